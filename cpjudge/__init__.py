@@ -1,0 +1,1 @@
+"""cpjudge: a judge for competitive-programming solutions."""

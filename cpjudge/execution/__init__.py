@@ -1,0 +1,1 @@
+"""Languages, builds and launchers. Reports what a process did, never a verdict."""

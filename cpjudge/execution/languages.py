@@ -1,0 +1,46 @@
+"""The table of built-in languages."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cpjudge.model import Language
+
+BUILD_PLACEHOLDERS = frozenset(
+    {"compiler", "interpreter", "source", "sources", "flags", "include", "binary", "build"}
+    | {"depfile", "main"}
+)
+RUN_PLACEHOLDERS = BUILD_PLACEHOLDERS | {"memory_mib", "stack_mib", "stack_kib"}
+
+
+@functools.cache
+def built_in_languages(python: str = "python3") -> tuple[Language, ...]:
+    """Every built-in language, with Python solutions running on `python`."""
+    text = Path(__file__).with_suffix(".yaml").read_bytes()
+    table = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    table["python"]["interpreter"] = python
+    return tuple(
+        Language(name=name, **{key: _frozen(value) for key, value in fields.items()})
+        for name, fields in table.items()
+    )
+
+
+def language_of(path: Path, languages: Iterable[Language]) -> Language | None:
+    """The first language that claims the extension. Case counts first, since `.C` is C++."""
+    languages = tuple(languages)
+    for suffix in (path.suffix, path.suffix.lower()):
+        for language in languages:
+            if suffix in language.extensions:
+                return language
+    return None
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return tuple(value.items())
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,198 @@
+# The built-in languages. `languages:` in judge.yaml changes these or adds more.
+#
+# `build` and `run` are argument lists, never shell text. They may use:
+#   {compiler} {interpreter}   the tools, looked up on PATH
+#   {source} {sources}         the entry file; every file to compile
+#   {flags} {include}          `flags`; -I and each folder of `include`
+#   {binary} {build}           the file that the build should make; a folder for anything else
+#   {depfile}                  where the compiler may list the files that it read, in make's syntax
+#   {main}                     the class that holds `main` (Java and Kotlin)
+#   {memory_mib} {stack_mib} {stack_kib}     for `run` only
+
+python:
+  title: Python
+  extensions: [.py, .py3]
+  family: python
+  comments: ["#"]
+  interpreter: python3
+  run: ["{interpreter}", "{flags}", "{source}"]
+  out_of_memory: ['^[\w.]*MemoryError\b']
+  version: ["{interpreter}", --version]
+  install: apt install python3
+  self_test: &python |
+    print(sum(map(int, input().split())))
+
+pypy:
+  title: PyPy
+  extensions: [.pypy]
+  family: python
+  comments: ["#"]
+  interpreter: pypy3
+  run: ["{interpreter}", "{flags}", "{source}"]
+  # By default the nursery is half of the processor's cache, which can exceed a memory limit.
+  env: {PYPY_GC_NURSERY: 4MB}
+  out_of_memory: ['^[\w.]*MemoryError\b']
+  version: ["{interpreter}", -c, "import sys; print('PyPy %d.%d.%d' % sys.pypy_version_info[:3])"]
+  install: apt install pypy3
+  self_test: *python
+
+c:
+  title: C
+  extensions: [.c]
+  family: c
+  comments: &slashes ["//", "/*", "*"]
+  compiler: gcc
+  flags: [-O2, -std=gnu17]
+  debug_flags: &sanitizers
+    [-g, -O1, "-fsanitize=address,undefined", -fno-sanitize-recover=all, -fno-omit-frame-pointer,
+     -D_GLIBCXX_ASSERTIONS]
+  build: &gcc
+    ["{compiler}", -DONLINE_JUDGE, "{include}", -MMD, -MF, "{depfile}", -o, "{binary}", "{sources}",
+     "{flags}", -pthread, -lm]
+  run: ["{binary}"]
+  env: &asan {ASAN_OPTIONS: "detect_leaks=0:print_legend=0", UBSAN_OPTIONS: "print_stacktrace=1"}
+  version: ["{compiler}", --version]
+  install: apt install gcc
+  self_test: |
+    #include <stdio.h>
+    int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\n", a + b); }
+
+cpp:
+  title: C++
+  extensions: [.cpp, .cc, .cxx, .c++, .C]
+  family: c
+  comments: *slashes
+  compiler: g++
+  flags: [-O2, -std=gnu++20]
+  debug_flags: *sanitizers
+  build: *gcc
+  run: ["{binary}"]
+  env: *asan
+  out_of_memory: ["^terminate called after throwing an instance of 'std::bad_alloc'"]
+  version: ["{compiler}", --version]
+  install: apt install g++
+  self_test: |
+    #include <cstdio>
+    int main() { int a, b; if (std::scanf("%d %d", &a, &b) == 2) std::printf("%d\n", a + b); }
+
+java:
+  title: Java
+  extensions: [.java]
+  family: java
+  comments: *slashes
+  compiler: javac
+  interpreter: java
+  build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, -encoding, UTF-8, -proc:none,
+          "{flags}", -d, "{build}", "{sources}"]
+  # A small young generation keeps garbage from counting as memory, and leaves the rest of the
+  # heap free for one large array.
+  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xms32m, -Xmn16m, "-Xmx{memory_mib}m",
+        "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8, -cp, "{build}", "{main}"]
+  out_of_memory: &jvm ['^(Exception in thread ".*" |Caused by: )java\.lang\.OutOfMemoryError']
+  version: ["{compiler}", -version]
+  install: apt install default-jdk
+  self_test: |
+    public class Main {
+        public static void main(String[] args) {
+            java.util.Scanner in = new java.util.Scanner(System.in);
+            System.out.println(in.nextInt() + in.nextInt());
+        }
+    }
+
+javascript:
+  title: JavaScript
+  extensions: [.js, .mjs, .cjs]
+  family: javascript
+  comments: *slashes
+  interpreter: node
+  build: ["{interpreter}", --check, "{source}"]
+  run: ["{interpreter}", "--stack-size={stack_kib}", "--max-old-space-size={memory_mib}", "{flags}",
+        "{source}"]
+  out_of_memory: ['JavaScript heap out of memory', '^RangeError: Array buffer allocation failed']
+  version: ["{interpreter}", --version]
+  install: apt install nodejs
+  self_test: |
+    const [a, b] = require("fs").readFileSync(0, "utf8").split(" ").map(Number);
+    console.log(a + b);
+
+csharp:
+  title: C#
+  extensions: [.cs]
+  comments: *slashes
+  compiler: mcs
+  interpreter: mono
+  flags: [-optimize+, -r:System.Numerics]
+  build: ["{compiler}", -define:ONLINE_JUDGE, "{flags}", "-out:{binary}.exe", "{sources}"]
+  run: ["{interpreter}", "{binary}.exe"]
+  env: {MONO_CRASH_NOFILE: "1", MONO_DEBUG: no-gdb-backtrace}
+  out_of_memory: ['^(\[ERROR\].*: )?(System\.)?OutOfMemoryException']
+  version: ["{compiler}", --version]
+  install: apt install mono-mcs libmono-system-numerics4.0-cil
+  self_test: |
+    class Sum {
+        static void Main() {
+            string[] words = System.Console.ReadLine().Split();
+            System.Console.WriteLine(int.Parse(words[0]) + int.Parse(words[1]));
+        }
+    }
+
+rust:
+  title: Rust
+  extensions: [.rs]
+  family: rust
+  comments: *slashes
+  compiler: rustc
+  flags: [-O, --edition=2021]
+  build: ["{compiler}", --crate-name, solution, --cfg, ONLINE_JUDGE, "{flags}",
+          "--emit=link={binary},dep-info={depfile}", --out-dir, "{build}", "{source}"]
+  run: ["{binary}"]
+  out_of_memory: ['^memory allocation of \d+ bytes failed']
+  version: ["{compiler}", --version]
+  install: apt install rustc
+  self_test: |
+    fn main() {
+        let mut line = String::new();
+        std::io::stdin().read_line(&mut line).unwrap();
+        let sum: i32 = line.split_whitespace().map(|word| word.parse::<i32>().unwrap()).sum();
+        println!("{}", sum);
+    }
+
+go:
+  title: Go
+  extensions: [.go]
+  family: go
+  comments: *slashes
+  compiler: go
+  build: ["{compiler}", build, "{flags}", -o, "{binary}", "{sources}"]
+  run: ["{binary}"]
+  env: {GOTOOLCHAIN: local, GOPROXY: "off", CGO_ENABLED: "0", GOMEMLIMIT: "{stack_mib}MiB"}
+  out_of_memory: ['^fatal error: runtime: out of memory']
+  version: ["{compiler}", version]
+  install: apt install golang-go
+  self_test: |
+    package main
+
+    import "fmt"
+
+    func main() {
+        var a, b int
+        fmt.Scan(&a, &b)
+        fmt.Println(a + b)
+    }
+
+kotlin:
+  title: Kotlin
+  extensions: [.kt]
+  family: kotlin
+  comments: *slashes
+  compiler: kotlinc
+  interpreter: java
+  build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, "{flags}", -include-runtime,
+          -d, "{binary}.jar", "{sources}"]
+  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xms32m, -Xmn16m, "-Xmx{memory_mib}m",
+        "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8, -cp, "{binary}.jar", "{main}"]
+  out_of_memory: *jvm
+  version: ["{compiler}", -version]
+  install: conda install -c conda-forge kotlin
+  self_test: |
+    fun main() = println(readLine()!!.trim().split(" ").sumOf { it.toInt() })

@@ -1,0 +1,1 @@
+"""From a job to a result: comparison, checkers, the verdict rule, the cache and runners."""

@@ -1,0 +1,1 @@
+"""Values to text: tables, failure detail, JSON, JUnit, HTML and CSV."""
