@@ -1,0 +1,78 @@
+"""What the tests share: writing a problem, running the real command, and needing a toolchain."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+JUDGE = [sys.executable, str(ROOT / "judge.py")]
+
+SUM = "print(sum(map(int, input().split())))\n"
+SUM_CASES = "- {name: small, input: 1 2, output: 3}\n- {name: large, input: 40 2, output: 42}\n"
+
+
+def write(folder, files):
+    """Write {relative path: text or bytes} below `folder`, and return it."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def judge(folder, *args, env=None, stdin="", **options):
+    """Run `judge ARGS` in `folder`. No run may end in a traceback of the judge's own."""
+    done = subprocess.run(
+        [*JUDGE, *map(str, args)],
+        cwd=folder,
+        env={**os.environ, **(env or {})},
+        input=stdin,
+        capture_output=True,
+        text=True,
+        check=False,
+        **options,
+    )
+    assert "Traceback" not in done.stderr or "cpjudge" not in done.stderr, done.stderr
+    return done
+
+
+def judge_json(folder, *args, **options):
+    """The exit status and the JSON document of `judge ARGS --json -`."""
+    done = judge(folder, *args, "--json", "-", **options)
+    assert done.stdout, done.stderr
+    return done.returncode, json.loads(done.stdout)
+
+
+def verdicts(document):
+    return {solution["name"]: solution["verdict"] for solution in document["solutions"]}
+
+
+def results_of(document, name):
+    return next(s["results"] for s in document["solutions"] if s["name"] == name)
+
+
+def absent(reason):
+    """Skip for a user who lacks something; fail in CI, which must have everything."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def require(*tools):
+    for tool in tools:
+        if shutil.which(tool) is None:
+            absent(f"{tool} is not installed")
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
