@@ -1,0 +1,179 @@
+"""Comparing an output with an answer, as streams of any length.
+
+Each side is tidied into a form in which ignored whitespace and case are gone. The two forms must
+then be the same bytes, except for numbers that are within a tolerance.
+"""
+
+from __future__ import annotations
+
+import bisect
+from typing import NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.judging.mismatch import AS_SPACES, BLANKS, WHITESPACE, describe, skip
+from cpjudge.model import Comparison
+
+# How much is handled at a time. A token of this length or more is never read as a number.
+WINDOW_BYTES = 1 << 16
+
+_TOKEN_BYTES = bytes(range(256)).translate(None, WHITESPACE)
+
+
+class Difference(NamedTuple):
+    message: str  # One line of printable ASCII. Its line and token count in the output.
+    answer_offset: int
+    output_offset: int
+
+
+def compare(answer: Blob, output: Blob, comparison: Comparison) -> Difference | None:
+    """The first difference that matters, or None if the output is right."""
+    if answer.size <= WINDOW_BYTES and output.size <= WINDOW_BYTES:
+        wanted, given = answer.read(), output.read()
+        if wanted == given or (comparison.mode == "tokens" and wanted.split() == given.split()):
+            return None
+    elif answer.size == output.size and all(map(bytes.__eq__, answer.chunks(), output.chunks())):
+        return None
+    expected, got = _Reader(answer, comparison), _Reader(output, comparison)
+    tolerant = (comparison.absolute_tolerance, comparison.relative_tolerance) != (None, None)
+    if _match_numbers(expected, got, comparison) if tolerant else _match_text(expected, got):
+        return None
+    return Difference(*describe(answer, expected.offset(), output, got.offset(), comparison.mode))
+
+
+def _match_text(expected: _Reader, got: _Reader) -> bool:
+    """Whether the readers hold the same bytes. If not, they are left where they differ."""
+    while _skip_common(expected, got):
+        pass
+    return expected.peek() == got.peek()
+
+
+def _skip_common(expected: _Reader, got: _Reader, most: int | None = None) -> int:
+    length = _common_length(expected.peek()[:most], got.peek()[:most])
+    expected.advance(length)
+    got.advance(length)
+    return length
+
+
+def _common_length(first: bytes, second: bytes) -> int:
+    shorter = min(len(first), len(second))
+    if first[:shorter] == second[:shorter]:
+        return shorter
+    return bisect.bisect_left(range(1, shorter), True, key=lambda n: first[:n] != second[:n])
+
+
+def _match_numbers(expected: _Reader, got: _Reader, comparison: Comparison) -> bool:
+    """Like `_match_text`, with a tolerance. Each round starts at the start of a token."""
+    from cpjudge.judging.tolerance import first_apart
+
+    while expected.peek() and got.peek():
+        wanted, given = _whole_tokens(expected.peek()), _whole_tokens(got.peek())
+        if wanted and given:
+            count = min(len(wanted), len(given), _common_separators(expected, got) + 1)
+            agreed = first_apart(wanted[:count], given[:count], comparison)
+            for reader, tokens in ((expected, wanted), (got, given)):
+                reader.advance(len(b" ".join(tokens[:agreed])) + (0 < agreed < count))
+            if agreed < count:
+                return _match_text(expected, got)
+        else:  # A token that fills the window is text.
+            while length := len(expected.peek().translate(AS_SPACES).partition(b" ")[0]):
+                if _skip_common(expected, got, length) < length:
+                    return False
+        if not _skip_common(expected, got, 1):  # The separator, or the end.
+            break
+    return expected.peek() == got.peek()
+
+
+def _whole_tokens(window: bytes) -> list[bytes]:
+    """What lies between single whitespace bytes, even if empty, but not a token that is cut."""
+    tokens = window.translate(AS_SPACES).split(b" ")
+    return tokens if len(window) < WINDOW_BYTES else tokens[:-1]
+
+
+def _common_separators(expected: _Reader, got: _Reader) -> int:
+    wanted, given = (reader.peek().translate(None, _TOKEN_BYTES) for reader in (expected, got))
+    return _common_length(wanted, given)
+
+
+class _Reader:
+    """A position in the tidy form of a blob."""
+
+    def __init__(self, blob: Blob, comparison: Comparison) -> None:
+        self._blob = blob
+        self._mode = comparison.mode
+        self._table = AS_SPACES if self._mode == "tokens" else bytes(range(256))
+        if comparison.ignore_case:
+            self._table = self._table.lower()
+        self._end = _trimmed_size(blob) if self._mode in ("tokens", "lines") else blob.size
+        self._read = 0
+        self._buffer = b""
+        self._position = 0
+        self._pieces: list[tuple[int, int]] = []  # Where each starts: tidy, and in the blob.
+        self._blanks_end = 0  # Of the last run of blanks that crossed the end of a piece.
+
+    def peek(self) -> bytes:
+        """A whole window, unless the end is nearer."""
+        while len(self._buffer) < WINDOW_BYTES and self._read < self._end:
+            self._pieces.append((self._position + len(self._buffer), self._read))
+            self._buffer += self._tidy_piece(self._read)
+            self._read += WINDOW_BYTES
+        return self._buffer[:WINDOW_BYTES]
+
+    def advance(self, length: int) -> None:
+        self._buffer = self._buffer[length:]
+        self._position += length
+
+    def offset(self) -> int:
+        """The position as an offset in the blob."""
+        if not self.peek():
+            return self._end
+        tidy_start, start = max(piece for piece in self._pieces if piece[0] <= self._position)
+        self._blanks_end = 0
+        piece, found = self._piece(start), -1
+        # Tidying only deletes, so the earliest match of each byte in turn is that byte.
+        for byte in self._tidy_piece(start)[: self._position - tidy_start + 1]:
+            found = piece.index(byte, found + 1)
+        return start + found
+
+    def _piece(self, start: int) -> bytes:
+        return self._blob.slice(start, min(WINDOW_BYTES, self._end - start)).translate(self._table)
+
+    def _tidy_piece(self, start: int) -> bytes:
+        piece = self._piece(start)
+        if self._mode == "tokens":
+            if start == 0 or self._blob.slice(start - 1, 1).isspace():
+                piece = piece.lstrip()
+            return _single_spaced(piece)
+        if self._mode == "lines":
+            if piece[-1] in BLANKS and self._line_ends(start + len(piece)):
+                piece = piece.rstrip(BLANKS)
+            return _without_trailing_blanks(piece)
+        return piece
+
+    def _line_ends(self, offset: int) -> bool:
+        if offset > self._blanks_end:  # Otherwise a long run would be read once for each piece.
+            self._blanks_end = skip(self._blob, offset, BLANKS)
+        return self._blob.slice(self._blanks_end, 1) == b"\n"
+
+
+def _single_spaced(text: bytes) -> bytes:
+    while (shorter := text.replace(b"  ", b" ")) != text:
+        text = shorter
+    return text
+
+
+def _without_trailing_blanks(text: bytes) -> bytes:
+    for ending in (b"\r\n", b" \n"):  # The usual ones, without making an object of each line.
+        if ending[0] in text:
+            text = text.replace(ending, b"\n")
+    if any(blank in text and bytes([blank, 10]) in text for blank in BLANKS):
+        *lines, unfinished = text.split(b"\n")
+        return b"\n".join([*map(bytes.rstrip, lines), unfinished])
+    return text
+
+
+def _trimmed_size(blob: Blob) -> int:
+    for end in range(blob.size, 0, -WINDOW_BYTES):
+        start = max(end - WINDOW_BYTES, 0)
+        if kept := len(blob.slice(start, end - start).rstrip()):
+            return start + kept
+    return 0

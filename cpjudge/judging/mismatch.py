@@ -1,0 +1,96 @@
+"""Putting into words where an output first differs from its answer."""
+
+from __future__ import annotations
+
+from cpjudge.blob import CHUNK_BYTES, Blob
+
+BLANKS = b" \t\r\v\f"
+WHITESPACE = BLANKS + b"\n"
+AS_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
+
+_AS_SHAPE = bytes(ord(" " if byte in WHITESPACE else "x") for byte in range(256))
+_CONTEXT_BYTES = 24  # Of a long token, on each side of the difference.
+_END_OF_OUTPUT = "the end of the output"
+_END_OF_LINE = "the end of the line"
+
+
+def describe(
+    answer: Blob, answer_offset: int, output: Blob, output_offset: int, mode: str
+) -> tuple[str, int, int]:
+    """A message for the first bytes that differ, and the offsets that it speaks of."""
+    sides = [(answer, answer_offset), (output, output_offset)]
+    in_token = all(offset and _is_token(blob, offset - 1) for blob, offset in sides) and any(
+        _is_token(blob, offset) for blob, offset in sides
+    )
+    if in_token:
+        expected, got = (_quote_token(blob, offset) for blob, offset in sides)
+    else:
+        ends = [_ending(blob, offset, mode) for blob, offset in sides]
+        if any(ends) and mode in ("tokens", "lines"):
+            # What is missing or extra is a token, not the whitespace before it.
+            last = _END_OF_OUTPUT if _END_OF_OUTPUT in ends else _END_OF_LINE
+            other = 1 - ends.index(last)
+            blob, offset = sides[other]
+            sides[other], ends[other] = (blob, skip(blob, offset, WHITESPACE)), ""
+        expected, got = (end or _quote_next(*side) for side, end in zip(sides, ends, strict=True))
+    (_, answer_offset), (_, output_offset) = sides
+    line, tokens_begun = _place(output, output_offset)
+    token = tokens_begun if in_token else tokens_begun + 1
+    message = f"line {line}, token {token}: expected {expected}, got {got}"
+    return message, answer_offset, output_offset
+
+
+def skip(blob: Blob, offset: int, ignored: bytes) -> int:
+    """The first offset from `offset` on whose byte is not in `ignored`; else the blob's size."""
+    length = 64
+    while piece := blob.slice(offset, length):
+        if piece.translate(None, ignored):
+            return offset + len(piece) - len(piece.lstrip(ignored))
+        offset += len(piece)
+        length = CHUNK_BYTES
+    return offset
+
+
+def _is_token(blob: Blob, offset: int) -> bool:
+    return bool(blob.slice(offset, 1).strip())
+
+
+def _ending(blob: Blob, offset: int, mode: str) -> str:
+    trimmed = mode in ("tokens", "lines")
+    if (skip(blob, offset, WHITESPACE) if trimmed else offset) == blob.size:
+        return _END_OF_OUTPUT
+    return _END_OF_LINE if mode == "lines" and blob.slice(offset, 1) == b"\n" else ""
+
+
+def _quote_token(blob: Blob, offset: int) -> str:
+    """The token around `offset`."""
+    start = max(offset - _CONTEXT_BYTES - 1, 0)
+    before = blob.slice(start, offset - start).translate(AS_SPACES).rpartition(b" ")[2]
+    after = blob.slice(offset, _CONTEXT_BYTES + 1).translate(AS_SPACES).partition(b" ")[0]
+    return _quote(before, after)
+
+
+def _quote_next(blob: Blob, offset: int) -> str:
+    """The token or the run of whitespace that starts at `offset`."""
+    text = blob.slice(offset, _CONTEXT_BYTES + 1)
+    spaces = len(text) - len(text.lstrip())
+    return _quote(b"", text[:spaces] if spaces else text.split()[0])
+
+
+def _quote(before: bytes, after: bytes) -> str:
+    shown = (before[-_CONTEXT_BYTES:] + after[:_CONTEXT_BYTES]).decode("latin-1")
+    escaped = shown.encode("unicode_escape").decode()
+    opening, closing = ("..." * (len(part) > _CONTEXT_BYTES) for part in (before, after))
+    return f"{opening}'{escaped}'{closing}"
+
+
+def _place(blob: Blob, offset: int) -> tuple[int, int]:
+    """The line that holds `offset`, and how many of its tokens begin before `offset`."""
+    line, tokens, previous = 1, 0, b" "
+    for start in range(0, offset, CHUNK_BYTES):
+        piece = blob.slice(start, min(CHUNK_BYTES, offset - start))
+        if newlines := piece.count(b"\n"):
+            line, tokens, piece = line + newlines, 0, piece[piece.rindex(b"\n") :]
+        tokens += (previous + piece).translate(_AS_SHAPE).count(b" x")
+        previous = piece[-1:]
+    return line, tokens

@@ -1,0 +1,58 @@
+"""Whether two tokens are numbers within a tolerance of each other."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import operator
+import re
+from itertools import compress, count
+
+from cpjudge.model import Comparison
+
+_NUMBER = re.compile(rb"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
+_NUMBER_BYTES = b"0123456789+-.eE"
+_ROUNDING = 1e-15  # More than the relative error of a few operations on doubles.
+_UNDERFLOW = 1e-300
+
+
+def first_apart(wanted: list[bytes], given: list[bytes], comparison: Comparison) -> int:
+    """The index of the first pair that is neither equal nor close; else the number of pairs."""
+    unequal = list(map(operator.ne, wanted, given))
+    doubtful = list(compress(count(), unequal))
+    answers, outputs = list(compress(wanted, unequal)), list(compress(given, unequal))
+    # Given only these bytes, `float` takes just what `_NUMBER` does: no nan, inf or 1_0.
+    if not b"".join(answers + outputs).translate(None, _NUMBER_BYTES):
+        with contextlib.suppress(ValueError):
+            doubtful = list(compress(doubtful, _in_doubt(answers, outputs, comparison)))
+    apart = (index for index in doubtful if not _close(wanted[index], given[index], comparison))
+    return next(apart, len(wanted))
+
+
+def _in_doubt(answers: list[bytes], outputs: list[bytes], comparison: Comparison) -> list[bool]:
+    """For each pair, False if it is close by a margin that rounding cannot explain."""
+    absolute = (comparison.absolute_tolerance or 0.0) * (1 - _ROUNDING)
+    relative = (comparison.relative_tolerance or 0.0) * (1 - _ROUNDING)
+    return [
+        not (
+            (gap := abs(answer - output) + _ROUNDING * abs(answer) + _UNDERFLOW) < absolute
+            or gap < relative * abs(answer)
+        )
+        for answer, output in zip(map(float, answers), map(float, outputs), strict=True)
+    ]
+
+
+def _close(answer: bytes, output: bytes, comparison: Comparison) -> bool:
+    """Decided in decimal, so that 1.000001 is within 1e-6 of 1, and 10^20 + 1 is not of 10^20."""
+    if not all(_NUMBER.fullmatch(t) and math.isfinite(float(t)) for t in (answer, output)):
+        return False
+    import decimal
+
+    # Enough digits for the gap between any two doubles; an absurd exponent rounds to zero.
+    context = decimal.Context(prec=1000, traps=[])
+    number = context.create_decimal
+    wanted = number(answer.decode())
+    gap = context.abs(context.subtract(wanted, number(output.decode())))
+    absolute = number(repr(comparison.absolute_tolerance or 0))
+    relative = number(repr(comparison.relative_tolerance or 0))
+    return gap <= absolute or gap <= context.multiply(relative, context.abs(wanted))
