@@ -1,0 +1,162 @@
+"""The `judge: ...` comments at the top of a program."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cpjudge.errors import ProblemError, did_you_mean
+from cpjudge.model import Expectation, Language, Verdict
+from cpjudge.problems.text import clean_text
+from cpjudge.problems.units import parse_integer
+
+DIRECTIVE_LINES = 20
+_HEAD_BYTES = 1 << 16
+
+_WORDS = ["expect", "reference", "language"]
+_VERDICTS = ["AC", "WA", "TLE", "MLE", "OLE", "RE", "CE"]
+_FORMS = "'expect WA', 'reference', 'reference size <= 20' and 'language NAME'"
+_BLOCKS = {"/*": "*/", "(*": "*)", "{-": "-}"}
+
+_DIRECTIVE = re.compile(r"(\w+)\s*(:?)\s*(\w*)(.*)")
+_REMARK = re.compile(r"\s(?:[#(]|//|--?\s|[\u2013\u2014]).*")
+_TRIPLE = r'"""(?:\\.|.)*?(?:"""|\Z)'
+_DOUBLE = r'"(?:\\.|[^"\\\n])*"'
+_SINGLE = r"'(?:\\.|[^'\\\n])*'"
+_CHARACTER = r"'(?:\\.|[^'\\\n])'"
+_BACKTICK = r"`(?:\\.|[^`\\])*`?"
+_STRINGS = {
+    "python": [_TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE],
+    "c": [r'R"(?P<edge>\w*)\(.*?(?:\)(?P=edge)"|\Z)', _DOUBLE, _CHARACTER],
+    "javascript": [_BACKTICK, _DOUBLE, _SINGLE],
+    "go": [r"`[^`]*`?", _DOUBLE, _CHARACTER],
+    "rust": [r'\br(?P<edge>#*)".*?(?:"(?P=edge)|\Z)', r'"(?:\\.|[^"\\])*"?', _CHARACTER],
+}
+_OTHER_STRINGS = [_TRIPLE, r'@"(?:""|[^"])*"?', _DOUBLE, _SINGLE]
+
+
+class Directives(NamedTuple):
+    expectation: Expectation | None = None
+    reference_up_to: float | None = None
+    language: Language | None = None
+
+
+def read_directives(
+    source: bytes, path: Path, written_in: Language, languages: tuple[Language, ...]
+) -> Directives:
+    """What the first lines of `source` say. A directive that makes no sense is an error."""
+    found = Directives()
+    lines: dict[str, int] = {}
+    for line, comment in _comments(_head(source), written_in):
+        try:
+            word, rest = _split(comment)
+            if word in lines:
+                raise ValueError(
+                    f"'judge: {word}' is given twice, on lines {lines[word]} and {line}. Keep one."
+                    + " Write 'expect WA|TLE' for either verdict." * (word == "expect")
+                )
+            if word == "expect":
+                found = found._replace(expectation=_expectation(rest))
+            elif word == "reference":
+                found = found._replace(reference_up_to=_reference_size(rest))
+            elif word == "language":
+                found = found._replace(language=language_named(rest, languages))
+            else:
+                continue
+            lines[word] = line
+        except ValueError as error:
+            raise ProblemError(str(error), path, line) from None
+    return found
+
+
+def language_named(name: str, languages: tuple[Language, ...]) -> Language:
+    """The language with this name or title. Raises ValueError if there is none."""
+    for spelling in ("name", "title"):
+        for language in languages:
+            if name and name.lower() == getattr(language, spelling).lower():
+                return language
+    names = [language.name for language in languages]
+    hint = did_you_mean(name.lower(), names) or f" The languages are {', '.join(names)}."
+    raise ValueError(f"there is no language '{name}'.{hint}")
+
+
+def _head(source: bytes) -> str:
+    head = source[:_HEAD_BYTES]
+    with contextlib.suppress(ProblemError):  # The compiler will say what is wrong with it.
+        head = clean_text(head)
+    return b"\n".join(head.split(b"\n", DIRECTIVE_LINES)[:DIRECTIVE_LINES]).decode(errors="replace")
+
+
+def _comments(head: str, language: Language) -> Iterator[tuple[int, str]]:
+    """Each line of each comment, with its number."""
+    lower = head.lower()
+    if not any(word in lower for word in ("judge", *_WORDS)):
+        return
+    # A lone `*` only continues a block comment.
+    starts = sorted(set(language.comments) - {"*"}, key=lambda start: (-len(start), start))
+    comments = [
+        re.escape(start)
+        + (rf".*?(?:{re.escape(_BLOCKS[start])}|\Z)" if start in _BLOCKS else "[^\n]*")
+        for start in starts
+    ]
+    strings = _STRINGS.get(language.family, _OTHER_STRINGS)
+    pattern = f"(?P<comment>{'|'.join(comments) or '(?!)'})|{'|'.join(strings)}"
+    decoration = "".join(starts) + "*!/ \t\xa0"
+    for token in re.finditer(pattern, head, re.DOTALL):
+        if text := token["comment"]:
+            first = head.count("\n", 0, token.start()) + 1
+            text = text.removesuffix(_BLOCKS.get(text[:2], ""))
+            for offset, line in enumerate(text.split("\n")):
+                yield first + offset, line.lstrip(decoration).rstrip("* \t")
+
+
+def _split(comment: str) -> tuple[str, str]:
+    """A directive's word and the rest of it; two empty strings for an ordinary comment."""
+    found = _DIRECTIVE.match(comment)
+    if found is None:
+        return "", ""
+    prefix, colon, word = found[1], found[2], found[3].lower()
+    rest = _REMARK.sub("", found[4]).strip(" \t\xa0:=.")
+    if prefix.lower() == "judge" and colon:
+        if word in _WORDS:
+            return word, rest
+        hint = did_you_mean(word, _WORDS)
+        # `Judge: Codeforces` heads many a solution.
+        if hint or prefix == "judge":
+            shown = f"judge: {found[3]}{found[4]}".strip()[:60]
+            raise ValueError(f"'{shown}' is not a directive.{hint or f' They are {_FORMS}.'}")
+    elif word in _WORDS and _is_complete(word, rest) and did_you_mean(prefix.lower(), ["judge"]):
+        raise ValueError(f"write this directive as '{f'judge: {word} {rest}'.strip()}'.")
+    return "", ""
+
+
+def _is_complete(word: str, rest: str) -> bool:
+    if word == "expect":
+        return rest.partition("|")[0].strip() in _VERDICTS
+    return word == "reference" and (not rest or rest.startswith("size"))
+
+
+def _expectation(text: str) -> Expectation:
+    names = re.split(r"\s*[|,]\s*|\s+OR\s+", text.upper())
+    for name in names:
+        if name not in _VERDICTS:
+            fault = f"'{name}' is not a verdict." if name else "a verdict is missing."
+            raise ValueError(
+                f"{fault}{did_you_mean(name, _VERDICTS)} 'expect' takes "
+                f"{', '.join(_VERDICTS[1:])}, or several as in WA|TLE."
+            )
+    verdicts = frozenset(map(Verdict, names))
+    return Expectation(verdicts | {Verdict.AC}, frozenset() if Verdict.AC in verdicts else verdicts)
+
+
+def _reference_size(text: str) -> float:
+    if not text:
+        return math.inf
+    found = re.fullmatch(r"size\s*(<=|\u2264|<)\s*(.+)", text, re.IGNORECASE)
+    if found is None:
+        raise ValueError(f"'reference {text}' is not a directive. Write 'reference size <= 20'.")
+    return parse_integer(found[2]) - (found[1] == "<")

@@ -1,0 +1,100 @@
+"""Finding a problem's folder, and reading it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from cpjudge.errors import ProblemError
+from cpjudge.execution.languages import built_in_languages, language_of
+from cpjudge.model import Language, Problem, Program
+from cpjudge.problems.cases import DOWNLOADS, Makers, holds_cases, load_cases
+from cpjudge.problems.listing import entries_of
+from cpjudge.problems.programs import STRATEGY, program_paths, programs_in
+from cpjudge.problems.settings import SETTINGS_FILES, load_settings
+from cpjudge.problems.solutions import solution_of
+
+
+def find_problem(start: Path) -> Path | None:
+    """The nearest problem folder at or above `start`."""
+    start = Path(os.path.abspath(start))
+    for folder in (start, *start.parents):
+        try:
+            if _is_problem(folder):
+                return folder
+        except ProblemError:  # A folder that we may not list is somebody else's.
+            continue
+    return None
+
+
+def load_problem(path: Path, python: str = "python3") -> Problem:
+    """The problem in a folder or a package's archive. Runs nothing, and writes nothing there."""
+    root = Path(os.path.abspath(path))
+    if root.name in (*SETTINGS_FILES, "problem.yaml") and os.path.isfile(root):
+        root = root.parent
+    if not os.path.isdir(root):
+        fault = "this is not a folder" if os.path.exists(root) else "there is no such folder"
+        raise ProblemError(f"{fault}. Name a problem's folder, or a .zip or .kpp package.", root)
+    warnings: list[str] = []
+    settings = load_settings(root, python, warnings)
+    solutions = programs_in(root / "solutions", settings.languages, warnings)
+    generators = _generators(root / "generators", settings.languages, warnings)
+    strategies = _strategies(root / "generators", generators)
+    downloaded = not os.path.isdir(root / "cases") and holds_cases(root / DOWNLOADS)
+    cases_folder = root / (DOWNLOADS if downloaded else "cases")
+    makers = Makers(generators, strategies, settings.spec is not None)
+    return Problem(
+        **settings._asdict(),
+        root=root,
+        solutions=tuple(solution_of(*found) for found in solutions),
+        cases=load_cases(cases_folder, makers, warnings),
+        generators=generators,
+        strategies=strategies,
+        cases_folder=cases_folder,
+        warnings=tuple(warnings),
+    )
+
+
+def _has_settings(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in SETTINGS_FILES)
+
+
+def _is_problem(folder: Path) -> bool:
+    if _has_settings(folder):
+        return True
+    parts = [os.path.isdir(folder / name) for name in ("solutions", "cases", "generators")]
+    return (
+        sum(parts) > 1
+        or holds_cases(folder / DOWNLOADS)
+        or holds_cases(folder / "cases")
+        or any(entry.name.endswith((".yaml", ".yml")) for entry in entries_of(folder / "cases"))
+        or any(
+            language_of(path, built_in_languages()) for path in program_paths(folder / "solutions")
+        )
+    )
+
+
+def _generators(
+    folder: Path, languages: tuple[Language, ...], warnings: list[str]
+) -> dict[str, Program]:
+    generators: dict[str, Program] = {}
+    for program, _ in programs_in(folder, languages, warnings):
+        path = folder / program.name
+        name = path.name if path.is_dir() else path.stem
+        _check_free(name, path, generators)
+        generators[name] = program
+    return generators
+
+
+def _strategies(folder: Path, generators: dict[str, Program]) -> dict[str, Path]:
+    paths = [path for path in program_paths(folder) if path.name.endswith(STRATEGY)]
+    strategies = {path.name.removesuffix(STRATEGY): path for path in paths}
+    for name, path in strategies.items():
+        _check_free(name, path, generators)
+    return strategies
+
+
+def _check_free(name: str, path: Path, generators: dict[str, Program]) -> None:
+    if name == "spec" or name in generators:
+        owner = generators[name].name if name in generators else "the input spec"
+        raise ProblemError(f"the generator name '{name}' belongs to {owner}. Rename this.", path)

@@ -1,0 +1,115 @@
+"""The programs in a folder such as `solutions/`, told apart from notes and litter."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from cpjudge.errors import ProblemError, shown_path
+from cpjudge.execution.languages import language_of
+from cpjudge.execution.sources import load_program
+from cpjudge.model import Language, Program
+from cpjudge.problems.directives import Directives, language_named, read_directives
+from cpjudge.problems.listing import entries_of, natural_key
+from cpjudge.problems.text import reading
+
+STRATEGY = ".strategy.py"
+ADD_A_LANGUAGE = "Add its language under 'languages:' in judge.yaml."
+
+_NOT_SOURCE_EXTENSIONS = """
+    .h .hh .hpp .hxx .inc .inl .tcc .pyi .gch .pch .md .rst .txt .tex .org .pdf .html .ipynb
+    .png .jpg .svg .json .yaml .yml .toml .ini .cfg .xml .csv .lock .mod .sum .iml .csproj .sln
+    .in .out .ans .log .bak .orig .rej .old .save .swp .swo .tmp .diff .patch .db
+    .o .obj .a .so .dll .exe .pdb .class .jar .pyc .hi .zip .gz .dsym
+"""
+_NOT_SOURCE = frozenset(_NOT_SOURCE_EXTENSIONS.split())
+_NOT_PROGRAM_FOLDERS = frozenset({"node_modules", "target", "bin", "obj", "build", "venv"})
+_UNKNOWN = Language(name="", extensions=(), run=(), comments=("#", "//", "--", ";", "/*"))
+
+
+def program_paths(folder: Path) -> list[Path]:
+    """The files and folders in `folder` that their names do not rule out."""
+    names = [
+        entry.name
+        for entry in entries_of(folder)
+        if not entry.name.startswith(("_", "#", "~$"))
+        and not entry.name.endswith(("~", ":Zone.Identifier"))
+        and entry.name not in _NOT_PROGRAM_FOLDERS
+        and entry.name != "tempCodeRunnerFile" + Path(entry.name).suffix
+    ]
+    return [folder / name for name in sorted(names, key=natural_key)]
+
+
+def programs_in(
+    folder: Path, languages: tuple[Language, ...], warnings: list[str]
+) -> Iterator[tuple[Program, Directives]]:
+    for path in program_paths(folder):
+        if path.name.endswith(STRATEGY) and folder.name == "generators":
+            continue
+        if path.suffix.lower() in _NOT_SOURCE and not language_of(path, languages):
+            if language_of(Path(path.stem), languages) and path.suffix.lower() == ".txt":
+                warnings.append(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
+        elif found := read_program(path, languages):
+            yield found
+        elif _holds_unknown_source(path):
+            warnings.append(
+                f"{shown_path(path)} is left out: it is in no known language. {ADD_A_LANGUAGE}"
+            )
+
+
+def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, Directives] | None:
+    """The program at `path` in the language that it asks for; None if that is unknown."""
+    with reading(path):
+        if path.exists() and not path.is_file() and not path.is_dir():
+            return None
+        program = load_program(path, languages)
+        if program is None and not path.is_file():
+            return None
+        source = program.text if program else _start_of(path)
+    if program is None and b"\0" in source:
+        return None
+    entry = program.root / program.entry if program and program.root else path
+    written_in = program.language if program else _UNKNOWN
+    directives = read_directives(source, entry, written_in, languages)
+    language = directives.language or shebang_language(source, written_in, languages)
+    if language and language != written_in:
+        main = str(entry.relative_to(path.absolute())) if path.is_dir() else None
+        program = load_program(path, languages, language, main)
+    return (program, directives) if program else None
+
+
+def require_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, Directives]:
+    if found := read_program(path, languages):
+        return found
+    fault = "holds no source" if path.is_dir() else "is not source"
+    raise ProblemError(f"this {fault} in a known language. {ADD_A_LANGUAGE}", path)
+
+
+def shebang_language(
+    source: bytes, written_in: Language, languages: tuple[Language, ...]
+) -> Language | None:
+    """PyPy for Python that asks for it, and Python for a script with no telling extension."""
+    line = source[:200].removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0]
+    if line.startswith(b"#!"):
+        with contextlib.suppress(ValueError):
+            if b"pypy" in line and written_in.name in ("", "python"):
+                return language_named("pypy", languages)
+            if b"python" in line and not written_in.name:
+                return language_named("python", languages)
+    return None
+
+
+def _holds_unknown_source(path: Path) -> bool:
+    if path.is_dir():
+        files = [file for file in program_paths(path) if file.is_file()]
+        return any(map(_holds_unknown_source, files))
+    if not path.is_file() or path.suffix.lower() in _NOT_SOURCE:
+        return False
+    start = _start_of(path)
+    return b"\0" not in start and (bool(path.suffix) or start.startswith(b"#!"))
+
+
+def _start_of(path: Path) -> bytes:
+    with reading(path), open(path, "rb") as file:
+        return file.read(4096)

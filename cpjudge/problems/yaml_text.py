@@ -1,0 +1,118 @@
+"""A case's input or output as it was typed. Where YAML would change it unseen, that is an error."""
+
+from __future__ import annotations
+
+import re
+
+from yaml import ScalarNode, SequenceNode
+
+from cpjudge.problems.yaml_file import Field
+from cpjudge.problems.yaml_nodes import BINARY_TAG, QUOTE_IT
+
+# `Case #1: 5` and `. # .` are data. `22 # the larger half` is a comment.
+_DATA_AFTER_HASH = re.compile(r"#\d|[\W_]*$")
+
+
+def typed_bytes(field: Field) -> bytes:
+    """The text with a final newline, unless it is empty or `!!binary`."""
+    node = field.node
+    if not isinstance(node, ScalarNode):
+        raise field.error(_not_text(field))
+    if node.tag == BINARY_TAG:
+        return _binary(field)
+    if node.style is None:
+        text = _unquoted(field)
+    else:
+        text = node.value
+        if node.style in "|>":
+            _refuse_lost_lines(field, node.end_mark.line)
+        if node.style != "|" and _joins_lines(field, node):
+            raise field.error(
+                f"YAML would join the lines of '{field.name}' with spaces. "
+                f"Write '{field.name}: |' and put the lines below it, with no quotes."
+            )
+    try:
+        return (text + "\n" if text and not text.endswith("\n") else text).encode()
+    except UnicodeEncodeError:
+        raise field.error(f"'{field.name}' has an escape that is not a character.") from None
+
+
+def first_line(field: Field) -> int:
+    """The line on which the text begins."""
+    below = isinstance(field.node, ScalarNode) and field.node.style in ("|", ">")
+    return field.node.start_mark.line + 1 + below
+
+
+def _unquoted(field: Field) -> str:
+    node, lines = field.node, field.file.lines
+    first, last = node.start_mark.line, node.end_mark.line
+    if not node.value:
+        raise field.error(
+            f"'{field.name}' has no text; YAML reads what follows a '#' as a comment. {QUOTE_IT} "
+            'Write "" for text that is empty.'
+        )
+    own_line = first > field.key.start_mark.line
+    rest = lines[last][node.end_mark.column :].strip()
+    if rest.startswith("#"):
+        if first < last or _DATA_AFTER_HASH.match(rest):
+            raise field.error(
+                f"YAML would drop '{rest[:20]}' from '{field.name}' as a comment. {QUOTE_IT}"
+            )
+    elif not rest:
+        _refuse_lost_lines(field, last + 1)
+    if own_line:
+        _refuse_lost_lines(field, field.key.start_mark.line + 1)
+    if first == last:
+        return str(node.value)
+    # Beside its key, this may as well be one long line that a YAML writer has wrapped.
+    typed = lines[first : last + 1]
+    margin = node.start_mark.column
+    if rest or any(line[:margin].strip() for line in typed):
+        raise field.error(
+            f"YAML would join the lines of '{field.name}' with spaces. "
+            f"Write '{field.name}: |' and put all of the lines below it."
+        )
+    return "\n".join(line[margin:] for line in typed)
+
+
+def _refuse_lost_lines(field: Field, number: int) -> None:
+    """A row of a grid that starts with '#' is a comment to YAML, unless it is inside a block."""
+    line = field.file.lines[number] if number < len(field.file.lines) else ""
+    if "#" not in line:
+        return
+    text = line.lstrip()
+    indented = len(line) - len(text) > field.key.start_mark.column
+    if indented and text.startswith("#") and not re.match(r"#+ .*\w", text):
+        raise field.error(
+            f"YAML would drop line {number + 1} from '{field.name}' as a comment. Write "
+            f"'{field.name}: |' above the text, or '|2' if its first line starts with spaces."
+        )
+
+
+def _joins_lines(field: Field, node: ScalarNode) -> bool:
+    first, last = node.start_mark.line, node.end_mark.line
+    if node.style == ">":
+        typed = sum(bool(line.strip()) for line in field.file.lines[first + 1 : last])
+        return typed > sum(bool(line.strip()) for line in node.value.split("\n"))
+    # YAML writers wrap quoted text too, but they spell out each line break that they mean.
+    return first < last and "\n" not in node.value
+
+
+def _binary(field: Field) -> bytes:
+    import base64
+
+    try:
+        return base64.b64decode("".join(field.node.value.split()), validate=True)
+    except ValueError:
+        raise field.error(f"'{field.name}' is marked !!binary, but is not base64.") from None
+
+
+def _not_text(field: Field) -> str:
+    if not isinstance(field.node, SequenceNode):
+        return f"YAML reads '{field.name}' as keys and values, not as text. {QUOTE_IT}"
+    words = [node.value for node in field.node.value[:8] if isinstance(node, ScalarNode)]
+    example = " ".join(words)[:60] or "1 2 3"
+    return (
+        f"'{field.name}' is the text that the program reads or prints, not a list. Write it as\n"
+        f"    {field.name}: |\n      {example}\nor in quotes, if the brackets are part of it."
+    )
