@@ -1,0 +1,3 @@
+- {name: ties, generator: ties, size: 30, count: 2}
+- {name: odd, generator: ties, size: 499}
+- {name: largest, generator: spec, size: 500, count: 2}

@@ -1,0 +1,3 @@
+- {name: few, generator: scattered, size: 7, count: 3}
+- {name: many, generator: scattered, size: 1000}
+- {name: circle, generator: circle, size: 1000}

@@ -1,0 +1,24 @@
+# The right length, printed with too few digits to be within the tolerance.
+# Time O(n log n), space O(n).
+#
+# judge: expect WA
+
+import math
+from itertools import pairwise
+
+
+def half_of_the_hull(points):
+    chain = []
+    for x, y in points:
+        while len(chain) >= 2:
+            (ax, ay), (bx, by) = chain[-2:]
+            if (bx - ax) * (y - ay) > (by - ay) * (x - ax):  # A left turn.
+                break
+            chain.pop()
+        chain.append((x, y))
+    return sum(math.dist(a, b) for a, b in pairwise(chain))
+
+
+trees = sorted(tuple(map(float, input().split())) for _ in range(int(input())))
+length = half_of_the_hull(trees) + half_of_the_hull(reversed(trees))
+print(f"{length:.2f}")

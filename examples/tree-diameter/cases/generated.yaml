@@ -1,0 +1,6 @@
+- {name: drawn, generator: spec, size: 8, count: 2}
+- {name: most-trees, generator: many, size: 20}
+- {name: path, generator: shapes, size: 20000, seed: 0}
+- {name: star, generator: shapes, size: 20000, seed: 1}
+- {name: binary, generator: shapes, size: 20000, seed: 2}
+- {name: random, generator: shapes, size: 20000, seed: 3}
