@@ -76,6 +76,7 @@ class Program:
     root: Path | None = None  # Where `files` are on this machine, if they are on disk as given.
     sealed: bool = True  # False if it may load code beyond `files`, so results cannot be cached.
     disposable: bool = False  # Its build is not worth keeping.
+    borrowed: frozenset[str] = frozenset()  # Files it names but does not own: a sandbox omits them.
 
     @property
     def entry(self) -> str:
@@ -184,6 +185,8 @@ class Problem:
     cases_folder: Path | None = None  # Where new cases are saved; None if they cannot be.
     time_rule: TimeRule | None = None  # Set when the time limit follows from the solutions.
     warnings: tuple[str, ...] = ()
+    # Files that a package lays over every solution, by the language's name; "" is for the others.
+    included: tuple[tuple[str, tuple[tuple[str, bytes], ...]], ...] = ()
 
 
 class TimeRule(NamedTuple):
@@ -208,12 +211,11 @@ class Execution(NamedTuple):
     """What a process tree did."""
 
     status: int  # The exit code, or minus the signal that ended it.
-    stopped: Literal["", "cpu", "wall", "memory", "output"]  # Why the launcher killed it.
+    stopped: Literal["", "cpu", "idle", "wall", "memory", "output", "asked"]  # Why it was killed.
     cpu_s: float
     wall_s: float
     memory_mib: float
     memory_is_floor: bool  # The true figure is at most `memory_mib`.
-    starved_s: float  # Time spent waiting for a core.
     stdout: Blob
     stdout_bytes: int  # All that was written; `stdout` may be cut after an overflow.
     stderr: bytes  # Its end.
