@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError, did_you_mean, shown_path
 from cpjudge.model import Case, Origin, Recipe
+from cpjudge.problems.layout import DOWNLOADS
 from cpjudge.problems.listing import (
     MAX_CASES,
     entries_of,
@@ -24,7 +25,6 @@ from cpjudge.problems.units import parse_integer
 from cpjudge.problems.yaml_file import Field, read_documents
 from cpjudge.problems.yaml_text import first_line, typed_bytes
 
-DOWNLOADS = "test"  # Where `oj download` leaves samples.
 RAW = ".raw"  # `NAME.raw.in` and its answer are read byte for byte.
 
 _YAML = ("yaml", "yml")
@@ -38,15 +38,6 @@ class Makers(NamedTuple):
     generators: Collection[str] = ()
     strategies: Collection[str] = ()
     has_spec: bool = False
-
-
-def holds_cases(folder: Path) -> bool:
-    """Whether this is a folder of cases rather than, say, of a project's `Makefile.in`."""
-    names = {entry.name.lower() for entry in entries_of(folder)}
-    return any(
-        f"{stem}.out" in names or f"{stem}.ans" in names or stem[-1:].isdigit()
-        for stem in (name[:-3] for name in names if name.endswith(".in"))
-    )
 
 
 def load_cases(folder: Path, makers: Makers, warnings: list[str]) -> tuple[Case | Recipe, ...]:

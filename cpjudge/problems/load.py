@@ -6,12 +6,18 @@ import os
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
-from cpjudge.execution.languages import built_in_languages, language_of
 from cpjudge.model import Language, Problem, Program
-from cpjudge.problems.cases import DOWNLOADS, Makers, holds_cases, load_cases
-from cpjudge.problems.listing import entries_of
+from cpjudge.problems.cases import Makers, load_cases
+from cpjudge.problems.layout import (
+    ARCHIVES,
+    DOWNLOADS,
+    SETTINGS_FILES,
+    holds_cases,
+    is_package,
+    is_problem,
+)
 from cpjudge.problems.programs import STRATEGY, program_paths, programs_in
-from cpjudge.problems.settings import SETTINGS_FILES, load_settings
+from cpjudge.problems.settings import load_settings
 from cpjudge.problems.solutions import solution_of
 
 
@@ -20,7 +26,7 @@ def find_problem(start: Path) -> Path | None:
     start = Path(os.path.abspath(start))
     for folder in (start, *start.parents):
         try:
-            if _is_problem(folder):
+            if is_problem(folder):
                 return folder
         except ProblemError:  # A folder that we may not list is somebody else's.
             continue
@@ -32,6 +38,14 @@ def load_problem(path: Path, python: str = "python3") -> Problem:
     root = Path(os.path.abspath(path))
     if root.name in (*SETTINGS_FILES, "problem.yaml") and os.path.isfile(root):
         root = root.parent
+    if root.suffix.lower() in ARCHIVES and os.path.isfile(root):
+        from cpjudge.problems.kattis.package import load_archive
+
+        return load_archive(root, python)
+    if is_package(root):
+        from cpjudge.problems.kattis.package import load_package
+
+        return load_package(root, python)
     if not os.path.isdir(root):
         fault = "this is not a folder" if os.path.exists(root) else "there is no such folder"
         raise ProblemError(f"{fault}. Name a problem's folder, or a .zip or .kpp package.", root)
@@ -52,25 +66,6 @@ def load_problem(path: Path, python: str = "python3") -> Problem:
         strategies=strategies,
         cases_folder=cases_folder,
         warnings=tuple(warnings),
-    )
-
-
-def _has_settings(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in SETTINGS_FILES)
-
-
-def _is_problem(folder: Path) -> bool:
-    if _has_settings(folder):
-        return True
-    parts = [os.path.isdir(folder / name) for name in ("solutions", "cases", "generators")]
-    return (
-        sum(parts) > 1
-        or holds_cases(folder / DOWNLOADS)
-        or holds_cases(folder / "cases")
-        or any(entry.name.endswith((".yaml", ".yml")) for entry in entries_of(folder / "cases"))
-        or any(
-            language_of(path, built_in_languages()) for path in program_paths(folder / "solutions")
-        )
     )
 
 

@@ -11,7 +11,7 @@ from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import load_program
 from cpjudge.model import Language, Program
 from cpjudge.problems.directives import Directives, language_named, read_directives
-from cpjudge.problems.listing import entries_of, natural_key
+from cpjudge.problems.listing import entries_of, files_below, natural_key
 from cpjudge.problems.text import reading
 
 STRATEGY = ".strategy.py"
@@ -52,7 +52,7 @@ def programs_in(
                 warnings.append(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
         elif found := read_program(path, languages):
             yield found
-        elif _holds_unknown_source(path):
+        elif holds_unknown_source(path):
             warnings.append(
                 f"{shown_path(path)} is left out: it is in no known language. {ADD_A_LANGUAGE}"
             )
@@ -100,10 +100,11 @@ def shebang_language(
     return None
 
 
-def _holds_unknown_source(path: Path) -> bool:
+def holds_unknown_source(path: Path) -> bool:
+    """For a file or folder that is no program: whether it looks as if it was meant to be one."""
     if path.is_dir():
-        files = [file for file in program_paths(path) if file.is_file()]
-        return any(map(_holds_unknown_source, files))
+        files = [path / name for name in files_below(path)]
+        return any(map(holds_unknown_source, files))
     if not path.is_file() or path.suffix.lower() in _NOT_SOURCE:
         return False
     start = _start_of(path)

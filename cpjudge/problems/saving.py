@@ -14,7 +14,8 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.files import write_new
 from cpjudge.model import Case, Problem
-from cpjudge.problems.cases import DOWNLOADS, RAW, Makers, load_cases
+from cpjudge.problems.cases import RAW, Makers, load_cases
+from cpjudge.problems.layout import DOWNLOADS
 from cpjudge.problems.text import is_clean
 from cpjudge.problems.yaml_nodes import UNWRITABLE
 

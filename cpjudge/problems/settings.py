@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from cpjudge.errors import ProblemError, did_you_mean, shown_path
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.model import Comparison, Language, Limits, Referee, Rules
+from cpjudge.problems.layout import SETTINGS_FILES
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.programs import require_program
 from cpjudge.problems.units import parse_mib, parse_number, parse_seconds
@@ -16,8 +17,6 @@ from cpjudge.problems.yaml_file import Field, read_fields
 
 if TYPE_CHECKING:
     from cpjudge.spec import Spec
-
-SETTINGS_FILES = ("judge.yaml", "judge.yml")
 
 _COMPARISON_KEYS = ("compare", "tolerance", "ignore_case")
 _KEYS = (
@@ -43,7 +42,7 @@ class Settings(NamedTuple):
 
 
 def load_settings(root: Path, python: str, warnings: list[str]) -> Settings:
-    fields = _read(root, warnings)
+    fields = read_settings_file(root, warnings, _KEYS)
     languages = built_in_languages(python)
     if "languages" in fields:
         from cpjudge.problems.custom_languages import customised
@@ -66,7 +65,9 @@ def load_settings(root: Path, python: str, warnings: list[str]) -> Settings:
     validators = fields["validator"].items() if "validator" in fields else []
     return Settings(
         name=" ".join(fields["name"].text().split()) if "name" in fields else root.name,
-        limits=_limits(fields["limits"], warnings) if "limits" in fields else Limits(),
+        limits=changed_limits(Limits(), fields["limits"], warnings)
+        if "limits" in fields
+        else Limits(),
         rules=Rules(_comparison(fields), checker, interactor),
         languages=languages,
         spec=_spec(fields),
@@ -75,7 +76,7 @@ def load_settings(root: Path, python: str, warnings: list[str]) -> Settings:
     )
 
 
-def _read(root: Path, warnings: list[str]) -> dict[str, Field]:
+def read_settings_file(root: Path, warnings: list[str], keys: tuple[str, ...]) -> dict[str, Field]:
     paths = [root / name for name in SETTINGS_FILES if os.path.lexists(root / name)]
     if len(paths) > 1:
         raise ProblemError("there is a judge.yaml too. Keep one of the two.", paths[1])
@@ -87,7 +88,7 @@ def _read(root: Path, warnings: list[str]) -> dict[str, Field]:
         ]
         return {}
     try:
-        return read_fields(paths[0], _KEYS)
+        return read_fields(paths[0], keys)
     except ProblemError:
         for name, field in read_fields(paths[0]).items():
             if (limit := name.lower().removesuffix("limit").rstrip("_- ")) in _LIMITS:
@@ -96,10 +97,13 @@ def _read(root: Path, warnings: list[str]) -> dict[str, Field]:
         raise
 
 
-def _limits(section: Field, warnings: list[str]) -> Limits:
+def changed_limits(defaults: Limits, section: Field, warnings: list[str]) -> Limits:
     fields = section.fields(_LIMITS)
-    limits = Limits(**{_LIMITS[key][0]: fields[key].parsed(_LIMITS[key][1]) for key in fields})
-    if limits.time_s >= _SUSPICIOUS_SECONDS and (typed := fields["time"].text()).isdigit():
+    limits = defaults._replace(
+        **{_LIMITS[key][0]: fields[key].parsed(_LIMITS[key][1]) for key in fields}
+    )
+    typed = fields["time"].text() if "time" in fields else ""
+    if typed.isdigit() and limits.time_s >= _SUSPICIOUS_SECONDS:
         message = f"the time limit is {typed} seconds. Write {typed}ms or {typed}s to be clear."
         warnings.append(str(fields["time"].error(message)))
     return limits

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from cpjudge.errors import JudgeError, did_you_mean, shown_path
 from cpjudge.model import Expectation, Problem, Program, Solution
 from cpjudge.problems.directives import Directives
+from cpjudge.problems.included import with_included
 from cpjudge.problems.programs import require_program
 
 
@@ -29,7 +30,8 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
         if isinstance(found, Solution):
             chosen.setdefault(found.name, found)
         elif (key := os.path.realpath(found)) not in chosen:
-            chosen[key] = solution_of(*require_program(found, problem.languages))
+            program, directives = require_program(found, problem.languages)
+            chosen[key] = solution_of(with_included(program, problem.included), directives)
             outside[key] = found
     uses = Counter(one.name for one in [*problem.solutions, *(chosen[key] for key in outside)])
     for key, path in outside.items():

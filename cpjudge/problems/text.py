@@ -48,6 +48,11 @@ def is_clean(blob: Blob) -> bool:
     )
 
 
+def is_binary(blob: Blob) -> bool:
+    start = blob.slice(0, IN_MEMORY_BYTES)
+    return b"\0" in start and _wide_encoding(start) is None
+
+
 def clean_blob(blob: Blob) -> Blob:
     """`clean_text` for content of any size, which is never held in memory whole."""
     return blob if is_clean(blob) else Blob.of_chunks(_cleaned(blob.chunks()))

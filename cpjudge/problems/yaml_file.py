@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from cpjudge.errors import ProblemError, did_you_mean
-from cpjudge.problems.yaml_nodes import read_nodes
+from cpjudge.problems.yaml_nodes import compose, read_source
 
 T = TypeVar("T")
 
@@ -125,15 +125,17 @@ class Field(NamedTuple):
         return found
 
 
-def read_documents(path: Path) -> list[Field]:
-    file = YamlFile(path, *read_nodes(path))
+def read_documents(path: Path, rewrite: Callable[[bytes], bytes] = bytes) -> list[Field]:
+    file = YamlFile(path, *compose(rewrite(read_source(path)), path))
     return [Field(file, node, node) for node in file.documents]
 
 
-def read_fields(path: Path, known: Collection[str] | None = None) -> dict[str, Field]:
+def read_fields(
+    path: Path, known: Collection[str] | None = None, rewrite: Callable[[bytes], bytes] = bytes
+) -> dict[str, Field]:
     """The top-level keys of a settings file, from all of its documents."""
     found: dict[str, Field] = {}
-    for document in read_documents(path):
+    for document in read_documents(path, rewrite):
         for name, field in document.fields(known).items():
             if name in found:
                 lines = f"{found[name].line} and {field.line}"

@@ -29,8 +29,7 @@ _PLAIN_BYTES = bytes([9, 10, *range(32, 127)])
 _NOT_UTF8 = "this line is not UTF-8 text. Save the file as UTF-8."
 
 
-def read_nodes(path: Path) -> tuple[list[Node], list[str]]:
-    """The file's documents, without the empty ones, and its lines."""
+def read_source(path: Path) -> bytes:
     with reading(path):
         if not path.is_file():
             raise ProblemError("this is not a readable file. Replace it with one.", path)
@@ -40,11 +39,11 @@ def read_nodes(path: Path) -> tuple[list[Node], list[str]]:
                 "Keep large cases as NAME.in and NAME.ans.",
                 path,
             )
-        return compose(read_text_blob(path).read(), path)
+        return read_text_blob(path).read()
 
 
 def compose(data: bytes, path: Path) -> tuple[list[Node], list[str]]:
-    """`read_nodes` for clean text that is already in memory."""
+    """The documents in clean text, without the empty ones, and its lines."""
     try:
         text, damaged = data.decode(), False
     except UnicodeDecodeError:  # Harmless in a comment, so it is refused only in a value.
