@@ -1,0 +1,188 @@
+"""Edits that remove elements, rows, vertices or passes, and fix up the count that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from cpjudge.spec.expressions import Expression, Names, names_in
+from cpjudge.spec.nodes import count_of
+from cpjudge.spec.reshaping import Edits, Parts, Series, Slot
+from cpjudge.spec.structure import Components
+
+_Item = TypeVar("_Item")
+
+
+class Dimension(NamedTuple):
+    """A count, with all that it counts."""
+
+    count: Slot
+    sized: list[Slot]
+    series: list[Series]
+    indices: list[Slot]  # Bounded by the count, so probably places in what it counts.
+
+    @property
+    def name(self) -> str:
+        return self.count.field.name
+
+    @property
+    def value(self) -> int:
+        return self.count.cells[0]
+
+
+def dimensions(parts: Parts, counts: frozenset[str]) -> list[Dimension]:
+    found = {id(s): Dimension(s, [], [], []) for s in parts.slots if s.field.name in counts}
+    names: dict[int, tuple[list[str], list[str]]] = {}
+
+    def counted_by(sight: dict[str, Slot], used: list[str]) -> list[Dimension]:
+        return [found[id(sight[name])] for name in used if name in sight]
+
+    for slot in parts.slots:
+        field = slot.field
+        if id(field) not in names:
+            is_index = field.kind == "int" and field.name not in counts
+            is_index &= not field.flags & {"permutation", "parents"}
+            names[id(field)] = names_in(*field.shape), names_in(field.high) if is_index else []
+        in_shape, in_bound = names[id(field)]
+        for dimension in counted_by(slot.counts, in_shape):
+            dimension.sized.append(slot)
+        for dimension in counted_by(slot.counts, in_bound):
+            dimension.indices.append(slot)
+    for series in parts.series:
+        for dimension in counted_by(series.counts, names_in(series.times)):
+            dimension.series.append(series)
+    return list(found.values())
+
+
+def without(dimension: Dimension, places: Sequence[int]) -> Iterator[Edits]:
+    """Ways to drop these places, counted from 0 and in order."""
+    if not places or dimension.value - len(places) < dimension.count.low:
+        return
+    has_graph = any(slot.field.kind == "graph" for slot in dimension.sized)
+    for contract in (True, False)[: 1 + has_graph]:
+        try:
+            edits, labels = _Removal(dimension, places).edits(contract)
+        except ArithmeticError:
+            continue
+        if dimension.indices:
+            yield edits | {
+                id(slot.cells): [
+                    labels.get(cell, cell) for cell in edits.get(id(slot.cells), slot.cells)
+                ]
+                for slot in dimension.indices
+            }
+        yield edits
+
+
+class _Removal:
+    def __init__(self, dimension: Dimension, places: Sequence[int]) -> None:
+        self.dimension = dimension
+        self.places = places
+        self.left = dimension.value - len(places)
+
+    def edits(self, contract: bool) -> tuple[Edits, dict[int, int]]:
+        """With the new number of each old place, counted from 1."""
+        dimension = self.dimension
+        edits: Edits = {id(dimension.count.cells): [self.left]}
+        labels = self.labels(dimension.value) if dimension.indices else {}
+        for series in dimension.series:
+            gone = self.gone(series.times, series.names, len(series.passes))
+            edits[id(series.passes)] = _kept(series.passes, gone)
+        for slot in dimension.sized:
+            field = slot.field
+            if id(slot.cells) in edits:
+                continue
+            gone, *gone_too = map(self.gone, field.shape, [slot.names] * 2, slot.shape)
+            if field.kind == "graph" and gone:
+                labels = self.drop_vertices(slot, gone, contract, edits)
+            elif field.kind == "graph":
+                edits[id(slot.cells)] = [
+                    c for i, c in enumerate(slot.cells) if i // 2 not in gone_too[0]
+                ]
+            elif "parents" in field.flags and slot.shape[0] + 1 == dimension.value:
+                labels = self.drop_children(slot, edits)
+            elif gone_too:
+                width = slot.shape[1]
+                edits[id(slot.cells)] = [
+                    cell
+                    for i, cell in enumerate(slot.cells)
+                    if i // width not in gone and i % width not in gone_too[0]
+                ]
+            else:
+                edits[id(slot.cells)] = _kept(slot.cells, gone)
+        return edits, labels
+
+    def gone(self, length: Expression, names: Names, now: int) -> set[int]:
+        """The places to drop from something of this length, which may be n - 1 or 2*n."""
+        surplus = now - count_of(length, {**names, self.dimension.name: self.left})
+        each = max(surplus // len(self.places), 1)
+        gone = {
+            p for place in self.places for p in range(place * each, (place + 1) * each) if p < now
+        }
+        spare = (place for place in reversed(range(now)) if place not in gone)
+        while len(gone) < surplus:
+            gone.add(next(spare))
+        return gone if surplus > 0 else set()
+
+    def labels(self, count: int, gone: set[int] | None = None) -> dict[int, int]:
+        """A dropped place takes the number of the one before it."""
+        gone = set(self.places) if gone is None else gone
+        labels, label = {}, 0
+        for place in range(count if count <= 10**7 else 0):
+            label += place not in gone
+            labels[place + 1] = max(label, 1)
+        return labels
+
+    def drop_vertices(
+        self, slot: Slot, gone: set[int], contract: bool, edits: Edits
+    ) -> dict[int, int]:
+        """Either merges each dropped vertex into a neighbour, or drops its edges with it."""
+        field = slot.field
+        vertices, count = slot.shape
+        if vertices > 10**7:
+            raise ArithmeticError("too many vertices to relabel")
+        labels = self.labels(vertices, gone)
+        edges = dict(enumerate(zip(slot.cells[::2], slot.cells[1::2], strict=True)))
+        groups = Components(vertices, count)
+        survivor = {v: v for v in range(1, vertices + 1) if v - 1 not in gone}  # By group leader.
+        for place, (u, v) in list(edges.items()) if contract else ():
+            u, v = groups.leader(u), groups.leader(v)
+            if not (u in survivor and v in survivor) and groups.join(u, v):
+                if kept := survivor.pop(u, 0) or survivor.pop(v, 0):
+                    survivor[groups.leader(u)] = kept
+                del edges[place]
+        merged = {v: labels[survivor[g]] for v in labels if (g := groups.leader(v)) in survivor}
+        ends, kept_places, seen = [], [], set()
+        for place, (u, v) in edges.items():
+            if u in merged and v in merged:
+                edge = merged[u], merged[v]
+                key = edge if "directed" in field.flags else (min(edge), max(edge))
+                barred_loop = edge[0] == edge[1] and field.flags & {"simple", "acyclic"}
+                if not barred_loop and not ("simple" in field.flags and key in seen):
+                    seen.add(key)
+                    ends += edge
+                    kept_places.append(place)
+        edits[id(slot.cells)] = ends
+        name = field.shape[1]
+        if isinstance(name, str) and name != self.dimension.name and name in slot.counts:
+            edits[id(slot.counts[name].cells)] = [len(kept_places)]
+        if slot.weights is not None:
+            edits[id(slot.weights)] = [slot.weights[place] for place in kept_places]
+        return labels | merged
+
+    def drop_children(self, slot: Slot, edits: Edits) -> dict[int, int]:
+        """The children of a dropped vertex go to its parent."""
+        gone = set(self.places)
+        labels = self.labels(len(slot.cells) + 1)
+        parents = []
+        for place, parent in enumerate(slot.cells, 1):
+            if place in gone:
+                labels[place + 1] = labels[parent]
+            elif labels[place + 1] > 1:
+                parents.append(labels[parent])
+        edits[id(slot.cells)] = parents
+        return labels
+
+
+def _kept(items: list[_Item], gone: set[int]) -> list[_Item]:
+    return [item for place, item in enumerate(items) if place not in gone]

@@ -1,0 +1,170 @@
+"""An input taken apart for the shrinker, and put together again after some edits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from cpjudge.spec.expressions import Expression, Names
+from cpjudge.spec.nodes import (
+    Field,
+    Line,
+    Node,
+    Record,
+    Repeat,
+    Spec,
+    add_pass,
+    count_of,
+    define_totals,
+)
+from cpjudge.spec.patterns import in_form, simplest
+from cpjudge.spec.rendering import rows_key
+
+# New contents for some of a record's lists, by the `id` of the list that each replaces.
+Edits: TypeAlias = dict[int, list[Any]]
+
+
+class Slot(NamedTuple):
+    """One appearance of a field in the input."""
+
+    field: Field
+    cells: list[int]
+    low: int
+    high: int
+    shape: list[int]
+    names: Names  # As they stood when it was read.
+    counts: dict[str, Slot]  # The counts in sight there, by name.
+    weights: list[int] | None = None  # A graph's; they have a slot of their own too.
+
+    @property
+    def target(self) -> int:
+        """The simplest cell."""
+        return simplest(self.low, self.high)
+
+
+class Series(NamedTuple):
+    """One appearance of a repeat."""
+
+    times: Expression
+    passes: list[Record]
+    names: Names
+    counts: dict[str, Slot]
+
+
+class Parts(NamedTuple):
+    record: Record
+    slots: list[Slot]
+    series: list[Series]
+
+    def weight(self) -> tuple[int, int, int, int, list[int]]:
+        """What the shrinker lowers, after the size: how many cells, and how far from simple."""
+        away: list[int] = []
+        negatives = greatest = 0
+        for slot in self.slots:
+            target = slot.target
+            distances = [abs(cell - target) for cell in slot.cells]
+            if slot.low < 0:
+                negatives += sum(cell < 0 for cell in slot.cells)
+            if slot.field.decimals:  # Fewer digits read better than a lower value.
+                distances = [_rounder_first(d, slot.field.decimals) for d in distances]
+            greatest += max(distances, default=0)
+            away += distances
+        return (
+            len(away) + sum(len(s.passes) for s in self.series),
+            sum(away),
+            greatest,
+            negatives,
+            away,
+        )
+
+
+def _rounder_first(distance: int, decimals: int) -> int:
+    digits = len(str(distance % 10**decimals).zfill(decimals).rstrip("0"))
+    return distance + (digits << 256)
+
+
+def reshaped(spec: Spec, record: Record, edits: Edits, counts: frozenset[str]) -> Parts | None:
+    """The record after the edits, with later values cut or clamped to fit the earlier ones.
+
+    It may still break a requirement or a graph's flags. None if it cannot even be laid out.
+    """
+    shaper = _Shaper(edits, counts)
+    try:
+        return Parts(shaper.body(spec.body, record, {}), shaper.slots, shaper.series)
+    except ArithmeticError:
+        return None
+
+
+class _Shaper:
+    def __init__(self, edits: Edits, counts: frozenset[str]) -> None:
+        self.edits = edits
+        self.count_names = counts
+        self.names: Names = {}
+        self.slots: list[Slot] = []
+        self.series: list[Series] = []
+
+    def edited(self, old: list[Any]) -> list[Any]:
+        return self.edits.get(id(old), old)
+
+    def body(self, nodes: Sequence[Node], old: Record, counts: dict[str, Slot]) -> Record:
+        new = Record({}, {}, old.option)
+        for node in nodes:
+            if isinstance(node, Line):
+                for field in node.fields:
+                    slot = self.field(field, old, new, counts)
+                    if field.weights:
+                        weights = self.field(field.weights, old, new, counts).cells
+                        self.slots[-2] = slot._replace(weights=weights)
+                    if field.name in self.count_names:
+                        counts = counts | {field.name: slot}
+            elif isinstance(node, Repeat):
+                new.children[node.key] = self.repeat(node, old.children[node.key], counts)
+            else:
+                [child] = old.children[node.key]
+                new.children[node.key] = [self.body([node.options[child.option]], child, counts)]
+        return new
+
+    def repeat(self, repeat: Repeat, old: list[Record], counts: dict[str, Slot]) -> list[Record]:
+        times, old = count_of(repeat.times, self.names), self.edited(old)
+        if times > len(old):
+            raise ArithmeticError("too few passes")
+        series = Series(repeat.times, [], dict(self.names), counts)
+        self.series.append(series)
+        running: Names = {}
+        for record in old[:times]:
+            series.passes.append(self.body(repeat.body, record, counts))
+            add_pass(repeat.totals, self.names, running)
+        define_totals(repeat.totals, running, self.names)
+        return series.passes
+
+    def field(self, field: Field, old: Record, new: Record, counts: dict[str, Slot]) -> Slot:
+        low, high = field.bounds(self.names)
+        shape = [count_of(length, self.names) for length in field.shape]
+        count = 2 * shape[1] if field.kind == "graph" else math.prod(shape)
+        cells = self.edited(old.cells[field.name])
+        if count > len(cells) or (count and low > high):
+            raise ArithmeticError("too few cells")
+        cells = cells[:count]
+        if "permutation" in field.flags:  # Clamping would lose the order of the greatest.
+            cells = _ranks(cells)
+        elif cells and (min(cells) < low or max(cells) > high):
+            cells = [max(low, min(high, cell)) for cell in cells]
+        if field.kind != "graph":
+            cells = in_form(field.flags, cells, low, high)
+            if "distinct" in field.flags and count > high - low + 1:
+                raise ArithmeticError("too few values")
+            if field.is_block:
+                new.cells[rows_key(field)] = shape[:1]
+        new.cells[field.name] = cells
+        slot = Slot(field, cells, low, high, shape, dict(self.names) if shape else {}, counts)
+        self.slots.append(slot)
+        field.define(cells, self.names)
+        return slot
+
+
+def _ranks(cells: list[int]) -> list[int]:
+    ranks = [0] * len(cells)
+    for rank, place in enumerate(sorted(range(len(cells)), key=cells.__getitem__), 1):
+        ranks[place] = rank
+    return ranks

@@ -1,0 +1,138 @@
+"""Meeting requirements while drawing, where chance alone would take too long."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+
+from cpjudge.spec.expressions import (
+    COMPARISONS,
+    Call,
+    Expression,
+    Names,
+    Number,
+    Total,
+    evaluate,
+    parts_of,
+)
+from cpjudge.spec.nodes import Check, Field
+
+NEIGHBOURS = 1000  # How far to look around a value for one that meets a condition like n % 7 == 0.
+
+
+def first_broken(checks: Sequence[Check], names: Names) -> Check | None:
+    for check in checks:
+        try:
+            if not evaluate(check.holds, names):
+                return check
+        except ArithmeticError:
+            return check
+    return None
+
+
+def candidates(
+    wanted: int, low: int, high: int, checks: Sequence[Check], names_at: Callable[[int], Names]
+) -> Iterator[int]:
+    """Values to try in place of `wanted`: where each comparison turns, and then around those."""
+    centres = {wanted}
+    for part in itertools.chain.from_iterable(parts_of(check.holds) for check in checks):
+        if isinstance(part, Call) and part.operator in COMPARISONS:
+            gap = Call("-", part.operands)
+            for end in (low, high):
+                centres.update(_crossing(gap, wanted, end, names_at))
+    nearest_first = sorted(centres, key=lambda centre: (abs(centre - wanted), centre))
+    # A remainder crosses zero all over the range, so its crossings are no better than neighbours.
+    close = (wanted + side * step for step in range(1, 17) for side in (-1, 1))
+    around = (
+        centre + side * step
+        for step in range(min(NEIGHBOURS, high - low) + 1)
+        for centre in nearest_first
+        for side in (-1, 1)[: 2 if step else 1]
+    )
+    return (value for value in itertools.chain(close, around) if low <= value <= high)
+
+
+def _crossing(gap: Expression, start: int, end: int, names_at: Callable[[int], Names]) -> list[int]:
+    """Two adjacent values between `start` and `end` at which the gap's sign differs."""
+
+    def sign(value: int) -> int:
+        difference = evaluate(gap, names_at(value))
+        return (difference > 0) - (difference < 0)
+
+    try:
+        first = sign(start)
+        if sign(end) == first:
+            return []
+        while abs(end - start) > 1:
+            middle = (start + end) // 2
+            start, end = (middle, end) if sign(middle) == first else (start, middle)
+    except ArithmeticError:
+        return []
+    return [start, end]
+
+
+def total_range(total: Total, count: int, low: int, high: int) -> tuple[int, int]:
+    if total.function == "sum":
+        return count * low, count * high
+    return (0, count) if total.function == "count" else (low, high)
+
+
+def with_total(
+    rng: Random, field: Field, total: Total, goal: int, cells: list[int], low: int, high: int
+) -> list[int]:
+    """The cells, changed so that the total comes to `goal`."""
+    places = list(range(len(cells)))
+    rng.shuffle(places)
+    if total.function == "count":
+        return _with_count(rng, field, total, goal, cells, places)
+    if total.function != "sum":
+        limit = min if total.function == "max" else max
+        cells = [limit(cell, goal) for cell in cells]
+        if goal not in cells:
+            cells[places[0]] = goal
+        return cells
+    # Every cell gives up the same share of its room, which keeps the array's pattern.
+    missing = goal - sum(cells)
+    end, sign = (high, 1) if missing > 0 else (low, -1)
+    room = abs(end * len(cells) - sum(cells))
+    cells = [cell + sign * (abs((end - cell) * missing) // max(room, 1)) for cell in cells]
+    missing = goal - sum(cells)
+    for place in places:
+        if missing and cells[place] != end:
+            cells[place] += sign
+            missing -= sign
+    return cells
+
+
+def _with_count(
+    rng: Random, field: Field, total: Total, goal: int, cells: list[int], places: list[int]
+) -> list[int]:
+    letter = field.symbols.index(total.letter)
+    counted = {field.symbols.index(other.letter) for other in field.totals if other.letter}
+    every = set(range(len(field.symbols)))
+    fillers = sorted(every - counted or every - {letter} or every)
+    # Letters that another requirement counts are the last to be overwritten.
+    places.sort(key=lambda place: (cells[place] != letter, cells[place] in counted))
+    cells = cells[:]
+    for rank, place in enumerate(places):
+        if rank < goal:
+            cells[place] = letter
+        elif cells[place] == letter:
+            cells[place] = rng.choice(fillers)
+    return cells
+
+
+def sum_limits(
+    checks: Sequence[Check], total: Total, names: Names
+) -> Iterator[tuple[Number, Check]]:
+    """Each upper limit that the checks put on a repeat's sum and that is known before it starts."""
+    for check in checks:
+        holds = check.holds
+        if total.function == "sum" and isinstance(holds, Call) and holds.operator in COMPARISONS:
+            left, right = holds.operands[:: -1 if holds.operator in (">", ">=") else 1]
+            if left == total.name and holds.operator != "!=":
+                try:
+                    yield evaluate(right, names) - (holds.operator in ("<", ">")), check
+                except (KeyError, ArithmeticError):
+                    continue
