@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -75,14 +76,14 @@ def load_cases(folder: Path, makers: Makers, warnings: list[str]) -> tuple[Case 
         more = f" and {len(unread) - 1} more like it are" if unread[1:] else " is"
         warnings.append(
             f"{shown_path(folder / unread[0])}{more} not used: "
-            "a case is NAME.in, with its answer in NAME.out or NAME.ans."
+            "cases are NAME.yaml, or NAME.in with NAME.out or NAME.ans."
         )
     return tuple(cases.values())
 
 
 def _looks_like_data(extension: str, name: str) -> bool:
     if extension in ("txt", "dat"):
-        return any(map(str.isdigit, name)) or ".in." in name or "put" in name.lower()
+        return any(map(str.isdigit, name)) or bool(re.search(r"(?i)put|\.(in|ya?ml)\.", name))
     return extension in (*_ANSWERS, "input", "output", "inp", "a", "json")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from cpjudge.execution.languages import built_in_languages, language_of
@@ -43,6 +44,6 @@ def holds_cases(folder: Path) -> bool:
     """Whether this is a folder of cases rather than, say, of a project's `Makefile.in`."""
     names = {entry.name.lower() for entry in entries_of(folder)}
     return any(
-        f"{stem}.out" in names or f"{stem}.ans" in names or stem[-1:].isdigit()
+        f"{stem}.out" in names or f"{stem}.ans" in names or re.fullmatch(r"[^.]*\d", stem)
         for stem in (name[:-3] for name in names if name.endswith(".in"))
     )

@@ -71,7 +71,7 @@ def parse_integer(text: str) -> int:
 
 def _quantity(text: str, per_unit: dict[str, float]) -> float:
     """The amount in the base unit; negative if the text is not one."""
-    found = _QUANTITY.fullmatch(text.strip().lower())
+    found = _QUANTITY.fullmatch(" ".join(text.lower().split()))
     if found is None or found[2] not in per_unit:
         return -1.0
     return float(found[1]) / per_unit[found[2]]

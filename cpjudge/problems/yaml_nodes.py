@@ -89,7 +89,7 @@ def _documents(parser: Any, path: Path, damaged: bool) -> list[Node]:
                     unused[event.anchor] = node
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(stack) >= MAX_DEPTH:
-                raise _too_deep(path, event)
+                raise _too_deep(path, event.start_mark.line)
             stack.append((event, children, nodes, characters))
             children = []
             nodes += 1
@@ -110,7 +110,7 @@ def _documents(parser: Any, path: Path, damaged: bool) -> list[Node]:
             nodes += more_nodes
             characters += more_characters
             if len(stack) + height > MAX_DEPTH:
-                raise _too_deep(path, event)
+                raise _too_deep(path, event.start_mark.line)
         else:
             continue
         if nodes > MAX_NODES or characters > MAX_EXPANDED_CHARACTERS:
@@ -176,6 +176,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], path: Path) -> 
     began = any(word in context for word in ("quoted", "simple key", "flow"))
     mark = (error.context_mark if began else None) or error.problem_mark
     number = min(mark.line, len(lines) - 1) if mark else 0
+    if "nesting" in (error.problem or ""):  # Newer versions of libyaml may notice before we do.
+        return _too_deep(path, number)
     line = lines[number]
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent or line.lstrip(" ").startswith("-\t"):
@@ -196,8 +198,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], path: Path) -> 
     return ProblemError(f"this is not valid YAML ({error.problem}). {remedy}", path, number + 1)
 
 
-def _too_deep(path: Path, event: Any) -> ProblemError:
-    return _error(f"YAML may nest at most {MAX_DEPTH} levels deep. {QUOTE_IT}", path, event)
+def _too_deep(path: Path, lines_before: int) -> ProblemError:
+    return ProblemError(f"YAML may nest at most {MAX_DEPTH} levels deep.", path, lines_before + 1)
 
 
 def _error(message: str, path: Path, place: Any) -> ProblemError:

@@ -1,0 +1,162 @@
+"""Problems as the Competitive Companion browser extension sends them, saved as folders."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cpjudge.files import write_new
+from cpjudge.problems.layout import SETTINGS_FILES
+from cpjudge.problems.text import read_text_blob
+from cpjudge.problems.units import parse_mib, parse_seconds
+
+MAX_SAMPLES = 1000
+_MAX_NAME_CHARACTERS = 200
+_MAX_FOLDER_NAME_BYTES = 80
+_SOURCE = "# Received from "
+# A folder with one of these names would change the problem that the listener runs in.
+_RESERVED = ("cases", "solutions", "generators", "test", "data", "submissions")
+
+
+class Task(NamedTuple):
+    name: str
+    group: str  # The site and the contest.
+    url: str
+    limits: dict[str, str]  # As judge.yaml has them.
+    samples: tuple[tuple[bytes, bytes], ...]
+    interactive: bool
+    uses_files: bool
+
+
+class Received(NamedTuple):
+    folder: Path
+    kept: tuple[str, ...]  # Files that were there already, with other content.
+
+
+def parse_task(body: bytes) -> Task:
+    """Raises ValueError, saying what is wrong, for anything but a problem."""
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
+        raise ValueError("the body is not JSON") from None
+    if not isinstance(document, dict) or not isinstance(document.get("name"), str):
+        raise ValueError("the body is not a problem with a 'name'")
+    tests = document.get("tests")
+    if not isinstance(tests, list) or not all(map(_is_sample, tests)):
+        raise ValueError("'tests' is not a list of 'input' and 'output' texts")
+    if len(tests) > MAX_SAMPLES:
+        raise ValueError(f"a problem may bring at most {MAX_SAMPLES} samples")
+    limits = {
+        "time": _limit(document.get("timeLimit"), "ms", parse_seconds),
+        "memory": _limit(document.get("memoryLimit"), "MB", parse_mib),
+    }
+    streams = (document.get(key) for key in ("input", "output"))
+    return Task(
+        name=_line(document["name"]) or "Problem",
+        group=_line(document.get("group")),
+        url=_line(document.get("url")),
+        limits={key: text for key, text in limits.items() if text},
+        samples=tuple((_sample(test["input"]), _sample(test["output"])) for test in tests),
+        interactive=document.get("interactive") is True,
+        uses_files=any(
+            isinstance(one, dict) and one.get("type") in ("file", "regex") for one in streams
+        ),
+    )
+
+
+def save_task(task: Task, home: Path) -> Received:
+    """Write `home/GROUP/NAME/`, leaving every file that is there as it is."""
+    folder = _folder_for(task, home)
+    # The samples of an interactive problem are dialogues. As cases they would fail every solution.
+    samples = "samples" if task.interactive else "cases"
+    sets = [{"judge.yaml": _settings(task).encode()}] if not (folder / "judge.yml").exists() else []
+    for number, (given, answer) in enumerate(task.samples, 1):
+        stem = f"{samples}/sample-{number}"
+        sets.append({f"{stem}.out": answer, f"{stem}.in": given})
+    kept: list[str] = []
+    for files in sets:
+        # An answer must not be put beside an input that the user has changed, nor the reverse.
+        if changed := [name for name, data in files.items() if _differs(folder / name, data)]:
+            kept += changed
+            continue
+        for name, data in files.items():
+            write_new(folder / name, data)
+    (folder / "solutions").mkdir(parents=True, exist_ok=True)
+    return Received(folder, tuple(kept))
+
+
+def _is_sample(test: Any) -> bool:
+    return isinstance(test, dict) and all(
+        isinstance(test.get(key), str) for key in ("input", "output")
+    )
+
+
+def _sample(text: str) -> bytes:
+    # Web pages indent with no-break spaces, which no program would take for spaces.
+    return text.replace("\xa0", " ").encode(errors="replace")
+
+
+def _line(value: Any) -> str:
+    words = value[: 10 * _MAX_NAME_CHARACTERS].split() if isinstance(value, str) else []
+    return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_NAME_CHARACTERS].strip()
+
+
+def _limit(value: Any, unit: str, parse: Callable[[str], float]) -> str:
+    """Nothing where the site gives no limit, which the extension sends as 0 or null."""
+    with contextlib.suppress(ValueError, OverflowError):
+        if type(value) in (int, float) and parse(text := f"{value:g}{unit}"):
+            return text
+    return ""
+
+
+def _slug(text: str) -> str:
+    """Letters and digits of any script, joined by hyphens."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
+    slug = "-".join(words).encode()[:_MAX_FOLDER_NAME_BYTES].decode(errors="ignore").strip("-")
+    return f"{slug}-1" if slug in _RESERVED else slug
+
+
+def _folder_for(task: Task, home: Path) -> Path:
+    """The problem's own folder, or the first name that another problem does not hold."""
+    parent, name = home / _slug(task.group), _slug(task.name) or "problem"
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(parent / one for one in names if _is_free_for(task, parent / one))
+
+
+def _is_free_for(task: Task, folder: Path) -> bool:
+    if os.path.lexists(folder) and not folder.is_dir():
+        return False
+    for path in filter(Path.is_file, (folder / name for name in SETTINGS_FILES)):
+        first = read_text_blob(path).slice(0, 4096).decode(errors="replace").partition("\n")[0]
+        if first.startswith(_SOURCE):
+            return first.rstrip() == _source_line(task)
+    return True
+
+
+def _source_line(task: Task) -> str:
+    return _SOURCE + (task.url or f"the browser as {task.name}")
+
+
+def _differs(path: Path, data: bytes) -> bool:
+    return os.path.lexists(path) and not (path.is_file() and path.read_bytes() == data)
+
+
+def _settings(task: Task) -> str:
+    lines = [_source_line(task), f"name: {json.dumps(task.name, ensure_ascii=False)}"]
+    if task.limits:
+        lines += ["limits:", *(f"  {key}: {text}" for key, text in task.limits.items())]
+    if task.interactive:
+        lines += ["# interactor: play.py    write one, and put its inputs in cases/"]
+    else:
+        lines += [
+            "# tolerance: 1e-6      for answers with decimals",
+            "# checker: check.py    if several outputs are right",
+        ]
+    return "\n".join(lines) + "\n"

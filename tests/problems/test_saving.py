@@ -1,0 +1,77 @@
+import dataclasses
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError
+from cpjudge.problems.load import load_problem
+from cpjudge.problems.saving import NewCase, save_case, save_cases
+
+AWKWARD = ["\n", "\n", " ", "\t", "#", "1", "---", ": ", "- ", "'", "\xa0", "\xe9", "\U0001f600"]
+LINES = st.lists(st.sampled_from(AWKWARD)).map(lambda parts: ("".join(parts) + "\n").encode())
+CONTENT = LINES | st.binary() | st.text().map(lambda text: f"{text}\n".encode())
+
+
+@pytest.mark.usefixtures("either_parser")
+@given(CONTENT, st.none() | CONTENT, st.text(), st.text())
+@example(b"\xef\xbb\xbf1\r\n", b"2", "../../x", "a\rb\x85- input: 1")
+@example(b"", b"\n", "", "")
+@example(b" \n", b"\n\n#\n\n", "", "")
+def test_any_bytes_come_back_the_same(tmp_path_factory, given, answer, label, comment):
+    folder = tmp_path_factory.mktemp("saved")
+    new = NewCase(label, Blob(given), None if answer is None else Blob(answer), comment)
+    saved = save_case(load_problem(folder), new)
+    problem = load_problem(folder)
+    (case,) = problem.cases
+    assert (case.name, case.origin.path) == (saved.name, saved.path)
+    assert (case.input, case.answer, problem.warnings) == (new.input, new.answer, ())
+    assert saved.path.parent == folder / "cases/saved"
+
+
+def test_small_cases_are_readable_and_large_ones_are_pairs(load):
+    small = NewCase("stress greedy.py", Blob(b"4\n1 1 3 2\n"), Blob(b"4\n"), "Breaks greedy.py.")
+    large = NewCase("big", Blob(b"1\n" * 5000), Blob(b"1\n"), "Large.")
+    first, second = save_cases(load({}), [small, large])
+    assert first.path.name.startswith("stress-greedy-py-")
+    assert first.path.read_text() == (
+        "# Breaks greedy.py.\n- input: |\n    4\n    1 1 3 2\n  output: |\n    4\n"
+    )
+    assert second.path.read_bytes() == large.input.read()
+    assert second.path.with_suffix(".ans").read_text() == "1\n"
+    assert second.path.with_suffix(".note").read_text() == "Large.\n"
+
+
+def test_an_input_is_never_saved_twice(load):
+    problem = load({"cases/mine.yaml": "- input: 1"})
+    cases = [
+        NewCase(label, Blob(text))
+        for label, text in zip("abc", [b"1\n", b"2\n", b"2\n"], strict=True)
+    ]
+    assert [one.is_new for one in save_cases(problem, cases)] == [False, True, False]
+    assert [one.is_new for one in save_cases(problem, cases[::-1])] == [False] * 3
+    assert len(load({}).cases) == 2
+
+
+def test_a_file_that_the_user_edited_is_kept(load):
+    problem, new = load({}), NewCase("a", Blob(b"1\n"))
+    first = save_case(problem, new).path
+    first.write_text("- input: [half written")
+    assert save_case(problem, new).path != first
+    assert first.read_text() == "- input: [half written"
+
+
+def test_saving_beside_downloaded_samples_keeps_them_in_use(load):
+    problem = load({"test/sample-1.in": "1", "test/sample-1.out": "1"})
+    saved = save_case(problem, NewCase("stress", Blob(b"2\n"), Blob(b"2\n")))
+    assert [case.name for case in load({}).cases] == ["sample-1", saved.name]
+    assert saved.path.with_suffix(".out").read_text() == "2\n"
+
+
+def test_where_nothing_can_be_saved(load):
+    problem, new = load({"cases": "a file"}), NewCase("a", Blob(b"1\n"))
+    with pytest.raises(JudgeError, match="cannot save a case in"):
+        save_case(problem, new)
+    with pytest.raises(JudgeError, match="package"):
+        save_case(dataclasses.replace(problem, cases_folder=None), new)
