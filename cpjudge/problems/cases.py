@@ -30,6 +30,7 @@ RAW = ".raw"  # `NAME.raw.in` and its answer are read byte for byte.
 
 _YAML = ("yaml", "yml")
 _ANSWERS = ("ans", "out")
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 _CASE_KEYS = ("name", "input", "output", "generator", "size", "count", "seed")
 
 
@@ -102,14 +103,14 @@ def _add(cases: dict[str, Case | Recipe], case: Case | Recipe) -> None:
 
 def _pair(folder: Path, stem: str, files: dict[str, str]) -> Case:
     read = read_raw_blob if stem.endswith(RAW) else read_text_blob
-    answers = [read(folder / files[kind]) for kind in _ANSWERS if kind in files]
+    answers = [read(f"{folder}/{files[kind]}") for kind in _ANSWERS if kind in files]
     if len(answers) == 2 and answers[0] != answers[1]:
         raise ProblemError(
             f"this differs from {files['out']}, so the answer is unclear. Remove one of the two.",
             folder / files["ans"],
         )
-    path = folder / files["in"]
-    return Case(stem, read(path), answers[0] if answers else None, Origin(path))
+    given = read(f"{folder}/{files['in']}")
+    return Case(stem, given, answers[0] if answers else None, Origin(folder / files["in"]))
 
 
 def _yaml_cases(path: Path, prefix: str, stem: str, makers: Makers) -> Iterator[Case | Recipe]:
@@ -120,7 +121,7 @@ def _yaml_cases(path: Path, prefix: str, stem: str, makers: Makers) -> Iterator[
             entry = Field(item.file, item.node, item.node)
             fields = _case_fields(entry)
             name = fields["name"].text() if "name" in fields else str(position)
-            if not name.isprintable():
+            if _CONTROL.search(name):
                 raise fields["name"].error("a case's name is one line of printable text.")
             answer = Blob(typed_bytes(fields["output"])) if "output" in fields else None
             if "input" in fields:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from pathlib import Path
 
@@ -35,7 +36,17 @@ def find_problem(start: Path) -> Path | None:
 
 def load_problem(path: Path, python: str = "python3") -> Problem:
     """The problem in a folder or a package's archive. Runs nothing, and writes nothing there."""
-    root = Path(os.path.abspath(path))
+    # The collector would walk the growing list of cases again and again, and find nothing.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _load(Path(os.path.abspath(path)), python)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _load(root: Path, python: str) -> Problem:
     if root.name in (*SETTINGS_FILES, "problem.yaml") and os.path.isfile(root):
         root = root.parent
     if root.suffix.lower() in ARCHIVES and os.path.isfile(root):

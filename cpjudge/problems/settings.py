@@ -63,8 +63,9 @@ def load_settings(root: Path, python: str, warnings: list[str]) -> Settings:
             if key in _COMPARISON_KEYS
         ]
     validators = fields["validator"].items() if "validator" in fields else []
+    name = fields.get("name")
     return Settings(
-        name=" ".join(fields["name"].text().split()) if "name" in fields else root.name,
+        name=" ".join(name.text().split()) if name and not name.is_empty else root.name,
         limits=changed_limits(Limits(), fields["limits"], warnings)
         if "limits" in fields
         else Limits(),

@@ -11,7 +11,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cpjudge.blob import CHUNK_BYTES, Blob
+from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.model import MIB
 
@@ -26,6 +26,7 @@ _WIDE_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _SNIFFED_BYTES = 64
+_READ_BYTES = 1 << 16
 _ASCII = re.compile(rb"[\t\n\r -~]{2,}")
 
 
@@ -58,27 +59,33 @@ def clean_blob(blob: Blob) -> Blob:
     return blob if is_clean(blob) else Blob.of_chunks(_cleaned(blob.chunks()))
 
 
-def read_text_blob(path: Path) -> Blob:
+def read_text_blob(path: Path | str) -> Blob:
     """The file, cleaned. A pipe is read to its end."""
     blob = read_raw_blob(path)
     try:
-        if blob.path is None:
-            return Blob(clean_text(blob.read()))
-        with reading(path):
-            return clean_blob(blob)
+        return Blob(clean_text(blob.read())) if blob.path is None else clean_blob(blob)
     except ProblemError as error:
-        raise ProblemError(error.message, path) from None
+        raise ProblemError(error.message, Path(path)) from None
+    except OSError as error:
+        raise _unreadable(error, path) from None
 
 
-def read_raw_blob(path: Path) -> Blob:
+def read_raw_blob(path: Path | str) -> Blob:
     """The file, byte for byte."""
-    with reading(path), open(path, "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
-        if not stat.S_ISREG(status.st_mode):
-            return Blob.of_chunks(_bounded(iter(lambda: file.read(CHUNK_BYTES), b""), path))
-        if status.st_size > MAX_DATA_BYTES:
-            raise _too_large(path)
-        return Blob(file.readall()) if status.st_size <= IN_MEMORY_BYTES else Blob.of_file(path)
+    # File objects and `Path`s would cost more than the reading does, for a small case.
+    try:
+        file = os.open(path, os.O_RDONLY)
+        try:
+            status = os.fstat(file)
+            if status.st_size > MAX_DATA_BYTES:
+                raise _too_large(path)
+            if stat.S_ISREG(status.st_mode) and status.st_size > IN_MEMORY_BYTES:
+                return Blob.of_file(Path(path))
+            return Blob.of_chunks(_chunks_of(file, path))
+        finally:
+            os.close(file)
+    except OSError as error:
+        raise _unreadable(error, path) from None
 
 
 @contextlib.contextmanager
@@ -87,25 +94,28 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ProblemError(
-            f"cannot be read ({error.strerror}). Check that it exists and that you may read it.",
-            Path(error.filename or path),
-        ) from None
+        raise _unreadable(error, error.filename or path) from None
 
 
-def _bounded(chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
+def _chunks_of(file: int, path: Path | str) -> Iterator[bytes]:
     total = 0
-    for chunk in chunks:
+    while chunk := os.read(file, _READ_BYTES):
         total += len(chunk)
         if total > MAX_DATA_BYTES:
             raise _too_large(path)
         yield chunk
 
 
-def _too_large(path: Path) -> ProblemError:
+def _unreadable(error: OSError, path: Path | str) -> ProblemError:
     return ProblemError(
-        f"an input or answer may be at most {MAX_DATA_BYTES // MIB} MiB. Use a smaller one.", path
+        f"cannot be read ({error.strerror}). Check that it exists and that you may read it.",
+        Path(path),
     )
+
+
+def _too_large(path: Path | str) -> ProblemError:
+    limit = f"an input or answer may be at most {MAX_DATA_BYTES // MIB} MiB. Use a smaller one."
+    return ProblemError(limit, Path(path))
 
 
 def _starts_clean(start: bytes) -> bool:

@@ -180,12 +180,16 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], path: Path) -> 
         return _too_deep(path, number)
     line = lines[number]
     indent = line[: len(line) - len(line.lstrip())]
-    if "\t" in indent or line.lstrip(" ").startswith("-\t"):
+    # A key with no plain space after its colon is text to YAML, which fails a line later.
+    cramped = [n for n in (max(number - 1, 0), number) if re.match(r"[ -]*\w+:[^ \t:/]", lines[n])]
+    if cramped:
+        number, remedy = cramped[0], "Put a space after the colon (an ordinary one)."
+    elif "\t" in indent or line.lstrip(" ").startswith("-\t"):
         remedy = "Indent with spaces, not tabs."
     elif indent.strip(" "):
         remedy = "Indent with ordinary spaces: this line starts with a no-break or other space."
-    elif re.match(r"[ -]*\w+:[^\s:]", line):
-        remedy = "Put a space after the colon."
+    elif line.startswith("```"):
+        remedy = "Remove the ``` lines, which are Markdown."
     elif re.match(r"[ -]*\w+: +[|>] +[^\s#]", line):
         remedy = "Start the text on the line below the '|', or put it in quotes."
     elif re.match(r"[ -]*\w+: +[^\w\s]|[ -]*\w+: .*:(\s|$)", line):

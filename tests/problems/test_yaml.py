@@ -82,6 +82,8 @@ def test_a_list_is_shown_as_it_should_be_written(refusal):
         ("- input: 1\n\toutput: 2", "Indent with spaces"),
         ("- input:1", "1: a case is 'key: value' lines"),
         ("- name: a\n  input:1\n  output: 2", "Put a space after the colon"),
+        ("- name:\xa0a\n  input: 1", "1: this is not valid YAML"),
+        ("```yaml\n- input: 1\n```", "Remove the ``` lines"),
         ("- input: 1\n- output: 2", "2: this case needs an 'input'"),
         ("cases:\n  - input: 1", "1: remove 'cases:'"),
         ("- input: 1\n  output: a\x1b", "2: YAML cannot hold the character U+001B"),
