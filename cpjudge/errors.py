@@ -1,4 +1,4 @@
-"""Failures that end a command with one message. A solution's failure is a value, not one of these."""
+"""Failures that end a command with one message. A solution's failure is a value instead."""
 
 from __future__ import annotations
 

@@ -60,6 +60,7 @@ class Language(NamedTuple):
     time_factor: float = 1.0
     extra_time_s: float = 0.0
     out_of_memory: tuple[str, ...] = ()  # Patterns in stderr that make a crash an MLE.
+    uncaught: tuple[str, ...] = ()  # Patterns in stderr that tell a crash from a chosen exit code.
     version: tuple[str, ...] = ()
     install: str = ""
     self_test: str = ""  # A program that reads two integers and prints their sum.
@@ -205,6 +206,7 @@ class Job(NamedTuple):
     limits: Limits
     rules: Rules
     keep_output: bool = False  # Even when it is accepted.
+    second_chance: bool = True  # Rerun it alone if a busy machine may have caused its TLE.
 
 
 class Execution(NamedTuple):

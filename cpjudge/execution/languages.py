@@ -15,7 +15,7 @@ BUILD_PLACEHOLDERS = frozenset(
     {"compiler", "interpreter", "source", "sources", "flags", "include", "binary", "build"}
     | {"depfile", "main"}
 )
-RUN_PLACEHOLDERS = BUILD_PLACEHOLDERS | {"memory_mib", "stack_mib", "stack_kib"}
+RUN_PLACEHOLDERS = BUILD_PLACEHOLDERS | {"memory_mib", "heap_mib", "stack_mib", "stack_kib"}
 
 
 @functools.cache

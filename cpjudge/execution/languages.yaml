@@ -6,8 +6,10 @@
 #   {flags} {include}          `flags`; -I and each folder of `include`
 #   {binary} {build}           the file that the build should make; a folder for anything else
 #   {depfile}                  where the compiler may list the files that it read, in make's syntax
-#   {main}                     the class that holds `main` (Java and Kotlin)
-#   {memory_mib} {stack_mib} {stack_kib}     for `run` only
+#   {main}                     the class that holds `main` (Java)
+# and in `run` and `env` only:
+#   {memory_mib} {heap_mib}    the memory limit; that, less room for a runtime
+#   {stack_mib} {stack_kib}    the stack's size; that, less a tenth
 
 python:
   title: Python
@@ -15,8 +17,14 @@ python:
   family: python
   comments: ["#"]
   interpreter: python3
+  build: &syntax_check
+    - "{interpreter}"
+    - -ESc
+    - import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
+    - "{source}"
   run: ["{interpreter}", "{flags}", "{source}"]
-  out_of_memory: ['^[\w.]*MemoryError\b']
+  out_of_memory: &memory_error ['^[\w.]*MemoryError\b.*\s*\Z']
+  uncaught: &traceback ['Traceback \(most recent call last\):$']
   version: ["{interpreter}", --version]
   install: apt install python3
   self_test: &python |
@@ -28,10 +36,12 @@ pypy:
   family: python
   comments: ["#"]
   interpreter: pypy3
+  build: *syntax_check
   run: ["{interpreter}", "{flags}", "{source}"]
   # By default the nursery is half of the processor's cache, which can exceed a memory limit.
   env: {PYPY_GC_NURSERY: 4MB}
-  out_of_memory: ['^[\w.]*MemoryError\b']
+  out_of_memory: *memory_error
+  uncaught: *traceback
   version: ["{interpreter}", -c, "import sys; print('PyPy %d.%d.%d' % sys.pypy_version_info[:3])"]
   install: apt install pypy3
   self_test: *python
@@ -50,7 +60,10 @@ c:
     ["{compiler}", -DONLINE_JUDGE, "{include}", -MMD, -MF, "{depfile}", -o, "{binary}", "{sources}",
      "{flags}", -pthread, -lm]
   run: ["{binary}"]
-  env: &asan {ASAN_OPTIONS: "detect_leaks=0:print_legend=0", UBSAN_OPTIONS: "print_stacktrace=1"}
+  env: &asan
+    ASAN_OPTIONS: detect_leaks=0:print_legend=0:quarantine_size_mb=32
+    UBSAN_OPTIONS: print_stacktrace=1
+  uncaught: &sanitizer_report ['^SUMMARY: \w+Sanitizer', ': runtime error: ']
   version: ["{compiler}", --version]
   install: apt install gcc
   self_test: |
@@ -69,6 +82,7 @@ cpp:
   run: ["{binary}"]
   env: *asan
   out_of_memory: ["^terminate called after throwing an instance of 'std::bad_alloc'"]
+  uncaught: *sanitizer_report
   version: ["{compiler}", --version]
   install: apt install g++
   self_test: |
@@ -84,11 +98,13 @@ java:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, -encoding, UTF-8, -proc:none,
           "{flags}", -d, "{build}", "{sources}"]
-  # A small young generation keeps garbage from counting as memory, and leaves the rest of the
-  # heap free for one large array.
-  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xms32m, -Xmn16m, "-Xmx{memory_mib}m",
-        "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8, -cp, "{build}", "{main}"]
+  # The heap is collected before it outgrows the limit, so garbage does not cause an MLE. A small
+  # young generation leaves the rest free for one large array.
+  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-Xms{heap_mib}m",
+        "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
+        -cp, "{build}", "{main}"]
   out_of_memory: &jvm ['^(Exception in thread ".*" |Caused by: )java\.lang\.OutOfMemoryError']
+  uncaught: &jvm_exception ['Exception in thread "', '^Error: .*[Mm]ain (class|method)']
   version: ["{compiler}", -version]
   install: apt install default-jdk
   self_test: |
@@ -109,6 +125,7 @@ javascript:
   run: ["{interpreter}", "--stack-size={stack_kib}", "--max-old-space-size={memory_mib}", "{flags}",
         "{source}"]
   out_of_memory: ['JavaScript heap out of memory', '^RangeError: Array buffer allocation failed']
+  uncaught: ['^Node\.js v\d', '^    at .*:\d+:\d+\)?$']
   version: ["{interpreter}", --version]
   install: apt install nodejs
   self_test: |
@@ -118,6 +135,7 @@ javascript:
 csharp:
   title: C#
   extensions: [.cs]
+  family: csharp
   comments: *slashes
   compiler: mcs
   interpreter: mono
@@ -126,6 +144,7 @@ csharp:
   run: ["{interpreter}", "{binary}.exe"]
   env: {MONO_CRASH_NOFILE: "1", MONO_DEBUG: no-gdb-backtrace}
   out_of_memory: ['^(\[ERROR\].*: )?(System\.)?OutOfMemoryException']
+  uncaught: ['^Unhandled Exception:']
   version: ["{compiler}", --version]
   install: apt install mono-mcs libmono-system-numerics4.0-cil
   self_test: |
@@ -143,8 +162,8 @@ rust:
   comments: *slashes
   compiler: rustc
   flags: [-O, --edition=2021]
-  build: ["{compiler}", --crate-name, solution, --cfg, ONLINE_JUDGE, "{flags}",
-          "--emit=link={binary},dep-info={depfile}", --out-dir, "{build}", "{source}"]
+  build: ["{compiler}", --crate-name, program, --cfg, ONLINE_JUDGE, "{flags}",
+          "--emit=link,dep-info", --out-dir, "{build}", "{source}"]
   run: ["{binary}"]
   out_of_memory: ['^memory allocation of \d+ bytes failed']
   version: ["{compiler}", --version]
@@ -165,8 +184,9 @@ go:
   compiler: go
   build: ["{compiler}", build, "{flags}", -o, "{binary}", "{sources}"]
   run: ["{binary}"]
-  env: {GOTOOLCHAIN: local, GOPROXY: "off", CGO_ENABLED: "0", GOMEMLIMIT: "{stack_mib}MiB"}
+  env: {GOTOOLCHAIN: local, GOPROXY: "off", CGO_ENABLED: "0", GOMEMLIMIT: "{heap_mib}MiB"}
   out_of_memory: ['^fatal error: runtime: out of memory']
+  uncaught: ['^goroutine \d+ \[']
   version: ["{compiler}", version]
   install: apt install golang-go
   self_test: |
@@ -189,9 +209,11 @@ kotlin:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, "{flags}", -include-runtime,
           -d, "{binary}.jar", "{sources}"]
-  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xms32m, -Xmn16m, "-Xmx{memory_mib}m",
-        "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8, -cp, "{binary}.jar", "{main}"]
+  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-Xms{heap_mib}m",
+        "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
+        -jar, "{binary}.jar"]
   out_of_memory: *jvm
+  uncaught: *jvm_exception
   version: ["{compiler}", -version]
   install: conda install -c conda-forge kotlin
   self_test: |

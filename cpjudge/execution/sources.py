@@ -1,35 +1,21 @@
-"""Reading a program from disk, with the local headers and modules that it uses."""
+"""Reading a program from a file or a folder."""
 
 from __future__ import annotations
 
 import os
 import re
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
+from cpjudge.execution.dependencies import add_dependencies
 from cpjudge.execution.languages import language_of
 from cpjudge.model import MIB, Language, Program
 
 MAX_PROGRAM_BYTES = 32 * MIB
 MAX_PROGRAM_FILES = 2000
 
-# Yields each local file that a source file uses, or None for code that it cannot follow.
-Scanner = Callable[[Path, bytes, Path, Language], Iterator[Path | None]]
-
 _MAIN = re.compile(rb"\b[mM]ain\s*\(|__name__\s*==")
-_INCLUDE = re.compile(rb'(?:#\s*include\s*|__has_include\s*\(\s*)(["<])([^">\n]+)[">]')
-_FROM = re.compile(
-    rb"\bfrom[ \t]+([\w.\x80-\xff]+)[ \t]+import\b[ \t]*(\([^)]*\)|(?:\\\n|[^\n;])*)"
-)
-_IMPORT = re.compile(rb"(?:^|[;:]|\xef\xbb\xbf)[ \t]*import[ \t]+((?:\\\n|[^\n;#])*)", re.MULTILINE)
-_PYTHON_LOADS = re.compile(rb"\b(?:sys\.path|importlib|runpy|__file__|ctypes|exec\s*\()")
-_PYTHON_CALL = re.compile(rb"""__import__\s*\(\s*(?:["']([\w.]+)["']\s*\))?""")
-_REQUIRE = re.compile(rb"""(?:\b(?:require|import)\s*\(|\b(?:from|import)(?=\s*["']))\s*(?:["'`]([^"'`$\n]+)["'`](?!\s*\+))?""")  # noqa: E501  # fmt: skip
-_NODE_MODULES = {"fs", "readline", "util", "assert", "os", "path", "process", "stream", "events"}
-_NODE_MODULES |= {"buffer", "crypto", "perf_hooks", "worker_threads", "child_process", "v8"}
-_RUST_MOD = re.compile(rb'\bmod\s+(\w+)\s*;|(?:\bpath\s*=|\binclude\w*!\s*\()\s*"([^"\n]+)"')
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc")
 
 
 def load_program(
@@ -56,17 +42,46 @@ def load_program(
     if language is None:
         return None
     contents = contents or _read_all([main], path)
-    siblings = [file for file in contents if file != main and file.suffix in language.extensions]
-    sealed = _add_dependencies(contents, main, language)
+    given = set(contents)
+    sealed, used = add_dependencies(contents, main, language, _read_all)
+    siblings = sorted(file for file in given - {main} if file.suffix in language.extensions)
+    if language.family == "c":  # A source file that is included must not be compiled again.
+        siblings = [file for file in siblings if file not in used]
     root = Path(os.path.commonpath([file.parent for file in contents]))
+    names = {file: str(file.relative_to(root)) for file in contents}
     return Program(
         name=path.name,
         language=language,
-        files=tuple(sorted((str(file.relative_to(root)), data) for file, data in contents.items())),
-        sources=tuple(str(file.relative_to(root)) for file in [main, *siblings]),
+        files=tuple(sorted((names[file], data) for file, data in contents.items())),
+        sources=tuple(names[file] for file in [main, *siblings]),
         root=root,
         sealed=sealed,
+        borrowed=frozenset(names[file] for file in contents if not _owns(path, file, language)),
     )
+
+
+def is_unchanged(program: Program) -> bool:
+    """Whether the files on disk are still the ones that were read."""
+    try:
+        root = program.root
+        return root is None or all((root / n).read_bytes() == data for n, data in program.files)
+    except OSError:
+        return False
+
+
+def _owns(program: Path, file: Path, language: Language) -> bool:
+    """Whether the file is the program's own or a shared helper, and so no answer or rival."""
+    if file == program:
+        return True
+    file, home = file.resolve(), program.parent.resolve()
+    if file.is_relative_to(program.resolve()):
+        return True
+    is_header = file.suffix in _HEADERS
+    parts = file.relative_to(home).parts if file.is_relative_to(home) else ()
+    if parts and (parts[0].startswith("_") or (is_header and len(parts) == 1)):
+        return True
+    in_library = any(file.is_relative_to(Path(folder).resolve()) for folder in language.include)
+    return in_library and (is_header or not file.suffix)
 
 
 def _folder_files(folder: Path) -> list[Path]:
@@ -123,97 +138,3 @@ def _entry_of(
         "or start the folder's name with '_' if it is not a program.",
         folder,
     )
-
-
-def _add_dependencies(contents: dict[Path, bytes], main: Path, language: Language) -> bool:
-    """Add the local files that the program uses. Returns whether that is surely all of them."""
-    scan = _SCANNERS.get(language.family)
-    if scan is None:
-        return True
-    sealed = True
-    unread = [file for file in contents if file == main or file.suffix in language.extensions]
-    seen = set(unread)
-    while unread:
-        file = unread.pop()
-        for used in scan(file, contents[file], main.parent, language):
-            if used is None or len(contents) > MAX_PROGRAM_FILES:
-                sealed = False
-            elif (used := Path(os.path.normpath(used))) not in seen and os.path.isfile(used):
-                seen.add(used)
-                unread.append(used)
-                contents.update(_read_all([used], main))
-    return sealed
-
-
-def _c_headers(file: Path, text: bytes, home: Path, language: Language) -> Iterator[Path | None]:
-    # What this misses, the compiler's own list of dependencies catches.
-    for quote, name in _INCLUDE.findall(text):
-        folders = [file.parent] if quote == b'"' else []
-        for folder in [*folders, *map(Path, language.include)]:
-            if os.path.isfile(header := folder / os.fsdecode(name)):
-                yield header
-                break
-
-
-def _python_modules(
-    file: Path, text: bytes, home: Path, language: Language
-) -> Iterator[Path | None]:
-    text = text.replace(b"\r", b"")
-    called = _PYTHON_CALL.findall(text)
-    if _PYTHON_LOADS.search(text) or not all(called):
-        yield None
-    imports = [(name, b"") for name in called if name] + _FROM.findall(text)
-    for names in _IMPORT.findall(text):
-        parts = (part.replace(b"\\", b" ").split() for part in names.split(b","))
-        imports += [(words[0], b"") for words in parts if words]
-    for raw_module, raw_members in imports:
-        module = os.fsdecode(raw_module)
-        dots = len(module) - len(module.lstrip("."))
-        folder = file.parent.joinpath(*[".."] * (dots - 1)) if dots else home
-        path = [part for part in module.split(".") if part.isidentifier()]
-        if not dots and not (path and _is_module(folder / path[0])):
-            if path and path[0] not in sys.stdlib_module_names:
-                yield None  # An installed package, which may change unseen.
-            continue
-        for part in path:
-            folder /= part
-            yield from _module_files(folder)
-        for member in re.findall(r"\w+", os.fsdecode(raw_members)):
-            yield from _module_files(folder / member)
-
-
-def _is_module(stem: Path) -> bool:
-    return os.path.isdir(stem) or os.path.isfile(f"{stem}.py")
-
-
-def _module_files(stem: Path) -> tuple[Path, Path]:
-    return Path(f"{stem}.py"), stem / "__init__.py"
-
-
-def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Iterator[Path | None]:
-    if b"__dirname" in text:
-        yield None
-    for name in map(os.fsdecode, _REQUIRE.findall(text)):
-        if name.startswith((".", "/")):
-            for ending in ("", ".js", ".json", "/index.js"):
-                yield file.parent / (name + ending)
-        elif not name.startswith("node:") and name.split("/")[0] not in _NODE_MODULES:
-            yield None
-
-
-def _rust_modules(file: Path, text: bytes, home: Path, language: Language) -> Iterator[Path | None]:
-    for module, path in _RUST_MOD.findall(text):
-        if path:
-            yield file.parent / os.fsdecode(path)
-            continue
-        for folder in (file.parent, file.with_suffix("")):
-            yield folder / f"{module.decode()}.rs"
-            yield folder / module.decode() / "mod.rs"
-
-
-_SCANNERS: dict[str, Scanner] = {
-    "c": _c_headers,
-    "python": _python_modules,
-    "javascript": _node_modules,
-    "rust": _rust_modules,
-}

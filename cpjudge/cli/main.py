@@ -1,0 +1,120 @@
+"""The `judge` command: picks a subcommand, and turns any failure into one message."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from cpjudge.errors import JudgeError
+from cpjudge.version import VERSION
+
+# Each is a module here, with `add_arguments(parser)`, `execute(args)` and `EXAMPLES`.
+COMMANDS = {
+    "run": "judge every solution on every case (the default)",
+    "stress": "find, shrink and save a counterexample",
+    "gen": "print generated inputs, or save them as cases",
+    "bench": "rank solutions by speed, or estimate their growth",
+    "audit": "grade the cases themselves, and close their holes",
+    "init": "start a new problem",
+    "listen": "receive problems from the Competitive Companion extension",
+    "watch": "judge again at every save",
+    "languages": "list the languages, and test their toolchains",
+}
+
+
+class _Terminated(BaseException):
+    """SIGTERM or SIGHUP arrived. Its argument is the signal's number."""
+
+
+def main(
+    arguments: Sequence[str] | None = None, home: Path | None = None, python: str = "python3"
+) -> int:
+    """Run a command and return its exit status.
+
+    `home` is the problem to fall back on, and `python` runs Python solutions.
+    """
+    if sys.platform == "win32":
+        print("judge: Windows is not supported. Run it in WSL (wsl --install).", file=sys.stderr)
+        return 2
+    try:
+        _prepare_process()
+        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments), home, python)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _complain("interrupted")
+        return 130
+    except _Terminated as signal_received:
+        return 128 + int(signal_received.args[0])
+    except JudgeError as error:
+        return _complain(str(error))
+    except OSError as error:
+        return _report_system_error(error)
+    return status
+
+
+def _prepare_process() -> None:
+    import signal
+
+    def terminate(number: int, _: object) -> NoReturn:
+        raise _Terminated(number)
+
+    # A shell starts background jobs with SIGINT ignored, but one that is sent is meant.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, terminate)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, terminate)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
+    if arguments[:1] == ["--version"]:
+        print(f"cpjudge {VERSION}")
+        return 0
+    at = 2 if arguments[:1] == ["-C"] else 0  # As with git, `-C DIR` may come first.
+    is_named = len(arguments) > at and arguments[at] in COMMANDS
+    name = arguments.pop(at) if is_named else "run"
+
+    from cpjudge.cli.options import Parser
+
+    command = importlib.import_module(f"cpjudge.cli.{name}")
+    listing = "".join(f"\n  {each:<11}{job}" for each, job in COMMANDS.items())
+    overview = f"Judge competitive-programming solutions.\n\ncommands:{listing}"
+    parser = Parser(
+        prog=f"judge {name}" if is_named else "judge",
+        description=f"{COMMANDS[name].capitalize()}." if is_named else overview,
+        epilog=f"examples:\n{command.EXAMPLES}",
+    )
+    parser.add_argument("--version", action="version", version=f"cpjudge {VERSION}")
+    command.add_arguments(parser)
+    parser.set_defaults(home=home, python=python)
+    return int(command.execute(parser.parse_intermixed_args(arguments)))
+
+
+def _report_system_error(error: OSError) -> int:
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    # Whatever stdout could not take would fail again at exit.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    if error.errno == errno.EPIPE:
+        return 141
+    place = f"{error.filename}: " if error.filename else ""
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    remedy = " Free some space, or point TMPDIR and CPJUDGE_CACHE at another disk." * is_full
+    return _complain(f"{place}{error.strerror or error}.{remedy}")
+
+
+def _complain(message: str) -> int:
+    from cpjudge.report.text import safe
+
+    print(f"judge: {safe(message, keep_newlines=True)}", file=sys.stderr)
+    return 2

@@ -1,0 +1,105 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from cpjudge.errors import JudgeError, did_you_mean
+from cpjudge.problems.units import parse_integer, parse_mib, parse_seconds
+
+T = TypeVar("T")
+
+_REPORTS = {
+    "json": "write the results as JSON; - means stdout, and then nothing else goes there",
+    "junit": "write JUnit XML, for CI systems",
+    "html": "write one self-contained page",
+    "csv": "write a row for each solution, for a spreadsheet",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation that works today could become ambiguous in a later release.
+        formatter = argparse.RawDescriptionHelpFormatter
+        super().__init__(**settings, formatter_class=formatter, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        unknown = message.partition("unrecognized arguments: ")[2].split()
+        hint = did_you_mean(unknown[0], list(self._option_string_actions)) if unknown else ""
+        raise JudgeError(f"{message.rstrip('.')}.{hint or f' See: {self.prog} --help'}")
+
+
+def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """An argument type that shows `parse`'s own reason for a refusal."""
+
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def positive(text: str) -> int:
+    if (number := parse_integer(text)) < 1:
+        raise ValueError(f"'{text}' must be at least 1")
+    return number
+
+
+def add_solutions(parser: argparse.ArgumentParser, default: str = "all") -> None:
+    parser.add_argument(
+        "solutions",
+        nargs="*",
+        metavar="SOLUTION",
+        help=f"a name in solutions/, or the path of any file (default: {default})",
+    )
+
+
+def add_problem_options(parser: argparse.ArgumentParser) -> None:
+    """`-C`, and all that `open_session` reads about limits and where programs run."""
+    add_folder_option(parser)
+    add = parser.add_argument_group("running").add_argument
+    add("-j", "--jobs", type=checked(positive), metavar="N", help="programs to run at once")
+    add("--time-limit", type=checked(parse_seconds), metavar="S", help="CPU time, as 2 or 500ms")
+    add("--memory-limit", type=checked(parse_mib), metavar="MIB", help="memory, as 256 or 1GB")
+    add("--cold", action="store_true", help="start a real Python interpreter for every run")
+    add("--debug", action="store_true", help="build C and C++ with sanitizers")
+    add("--sandbox", action="store_true", help="confine every program with bubblewrap")
+    add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+
+
+def add_folder_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-C", dest="folder", type=Path, metavar="DIR", help="the problem's folder or package"
+    )
+
+
+def add_report_options(parser: argparse.ArgumentParser, *kinds: str) -> None:
+    """`--format`, and a FILE option for each of `kinds`: json, junit, html, csv."""
+    add = parser.add_argument_group("reports").add_argument
+    add(
+        "--format",
+        type=checked(_table_format),
+        metavar="NAME",
+        help="a tabulate format, such as github or grid",
+    )
+    for kind in kinds:
+        add(f"--{kind}", metavar="FILE", help=_REPORTS[kind])
+
+
+def report_files(args: argparse.Namespace) -> dict[str, str]:
+    """The reports that were asked for, by kind."""
+    return {kind: name for kind in _REPORTS if (name := getattr(args, kind, None)) is not None}
+
+
+def _table_format(name: str) -> str:
+    from tabulate import tabulate_formats
+
+    if name not in tabulate_formats:
+        hint = did_you_mean(name, tabulate_formats) or " Try simple, github, grid or tsv."
+        raise ValueError(f"'{name}' is not a tabulate format.{hint}")
+    return name

@@ -1,0 +1,75 @@
+"""Filling in a language's command templates, and the limits that go with a command."""
+
+from __future__ import annotations
+
+import math
+import re
+import resource
+from collections.abc import Mapping, Sequence
+
+from cpjudge.execution.launchers import Bounds
+from cpjudge.model import MIB, Language, Limits
+
+# A time this far past the limit is measured in full, since a quieter rerun might still pass.
+NEAR_LIMIT_FACTOR = 1.2
+DEBUG_FACTOR = 4
+_LARGEST_STACK_MIB = 1024  # The most that a JVM accepts.
+_RUNTIME_MIB = 64  # What a JVM needs beside its heap.
+
+Values = Mapping[str, str | Sequence[str]]
+
+
+def expand(template: Sequence[str], values: Values) -> list[str]:
+    """The arguments. A placeholder that stands alone may become several, or none."""
+    arguments: list[str] = []
+    for word in template:
+        whole = values.get(word[1:-1]) if word.startswith("{") and word.endswith("}") else None
+        if whole is None or isinstance(whole, str):
+            arguments.append(re.sub(r"\{(\w+)\}", lambda m: _text(values.get(m[1], m[0])), word))
+        else:
+            arguments += whole
+    return arguments
+
+
+def _text(value: str | Sequence[str]) -> str:
+    return value if isinstance(value, str) else " ".join(value)
+
+
+def wanted_stack_mib(limits: Limits) -> int:
+    """The stack may take all of the memory, as on most online judges."""
+    return max(8, min(math.ceil(limits.memory_mib), _LARGEST_STACK_MIB))
+
+
+def stack_mib(limits: Limits) -> int:
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    wanted = wanted_stack_mib(limits)
+    return wanted if hard == resource.RLIM_INFINITY else max(1, min(wanted, hard // MIB))
+
+
+def limit_values(limits: Limits) -> dict[str, str]:
+    # A runtime must at least start; going past a small limit is then an honest MLE.
+    memory_mib = max(math.ceil(limits.memory_mib), _RUNTIME_MIB)
+    return {
+        "memory_mib": str(memory_mib),
+        "heap_mib": str(max(memory_mib - _RUNTIME_MIB, 32)),
+        "stack_mib": str(stack_mib(limits)),
+        "stack_kib": str(stack_mib(limits) * 920),
+    }
+
+
+def bounds_for(limits: Limits) -> Bounds:
+    return Bounds(
+        cpu_s=limits.time_s * NEAR_LIMIT_FACTOR,
+        idle_s=max(2 * limits.time_s, limits.time_s + 1),
+        wall_s=20 * limits.time_s + 10,
+        memory_bytes=limits.memory_mib * MIB,
+        output_bytes=limits.output_mib * MIB,
+    )
+
+
+def limits_for(language: Language, limits: Limits, debug: bool = False) -> Limits:
+    """The limits with the language's allowance, and with room for sanitizers if they are on."""
+    time_s = limits.time_s * language.time_factor + language.extra_time_s
+    if debug and language.debug_flags:
+        return Limits(time_s * DEBUG_FACTOR, limits.memory_mib * DEBUG_FACTOR, limits.output_mib)
+    return limits if time_s == limits.time_s else limits._replace(time_s=time_s)

@@ -1,0 +1,139 @@
+"""Finding the local headers and modules that a source file uses.
+
+The patterns err toward finding too much, which only costs a rerun.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from cpjudge.model import Language
+
+# Yields each local file that a source file may use, or None for code that it cannot follow.
+Found = Iterator[Path | None]
+
+_MOST_FILES = 2000
+_INCLUDE = rb'(?:#\s*include\s*|__has_include\s*\(\s*)(["<])([^">\n]+)[">]'
+_FROM = rb"\bfrom[ \t]+([\w.\x80-\xff]+)[ \t]+import\b[ \t]*(\([^)]*\)|(?:\\\n|[^\n;])*)"
+_IMPORT = rb"(?m)(?:^|[;:]|\xef\xbb\xbf)[ \t]*import[ \t]+((?:\\\n|[^\n;#])*)"
+_IMPORT_CALL = rb"""__import__\s*\(\s*(?:["']([\w.]+)["']\s*\))?"""
+_PYTHON_LOADS = rb"\b(?:sys\.path|importlib|runpy|__file__|ctypes|exec\s*\()|import\b.*\bpath\b"
+_REQUIRE = (
+    rb"""(?:\b(?:require|import)\s*\(|\b(?:from|import)(?=\s*["']))\s*"""
+    rb"""(?:["'`]([^"'`$\n]+)["'`](?!\s*\+))?"""
+)
+_NODE_MODULES = {"fs", "readline", "util", "assert", "os", "path", "process", "stream", "events"}
+_NODE_MODULES |= {"buffer", "crypto", "perf_hooks", "worker_threads", "child_process", "v8"}
+_RUST_MOD = rb'\bmod\s+(\w+)\s*;|(?:\bpath\s*=|\binclude\w*!\s*\()\s*"([^"\n]+)"'
+
+
+def add_dependencies(
+    contents: dict[Path, bytes],
+    main: Path,
+    language: Language,
+    read: Callable[[list[Path], Path], dict[Path, bytes]],
+) -> tuple[bool, set[Path]]:
+    """Add the files that the program uses. Returns whether that is surely all, and which."""
+    scan = _SCANNERS.get(language.family)
+    used: set[Path] = set()
+    if scan is None:
+        # An unknown interpreter may load anything; a build's products are checked by content.
+        return bool(language.family or language.build), used
+    sealed = not (language.family == "python" and _shadows_standard_module(main.parent))
+    unread = [file for file in contents if file == main or file.suffix in language.extensions]
+    while unread:
+        file = unread.pop()
+        for found in scan(file, contents[file], main.parent, language):
+            if found is None or len(contents) > _MOST_FILES:
+                sealed = False
+            elif (found := Path(os.path.normpath(found))) not in used and os.path.isfile(found):
+                used.add(found)
+                unread.append(found)
+                if found not in contents:
+                    contents.update(read([found], main))
+    return sealed, used
+
+
+def python_imports(text: bytes) -> list[tuple[str, str]]:
+    """Each module that the text imports, with the text of any names taken from it."""
+    text = text.replace(b"\r", b"")
+    imports = [(name, b"") for name in re.findall(_IMPORT_CALL, text) if name]
+    imports += re.findall(_FROM, text)
+    for names in re.findall(_IMPORT, text):
+        parts = (part.replace(b"\\", b" ").split() for part in names.split(b","))
+        imports += [(words[0], b"") for words in parts if words]
+    return [(os.fsdecode(module), os.fsdecode(members)) for module, members in imports]
+
+
+def _shadows_standard_module(folder: Path) -> bool:
+    """Whether a file such as `bisect.py` could be imported by the standard library itself."""
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return True
+    return any(name.endswith(".py") and name[:-3] in sys.stdlib_module_names for name in names)
+
+
+def _c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    # What this misses, the compiler's own list of dependencies catches.
+    for quote, name in re.findall(_INCLUDE, text):
+        folders = [file.parent] if quote == b'"' else []
+        for folder in [*folders, *map(Path, language.include)]:
+            if os.path.isfile(header := folder / os.fsdecode(name)):
+                yield header
+                break
+
+
+def _python_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    if re.search(_PYTHON_LOADS, text) or not all(re.findall(_IMPORT_CALL, text)):
+        yield None
+    for module, members in python_imports(text):
+        dots = len(module) - len(module.lstrip("."))
+        folder = file.parent.joinpath(*[".."] * (dots - 1)) if dots else home
+        path = [part for part in module.split(".") if part.isidentifier()]
+        if not dots and not (path and any(map(os.path.exists, _module_places(folder / path[0])))):
+            if path and path[0] not in sys.stdlib_module_names:
+                yield None  # An installed package, which may change unseen.
+            continue
+        for part in path:
+            folder /= part
+            yield from _module_places(folder)
+        for member in re.findall(r"\w+", members):
+            yield from _module_places(folder / member)
+
+
+def _module_places(stem: Path) -> tuple[Path, ...]:
+    return stem, Path(f"{stem}.py"), stem / "__init__.py"
+
+
+def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    if b"__dirname" in text:
+        yield None
+    for name in map(os.fsdecode, re.findall(_REQUIRE, text)):
+        if name.startswith((".", "/")):
+            for ending in ("", ".js", ".json", "/index.js"):
+                yield file.parent / (name + ending)
+        elif not name.startswith("node:") and name.split("/")[0] not in _NODE_MODULES:
+            yield None
+
+
+def _rust_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    for module, path in re.findall(_RUST_MOD, text):
+        if path:
+            yield file.parent / os.fsdecode(path)
+            continue
+        for folder in (file.parent, file.with_suffix("")):
+            yield folder / f"{module.decode()}.rs"
+            yield folder / module.decode() / "mod.rs"
+
+
+_SCANNERS: dict[str, Callable[[Path, bytes, Path, Language], Found]] = {
+    "c": _c_headers,
+    "python": _python_modules,
+    "javascript": _node_modules,
+    "rust": _rust_modules,
+}

@@ -1,0 +1,38 @@
+"""Which Python programs may run as a fork of a warm interpreter, and what to import for them."""
+
+from __future__ import annotations
+
+import re
+
+from cpjudge.execution.dependencies import python_imports
+from cpjudge.model import Program
+
+# Importing these records nothing about the process, such as its time, threads or streams.
+_SAFE_TO_PRELOAD = frozenset(
+    {"__future__", "array", "bisect", "cmath", "collections", "collections.abc", "copy"}
+    | {"dataclasses", "datetime", "decimal", "enum", "fractions", "functools", "graphlib", "heapq"}
+    | {"itertools", "json", "math", "numbers", "operator", "queue", "random", "re", "statistics"}
+    | {"string", "struct", "threading", "types", "typing"}
+)
+
+# Ways to see the launcher's frame, modules or objects, or the hash seed that its forks share.
+_LOOKS_INWARD = (
+    rb"\b(?:_getframe|_current_frames|f_back|inspect|(?:print|extract|format|walk)_stack|stack_info"
+    rb"|stacklevel|faulthandler|settrace|setprofile|monitoring|addaudithook|tracemalloc|weakref"
+    rb"|ctypes|get_objects|get_referrers|get_freeze_count|path_importer_cache|__subclasses__"
+    rb"|sys\s*\.\s*modules|__hash__\s*\(\s*\)|(?<!def )(?<![.\w])hash\s*\(\s*[bf]?[\"'])"
+)
+_LARGEST_SOURCE_BYTES = 1 << 18  # Compiling more would leave the launcher large.
+_PLAIN_RUN = ("{interpreter}", "{flags}", "{source}")
+
+
+def preload_for(program: Program) -> tuple[str, ...] | None:
+    """The modules to import ahead of the fork; None if the program needs a real interpreter."""
+    language = program.language
+    if language.flags or language.run != _PLAIN_RUN or len(program.text) > _LARGEST_SOURCE_BYTES:
+        return None
+    texts = [data for name, data in program.files if name.endswith(language.extensions)]
+    if any(re.search(_LOOKS_INWARD, text) for text in [program.text, *texts]):
+        return None
+    modules = {module for text in texts for module, _ in python_imports(text)}
+    return tuple(sorted(modules & _SAFE_TO_PRELOAD))

@@ -1,0 +1,28 @@
+"""The launcher's entry point, run as a script: `python start.py SOCKET_FD SCRATCH MODE MODULE...`.
+
+A warm program runs from the top level here, so that the interpreter itself reports an uncaught
+exception, picks the exit status and shuts down, as it would for `python solution.py`.
+"""
+
+import sys
+
+if __name__ == "__main__":
+    at_start = set(sys.modules)
+    path_at_start = sys.path[:]
+    sys.path[:1] = [__file__.rsplit("/", 2)[0], *sys.path[: sys.flags.safe_path]]
+    sys.dont_write_bytecode = False
+    launcher = __import__("launcher.serve")
+    sys.dont_write_bytecode = True
+    sys.path[:] = path_at_start
+
+    program = launcher.serve.serve(at_start)  # Returns only in a forked child.
+    try:
+        program()
+    except SystemExit as request:
+        launcher.warm.exit_early_if_unnoticed(request.code)
+        raise
+    except BaseException as error:
+        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+        raise
+    launcher.warm.exit_early_if_unnoticed(0)
+    del program

@@ -1,0 +1,135 @@
+"""Watching one process tree: its limits, its stderr, and its end."""
+
+import os
+import select
+import time
+
+from . import system, wire
+
+_SIGKILL = 9
+_IDLE_SAMPLES = 5  # In a row, before a tree is reported as blocked.
+_LONGEST_SAMPLE_S = 0.25  # A longer gap means that the machine stood still, not the program.
+
+descendants = system.Descendants()
+
+
+class Run:
+    """A started program. Its stdout is the launcher's own, descriptor 1."""
+
+    def __init__(self, pid: int, started: float, stderr: int) -> None:
+        self.pid = pid
+        self.started = started
+        self.stderr = stderr
+        self.stderr_end = b""
+        self.status: int | None = None
+        self.alone = False  # No descendant is left.
+        self.wall_s = self.reaped_cpu_s = self.sampled_cpu_s = self.idle_s = 0.0
+        self.largest_process_bytes = self.sampled_bytes = self.last_sum_bytes = 0
+        self.idle_samples = 0
+
+    def watch(self, control: int, exits: int, limits: tuple[float, ...]) -> str:
+        """Wait for the main process to exit, or return the reason for stopping it."""
+        sampled = self.started
+        report_idle = False
+        watched = (exits, self.stderr, control)
+        while True:
+            wait_s = sampled + system.SAMPLE_INTERVAL_S - time.monotonic()
+            ready = select.select(watched, (), (), wait_s if wait_s > 0 else 0)[0]
+            if exits in ready:
+                os.read(exits, 4096)
+                self._reap()
+                if self.status is not None:
+                    return ""
+            if self.stderr in ready:
+                self._read_stderr()
+            if control in ready:
+                if wire.receive(control)[0] == wire.STOP:
+                    return "asked"
+                report_idle, self.idle_samples = True, 0
+            if wait_s > 0 and ready:
+                continue
+            if sampled == self.started:
+                system.cap_cpu(self.pid, int(limits[0]) + 5)
+            now = time.monotonic()
+            if reason := self._sample(min(now - sampled, _LONGEST_SAMPLE_S), limits):
+                return reason
+            sampled = time.monotonic()
+            if report_idle and self.idle_samples >= _IDLE_SAMPLES:
+                report_idle = False
+                wire.send(control, wire.frame(wire.IDLE))
+
+    def end(self) -> None:
+        """Kill and reap whatever is left, and collect the last of stderr."""
+        if self.status is None:
+            self.wall_s = time.monotonic() - self.started
+        while not (self.alone and system.LINUX):
+            # The listing comes first: without a subreaper, the kill cuts children from the tree.
+            left = [] if self.alone else descendants.find(self.pid)
+            kill(-self.pid, *(process.pid for process in left))
+            if self.alone:
+                break
+            time.sleep(0.0005)
+            self._reap()
+        while select.select((self.stderr,), (), (), 0)[0] and self._read_stderr() and system.LINUX:
+            pass
+
+    def _reap(self) -> None:
+        while True:
+            try:
+                pid, status, usage = os.wait4(-1, os.WNOHANG)
+            except ChildProcessError:
+                self.alone = True
+                return
+            if not pid:
+                return
+            self.reaped_cpu_s += usage.ru_utime + usage.ru_stime
+            peak_bytes = usage.ru_maxrss * system.MAXRSS_BYTES
+            self.largest_process_bytes = max(self.largest_process_bytes, peak_bytes)
+            if pid == self.pid and self.status is None:
+                self.status = os.waitstatus_to_exitcode(status)
+                self.wall_s = self.wall_s or time.monotonic() - self.started
+
+    def _read_stderr(self) -> bool:
+        more = os.read(self.stderr, wire.STDERR_BYTES)
+        self.stderr_end = (self.stderr_end + more)[-wire.STDERR_BYTES :]
+        if 0 < len(more) < 4096 and len(self.stderr_end) > 4096:
+            time.sleep(0.0002)  # Waking for each line of a chatty program would cost it CPU time.
+        return bool(more)
+
+    def _sample(self, elapsed_s: float, limits: tuple[float, ...]) -> str:
+        cpu_limit_s, idle_limit_s, wall_limit_s, memory_limit_bytes, output_limit_bytes = limits
+        tree = descendants.find(self.pid)
+        cpu_s = self.reaped_cpu_s + sum(process.cpu_s for process in tree)
+        if cpu_s > self.sampled_cpu_s or any(map(system.is_runnable, tree)):
+            self.idle_samples = 0
+        else:
+            self.idle_samples += 1
+            self.idle_s += elapsed_s
+        self.sampled_cpu_s = cpu_s
+        self._sample_memory(tree)
+        if self.sampled_bytes > memory_limit_bytes:
+            return "memory"
+        if os.fstat(1).st_size > output_limit_bytes:
+            return "output"
+        if cpu_s > cpu_limit_s:
+            return "cpu"
+        if self.idle_s > idle_limit_s:
+            return "idle"
+        return "wall" if time.monotonic() - self.started > wall_limit_s else ""
+
+    def _sample_memory(self, tree: list[system.Process]) -> None:
+        sizes = [process.resident_bytes for process in tree]
+        total = sum(sizes)
+        if len(tree) > 1 and total > self.sampled_bytes:
+            total = sum(map(system.shared_once_bytes, tree))
+        # A sum must hold twice running: between vfork and exec, two processes show one memory.
+        self.sampled_bytes = max(self.sampled_bytes, min(total, self.last_sum_bytes), *sizes)
+        self.last_sum_bytes = total
+
+
+def kill(*pids: int) -> None:
+    for pid in pids:
+        try:
+            os.kill(pid, _SIGKILL)
+        except (ProcessLookupError, PermissionError):
+            continue

@@ -1,0 +1,240 @@
+"""Every Linux-only call, each beside a portable POSIX fallback.
+
+CPJUDGE_PORTABLE=1 selects the fallbacks on Linux, which is how they are tested.
+"""
+
+import os
+import resource
+import sys
+
+LINUX = sys.platform == "linux" and not os.environ.get("CPJUDGE_PORTABLE")
+MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+SAMPLE_INTERVAL_S = 0.01 if LINUX else 0.05  # The fallback has to start `ps` for each sample.
+MOST_CONFINED_TASKS = 256  # Processes and threads in one sandbox.
+
+_PAGE_BYTES = resource.getpagesize()
+_TICKS_PER_S = os.sysconf("SC_CLK_TCK")
+_PR_SET_DUMPABLE = 4
+_PR_SET_CHILD_SUBREAPER = 36
+_GONE = (FileNotFoundError, ProcessLookupError)
+
+
+class Process:
+    __slots__ = ("cpu_s", "group", "parent", "pid", "resident_bytes", "state", "threads")
+    pid: int
+    parent: int
+    group: int
+    state: str
+    threads: int
+    cpu_s: float  # With that of the children that it has waited for.
+    resident_bytes: int
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own parent exits, so that none can slip away."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def allow_inspection(allowed: bool) -> None:
+    """Whether the same user's processes may read or write this one's memory and open files."""
+    _prctl(_PR_SET_DUMPABLE, allowed)
+
+
+def _prctl(option: int, value: int) -> None:
+    if LINUX:
+        try:
+            import ctypes
+        except ImportError:  # An interpreter built without libffi: process groups must do.
+            return
+        ctypes.pythonapi.prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+
+
+def cap_cpu(pid: int, seconds: int) -> None:
+    """Have the kernel end the process at `seconds`, in case its launcher is killed first."""
+    if LINUX:
+        try:  # noqa: SIM105 (contextlib is too heavy for the launcher)
+            resource.prlimit(pid, resource.RLIMIT_CPU, (seconds, seconds))
+        except (OSError, ValueError):
+            pass
+
+
+def anonymous_file() -> int:
+    """A new, empty regular file with no name."""
+    if LINUX and hasattr(os, "memfd_create"):
+        return os.memfd_create("cpjudge")
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
+def usable_cores() -> int:
+    """The cores that this process may really use, given its affinity and any cgroup quota."""
+    if not LINUX:
+        return os.cpu_count() or 1
+    return max(1, int(min(len(os.sched_getaffinity(0)), cpu_quota())))
+
+
+def cpu_quota(membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgroup") -> float:
+    """The tightest CPU quota, in cores, of this process's cgroup and those above it."""
+    least = float("inf")
+    for base, group in cgroups("cpu", membership, mount):
+        while True:
+            files = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+            words = b" ".join(_read_if_any(f"{base}{group}/{name}") for name in files).split()
+            if len(words) == 2 and words[0].isdigit():
+                least = min(least, int(words[0]) / int(words[1]))
+            if not group:
+                break
+            group = group.rpartition("/")[0]
+    return least
+
+
+def cgroups(
+    controller: str, membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgroup"
+) -> list[tuple[str, str]]:
+    """The mount point and path of each cgroup, v1 or v2, that may hold `controller` for us."""
+    found = []
+    for line in os.fsdecode(_read_if_any(membership)).splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            found.append((f"{mount}/{controllers}".rstrip("/"), group.rstrip("/")))
+    return found
+
+
+def links_statically() -> bool:
+    """Whether a static C or C++ binary is safe: before glibc 2.34, one with threads may crash."""
+    try:
+        version = (os.confstr("CS_GNU_LIBC_VERSION") or "").split()[-1]
+        return LINUX and [int(part) for part in version.split(".")[:2]] >= [2, 34]
+    except (ValueError, OSError, IndexError):
+        return False
+
+
+class Descendants:
+    """Finds the living descendants of this process."""
+
+    def __init__(self) -> None:
+        self._strangers: set[tuple[str, int]] = set()
+
+    def find(self, group: int = 0) -> list[Process]:
+        """Members of process group `group` count too, for systems where orphans move away."""
+        if not LINUX:
+            return _family(_processes_from_ps(), group)
+        # A stranger never becomes a descendant, and a reused pid gets a new inode.
+        with os.scandir("/proc") as entries:
+            present = {(entry.name, entry.inode()) for entry in entries if entry.name.isdigit()}
+        self._strangers &= present
+        read = {key: found for key in present - self._strangers if (found := _stat(key[0]))}
+        family = _family([*read.values()], group)
+        # Only a stranger's child is surely a stranger: a parent may have exited during the scan.
+        known = {0, *(int(name) for name, _ in self._strangers)}
+        for key, process in sorted(read.items(), key=lambda item: item[1].pid):
+            if process.parent in known and process.pid != os.getpid() and process not in family:
+                known.add(process.pid)
+                self._strangers.add(key)
+        return family
+
+
+def session_members(session: int) -> list[int]:
+    if LINUX:
+        pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    else:
+        pids = [process.pid for process in _processes_from_ps()]
+    members = []
+    for pid in pids:
+        try:
+            if os.getsid(pid) == session:
+                members.append(pid)
+        except OSError:
+            continue
+    return members
+
+
+def is_runnable(process: Process) -> bool:
+    """Whether any thread is running, or waiting for a core or the disk."""
+    if process.state in "RDU" or process.threads == 1:
+        return process.state in "RDU"
+    try:
+        tasks = os.listdir(f"/proc/{process.pid}/task")
+    except _GONE:
+        return False
+    threads = (_stat(f"{process.pid}/task/{task}") for task in tasks)
+    return any(thread and thread.state in "RD" for thread in threads)
+
+
+def shared_once_bytes(process: Process) -> int:
+    """Resident memory, with each shared page divided among the processes that share it."""
+    if LINUX:
+        for line in _read_if_any(f"/proc/{process.pid}/smaps_rollup").splitlines():
+            if line.startswith(b"Pss:"):
+                return int(line.split()[1]) * 1024
+        again = _stat(str(process.pid))
+        return again.resident_bytes if again else 0
+    return process.resident_bytes
+
+
+def _family(processes: list[Process], group: int) -> list[Process]:
+    children: dict[int, list[Process]] = {}
+    me = os.getpid()
+    for process in processes:
+        adopted = group and process.group == group
+        children.setdefault(me if adopted else process.parent, []).append(process)
+    family = children.pop(me, [])
+    for process in family:
+        family += children.pop(process.pid, [])
+    return family
+
+
+def _stat(name: str) -> Process | None:
+    try:
+        text = _read(f"/proc/{name}/stat")
+    except (*_GONE, PermissionError):
+        return None
+    fields = text.rpartition(b")")[2].split()
+    if not fields:
+        return None
+    process = Process()
+    process.pid = int(text.partition(b" ")[0])
+    process.state = fields[0].decode()
+    process.parent, process.group, process.threads = int(fields[1]), int(fields[2]), int(fields[17])
+    process.cpu_s = sum(map(int, fields[11:15])) / _TICKS_PER_S
+    process.resident_bytes = int(fields[21]) * _PAGE_BYTES
+    return process
+
+
+def _processes_from_ps() -> list[Process]:
+    source, sink = os.pipe()
+    columns = [f"-o{name}=" for name in ("pid", "ppid", "pgid", "rss", "state", "time")]
+    to_pipe = [(os.POSIX_SPAWN_DUP2, sink, 1)]
+    ps = os.posix_spawn("/bin/ps", ["ps", "-A", *columns], {}, file_actions=to_pipe)
+    os.close(sink)
+    with open(source) as listing:
+        rows = [line.split() for line in listing]
+    os.waitpid(ps, 0)
+    processes = []
+    for pid, parent, group, resident_kib, state, clock in (row for row in rows if len(row) == 6):
+        process = Process()
+        process.pid, process.parent, process.group = int(pid), int(parent), int(group)
+        process.state, process.threads = state[0], 1
+        process.resident_bytes = int(resident_kib) * 1024
+        parts = reversed(clock.replace("-", ":").split(":"))
+        process.cpu_s = sum(float(p) * s for p, s in zip(parts, (1, 60, 3600, 86400), strict=False))
+        if process.pid != ps:
+            processes.append(process)
+    return processes
+
+
+def _read(path: str) -> bytes:
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(fd, 8192)
+    finally:
+        os.close(fd)
+
+
+def _read_if_any(path: str) -> bytes:
+    try:
+        return _read(path)
+    except OSError:
+        return b""

@@ -1,0 +1,133 @@
+"""Making a fork of this interpreter look like a fresh `python solution.py`."""
+
+import _thread
+import atexit
+import gc
+import os
+import sys
+import time
+from _io import BytesIO, StringIO
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+
+    Loaded = tuple[Callable[[], object], ModuleType, str]
+
+_MOST_PROGRAMS = 32
+_SHORT_RUN_S = 0.03  # After this, a real shutdown is cheap beside the run.
+
+_launcher_main = sys.modules["__main__"]
+_programs: "dict[tuple[str, str], Loaded | None]" = {}
+_imported_here: set[str] = set()
+_pristine: tuple[object, ...] = ()
+
+
+def prepare(preload: list[str], at_start: set[str]) -> bool:
+    """Import what the programs will. Returns whether a fork can stand in for a real start."""
+    global _pristine
+    del sys.path[0]
+    for name in preload:
+        try:
+            __import__(name)
+        except ImportError:
+            continue
+    sys.path.insert(0, "")
+    hidden = _hide_launcher_frame()
+    _imported_here.update(name.partition(".")[0] for name in sys.modules.keys() - at_start)
+    _imported_here.add("launcher")
+    _pristine = _state()
+    return hidden
+
+
+def load(path: str, digest: str) -> "Loaded | None":
+    """The program, compiled and ready to fork; None if it needs a real interpreter."""
+    if (path, digest) not in _programs:
+        if len(_programs) >= _MOST_PROGRAMS:
+            _programs.clear()
+            gc.unfreeze()
+            gc.collect()
+        _programs[path, digest] = _compile(path)
+    return _programs[path, digest]
+
+
+def become(loaded: "Loaded", arguments: list[str]) -> "Callable[[], object]":
+    """In the child: take on the program's identity, and return its code as a function."""
+    program, sys.modules["__main__"], sys.path[0] = loaded
+    sys.argv = arguments[1:]
+    sys.orig_argv = arguments
+    return program
+
+
+def exit_early_if_unnoticed(code: object) -> None:
+    """Exit now if the interpreter's slow shutdown would do nothing visible; else return."""
+    try:
+        if code is None:
+            code = 0
+        if type(code) is int and 0 <= code < 256 and _nothing_to_finalise():
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
+    except Exception:  # A closed stream, say: the real shutdown knows what to do.
+        pass
+    _programs.clear()
+    gc.unfreeze()
+
+
+def _nothing_to_finalise() -> bool:
+    if time.process_time() > _SHORT_RUN_S or _state() != _pristine:
+        return False
+    # The launcher's own objects are frozen, so these are the program's.
+    for kind in set(map(type, gc.get_objects())):
+        if hasattr(kind, "__del__") and kind is not BytesIO and kind is not StringIO:
+            return False
+    return True
+
+
+def _state() -> tuple[object, ...]:
+    streams = id(sys.stdout), id(sys.stderr)
+    return len(sys.modules), _thread._count(), atexit._ncallbacks(), streams
+
+
+def _compile(path: str) -> "Loaded | None":
+    folder = os.path.dirname(os.path.realpath(path))
+    try:
+        if any(name.partition(".")[0] in _imported_here for name in os.listdir(folder)):
+            return None  # A neighbour shadows a module that is already imported here.
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec", dont_inherit=True)
+    except Exception:
+        return None
+    main = type(sys)("__main__")
+    # A script's globals differ between versions, so ours, which the interpreter made, are copied.
+    for name, value in vars(_launcher_main).items():
+        if name.startswith("__") and name != "__doc__":
+            setattr(main, name, {} if type(value) is dict else value)
+    main.__file__ = path
+    main.__loader__ = type(_launcher_main.__loader__)("__main__", path)  # type: ignore[call-arg]
+    return type(load)(code, vars(main)), main, folder  # type: ignore[misc]
+
+
+def _hide_launcher_frame() -> bool:
+    """Give back the level of recursion that the launcher's one frame takes.
+
+    No API does this. The thread's state holds the levels left just before the limit, so the pair
+    is found by its values, and checked by changing the limit, before it is touched.
+    """
+    try:
+        import ctypes
+    except ImportError:
+        return False
+    ctypes.pythonapi.PyThreadState_Get.restype = ctypes.c_void_p
+    words = (ctypes.c_int * 32).from_address(ctypes.pythonapi.PyThreadState_Get())
+    limit = sys.getrecursionlimit()
+    places = set(range(31))
+    for probe in (123_456, 654_321):
+        sys.setrecursionlimit(probe)
+        places &= {i for i in range(31) if words[i + 1] == probe and 0 < probe - words[i] < 20}
+    sys.setrecursionlimit(limit)
+    if len(places) != 1:
+        return False
+    words[places.pop()] += 1
+    return True

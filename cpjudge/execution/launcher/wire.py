@@ -1,0 +1,45 @@
+"""Messages between the judge and a launcher: a kind, a length, a body, and perhaps open files."""
+
+import os
+from _struct import Struct
+
+# From the judge. RUN's body is marshalled, and comes with the program's stdin and stdout.
+RUN, STOP, REPORT_IDLE = range(3)
+# From the launcher. These bodies are plain, so the judge never unmarshals what a sandbox sent.
+DONE, FAILED, IDLE = range(3, 6)
+
+HEADER = Struct("=BI")
+# Status, index in STOPS, CPU and wall seconds, peak bytes, whether that is only an upper bound,
+# and whether the launcher must be replaced. The end of stderr follows.
+REPORT = Struct("=iBddq??")
+STOPS = ("", "cpu", "idle", "wall", "memory", "output", "asked")
+STDERR_BYTES = 1 << 16
+
+
+def frame(kind: int, body: bytes = b"") -> bytes:
+    return HEADER.pack(kind, len(body)) + body
+
+
+def send(fd: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(fd, data) :]
+
+
+def receive(fd: int, start: bytes = b"", most_bytes: int = 1 << 24) -> tuple[int, bytes]:
+    """The next message, of which `start` has been read. Raises EOFError if the peer is gone."""
+    kind, length = HEADER.unpack(_read(fd, HEADER.size, start))
+    if length > most_bytes:
+        raise EOFError
+    return kind, _read(fd, length, b"")
+
+
+def _read(fd: int, length: int, data: bytes) -> bytes:
+    while len(data) < length:
+        try:
+            more = os.read(fd, length - len(data))
+        except ConnectionError:
+            more = b""
+        if not more:
+            raise EOFError
+        data += more
+    return data

@@ -1,0 +1,209 @@
+"""Confining a launcher, and so all that it starts, with bubblewrap."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cpjudge.errors import JudgeError
+from cpjudge.execution.launcher import system
+from cpjudge.execution.launchers import START_SCRIPT
+from cpjudge.model import MIB
+
+RUN_SCRATCH_MIB = 128
+_BUILD_SCRATCH_MIB = 1024
+_SHARED_MEMORY_MIB = 16
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+_SYSTEM_SETTINGS = (
+    "alternatives",
+    "ld.so.*",
+    "java*",
+    "mono",
+    "pypy*",
+    "python3*",
+    "crypto-policies",
+)
+# What a toolchain needs of the folder that holds its `bin`. The rest may be anything, as in `~`.
+_TOOLCHAIN_PARTS = ("bin", "lib", "lib64", "libexec", "include", "*-linux-gnu", "pyvenv.cfg")
+_MARKED_PARTS = {"bin/go": ("src", "pkg", "go.env"), "bin/java": ("conf",)}
+_MARKED_PARTS |= {"bin/kotlinc": ("build.txt",)}
+
+
+class Cell(NamedTuple):
+    """One sandbox. No two programs have the same."""
+
+    owner: str
+    tools: tuple[str, ...]
+    readable: tuple[str, ...]
+    writable: tuple[str, ...]
+
+
+class Sandbox(NamedTuple):
+    common: tuple[str, ...]  # bubblewrap and the options that every cell has.
+    hidden: tuple[Path, ...]
+    pids_parent: Path | None  # For root: the cgroup below which each cell gets its own.
+
+    @property
+    def scratch(self) -> str:
+        return "/scratch"
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if os.geteuid() or self.pids_parent:
+            return ()
+        return (
+            "the number of processes in the sandbox is uncapped, because this is root and no pids "
+            "cgroup can be made. Run as an ordinary user to cap it.",
+        )
+
+    def cell(
+        self,
+        owner: str,
+        tools: Iterable[str],
+        readable: tuple[str, ...] = (),
+        writable: tuple[str, ...] = (),
+    ) -> Cell:
+        return Cell(owner, (*tools, sys.executable), readable, writable)
+
+    @contextlib.contextmanager
+    def enclosure(self, cell: Cell) -> Iterator[tuple[list[str], dict[str, str]]]:
+        """The words that go before a command to run it in `cell`, and its whole environment."""
+        scratch_mib = _BUILD_SCRATCH_MIB if cell.writable else RUN_SCRATCH_MIB
+        words = [*self.common, "--size", str(scratch_mib * MIB), "--tmpfs", self.scratch]
+        words += ["--size", str(scratch_mib * MIB), "--tmpfs", "/tmp"]
+        shown = dict.fromkeys(part for tool in cell.tools for part in self._toolchain(tool))
+        for path in [*shown, os.path.dirname(START_SCRIPT), *cell.readable]:
+            words += ["--ro-bind", path, path]
+        for path in cell.writable:
+            words += ["--bind", path, path]
+        for path in [*_masked(self.hidden), "/dev", "/"]:
+            words += ["--remount-ro", path]
+        search = dict.fromkeys([*map(os.path.dirname, cell.tools), "/usr/bin", "/bin"])
+        environment = {"PATH": os.pathsep.join(search), "HOME": self.scratch}
+        with self._process_cap() as enter:
+            yield [*enter, *words, "--chdir", self.scratch, "--"], environment
+
+    def _toolchain(self, tool: str) -> Iterator[str]:
+        """What must be shown for the tool to run, following each link on the way to it."""
+        for path in _link_chain(tool):
+            if _is_system(path) and not any(Path(path).is_relative_to(p) for p in self.hidden):
+                continue
+            prefix = Path(path).parent.parent
+            parts = [*_TOOLCHAIN_PARTS]
+            parts += [
+                p for mark, ps in _MARKED_PARTS.items() if (prefix / mark).exists() for p in ps
+            ]
+            found = [found for part in parts for found in prefix.glob(part)]
+            is_safe = not any(
+                h.is_relative_to(part.resolve()) for part in found for h in self.hidden
+            )
+            if Path(path).parent.name == "bin" and is_safe and prefix not in self.hidden:
+                yield from map(str, found)
+            else:
+                yield path
+
+    @contextlib.contextmanager
+    def _process_cap(self) -> Iterator[list[str]]:
+        """RLIMIT_NPROC, which the launcher sets, does nothing for root. A cgroup does."""
+        if self.pids_parent is None:
+            yield []
+            return
+        group = _make_pids_group(self.pids_parent)
+        members = group / ("tasks" if (group / "tasks").exists() else "cgroup.procs")
+        try:
+            yield ["/bin/sh", "-c", 'echo 0 > "$0" && exec "$@"', str(members)]
+        finally:
+            with contextlib.suppress(OSError):
+                group.rmdir()
+
+
+def open_sandbox(hidden: tuple[Path, ...]) -> Sandbox:
+    """Check that bubblewrap works here. There is no fallback."""
+    bubblewrap = shutil.which("bwrap")
+    if bubblewrap is None:
+        raise JudgeError(
+            "the sandbox needs bubblewrap, which is not installed. Install it (Linux only): "
+            "apt install bubblewrap"
+        )
+    hidden = tuple(path.resolve() for path in (*hidden, Path(os.path.expanduser("~"))))
+    # As process 1 the launcher cannot be signalled from inside, and takes everything with it.
+    words = [bubblewrap, "--unshare-all", "--unshare-user", "--as-pid-1", "--cap-drop", "ALL"]
+    words += ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
+    words += ["--size", str(_SHARED_MEMORY_MIB * MIB), "--tmpfs", "/dev/shm"]
+    settings = [path for name in _SYSTEM_SETTINGS for path in glob.glob(f"/etc/{name}")]
+    for path in filter(os.path.exists, [*_SYSTEM, *settings]):
+        if os.path.islink(path) and path in _SYSTEM:
+            words += ["--symlink", os.readlink(path), path]
+        else:
+            words += ["--ro-bind", path, path]
+    for path in _masked(hidden):
+        words += ["--tmpfs", path]
+    # A nested user namespace could mount file systems of any size. Containers often forbid the
+    # means of forbidding it, which leaves the size of scratch space as the one weaker promise.
+    for attempt in ([*words, "--disable-userns"], words):
+        trial = subprocess.run(
+            [*attempt, "/bin/sh", "-c", ":"], stdin=subprocess.DEVNULL, capture_output=True
+        )
+        if trial.returncode == 0:
+            return Sandbox(tuple(attempt), hidden, _pids_parent() if os.geteuid() == 0 else None)
+    complaint = trial.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    raise JudgeError(
+        f"bubblewrap cannot make a sandbox here ({complaint}). It must be version 0.8 or later, "
+        "and user namespaces must be allowed: see sysctl user.max_user_namespaces, on Ubuntu "
+        "kernel.apparmor_restrict_unprivileged_userns, and in a container its security options."
+    )
+
+
+def _is_system(path: str) -> bool:
+    return any(Path(path).is_relative_to(folder) for folder in _SYSTEM)
+
+
+def _masked(hidden: tuple[Path, ...]) -> list[str]:
+    """The hidden folders that the system's own would otherwise show, such as /usr/src/app."""
+    inside = {p for p in hidden if p.is_dir() and _is_system(str(p)) and str(p) not in _SYSTEM}
+    return sorted(str(p) for p in inside if not inside.intersection(p.parents))
+
+
+def _link_chain(path: str) -> Iterator[str]:
+    for _ in range(16):
+        yield path
+        if not os.path.islink(path):
+            break
+        path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
+        while path.startswith("/etc/alternatives/"):
+            path = os.path.realpath(path)
+
+
+def _pids_parent() -> Path | None:
+    for base, group in system.cgroups("pids"):
+        parent = Path(base + group)
+        try:
+            _make_pids_group(parent).rmdir()
+        except OSError:
+            continue
+        for stale in parent.glob("cpjudge-*-*"):  # Left by a judge that was killed.
+            if not os.path.exists(f"/proc/{stale.name.split('-')[1]}"):
+                with contextlib.suppress(OSError):
+                    stale.rmdir()
+        return parent
+    return None
+
+
+def _make_pids_group(parent: Path) -> Path:
+    group = parent / f"cpjudge-{os.getpid()}-{os.urandom(4).hex()}"
+    group.mkdir()
+    try:
+        with open(group / "pids.max", "r+") as cap:  # Never creates it, as in a plain folder.
+            cap.write(str(system.MOST_CONFINED_TASKS))
+    except OSError:
+        group.rmdir()
+        raise
+    return group

@@ -1,0 +1,89 @@
+"""The seam between workflows and the place where programs run."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from typing import Any, Protocol, TypeVar
+
+from cpjudge.execution.builds import Settings
+from cpjudge.execution.launcher import system
+from cpjudge.execution.station import Site, Station
+from cpjudge.judging.worker import Gate, Worker
+
+T = TypeVar("T")
+
+_LARGEST_BATCH = 32
+
+
+class Runner(Protocol):
+    @property
+    def slots(self) -> int:
+        """How many tasks run at once."""
+
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
+
+    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Run `task(worker, *arguments)`. The task, arguments and result must be picklable."""
+
+    def close(self) -> None:
+        """Cancel what is unfinished, and wait until nothing is left running."""
+
+
+class LocalRunner:
+    """One thread for each core. The threads mostly wait, since launchers do the work."""
+
+    def __init__(self, settings: Settings, slots: int | None = None) -> None:
+        self.slots = slots or system.usable_cores()
+        self._site = Site(settings)
+        self.warnings = self._site.sandbox.warnings if self._site.sandbox else ()
+        self._gate = Gate()
+        self._stations: list[Station] = []
+        self._local = threading.local()
+        self._threads = ThreadPoolExecutor(self.slots, initializer=self._hire)
+
+    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+        return self._threads.submit(lambda: task(self._local.worker, *arguments))
+
+    def close(self) -> None:
+        self._site.cancel()
+        self._threads.shutdown(cancel_futures=True)
+        for station in self._stations:
+            station.close()
+        self._site.close()
+
+    def _hire(self) -> None:
+        station = Station(self._site)
+        self._stations.append(station)
+        self._local.worker = Worker(station, self._gate)
+
+
+def batches(items: Sequence[T], slots: int) -> Iterator[Sequence[T]]:
+    """Consecutive slices that shrink toward the end, so that every core finishes at once."""
+    start = 0
+    while start < len(items):
+        size = max(1, min(_LARGEST_BATCH, (len(items) - start) // (4 * slots)))
+        yield items[start : start + size]
+        start += size
+
+
+def map_items(
+    runner: Runner,
+    task: Callable[..., T],
+    items: Sequence[Any],
+    *shared: Any,
+    advance: Callable[[int], None] = lambda count: None,
+) -> list[T]:
+    """`task(worker, item, *shared)` for each item, run in batches and returned in order."""
+    futures = [runner.submit(_each, task, part, shared) for part in batches(items, runner.slots)]
+    for future in as_completed(futures):
+        advance(len(future.result()))
+    return [result for future in futures for result in future.result()]
+
+
+def _each(
+    worker: Worker, task: Callable[..., T], items: Iterable[Any], shared: tuple[Any, ...]
+) -> list[T]:
+    return [task(worker, item, *shared) for item in items]

@@ -1,0 +1,82 @@
+"""The one rule that turns what a process did into a verdict."""
+
+from __future__ import annotations
+
+import re
+import signal
+from typing import NamedTuple
+
+from cpjudge.model import MIB, Execution, Language, Limits, Verdict
+
+_SIGNAL_HINTS = {
+    "SIGSEGV": "invalid memory access",
+    "SIGBUS": "invalid memory access",
+    "SIGABRT": "a failed assertion or an uncaught exception",
+    "SIGFPE": "integer division by zero",
+    "SIGILL": "an illegal instruction, often from a missing return",
+    "SIGKILL": "the system may have run out of memory",
+}
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    message: str = ""
+    difference_at: tuple[int, int] | None = None
+
+
+def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | None:
+    """How the run failed, whatever it printed. MLE and OLE outrank TLE, which outranks RE."""
+    if run.stopped == "memory" or (run.memory_mib > limits.memory_mib and not run.memory_is_floor):
+        return Ruling(Verdict.MLE, _memory_used(run, limits))
+    if run.status and (ruling := refused_allocation(run, limits, language)):
+        return ruling
+    if run.stdout_bytes > limits.output_mib * MIB:
+        return Ruling(Verdict.OLE, f"printed more than the limit of {limits.output_mib:g} MiB")
+    if run.status == -signal.SIGXFSZ:
+        return Ruling(Verdict.OLE, "wrote a file far larger than the output limit")
+    if run.cpu_s > limits.time_s:
+        used = f"stopped after {run.cpu_s:.2f} s" if run.stopped else f"used {run.cpu_s:.3f} s"
+        return Ruling(Verdict.TLE, f"{used} of CPU; the limit is {limits.time_s:g} s")
+    if run.stopped == "idle":
+        return Ruling(
+            Verdict.TLE,
+            f"idle (asleep or blocked): stopped after {run.wall_s:.1f} s, "
+            f"having used {run.cpu_s:.2f} s of CPU",
+        )
+    if run.stopped:
+        return Ruling(
+            Verdict.JE,
+            f"the machine is too busy: the program got {run.cpu_s:.2f} s of CPU "
+            f"in {run.wall_s:.0f} s",
+        )
+    return Ruling(Verdict.RE, how_it_ended(run.status)) if run.status else None
+
+
+def refused_allocation(run: Execution, limits: Limits, language: Language) -> Ruling | None:
+    """MLE, if the runtime said that it ran out of memory."""
+    if not mentions(run.stderr, language.out_of_memory):
+        return None
+    return Ruling(Verdict.MLE, f"an allocation was refused; {_memory_used(run, limits)}")
+
+
+def deserves_second_chance(run: Execution, limits: Limits) -> bool:
+    """Whether other work on the machine may be all that kept the run from passing."""
+    return run.stopped == "wall" or (not run.stopped and run.cpu_s > limits.time_s)
+
+
+def how_it_ended(status: int) -> str:
+    if status >= 0:
+        return f"exit code {status}"
+    try:
+        name = signal.Signals(-status).name
+    except ValueError:
+        return f"killed by signal {-status}"
+    return f"killed by {name}" + (f" ({_SIGNAL_HINTS[name]})" if name in _SIGNAL_HINTS else "")
+
+
+def mentions(stderr: bytes, patterns: tuple[str, ...]) -> bool:
+    return any(re.search(pattern.encode(), stderr, re.MULTILINE) for pattern in patterns)
+
+
+def _memory_used(run: Execution, limits: Limits) -> str:
+    return f"peak memory {run.memory_mib:.0f} MiB; the limit is {limits.memory_mib:g} MiB"

@@ -1,0 +1,31 @@
+"""Tables in any of tabulate's formats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cpjudge.report.text import Style, markdown
+
+MARKDOWN_FORMATS = ("github", "pipe")
+
+
+def table(headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, style: Style) -> str:
+    """`align` has an `l` or an `r` for each column. Cells must be safe text already."""
+    from tabulate import tabulate
+
+    if style.table_format in MARKDOWN_FORMATS:
+        headers = [markdown(cell) for cell in headers]
+        rows = [[markdown(cell) for cell in row] for row in rows]
+    sides = ["left" if side == "l" else "right" for side in align] if rows else None
+    text = tabulate(rows, headers, style.table_format, disable_numparse=True, colalign=sides)
+    return str(text)
+
+
+def prose(text: str, style: Style) -> str:
+    """Lines that stand beside a table. In Markdown they are fenced, so they stay as they are."""
+    if not text or style.table_format not in MARKDOWN_FORMATS:
+        return text
+    fence = "```"
+    while fence in text:
+        fence += "`"
+    return f"{fence}text\n{text}\n{fence}"
