@@ -52,7 +52,7 @@ class _Allowance(NamedTuple):
     of: Expression
     most: Number
     check: Check
-    exactly: bool
+    least: Number | None  # Set when the sum must come out exactly.
 
 
 class Drawer:
@@ -98,7 +98,8 @@ class Drawer:
 
     def wanted_in(self, line: Line) -> bool:
         pin, size = self.wish.pin, self.spec.size
-        return self.featured and any(f.name == size or (pin and pin.matches(f)) for f in line.fields)
+        wanted = (f.name == size or (pin and pin.matches(f)) for f in line.fields)
+        return self.featured and any(wanted)
 
     def pinned(self, field: Field) -> int | None:
         pin = self.wish.pin
@@ -170,12 +171,13 @@ class Drawer:
     def within_allowances(self, field: Field) -> tuple[Check, ...]:
         """Checks that leave room in each limited sum, if the later variables are at their least."""
         checks = []
-        for of, most, check, exactly in self.allowances:
+        for of, most, check, least in self.allowances:
             names = names_in(of)
             if field.name in names and all(n in self.names or n in self.facts.least for n in names):
                 self.names.update({n: self.facts.least[n] for n in names if n not in self.names})
-                symbol = "==" if exactly and len(names) == 1 else "<="
-                checks.append(check._replace(holds=Call(symbol, (of, most))))
+                checks.append(check._replace(holds=Call("<=", (of, most))))
+                if least is not None and len(names) == 1:
+                    checks.append(check._replace(holds=Call(">=", (of, least))))
         return tuple(checks)
 
     def repeat(self, repeat: Repeat) -> list[Record]:
@@ -184,7 +186,7 @@ class Drawer:
             times = min(times, 2)
         self.filler.effort.grow(4 * times, repeat.line)
         limits = [
-            (total, limit, check, least_of(total.of, self.facts.least | self.names))
+            (total, limit, check)
             for total in repeat.totals
             for limit, check in sum_limits(repeat.checks, total, self.names)
         ]
@@ -199,13 +201,8 @@ class Drawer:
                     self.names.clear()  # Or the allowances would see the pass before.
                     self.names.update(outer_names)
                     self.allowances = allowances + [
-                        _Allowance(
-                            total.of,
-                            limit - running.get(total.name, 0) - left * least,
-                            check,
-                            not left and getattr(check.holds, "operator", "") == "==",
-                        )
-                        for total, limit, check, least in limits
+                        self.allowance(total.of, limit - running.get(total.name, 0), left, check)
+                        for total, limit, check in limits
                     ]
                 records.append(self.one_pass(repeat))
                 add_pass(repeat.totals, self.names, running)
@@ -220,6 +217,18 @@ class Drawer:
         # Passes do not depend on each other, so the featured one may stand anywhere.
         place = self.rng.randrange(max(times, 1))
         return records[place:] + records[:place]
+
+    def allowance(
+        self, of: Expression, room: Number, later_passes: int, check: Check
+    ) -> _Allowance:
+        least = None
+        if isinstance(check.holds, Call) and check.holds.operator == "==":
+            if not later_passes:
+                least = room
+            elif of == self.spec.size and self.wish.size is not None:
+                least = room - later_passes * self.wish.size
+        most = room - later_passes * least_of(of, self.facts.least | self.names)
+        return _Allowance(of, most, check, least)
 
     def one_pass(self, repeat: Repeat) -> Record:
         size, effort = self.size, self.filler.effort

@@ -55,6 +55,8 @@ class Filler:
         self.names = names
         self.effort = effort
         self.tastes: dict[str, Taste] = {}
+        self.earlier: dict[str, tuple[Field, list[int]]] = {}  # The latest cells of each variable.
+        self.echoes = taste is None and rng.random() < 0.3
         # Coincidences between variables need them to draw from the same few values.
         self.shared = patterns.any_taste(rng) if rng.random() < 0.5 else None
 
@@ -62,6 +64,17 @@ class Filler:
         if field.name not in self.tastes:
             self.tastes[field.name] = self.taste or self.shared or patterns.any_taste(self.rng)
         return self.tastes[field.name]
+
+    def echo(self, field: Field, low: int, high: int) -> list[int]:
+        """Perhaps an earlier variable's cells, so that a pattern or a query finds a match."""
+        if not self.echoes or self.rng.random() < 0.3:
+            return []
+        alike = [
+            cells
+            for other, cells in self.earlier.values()
+            if (other.symbols, other.decimals) == (field.symbols, field.decimals)
+        ]
+        return [cell for cell in self.rng.choice(alike or [[]])[:100] if low <= cell <= high]
 
     def scalar(
         self, field: Field, low: int, high: int, wanted: int | None, checks: Sequence[Check]
@@ -74,7 +87,11 @@ class Filler:
         for retry in range(4 if wanted is None else 1):
             taste = UNIFORM if retry > 1 else self.taste_for(field)
             cell = patterns.values(self.rng, taste, 1, low, high)[0] if wanted is None else wanted
+            if wanted is None and not retry:
+                cell = self.rng.choice(self.echo(field, low, high) or [cell])
             if not (broken := first_broken(checks, names_at(cell))):
+                if wanted is None:
+                    self.earlier[field.name] = field, [cell]
                 return cell
         assert broken is not None
         for other in solving.candidates(cell, low, high, checks, names_at):
@@ -105,6 +122,7 @@ class Filler:
             field.define(cells, self.names)
             if not (broken := first_broken(checks, self.names)):
                 record.cells[field.name] = cells
+                self.earlier[field.name] = field, cells
                 return
             totals = [t for t in field.totals if t.name in names_in(broken.holds)]
             if not (totals := [total for total in totals if total.function != "len" and cells]):
@@ -125,7 +143,16 @@ class Filler:
         if "distinct" in field.flags:  # Now, since ties would all be broken from left to right.
             cells = patterns.made_distinct(cells, low, high)
             rng.shuffle(cells)
-        return cells if self.taste else patterns.arranged(rng, cells, low, high)
+        if self.taste:
+            return cells
+        if (pairs := patterns.bracket_pairs(field.symbols)) and rng.random() < 0.5:
+            return patterns.disturbed(rng, patterns.nested(rng, pairs, count), low, high)
+        cells = patterns.arranged(rng, cells, low, high)
+        if echo := self.echo(field, low, high):
+            length = min(count, len(echo))
+            source, target = rng.randint(0, len(echo) - length), rng.randint(0, count - length)
+            cells[target : target + length] = echo[source : source + length]
+        return patterns.disturbed(rng, cells, low, high) if rng.random() < 0.2 else cells
 
     def adjusted(
         self, field: Field, total: Total, cells: list[int], checks: Sequence[Check]

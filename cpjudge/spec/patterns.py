@@ -151,6 +151,37 @@ def arranged(rng: Random, cells: list[int], low: int, high: int) -> list[int]:
     return cells
 
 
+def disturbed(rng: Random, cells: list[int], low: int, high: int) -> list[int]:
+    """Perhaps with one flaw, since what nearly has a pattern is as telling as what has it."""
+    place = rng.randrange(len(cells))
+    match rng.randrange(3):
+        case 0:
+            cells[place - 1], cells[place] = cells[place], cells[place - 1]
+        case 1:
+            cells[place] = max(low, min(high, cells[place] + rng.choice((-1, 1))))
+    return cells
+
+
+def bracket_pairs(symbols: tuple[bytes, ...]) -> list[tuple[int, int]]:
+    pairs = ((b"(", b")"), (b"[", b"]"), (b"{", b"}"), (b"<", b">"))
+    return [(symbols.index(a), symbols.index(b)) for a, b in pairs if a in symbols and b in symbols]
+
+
+def nested(rng: Random, pairs: list[tuple[int, int]], count: int) -> list[int]:
+    """Balanced brackets, which chance alone hardly ever gives. An odd count has one too many."""
+    depth = rng.choice((0.2, 0.5, 0.5, 0.9))
+    cells: list[int] = []
+    closers: list[int] = []
+    for left in range(count, 0, -1):
+        if closers and (len(closers) >= left - 1 or rng.random() > depth):
+            cells.append(closers.pop())
+        else:
+            opener, closer = rng.choice(pairs)
+            cells.append(opener)
+            closers.append(closer)
+    return cells
+
+
 def made_distinct(cells: list[int], low: int, high: int) -> list[int]:
     """The nearest distinct cells in the same order of size. The range must have room."""
     order = sorted(range(len(cells)), key=cells.__getitem__)

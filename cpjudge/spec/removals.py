@@ -16,18 +16,18 @@ _Item = TypeVar("_Item")
 class Dimension(NamedTuple):
     """A count, with all that it counts."""
 
-    count: Slot
+    counter: Slot
     sized: list[Slot]
     series: list[Series]
     indices: list[Slot]  # Bounded by the count, so probably places in what it counts.
 
     @property
     def name(self) -> str:
-        return self.count.field.name
+        return self.counter.field.name
 
     @property
     def value(self) -> int:
-        return self.count.cells[0]
+        return self.counter.cells[0]
 
 
 def dimensions(parts: Parts, counts: frozenset[str]) -> list[Dimension]:
@@ -56,7 +56,7 @@ def dimensions(parts: Parts, counts: frozenset[str]) -> list[Dimension]:
 
 def without(dimension: Dimension, places: Sequence[int]) -> Iterator[Edits]:
     """Ways to drop these places, counted from 0 and in order."""
-    if not places or dimension.value - len(places) < dimension.count.low:
+    if not places or dimension.value - len(places) < dimension.counter.low:
         return
     has_graph = any(slot.field.kind == "graph" for slot in dimension.sized)
     for contract in (True, False)[: 1 + has_graph]:
@@ -83,7 +83,7 @@ class _Removal:
     def edits(self, contract: bool) -> tuple[Edits, dict[int, int]]:
         """With the new number of each old place, counted from 1."""
         dimension = self.dimension
-        edits: Edits = {id(dimension.count.cells): [self.left]}
+        edits: Edits = {id(dimension.counter.cells): [self.left]}
         labels = self.labels(dimension.value) if dimension.indices else {}
         for series in dimension.series:
             gone = self.gone(series.times, series.names, len(series.passes))
@@ -152,7 +152,8 @@ class _Removal:
                     survivor[groups.leader(u)] = kept
                 del edges[place]
         merged = {v: labels[survivor[g]] for v in labels if (g := groups.leader(v)) in survivor}
-        ends, kept_places, seen = [], [], set()
+        ends: list[int] = []
+        kept_places, seen = [], set()
         for place, (u, v) in edges.items():
             if u in merged and v in merged:
                 edge = merged[u], merged[v]

@@ -57,26 +57,21 @@ class Parts(NamedTuple):
     slots: list[Slot]
     series: list[Series]
 
-    def weight(self) -> tuple[int, int, int, int, list[int]]:
+    def weight(self) -> tuple[int, int, int, list[int]]:
         """What the shrinker lowers, after the size: how many cells, and how far from simple."""
         away: list[int] = []
-        negatives = greatest = 0
+        negatives = 0
         for slot in self.slots:
-            target = slot.target
-            distances = [abs(cell - target) for cell in slot.cells]
+            target, distances = slot.target, slot.cells
+            if slot.low < 0 or target:
+                distances = [abs(cell - target) for cell in slot.cells]
             if slot.low < 0:
                 negatives += sum(cell < 0 for cell in slot.cells)
             if slot.field.decimals:  # Fewer digits read better than a lower value.
                 distances = [_rounder_first(d, slot.field.decimals) for d in distances]
-            greatest += max(distances, default=0)
             away += distances
-        return (
-            len(away) + sum(len(s.passes) for s in self.series),
-            sum(away),
-            greatest,
-            negatives,
-            away,
-        )
+        passes = sum(len(series.passes) for series in self.series)
+        return len(away) + passes, sum(away), negatives, away
 
 
 def _rounder_first(distance: int, decimals: int) -> int:

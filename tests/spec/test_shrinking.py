@@ -1,0 +1,129 @@
+import collections
+import itertools
+import zlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cpjudge.blob import Blob
+from cpjudge.spec import draw, shrink, validate
+from tests.spec.samples import COINS, SPECS, TESTS, graph, lines
+
+TREE = lines("n: int 1..99", "e: tree[n]")
+
+
+def shrunk(spec, data, fails, ahead=1, **options):
+    def first_failing(inputs):
+        while batch := list(itertools.islice(inputs, ahead)):
+            for each in batch:
+                validate(spec, Blob(each))
+                if fails(each):
+                    return each
+        return None
+
+    assert fails(data)
+    return shrink(spec, data, first_failing, **options)
+
+
+def numbers(data):
+    return list(map(int, data.split()))
+
+
+def first_drawn(spec, size, fails, start=0):
+    return next(filter(fails, (draw(spec, seed, size) for seed in range(start, start + 5000))))
+
+
+def most_often(values):
+    return max(collections.Counter(values).values(), default=0)
+
+
+@pytest.mark.parametrize("name", SPECS)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 10**6), size=st.integers(2, 5))
+def test_every_candidate_is_valid_and_reading_ahead_changes_nothing(name, seed, size):
+    spec = SPECS[name]
+    data = draw(spec, seed, size)
+
+    def fails(each):
+        return each == data or (zlib.crc32(each) % 3 == 0 and len(each) * 3 > len(data))
+
+    result = shrunk(spec, data, fails, redraws=10)
+    assert fails(result)
+    assert abs(validate(spec, Blob(result))) <= abs(validate(spec, Blob(data)))
+    assert result == shrunk(spec, data, fails, ahead=7, redraws=10)
+
+
+@pytest.mark.parametrize(
+    ("spec", "fails", "least"),
+    [
+        (COINS, lambda v: max(v[1:]) >= 31337, [1, 31337]),
+        (COINS, lambda v: v[0] > 17 and v[0] % 2 == 0, [18] + [1] * 18),
+        (COINS, lambda v: most_often(x for x in v[1:] if x > 700) > 2, [3, 701, 701, 701]),
+        (COINS, lambda v: sum(v[1:]) > 250_000, [3, 50_001, 10**5, 10**5]),
+        (COINS, lambda v: any(a - b == 9 for a, b in itertools.pairwise(v[1:])), [2, 10, 1]),
+        (TESTS, lambda v: v[0] > 1 and max(v) > 10**12, [2, 1, 0, 1, 10**12 + 1]),
+        (TREE, lambda v: most_often(v[1:]) > 2, [4, 1, 2, 1, 3, 1, 4]),
+        (graph("simple connected"), lambda v: v[1] >= v[0], [3, 3, 1, 2, 1, 3, 2, 3]),
+        (graph("weights 1..99"), lambda v: 99 in v[4::3], [1, 1, 1, 1, 99]),
+        (
+            lines("n: int 1..99", "p: permutation[n]"),
+            lambda v: any(a > b > c for a, b, c in itertools.combinations(v[1:], 3)),
+            [3, 3, 2, 1],
+        ),
+        (
+            lines("n: int 1..99", "a: int[n] 0..99", "i: int 1..n"),
+            lambda v: v[v[-1]] > 50,
+            [1, 51, 1],
+        ),
+        (
+            lines("{n: int 1..30, m: int 1..30}", "a: int[n, m] -99..99"),
+            lambda v: min(v) < -7,
+            [1, 1, -8],
+        ),
+    ],
+)
+def test_edits_alone_reach_the_least_input(spec, fails, least):
+    def failing(data):
+        return fails(numbers(data))
+
+    for start in (0, 5000):
+        data = first_drawn(spec, 24, failing, start)
+        assert numbers(shrunk(spec, data, failing, redraws=0)) == least
+
+
+def test_floats_become_round():
+    spec = lines("x: float 0..100")
+    assert shrunk(spec, b"73.918273645\n", lambda data: float(data) > 41.5) == b"42.0\n"
+
+
+def greedy_is_wrong(data):
+    coins = numbers(data)[1:]
+    best = greedy = coins
+    for width in range(1, len(coins)):
+        ends = list(enumerate(zip(coins, coins[width:], strict=False)))
+        best = [max(a - best[i + 1], b - best[i]) for i, (a, b) in ends]
+        greedy = [a - greedy[i + 1] if a >= b else b - greedy[i] for i, (a, b) in ends]
+    return best != greedy
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(4, 30))
+def test_greedy_on_coins_shrinks_to_four_coins_none_above_four(seed, size):
+    data = first_drawn(COINS, size, greedy_is_wrong, seed)
+    count, *coins = numbers(shrunk(COINS, data, greedy_is_wrong))
+    assert count == 4
+    assert max(coins) <= 4
+
+
+def test_stopping_keeps_the_best_so_far():
+    failures = []
+
+    def fails(data):
+        failures.extend([data] * (max(numbers(data)) > 999))
+        return max(numbers(data)) > 999
+
+    data = first_drawn(COINS, 200, fails)
+    result = shrunk(COINS, data, fails, stop=lambda: len(failures) >= 3)
+    assert result == failures[-1]
+    assert len(result) < len(data)
