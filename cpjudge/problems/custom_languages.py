@@ -16,7 +16,7 @@ from cpjudge.problems.yaml_file import Field
 _KEYS = (
     *("flags", "extra_flags", "debug_flags", "include", "compiler", "interpreter"),
     *("time_factor", "extra_time", "like", "extensions", "build", "run", "comments", "env"),
-    *("out_of_memory", "title", "version", "install", "self_test"),
+    *("out_of_memory", "uncaught", "title", "version", "install", "self_test"),
 )
 _COMMANDS = {"build": BUILD_PLACEHOLDERS, "run": RUN_PLACEHOLDERS, "version": BUILD_PLACEHOLDERS}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -80,7 +80,7 @@ def _changes(fields: dict[str, Field], root: Path) -> dict[str, Any]:
             if field.is_empty:
                 raise field.error("'comments' has no value. Put a '#' in quotes.")
             changes[key] = tuple(item.text() for item in field.items())
-        elif key == "out_of_memory":
+        elif key in ("out_of_memory", "uncaught"):
             changes[key] = tuple(item.parsed(_pattern) for item in field.items())
         elif key == "env":
             changes[key] = tuple(map(_variable, field.fields().values()))

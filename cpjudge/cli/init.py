@@ -1,0 +1,28 @@
+"""`judge init`: a small problem to start from."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from pathlib import Path
+
+from cpjudge.errors import shown_path
+from cpjudge.problems.starter import FILES, write_starter
+from cpjudge.report.text import safe
+
+EXAMPLES = """\
+  judge init my-problem    a problem that passes at once, to change into yours
+  judge init .             the same in this folder; no file is overwritten"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="made if it does not exist")
+
+
+def execute(args: argparse.Namespace) -> int:
+    write_starter(args.folder)
+    for name in FILES:
+        print(f"wrote {safe(str(args.folder / name))}")
+    start = ["python", shown_path(args.home / "judge.py")] if args.home else ["judge"]
+    print(f"\nJudge it with: {safe(shlex.join([*start, '-C', str(args.folder)]))}")
+    return 0

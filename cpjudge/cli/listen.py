@@ -1,0 +1,65 @@
+"""`judge listen`: a folder for each problem that the browser sends."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+from pathlib import Path
+
+from cpjudge.cli.options import checked
+from cpjudge.cli.terminal import warn
+from cpjudge.errors import JudgeError, shown_path
+from cpjudge.problems.companion import Task, save_task
+from cpjudge.problems.receiver import PORTS, listening
+from cpjudge.report.text import safe
+
+EXAMPLES = """\
+  judge listen                 then click the extension's button on a problem or contest
+  judge listen -C ~/contests   put the folders there"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port",
+        type=checked(_port),
+        metavar="N",
+        help=f"default: {PORTS[0]}, or the next free one that the extension uses",
+    )
+    parser.add_argument(
+        "-C", dest="folder", type=Path, metavar="DIR", help="where folders go (default: here)"
+    )
+
+
+def execute(args: argparse.Namespace) -> int:
+    home = (args.folder or Path()).absolute()
+    if home.exists() and not home.is_dir():
+        raise JudgeError(f"{args.folder} is a file. Give -C a folder.")
+    with listening(args.port, lambda task: _receive(task, home), _report_refusal) as port:
+        print(f"Listening on localhost:{port} for Competitive Companion. Ctrl-C stops.", flush=True)
+        if port not in PORTS:
+            print(f"Add {port} to the extension's custom ports.", flush=True)
+        while True:
+            signal.pause()
+
+
+def _receive(task: Task, home: Path) -> None:
+    received = save_task(task, home)
+    count = len(task.samples)
+    facts = ", ".join([f"{count} sample{'s' * (count != 1)}", *task.limits.values()])
+    print(safe(f"{shown_path(received.folder)}  ({facts})"), flush=True)
+    if received.kept:
+        warn([f"kept what was there, though the page differs: {', '.join(received.kept)}"])
+    if task.interactive:
+        warn([f"{task.name} is interactive. Its samples are in samples/; it needs an interactor."])
+    if task.uses_files:
+        warn([f"{task.name} uses named files on its site. Here, use standard input and output."])
+
+
+def _report_refusal(reason: str) -> None:
+    warn([f"refused a post: {reason}."])
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) < 1 << 16):
+        raise ValueError(f"'{text}' is not a port from 0 to 65535")
+    return int(text)
