@@ -23,6 +23,8 @@ PYTHON_2 = Language(
     title="Python 2",
     extensions=(".py2",),
     interpreter="python2",
+    # A leftover `python2` often does not start. A build shows that, before a solution is blamed.
+    build=("{interpreter}", "-c", "pass"),
     run=("{interpreter}", "{flags}", "{source}"),
     comments=("#",),
     out_of_memory=(r"^MemoryError\b",),
@@ -45,6 +47,7 @@ _SCRIPTS = Language(
     run=("{interpreter}", "-c", 'exec "$0" "$@"', "{build}/program/run"),
 )
 
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _CODES = {"python3": "python", "python3numpy": "python"}
 _VALID_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]*")
 _CONSTANT = re.compile(rb"\{\{(\w+(?:\.\w+)?)\}\}")
@@ -135,6 +138,12 @@ def read_included(package: Package) -> tuple[tuple[str, Files], ...]:
         if language is None and folder.name != "default":
             continue
         names = sorted(filter(is_valid_path, files_below(folder)))
+        package.warnings.extend(
+            f"include/{folder.name}/{name} is not put in the working directory, so a solution "
+            "that opens it there fails."
+            for name in names
+            if not language_of(Path(name), package.languages) and not name.endswith(_HEADERS)
+        )
         with reading(folder):
             if sum((folder / name).stat().st_size for name in names) > MAX_PROGRAM_BYTES:
                 raise _too_large(folder)

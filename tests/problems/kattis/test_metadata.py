@@ -75,6 +75,7 @@ def test_what_cannot_be_judged_is_refused(refusal, files, message):
     [
         ({"problem.yaml": "type: scoring"}, "Scores are not computed"),
         ({"problem.yaml": "oj_metadata: 1"}, "unknown key 'oj_metadata' is ignored"),
+        ({"include/c/words.txt": "", "include/c/a.h": ""}, "words.txt is not put in the working"),
         ({"static_validator/a.py": ""}, "the static validator is not run"),
         ({"input_validators/a.ctd": "EOF"}, "a.ctd is not run: Checktestdata"),
         ({"data/testdata.yaml": "grading: custom"}, "custom graders are not run"),
