@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import math
+import re
+import signal
+
 from cpjudge.blob import Blob
 from cpjudge.execution.station import Plan, Station
 from cpjudge.judging.verdicts import Ruling, fault_of, how_it_ended, mentions
@@ -14,6 +18,10 @@ _VERDICT_BY_EXIT_CODE = {
 _KATTIS_FEEDBACK = ("judgemessage.txt", "teammessage.txt", "judgeerror.txt")
 _INTERACTOR_OUTPUT = "interactor.out"
 _MESSAGE_BYTES = 2000
+# How testlib starts its messages. What follows may quote the solution, tracebacks and all.
+_TESTLIB_VERDICTS = (b"ok ", b"wrong answer ", b"wrong output format ", b"unexpected eof ")
+_TESTLIB_SCORE = re.compile(rb"^(partially correct \(\d+\)|points [-+.\d])", re.MULTILINE)
+_FAILED_ASSERTION = (r"\bAssertionError\b", r"\bAssertion\b.* failed", r"\bassertion\b.* failed")
 
 
 class RefereeError(Exception):
@@ -56,33 +64,47 @@ def objection(station: Station, validator: Referee, given: Blob, limits: Limits)
     """Why the validator rejects the input; None if it accepts."""
     plan = _plan(station, validator, "validator", limits)
     run = station.run(plan.with_arguments(validator.args), given)
-    _require_ending(validator, "validator", run, limits)
-    if run.status == (42 if validator.protocol == "kattis" else 0):
+    accepting = 42 if validator.protocol == "kattis" else 0
+    # Many validators reject with `assert`, which each language reports as a crash.
+    may_have_asserted = run.status != accepting and (
+        run.status > 0 or run.status == -signal.SIGABRT
+    )
+    if may_have_asserted and mentions(run.stderr, _FAILED_ASSERTION):
+        return _message(run.stderr.strip()[-_MESSAGE_BYTES:])
+    _require_ending(validator, "validator", run, referee_limits(limits))
+    if run.status == accepting:
         return None
     said = _message(run.stderr, run.stdout.slice(0, _MESSAGE_BYTES))
-    if mentions(run.stderr, validator.program.language.uncaught):  # Often a failed assertion.
-        said = run.stderr.decode(errors="replace").strip()[-_MESSAGE_BYTES:]
-    return said or how_it_ended(run.status)
+    if said and run.status not in (0, 42):
+        return said
+    ending = (
+        f"{how_it_ended(run.status)}; by the {validator.protocol} protocol {accepting} is valid"
+    )
+    return f"{said} ({ending})" if said else ending
 
 
 def ruling_of(
     referee: Referee, role: str, run: Execution, feedback: list[Blob], limits: Limits
 ) -> Ruling:
     """What a checker or interactor decided. Raises RefereeError if it did not."""
-    _require_ending(referee, role, run, limits)
-    name = referee.program.name
-    # An uncaught exception often exits with 1 or 2, which testlib reads as WA.
-    is_crash = referee.protocol == "testlib" and run.status
-    if is_crash and mentions(run.stderr, referee.program.language.uncaught):
-        raise RefereeError(f"the {role} {name} crashed ({how_it_ended(run.status)})", run.stderr)
+    allowed = referee_limits(limits)
+    if role == "interactor":  # The relay limits its time, turn by turn.
+        allowed = allowed._replace(time_s=math.inf)
+    _require_ending(referee, role, run, allowed)
+    who = f"the {role} {referee.program.name}"
     files = feedback if referee.protocol == "kattis" else []
-    written = b"\n".join(file.slice(0, _MESSAGE_BYTES).strip() for file in files)
+    written = b"\n".join(filter(None, (file.slice(0, _MESSAGE_BYTES).strip() for file in files)))
     said = _message(written, run.stderr, run.stdout.slice(0, _MESSAGE_BYTES))
+    # The exit code of a score says nothing: testlib's `_pc(0)` exits as `_ok` does.
+    if referee.protocol == "testlib" and _TESTLIB_SCORE.search(run.stderr):
+        raise RefereeError(f"{who} gave a score, and scores are not supported: {said}")
     verdict = _VERDICT_BY_EXIT_CODE[referee.protocol].get(run.status)
     if verdict is None:
         codes = "42 accepts, 43 rejects" if referee.protocol == "kattis" else "0 accepts, 1 rejects"
-        ending = f"{how_it_ended(run.status)}; by the {referee.protocol} protocol {codes}"
-        raise RefereeError(f"the {role} {name} failed ({ending}) {said}".strip(), run.stderr)
+        ending = how_it_ended(run.status)
+        if not said.startswith("FAIL"):
+            ending += f"; by the {referee.protocol} protocol {codes}"
+        raise RefereeError(f"{who} failed ({ending})" + (said and f": {said}"), run.stderr)
     return Ruling(verdict, said or ("" if verdict is Verdict.AC else f"rejected by the {role}"))
 
 
@@ -99,11 +121,16 @@ def _plan(
     return plan._replace(request=plan.request._replace(bounds=bounds))
 
 
-def _require_ending(referee: Referee, role: str, run: Execution, limits: Limits) -> None:
-    """Raise RefereeError unless the program ended by itself, within its limits."""
-    fault = fault_of(run, referee_limits(limits), referee.program.language)
+def _require_ending(referee: Referee, role: str, run: Execution, allowed: Limits) -> None:
+    """Raise RefereeError unless the program chose its exit code, within its limits."""
+    who, language = f"the {role} {referee.program.name}", referee.program.language
+    fault = fault_of(run, allowed, language)
     if fault and (fault.verdict is not Verdict.RE or run.status < 0):
-        raise RefereeError(f"the {role} {referee.program.name} failed: {fault.message}", run.stderr)
+        raise RefereeError(f"{who} failed: {fault.message}", run.stderr)
+    # An uncaught exception exits with 1 or 2, testlib's WA, or from a second thread with 0, its AC.
+    is_deliberate = run.status in (42, 43) or run.stderr.startswith(_TESTLIB_VERDICTS)
+    if not is_deliberate and mentions(run.stderr, language.uncaught):
+        raise RefereeError(f"{who} crashed ({how_it_ended(run.status)})", run.stderr)
 
 
 def _lay_out(station: Station, case: Case) -> tuple[str, str]:

@@ -1,8 +1,6 @@
 # An interactor by the Kattis protocol: `play.py INPUT ANSWER FEEDBACK_FOLDER`. It talks with the
 # solution on stdin and stdout, and its exit code is the verdict.
 
-import contextlib
-import os
 import random
 import sys
 
@@ -16,9 +14,7 @@ def finish(verdict, message):
 
 
 def say(*words):
-    # Unbuffered, so that nothing is left to fail at exit if the solution has gone.
-    with contextlib.suppress(BrokenPipeError):
-        os.write(1, " ".join(map(str, words)).encode() + b"\n")
+    print(*words, flush=True)
 
 
 def hear():

@@ -1,0 +1,234 @@
+"""Checkers and validators, by both protocols."""
+
+import pytest
+
+from cpjudge.blob import Blob
+from cpjudge.judging import referees
+from cpjudge.judging.referees import RefereeError
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case, Job, Limits, Rules
+from tests.judging.refereeing import PROTOCOLS, Desk
+from tests.support import SUM, SUM_CASES, judge, judge_json, require, results_of, verdicts, write
+
+CASE = Case("case", Blob(b"1 2\n"), Blob(b"3\n"))
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    with Desk(tmp_path_factory.mktemp("referees")) as desk:
+        yield desk
+
+
+def checked(desk, text, protocol="testlib", solution=SUM, case=CASE, **options):
+    """The result of a solution whose output equals the answer, so a fall-back would show as AC."""
+    rules = Rules(checker=desk.referee(text, protocol, **options))
+    return desk.call(Worker.judge, Job(desk.program(solution), case, Limits(), rules))
+
+
+def objection(desk, text, protocol="testlib", **options):
+    validator = desk.referee(text, protocol, **options)
+    return desk.call(Worker.objection, validator, CASE.input, Limits())
+
+
+def test_testlib_gets_input_output_and_answer_as_files(desk):
+    text = "import sys; sys.exit(str([open(p).read() for p in sys.argv[1:4]] + sys.argv[4:]))"
+    result = checked(desk, text, solution="print(7)", args=("--group", "a b"))
+    assert (result.verdict, result.message) == ("WA", r"['1 2\n', '7\n', '3\n', '--group', 'a b']")
+
+
+def test_kattis_gets_the_output_on_stdin_and_an_empty_feedback_folder(desk):
+    text = """
+import os, sys
+_, given, answer, folder, *flags = sys.argv
+seen = [open(given).read(), open(answer).read(), sys.stdin.read(), os.listdir(folder), *flags]
+print("not the message", file=sys.stderr)
+print(seen, file=open(folder + "judgemessage.txt", "a"))
+sys.exit(43)
+"""
+    for _ in range(2):
+        result = checked(desk, text, "kattis", solution="print(7)", args=("flag",))
+        assert (result.verdict, result.message) == ("WA", r"['1 2\n', '3\n', '7\n', [], 'flag']")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "verdict", "codes"),
+    [
+        ("testlib", "AC", [0]),
+        ("testlib", "WA", [1, 2, 4, 8]),
+        ("testlib", "JE", [3, 5, 7, 42, 43, 255]),
+        ("kattis", "AC", [42]),
+        ("kattis", "WA", [43]),
+        ("kattis", "JE", [0, 1, 2, 44]),
+    ],
+)
+def test_exit_codes_with_and_without_a_message(desk, protocol, verdict, codes):
+    text = "import sys; sys.stderr.write(sys.argv[-2]); sys.exit(int(sys.argv[-1]))"
+    for code in codes:
+        for words in ["", "some words"]:
+            result = checked(desk, text, protocol, args=(words, str(code)))
+            assert result.verdict == verdict and words in result.message
+            assert result.message or verdict == "AC"
+
+
+@pytest.mark.parametrize(
+    ("code", "words", "verdict"),
+    [
+        (0, "partially correct (0) none", "JE"),
+        (1, "partially correct (1) some", "JE"),
+        (7, "points 0.5", "JE"),
+        (1, "points are not in order", "WA"),
+        (1, "wrong answer found: Traceback (most recent call last):", "WA"),
+    ],
+)
+def test_a_score_is_no_verdict_and_a_quotation_is_no_crash(desk, code, words, verdict):
+    result = checked(desk, f"import sys; print({words!r}, file=sys.stderr); sys.exit({code})")
+    assert result.verdict == verdict and words in result.message
+    assert ("scores are not supported" in result.message) == (verdict == "JE")
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "int('x')",
+        "assert False",
+        "import no_such_module",
+        "def broken(:",
+        "raise ExceptionGroup('two', [ValueError(), KeyError()])",
+        "import threading; threading.Thread(target=lambda: 1 / 0).start()",
+        "import os; os.abort()",
+        "raise MemoryError",
+        "import sys\nwhile True: sys.stdout.write('x' * 65536)",
+    ],
+)
+def test_a_broken_checker_is_the_judges_error(desk, protocol, text):
+    result = checked(desk, text, protocol)
+    assert result.verdict == "JE" and "the checker referee.py" in result.message
+    assert result.cpu_s is not None
+
+
+@pytest.mark.parametrize("text", ["while True: pass", "import time; time.sleep(60)"])
+def test_a_hanging_checker_or_validator_is_the_judges_error(desk, monkeypatch, text):
+    monkeypatch.setattr(referees, "referee_limits", lambda _: Limits(time_s=0.2))
+    assert checked(desk, text).verdict == "JE"
+    with pytest.raises(RefereeError, match="the validator"):
+        objection(desk, text)
+
+
+# Each exits with 1 and no message, or throws if it has a fourth argument.
+OTHER_LANGUAGES = {
+    "check.cpp": ("g++", "int main(int n, char**) { if (n > 4) throw 1; return 1; }"),
+    "check.js": ("node", "if (process.argv[5]) throw 'up'; process.exit(1);"),
+    "check.pypy": ("pypy3", "import sys\nassert not sys.argv[4:]\nsys.exit(1)"),
+    "Check.java": (
+        "javac",
+        "class Check { public static void main(String[] a) { System.exit(1 / (4 - a.length)); } }",
+    ),
+    "Check.cs": ("mcs", "class C { static int Main(string[] a) { return 1 / (4 - a.Length); } }"),
+    "check.go": (
+        "go",
+        'package main\nimport "os"\nfunc main() { os.Exit(1 / (5 - len(os.Args))) }',
+    ),
+    "check.rs": (
+        "rustc",
+        "fn main() { std::process::exit(1 / (5 - std::env::args().count() as i32)) }",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OTHER_LANGUAGES)
+def test_a_rejection_is_told_from_an_exception_in_every_language(desk, name):
+    tool, text = OTHER_LANGUAGES[name]
+    require(tool)
+    assert checked(desk, text, name=name).verdict == "WA"
+    assert checked(desk, text, name=name, args=("throw",)).verdict == "JE"
+
+
+def test_a_checker_that_does_not_build_shows_the_compilers_words(desk):
+    require("g++")
+    result = checked(desk, '#include "testlib.h"\nint main() {}', name="check.cpp")
+    assert result.verdict == "JE" and b"testlib.h" in result.stderr
+
+
+def test_a_message_is_bounded_and_its_invalid_bytes_are_escaped(desk):
+    result = checked(desk, r"import os; os.write(2, b'got \xff' + b'x' * 50_000); os._exit(1)")
+    assert result.verdict == "WA" and result.message.startswith(r"got \xffxx")
+    assert len(result.message) < 2100
+
+
+def test_the_checker_is_not_asked_about_a_run_that_failed(desk):
+    assert checked(desk, "", solution="print(3); raise SystemExit(5)").verdict == "RE"
+
+
+def test_a_checker_cannot_damage_the_case(desk, tmp_path):
+    write(tmp_path, {"1.in": "1 2\n", "1.out": "3\n"})
+    case = Case("1", Blob.of_file(tmp_path / "1.in"), Blob.of_file(tmp_path / "1.out"))
+    text = "import sys\nfor p in sys.argv[1:]:\n assert open(p).read()\n open(p, 'w')"
+    assert [checked(desk, text, case=case).verdict for _ in range(2)] == ["AC", "AC"]
+    assert case.answer.read() == b"3\n"
+
+
+@pytest.mark.parametrize(
+    ("protocol", "ending", "reason"),
+    [
+        ("testlib", "sys.exit(0)", None),
+        ("kattis", "sys.exit(42)", None),
+        ("testlib", "sys.exit(3)", "exit code 3"),
+        ("testlib", "sys.exit(42)", "protocol 0 is valid"),
+        ("kattis", "sys.exit(0)", "protocol 42 is valid"),
+        ("kattis", "print('too small'); sys.exit(43)", "too small"),
+        ("testlib", "sys.exit(f'{input()} {sys.argv[1:]}')", "1 2 ['flag']"),
+        ("testlib", "assert input() == '', 'not empty'", "AssertionError: not empty"),
+        ("kattis", "assert input() == '', 'not empty'", "AssertionError: not empty"),
+    ],
+)
+def test_validators(desk, protocol, ending, reason):
+    found = objection(desk, f"import sys\n{ending}", protocol, args=("flag",))
+    assert found is None if reason is None else reason in found
+
+
+def test_an_assertion_in_c_rejects_the_input(desk):
+    require("gcc")
+    text = "#include <assert.h>\nint main(int n, char** a) { assert(n == 9); }"
+    assert "n == 9" in objection(desk, text, name="validate.c")
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("text", ["misspelt()", "def broken(:", "import os; os.abort()"])
+def test_a_broken_validator_does_not_blame_the_input(desk, protocol, text):
+    with pytest.raises(RefereeError, match=r"the validator referee\.py"):
+        objection(desk, text, protocol)
+
+
+def sum_problem(folder, settings, files):
+    common = {"judge.yaml": settings, "solutions/sum.py": SUM, "cases/a.yaml": SUM_CASES}
+    return write(folder, common | files)
+
+
+def test_the_command_shows_messages_safely_and_notices_an_edited_checker(tmp_path):
+    sum_problem(tmp_path, "checker: check.py", {"check.py": ""})
+    assert judge(tmp_path).returncode == 0
+    write(tmp_path, {"check.py": r"raise SystemExit('not \x1b[2J good')"})
+    done = judge(tmp_path)
+    assert done.returncode == 1 and "good" in done.stdout and "\x1b" not in done.stdout
+    write(tmp_path, {"check.py": "1 / 0"})
+    done = judge(tmp_path)
+    assert done.returncode == 2 and "ZeroDivisionError" in done.stdout + done.stderr
+
+
+def test_the_command_stops_at_an_invalid_input(tmp_path):
+    validator = "if input() == '40 2': raise SystemExit('40 is too large')"
+    done = judge(sum_problem(tmp_path, "validator: valid.py", {"valid.py": validator}))
+    assert done.returncode == 2
+    assert "a.yaml:2" in done.stderr and "40 is too large" in done.stderr
+
+
+@pytest.mark.parametrize("header", ["testlib.h", "my lib/testlib.h"])
+def test_a_header_beside_the_checker_or_on_an_include_path(tmp_path, header):
+    require("g++")
+    settings = "checker: check.cpp\n" + "languages: {cpp: {include: [my lib]}}" * ("/" in header)
+    checker = '#include "testlib.h"\nint main() { return VERDICT; }'
+    sum_problem(tmp_path, settings, {"check.cpp": checker, header: "#define VERDICT 0"})
+    assert verdicts(judge_json(tmp_path)[1]) == {"sum.py": "AC"}
+    write(tmp_path, {header: "#define VERDICT 1"})
+    assert results_of(judge_json(tmp_path)[1], "sum.py")[0]["verdict"] == "WA"
