@@ -8,7 +8,17 @@ from cpjudge.judging.referees import RefereeError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Rules
 from tests.judging.refereeing import PROTOCOLS, Desk
-from tests.support import SUM, SUM_CASES, judge, judge_json, require, results_of, verdicts, write
+from tests.support import (
+    ROOT,
+    SUM,
+    SUM_CASES,
+    judge,
+    judge_json,
+    require,
+    results_of,
+    verdicts,
+    write,
+)
 
 CASE = Case("case", Blob(b"1 2\n"), Blob(b"3\n"))
 
@@ -198,6 +208,16 @@ def test_an_assertion_in_c_rejects_the_input(desk):
 def test_a_broken_validator_does_not_blame_the_input(desk, protocol, text):
     with pytest.raises(RefereeError, match=r"the validator referee\.py"):
         objection(desk, text, protocol)
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"), [(b"2 3", "AC"), (b"0 5", "WA"), (b"5", "WA"), (b"\xff 1", "WA")]
+)
+def test_the_checker_in_the_manual(desk, output, verdict):
+    text = (ROOT / "docs/checkers.md").read_text().partition("```python")[2].partition("```")[0]
+    case = Case("case", Blob(b"5\n"), Blob(b"1 4\n"))
+    solution = f"import os; os.write(1, {output!r})"
+    assert checked(desk, text, solution=solution, case=case).verdict == verdict
 
 
 def sum_problem(folder, settings, files):
