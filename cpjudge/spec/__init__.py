@@ -18,6 +18,7 @@ __all__ = [
     "InvalidInput",
     "Spec",
     "draw",
+    "nearest_size",
     "parse_spec",
     "shrink",
     "size_is_length",
@@ -28,6 +29,7 @@ __all__ = [
 
 _ON_USE = {
     "draw": "drawing",
+    "nearest_size": "drawing",
     "size_range": "drawing",
     "size_is_length": "ranges",
     "Extreme": "extremes",
@@ -36,7 +38,7 @@ _ON_USE = {
 }
 
 if TYPE_CHECKING:
-    from cpjudge.spec.drawing import draw, size_range
+    from cpjudge.spec.drawing import draw, nearest_size, size_range
     from cpjudge.spec.extremes import Extreme, unreached
     from cpjudge.spec.ranges import size_is_length
     from cpjudge.spec.shrinking import shrink

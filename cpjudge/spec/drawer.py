@@ -26,6 +26,7 @@ from cpjudge.spec.ranges import facts_of, least_of
 from cpjudge.spec.solving import first_broken, sum_limits
 
 PASS_ATTEMPTS = 12
+LONG_REPEAT = 200
 
 
 class Pin(NamedTuple):
@@ -155,7 +156,11 @@ class Drawer:
             reach = rng.choice((1, 2, 3, 3, min(reach, 10**4)))
         elif not self.featured:
             reach = min(reach, max(4, 4 * reach // self.passes))
-        top = max(low, min(high, reach >> rng.randint(0, 2 * self.attempt)))
+        if self.attempt % 4 == 3:  # Some specs need more, not less.
+            reach = max(reach, self.attempt**2)
+        else:
+            reach >>= rng.randint(0, 2 * self.attempt)
+        top = max(low, min(high, reach))
         if style == "uniform" or rng.random() < 0.4:
             return rng.randint(low, top)
         return rng.choice((top, max(low, min(top, scale)), log_uniform(rng, low, top)))
@@ -194,6 +199,8 @@ class Drawer:
         outer_names = dict(self.names)
         running: Names = {}
         records: list[Record] = []
+        plain = self.plain_fields(repeat) if times > LONG_REPEAT and not limits else ()
+        quick = self.filler.rows(plain, times) if plain else iter(())
         self.passes *= max(times, 1)
         try:
             for left in reversed(range(times)):
@@ -204,7 +211,7 @@ class Drawer:
                         self.allowance(total.of, limit - running.get(total.name, 0), left, check)
                         for total, limit, check in limits
                     ]
-                records.append(self.one_pass(repeat))
+                records.append((records and next(quick, None)) or self.one_pass(repeat))
                 add_pass(repeat.totals, self.names, running)
                 self.featured = False
         finally:
@@ -217,6 +224,14 @@ class Drawer:
         # Passes do not depend on each other, so the featured one may stand anywhere.
         place = self.rng.randrange(max(times, 1))
         return records[place:] + records[:place]
+
+    def plain_fields(self, repeat: Repeat) -> tuple[Field, ...]:
+        """The repeat's fields, if it is one line of integers on which nothing else depends."""
+        line = repeat.body[0]
+        if len(repeat.body) > 1 or not isinstance(line, Line) or self.allowances:
+            return ()
+        plain = (f.kind == "int" and not f.shape and f.name != self.spec.size for f in line.fields)
+        return line.fields if all(plain) else ()
 
     def allowance(
         self, of: Expression, room: Number, later_passes: int, check: Check

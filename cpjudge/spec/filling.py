@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from cpjudge.spec import graphs, patterns, solving
@@ -99,6 +99,36 @@ class Filler:
                 return other
             self.effort.wasted += 4
         raise Unmet(repr(broken.text), broken.line)
+
+    def rows(self, fields: Sequence[Field], count: int) -> Iterator[Record | None]:
+        """Many lines of integers, quickly. None stands for a line that came out wrong."""
+        rng, names = self.rng, self.names
+        plans = []
+        for field in fields:
+            taste, column = self.taste_for(field), []
+            if not names_in(field.low, field.high):
+                column = patterns.values(rng, taste, count, *field.bounds(names))
+            plans.append((field, taste, column))
+        for _ in range(count):
+            cells = {}
+            for field, taste, column in plans:
+                if not column:
+                    try:
+                        low, high = field.bounds(names)
+                    except ArithmeticError:
+                        break
+                    if low > high:
+                        break
+                cells[field.name] = (
+                    [column.pop()] if column else patterns.values(rng, taste, 1, low, high)
+                )
+                names[field.name] = cells[field.name][0]
+                if field.checks and first_broken(field.checks, names):
+                    break
+            else:
+                yield Record(cells, {})
+                continue
+            yield None
 
     def array(self, field: Field, record: Record, pin: int | None) -> None:
         """With a `pin`, some cell takes that value if it can."""

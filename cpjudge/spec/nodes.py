@@ -54,6 +54,8 @@ class Field(NamedTuple):
     def bounds(self, names: Names) -> tuple[int, int]:
         """The least and greatest cell."""
         low, high = self.low, self.high
+        low = names[low] if type(low) is str else low
+        high = names[high] if type(high) is str else high
         if type(low) is int and type(high) is int and not self.decimals:
             return low, high
         scale = 10**self.decimals

@@ -1,0 +1,240 @@
+"""The search for counterexamples."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from cpjudge.model import Case, Solution, Verdict
+from cpjudge.workflows.context import Context
+from cpjudge.workflows.inputs import SPEC, BadInput, Order, Rejected, source_names
+from cpjudge.workflows.run import require_solutions
+from cpjudge.workflows.stress.outcome import Coverage, Options, StressOutcome
+from cpjudge.workflows.stress.panel import assemble, checked_up_to
+from cpjudge.workflows.stress.reduction import Reduction
+from cpjudge.workflows.stress.rounds import Round, in_order
+from cpjudge.workflows.stress.schedule import Schedule, sizes_for
+
+_AFTER_A_FIND_S = 2.0  # How long solutions that the user did not name go on being searched.
+_CASES_SHARE = 0.2  # Of the budget, added for the problem's own cases.
+_ROUNDS_TO_SUSPECT = 20
+
+
+def stress(context: Context, solutions: Sequence[Solution], options: Options) -> StressOutcome:
+    """Search, and shrink what is found. Nothing is saved.
+
+    The solutions need not be the problem's own, nor on disk. The same seed gives the same finds
+    on any number of cores, time allowing. Ctrl-C gives an outcome that is marked `interrupted`.
+    Raises JudgeError if there is nothing to make inputs from, or a generator is at fault.
+    """
+    require_solutions(context.problem, solutions)
+    search = _Search(context, solutions, options)
+    try:
+        search.run()
+    except KeyboardInterrupt:
+        return search.outcome()._replace(interrupted=True, shortfall="")
+    return search.outcome()
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.rounds: Counter[str] = Counter()
+        self.digests: defaultdict[str, set[int]] = defaultdict(set)
+        self.asked: defaultdict[str, set[int | None]] = defaultdict(set)
+        self.sizes: set[int] = set()  # The least and the greatest.
+        self.unchecked = self.checked = self.cases = self.rejected = 0
+
+    def add(self, one: Round) -> None:
+        self.checked += one.checked
+        if one.order.seed is None:
+            self.cases += 1
+            return
+        self.rounds[one.order.source] += 1
+        self.digests[one.order.source].add(int(one.digest[:15], 16))
+        self.asked[one.order.source].add(one.order.size)
+        self.unchecked += not one.checked
+        if one.size is not None:
+            self.sizes = {pick([one.size, *self.sizes]) for pick in (min, max)}
+
+    def coverage(self) -> Coverage:
+        return Coverage(
+            self.rounds.total(),
+            len(set().union(*self.digests.values())),
+            (min(self.sizes), max(self.sizes)) if self.sizes else None,
+            self.unchecked,
+            tuple(self.rounds.items()),
+            self.cases,
+        )
+
+    def warnings(self) -> Iterator[str]:
+        for name, rounds in self.rounds.items():
+            distinct, sizes = len(self.digests[name]), len(self.asked[name])
+            repeats = rounds - sizes if distinct > 1 else rounds
+            if name != SPEC and distinct <= sizes and repeats >= _ROUNDS_TO_SUSPECT // 2:
+                yield (
+                    f"the generator {name} gave only {distinct} distinct input"
+                    f"{'s' * (distinct != 1)} in {rounds} rounds. Does it use its seed, which is "
+                    "its first argument?"
+                )
+        if self.rejected > self.rounds[SPEC]:
+            yield (
+                f"the validator refused {self.rejected} of the spec's inputs, which were skipped. "
+                "A tighter spec or a generator would test more."
+            )
+
+
+class _Search:
+    def __init__(self, context: Context, solutions: Sequence[Solution], options: Options) -> None:
+        problem = context.problem
+        self.context = context
+        self.options = options
+        sources = (
+            list(problem.generators) if options.given else source_names(problem, options.generators)
+        )
+        self.panel, self.finds, self.warnings = assemble(context, solutions, sources, options)
+        self.first_panel = self.panel
+        usable = [SPEC, *self.panel.maker.generators, *problem.strategies]
+        self.sources = [name for name in sources if name in usable]
+        if not options.strategies:
+            self.sources = [n for n in self.sources if n not in problem.strategies] or self.sources
+        self.schedule: Schedule | None = None
+        self.tally = _Tally()
+        self.refusal: BadInput | None = None
+        self.started = time.monotonic()
+
+    def run(self) -> None:
+        options, problem = self.options, self.context.problem
+        if options.given:
+            return self.try_cases(options.given, math.inf)
+        if self.sources:
+            self.try_rounds()
+        if options.written_cases and not options.generators and not self.finds:
+            cases = [c for c in problem.cases if isinstance(c, Case) and not (c.rules or c.args)]
+            self.try_cases(cases, _CASES_SHARE * min(options.seconds, 60))
+
+    def try_rounds(self) -> None:
+        context, options = self.context, self.options
+        sizes = sizes_for(context.problem, options.max_size, checked_up_to(self.panel))
+        self.schedule = Schedule(context.runner, context.problem, self.sources, sizes, options)
+        number, left_s = 0, options.seconds
+        while self.has_work and left_s > 0:
+            started = time.monotonic()
+            by_time = options.rounds is None
+            context.progress.begin("stress", left_s if by_time else (options.rounds or 0) - number)
+            orders, last = self.schedule.orders(number), started
+            with contextlib.closing(
+                in_order(context.runner, self.panel, orders, started + left_s)
+            ) as rounds:
+                for one in rounds:
+                    number += 1
+                    self.count(one)
+                    now = time.monotonic()
+                    context.progress.advance(now - last if by_time else 1, f"{number:,} rounds")
+                    last = now
+                    if one.finds:
+                        break
+                else:
+                    return
+            left_s -= last - started  # Shrinking has a budget of its own.
+            self.settle(one, number)
+            if not options.named:
+                left_s = min(left_s, _AFTER_A_FIND_S)
+
+    def try_cases(self, cases: Sequence[Case], seconds: float) -> None:
+        in_size_order = sorted(cases, key=lambda case: case.input.size)
+        orders = [Order(_title(c), data=c.input, answer=c.answer) for c in in_size_order]
+        deadline = time.monotonic() + seconds
+        while orders and self.has_work:
+            self.context.progress.begin("cases", len(orders))
+            with contextlib.closing(
+                in_order(self.context.runner, self.panel, iter(orders[:]), deadline)
+            ) as rounds:
+                for one in rounds:
+                    del orders[0]
+                    self.count(one)
+                    self.context.progress.advance()
+                    if one.finds:
+                        break
+                else:
+                    return
+            self.settle(one, None)
+
+    @property
+    def has_work(self) -> bool:
+        if not self.finds:
+            return bool(self.panel.solutions)
+        if any(find.result.verdict is Verdict.JE for find in self.finds):
+            return False
+        return any(one.reference_up_to is None for one in self.panel.solutions)
+
+    def count(self, one: Round) -> None:
+        if isinstance(one.complaint, Rejected) and one.order.source == SPEC:
+            # A validator is there for what the spec cannot say, so the spec cannot know.
+            self.tally.rejected += 1
+            self.refusal = one.complaint
+        elif one.complaint:
+            raise one.complaint
+        elif one.digest:
+            self.tally.add(one)
+
+    def settle(self, one: Round, number: int | None) -> None:
+        """Shrink the round's finds, and take their solutions out of the search."""
+        order = one.order
+        draws = self.schedule.draws.get((order.source, order.seed or 0)) if self.schedule else None
+        start = len(self.finds)
+        self.finds += [
+            find._replace(
+                source=order.origin,
+                round=number,
+                first_size=find.case.size,
+                first_bytes=find.case.input.size,
+            )
+            for find in one.finds
+        ]
+        for place in range(start, len(self.finds)) if self.options.shrink_seconds else ():
+            reduction = Reduction(self.context, self.panel, self.finds[place], order, draws)
+            try:
+                reduction.run(self.options.shrink_seconds)
+            finally:
+                self.finds[place] = reduction.best
+        out = {name for find in self.finds for name in find.names}
+        left = tuple(one for one in self.panel.solutions if one.name not in out)
+        witnesses = tuple(one for one in self.panel.witnesses if one.name not in out)
+        self.panel = self.panel._replace(solutions=left, witnesses=witnesses)
+
+    def outcome(self) -> StressOutcome:
+        panel = self.first_panel
+        warnings = [*self.warnings, *self.tally.warnings()]
+        if len(panel.solutions) == 1 and panel.solutions == panel.references and not self.finds:
+            warnings.append("only the reference ran, so only crashes and limits could be found.")
+        return StressOutcome(
+            self.context.problem,
+            panel.solutions,
+            self.options.seed,
+            time.monotonic() - self.started,
+            self.tally.coverage(),
+            tuple(self.finds),
+            tuple(one.name for one in (*panel.references, *panel.witnesses)),
+            tuple(warnings),
+            "" if self.finds else self.shortfall(),
+        )
+
+    def shortfall(self) -> str:
+        tally = self.tally
+        if not tally.rounds and not self.options.given:
+            if self.refusal:
+                return f"the validator refused every input: {self.refusal}"
+            return "no round was played. Allow more time, or a greater --max-size."
+        if tally.unchecked == tally.rounds.total() and not (self.options.given and tally.checked):
+            return (
+                "nothing was checked but crashes and limits. Mark a solution `judge: reference`, "
+                "or add a second solution to cross-check against."
+            )
+        return ""
+
+
+def _title(case: Case) -> str:
+    return f"case {case.name}" if case.origin else case.name
