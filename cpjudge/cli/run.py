@@ -17,6 +17,7 @@ from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.model import Problem, Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.text import clean_blob, read_text_blob
+from cpjudge.report.failures import Detail
 from cpjudge.report.run import outputs_text, run_document, run_text
 from cpjudge.workflows.run import RunOutcome, run, run_on_input
 
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--grid", action="store_true", help="show every solution's result on every case")
     add("--no-cache", action="store_true", help="run everything again; builds stay cached")
     options.add_problem_options(parser)
-    options.add_report_options(parser, "json")
+    options.add_report_options(parser, "json", "junit", "html", "csv")
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -66,7 +67,31 @@ def show(args: argparse.Namespace, outcome: RunOutcome) -> None:
         print(outputs_text(outcome, detail), file=stream)
     else:
         print(run_text(outcome, detail, width_of(stream) * args.grid, args.debug), file=stream)
-    write_reports(args, json=lambda: run_document(outcome, with_outputs=bool(args.input)))
+    write_reports(
+        args,
+        json=lambda: run_document(outcome, with_outputs=bool(args.input)),
+        junit=lambda: _junit(outcome, detail),
+        html=lambda: _html(args, outcome, detail),
+        csv=lambda: _csv(outcome),
+    )
+
+
+def _junit(outcome: RunOutcome, detail: Detail) -> str:
+    from cpjudge.report.junit import run_junit
+
+    return run_junit(outcome, detail)
+
+
+def _html(args: argparse.Namespace, outcome: RunOutcome, detail: Detail) -> str:
+    from cpjudge.report.html.run import run_page
+
+    return run_page(outcome, detail, args.debug, with_outputs=bool(args.input))
+
+
+def _csv(outcome: RunOutcome) -> str:
+    from cpjudge.report.csv import run_csv
+
+    return run_csv(outcome)
 
 
 def _choose(problem: Problem, names: list[str]) -> tuple[Solution, ...]:

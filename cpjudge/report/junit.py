@@ -1,0 +1,113 @@
+"""JUnit XML, for CI systems. A test fails exactly where the command's exit status would."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+from xml.etree import ElementTree
+
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.report import failures
+from cpjudge.report.failures import Detail
+from cpjudge.report.text import Style, safe, shorten
+from cpjudge.workflows.expectations import is_permitted
+
+if TYPE_CHECKING:
+    from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+
+_MOST_IN_FULL = 20  # Failures with their evidence, for each solution.
+_LONGEST_MESSAGE = 500
+
+
+class Check(NamedTuple):
+    """One `testcase` element. Its text may hold anything."""
+
+    name: str
+    state: Literal["passed", "failure", "error", "skipped"] = "passed"
+    kind: str = ""  # The verdict.
+    message: str = ""
+    body: str = ""
+    time_s: float = 0.0
+
+
+def junit_xml(title: str, suites: Mapping[str, Sequence[Check]]) -> str:
+    """A `testsuite` for each key of `suites`. Valid XML, whatever the text."""
+    everything = [check for checks in suites.values() for check in checks]
+    root = ElementTree.Element("testsuites", _totals(title, everything))
+    for name, checks in suites.items():
+        suite = ElementTree.SubElement(root, "testsuite", _totals(name, checks))
+        for check in checks:
+            facts = {"classname": safe(name), "name": safe(check.name)}
+            test = ElementTree.SubElement(suite, "testcase", facts, time=f"{check.time_s:.3f}")
+            message = shorten(safe(check.message), _LONGEST_MESSAGE)
+            if check.state == "skipped":
+                ElementTree.SubElement(test, "skipped", message=message)
+            elif check.state != "passed":
+                fault = ElementTree.SubElement(test, check.state, message=message, type=check.kind)
+                fault.text = safe(check.body, keep_newlines=True)
+            elif message:
+                ElementTree.SubElement(test, "system-out").text = message
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def run_junit(outcome: RunOutcome, detail: Detail) -> str:
+    """A suite for each solution and a test for each case."""
+    suites = {one.name: _checks(one, outcome.cases, plain(detail)) for one in outcome.solutions}
+    return junit_xml(outcome.problem.name, suites)
+
+
+def plain(detail: Detail) -> Detail:
+    """Without colour, and without paths of files that a CI machine will not keep."""
+    return detail._replace(style=Style(), keep=lambda blob, label: "", most_lines=20, width=200)
+
+
+def failed_check(name: str, result: Result, lines: Sequence[str]) -> Check:
+    """An `error` if the judge was at fault, else a `failure`. `lines` are the evidence."""
+    message = f"{result.verdict}: {result.message}"
+    return Check(
+        name,
+        "error" if result.verdict is Verdict.JE else "failure",
+        str(result.verdict),
+        message,
+        "\n".join([message, *lines]),
+        result.cpu_s or 0,
+    )
+
+
+def _checks(one: SolutionOutcome, cases: Sequence[Case], detail: Detail) -> list[Check]:
+    checks = []
+    in_full = 1 if one.verdict is Verdict.CE else _MOST_IN_FULL
+    for case, result in zip(cases, one.results, strict=True):
+        check = Check(case.name, time_s=result.cpu_s or 0)
+        if result.verdict is Verdict.JE or not is_permitted(one.solution, result):
+            lines = _evidence(case, result, detail) if (in_full := in_full - 1) >= 0 else []
+            replay = f"  replay: {detail.replay(one.solution, case.name)}"
+            check = failed_check(case.name, result, [*lines, replay])
+        elif result.verdict in (Verdict.SKIPPED, Verdict.UNCHECKED):
+            check = check._replace(state="skipped", message=f"{result.verdict}: {result.message}")
+        elif result.verdict.failed:
+            check = check._replace(message=f"{result.verdict}, as expected: {result.message}")
+        checks.append(check)
+    if one.shortfall:
+        lack = one.shortfall
+        checks.append(Check("as expected", "failure", str(one.verdict), message=lack, body=lack))
+    return checks
+
+
+def _evidence(case: Case, result: Result, detail: Detail) -> list[str]:
+    if result.verdict is Verdict.CE:
+        return failures.stderr_lines(result.stderr, detail, "compiler")
+    return failures.evidence(case, result, detail)
+
+
+def _totals(name: str, checks: Sequence[Check]) -> dict[str, str]:
+    states = [check.state for check in checks]
+    return {
+        "name": safe(name),
+        "tests": str(len(checks)),
+        "failures": str(states.count("failure")),
+        "errors": str(states.count("error")),
+        "skipped": str(states.count("skipped")),
+        "time": f"{sum(check.time_s for check in checks):.3f}",
+    }
