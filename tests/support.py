@@ -38,7 +38,7 @@ def judge(folder, *args, env=None, stdin="", **options):
         check=False,
         **options,
     )
-    assert "Traceback" not in done.stderr or "cpjudge" not in done.stderr, done.stderr
+    assert "cpjudge/cli/main.py" not in done.stderr, done.stderr
     return done
 
 

@@ -153,7 +153,7 @@ class Builder:
                 values = self._values(program, layout, toolchain, source_root, draft)
                 run = self._compile(program, layout, toolchain, values, source_root, compile_)
                 if run.status or run.stopped:
-                    return _failure(run, self.settings.compile_limits)
+                    return _failure(run, self.settings.compile_limits, draft)
             if home and not is_unchanged(program):
                 raise JudgeError(f"{program.name} changed while it was being built. Run again.")
             outside = [] if self.settings.sandbox else _outside(draft, source_root, layout)
@@ -241,8 +241,13 @@ def _write_sources(layout: Layout, root: Path) -> Path:
     return root
 
 
-def _failure(run: Execution, limits: Limits) -> Build:
-    log = run.stdout.slice(0, _LOG_BYTES)
+def without_copy_path(text: bytes, folder: str | Path) -> bytes:
+    """Name a copied source file as its author knows it, without the build's folder."""
+    return text.replace(os.fsencode(folder) + b"/src/", b"")
+
+
+def _failure(run: Execution, limits: Limits, draft: Path) -> Build:
+    log = without_copy_path(run.stdout.slice(0, _LOG_BYTES), draft)
     if re.search(rb"No space left on device|Disk quota exceeded", log):
         return Build("broken", "the disk is full; free some space and run again", log)
     if run.stopped == "wall":

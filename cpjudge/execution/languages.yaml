@@ -98,9 +98,10 @@ java:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, -encoding, UTF-8, -proc:none,
           "{flags}", -d, "{build}", "{sources}"]
-  # The heap is collected before it outgrows the limit, so garbage does not cause an MLE. A small
+  # The heap starts well inside the limit and grows slowly, so garbage does not cause an MLE. A small
   # young generation leaves the rest free for one large array.
-  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-Xms{heap_mib}m",
+  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-XX:MaxRAM={memory_mib}m",
+        -XX:InitialRAMPercentage=40, -XX:MinHeapFreeRatio=20,
         "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
         -cp, "{build}", "{main}"]
   out_of_memory: &jvm ['^(Exception in thread ".*" |Caused by: )java\.lang\.OutOfMemoryError']
@@ -209,7 +210,8 @@ kotlin:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, "{flags}", -include-runtime,
           -d, "{binary}.jar", "{sources}"]
-  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-Xms{heap_mib}m",
+  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-XX:MaxRAM={memory_mib}m",
+        -XX:InitialRAMPercentage=40, -XX:MinHeapFreeRatio=20,
         "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
         -jar, "{binary}.jar"]
   out_of_memory: *jvm

@@ -79,7 +79,7 @@ def publish(draft: Path, folder: Path, source_root: Path, outside: list[str]) ->
             if not os.path.lexists(folder):
                 raise
             if recall(folder, source_root) is None:
-                _discard(folder)
+                discard(folder)
                 continue
         return digest_of(manifest["outside"])
 
@@ -89,10 +89,10 @@ def forget_unused(section: Path) -> None:
     with contextlib.suppress(OSError), os.scandir(section) as entries:
         for entry in entries:
             if entry.stat(follow_symlinks=False).st_mtime < time.time() - _KEEP_UNUSED_S:
-                _discard(Path(entry.path))
+                discard(Path(entry.path))
 
 
-def _discard(path: Path) -> None:
+def discard(path: Path) -> None:
     aside = path.with_name(f".old-{os.urandom(8).hex()}")
     with contextlib.suppress(FileNotFoundError):
         path.rename(aside)

@@ -16,8 +16,17 @@ _ASK_PYTHON = (
     "print(sys.version_info >= (3, 11) and sys.implementation.name == 'cpython')"
 )
 # Variables that change what a compiler or interpreter finds.
-_SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "CLASSPATH")
-_SEARCH_PATHS += ("PYTHONPATH", "NODE_PATH", "JAVA_HOME", "GOFLAGS")  # type: ignore[assignment]
+_SEARCH_PATHS = (
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "CLASSPATH",
+    "PYTHONPATH",
+    "NODE_PATH",
+    "JAVA_HOME",
+    "GOFLAGS",
+)
 
 
 class Toolchain(NamedTuple):
@@ -37,9 +46,9 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
     identity: list[object] = [os.environ.get(name) for name in _SEARCH_PATHS]
     can_fork = False
     for name in dict.fromkeys(name for name in named if name and "{" not in name):
+        remedy = f"; try: {language.install}" if language.install else ""
         path = shutil.which(name)
         if path is None:
-            remedy = f"; try: {language.install}" if language.install else ""
             raise MissingToolError(f"{name} is not installed{remedy}")
         path = os.path.abspath(path)
         may_ask = trusted or os.sep not in name
@@ -49,8 +58,10 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
             # rustup's proxy stays the same file when the compiler behind it changes.
             sysroot = _ask([path, "--print", "sysroot"], trusted)
             path = shutil.which(f"{sysroot}/bin/rustc") or path
-        elif trusted and _is_shim(path):
-            identity.append(_ask([path, "--version"], trusted))
+        if trusted and _is_shim(path):
+            if (version := _ask([path, "--version"], trusted)) is None:
+                raise MissingToolError(f"{name} is not selected in your version manager{remedy}")
+            identity.append(version)
         status = os.stat(path)
         identity += [path, os.path.realpath(path), status.st_size, status.st_ctime_ns]
         paths[name] = path
@@ -64,7 +75,7 @@ def _real_python(path: str, may_ask: bool, trusted: bool) -> tuple[str, bool]:
         with open(path, "rb") as file:
             is_script = file.read(2) == b"#!"
         if _is_shim(path) or not is_script:  # Any other script may do more than start Python.
-            real, _, can_fork = _ask([path, "-Ic", _ASK_PYTHON], trusted).rpartition("\n")
+            real, _, can_fork = (_ask([path, "-Ic", _ASK_PYTHON], trusted) or "").rpartition("\n")
             if os.path.isfile(real):
                 return real, can_fork == "True"
     return path, False
@@ -75,7 +86,8 @@ def _is_shim(path: str) -> bool:
     return os.path.basename(os.path.dirname(path)) == "shims"
 
 
-def _ask(command: list[str], trusted: bool) -> str:
+def _ask(command: list[str], trusted: bool) -> str | None:
+    """What the command prints; None if a shim found no tool to hand it to."""
     # Version managers read files in the current folder, which may name any program.
     folder = None if trusted else "/"
     try:
@@ -84,4 +96,4 @@ def _ask(command: list[str], trusted: bool) -> str:
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""
-    return os.fsdecode(done.stdout).strip()
+    return None if done.returncode in (126, 127) else os.fsdecode(done.stdout).strip()

@@ -6,12 +6,13 @@ import contextlib
 import json
 import os
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from cpjudge.blob import Blob
 from cpjudge.execution.sources import is_unchanged
-from cpjudge.execution.store import forget_unused, make_section
+from cpjudge.execution.store import discard, forget_unused, make_section
 from cpjudge.files import write_atomically
 from cpjudge.model import Program, Result, Verdict
 
@@ -62,7 +63,7 @@ class Shelf:
         recent = dict(list(entries.items())[-_MOST_ENTRIES:])
         make_section(self._path.parent)
         body = json.dumps(recent, default=self._put, separators=(",", ":")).encode()
-        write_atomically(self._path, b"%08x" % zlib.crc32(body) + body)
+        _replace(self._path, b"%08x" % zlib.crc32(body) + body)
         self._changes = {}
 
     def _load(self) -> dict[str, Any]:
@@ -80,7 +81,7 @@ class Shelf:
         assert self._path is not None
         if blob.size <= _INLINE_BYTES:
             return blob.read().decode("latin-1")
-        write_atomically(self._path.with_name(f"{blob.digest}.data"), blob.chunks())
+        _replace(self._path.with_name(f"{blob.digest}.data"), blob.chunks())
         return [blob.digest]
 
     def _fetch(self, stored: str | list[str]) -> Blob | None:
@@ -121,3 +122,9 @@ class Cache:
                     shelf.save()
         if self._section:
             forget_unused(self._section)
+
+
+def _replace(path: Path, content: bytes | Iterable[bytes]) -> None:
+    if path.is_dir():  # Only damage puts a folder here.
+        discard(path)
+    write_atomically(path, content)

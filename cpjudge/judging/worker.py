@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from cpjudge.blob import Blob
-from cpjudge.execution.builds import Build
+from cpjudge.execution.builds import Build, without_copy_path
 from cpjudge.execution.commands import limits_for
 from cpjudge.execution.launchers import CannotStartError, LauncherDiedError
 from cpjudge.execution.station import CancelledError, Station
@@ -93,6 +93,8 @@ class Worker:
             return Result(job.case.name, Verdict.JE, error.message, stderr=error.stderr)
         except (LauncherDiedError, CannotStartError) as error:
             return Result(job.case.name, Verdict.JE, _explain(error))
+        if result.stderr:
+            return result._replace(stderr=without_copy_path(result.stderr, build.folder))
         return result
 
     def check(self, case: Case, output: Blob, rules: Rules, limits: Limits) -> Ruling:

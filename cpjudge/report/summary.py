@@ -35,8 +35,7 @@ def heading(outcome: RunOutcome, style: Style) -> str:
 def summary_table(outcome: RunOutcome, style: Style, debug: bool = False) -> str:
     """Fits 80 columns in the default format."""
     rows = [_row(one, outcome.problem.limits, debug) for one in outcome.solutions]
-    # tabulate pads each header by two columns, and puts two between neighbours.
-    widths = [max(len(h) + 2, *(len(row[i]) for row in rows)) for i, h in enumerate(_HEADERS[1:])]
+    widths = [max(len(h), *(len(row[i]) for row in rows)) for i, h in enumerate(_HEADERS[1:])]
     room = max(WIDTH - sum(widths) - 2 * len(widths), _LEAST_NAME_WIDTH)
     painted = []
     for one, (verdict, expected, *figures) in zip(outcome.solutions, rows, strict=True):
@@ -53,12 +52,12 @@ def summary_table(outcome: RunOutcome, style: Style, debug: bool = False) -> str
 def grid_table(outcome: RunOutcome, style: Style, width: int) -> str:
     """A row for each case and a column for each solution, in as many tables as `width` needs."""
     names = [safe(case.name) for case in outcome.cases]
-    first = max(6, *map(columns, names))
+    first = max(4, *map(columns, names))
     groups: list[list[SolutionOutcome]] = []
     used = width
     for one in outcome.solutions:
         cells = (len(_cell(result)) for result in one.results)
-        needed = max(columns(safe(one.name)) + 2, *cells) + 2
+        needed = max(columns(safe(one.name)), *cells) + 2
         if used + needed > width and (style.table_format == "simple" or not groups):
             groups.append([])
             used = first

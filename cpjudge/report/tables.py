@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cpjudge.report.text import Style, markdown
+from cpjudge.report.text import Style, columns, markdown
 
 MARKDOWN_FORMATS = ("github", "pipe")
+_FILLER = "\u200b"  # Safe text never holds it.
 
 
 def table(headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, style: Style) -> str:
     """`align` has an `l` or an `r` for each column. Cells must be safe text already."""
-    from tabulate import tabulate
+    import tabulate
 
+    tabulate.MIN_PADDING = 0  # Two more columns for each header would crowd out long names.
     if style.table_format in MARKDOWN_FORMATS:
         headers = [markdown(cell) for cell in headers]
         rows = [[markdown(cell) for cell in row] for row in rows]
     sides = ["left" if side == "l" else "right" for side in align] if rows else None
-    text = tabulate(rows, headers, style.table_format, disable_numparse=True, colalign=sides)
-    return str(text)
+    headers, *rows = [[_widened(cell) for cell in row] for row in (headers, *rows)]
+    text = tabulate.tabulate(
+        rows, headers, style.table_format, disable_numparse=True, colalign=sides
+    )
+    return str(text).replace(_FILLER, "")
 
 
 def prose(text: str, style: Style) -> str:
@@ -29,3 +34,8 @@ def prose(text: str, style: Style) -> str:
     while fence in text:
         fence += "`"
     return f"{fence}text\n{text}\n{fence}"
+
+
+def _widened(cell: str) -> str:
+    """Without wcwidth, tabulate counts characters, so a wide one is given a filler to count."""
+    return cell + _FILLER * (columns(cell) - len(cell))

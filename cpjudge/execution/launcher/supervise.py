@@ -23,7 +23,8 @@ class Run:
         self.stderr_end = b""
         self.status: int | None = None
         self.alone = False  # No descendant is left.
-        self.wall_s = self.reaped_cpu_s = self.sampled_cpu_s = self.idle_s = 0.0
+        self.wall_s = self.reaped_cpu_s = self.sampled_cpu_s = self.last_sum_s = self.idle_s = 0.0
+        self.unclaimed_cpu_s: dict[int, float] = {}
         self.largest_process_bytes = self.sampled_bytes = self.last_sum_bytes = 0
         self.idle_samples = 0
 
@@ -82,6 +83,7 @@ class Run:
                 return
             if not pid:
                 return
+            self.unclaimed_cpu_s.pop(pid, None)
             self.reaped_cpu_s += usage.ru_utime + usage.ru_stime
             peak_bytes = usage.ru_maxrss * system.MAXRSS_BYTES
             self.largest_process_bytes = max(self.largest_process_bytes, peak_bytes)
@@ -99,30 +101,41 @@ class Run:
     def _sample(self, elapsed_s: float, limits: tuple[float, ...]) -> str:
         cpu_limit_s, idle_limit_s, wall_limit_s, memory_limit_bytes, output_limit_bytes = limits
         tree = descendants.find(self.pid)
-        cpu_s = self.reaped_cpu_s + sum(process.cpu_s for process in tree)
-        if cpu_s > self.sampled_cpu_s or any(map(system.is_runnable, tree)):
+        if self._sample_cpu(tree) or any(map(system.is_runnable, tree)):
             self.idle_samples = 0
         else:
             self.idle_samples += 1
             self.idle_s += elapsed_s
-        self.sampled_cpu_s = cpu_s
         self._sample_memory(tree)
         if self.sampled_bytes > memory_limit_bytes:
             return "memory"
         if os.fstat(1).st_size > output_limit_bytes:
             return "output"
-        if cpu_s > cpu_limit_s:
+        if self.sampled_cpu_s > cpu_limit_s:
             return "cpu"
         if self.idle_s > idle_limit_s:
             return "idle"
         return "wall" if time.monotonic() - self.started > wall_limit_s else ""
+
+    def _sample_cpu(self, tree: list[system.Process]) -> bool:
+        """Returns whether any time was used since the last sample."""
+        # The time of a child whose parent ignores SIGCHLD is reported to nobody when it exits.
+        living = {process.pid for process in tree}
+        self.reaped_cpu_s += sum(s for pid, s in self.unclaimed_cpu_s.items() if pid not in living)
+        careless = {process.pid for process in tree if process.ignores_children}
+        self.unclaimed_cpu_s = {each.pid: each.cpu_s for each in tree if each.parent in careless}
+        before_s = self.last_sum_s
+        self.last_sum_s = self.reaped_cpu_s + sum(process.cpu_s for process in tree)
+        # A sum must hold twice running: a child that is reaped during a sample may count twice.
+        self.sampled_cpu_s = max(self.sampled_cpu_s, min(before_s, self.last_sum_s))
+        return self.last_sum_s > before_s
 
     def _sample_memory(self, tree: list[system.Process]) -> None:
         sizes = [process.resident_bytes for process in tree]
         total = sum(sizes)
         if len(tree) > 1 and total > self.sampled_bytes:
             total = sum(map(system.shared_once_bytes, tree))
-        # A sum must hold twice running: between vfork and exec, two processes show one memory.
+        # This too must hold twice: between vfork and exec, two processes show one memory.
         self.sampled_bytes = max(self.sampled_bytes, min(total, self.last_sum_bytes), *sizes)
         self.last_sum_bytes = total
 

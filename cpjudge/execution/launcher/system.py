@@ -16,11 +16,11 @@ _PAGE_BYTES = resource.getpagesize()
 _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
+_SIGCHLD_BIT = 1 << 16
 _GONE = (FileNotFoundError, ProcessLookupError)
 
 
 class Process:
-    __slots__ = ("cpu_s", "group", "parent", "pid", "resident_bytes", "state", "threads")
     pid: int
     parent: int
     group: int
@@ -28,6 +28,7 @@ class Process:
     threads: int
     cpu_s: float  # With that of the children that it has waited for.
     resident_bytes: int
+    ignores_children = False
 
 
 def adopt_orphans() -> None:
@@ -200,6 +201,7 @@ def _stat(name: str) -> Process | None:
     process.parent, process.group, process.threads = int(fields[1]), int(fields[2]), int(fields[17])
     process.cpu_s = sum(map(int, fields[11:15])) / _TICKS_PER_S
     process.resident_bytes = int(fields[21]) * _PAGE_BYTES
+    process.ignores_children = bool(int(fields[30]) & _SIGCHLD_BIT)
     return process
 
 

@@ -36,7 +36,8 @@ def prepare(preload: list[str], at_start: set[str]) -> bool:
     sys.path.insert(0, "")
     hidden = _hide_launcher_frame()
     _imported_here.update(name.partition(".")[0] for name in sys.modules.keys() - at_start)
-    _imported_here.add("launcher")
+    for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
+        del sys.modules[name]
     _pristine = _state()
     return hidden
 
@@ -57,6 +58,8 @@ def become(loaded: "Loaded", arguments: list[str]) -> "Callable[[], object]":
     program, sys.modules["__main__"], sys.path[0] = loaded
     sys.argv = arguments[1:]
     sys.orig_argv = arguments
+    if threading := sys.modules.get("threading"):  # Before 3.13, a fork leaves the old id.
+        threading.main_thread()._native_id = _thread.get_native_id()
     return program
 
 

@@ -1,0 +1,145 @@
+"""`judge run` as a whole command, beside `oj test` and a bare spawn loop.
+
+Usage: python benchmarks/run_speed.py [PART...], where a part is one of the functions below.
+"""
+
+from __future__ import annotations
+
+import random
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness import JUDGE, ROOT, coins_problem, oj, peak_memory_mib, race, run_once
+
+FRESH = ["-j", "2", "--no-cache"]
+ECHO = (
+    "#include <unistd.h>\n"
+    "int main() { static char b[1 << 16]; for (long n; (n = read(0, b, sizeof b)) > 0;)"
+    " if (write(1, b, n) != n) return 1; }\n"
+)
+
+
+def against_peers(
+    title: str,
+    folder: Path,
+    solution: str,
+    command: Sequence[str],
+    fastest_command: Sequence[str] = (),
+    repeats: int = 5,
+) -> None:
+    """oj runs `command`. The bare loop runs `fastest_command`, if there is a faster one."""
+    bare = [sys.executable, "-S", ROOT / "benchmarks/bare_loop.py", "cases", 2]
+    contenders = {
+        "judge": [*JUDGE, solution, *FRESH],
+        "oj": [*oj(), "test", "-j", "2", "-d", "cases", "-c", shlex.join(command)],
+        "bare loop": [*bare, *(fastest_command or command)],
+    }
+    times = race(contenders, folder, repeats)
+    judge_s = times["judge"].seconds
+    print(f"{title}\n" + "".join(f"  {name:10} {time}\n" for name, time in times.items()), end="")
+    print(f"  oj / judge: {times['oj'].seconds / judge_s:.1f}")
+    print(f"  judge / bare loop: {judge_s / times['bare loop'].seconds:.2f}")
+    print(f"  the judge's own memory: {peak_memory_mib([solution, *FRESH], folder):.0f} MiB")
+
+
+def compile_both_ways(folder: Path, name: str) -> tuple[list[str], list[str]]:
+    """As a user of oj would, and statically as the judge does."""
+    for output, flags in (("plain", []), ("static", ["-static"])):
+        command = ["g++", "-O2", *flags, f"solutions/{name}", "-o", output]
+        subprocess.run(command, cwd=folder, check=True)
+    return ["./plain"], ["./static"]
+
+
+def python(folder: Path) -> None:
+    coins_problem(folder, 500, ["one_row.py"])
+    against_peers("Python, 500 cases", folder, "one_row", [sys.executable, "solutions/one_row.py"])
+
+
+def cpp(folder: Path) -> None:
+    coins_problem(folder, 500, ["rolling.cpp"])
+    against_peers("C++, 500 cases", folder, "rolling", *compile_both_ways(folder, "rolling.cpp"))
+
+
+def java(folder: Path) -> None:
+    coins_problem(folder, 100, ["Main.java"])
+    subprocess.run(["javac", "-d", "classes", "solutions/Main.java"], cwd=folder, check=True)
+    command = ["java", "-cp", "classes", "Main"]
+    tuned = ["java", "-XX:+UseSerialGC", "-XX:-UsePerfData", *command[1:]]
+    against_peers("Java, 100 cases", folder, "Main", command, tuned, repeats=3)
+
+
+def echo_problem(folder: Path, cases: int, megabytes: int) -> None:
+    for name in ("cases", "solutions"):
+        (folder / name).mkdir(parents=True)
+    (folder / "solutions/echo.cpp").write_text(ECHO)
+    draw = random.Random(1)
+    line = " ".join(str(draw.randrange(10**8, 10**9)) for _ in range(100_000)) + "\n"
+    for number in range(cases):
+        for ending in ("in", "out"):
+            (folder / f"cases/{number}.{ending}").write_text(f"{number}\n" + line * megabytes)
+
+
+def large(folder: Path) -> None:
+    echo_problem(folder, 20, 5)
+    title = "C++ echo, 20 cases of 5 MB in and 5 MB out"
+    against_peers(title, folder, "echo", *compile_both_ways(folder, "echo.cpp"))
+
+
+def huge(folder: Path) -> None:
+    echo_problem(folder, 2, 50)
+    (folder / "solutions/spaced.py").write_text("import sys\nfor line in sys.stdin: print(line)\n")
+    run_once([*JUDGE, *FRESH], folder)
+    print(f"50 MB in and out, 2 solutions on 2 cases: {run_once([*JUDGE, *FRESH], folder):.2f} s")
+    print(f"  the judge's own memory: {peak_memory_mib(FRESH, folder):.0f} MiB")
+
+
+def scaling(folder: Path) -> None:
+    problems = {n: coins_problem(folder / str(n), n, ["one_row.py"]) for n in (500, 5000)}
+    times = race({str(n): [*JUDGE, "-C", path, *FRESH] for n, path in problems.items()}, folder)
+    print(f"500 cases: {times['500']}\n5,000 cases: {times['5000']}")
+    print(f"  ratio: {times['5000'].seconds / times['500'].seconds:.1f}")
+
+
+def rerun(folder: Path) -> None:
+    for name in ("cases", "solutions", "generators"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "judge.yaml", folder)
+    print(f"The coins problem, first run: {run_once(JUDGE, folder):.1f} s")
+    times = race({"unchanged rerun": JUDGE, "bare Python": [sys.executable, "-c", ""]}, folder, 9)
+    print("".join(f"  {name}: {time}\n" for name, time in times.items()), end="")
+
+
+def sandbox(folder: Path) -> None:
+    coins_problem(folder, 500, ["one_row.py", "rolling.cpp"])
+    for name in ("one_row.py", "rolling.cpp"):
+        plain = [*JUDGE, name, *FRESH]
+        times = race({"plain": plain, "sandbox": [*plain, "--sandbox"]}, folder)
+        print(f"{name}, 500 cases: unconfined {times['plain']}, sandbox {times['sandbox']}")
+        print(f"  ratio: {times['sandbox'].seconds / times['plain'].seconds:.2f}")
+
+
+def classroom(folder: Path) -> None:
+    coins_problem(folder, 50, [])
+    source = (ROOT / "solutions/linear.py").read_text()
+    for number in range(200):
+        (folder / f"solutions/student_{number}.py").write_text(f"{source}# Copy {number}.\n")
+    plain = [*JUDGE, *FRESH, "--csv", "marks.csv"]
+    for name, command in (("unconfined", plain), ("sandbox", [*plain, "--sandbox"])):
+        first_s, again_s = (run_once(command, folder) for _ in range(2))
+        print(f"200 solutions on 50 cases, {name}: {first_s:.1f} s; {again_s:.1f} s once built")
+
+
+PARTS = (python, cpp, java, large, huge, scaling, rerun, sandbox, classroom)
+
+if __name__ == "__main__":
+    by_name = {part.__name__: part for part in PARTS}
+    if unknown := set(sys.argv[1:]) - by_name.keys():
+        sys.exit(f"unknown: {', '.join(unknown)}. The parts are {', '.join(by_name)}.")
+    for chosen in sys.argv[1:] or by_name:
+        with tempfile.TemporaryDirectory() as scratch:
+            by_name[chosen](Path(scratch))

@@ -1,0 +1,209 @@
+"""Every language, on its real toolchain."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.toolchains import find_toolchain
+from tests.support import (
+    SUM,
+    SUM_CASES,
+    judge,
+    judge_json,
+    require,
+    results_of,
+    verdicts,
+    write,
+)
+
+MOODS = Path(__file__).with_name("moods")
+# The tools, the program in moods/, and the extension that selects the language.
+LANGUAGES = {
+    "python": (["python3"], "moods.py", ".py"),
+    "pypy": (["pypy3"], "moods.py", ".pypy"),
+    "c": (["gcc"], "moods.c", ".c"),
+    "cpp": (["g++"], "moods.c", ".cpp"),
+    "java": (["javac", "java"], "Moods.java", ".java"),
+    "javascript": (["node"], "moods.js", ".js"),
+    "csharp": (["mcs", "mono"], "Moods.cs", ".cs"),
+    "rust": (["rustc"], "moods.rs", ".rs"),
+    "go": (["go"], "moods.go", ".go"),
+    "kotlin": (["kotlinc", "java"], "moods.kt", ".kt"),
+}
+MOOD_NAMES = ["AC", "WA", "RE", "TLE", "MLE", "OLE"]
+C_SUM = '#include <stdio.h>\nint main(){int a,b;scanf("%d%d",&a,&b);printf("%d\\n",a+b+EXTRA);}\n'
+
+
+def problem(folder, files):
+    return write(folder, {"cases/sum.yaml": SUM_CASES, **files})
+
+
+@pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["plain", "sandbox"])
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, language, options):
+    tools, source, extension = LANGUAGES[language]
+    require(*tools, *(["bwrap"] if options else []))
+    name = f"it's a (1), $x_Σ_test{extension}"
+    cases = "".join(f"- {{name: {mood}, input: {mood}, output: 22}}\n" for mood in MOOD_NAMES)
+    folder = write(
+        tmp_path / "my problem, é",
+        {
+            "judge.yaml": "limits: {time: 1, output: 8}\n",
+            "cases/moods.yaml": cases,
+            f"solutions/{name}": (MOODS / source).read_bytes(),
+        },
+    )
+    scratch = tmp_path / "temporary files"
+    scratch.mkdir()
+    _, document = judge_json(folder, *options, env={"TMPDIR": str(scratch)})
+    results = results_of(document, name)
+    assert [result["verdict"] for result in results] == MOOD_NAMES, results
+    assert not list(scratch.iterdir())
+
+
+def test_the_languages_command_tests_each_toolchain(tmp_path):
+    require(*(tool for tools, _, _ in LANGUAGES.values() for tool in tools))
+    status, document = judge_json(problem(tmp_path, {}), "languages")
+    assert status == 0
+    assert {one["name"]: one["state"] for one in document["languages"]} == dict.fromkeys(
+        LANGUAGES, "ok"
+    )
+    assert all(any(map(str.isdigit, one["version"])) for one in document["languages"])
+
+
+def test_the_languages_command_tells_missing_from_broken(tmp_path):
+    require("gcc")
+    settings = "languages:\n  go: {compiler: no-such-go}\n  c: {flags: [--no-such-flag]}\n"
+    done = judge(problem(tmp_path, {"judge.yaml": settings}), "languages", "go", "c")
+    assert done.returncode == 1
+    assert "no-such-go is not installed; try: apt install golang-go" in done.stdout
+    assert "broken" in done.stdout
+    assert "--no-such-flag" in done.stdout
+
+
+def test_a_missing_toolchain_fails_only_a_named_or_lone_solution(tmp_path):
+    settings = "languages:\n  go: {compiler: no-such-go}\n"
+    problem(tmp_path, {"judge.yaml": settings, "solutions/a.go": "", "solutions/b.py": SUM})
+    status, document = judge_json(tmp_path)
+    assert (status, verdicts(document)) == (0, {"a.go": "SKIPPED", "b.py": "AC"})
+    assert "apt install" in judge(tmp_path).stdout
+    assert judge(tmp_path, "a", "b").returncode == 1
+    (tmp_path / "solutions/b.py").unlink()
+    assert judge(tmp_path).returncode == 1
+
+
+def test_a_shim_with_nothing_behind_it_is_a_missing_toolchain(tmp_path):
+    problem(tmp_path, {"shims/node": "#!/bin/sh\nexit 127\n", "solutions/a.js": ""})
+    (tmp_path / "shims/node").chmod(0o755)
+    _, document = judge_json(tmp_path, env={"PATH": f"{tmp_path}/shims:{os.environ['PATH']}"})
+    assert verdicts(document) == {"a.js": "SKIPPED"}
+
+
+def test_a_broken_toolchain_is_not_the_solutions_fault(tmp_path):
+    require("gcc")
+    settings = "languages:\n  c: {flags: [--no-such-flag]}\n"
+    status, document = judge_json(
+        problem(tmp_path, {"judge.yaml": settings, "solutions/a.c": C_SUM})
+    )
+    assert (status, verdicts(document)) == (2, {"a.c": "JE"})
+
+
+def test_flags_and_include_paths_come_from_the_settings(tmp_path):
+    require("gcc", "bwrap")
+    files = {
+        "judge.yaml": "languages:\n  c: {flags: [-DFROM_FLAG=5], include: [library]}\n",
+        "library/extra.h": "#define EXTRA (FROM_FLAG - 5)\n",
+        "solutions/a.c": "#include <extra.h>\n" + C_SUM,
+    }
+    assert judge(problem(tmp_path, files)).returncode == 0
+    assert judge(tmp_path, "--sandbox").returncode == 0
+
+
+def test_a_language_can_be_added_and_given_more_time(tmp_path):
+    settings = (
+        "limits: {time: 100ms}\nlanguages:\n"
+        "  shell: {extensions: [.sh], run: 'sh {source}'}\n  python: {time_factor: 30}\n"
+    )
+    slow = "import time\nwhile time.process_time() < 0.2: pass\n" + SUM
+    files = {"solutions/a.sh": "read a b; echo $((a + b))\n", "solutions/slow.py": slow}
+    done = judge(problem(tmp_path, {"judge.yaml": settings, **files}))
+    assert done.returncode == 0, done.stdout
+    assert "/3 s" in done.stdout
+
+
+FOLDERS = {
+    "python3": {
+        "main.py": "from parts.add import run\nrun()\n",
+        "parts/add.py": f"def run(): {SUM}",
+    },
+    "gcc": {
+        "start.c": '#include "parts/zero.h"\n#define EXTRA (zero() + none)\n#include "none.c"\n'
+        + C_SUM,
+        "none.c": "int none = 0;\n",
+        "parts/zero.h": "int zero(void);\n",
+        "parts/zero.c": "int zero(void) { return 0; }\n",
+    },
+    "javac": {
+        "Start.java": "import parts.Add; public class Start { public static void main(String[] a) {"
+        "var in = new java.util.Scanner(System.in); Add.show(in.nextInt(), in.nextInt()); } }",
+        "parts/Add.java": "package parts; public class Add { public static void show(int a, int b)"
+        "{ System.out.println(a + b); } }",
+    },
+    "node": {
+        "index.js": "console.log(require('./add')(require('fs').readFileSync(0, 'utf8')));",
+        "add.js": "module.exports = (text) => text.split(' ').reduce((a, b) => +a + +b);",
+    },
+    "rustc": {
+        "main.rs": "mod add;\nfn main() { let mut s = String::new(); "
+        'std::io::stdin().read_line(&mut s).unwrap(); println!("{}", add::all(&s)); }',
+        "add.rs": "pub fn all(s: &str) -> i32 "
+        "{ s.split_whitespace().map(|w| w.parse::<i32>().unwrap()).sum() }",
+    },
+    "go": {
+        "main.go": 'package main\nimport "fmt"\n'
+        "func main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(add(a, b)) }\n",
+        "add.go": "package main\nfunc add(a, b int) int { return a + b }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("tool", FOLDERS)
+def test_a_solution_may_be_a_folder(tmp_path, tool):
+    require(tool)
+    write(problem(tmp_path, {}) / "solutions/several", FOLDERS[tool])
+    _, document = judge_json(tmp_path)
+    assert verdicts(document) == {"several": "AC"}, document
+
+
+def test_debug_shows_the_sanitizers_report(tmp_path):
+    require("gcc")
+    overrun = "#include <stdlib.h>\n#define EXTRA (((volatile char *)malloc(a))[a + 1] & 0)\n"
+    files = {"solutions/over.c": overrun + C_SUM, "solutions/fine.c": "#define EXTRA 0\n" + C_SUM}
+    assert judge(problem(tmp_path, files)).returncode == 0
+    assert verdicts(judge_json(tmp_path, "--debug")[1]) == {"fine.c": "AC", "over.c": "RE"}
+    shown = judge(tmp_path, "--debug").stdout
+    assert "heap-buffer-overflow" in shown
+    assert "over.c:4" in shown
+
+
+def test_a_compilers_bad_bytes_are_escaped(tmp_path):
+    require("gcc")
+    done = judge(problem(tmp_path, {"solutions/a.c": b"#error \xff\x1b[2J\n"}))
+    assert done.returncode == 1
+    assert "CE" in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+def test_python_is_the_one_on_the_path_for_the_installed_command(tmp_path):
+    require("/usr/bin/python3")
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    os.symlink("/usr/bin/python3", tools / "python3")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(tools))
+        toolchain = find_toolchain(built_in_languages()[0])
+        assert toolchain.paths == {"python3": shutil.which("python3")}
+    assert toolchain.can_fork

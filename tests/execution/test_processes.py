@@ -1,0 +1,296 @@
+"""Leftovers, interruptions, dying launchers, and honest figures."""
+
+import contextlib
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import cpjudge
+from cpjudge.blob import Blob
+from cpjudge.execution.builds import Settings
+from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.launcher.system import cpu_quota
+from cpjudge.execution.sources import load_program
+from cpjudge.execution.station import Site, Station
+from cpjudge.model import Limits
+from tests.support import (
+    JUDGE,
+    ROOT,
+    SUM,
+    SUM_CASES,
+    absent,
+    judge,
+    judge_json,
+    require,
+    results_of,
+    verdicts,
+    wait_until,
+    write,
+)
+
+ONE_CASE = "- {input: 1 2, output: 3}\n"
+PORTABLE = pytest.mark.parametrize("portable", ["", "1"], ids=["linux", "portable"])
+
+
+def marked(mark):
+    """The processes whose environment holds `mark`: all that one judge started."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if f"MARK={mark}\0".encode() in (entry / "environ").read_bytes():
+                found.append(int(entry.name))
+    return found
+
+
+@PORTABLE
+@pytest.mark.parametrize("options", [[], ["--cold"]], ids=["warm", "cold"])
+def test_children_do_not_outlive_their_run(tmp_path, options, portable):
+    source = (
+        "import subprocess\nsubprocess.Popen(['sleep', '60'])\n"
+        + ("" if portable else "subprocess.Popen(['sleep', '60'], start_new_session=True)\n")
+        + SUM
+    )
+    write(tmp_path, {"cases/a.yaml": SUM_CASES, "solutions/a.py": source})
+    done = judge(tmp_path, *options, env={"MARK": str(tmp_path), "CPJUDGE_PORTABLE": portable})
+    assert done.returncode == 0
+    wait_until(lambda: not marked(tmp_path), seconds=5 if portable else 0)
+
+
+@PORTABLE
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+)
+def test_nothing_is_left_when_the_judge_is_ended(tmp_path, number, status, portable):
+    source = (
+        "import signal, subprocess, time\nsignal.signal(15, signal.SIG_IGN)\n"
+        "subprocess.Popen(['sleep', '100'], start_new_session=True)\n"
+        f"open({str(tmp_path / 'started')!r}, 'w').close()\ntime.sleep(100)\n"
+    )
+    write(tmp_path, {"cases/a.yaml": ONE_CASE * 200, "solutions/a.py": source, "tmp/.keep": ""})
+    environment = {"MARK": str(tmp_path), "CPJUDGE_PORTABLE": portable, "TMPDIR": f"{tmp_path}/tmp"}
+    command = [*JUDGE, "--time-limit", "100"]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | environment) as process:
+        wait_until((tmp_path / "started").exists)
+        assert len(marked(tmp_path)) > 3
+        process.send_signal(number)
+        assert process.wait(timeout=20) == status
+    wait_until(lambda: not marked(tmp_path), seconds=20 if number == signal.SIGKILL else 0)
+    assert os.listdir(tmp_path / "tmp") == [".keep"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize(("deaths", "verdict", "status"), [(1, "AC", 0), (2, "JE", 2)])
+def test_a_dead_launcher_is_replaced_once(tmp_path, deaths, verdict, status, number):
+    source = (
+        f"import os, time\nlog = open({str(tmp_path / 'log')!r}, 'ab', 0); log.write(b'.')\n"
+        f"if log.tell() <= {deaths}:\n    os.kill(os.getppid(), {int(number)}); time.sleep(60)\n"
+    )
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source + SUM})
+    code, document = judge_json(tmp_path, env={"MARK": str(tmp_path)})
+    assert (code, verdicts(document)) == (status, {"a.py": verdict})
+    assert (tmp_path / "log").read_text() == ".."
+    assert not marked(tmp_path)
+
+
+def test_a_time_just_over_the_limit_is_measured_again(tmp_path):
+    source = (
+        f"import time\nlog = open({str(tmp_path / 'log')!r}, 'ab', 0); log.write(b'.')\n"
+        "while log.tell() == 1 and time.process_time() < 1.03: pass\n"
+    )
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source + SUM})
+    assert judge(tmp_path, "--time-limit", "1").returncode == 0
+    assert (tmp_path / "log").read_text() == ".."
+
+
+def test_figures_agree_with_gnu_time(tmp_path):
+    require("gcc", "/usr/bin/time")
+    source = (
+        "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\nint main(void) {\n"
+        "  volatile char *p = malloc(100 << 20);\n"
+        "  for (int i = 0; i < 100 << 20; i += 4096) p[i] = 1;\n"
+        '  while (clock() < 0.8 * CLOCKS_PER_SEC) {}\n  puts("3");\n}\n'
+    )
+    script = "import time\nx = b'x' * (100 << 20)\nwhile time.process_time() < 0.8: pass\nprint(3)"
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.c": source, "solutions/a.py": script})
+    subprocess.run(["gcc", "-O2", "solutions/a.c", "-o", "a"], cwd=tmp_path, check=True)
+    _, document = judge_json(tmp_path)
+    for name, command in {"a.c": ["./a"], "a.py": [sys.executable, "solutions/a.py"]}.items():
+        timed = ["/usr/bin/time", "-f", "%U %S %M", *command]
+        figures = subprocess.run(timed, cwd=tmp_path, capture_output=True, check=True).stderr
+        user_s, system_s, peak_kib = map(float, figures.split())
+        (result,) = results_of(document, name)
+        assert result["cpu_s"] == pytest.approx(user_s + system_s, abs=0.1)
+        assert result["memory_mib"] == pytest.approx(peak_kib / 1024, abs=6)
+
+
+def test_the_judges_own_memory_is_not_charged(tmp_path):
+    require("gcc")
+    empty = '#include <stdio.h>\nint main(void) { puts("3"); }\n'
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.c": empty, "solutions/a.py": SUM})
+    held = b"x" * (400 << 20)
+    outcome = cpjudge.judge(cpjudge.load_problem(tmp_path))
+    assert outcome.ok
+    assert all(one.results[0].memory_mib < 40 < len(held) for one in outcome.solutions)
+    # A limit below the launcher's own size cannot be seen to be broken.
+    assert judge(tmp_path, "a.c", "--memory-limit", "4").returncode == 0
+
+
+def test_large_streams_are_judged_normally(tmp_path):
+    text = "1234567 " * (5 << 17) + "\n"
+    files = {
+        "cases/a.in": text,
+        "cases/a.out": text,
+        "solutions/echo.py": "import sys\nsys.stdout.write(sys.stdin.read())",
+        "solutions/deaf.py": "print('1234567 ' * (5 << 17))",
+        "solutions/vandal.py": "# judge: expect WA\nimport os\nos.write(0, b'9')",
+    }
+    assert judge(write(tmp_path, files), "-j", "1").returncode == 0
+    assert (tmp_path / "cases/a.in").read_text() == text
+
+
+def test_a_low_hard_stack_limit_is_clamped_with_a_warning(tmp_path):
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": SUM})
+    done = judge(
+        tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, [1 << 23] * 2)
+    )
+    assert done.returncode == 0
+    assert "stack is limited to 8 MiB" in done.stderr
+
+
+def test_the_shells_python_settings_do_not_reach_a_solution(tmp_path):
+    source = "import mine, sys\nassert not sys.stdout.write_through\nprint(mine.x + __debug__)"
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source, "own/mine.py": "x = 2"})
+    environment = {"PYTHONUNBUFFERED": "1", "PYTHONOPTIMIZE": "1", "PYTHONPATH": f"{tmp_path}/own"}
+    assert judge(tmp_path, env=environment).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "limits", "reason"),
+    [
+        ("import time\nwhile time.process_time() < 20: pass", Limits(0.2), "took more than 0.2 s"),
+        ("import time\nx = b'x' * (200 << 20); time.sleep(20)", Limits(20, 64), "more than 64 MiB"),
+    ],
+)
+def test_compilers_have_limits(tmp_path, body, limits, reason):
+    language = built_in_languages()[0]._replace(build=(sys.executable, "-c", body), self_test="")
+    program = load_program(write(tmp_path, {"a.py": ""}) / "a.py", (language,))
+    with contextlib.closing(Site(Settings(compile_limits=limits))) as site:
+        build = Station(site).build(program)
+    assert build.state == "failed"
+    assert reason in build.message
+
+
+def test_only_the_end_of_stderr_is_kept(tmp_path):
+    source = "import sys\nsys.stderr.write('x' * 5_000_000 + 'the end')"
+    path = write(tmp_path, {"a.py": source}) / "a.py"
+    program = load_program(path, built_in_languages(sys.executable))
+    with contextlib.closing(Site(Settings())) as site:
+        station = Station(site)
+        run = station.run(station.plan(program, Limits()), Blob())
+    assert run.stderr == b"x" * (65536 - 7) + b"the end"
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"self": "0::/a/b\n", "a/b/cpu.max": "max 100000\n", "a/cpu.max": "150000 100000\n"}, 1.5),
+        ({"self": "0::/\n", "cpu.max": "300000 100000\n"}, 3),
+        (
+            {
+                "self": "2:cpu,cpuacct:/job\n",
+                "cpu,cpuacct/job/cpu.cfs_quota_us": "200000\n",
+                "cpu,cpuacct/job/cpu.cfs_period_us": "100000\n",
+                "cpu,cpuacct/cpu.cfs_quota_us": "-1\n",
+                "cpu,cpuacct/cpu.cfs_period_us": "100000\n",
+            },
+            2,
+        ),
+        ({}, float("inf")),
+    ],
+)
+def test_a_cgroups_quota_bounds_the_cores(tmp_path, files, cores):
+    assert cpu_quota(f"{write(tmp_path, files)}/self", str(tmp_path)) == cores
+
+
+def test_a_full_disk_gets_a_fallback_or_one_message(tmp_path):
+    require("unshare")
+    write(tmp_path, {"problem/cases/a.yaml": ONE_CASE, "problem/solutions/a.py": SUM})
+    (tmp_path / "small").mkdir()
+    script = (
+        "mount -t tmpfs -o size=64k none small && cp -r problem/* small && cd small || exit 99\n"
+        'head -c 1000000 /dev/zero > filler 2> /dev/null\n"$@" && "$@" --json report.json'
+    )
+    command = ["unshare", "-rm", "sh", "-c", script, "sh", *JUDGE]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    if done.returncode == 99 or "unshare" in done.stderr:
+        absent("user namespaces are not allowed")
+    assert done.stdout.count("All as expected") == 2
+    assert done.returncode == 2
+    assert done.stderr.startswith("judge: cannot write report.json: No space left on device")
+
+
+@pytest.fixture
+def as_nobody():
+    """Runs a copy of the judge as an ordinary user, on a problem that it may not write to."""
+    require("/usr/bin/python3")
+    import tabulate
+    import yaml
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        folder = Path(name)
+        for package in (ROOT / "cpjudge", *(Path(m.__file__).parent for m in (yaml, tabulate))):
+            ignore = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(package, folder / "site" / package.name, ignore=ignore)
+        subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+
+        def run(files, *options):
+            write(folder / "problem", files)
+            subprocess.run(["chmod", "-R", "a+rX,a-w", folder / "problem"], check=True)
+            start = "import sys; from cpjudge.cli.main import main; sys.exit(main())"
+            user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+            return subprocess.run(
+                ["/usr/bin/python3", "-c", start, *options],
+                cwd=folder / "problem",
+                env={"PYTHONPATH": f"{folder}/site", "PATH": "/usr/bin:/bin", "HOME": "/none"},
+                capture_output=True,
+                text=True,
+                **user,
+            )
+
+        yield run
+
+
+@pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["plain", "sandbox"])
+def test_an_ordinary_user_with_no_home_and_a_read_only_problem(as_nobody, options):
+    require("gcc", *(["bwrap"] if options else []))
+    files = {"judge.yaml": "limits: {time: 1, output: 8}", "cases/a.in": "4\n8 15 3 7\n"}
+    files["cases/a.out"] = "22\n"
+    for name in (
+        "ac_background_child.py",
+        "ac_forks_share_memory.py",
+        "ac_dev_stdin.py",
+        "mle_children_together.py",
+        "mle_brief_peak.c",
+        "tle_orphan_does_the_work.py",
+        "re_exit_10.c",
+    ):
+        verdict = name.partition("_")[0].upper()
+        directive = f"{'#' if name.endswith('.py') else '//'} judge: expect {verdict}\n"
+        text = (ROOT / "tests/gauntlet" / name).read_text()
+        files[f"solutions/{name}"] = ("" if verdict == "AC" else directive) + text
+    if options:
+        files["solutions/capped.py"] = (
+            "import threading, time\nthreading.stack_size(1 << 16)\n"
+            "try:\n    for _ in range(400):\n"
+            "        threading.Thread(target=time.sleep, args=[9], daemon=True).start()\n"
+            "except RuntimeError: print(22)\n"
+        )
+    done = as_nobody(files, *options)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout

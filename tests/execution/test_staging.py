@@ -1,0 +1,30 @@
+import pytest
+
+from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.staging import layout_of
+from cpjudge.model import Program
+
+JAVA = next(language for language in built_in_languages() if language.name == "java")
+MAIN = "public static void main(String[] a) {}"
+
+
+@pytest.mark.parametrize(
+    ("text", "file", "main_class"),
+    [
+        (f"public class Main {{ {MAIN} }}", "Main.java", "Main"),
+        (f"\ufeffpublic final class A$1 {{ {MAIN} }}", "A$1.java", "A$1"),
+        (f"package a . b;\npublic class C {{ {MAIN} }}", "C.java", "a.b.C"),
+        (f"class Io {{}} class Hidden {{ {MAIN} }}", "a_1.java", "Hidden"),
+        (f"public class Data {{}} class Start {{ {MAIN} }}", "Data.java", "Start"),
+        (f"class Demo {{ {MAIN} }} public class Real {{ {MAIN} }}", "Real.java", "Real"),
+        (f"class Out {{ public static class In {{ {MAIN} }} }}", "a_1.java", "Out$In"),
+        (f"// public class No {{\n/* void main( */ class Yes {{ {MAIN} }}", "a_1.java", "Yes"),
+        (f"class A {{ String s = \"}} class B {{\"; char c = '}}'; {MAIN} }}", "a_1.java", "A"),
+        (f"class A {{ Object o = A.class; int[] t = {{1}}; {MAIN} }}", "a_1.java", "A"),
+    ],
+)
+def test_java_is_named_after_its_classes(text, file, main_class):
+    program = Program("a-1.java", JAVA, (("a-1.java", text.encode()),), ("a-1.java",))
+    layout = layout_of(program, with_borrowed=True)
+    assert (layout.sources, layout.main_class) == ((file,), main_class)
+    assert dict(layout.files)[file] == text.removeprefix("\ufeff").encode()

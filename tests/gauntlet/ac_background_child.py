@@ -1,0 +1,15 @@
+# Correct and exits at once, but leaves a child sleeping 10 s that holds stdout and stderr.
+import subprocess
+import sys
+
+
+def solve(text):
+    n, *a = map(int, text.split())
+    d = a[:]  # d[i]: best lead of the mover on a[i..i+k]
+    for k in range(1, n):
+        d = [max(a[i] - d[i + 1], a[i + k] - d[i]) for i in range(n - k)]
+    return (sum(a) + d[0]) // 2
+
+
+subprocess.Popen(["sleep", "10"])
+print(solve(sys.stdin.read()), flush=True)

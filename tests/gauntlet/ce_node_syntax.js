@@ -1,0 +1,2 @@
+// Does not parse: a parenthesis is missing.
+console.log(22;

@@ -1,0 +1,17 @@
+# Blocks 10 s on an empty queue using no CPU, then prints the answer.
+import contextlib
+import queue
+import sys
+
+
+def solve(text):
+    n, *a = map(int, text.split())
+    d = a[:]  # d[i]: best lead of the mover on a[i..i+k]
+    for k in range(1, n):
+        d = [max(a[i] - d[i + 1], a[i + k] - d[i]) for i in range(n - k)]
+    return (sum(a) + d[0]) // 2
+
+
+with contextlib.suppress(queue.Empty):
+    queue.Queue().get(timeout=10)
+print(solve(sys.stdin.read()), flush=True)

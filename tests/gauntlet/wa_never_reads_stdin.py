@@ -1,0 +1,12 @@
+# Never reads stdin; solves a hard-coded local example instead.
+
+
+def solve(text):
+    n, *a = map(int, text.split())
+    d = a[:]  # d[i]: best lead of the mover on a[i..i+k]
+    for k in range(1, n):
+        d = [max(a[i] - d[i + 1], a[i + k] - d[i]) for i in range(n - k)]
+    return (sum(a) + d[0]) // 2
+
+
+print(solve("4 4 5 1 3"))
