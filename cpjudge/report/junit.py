@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from xml.etree import ElementTree
 
@@ -14,6 +14,7 @@ from cpjudge.workflows.expectations import is_permitted
 
 if TYPE_CHECKING:
     from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+    from cpjudge.workflows.stress import Find, StressOutcome
 
 _MOST_IN_FULL = 20  # Failures with their evidence, for each solution.
 _LONGEST_MESSAGE = 500
@@ -55,6 +56,26 @@ def run_junit(outcome: RunOutcome, detail: Detail) -> str:
     """A suite for each solution and a test for each case."""
     suites = {one.name: _checks(one, outcome.cases, plain(detail)) for one in outcome.solutions}
     return junit_xml(outcome.problem.name, suites)
+
+
+def stress_junit(outcome: StressOutcome, detail: Detail, again: Callable[[Find], str]) -> str:
+    """One suite, with a test for each solution. `again` gives the command that repeats a find."""
+    from cpjudge.report.stress import coverage_text, history_text
+
+    checks = []
+    for find in outcome.finds:
+        lines = _evidence(find.case, find.result, plain(detail))
+        if find.result.verdict is not Verdict.CE:
+            lines += [f"  {history_text(find)}", f"  replay: {again(find)}"]
+        checks += [failed_check(name, find.result, lines) for name in find.names]
+    broken = {check.name for check in checks}
+    doubt = outcome.shortfall or "interrupted" * outcome.interrupted
+    for name in (one.name for one in outcome.solutions if one.name not in broken):
+        if doubt:
+            checks.append(Check(name, "error", "no verdict", doubt, doubt))
+        else:
+            checks.append(Check(name, message=coverage_text(outcome)))
+    return junit_xml(outcome.problem.name, {"stress": checks})
 
 
 def plain(detail: Detail) -> Detail:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.model import Case, Result, Verdict
+from cpjudge.judging.compare import compare
+from cpjudge.model import Case, Comparison, Result, Verdict
 from cpjudge.report.text import excerpt, safe
+from cpjudge.workflows.answers import Camp
 
 _MOST_LINES = 30
 _WIDTH = 400
 _CONTEXT_BYTES = 120  # On each side of a difference.
 _LOG_BYTES = 3000
+_MOST_CAMPS = 6
 
 
 class Line(NamedTuple):
@@ -56,6 +60,17 @@ def evidence(case: Case, result: Result) -> list[Panel]:
             panels.append(panel("output", result.output, in_output))
     if result.stderr.strip():
         panels.append(_end_of("stderr", result.stderr.expandtabs(4)))
+    return panels
+
+
+def dispute(case: Case, camps: Sequence[Camp]) -> list[Panel]:
+    """The input, and what each camp printed where it parts from another."""
+    panels = [panel("input", case.input)]
+    for camp in camps[:_MOST_CAMPS]:
+        rival = camps[1] if camp is camps[0] else camps[0]
+        difference = compare(rival.output, camp.output, Comparison())
+        offset = difference.output_offset if difference else None
+        panels.append(panel(", ".join(camp.names), camp.output, offset))
     return panels
 
 

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cpjudge.execution.commands import limits_for
-from cpjudge.judging.compare import compare
-from cpjudge.model import Case, Comparison, Result, Verdict
+from cpjudge.model import Case, Result, Verdict
 from cpjudge.report.failures import Detail, notes
 from cpjudge.report.html.page import render
-from cpjudge.report.html.panels import Panel, evidence, panel
+from cpjudge.report.html.panels import Panel, dispute, evidence
 from cpjudge.report.summary import closing_line
 from cpjudge.report.text import Style
-from cpjudge.workflows.answers import Camp
 from cpjudge.workflows.expectations import is_permitted
 from cpjudge.workflows.run import RunOutcome, SolutionOutcome
 
 _MOST_FAILURES = 4  # For each solution, and of disputes.
-_MOST_CAMPS = 6
 
 
 class Card(NamedTuple):
@@ -75,7 +72,7 @@ def run_page(
         outcome=outcome,
         rows=[_row(one, outcome, debug, anchors) for one in outcome.solutions],
         cards=sorted(cards, key=lambda card: card.expected),
-        disputes=[(name, _camps(cases[name], camps)) for name, camps in disputes],
+        disputes=[(name, dispute(cases[name], camps)) for name, camps in disputes],
         notes=[*outcome.warnings, *notes(outcome, Style())],
         with_outputs=with_outputs,
     )
@@ -108,13 +105,3 @@ def _row(
             for r in one.results
         ],
     )
-
-
-def _camps(case: Case, camps: Sequence[Camp]) -> list[Panel]:
-    panels = [panel("input", case.input)]
-    for camp in camps[:_MOST_CAMPS]:
-        rival = camps[1] if camp is camps[0] else camps[0]
-        difference = compare(rival.output, camp.output, Comparison())
-        offset = difference.output_offset if difference else None
-        panels.append(panel(", ".join(camp.names), camp.output, offset))
-    return panels
