@@ -52,3 +52,19 @@ def test_every_solution_gets_its_verdict(name, tmp_path):
     solution, message = MESSAGES[name]
     failure = next(r for r in results_of(document, solution) if r["verdict"] != "AC")
     assert message in failure["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "solution"),
+    [
+        pytest.param("coins-strategy", "greedy_moves.py", marks=pytest.mark.long),
+        ("coins-interactive", "greedy.py"),
+    ],
+)
+def test_stress_asks_the_checker_or_interactor(name, solution, tmp_path):
+    folder = copy_of(name, tmp_path)
+    shutil.rmtree(folder / "cases")
+    status, document = judge_json(folder, "stress", solution, "--seed", 1, "--rounds", 300)
+    [failure] = document["failures"]
+    assert (status, failure["solution"], failure["verdict"]) == (1, solution, "WA")
+    assert int(failure["input"].split()[0]) <= 5
