@@ -10,7 +10,7 @@ from cpjudge.spec.descent import Descent
 from cpjudge.spec.lowering import lower_together
 from cpjudge.spec.removals import Dimension, dimensions, without
 from cpjudge.spec.reshaping import Edits
-from cpjudge.spec.sweeps import FEW, starts, sweep, value_slots, widths
+from cpjudge.spec.sweeps import FEW, MOST_BLOCKS, starts, sweep, value_slots, widths
 
 
 def _each_dimension(descent: Descent) -> Iterator[Callable[[], Dimension]]:
@@ -59,7 +59,9 @@ def remove_blocks(descent: Descent) -> None:
                     if at >= start:
                         yield from ((at, e) for e in without(dimension, range(at, at + width)))
 
-            sweep(descent, blocks)
+            # A sweep of a long input only samples it, so one that helped is worth another.
+            while sweep(descent, blocks) and get().value > MOST_BLOCKS:
+                pass
 
 
 def remove_pairs(descent: Descent) -> None:

@@ -22,11 +22,13 @@ from cpjudge.spec.lowering import (
 )
 from cpjudge.spec.nodes import Record, Spec
 from cpjudge.spec.patterns import Taste
+from cpjudge.spec.ranges import size_is_length
 from cpjudge.spec.reshaping import Edits
 from cpjudge.spec.shortening import cut_ends, remove_and_make_up, remove_blocks, remove_pairs
 from cpjudge.spec.sweeps import value_slots
 
 REDRAWS = 400
+SMALL = 12
 
 
 def shrink(
@@ -50,6 +52,10 @@ def shrink(
     with contextlib.suppress(OutOfBudget):
         # When only the size matters, this makes every later step cheap.
         descent.take([simpler.mapped(value_slots(descent), lambda _: 0)])
+        cut_ends(descent)
+        if size_is_length(spec) and (descent.size or 0) > 2 * SMALL:
+            # Whittling down a large input with a delicate structure is slow, so try luck first.
+            descent.take_record(_small(spec, Random(1), redraws // 2))
         while True:
             steps = descent.steps
             for change in cheap:
@@ -60,6 +66,12 @@ def shrink(
             if descent.steps == steps and not descent.take_record(_fresh(descent, rng, redraws)):
                 break
     return descent.data
+
+
+def _small(spec: Spec, rng: Random, count: int) -> Iterator[tuple[Record, Edits]]:
+    for _ in range(count):
+        with contextlib.suppress(Unmet):
+            yield next(attempts(spec, rng, Wish(rng.randint(2, SMALL)), 2))[0], {}
 
 
 def _fresh(descent: Descent, rng: Random, count: int) -> Iterator[tuple[Record, Edits]]:

@@ -17,14 +17,17 @@ def widths(count: int) -> list[int]:
 
 
 def starts(count: int, width: int) -> list[int]:
-    every = range(0, count - width + 1, width if count > FEW else 1)
+    every = range(0, count - width + 1, width if count > FEW and width > 4 else 1)
     most = max(2, min(MOST_BLOCKS, 100_000 // max(count, 1)))
-    return list(every[:: len(every) // most + 1])
+    return list(every[:: len(every) // most // 2 * 2 + 1])
 
 
-def sweep(descent: Descent, edits_from: Callable[[int], Iterator[tuple[int, Edits]]]) -> None:
-    """Takes every edit that helps, going on from its place and not from the start."""
-    place = 0
+def sweep(descent: Descent, edits_from: Callable[[int], Iterator[tuple[int, Edits]]]) -> bool:
+    """Takes every edit that helps, going on from its place and not from the start.
+
+    Returns whether any did.
+    """
+    place, steps = 0, descent.steps
     while True:
         seen: dict[int, int] = {}
 
@@ -34,7 +37,7 @@ def sweep(descent: Descent, edits_from: Callable[[int], Iterator[tuple[int, Edit
                 yield each
 
         if not descent.take(edits()):
-            return
+            return descent.steps > steps
         place = seen[id(descent.last_edits)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.errors import JudgeError, did_you_mean, shown_path
+from cpjudge.errors import JudgeError, ProblemError, did_you_mean, shown_path
 from cpjudge.judging.referees import RefereeError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Limits, Problem, Program, Referee
@@ -57,6 +57,14 @@ class BadInput(JudgeError):
     """An input could not be made, or is not valid. The problem is at fault."""
 
 
+class Rejected(BadInput):
+    """The input follows the spec, if there is one, but a validator refuses it."""
+
+
+class Undrawable(BadInput):
+    """No input of this size that meets the spec's requirements was found."""
+
+
 def source_names(problem: Problem, asked: Sequence[str] = ()) -> list[str]:
     """The sources of inputs that `asked` means, or all of them. The spec comes first."""
     every = [*[SPEC] * (problem.spec is not None), *problem.generators, *problem.strategies]
@@ -92,10 +100,6 @@ def make_input(worker: Worker, maker: Maker, order: Order) -> tuple[Blob, int | 
     return data, size
 
 
-class Rejected(BadInput):
-    """The input follows the spec, if there is one, but a validator refuses it."""
-
-
 def with_stderr(message: str, stderr: bytes) -> str:
     rows = stderr.decode(errors="backslashreplace").strip().splitlines()[-_STDERR_LINES:]
     return "\n".join([message, *(f"    {row[:200]}" for row in rows)])
@@ -110,7 +114,10 @@ def _made(worker: Worker, maker: Maker, order: Order) -> Blob:
     from cpjudge.spec import draw
 
     assert maker.spec is not None
-    return Blob.of_chunks([draw(maker.spec, order.seed, order.size, uniform=maker.uniform)])
+    try:
+        return Blob.of_chunks([draw(maker.spec, order.seed, order.size, uniform=maker.uniform)])
+    except ProblemError as error:
+        raise Undrawable(str(error)) from None
 
 
 def _invalid(order: Order, reason: str) -> str:

@@ -31,7 +31,7 @@ class Draws(NamedTuple):
     program: Program
     seed: int
     sizes: tuple[int, int]
-    count: int
+    examples: int
 
 
 def load_strategy(path: Path) -> Program:
@@ -95,7 +95,7 @@ def _plan(worker: Worker, draws: Draws) -> Plan:
     profile = plan.profile._replace(role="strategy")
     if cell := profile.cell:
         profile = profile._replace(cell=cell._replace(readable=(*cell.readable, packages)))
-    numbers = map(str, (draws.seed, *draws.sizes, draws.count))
+    numbers = map(str, (draws.seed, *draws.sizes, draws.examples))
     return Plan(profile, plan.request).with_arguments([packages, draws.program.entry, *numbers])
 
 

@@ -69,7 +69,7 @@ def assemble(
         ready(witnesses),
         problem.rules,
         problem.limits,
-        within_bounds=not options.named,
+        within_bounds=len(solutions) > 1 or not options.named,
         max_size=options.max_size,
     )
     return Assembled(panel, finds, warnings)

@@ -45,6 +45,11 @@ class Reduction:
     def run(self, seconds: float) -> None:
         first = self.best
         is_slow = first.result.verdict is Verdict.TLE
+        if (
+            first.result.verdict is Verdict.JE
+            and (first.result.cpu_s or 0) > self.panel.limits.time_s
+        ):
+            return  # A reference that is too slow needs a bound, not a smaller input.
         self.context.progress.begin(f"shrinking for {first.solution.name}", seconds)
         self.noted = time.monotonic()
         self.deadline = float("inf")
@@ -55,7 +60,12 @@ class Reduction:
         if is_slow:
             self.try_quickly(seconds / 3)
         self.deadline = time.monotonic() + seconds
-        self.shrink(self.panel._replace(trial_limits=_with_margin(self.panel.limits, first)))
+        margin = _with_margin(self.panel.limits, first)
+        try:
+            self.shrink(self.panel._replace(trial_limits=margin))
+        finally:
+            if margin and self.best.case.input != first.case.input:  # Its own names the margin.
+                self.best = self.best._replace(result=self.best.result._replace(message=""))
         finished = time.monotonic() < self.deadline
         self.deadline = float("inf")
         flaky = self.best.case.input != first.case.input and not self.repeats(

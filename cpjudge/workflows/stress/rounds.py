@@ -70,11 +70,7 @@ def play(worker: Worker, panel: Panel, order: Order) -> Round:
 
 def _judge(worker: Worker, panel: Panel, case: Case) -> tuple[tuple[Find, ...], bool]:
     """The failures on this input, and whether any output was checked."""
-    on_trial = [
-        one
-        for one in panel.solutions
-        if not panel.within_bounds or one.reference_up_to is None or reference_for([one], case.size)
-    ]
+    on_trial = [one for one in panel.solutions if not _is_excused(panel, one, case.size)]
     reference = None
     if case.answer is None and not panel.rules.interactor:
         reference = reference_for(panel.references, case.size)
@@ -88,10 +84,16 @@ def _judge(worker: Worker, panel: Panel, case: Case) -> tuple[tuple[Find, ...], 
     name = reference.name if reference else ""
     finds = [Find(one, case, r, reference=name) for one, r in results if r.verdict.failed]
     if case.answer is not None or panel.rules.interactor:
-        return tuple(finds), True
+        return tuple(finds), bool(results)
     results += [(one, worker.judge(_job(panel, one, case, False))) for one in panel.witnesses]
     disputes = _cross_check(worker, panel, case, results)
     return (*finds, *(disputes or ())), disputes is not None
+
+
+def _is_excused(panel: Panel, solution: Solution, size: int | None) -> bool:
+    """A reference is not run past its bound, unless the point is to see it fail."""
+    is_past = solution.reference_up_to is not None and not reference_for([solution], size)
+    return is_past and solution.should_pass and panel.within_bounds
 
 
 def _job(panel: Panel, solution: Solution, case: Case, on_trial: bool) -> Job:
@@ -111,6 +113,8 @@ def _answer(worker: Worker, panel: Panel, reference: Solution, case: Case, alone
     if alone or result.verdict in (Verdict.AC, Verdict.JE):
         return result
     message = f"the reference {reference.name} gave no answer ({result.verdict}): {result.message}"
+    if result.verdict is Verdict.TLE:
+        message += ". Give it a bound (`judge: reference size <= N`), or use --max-size."
     return result._replace(verdict=Verdict.JE, message=message)
 
 

@@ -5,22 +5,21 @@ from __future__ import annotations
 import contextlib
 import math
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cpjudge.model import Case, Solution, Verdict
 from cpjudge.workflows.context import Context
-from cpjudge.workflows.inputs import SPEC, BadInput, Order, Rejected, source_names
+from cpjudge.workflows.inputs import SPEC, BadInput, Order, Rejected, Undrawable, source_names
 from cpjudge.workflows.run import require_solutions
-from cpjudge.workflows.stress.outcome import Coverage, Options, StressOutcome
+from cpjudge.workflows.stress.outcome import Options, StressOutcome
 from cpjudge.workflows.stress.panel import assemble, checked_up_to
 from cpjudge.workflows.stress.reduction import Reduction
 from cpjudge.workflows.stress.rounds import Round, in_order
 from cpjudge.workflows.stress.schedule import Schedule, sizes_for
+from cpjudge.workflows.stress.tally import Tally
 
 _AFTER_A_FIND_S = 2.0  # How long solutions that the user did not name go on being searched.
-_CASES_SHARE = 0.2  # Of the budget, added for the problem's own cases.
-_ROUNDS_TO_SUSPECT = 20
+_CASES_SHARE = 0.1  # Of the budget, added for the problem's own cases.
 
 
 def stress(context: Context, solutions: Sequence[Solution], options: Options) -> StressOutcome:
@@ -39,53 +38,6 @@ def stress(context: Context, solutions: Sequence[Solution], options: Options) ->
     return search.outcome()
 
 
-class _Tally:
-    def __init__(self) -> None:
-        self.rounds: Counter[str] = Counter()
-        self.digests: defaultdict[str, set[int]] = defaultdict(set)
-        self.asked: defaultdict[str, set[int | None]] = defaultdict(set)
-        self.sizes: set[int] = set()  # The least and the greatest.
-        self.unchecked = self.checked = self.cases = self.rejected = 0
-
-    def add(self, one: Round) -> None:
-        self.checked += one.checked
-        if one.order.seed is None:
-            self.cases += 1
-            return
-        self.rounds[one.order.source] += 1
-        self.digests[one.order.source].add(int(one.digest[:15], 16))
-        self.asked[one.order.source].add(one.order.size)
-        self.unchecked += not one.checked
-        if one.size is not None:
-            self.sizes = {pick([one.size, *self.sizes]) for pick in (min, max)}
-
-    def coverage(self) -> Coverage:
-        return Coverage(
-            self.rounds.total(),
-            len(set().union(*self.digests.values())),
-            (min(self.sizes), max(self.sizes)) if self.sizes else None,
-            self.unchecked,
-            tuple(self.rounds.items()),
-            self.cases,
-        )
-
-    def warnings(self) -> Iterator[str]:
-        for name, rounds in self.rounds.items():
-            distinct, sizes = len(self.digests[name]), len(self.asked[name])
-            repeats = rounds - sizes if distinct > 1 else rounds
-            if name != SPEC and distinct <= sizes and repeats >= _ROUNDS_TO_SUSPECT // 2:
-                yield (
-                    f"the generator {name} gave only {distinct} distinct input"
-                    f"{'s' * (distinct != 1)} in {rounds} rounds. Does it use its seed, which is "
-                    "its first argument?"
-                )
-        if self.rejected > self.rounds[SPEC]:
-            yield (
-                f"the validator refused {self.rejected} of the spec's inputs, which were skipped. "
-                "A tighter spec or a generator would test more."
-            )
-
-
 class _Search:
     def __init__(self, context: Context, solutions: Sequence[Solution], options: Options) -> None:
         problem = context.problem
@@ -101,7 +53,7 @@ class _Search:
         if not options.strategies:
             self.sources = [n for n in self.sources if n not in problem.strategies] or self.sources
         self.schedule: Schedule | None = None
-        self.tally = _Tally()
+        self.tally = Tally()
         self.refusal: BadInput | None = None
         self.started = time.monotonic()
 
@@ -111,7 +63,7 @@ class _Search:
             return self.try_cases(options.given, math.inf)
         if self.sources:
             self.try_rounds()
-        if options.written_cases and not options.generators and not self.finds:
+        if options.written_cases and not (options.generators or options.rounds or self.finds):
             cases = [c for c in problem.cases if isinstance(c, Case) and not (c.rules or c.args)]
             self.try_cases(cases, _CASES_SHARE * min(options.seconds, 60))
 
@@ -168,13 +120,16 @@ class _Search:
             return bool(self.panel.solutions)
         if any(find.result.verdict is Verdict.JE for find in self.finds):
             return False
-        return any(one.reference_up_to is None for one in self.panel.solutions)
+        # A reference that is left alone has nothing to be checked against.
+        return any(o.reference_up_to is None or not o.should_pass for o in self.panel.solutions)
 
     def count(self, one: Round) -> None:
         if isinstance(one.complaint, Rejected) and one.order.source == SPEC:
             # A validator is there for what the spec cannot say, so the spec cannot know.
             self.tally.rejected += 1
             self.refusal = one.complaint
+        elif isinstance(one.complaint, Undrawable) and self.tally.rounds[SPEC]:
+            self.tally.undrawable += 1
         elif one.complaint:
             raise one.complaint
         elif one.digest:
@@ -208,7 +163,7 @@ class _Search:
     def outcome(self) -> StressOutcome:
         panel = self.first_panel
         warnings = [*self.warnings, *self.tally.warnings()]
-        if len(panel.solutions) == 1 and panel.solutions == panel.references and not self.finds:
+        if self.only_references and self.is_unchecked and not self.finds:
             warnings.append("only the reference ran, so only crashes and limits could be found.")
         return StressOutcome(
             self.context.problem,
@@ -222,13 +177,22 @@ class _Search:
             "" if self.finds else self.shortfall(),
         )
 
+    @property
+    def only_references(self) -> bool:
+        return all(one.reference_up_to is not None for one in self.first_panel.solutions)
+
+    @property
+    def is_unchecked(self) -> bool:
+        tally = self.tally
+        return not tally.checked if self.options.given else tally.unchecked == tally.rounds.total()
+
     def shortfall(self) -> str:
         tally = self.tally
         if not tally.rounds and not self.options.given:
             if self.refusal:
                 return f"the validator refused every input: {self.refusal}"
             return "no round was played. Allow more time, or a greater --max-size."
-        if tally.unchecked == tally.rounds.total() and not (self.options.given and tally.checked):
+        if self.is_unchecked and not self.only_references:
             return (
                 "nothing was checked but crashes and limits. Mark a solution `judge: reference`, "
                 "or add a second solution to cross-check against."

@@ -1,0 +1,103 @@
+"""How many planted bugs `judge stress` finds in ten seconds, and how many it shrinks to the least.
+
+The baselines are plain random testing from the same spec, on the same runner: every value uniform,
+no shrinking, and the size uniform either over its whole range or up to 10. An input counts as
+least when it has the least size and no more values than the known least input.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import ROOT
+from planted import Bug, load_bugs
+from tabulate import tabulate
+
+sys.path.insert(0, str(ROOT))
+
+from cpjudge.blob import Blob
+from cpjudge.judging.cache import Cache
+from cpjudge.judging.runner import LocalRunner
+from cpjudge.problems.load import load_problem
+from cpjudge.spec import validate
+from cpjudge.workflows.context import Context, Progress, settings_for
+from cpjudge.workflows.stress import Options, stress
+
+METHODS = {
+    "stress": Options(written_cases=False),
+    "uniform": Options(written_cases=False, uniform=True, shrink_seconds=0),
+    "uniform, n <= 10": Options(written_cases=False, uniform=True, shrink_seconds=0, max_size=10),
+}
+
+
+class Attempt(NamedTuple):
+    found: bool
+    least: bool
+    seconds: float
+
+
+def attempts(bug: Bug, methods: list[str], seeds: int, seconds: float) -> dict[str, list[Attempt]]:
+    with tempfile.TemporaryDirectory() as name:
+        problem = load_problem(bug.write(Path(name)), sys.executable)
+        buggy = [one for one in problem.solutions if one.reference_up_to is None]
+        least = validate(problem.spec, Blob(bug.least.encode())), len(bug.least.split())
+        with contextlib.closing(LocalRunner(settings_for(problem, cached=False), 2)) as runner:
+            context = Context(problem, runner, Cache(None), Progress())
+
+            def attempt(options: Options) -> Attempt:
+                outcome = stress(context, buggy, options._replace(seconds=seconds, named=True))
+                if outcome.interrupted or outcome.judge_failed:
+                    sys.exit(f"{bug.name}: {outcome.shortfall or 'no verdict'}")
+                if not outcome.finds:
+                    return Attempt(False, False, outcome.seconds)
+                case = outcome.finds[0].case
+                reached = case.size, len(case.input.read().split())
+                if reached < least:
+                    sys.exit(f"{bug.name}: {case.input} is less than its supposed least input")
+                return Attempt(True, reached == least, outcome.seconds)
+
+            return {
+                method: [attempt(METHODS[method]._replace(seed=s)) for s in range(1, seeds + 1)]
+                for method in methods
+            }
+
+
+def summary(tried: list[Attempt]) -> list[str]:
+    return [f"{sum(counts)}/{len(tried)}" for counts in list(zip(*tried, strict=True))[:2]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only these bugs")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--no-baselines", action="store_true")
+    args = parser.parse_args()
+    methods = list(METHODS)[: 1 if args.no_baselines else None]
+    totals: dict[str, list[Attempt]] = {method: [] for method in methods}
+    rows = []
+    for bug in load_bugs():
+        if bug.name in args.names or not args.names:
+            results = attempts(bug, methods, args.seeds, args.seconds)
+            took_s = statistics.median(attempt.seconds for attempt in results["stress"])
+            cells = [cell for tried in results.values() for cell in summary(tried)]
+            rows.append([bug.name, bug.kind, f"{took_s:.1f}", *cells])
+            print(*rows[-1], sep="  ", file=sys.stderr)
+            for method, tried in results.items():
+                totals[method] += tried
+    if not rows:
+        sys.exit("no bug has such a name")
+    rows.append(["all", "", "", *(cell for tried in totals.values() for cell in summary(tried))])
+    columns = [f"{method}: {column}" for method in methods for column in ("found", "least")]
+    headers = ["bug", "kind", "seconds, with shrinking", *columns]
+    print(tabulate(rows, headers, "github", disable_numparse=True))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+import pytest
+
+from tests.support import judge, judge_json, results_of, write
+
+FILES = {
+    "judge.yaml": "input:\n  - n: int 1..60\n  - a: int[n] 1..1000\n",
+    "solutions/ref.py": "# judge: reference\nprint(input())\n",
+    "generators/echo.py": "from sys import argv\nprint(argv[2])\nprint(*[argv[1]] * int(argv[2]))",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(tmp_path, FILES)
+
+
+def test_a_generator_gets_each_seed_in_turn(folder):
+    done = judge(folder, "gen", "echo", "--size", 2, "--seed", 7, "--count", 2)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "2\n7 7\n2\n8 8\n", "")
+
+
+def test_a_new_seed_is_named_so_that_the_input_can_be_had_again(folder):
+    done = judge(folder, "gen")
+    assert len(done.stdout.split()) == 11
+    assert judge(folder, "gen", "spec", "--seed", done.stderr.split()[1]).stdout == done.stdout
+
+
+def test_saved_inputs_keep_their_bytes_and_run_beside_spec_recipes(folder):
+    arguments = ["gen", "--size", 60, "--seed", 3]
+    assert judge(folder, *arguments, "--save").stdout.startswith("saved as: cases/saved/spec-60-")
+    assert judge(folder, *arguments, "--save").stdout.startswith("already in: ")
+    [saved] = folder.glob("cases/saved/*")
+    assert judge(folder, *arguments).stdout.splitlines()[1] in saved.read_text()
+    write(folder, {"cases/drawn.yaml": "- {generator: spec, size: 9, count: 2}\n"})
+    code, document = judge_json(folder)
+    assert (code, len(results_of(document, "ref.py"))) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "strategy", "words"),
+    [
+        (["--size", 61], "", "sizes from 1 to 60"),
+        (["echo", "--seed", 1001], "", "a[1] is 1001, but must be at most 1000"),
+        (["odd"], "strategy = 5\n", "must define `strategy`"),
+        (["odd"], "from hypothesis import strategies as st\nall = st.integers()\n", "not int"),
+    ],
+)
+def test_bad_requests_get_a_message(folder, arguments, strategy, words):
+    done = judge(write(folder, {"generators/odd.strategy.py": strategy}), "gen", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
