@@ -220,7 +220,7 @@ class Execution(NamedTuple):
     memory_is_floor: bool  # The true figure is at most `memory_mib`.
     stdout: Blob
     stdout_bytes: int  # All that was written; `stdout` may be cut after an overflow.
-    stderr: bytes  # Its end.
+    stderr: bytes  # Its start and its end.
 
 
 class Result(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import dataclasses
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -67,12 +68,29 @@ def open_session(
     cache = Cache(settings.cache, may_read=not getattr(args, "no_cache", False))
     progress = ProgressBar()
     with contextlib.closing(_runner(args, settings)) as runner:
-        warn(runner.warnings)
+        warn(early := runner.warnings)
         try:
             yield with_measured_time_limit(Context(problem, runner, cache, progress))
         finally:
             progress.clear()
+        warn(runner.warnings[len(early) :])  # A cluster learns of some only as it works.
 
 
 def _runner(args: argparse.Namespace, settings: Settings) -> Runner:
-    return LocalRunner(settings, args.jobs)
+    if args.cluster is None:
+        return LocalRunner(settings, args.jobs)
+    try:
+        from cpjudge.judging.cluster.runner import ClusterRunner
+    except ImportError as error:
+        raise JudgeError(f"--cluster needs Dask ({error}). {_how_to_get_dask(args)}") from None
+    return ClusterRunner(args.cluster, settings, args.jobs)
+
+
+def _how_to_get_dask(args: argparse.Namespace) -> str:
+    import shlex
+
+    pip = f"{shlex.quote(sys.executable)} -m pip install"
+    if args.home is None:
+        return f"Install it: {pip} 'cpjudge[cluster]'"
+    checkout = shlex.quote(f"{args.home}[cluster]")
+    return f"Install this checkout with it, in a virtual environment if pip asks: {pip} {checkout}"

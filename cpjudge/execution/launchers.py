@@ -26,6 +26,7 @@ START_SCRIPT = str(Path(__file__).with_name("launcher") / "start.py")
 _NOT_INHERITED = frozenset(
     {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "NODE_OPTIONS", "FORCE_COLOR"}
     | {"CLICOLOR_FORCE", "LANGUAGE", "OLDPWD"}
+    | {"MALLOC_TRIM_THRESHOLD_"}  # Dask sets this for its workers, and it slows malloc down.
 )
 _PYTHON_SETTINGS_KEPT = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 

@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 GENERATOR_LIMITS = Limits(time_s=30, memory_mib=2048, output_mib=1024)
 _SAME_EVERY_RUN = (("PYTHONHASHSEED", "0"),)  # Or a set of strings would reorder between runs.
+_NO_ANSWER = Ruling(Verdict.UNCHECKED, "there is no answer to check against")
 _VERDICT_BY_BUILD = {"failed": Verdict.CE, "missing": Verdict.SKIPPED, "broken": Verdict.JE}
 
 
@@ -148,12 +149,9 @@ class Worker:
         language = job.program.language
         ruling = fault_of(run, limits, language)
         if ruling is None and job.case.answer is None:
-            ruling = Ruling(Verdict.UNCHECKED, "there is no answer to check against")
+            ruling = _NO_ANSWER
         elif ruling is None:
-            try:
-                ruling = self._check(job.case, run.stdout, job.rules, limits)
-            except RefereeError as error:
-                run, ruling = run._replace(stderr=error.stderr), Ruling(Verdict.JE, error.message)
+            run, ruling = self._check_run(run, job.case, job.rules, limits)
             if ruling.verdict is Verdict.WA:  # A thread can die of it, and the program exit 0.
                 ruling = refused_allocation(run, limits, language) or ruling
         elif ruling.verdict is Verdict.RE and self._disk_filled_up(run):
@@ -172,13 +170,28 @@ class Worker:
                 if self.station.site.cancelled:
                     raise CancelledError from None
                 raise
-        ruling = dialogue.ruling
+        run, ruling = dialogue.run, dialogue.ruling
         if ruling.verdict is Verdict.AC and job.rules.checker:
-            ruling = self._check(job.case, dialogue.written, job.rules, limits)
-        result = _result(job, dialogue.run, ruling)
+            run = run._replace(stdout=dialogue.written)
+            run, ruling = self._check_run(run, job.case, job.rules, limits)
+            if ruling.verdict is not Verdict.AC and job.case.answer is None:
+                # If it accepts the file as its own answer, all that it missed was an answer.
+                own = job.case._replace(answer=run.stdout)
+                if self._check_run(run, own, job.rules, limits)[1].verdict is Verdict.AC:
+                    run, ruling = run._replace(stderr=dialogue.run.stderr), _NO_ANSWER
+        result = _result(job, run, ruling)
         if result.output is not None:
             result = result._replace(transcript=dialogue.transcript)
         return dialogue.run, result
+
+    def _check_run(
+        self, run: Execution, case: Case, rules: Rules, limits: Limits
+    ) -> tuple[Execution, Ruling]:
+        """When the checker fails, its stderr is the one worth showing."""
+        try:
+            return run, self._check(case, run.stdout, rules, limits)
+        except RefereeError as error:
+            return run._replace(stderr=error.stderr), Ruling(Verdict.JE, error.message)
 
     def _check(self, case: Case, output: Blob, rules: Rules, limits: Limits) -> Ruling:
         if rules.checker:

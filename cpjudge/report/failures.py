@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,7 +16,11 @@ from cpjudge.workflows.answers import Camp
 from cpjudge.workflows.run import RunOutcome, SolutionOutcome
 
 _STDERR_LINES = 12
-_REPORT_LINES = 30  # For a compiler or a sanitizer, whose first lines matter most.
+_REPORT_LINES = 24
+_REPORT_START = (
+    rb"ERROR: \w+Sanitizer|: runtime error: |^Exception in thread \"|^Unhandled Exception"
+    rb"|^panic: |' (\(\d+\) )?panicked at |^(Type|Range|Reference)?Error(?: \[\w+\])?: |^FATAL ERROR: "
+)
 _TRANSCRIPT_LINES = 24
 _LONGEST_LINE = 200
 _MOST_CAMPS = 6
@@ -107,14 +112,12 @@ def section(label: str, blob: Blob, detail: Detail, offset: int | None = None) -
 
 
 def stderr_lines(stderr: bytes, detail: Detail, label: str = "stderr") -> list[str]:
-    """The end of stderr; or the start of a compiler's or sanitizer's report."""
+    """The end of stderr; or the start of a long report, where that is what names the cause."""
     rows = stderr.expandtabs(4).strip(b"\n").splitlines()
-    reports = (
-        i for i, row in enumerate(rows) if b"Sanitizer:" in row or b" runtime error: " in row
-    )
-    start = 0 if label == "compiler" else next(reports, None)
     most = max(_STDERR_LINES, detail.most_lines)
-    shown = rows[-most:] if start is None else rows[start : start + _REPORT_LINES]
+    reports = (index for index, row in enumerate(rows[:-most]) if re.search(_REPORT_START, row))
+    start = 0 if label == "compiler" else next(reports, None)
+    shown = rows[-most:] if start is None else rows[start : start + max(most, _REPORT_LINES)]
     if len(shown) < len(rows) or any(len(row) > _LONGEST_LINE for row in shown):
         path = detail.keep(Blob(stderr), label)
         label += f" (cut; more in {safe(path)})" if path else " (cut)"

@@ -43,7 +43,9 @@ def reference_for(references: Sequence[Solution], size: int | None) -> Solution 
 
 
 def needs_answer(problem: Problem, case: Case) -> bool:
-    return case.answer is None and not (case.rules or problem.rules).interactor
+    """An interactor decides without one, though a checker that follows it may not."""
+    rules = case.rules or problem.rules
+    return case.answer is None and bool(rules.checker or not rules.interactor)
 
 
 def consult_references(
@@ -71,8 +73,8 @@ def consult_references(
             own[case.name] = with_ruling(own[case.name], ruling)
         for case in its_cases:
             result = own[case.name]
-            if result.verdict is Verdict.AC and result.output is not None:
-                answers[case.name] = result.output
+            if result.verdict is Verdict.AC:
+                answers[case.name] = result.output or Blob()  # None if no answer was needed.
                 continue
             ledger.forget(reference, case)
             failure = f"the reference {reference.name} gave no answer ({result.verdict})"

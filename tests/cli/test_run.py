@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from tests.support import JUDGE, SUM, SUM_CASES, judge, judge_json, verdicts, write
+from tests.support import JUDGE, SUM, SUM_CASES, judge, judge_json, require, verdicts, write
 
 
 @pytest.fixture
@@ -81,6 +81,16 @@ def test_long_text_is_cut_around_the_difference_and_kept_whole(tmp_path):
     assert len(shown.stdout.splitlines()) < 40
     whole = re.search(r"output \(from line 698, cut; whole in (.*)\):", shown.stdout)[1]
     assert (tmp_path / whole).read_text() == answer.replace("700\n", "701\n")
+
+
+def test_a_long_stack_trace_still_names_its_exception(problem):
+    require("javac")
+    source = (
+        "class A { static int f(int n) { return n == 0 ? 1 / n : f(n - 1); }\n"
+        "public static void main(String[] a) { f(2000); } }"
+    )
+    shown = judge(write(problem, {"solutions/A.java": source}), "A", "--case", "small").stdout
+    assert "ArithmeticException: / by zero" in shown
 
 
 def test_an_expected_failure_takes_one_line(problem):

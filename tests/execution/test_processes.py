@@ -187,14 +187,14 @@ def test_compilers_have_limits(tmp_path, body, limits, reason):
     assert reason in build.message
 
 
-def test_only_the_end_of_stderr_is_kept(tmp_path):
+def test_only_the_two_ends_of_stderr_are_kept(tmp_path):
     source = "import sys\nsys.stderr.write('x' * 5_000_000 + 'the end')"
     path = write(tmp_path, {"a.py": source}) / "a.py"
     program = load_program(path, built_in_languages(sys.executable))
     with contextlib.closing(Site(Settings())) as site:
         station = Station(site)
         run = station.run(station.plan(program, Limits()), Blob())
-    assert run.stderr == b"x" * (65536 - 7) + b"the end"
+    assert run.stderr == b"x" * 4096 + b"\n[...]\n" + b"x" * (65536 - 4096 - 14) + b"the end"
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,21 @@ def test_a_bounded_reference_outranks_an_unbounded_one_within_its_bound(tmp_path
     assert (by_case(document, "any"), by_case(document, "small")) == (["WA", "AC"], ["AC", "WA"])
 
 
+@pytest.mark.parametrize(
+    ("directive", "expected"),
+    [("# judge: reference\n", ["AC", "WA"]), ("", ["DISPUTED", "DISPUTED"])],
+)
+def test_a_checker_after_an_interactor_is_given_an_answer(tmp_path, directive, expected):
+    files = {
+        "judge.yaml": "interactor: play.py\nchecker: same.py\n",
+        "play.py": "import sys\nprint(open(sys.argv[1]).read(), flush=True)\n"
+        "open(sys.argv[2], 'w').write(input())",
+        "same.py": "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())",
+    }
+    _, document = run(tmp_path, {"a": directive + SUM, "b": WRONG}, cases=OPEN_CASES, **files)
+    assert list(verdicts(document).values()) == expected
+
+
 def test_a_written_answer_outranks_a_reference(tmp_path):
     _, document = run(tmp_path, {"ref": "# judge: reference\n" + WRONG, "a": SUM})
     assert verdicts(document) == {"a.py": "AC", "ref.py": "WA"}

@@ -180,7 +180,7 @@ class Launcher:
             spawned and peak_bytes <= own_bytes + _FLOOR_SLACK_BYTES,
             not self._empty_scratch(),
         )
-        return wire.frame(wire.DONE, report + run.stderr_end)
+        return wire.frame(wire.DONE, report + run.stderr_kept)
 
     def _empty_scratch(self) -> bool:
         """Remove plain files. Anything harder is left to the launcher's replacement."""

@@ -7,6 +7,8 @@ import time
 from . import system, wire
 
 _SIGKILL = 9
+_STDERR_START_BYTES = 4096
+_GAP = b"\n[...]\n"
 _IDLE_SAMPLES = 5  # In a row, before a tree is reported as blocked.
 _LONGEST_SAMPLE_S = 0.25  # A longer gap means that the machine stood still, not the program.
 
@@ -20,7 +22,7 @@ class Run:
         self.pid = pid
         self.started = started
         self.stderr = stderr
-        self.stderr_end = b""
+        self.stderr_kept = b""
         self.status: int | None = None
         self.alone = False  # No descendant is left.
         self.wall_s = self.reaped_cpu_s = self.sampled_cpu_s = self.last_sum_s = self.idle_s = 0.0
@@ -93,8 +95,11 @@ class Run:
 
     def _read_stderr(self) -> bool:
         more = os.read(self.stderr, wire.STDERR_BYTES)
-        self.stderr_end = (self.stderr_end + more)[-wire.STDERR_BYTES :]
-        if 0 < len(more) < 4096 and len(self.stderr_end) > 4096:
+        self.stderr_kept = kept = self.stderr_kept + more
+        if len(kept) > wire.STDERR_BYTES:  # A runtime names the exception before its long trace.
+            end = kept[_STDERR_START_BYTES + len(_GAP) - wire.STDERR_BYTES :]
+            self.stderr_kept = kept[:_STDERR_START_BYTES] + _GAP + end
+        if 0 < len(more) < 4096 and len(self.stderr_kept) > 4096:
             time.sleep(0.0002)  # Waking for each line of a chatty program would cost it CPU time.
         return bool(more)
 

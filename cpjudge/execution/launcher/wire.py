@@ -10,7 +10,7 @@ DONE, FAILED, IDLE = range(3, 6)
 
 HEADER = Struct("=BI")
 # Status, index in STOPS, CPU and wall seconds, peak bytes, whether that is only an upper bound,
-# and whether the launcher must be replaced. The end of stderr follows.
+# and whether the launcher must be replaced. What was kept of stderr follows.
 REPORT = Struct("=iBddq??")
 STOPS = ("", "cpu", "idle", "wall", "memory", "output", "asked")
 STDERR_BYTES = 1 << 16
