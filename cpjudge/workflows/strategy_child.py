@@ -49,7 +49,7 @@ def main(packages: str, file: str, seed: str, least: str, most: str, examples: s
     # What the strategy itself prints must not be taken for an example.
     to_judge = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    sys.path.append(packages)
+    sys.path.insert(1, packages)  # Ahead of the user's own, which may be older.
     import hypothesis
 
     path = os.path.join(os.path.dirname(os.path.abspath(__file__)), file)
