@@ -1,0 +1,199 @@
+"""A Dask worker's side: what it holds for one judge, for as long as that judge is there."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import pickle
+import tempfile
+import threading
+import time
+import traceback
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError
+from cpjudge.execution.builds import Settings
+from cpjudge.execution.launchers import remove_folder
+from cpjudge.execution.station import CancelledError, Site, Station
+from cpjudge.execution.store import cache_folder
+from cpjudge.judging.cluster.builder import ClusterBuilder, Tools, adopted
+from cpjudge.judging.cluster.parcels import Catalogue, Span, pack, unpack
+from cpjudge.judging.worker import Gate, Worker
+from cpjudge.model import Language
+
+_LEASE_CHECK_S = 0.1
+
+_sessions: dict[str, Session] = {}
+
+
+class Welcome(NamedTuple):
+    session: str
+    warnings: tuple[str, ...]
+
+
+class Reply(NamedTuple):
+    """A task's result, or its exception, packed. The large parts stay here to be fetched."""
+
+    body: bytes
+    sizes: dict[str, int]
+    raised: bool
+
+
+class Session:
+    def __init__(self, settings: Settings, judges_python: str, name: str, scratch: Path) -> None:
+        cache = cache_folder(Path("cluster"), trusted=False) if settings.cache else None
+        hidden = tuple(p for p in (Path.cwd(), scratch, cache) if p and p != p.parent)
+        settings = settings._replace(cache=cache, hidden=hidden, in_place=False)
+        self.site = Site(settings)
+        self.site.builder = self._builder = ClusterBuilder(settings, name)
+        self._judges_python = judges_python
+        self._folder = Path(tempfile.mkdtemp(prefix="cpjudge-", dir=scratch))
+        self._gate = Gate()
+        self._workers: dict[int, Worker] = {}  # By thread.
+        self._catalogue = Catalogue()
+        self._calls = 0
+        self._changed = threading.Condition()
+        self._closing = threading.Lock()
+
+    def survey(self, languages: Sequence[Language]) -> list[Tools]:
+        return [self._builder.tools(self._adopted(language)) for language in languages]
+
+    def store(self, pieces: Sequence[tuple[str, int, bytes]]) -> None:
+        for digest, offset, data in pieces:
+            self._write(digest, offset, data)
+
+    def fetch(self, page: Sequence[Span]) -> list[bytes]:
+        return [self._blob(digest).slice(offset, length) for digest, offset, length in page]
+
+    def perform(self, body: bytes, stamps: dict[Language, str]) -> Reply:
+        self._builder.stamps |= {self._adopted(each): stamp for each, stamp in stamps.items()}
+        if (thread := threading.get_ident()) not in self._workers:
+            self._workers[thread] = Worker(Station(self.site), self._gate)
+        task, arguments = unpack(body, self._blob, self._value)
+        try:
+            outcome, raised = task(self._workers[thread], *arguments), False
+        except (CancelledError, OSError):  # These are about the worker, and not the task.
+            raise
+        except Exception as error:
+            outcome, raised = _portable(error), True
+        parcel = pack(outcome, self._catalogue.find)
+        for digest, part in parcel.parts.items():
+            if part.path != self._folder / digest:
+                offset = 0
+                for chunk in part.chunks():
+                    self._write(digest, offset, chunk)
+                    offset += len(chunk)
+        return Reply(parcel.body, {key: part.size for key, part in parcel.parts.items()}, raised)
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        with self._changed:
+            if self.site.cancelled:
+                raise CancelledError
+            self._calls += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._calls -= 1
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        """Kill what is running, and remove all but the cached builds."""
+        self.site.cancel()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._calls)
+        with self._closing:
+            while self._workers:
+                self._workers.popitem()[1].station.close()
+            self.site.close()
+            remove_folder(self._folder)
+
+    def _write(self, digest: str, offset: int, data: bytes) -> None:
+        # Never truncated: two threads may write the same content while a third reads it.
+        with open(os.open(self._folder / digest, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.seek(offset)
+            file.write(data)
+
+    def _blob(self, digest: str) -> Blob:
+        return Blob.of_file(self._folder / digest)
+
+    def _value(self, digest: str) -> object:
+        if digest not in self._catalogue.values:
+            pickled = self._blob(digest)
+            self._catalogue.add(self._adopted(pickle.loads(pickled.read())), pickled)
+        return self._catalogue.values[digest]
+
+    def _adopted(self, value: object) -> Any:
+        return adopted(value, self._judges_python)
+
+
+def open_session(lease: str, settings: Settings, judges_python: str) -> Welcome:
+    """Runs as the Dask task `lease`, and the session lasts as long as Dask keeps that task.
+
+    The scheduler drops a client's tasks when its connection ends, so a judge that is killed
+    needs to say nothing.
+    """
+    import distributed
+
+    dask_worker: Any = distributed.get_worker()
+    scratch = Path(dask_worker.local_directory)
+    session = Session(settings, judges_python, str(dask_worker.name), scratch)
+    # Dask may run this again on a restarted worker, which must not pass for the old one.
+    name = os.urandom(16).hex()
+    _sessions[name] = session
+
+    def close_when_released() -> None:
+        while lease in dask_worker.state.tasks and not session.site.cancelled:
+            if dask_worker.status.name in ("closing", "closed", "failed"):
+                break
+            time.sleep(_LEASE_CHECK_S)
+        close_session(name)
+
+    threading.Thread(target=close_when_released, name="cpjudge-lease", daemon=True).start()
+    return Welcome(name, session.site.sandbox.warnings if session.site.sandbox else ())
+
+
+def close_session(name: str) -> None:
+    if session := _sessions.get(name):
+        session.close()
+        _sessions.pop(name, None)
+
+
+def call(name: str, method: Any, *arguments: object) -> Any:
+    """`method(session, *arguments)`. Raises CancelledError if the session is over."""
+    if (session := _sessions.get(name)) is None:
+        raise CancelledError
+    with session.in_use():
+        return method(session, *arguments)
+
+
+def answer(function: Any, *arguments: object) -> bytes:
+    """Whether the call raised, and its result or exception, as bytes that Dask leaves alone."""
+    try:
+        return pickle.dumps((False, function(*arguments)))
+    except (CancelledError, JudgeError, OSError) as error:
+        return pickle.dumps((True, error))
+    except Exception as error:
+        return pickle.dumps((True, _portable(error)))
+
+
+async def answer_aside(request: bytes) -> bytes:
+    """Make a pickled call on a spare thread, since Dask's own may all be running programs."""
+    reply: bytes = await asyncio.to_thread(pickle.loads, request)
+    return reply
+
+
+def _portable(error: Exception) -> Exception:
+    """The exception with its traceback as a note, or a stand-in if it cannot be pickled."""
+    trace = "".join(traceback.format_exception(error))
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        return RuntimeError(trace)
+    error.add_note(f"On a worker:\n{trace}")
+    return error

@@ -1,0 +1,97 @@
+"""Pickling a value with its large contents taken out, so that each of those travels only once."""
+
+from __future__ import annotations
+
+import dataclasses
+import io
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.model import MIB, Language, Program
+from cpjudge.spec import Spec
+
+INLINE_BYTES = 1024  # Less than this costs more to track than to send again.
+PAGE_BYTES = 2 * MIB
+
+Reference = tuple[Literal["blob", "value"], str]
+Span = tuple[str, int, int]  # A digest, an offset and a length.
+
+
+class Parcel(NamedTuple):
+    body: bytes
+    parts: dict[str, Blob]  # What the body refers to, by digest.
+    languages: frozenset[Language]
+
+
+class Catalogue:
+    """The programs, languages and specs that both ends know by digest."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        # Holding the value keeps its id from being given to another.
+        self._pickled: dict[int, tuple[object, Blob]] = {}
+
+    def add(self, value: object, pickled: Blob) -> None:
+        self._pickled[id(value)] = value, pickled
+        self.values.setdefault(pickled.digest, value)
+
+    def find(self, value: object) -> Blob | None:
+        return entry[1] if (entry := self._pickled.get(id(value))) else None
+
+    def enter(self, value: object) -> Blob:
+        if (pickled := self.find(value)) is None:
+            # A fresh copy leaves the cached digest behind.
+            plain = dataclasses.replace(value) if isinstance(value, Program) else value
+            pickled = Blob(pickle.dumps(plain))
+            self.add(value, pickled)
+        return pickled
+
+
+def pack(value: object, pickled_apart: Callable[[object], Blob | None]) -> Parcel:
+    """`pickled_apart` gives the part that stands for a program, language or spec, if any does."""
+    parts: dict[str, Blob] = {}
+    languages: set[Language] = set()
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, item: Any) -> Reference | None:
+            kind = type(item)
+            if kind is Blob and item.size > INLINE_BYTES:
+                parts[item.digest] = item
+                return "blob", item.digest
+            if kind in (Program, Language, Spec) and (part := pickled_apart(item)):
+                parts[part.digest] = part
+                if kind is not Spec:
+                    languages.add(item if kind is Language else item.language)
+                return "value", part.digest
+            return None
+
+    body = io.BytesIO()
+    Packer(body).dump(value)
+    return Parcel(body.getvalue(), parts, frozenset(languages))
+
+
+def unpack(body: bytes, blob: Callable[[str], Blob], value: Callable[[str], object]) -> Any:
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, reference: Reference) -> object:
+            kind, digest = reference
+            return blob(digest) if kind == "blob" else value(digest)
+
+    return Unpacker(io.BytesIO(body)).load()
+
+
+def pages(sizes: Mapping[str, int]) -> Iterator[list[Span]]:
+    """The parts in order, cut and grouped so that no message holds more than `PAGE_BYTES`."""
+    page: list[Span] = []
+    room = PAGE_BYTES
+    for digest, size in sizes.items():
+        offset = 0
+        while length := min(size - offset, room):
+            page.append((digest, offset, length))
+            offset, room = offset + length, room - length
+            if not room:
+                yield page
+                page, room = [], PAGE_BYTES
+    if page:
+        yield page
