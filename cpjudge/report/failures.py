@@ -19,7 +19,8 @@ _STDERR_LINES = 12
 _REPORT_LINES = 24
 _REPORT_START = (
     rb"ERROR: \w+Sanitizer|: runtime error: |^Exception in thread \"|^Unhandled Exception"
-    rb"|^panic: |' (\(\d+\) )?panicked at |^(Type|Range|Reference)?Error(?: \[\w+\])?: |^FATAL ERROR: "
+    rb"|^panic: |' (\(\d+\) )?panicked at "
+    rb"|^(Type|Range|Reference)?Error(?: \[\w+\])?: |^FATAL ERROR: "
 )
 _TRANSCRIPT_LINES = 24
 _LONGEST_LINE = 200
