@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import math
 import os
 
@@ -54,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--shrink-seconds", type=seconds, metavar="S", help="for each find (default: 20)")
     add("--no-save", action="store_true", help="do not save the find under cases/")
     options.add_problem_options(parser)
-    options.add_report_options(parser, "json")
+    options.add_report_options(parser, "json", "junit", "html")
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -103,30 +104,37 @@ def _given(args: argparse.Namespace, context: Context) -> tuple[Case, ...]:
 
 
 def _show(args: argparse.Namespace, outcome: StressOutcome) -> None:
-    def again(find: Find) -> str:
-        """With the same solutions, since who gives the answers can decide the sizes."""
-        names = args.solutions and [
-            solution_argument(outcome.problem, one, args.solutions) for one in outcome.solutions
-        ]
-        flags = {
-            "seed": [outcome.seed],
-            "rounds": [find.round or args.rounds],
-            "generator": args.generator or (),
-            "max-size": [args.max_size],
-            "case": args.case or (),
-            "input": [args.input],
-        }
-        words = [
-            word
-            for flag, values in flags.items()
-            for value in values
-            if value is not None
-            for word in (
-                [f"--{flag}={value}"] if str(value)[:1] == "-" else [f"--{flag}", str(value)]
-            )
-        ]
-        return command_line(args, "stress", *names, *words, *["--no-save"] * args.no_save)
+    detail = detail_for(args, outcome.problem)
+    again = functools.partial(_command_for, args, outcome)
+
+    def junit() -> str:
+        from cpjudge.report.junit import stress_junit
+
+        return stress_junit(outcome, detail, again)
+
+    def html() -> str:
+        from cpjudge.report.html.stress import stress_page
+
+        return stress_page(outcome, detail, again)
 
     warn(outcome.warnings)
-    print(stress_text(outcome, detail_for(args, outcome.problem), again), file=text_stream(args))
-    write_reports(args, json=lambda: stress_document(outcome))
+    print(stress_text(outcome, detail, again), file=text_stream(args))
+    write_reports(args, json=lambda: stress_document(outcome), junit=junit, html=html)
+
+
+def _command_for(args: argparse.Namespace, outcome: StressOutcome, find: Find) -> str:
+    """It names the same solutions, since who gives the answers can decide the sizes."""
+    solutions = choose_solutions(outcome.problem, args.solutions) if args.solutions else ()
+    words = [solution_argument(outcome.problem, one, args.solutions) for one in solutions]
+    flags = {
+        "--seed": [outcome.seed],
+        "--rounds": [find.round],
+        "--generator": args.generator or (),
+        "--max-size": [args.max_size],
+        "--case": args.case or (),
+        "--input": [args.input],
+    }
+    for flag, values in flags.items():
+        for text in (str(value) for value in values if value is not None):
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+    return command_line(args, "stress", *words, *["--no-save"] * args.no_save)

@@ -51,6 +51,7 @@ class _Allowance(NamedTuple):
     """What one pass may add to a sum that a requirement limits."""
 
     of: Expression
+    names: list[str]  # Those in `of`.
     most: Number
     check: Check
     least: Number | None  # Set when the sum must come out exactly.
@@ -176,8 +177,7 @@ class Drawer:
     def within_allowances(self, field: Field) -> tuple[Check, ...]:
         """Checks that leave room in each limited sum, if the later variables are at their least."""
         checks = []
-        for of, most, check, least in self.allowances:
-            names = names_in(of)
+        for of, names, most, check, least in self.allowances:
             if field.name in names and all(n in self.names or n in self.facts.least for n in names):
                 self.names.update({n: self.facts.least[n] for n in names if n not in self.names})
                 checks.append(check._replace(holds=Call("<=", (of, most))))
@@ -228,9 +228,10 @@ class Drawer:
     def plain_fields(self, repeat: Repeat) -> tuple[Field, ...]:
         """The repeat's fields, if it is one line of integers on which nothing else depends."""
         line = repeat.body[0]
-        if len(repeat.body) > 1 or not isinstance(line, Line) or self.allowances:
+        if len(repeat.body) > 1 or not isinstance(line, Line):
             return ()
-        plain = (f.kind == "int" and not f.shape and f.name != self.spec.size for f in line.fields)
+        special = {self.spec.size, *(name for each in self.allowances for name in each.names)}
+        plain = (f.kind == "int" and not f.shape and f.name not in special for f in line.fields)
         return line.fields if all(plain) else ()
 
     def allowance(
@@ -243,7 +244,7 @@ class Drawer:
             elif of == self.spec.size and self.wish.size is not None:
                 least = room - later_passes * self.wish.size
         most = room - later_passes * least_of(of, self.facts.least | self.names)
-        return _Allowance(of, most, check, least)
+        return _Allowance(of, names_in(of), most, check, least)
 
     def one_pass(self, repeat: Repeat) -> Record:
         size, effort = self.size, self.filler.effort

@@ -150,8 +150,8 @@ def test_a_failure_that_does_not_repeat_is_flaky(problem, tmp_path):
 
 
 def test_without_a_spec_the_generator_is_asked_for_smaller_inputs(problem):
-    folder = problem(READ + "print(max(a) + (n >= 23))\n", "", generators__any=GENERATOR)
-    assert only_failure(folder)["size"] == 23
+    folder = problem(READ + "print(max(a) + (n >= 7))\n", "", generators__any=GENERATOR)
+    assert only_failure(folder)["size"] == 7
 
 
 def test_hypothesis_draws_and_shrinks_with_no_spec(problem):
@@ -203,6 +203,13 @@ def test_every_input_obeys_the_validator(problem):
 def test_a_reference_that_fails_is_not_the_solutions_fault(problem):
     failure = only_failure(problem(RIGHT, reference=REFERENCE + "assert n < 2\n"), status=2)
     assert (failure["solution"], failure["verdict"], failure["saved"]) == ("ref.py", "JE", None)
+
+
+def test_a_find_is_written_as_junit_and_html(problem):
+    folder = problem(READ + "print('<b>')\n")
+    assert judge(folder, "stress", "--junit", "r.xml", "--html", "r.html").returncode == 1
+    for name in ("r.xml", "r.html"):
+        assert "&lt;b&gt;" in (folder / name).read_text()
 
 
 def test_a_solution_that_does_not_build_is_reported(problem):
