@@ -1,0 +1,72 @@
+"""`judge audit`: grade the cases themselves, and close their holes."""
+
+from __future__ import annotations
+
+import argparse
+
+from cpjudge.cli import options
+from cpjudge.cli.output import command_line, detail_for, text_stream, write_reports
+from cpjudge.cli.session import open_problem, open_session
+from cpjudge.problems.units import parse_integer, parse_seconds
+from cpjudge.report.audit import audit_document, audit_text
+from cpjudge.workflows.audit import AuditOutcome, Options, audit
+
+EXAMPLES = """\
+  judge audit                  find wrong programs and bounds that the cases miss
+  judge audit --fix            add cases that close the holes
+  judge audit --seconds 300    more time, to reach every mutant
+
+exit status: 0 no hole was found, 1 a hole was (even if --fix closed it) or a
+solution is not as expected, 2 bad usage, a broken problem or JE, 130 interrupted"""
+
+_DEFAULTS = Options()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--seconds",
+        type=options.checked(parse_seconds),
+        default=_DEFAULTS.seconds,
+        metavar="S",
+        help="the time to keep to (default: %(default)g)",
+    )
+    add("--fix", action="store_true", help="add a few cases that close every hole")
+    add(
+        "--rounds",
+        type=options.checked(options.positive),
+        default=_DEFAULTS.rounds,
+        metavar="N",
+        help="small inputs to try on each survivor (default: %(default)s)",
+    )
+    add(
+        "--seed",
+        type=options.checked(parse_integer),
+        default=_DEFAULTS.seed,
+        metavar="N",
+        help="try survivors on other inputs (default: %(default)s)",
+    )
+    options.add_problem_options(parser)
+    options.add_report_options(parser, "json", "html")
+
+
+def execute(args: argparse.Namespace) -> int:
+    with open_session(args, open_problem(args)) as context:
+        outcome = audit(context, Options(args.seconds, args.rounds, args.seed, args.fix))
+    words = ["audit", "--fix"]
+    for name in ("seconds", "rounds", "seed"):
+        if (value := getattr(args, name)) != getattr(_DEFAULTS, name):
+            words += [f"--{name}", str(value).removesuffix(".0")]
+    fix_command = command_line(args, *words)
+    text = audit_text(outcome, detail_for(args, outcome.problem), fix_command)
+    print(text, file=text_stream(args))
+    write_reports(
+        args, json=lambda: audit_document(outcome), html=lambda: _html(outcome, fix_command)
+    )
+    return int(not outcome.ok)
+
+
+def _html(outcome: AuditOutcome, fix_command: str) -> str:
+    from cpjudge.report.html.audit import audit_page
+
+    return audit_page(outcome, fix_command)

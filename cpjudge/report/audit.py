@@ -1,0 +1,282 @@
+"""An audit as text and as JSON."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cpjudge.errors import shown_path
+from cpjudge.report.failures import Detail, evidence, message_lines
+from cpjudge.report.tables import MARKDOWN_FORMATS, prose, table
+from cpjudge.report.text import WIDTH, Style, markdown, plural, safe, seconds, shorten
+from cpjudge.workflows.audit import AuditOutcome
+from cpjudge.workflows.audit.outcome import Score, Survivor, TimeAdvice, Timing
+from cpjudge.workflows.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
+
+HEADERS = ("solution", "mutants", "killed", "holes", "unproven", "not reached")
+RULE = (
+    f"The rule: {WANTED_MARGIN:g}x the slowest correct solution, rounded up; or as little as "
+    f"{LEAST_MARGIN:g}x, so that one that should be too slow takes {SLOW_MARGIN:g}x the limit."
+)
+_WHY_UNPROVEN = {
+    "possibly equivalent": "Possibly equivalent, since none of {inputs} breaks them",
+    "undefined": "Undefined behaviour that the cases already reach, so passing or failing is luck",
+    "flaky": "Flaky, since their failure did not repeat",
+    "unfinished": "Not searched to the end, for lack of time",
+    "unsearched": "Not stress-tested, for lack of inputs",
+}
+_NAME_WIDTH = 26
+
+
+def audit_text(outcome: AuditOutcome, detail: Detail, fix_command: str) -> str:
+    """Holes come last but for the summary, so that they are what stays on the screen."""
+    style = detail.style
+    name = safe(outcome.problem.name)
+    name = markdown(name) if style.table_format in MARKDOWN_FORMATS else name
+    details = [
+        *(_unproven_block(title, group) for title, group in unproven_groups(outcome)),
+        *(_hole_block(group, detail) for group in holes_by_input(outcome)),
+        _list("Bounds that no case reaches:", outcome.unreached),
+    ]
+    rows = [[shorten(safe(s.solution), _NAME_WIDTH), *figures(s)] for s in outcome.scores]
+    remarks = [
+        "\n".join(map(_wrapped, time_limit_lines(outcome))),
+        "\n".join(_wrapped(line) for line in (*notes(outcome), *outcome.surprises)),
+        "\n".join(
+            _wrapped(f"warning: {line}").replace("warning:", style.paint("warning:", "yellow"), 1)
+            for line in all_warnings(outcome)
+        ),
+        "\n".join(map(_wrapped, fix_lines(outcome, fix_command))),
+    ]
+    parts = [
+        f"{style.paint(name, 'bold')}: audit of {facts(outcome)}",
+        prose("\n\n".join(filter(None, details)), style),
+        table(HEADERS, rows, "lrrrrr", style) if rows else "",
+        prose("\n\n".join(filter(None, remarks)), style),
+        closing_line(outcome, style),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def facts(outcome: AuditOutcome) -> str:
+    return f"{plural(outcome.cases, 'case')} in {outcome.seconds:.0f} s"
+
+
+def figures(score: Score) -> list[str]:
+    """For the columns of `HEADERS` after the first."""
+    holes = sum(one.proof is not None for one in score.survivors)
+    counts = score.total, score.killed, holes, len(score.survivors) - holes, score.not_reached
+    return [str(count) for count in counts]
+
+
+def place_of(survivor: Survivor) -> str:
+    if (mutation := survivor.mutation) is None:
+        return survivor.solution
+    is_alone = mutation.file.rpartition("/")[2] == survivor.solution.rpartition("/")[2]
+    return f"{survivor.solution}{'' if is_alone else '/' + mutation.file}:{mutation.line}"
+
+
+def holes_by_input(outcome: AuditOutcome) -> list[list[Survivor]]:
+    """Holes with one counterexample are shown together."""
+    groups: dict[object, list[Survivor]] = {}
+    for hole in outcome.proven:
+        groups.setdefault(hole.proof and hole.proof.case.input, []).append(hole)
+    return list(groups.values())
+
+
+def unproven_groups(outcome: AuditOutcome) -> list[tuple[str, list[Survivor]]]:
+    inputs = plural(outcome.inputs, "input")
+    return [
+        (title.format(inputs=inputs), group)
+        for standing, title in _WHY_UNPROVEN.items()
+        if (group := [one for one in outcome.survivors if one.standing == standing])
+    ]
+
+
+def time_limit_lines(outcome: AuditOutcome) -> list[str]:
+    if (advice := outcome.advice) is None:
+        return []
+    limit_s, slow = advice.suggested_s, advice.fastest_too_slow
+    correct_s = max(advice.slowest_correct.cpu_s, 1e-3)
+    lines = [
+        f"Suggested time limit: {limit_s:g} s (it is {outcome.problem.limits.time_s:g} s now).",
+        f"  Slowest correct: {_timing(advice.slowest_correct)}; margin {limit_s / correct_s:.1f}x.",
+        f"  Fastest too slow: {_timing(slow)}; margin {slow.cpu_s / limit_s:.1f}x."
+        if slow
+        else "  No solution is expected to be too slow, so nothing bounds it from above.",
+    ]
+    return [*lines, f"  {RULE}"]
+
+
+def all_warnings(outcome: AuditOutcome) -> list[str]:
+    advice = outcome.advice
+    if advice is None or advice.separates:
+        return list(outcome.warnings)
+    return [*outcome.warnings, _limit_warning(advice, outcome.problem.limits.time_s)]
+
+
+def notes(outcome: AuditOutcome) -> list[str]:
+    lines = list(outcome.omissions)
+    if count := sum(score.timed_out for score in outcome.scores):
+        lines.append(f"Killed by running far longer than the original: {plural(count, 'mutant')}.")
+    if count := sum(score.not_built for score in outcome.scores):
+        lines.append(f"Not counted, since they do not build: {plural(count, 'mutant')}.")
+    if count := outcome.not_reached:
+        lines.append(f"Time ran out with {plural(count, 'mutant')} not reached; raise --seconds.")
+    return lines
+
+
+def fix_lines(outcome: AuditOutcome, fix_command: str) -> list[str]:
+    if outcome.fix is None:
+        can_fix = outcome.holes and outcome.problem.cases_folder
+        return [f"To add cases that close the holes: {fix_command}"] if can_fix else []
+    if not outcome.fix.cases:
+        return ["No case was added."]
+    files = [f"  {shown_path(path)}" for path in outcome.fix.files]
+    return [f"Added {plural(len(outcome.fix.cases), 'case')}:", *files]
+
+
+def closing_line(outcome: AuditOutcome, style: Style) -> str:
+    if outcome.holes and outcome.fix:
+        left = outcome.fix.still_open
+        closed = f"closed {outcome.holes - left}" if left else "closed them all"
+        line = f"Found {plural(outcome.holes, 'hole')}, and {closed}."
+        return style.paint(line, "red" if left else "yellow")
+    if outcome.holes:
+        return style.paint(f"The cases have {plural(outcome.holes, 'hole')}.", "red")
+    if outcome.surprises:
+        count = plural(len(outcome.surprises), "solution")
+        return style.paint(f"Not as expected: {count}. `judge run` shows more.", "red")
+    total = sum(score.total for score in outcome.scores)
+    if not total:
+        return style.paint("No hole was found, but no mutant was tried.", "yellow")
+    killed = sum(score.killed for score in outcome.scores)
+    line = f"No hole was found: the cases kill {killed:,} of {plural(total, 'mutant')}"
+    if outcome.not_reached:
+        return style.paint(f"{line}; {outcome.not_reached:,} not reached.", "yellow")
+    return style.paint(f"{line}.", "green")
+
+
+def audit_document(outcome: AuditOutcome) -> dict[str, Any]:
+    scores, advice, fix = outcome.scores, outcome.advice, outcome.fix
+    counts = ("total", "killed", "timed_out", "not_built", "not_judged")
+    return {
+        "format": 1,
+        "ok": outcome.ok,
+        "problem": outcome.problem.name,
+        "seconds": round(outcome.seconds, 3),
+        "mutants": {
+            **{name: sum(getattr(score, name) for score in scores) for name in counts},
+            "not_reached": outcome.not_reached,
+            "survivors": [_survivor(one) for one in outcome.survivors],
+        },
+        "solutions": [{"name": s.solution, "total": s.total, "killed": s.killed} for s in scores],
+        "uncaught": [{"solution": one.solution, **_proof(one)} for one in outcome.uncaught],
+        "unreached": list(outcome.unreached),
+        "suggested_time_limit_s": advice and advice.suggested_s,
+        "time_limit": advice
+        and {
+            "present_s": outcome.problem.limits.time_s,
+            "separates": advice.separates,
+            "slowest_correct": advice.slowest_correct._asdict(),
+            "fastest_too_slow": advice.fastest_too_slow and advice.fastest_too_slow._asdict(),
+        },
+        "not_as_expected": list(outcome.surprises),
+        "warnings": all_warnings(outcome),
+        "notes": notes(outcome),
+        "fix": fix
+        and {
+            "cases": list(fix.cases),
+            "files": [str(path) for path in fix.files],
+            "still_open": fix.still_open,
+        },
+    }
+
+
+def _survivor(survivor: Survivor) -> dict[str, Any]:
+    assert survivor.mutation is not None
+    fields = ("file", "line", "column", "kind", "change", "before", "after")
+    return {
+        "solution": survivor.solution,
+        **{name: getattr(survivor.mutation, name) for name in fields},
+        "status": survivor.standing,
+        **_proof(survivor),
+    }
+
+
+def _proof(survivor: Survivor) -> dict[str, Any]:
+    proof = survivor.proof
+    return {
+        "counterexample": proof and proof.case.input.read().decode(errors="backslashreplace"),
+        "verdict": proof and proof.result.verdict,
+    }
+
+
+def _unproven_block(title: str, survivors: Sequence[Survivor]) -> str:
+    lines = [_wrapped(f"{title}:")]
+    for one in survivors:
+        assert one.mutation is not None
+        lines.append(f"  {safe(place_of(one))}: {safe(one.mutation.change)}")
+        lines.append(f"      {_code(one.mutation.after, one.mutation.before)}")
+    return "\n".join(lines)
+
+
+def _hole_block(holes: Sequence[Survivor], detail: Detail) -> str:
+    style, lines = detail.style, []
+    for hole in holes:
+        assert hole.proof is not None
+        mutation = hole.mutation
+        title = f"{style.paint('Hole', 'red')}: {style.paint(safe(place_of(hole)), 'bold')}"
+        what = safe(mutation.change) if mutation else "expected to fail"
+        lines.append(f"{title}: {what}; passes the cases, {hole.proof.result.verdict} here")
+        if mutation:
+            lines.append(f"  - {_code(mutation.before, mutation.after)}")
+            lines.append(f"  + {_code(mutation.after, mutation.before)}")
+    assert holes[-1].proof is not None
+    case, result = holes[-1].proof
+    if len(holes) > 1:  # Each prints something else.
+        result = result._replace(output=None, stderr=b"", transcript=())
+    else:
+        lines += message_lines(result.message)
+    last_words = result.stderr.strip().rpartition(b"\n")[2]
+    return "\n".join(lines + evidence(case, result._replace(stderr=last_words), detail))
+
+
+def _code(line: str, other: str, width: int = WIDTH - 6) -> str:
+    """A long line is cut around where it parts from the other."""
+    pairs = enumerate(zip(line, other, strict=False))
+    parting = next((place for place, (a, b) in pairs if a != b), len(line))
+    start = max(0, min(parting - width // 2, len(line) - width + 3)) if len(line) > width else 0
+    text = ("..." if start else "") + safe(line[start:])
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _limit_warning(advice: TimeAdvice, limit_s: float) -> str:
+    correct, slow = advice.slowest_correct, advice.fastest_too_slow
+    reasons = []
+    if limit_s < LEAST_MARGIN * correct.cpu_s:
+        reasons.append(f"it is less than {LEAST_MARGIN:g}x the time of {correct.solution}")
+    if slow and not slow.at_least and slow.cpu_s < SLOW_MARGIN * limit_s:
+        reasons.append(f"{slow.solution} takes less than {SLOW_MARGIN:g}x as long")
+    is_hopeless = slow and not slow.at_least and slow.cpu_s < SLOW_MARGIN * advice.suggested_s
+    remedy = " No limit does, on these cases; add slower ones." if is_hopeless else ""
+    fault = "does not separate the solutions" if slow else "is tight"
+    return f"the time limit of {limit_s:g} s {fault}: {', and '.join(reasons)}.{remedy}"
+
+
+def _timing(timing: Timing) -> str:
+    return f"{timing.solution}, {'over ' * timing.at_least}{seconds(timing.cpu_s)} on {timing.case}"
+
+
+def _list(title: str, items: Iterable[str]) -> str:
+    lines = [f"  {safe(item)}" for item in items]
+    return "\n".join([title, *lines]) if lines else ""
+
+
+def _wrapped(text: str) -> str:
+    indent = " " * (len(text) - len(text.lstrip()) + 2)
+    wrapper = textwrap.TextWrapper(
+        WIDTH, "", indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(wrapper.fill(safe(line)) for line in text.split("\n"))

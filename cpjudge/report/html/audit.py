@@ -1,0 +1,29 @@
+"""An audit as a page: the scores, the holes with their evidence, and the other survivors."""
+
+from __future__ import annotations
+
+from cpjudge.report import audit
+from cpjudge.report.html.page import render
+from cpjudge.report.html.panels import evidence
+from cpjudge.report.text import Style
+from cpjudge.workflows.audit import AuditOutcome
+
+
+def audit_page(outcome: AuditOutcome, fix_command: str) -> str:
+    return render(
+        "audit.html",
+        outcome.problem,
+        outcome.ok,
+        audit.closing_line(outcome, Style()),
+        outcome=outcome,
+        facts=audit.facts(outcome),
+        headers=audit.HEADERS,
+        rows=[(score, audit.figures(score)) for score in outcome.scores],
+        holes=[(hole, evidence(*hole.proof)) for hole in outcome.proven if hole.proof],
+        unproven=audit.unproven_groups(outcome),
+        place_of=audit.place_of,
+        time_limit=audit.time_limit_lines(outcome),
+        warnings=[*outcome.surprises, *audit.all_warnings(outcome)],
+        notes=audit.notes(outcome),
+        fix=audit.fix_lines(outcome, fix_command),
+    )

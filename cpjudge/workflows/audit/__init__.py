@@ -1,0 +1,6 @@
+"""Grading the cases themselves, and closing their holes."""
+
+from cpjudge.workflows.audit.flow import audit
+from cpjudge.workflows.audit.outcome import AuditOutcome, Options
+
+__all__ = ["AuditOutcome", "Options", "audit"]

@@ -1,0 +1,111 @@
+"""What an audit is asked, and what it hands back."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cpjudge.model import Case, Problem, Program, Result
+from cpjudge.workflows.audit.mutators import Mutation
+
+# Only a `hole` fails the audit. `unfinished` had its search cut short; `unsearched` had no inputs.
+Standing = Literal["hole", "possibly equivalent", "undefined", "flaky", "unfinished", "unsearched"]
+
+
+class Options(NamedTuple):
+    seconds: float = 60.0
+    rounds: int = 200  # Small inputs for each survivor. The same ones in every audit.
+    seed: int = 0
+    fix: bool = False
+
+
+class Proof(NamedTuple):
+    """A valid input, with its answer, on which a program fails."""
+
+    case: Case
+    result: Result
+
+
+class Survivor(NamedTuple):
+    """A wrong program that passes every case: a mutant, or a solution that is expected to fail."""
+
+    solution: str
+    program: Program
+    mutation: Mutation | None
+    standing: Standing
+    proof: Proof | None = None
+
+
+class Score(NamedTuple):
+    """What became of one solution's mutants."""
+
+    solution: str
+    killed: int = 0
+    timed_out: int = 0  # Of those killed.
+    survivors: tuple[Survivor, ...] = ()
+    not_built: int = 0
+    not_judged: int = 0  # They met a JE.
+    not_reached: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.killed + len(self.survivors)
+
+
+class Timing(NamedTuple):
+    """A solution's longest run, without its language's allowance."""
+
+    solution: str
+    case: str
+    cpu_s: float
+    at_least: bool = False  # It was stopped.
+
+
+class TimeAdvice(NamedTuple):
+    suggested_s: float
+    slowest_correct: Timing
+    fastest_too_slow: Timing | None
+    separates: bool  # False if the present limit is known to leave too little margin.
+
+
+class Fix(NamedTuple):
+    cases: tuple[str, ...] = ()  # Their names.
+    files: tuple[Path, ...] = ()
+    still_open: int = 0
+
+
+class AuditOutcome(NamedTuple):
+    problem: Problem
+    cases: int
+    seconds: float
+    scores: tuple[Score, ...]
+    uncaught: tuple[Survivor, ...]  # Solutions that are expected to fail, and do not.
+    unreached: tuple[str, ...]
+    advice: TimeAdvice | None
+    inputs: int  # How many each survivor was tried on.
+    surprises: tuple[str, ...] = ()  # Solutions that are not as expected, in words.
+    warnings: tuple[str, ...] = ()
+    omissions: tuple[str, ...] = ()  # What could not be done, and why.
+    fix: Fix | None = None
+
+    @property
+    def survivors(self) -> list[Survivor]:
+        return [one for score in self.scores for one in score.survivors]
+
+    @property
+    def proven(self) -> list[Survivor]:
+        return [one for one in (*self.uncaught, *self.survivors) if one.proof]
+
+    @property
+    def holes(self) -> int:
+        return len(self.proven) + len(self.unreached)
+
+    @property
+    def not_reached(self) -> int:
+        """Mutants that were not run on every case, or whose search was cut short."""
+        unfinished = sum(one.standing == "unfinished" for one in self.survivors)
+        return unfinished + sum(score.not_reached for score in self.scores)
+
+    @property
+    def ok(self) -> bool:
+        return not (self.holes or self.surprises)

@@ -1,0 +1,142 @@
+"""The inputs that survivors are tried on, each with its answer.
+
+They are made once for all survivors, and depend on neither timing nor the cases. So an audit that
+follows a `--fix` meets no input that the first did not.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case, Job, Problem, Rules, Solution, Verdict
+from cpjudge.spec import Extreme, Spec
+from cpjudge.spec.drawer import Wish
+from cpjudge.spec.drawing import attempts, nearest_size
+from cpjudge.spec.filling import Unmet
+from cpjudge.spec.patterns import Taste
+from cpjudge.spec.rendering import render
+from cpjudge.workflows import stress
+from cpjudge.workflows.answers import reference_for
+from cpjudge.workflows.audit.clock import Deadline, map_until
+from cpjudge.workflows.audit.outcome import Options
+from cpjudge.workflows.context import Context, build_all
+from cpjudge.workflows.inputs import SPEC, BadInput, Maker, Order, Rejected, make_input
+from cpjudge.workflows.stress.schedule import MEDIUM, Schedule, Sizes, sizes_for
+
+_LARGE_SHARES = (1, 1, 0.999, 0.5, 1, 1)  # Of the greatest size.
+_HUGE = 300_000  # From this size on, half as many large inputs are made.
+_CORNER = "every value at its greatest"
+
+
+class Probes(NamedTuple):
+    cases: tuple[Case, ...] = ()  # The shortest first.
+    is_whole: bool = True  # False if time ran out.
+    warnings: tuple[str, ...] = ()
+
+
+def make_probes(
+    context: Context,
+    oracles: Sequence[Solution],
+    extremes: Sequence[Extreme],
+    options: Options,
+    deadline: Deadline,
+) -> Probes:
+    """`oracles` give the answers, as references do: the tightest bound first."""
+    problem = context.problem
+    builds = build_all(context, Maker.of(problem, list(problem.generators)).programs)
+    missing = {n: builds[p] for n, p in problem.generators.items() if builds[p].state == "missing"}
+    warnings = [f"the generator {n} is left out: {build.message}" for n, build in missing.items()]
+    sources = [SPEC] * bool(problem.spec) + [n for n in problem.generators if n not in missing]
+    if not (sources := sources or list(problem.strategies)):
+        return Probes(warnings=tuple(warnings))
+    checked_up_to = max((one.reference_up_to or 0 for one in oracles), default=math.inf)
+    sizes = sizes_for(problem, None, checked_up_to)
+    orders = [
+        *_small_orders(context, sources, sizes, options),
+        *(Order(SPEC, data=Blob(one.input)) for one in extremes),
+        *_large_orders(problem, sources, sizes, options.seed),
+    ]
+    context.progress.begin("making inputs", len(orders))
+    shared = Maker.of(problem, sources), oracles, problem.rules
+    made = map_until(context, deadline, _probe, orders, *shared)
+    cases = {one.input: one for one in made if isinstance(one, Case)}
+    complaints = {order.source: one for order, one in zip(orders, made, strict=True) if _said(one)}
+    return Probes(
+        tuple(sorted(cases.values(), key=lambda case: case.input.size)),
+        all(one is not None for one in made),
+        (*warnings, *dict.fromkeys(map(str, complaints.values()))),
+    )
+
+
+def _said(made: Case | str | None) -> bool:
+    return isinstance(made, str) and bool(made)
+
+
+def _small_orders(
+    context: Context, sources: Sequence[str], sizes: Sizes, options: Options
+) -> Iterator[Order]:
+    most = min(sizes.checked, sizes.least + MEDIUM) if sizes.is_length else sizes.checked
+    sizes = sizes._replace(checked=most, most=most)
+    asked = stress.Options(seed=options.seed, rounds=options.rounds)
+    return Schedule(context.runner, context.problem, sources, sizes, asked).orders(0)
+
+
+def _large_orders(
+    problem: Problem, sources: Sequence[str], sizes: Sizes, seed: int
+) -> Iterator[Order]:
+    """Few, since each costs a survivor as much as hundreds of small ones."""
+    rng = Random(seed)
+    programs = [name for name in sources if name in problem.generators]
+    rng.shuffle(programs)
+    is_huge = sizes.is_length and sizes.checked >= _HUGE
+    for turn, share in enumerate(_LARGE_SHARES[: 3 if is_huge else None]):
+        size = max(sizes.least, int(share * sizes.checked))
+        if problem.spec and problem.spec.size:
+            size = nearest_size(problem.spec, size)
+        if programs and (turn % 2 or not problem.spec):
+            yield Order(programs[0], rng.randrange(2**31), size)
+            programs.append(programs.pop(0))
+        elif problem.spec:
+            yield Order(SPEC, rng.randrange(2**31), size)
+    if problem.spec:
+        yield Order(_CORNER, size=sizes.checked)
+
+
+def _corner(spec: Spec, size: int) -> Blob | None:
+    """The input on which sums and products overflow, if any does."""
+    wish = Wish(nearest_size(spec, size) if spec.size else None, Taste("top", 1, 0.0), "level")
+    with contextlib.suppress(Unmet):
+        return Blob.of_chunks([render(spec, next(attempts(spec, Random(0), wish, 5))[0])])
+    return None
+
+
+def _probe(
+    worker: Worker, order: Order, maker: Maker, oracles: Sequence[Solution], rules: Rules
+) -> Case | str:
+    """The probe; or else what is wrong, which is empty if the input is merely of no use."""
+    if order.source == _CORNER and maker.spec:
+        order = Order(SPEC, data=_corner(maker.spec, order.size or 0))
+        if order.data is None:
+            return ""
+    try:
+        data, size = make_input(worker, maker, order)
+    except BadInput as complaint:
+        # A validator is there for what the spec cannot say, so the spec cannot know.
+        return "" if isinstance(complaint, Rejected) and order.source == SPEC else str(complaint)
+    case = Case("probe" if size is None else f"size {size}", data, size=size)
+    oracle = reference_for(oracles, size)
+    if rules.interactor or oracle is None:
+        return case if rules.interactor else ""
+    result = worker.judge(Job(oracle.program, case, maker.limits, rules, second_chance=False))
+    if result.verdict is not Verdict.UNCHECKED:
+        return (
+            f"{oracle.name} gets {result.verdict} on a valid input, which was left out. "
+            "`judge stress` looks for such inputs."
+        )
+    return case._replace(answer=result.output)
