@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import gc
 import importlib
 import io
 import os
@@ -47,6 +48,7 @@ def main(
         _prepare_process()
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments), home, python)
         sys.stdout.flush()
+        gc.freeze()  # The process is about to end, so a last collection would be wasted.
     except KeyboardInterrupt:
         _complain("interrupted")
         return 130
@@ -61,6 +63,8 @@ def main(
 
 def _prepare_process() -> None:
     import signal
+
+    gc.set_threshold(100_000)  # Imports and cases make many objects, and almost no garbage.
 
     def terminate(number: int, _: object) -> NoReturn:
         raise _Terminated(number)

@@ -73,13 +73,15 @@ class Builder:
         self._lock = threading.Lock()
         self._temporary = ""
 
+    def known(self, program: Program) -> Build | None:
+        return self._builds.get((program.digest, program.root))
+
     def build(self, program: Program, compile_: Compile) -> Build:
         key = (program.digest, program.root)
-        if (build := self._builds.get(key)) is None:
-            with self._locks.setdefault(key, threading.Lock()):
-                if (build := self._builds.get(key)) is None:
-                    build = self._builds[key] = self._build(program, compile_)
-        return build
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._builds:
+                self._builds[key] = self._build(program, compile_)
+            return self._builds[key]
 
     def discard(self, program: Program) -> None:
         """Free the disk that a disposable program's build takes."""

@@ -108,9 +108,8 @@ class Launcher:
 
     def start(self, request: Request, files: Sequence[int]) -> None:
         """Start a program. `files` are its stdin, its stdout, and one for each name to collect."""
-        env = {os.fsencode(name): os.fsencode(value) for name, value in request.env}
-        fields = (request.folder, request.warm_digest, tuple(request.bounds), request.collect)
-        message = wire.frame(wire.RUN, marshal.dumps((list(request.arguments), env, *fields), 2))
+        arguments, bounds, *rest = request
+        message = wire.frame(wire.RUN, marshal.dumps((list(arguments), tuple(bounds), *rest), 2))
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack(f"{len(files)}i", *files))
         with contextlib.suppress(ConnectionError):  # `receive` reports the death.
             sent = self._socket.sendmsg([message], [rights])

@@ -69,6 +69,8 @@ class Worker:
         self._gate = gate
 
     def build(self, program: Program) -> Build:
+        if known := self.station.site.builder.known(program):
+            return known
         try:
             with self._gate:
                 return self.station.build(program)

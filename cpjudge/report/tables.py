@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from cpjudge.report.text import Style, columns, markdown
 
@@ -12,15 +15,12 @@ _FILLER = "\u200b"  # Safe text never holds it.
 
 def table(headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, style: Style) -> str:
     """`align` has an `l` or an `r` for each column. Cells must be safe text already."""
-    import tabulate
-
-    tabulate.MIN_PADDING = 0  # Two more columns for each header would crowd out long names.
     if style.table_format in MARKDOWN_FORMATS:
         headers = [markdown(cell) for cell in headers]
         rows = [[markdown(cell) for cell in row] for row in rows]
     sides = ["left" if side == "l" else "right" for side in align] if rows else None
     headers, *rows = [[_widened(cell) for cell in row] for row in (headers, *rows)]
-    text = tabulate.tabulate(
+    text = _tabulate().tabulate(
         rows, headers, style.table_format, disable_numparse=True, colalign=sides
     )
     return str(text).replace(_FILLER, "")
@@ -34,6 +34,21 @@ def prose(text: str, style: Style) -> str:
     while fence in text:
         fence += "`"
     return f"{fence}text\n{text}\n{fence}"
+
+
+@functools.cache
+def _tabulate() -> ModuleType:
+    # tabulate imports this only to learn its own version, at a twentieth of a 500-case run.
+    stand_in = ModuleType("importlib.metadata")
+    vars(stand_in).update(version=lambda name: "unknown", PackageNotFoundError=LookupError)
+    sys.modules.setdefault(stand_in.__name__, stand_in)
+    try:
+        import tabulate
+    finally:
+        if sys.modules[stand_in.__name__] is stand_in:
+            del sys.modules[stand_in.__name__]
+    tabulate.MIN_PADDING = 0  # Two more columns for each header would crowd out long names.
+    return tabulate
 
 
 def _widened(cell: str) -> str:

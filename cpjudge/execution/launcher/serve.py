@@ -80,7 +80,7 @@ class Launcher:
         self.scratch = scratch
         os.chdir(scratch)
         self.scratch_mode = os.stat(scratch).st_mode
-        self.environment = dict(os.environb)
+        self.environments: dict[object, dict[bytes, bytes]] = {}
         self.can_fork = False
         self.confined = os.getpid() == 1
         self.complaints = os.dup(2)
@@ -100,7 +100,7 @@ class Launcher:
         kind, body = wire.receive(self.control, start)
         if kind != wire.RUN:  # Meant for a run that has ended since.
             return None
-        arguments, environment, folder, digest, limits, collect = marshal.loads(body)
+        arguments, limits, environment, folder, digest, collect = marshal.loads(body)
         stdin, stdout, *sinks = memoryview(ancillary[0][2]).cast("i")
         for sink in sinks:
             os.set_inheritable(sink, False)
@@ -137,8 +137,11 @@ class Launcher:
         wire.send(self.control, reply)
         return None
 
-    def _spawn(self, arguments: list[str], extra: dict[bytes, bytes], folder: str) -> int:
-        environment = self.environment | extra if extra else self.environment
+    def _spawn(self, arguments: list[str], extra: tuple[tuple[str, str], ...], folder: str) -> int:
+        if extra not in self.environments:  # Kept as bytes, which spawning need not encode.
+            added = {os.fsencode(name): os.fsencode(value) for name, value in extra}
+            self.environments[extra] = {**os.environb, **added}
+        environment = self.environments[extra]
         if folder:
             os.chdir(folder)
         try:
