@@ -31,14 +31,16 @@ class Descent:
         self.stop = stop
         self.counts = facts_of(spec).counts
         self.passed: set[bytes] = set()
-        self.data = data
-        parts = reshaped(spec, read_record(spec, data), {}, self.counts)
-        assert parts is not None  # It is valid, so it fits already.
-        self.best = parts
-        self.size = validate(spec, Blob(data))
-        self.weight = self.weigh(parts, self.size)
         self.steps = 0
-        self.last_edits: Edits = {}
+        self.taken = 0  # Which of its candidates the last step took.
+        self.move_to(data)
+
+    def move_to(self, data: bytes) -> None:
+        parts = reshaped(self.spec, read_record(self.spec, data), {}, self.counts)
+        assert parts is not None  # It is valid, so it fits already.
+        self.data, self.best = data, parts
+        self.size = validate(self.spec, Blob(data))
+        self.weight = self.weigh(parts, self.size)
 
     def weigh(self, parts: Parts, size: int | None) -> tuple[Any, ...]:
         return abs(size or 0), *parts.weight()
@@ -49,28 +51,24 @@ class Descent:
         return self.take_record((record, each) for each in edits)
 
     def take_record(self, candidates: Iterable[tuple[Record, Edits]]) -> bool:
-        offered: dict[bytes, tuple[Record, Edits]] = {}
+        offered: dict[bytes, int] = {}
 
         def inputs() -> Iterator[bytes]:
-            for candidate in candidates:
+            for number, candidate in enumerate(candidates):
                 if self.stop():
                     return
                 data = self.admit(reshaped(self.spec, *candidate, self.counts))
                 if data is not None and (key := _key(data)) not in offered:
-                    offered[key] = candidate
+                    offered[key] = number
                     yield data
 
         failing = self.first_failing(inputs())
         found = None if failing is None else _key(failing)
         # Only those before the find are known to pass, however far the caller read ahead.
-        for key, candidate in offered.items():
-            if key == found:
-                parts = reshaped(self.spec, *candidate, self.counts)
-                assert parts is not None and failing is not None
-                self.data, self.best, self.size = failing, parts, validate(self.spec, Blob(failing))
-                self.weight = self.weigh(parts, self.size)
-                self.steps += 1
-                self.last_edits = candidate[1]
+        for key, number in offered.items():
+            if failing is not None and key == found:
+                self.move_to(failing)
+                self.steps, self.taken = self.steps + 1, number
                 return True
             self.passed.add(key)
         if self.stop():

@@ -97,7 +97,7 @@ class Filler:
         for other in solving.candidates(cell, low, high, checks, names_at):
             if not first_broken(checks, names_at(other)):
                 return other
-            self.effort.wasted += 4
+            self.effort.wasted += 10
         raise Unmet(repr(broken.text), broken.line)
 
     def rows(self, fields: Sequence[Field], count: int) -> Iterator[Record | None]:

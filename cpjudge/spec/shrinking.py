@@ -29,6 +29,7 @@ from cpjudge.spec.sweeps import value_slots
 
 REDRAWS = 400
 SMALL = 12
+LONG = 2000  # Cells. Past this, a few changes to pairs of them are too unlikely to help.
 
 
 def shrink(
@@ -60,7 +61,7 @@ def shrink(
             steps = descent.steps
             for change in cheap:
                 change(descent)
-            for change in dear:
+            for change in dear if descent.weight[1] <= LONG else ():
                 if descent.steps == steps:
                     change(descent)
             if descent.steps == steps and not descent.take_record(_fresh(descent, rng, redraws)):

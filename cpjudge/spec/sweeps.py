@@ -29,16 +29,16 @@ def sweep(descent: Descent, edits_from: Callable[[int], Iterator[tuple[int, Edit
     """
     place, steps = 0, descent.steps
     while True:
-        seen: dict[int, int] = {}
+        seen: list[int] = []
 
-        def edits(start: int = place, seen: dict[int, int] = seen) -> Iterator[Edits]:
+        def edits(start: int = place, seen: list[int] = seen) -> Iterator[Edits]:
             for at, each in edits_from(start):
-                seen[id(each)] = at
+                seen.append(at)
                 yield each
 
         if not descent.take(edits()):
             return descent.steps > steps
-        place = seen[id(descent.last_edits)]
+        place = seen[descent.taken]
 
 
 def value_slots(descent: Descent) -> list[Slot]:

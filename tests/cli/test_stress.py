@@ -69,7 +69,7 @@ def replay_arguments(text):
 
 
 def test_a_seed_gives_the_same_find_at_any_width_and_the_replay_finds_it(problem):
-    folder = problem(READ + "print(max(a) + (sum(a) % 97 == 13 and n > 1))\n")
+    folder = problem(READ + "print(max(a) + (sum(a) % 97 == 13))\n")
     first = judge(folder, "stress", "a", "--no-save", "-j", 1, "--json", "-")
     second = judge(folder, *replay_arguments(first.stderr), "-j", 5, "--json", "-")
     assert json.loads(first.stdout)["failures"] == json.loads(second.stdout)["failures"] != []
@@ -128,6 +128,12 @@ def test_a_bounded_reference_never_runs_past_its_bound(problem):
     code, document = stress(problem(RIGHT, reference=brute), "--rounds", 50)
     assert (code, document["sizes"]) == (0, [1, 60])
     assert 0 < document["unchecked_rounds"] < 15
+
+
+def test_a_reference_that_is_shown_wrong_gives_no_more_answers(problem):
+    brute = "# judge: reference size <= 5\n" + RIGHT
+    folder = problem(RIGHT, reference=REFERENCE + "print(*a[1:])\n", solutions__brute=brute)
+    assert only_failure(folder, "--rounds", 45)["solution"] == "ref.py"
 
 
 def test_a_disagreement_is_saved_without_an_answer(problem):

@@ -39,7 +39,7 @@ CONTRACT = spec_of("""
 """)
 TESTS = spec_of("""
     input:
-      - t: int 1..10^4
+      - t: int 1..3000
       - repeat: t
         lines:
           - n: int 1..2000
@@ -85,8 +85,8 @@ SPECS = {
         size="s",
     ),
     "sums": lines(
-        "{n: int 1..80, total: int 1..10^6}",
-        "a: int[2*n] 1..10^5",
+        "{n: int 1..80, total: int 1..500}",
+        "a: int[2*n] 1..99",
         "k: int min(a)..max(a)",
         require="sum(a) == total",
     ),

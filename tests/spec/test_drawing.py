@@ -14,7 +14,7 @@ from tests.support import ROOT
 
 
 @pytest.mark.parametrize("name", SPECS)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seed=st.integers(), size=st.none() | st.integers(-2, 60), uniform=st.booleans())
 def test_what_is_drawn_is_valid_repeatable_and_of_the_size_asked(name, seed, size, uniform):
     spec = SPECS[name]

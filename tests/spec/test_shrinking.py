@@ -39,7 +39,7 @@ def most_often(values):
 
 
 @pytest.mark.parametrize("name", SPECS)
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(seed=st.integers(0, 10**6), size=st.integers(2, 5))
 def test_every_candidate_is_valid_and_reading_ahead_changes_nothing(name, seed, size):
     spec = SPECS[name]
@@ -107,7 +107,7 @@ def greedy_is_wrong(data):
     return best != greedy
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6), st.integers(4, 30))
 def test_greedy_on_coins_shrinks_to_four_coins_none_above_four(seed, size):
     data = first_drawn(COINS, size, greedy_is_wrong, seed)

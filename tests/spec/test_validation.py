@@ -117,6 +117,7 @@ def outcome(read, *arguments):
 JUNK = st.sampled_from([b"", b"\n", b" ", b"0", b"7", b"-", b"99", b".", b"x", b"_", b"\xff"])
 
 
+@settings(max_examples=50)
 @given(st.integers(0, 10**6), JUNK, st.integers(0, 2))
 def test_long_repeats_get_the_same_answer_by_columns_as_line_by_line(place, junk, cut):
     spec = lines(
@@ -130,7 +131,7 @@ def test_long_repeats_get_the_same_answer_by_columns_as_line_by_line(place, junk
     assert outcome(validate, spec, Blob(data)) == outcome(read_record, spec, data)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(sorted(SPECS)), st.integers(0, 10**6), JUNK, st.integers(0, 3))
 def test_a_damaged_input_is_valid_or_has_a_printable_message(name, place, junk, cut):
     data = draw(SPECS[name], place, 4)

@@ -11,13 +11,14 @@ from random import Random
 from cpjudge.blob import Blob
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Limits, Verdict
+from cpjudge.spec.shrinking import REDRAWS, shrink
 from cpjudge.workflows.context import Context
 from cpjudge.workflows.inputs import BadInput, Order
 from cpjudge.workflows.strategies import Draws, converse
-from cpjudge.workflows.stress.outcome import Find
+from cpjudge.workflows.stress.outcome import Find, Shrinking
 from cpjudge.workflows.stress.rounds import Panel, Round, in_order, play, way_of
 
-_REPEATS = 3
+_REPEATS = 4
 # An input that only just breaks a limit would pass half the time, so the shrunk one keeps a margin.
 _TIME_MARGIN = 1.25
 _MEMORY_MARGIN = 1.1
@@ -35,6 +36,7 @@ class Reduction:
     ) -> None:
         self.context = context
         self.best = find
+        self.larger = find  # The last one of a greater size.
         self.order = order
         self.draws = draws
         self.way = way_of(find)
@@ -43,41 +45,37 @@ class Reduction:
         self.tries = 0
 
     def run(self, seconds: float) -> None:
-        first = self.best
-        is_slow = first.result.verdict is Verdict.TLE
-        if (
-            first.result.verdict is Verdict.JE
-            and (first.result.cpu_s or 0) > self.panel.limits.time_s
-        ):
+        first, limits = self.best, self.panel.limits
+        if first.result.verdict is Verdict.JE and (first.result.cpu_s or 0) > limits.time_s:
             return  # A reference that is too slow needs a bound, not a smaller input.
         self.context.progress.begin(f"shrinking for {first.solution.name}", seconds)
         self.noted = time.monotonic()
-        self.deadline = float("inf")
-        self.best = first._replace(shrinking="interrupted")
-        if not self.repeats(1 if is_slow else _REPEATS):
+        self.best = confirmed = first._replace(shrinking="interrupted")
+        if not self.repeats():
             self.best = first._replace(flaky=True)
             return
-        if is_slow:
-            self.try_quickly(seconds / 3)
-        self.deadline = time.monotonic() + seconds
-        margin = _with_margin(self.panel.limits, first)
+        deadline = time.monotonic() + seconds
+        if first.result.verdict is Verdict.TLE:
+            self.try_quickly(seconds / 5)
+        self.deadline, self.larger = deadline, confirmed
+        margin = _with_margin(limits, first)
         try:
             self.shrink(self.panel._replace(trial_limits=margin))
         finally:
             if margin and self.best.case.input != first.case.input:  # Its own names the margin.
                 self.best = self.best._replace(result=self.best.result._replace(message=""))
-        finished = time.monotonic() < self.deadline
-        self.deadline = float("inf")
-        flaky = self.best.case.input != first.case.input and not self.repeats(
-            1 if is_slow else _REPEATS
-        )
-        self.best = self.best._replace(
-            shrinking="finished" if finished else "out of time", flaky=flaky
-        )
+        shrinking: Shrinking = "out of time" if self.is_late() else "finished"
+        steady = self.best.case.input == first.case.input or self.repeats()
+        if not steady and margin:  # Noise took it too near the limit, so step back.
+            self.best, steady = self.larger, True
+            if not self.repeats():
+                self.best = confirmed
+        self.best = self.best._replace(shrinking=shrinking, flaky=not steady)
 
-    def repeats(self, times: int) -> bool:
+    def repeats(self) -> bool:
         """Whether the best input fails every time, under the problem's own limits."""
         case = self.best.case
+        times = 1 if self.best.result.verdict is Verdict.TLE else _REPEATS
         answer = self.order.answer if case.input == self.order.data else None
         orders = [Order("the find", data=case.input, answer=answer)] * times
         finds = [
@@ -95,7 +93,7 @@ class Reduction:
         limits = self.panel.limits
         short = limits._replace(time_s=max(_QUICK_TIME_S, limits.time_s / 20))
         try:
-            self.shrink(self.panel._replace(trial_limits=short))
+            self.shrink(self.panel._replace(trial_limits=short), redraws=0)
         finally:
             guess, self.best = self.best, before
         if guess.case.input != before.case.input:
@@ -103,17 +101,16 @@ class Reduction:
             panel = self.panel._replace(trial_limits=_with_margin(limits, before))
             self.first_failing(panel, [Order("a candidate", data=guess.case.input)])
 
-    def shrink(self, panel: Panel) -> None:
+    def shrink(self, panel: Panel, redraws: int = REDRAWS) -> None:
         if self.draws:
             self.by_hypothesis(panel, self.draws)
         if spec := panel.maker.spec:
-            from cpjudge.spec import shrink
 
             def first_failing(inputs: Iterator[bytes]) -> bytes | None:
                 orders = (Order("a candidate", data=Blob(data)) for data in inputs)
                 return self.best.case.input.read() if self.first_failing(panel, orders) else None
 
-            shrink(spec, self.best.case.input.read(), first_failing, self.is_late)
+            shrink(spec, self.best.case.input.read(), first_failing, self.is_late, redraws)
         elif not self.draws:
             self.by_generator(panel)
 
@@ -125,6 +122,8 @@ class Reduction:
 
     def keep(self, find: Find | None) -> None:
         if find:
+            if find.case.size != self.best.case.size:
+                self.larger = self.best
             fields = ("solution", "case", "result", "camps", "reference")
             self.best = self.best._replace(**{name: getattr(find, name) for name in fields})
 
@@ -132,7 +131,7 @@ class Reduction:
         self.tries += tries
         now, size = time.monotonic(), self.best.case.size
         size_note = "" if size is None else f"size {size}, "
-        self.context.progress.advance(now - self.noted, f"{size_note}{self.tries:,} tries")
+        self.context.progress.advance(now - self.noted, f"{size_note}try {self.tries:,}")
         self.noted = now
 
     def first_failing(self, panel: Panel, orders: Iterable[Order]) -> Order | None:

@@ -156,9 +156,16 @@ class _Search:
             finally:
                 self.finds[place] = reduction.best
         out = {name for find in self.finds for name in find.names}
-        left = tuple(one for one in self.panel.solutions if one.name not in out)
-        witnesses = tuple(one for one in self.panel.witnesses if one.name not in out)
-        self.panel = self.panel._replace(solutions=left, witnesses=witnesses)
+
+        def without(group: Sequence[Solution]) -> tuple[Solution, ...]:
+            return tuple(one for one in group if one.name not in out)
+
+        # One that has failed must not go on giving answers either.
+        self.panel = self.panel._replace(
+            solutions=without(self.panel.solutions),
+            references=without(self.panel.references),
+            witnesses=without(self.panel.witnesses),
+        )
 
     def outcome(self) -> StressOutcome:
         panel = self.first_panel
