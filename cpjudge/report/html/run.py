@@ -49,6 +49,24 @@ def run_page(
     outcome: RunOutcome, detail: Detail, debug: bool = False, with_outputs: bool = False
 ) -> str:
     """`with_outputs` shows what every solution printed, for the one input of `--input`."""
+    cards = cards_of(outcome, detail, with_outputs)
+    anchors = {(card.solution, card.result.case): card.anchor for card in cards}
+    return render(
+        "run.html",
+        outcome.problem,
+        outcome.ok,
+        closing_line(outcome, Style()),
+        outcome=outcome,
+        rows=[_row(one, outcome, debug, anchors) for one in outcome.solutions],
+        cards=cards,
+        disputes=disputes_of(outcome),
+        notes=[*outcome.warnings, *notes(outcome, Style())],
+        with_outputs=with_outputs,
+    )
+
+
+def cards_of(outcome: RunOutcome, detail: Detail, with_outputs: bool = False) -> list[Card]:
+    """The results that are worth showing in full, the unexpected ones first."""
     cases = {case.name: case for case in outcome.cases}
     cards = [
         Card(
@@ -62,20 +80,12 @@ def run_page(
         for index, one in enumerate(outcome.solutions)
         for number, result in enumerate(one.results if with_outputs else _shown(one, cases))
     ]
-    anchors = {(card.solution, card.result.case): card.anchor for card in cards}
-    disputes = list(outcome.disputes.items())[:_MOST_FAILURES]
-    return render(
-        "run.html",
-        outcome.problem,
-        outcome.ok,
-        closing_line(outcome, Style()),
-        outcome=outcome,
-        rows=[_row(one, outcome, debug, anchors) for one in outcome.solutions],
-        cards=sorted(cards, key=lambda card: card.expected),
-        disputes=[(name, dispute(cases[name], camps)) for name, camps in disputes],
-        notes=[*outcome.warnings, *notes(outcome, Style())],
-        with_outputs=with_outputs,
-    )
+    return sorted(cards, key=lambda card: card.expected)
+
+
+def disputes_of(outcome: RunOutcome) -> list[tuple[str, list[Panel]]]:
+    disputed = [case for case in outcome.cases if case.name in outcome.disputes][:_MOST_FAILURES]
+    return [(case.name, dispute(case, outcome.disputes[case.name])) for case in disputed]
 
 
 def _shown(one: SolutionOutcome, cases: Mapping[str, Case]) -> list[Result]:

@@ -1,0 +1,227 @@
+"""From times and memory at several sizes to a complexity, and to the largest size that fits."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import statistics
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from cpjudge.model import Limits, Result, Verdict
+
+LEAST_POINTS = 4
+_NOISE_S = 0.002
+_NOISE_MIB = 1.5
+_WINDOW = 60  # Lower-order terms matter little within this factor of the largest figure.
+# The power, and the fitted exponents that get its name. Caches steepen a real curve a little.
+_CLASSES = {
+    "1": (0.0, -0.1, 0.15),
+    "sqrt n": (0.5, 0.42, 0.58),
+    "n": (1.0, 0.75, 1.3),
+    "n sqrt n": (1.5, 1.42, 1.58),
+    "n^2": (2.0, 1.7, 2.5),
+    "n^3": (3.0, 2.6, 3.5),
+    "n^4": (4.0, 3.6, 4.5),
+    "n^5": (5.0, 4.6, 5.5),
+}
+_WITH_LOG = {"1": "log n", "n": "n log n"}
+# To take a millisecond at all, c^n must already rise faster than this power of n does.
+_EXPONENTIAL_POWER = 6.5
+_NARROW = 1.25  # A pass and a failure this close make the largest size a measured one.
+
+Pairs = Sequence[tuple[int, float]]  # A size, and what it costs beyond the smallest input.
+
+
+class Point(NamedTuple):
+    """One solution at one size."""
+
+    size: int
+    times_s: tuple[float, ...]
+    memory_mib: float
+    memory_is_floor: bool = False
+    checked: bool = False
+
+    @property
+    def cpu_s(self) -> float:
+        """The least, since other work on the machine only ever adds time."""
+        return min(self.times_s)
+
+
+class Fit(NamedTuple):
+    complexity: str | None = None
+    exponent: float | None = None
+    doubt: str = ""  # Why there is no complexity.
+    pairs: Pairs = ()  # What it was fitted to.
+
+
+class Reach(NamedTuple):
+    """The largest size that fits the limits."""
+
+    size: int
+    kind: Literal["measured", "extrapolated", "at least"]
+    limited_by: str = ""  # `time`, `memory`, or the verdict of another failure.
+
+
+class Curve(NamedTuple):
+    points: tuple[Point, ...]  # By size.
+    time: Fit
+    memory: Fit
+    reach: Reach | None
+    end: tuple[int, Result] | None  # The smallest size that failed.
+
+
+def base_time_s(points: Sequence[Point]) -> float:
+    """Start-up, and whatever else the solution does for any input."""
+    return min(point.cpu_s for point in points[:2])
+
+
+def time_noise_s(points: Sequence[Point]) -> float:
+    return max(_NOISE_S, base_time_s(points) / 2)
+
+
+def time_pairs(points: Sequence[Point]) -> Pairs:
+    base_s = base_time_s(points)
+    return _above_noise([(p.size, p.cpu_s - base_s) for p in points], time_noise_s(points))
+
+
+def fit_time(points: Sequence[Point], went_all_the_way: bool = False) -> Fit:
+    """`went_all_the_way` says that no larger input could be made, so a flat curve is flat."""
+    if points and (pairs := time_pairs(points)):
+        # Compiling just in time costs a constant that the smallest inputs do not pay.
+        return fit(pairs, most_offset=base_time_s(points) / 2)
+    if went_all_the_way and points[-1].size >= 10**5 * points[0].size:
+        return Fit("1", 0.0)
+    return Fit(doubt="its own work never rose above the noise")
+
+
+def fit_memory(points: Sequence[Point]) -> Fit:
+    if not points:
+        return Fit()
+    base_mib = _base_memory_mib(points)
+    extra = [(p.size, 0 if p.memory_is_floor else p.memory_mib - base_mib) for p in points]
+    if pairs := _above_noise(extra, max(_NOISE_MIB, base_mib / 5)):
+        return fit(pairs, least_points=3, with_logs=False)
+    return Fit(doubt="flat")
+
+
+def fit(
+    pairs: Pairs,
+    most_offset: float = 0.0,
+    least_points: int = LEAST_POINTS,
+    with_logs: bool = True,
+) -> Fit:
+    """Name the growth from the Theil-Sen slope of log cost against log size.
+
+    A constant of up to `most_offset` is taken off first, if that makes the line straighter.
+    """
+    if len(pairs) < 2:
+        return Fit(doubt="too few sizes rose above the noise", pairs=pairs)
+    most_offset = min(most_offset, 0.8 * min(cost for _, cost in pairs))
+    offsets = [most_offset * step / 8 for step in range(9)] if len(pairs) > 3 else [0.0]
+    scatter, offset, exponent = min(_power_law(pairs, offset) for offset in offsets)
+    logs = [(math.log(size), math.log(cost - offset)) for size, cost in pairs]
+    rise, span = math.log(pairs[-1][1] / pairs[0][1]), logs[-1][0] - logs[0][0]
+    unnamed = Fit(None, exponent, pairs=pairs)
+    if exponent > _EXPONENTIAL_POWER and len(pairs) >= 3 and rise > math.log(8):
+        return unnamed._replace(complexity="exponential")
+    is_short = rise < math.log(4) and span < math.log(8)
+    if len(pairs) < least_points or is_short:
+        return unnamed._replace(doubt="too few sizes rose above the noise")
+    if scatter > 0.3:
+        return unnamed._replace(doubt="the figures follow no one curve")
+    name = next((name for name, (_, low, high) in _CLASSES.items() if low <= exponent <= high), "")
+    # A curve that is still bending toward a whole power passes through the halves.
+    if not name or ("sqrt" in name and (rise < math.log(20) or scatter > 0.12)):
+        return unnamed._replace(doubt=f"an exponent of {exponent:.2f} could be several things")
+    if with_logs and name in _WITH_LOG and _log_fits_clearly_better(logs, _CLASSES[name][0]):
+        name = _WITH_LOG[name]
+    return unnamed._replace(complexity=name)
+
+
+def curve_of(
+    points: Sequence[Point],
+    end: tuple[int, Result] | None,
+    limits: Limits,
+    went_all_the_way: bool = False,
+) -> Curve:
+    time, memory = fit_time(points, went_all_the_way), fit_memory(points)
+    if time.complexity is None and not memory.pairs:
+        memory = Fit()  # It may only be that the sizes were small.
+    reach = _reach(points, end, limits, time, memory) if points else None
+    return Curve(tuple(points), time, memory, reach, end)
+
+
+def is_narrow(passed: int, failed: int) -> bool:
+    return failed <= passed + 1 or (passed > 50 and failed <= passed * _NARROW)
+
+
+def _reach(
+    points: Sequence[Point], end: tuple[int, Result] | None, limits: Limits, time: Fit, memory: Fit
+) -> Reach:
+    top = points[-1].size
+    cause = ""
+    if end:
+        causes = {Verdict.TLE: "time", Verdict.MLE: "memory", Verdict.OLE: "output"}
+        cause = causes.get(end[1].verdict, str(end[1].verdict))
+        is_steep = time.complexity == "exponential" and end[0] > top * 1.1
+        if end[0] == top + 1 or (is_narrow(top, end[0]) and not is_steep):
+            return Reach(top, "measured", cause)
+    guesses = {
+        "time": _size_at(time, limits.time_s - base_time_s(points)),
+        "memory": _size_at(memory, limits.memory_mib - _base_memory_mib(points)),
+    }
+    limit = min(guesses, key=lambda name: guesses[name])
+    if guesses[limit] == math.inf or time.complexity is None or (end and cause not in guesses):
+        return Reach(top, "at least", cause)
+    size = int(guesses[limit])
+    size = round(size, min(0, 2 - len(str(size))))
+    return Reach(max(top, min(size, end[0] - 1) if end else size), "extrapolated", limit)
+
+
+def _size_at(found: Fit, cost: float) -> float:
+    """Where the curve reaches `cost`, going on from its last points."""
+    if found.exponent is None or found.exponent < 0.25 or len(found.pairs) < 3 or cost <= 0:
+        return math.inf
+    last = found.pairs[-3:]
+    if found.complexity == "exponential":
+        rate = _slope([(size, math.log(spent)) for size, spent in found.pairs])
+        return statistics.median(size + math.log(cost / spent) / rate for size, spent in last)
+    root = 1 / found.exponent
+    return statistics.median(size * math.pow(cost / spent, root) for size, spent in last)
+
+
+def _base_memory_mib(points: Sequence[Point]) -> float:
+    # A figure at the launcher's floor says only that the program is small.
+    return 1.0 if points[0].memory_is_floor else min(point.memory_mib for point in points)
+
+
+def _above_noise(pairs: Pairs, noise: float) -> Pairs:
+    """The run of sizes at the top, so that a spike at a small size counts for nothing."""
+    least = max(noise, pairs[-1][1] / _WINDOW)
+    kept = list(itertools.takewhile(lambda pair: pair[1] >= noise, reversed(pairs)))
+    return [pair for rank, pair in enumerate(kept) if pair[1] >= least or rank < LEAST_POINTS][::-1]
+
+
+def _power_law(pairs: Pairs, offset: float) -> tuple[float, float, float]:
+    """For cost = offset + factor * size^exponent: the scatter of log cost, offset and exponent."""
+    logs = [(math.log(size), math.log(cost - offset)) for size, cost in pairs]
+    exponent = _slope(logs)
+    level = statistics.median(y - exponent * x for x, y in logs)
+    modelled = (offset + math.exp(level + exponent * x) for x, _ in logs)
+    errors = [math.log(cost / model) for (_, cost), model in zip(pairs, modelled, strict=True)]
+    return statistics.pstdev(errors), offset, exponent
+
+
+def _log_fits_clearly_better(logs: Sequence[tuple[float, float]], power: float) -> bool:
+    if len(logs) < 6 or logs[0][0] <= 0:
+        return False
+    plain = statistics.pstdev([y - power * x for x, y in logs])
+    return plain > 0.04 and plain > 3 * statistics.pstdev(
+        [y - power * x - math.log(x) for x, y in logs]
+    )
+
+
+def _slope(points: Sequence[tuple[float, float]]) -> float:
+    pairs = itertools.combinations(points, 2)
+    return statistics.median((y2 - y1) / (x2 - x1) for (x1, y1), (x2, y2) in pairs)

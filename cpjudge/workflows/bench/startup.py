@@ -1,0 +1,91 @@
+"""Programs that do nothing, whose time is what a language takes to start."""
+
+from __future__ import annotations
+
+import dataclasses
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.execution.builds import Build, self_test_program
+from cpjudge.execution.forking import preload_for
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case, Job, Language, Limits, Program, Rules, Solution, Verdict
+from cpjudge.workflows.context import Context, build_all
+
+# By family. A self-test will do for the others, but it reads input, which can cost a JVM as much
+# again as starting does.
+_EMPTY = {
+    "python": "pass\n",
+    "c": "int main(void) { return 0; }\n",
+    "java": "public class Main { public static void main(String[] args) {} }\n",
+    "javascript": "\n",
+    "csharp": "class Empty { static void Main() {} }\n",
+    "rust": "fn main() {}\n",
+    "go": "package main\n\nfunc main() {}\n",
+    "kotlin": "fun main() {}\n",
+}
+_CASE = Case("start-up", Blob(b"20 22\n"))
+_ROOMY_TIME_S = 10.0
+_COLD_RUNS = 3
+
+
+class Idler(NamedTuple):
+    """An empty program that starts exactly as some solution does."""
+
+    job: Job
+    is_warm: bool
+
+
+def idlers_for(context: Context, solutions: Sequence[Solution]) -> dict[str, Idler]:
+    """By solution. One is missing if its language has no such program that runs."""
+    builds = build_all(context, (one.program for one in solutions))
+    programs = {
+        one.name: program
+        for one in solutions
+        if builds[one.program].state == "ready"
+        and (program := _empty_like(one.program.language, builds[one.program]))
+    }
+    builds = build_all(context, programs.values())
+    jobs = {program: _job(program, context.problem.limits) for program in programs.values()}
+    working = {
+        program: Idler(job, builds[program].preload is not None)
+        for program, job in jobs.items()
+        if context.runner.submit(Worker.judge, job).result().verdict is Verdict.UNCHECKED
+    }
+    return {name: working[program] for name, program in programs.items() if program in working}
+
+
+def cold_startup_s(context: Context, idler: Idler) -> float:
+    """What a real interpreter takes to start, for a language that runs as a warm fork."""
+    program = _never_forked(_program(idler.job.program.language, _EMPTY["python"]))
+    job = idler.job._replace(program=program)
+    runs = [context.runner.submit(Worker.judge, job).result() for _ in range(_COLD_RUNS)]
+    return statistics.median(run.cpu_s or 0 for run in runs)
+
+
+def _empty_like(language: Language, build: Build) -> Program | None:
+    if build.preload:  # The same imports select the same warm interpreter.
+        return _program(language, "".join(f"import {module}\n" for module in build.preload))
+    if not (text := _EMPTY.get(language.family, language.self_test)):
+        return None
+    program = _program(language, text)
+    return program if build.preload is not None else _never_forked(program)
+
+
+def _program(language: Language, text: str) -> Program:
+    return self_test_program(language._replace(self_test=text))
+
+
+def _never_forked(program: Program) -> Program:
+    """Only the built-in command is forked, so spell the same command another way."""
+    if preload_for(program) is None:
+        return program
+    run = tuple(word for word in program.language.run if word != "{flags}")
+    return dataclasses.replace(program, language=program.language._replace(run=run))
+
+
+def _job(program: Program, limits: Limits) -> Job:
+    # The memory limit stays, since it sets the size of a JVM's heap.
+    return Job(program, _CASE, limits._replace(time_s=_ROOMY_TIME_S), Rules(), second_chance=False)
