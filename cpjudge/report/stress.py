@@ -53,7 +53,10 @@ def coverage_text(outcome: StressOutcome) -> str:
     covered = outcome.coverage
     parts = []
     if covered.rounds or not covered.cases:
-        text = f"{plural(covered.rounds, 'round')} in {outcome.seconds:.1f} s"
+        # After a find, most of the time was shrinking's.
+        text = plural(covered.rounds, "round") + f" in {outcome.seconds:.1f} s" * (
+            not outcome.finds
+        )
         text += f": {plural(covered.distinct, 'distinct input')}"
         if covered.sizes:
             least, most = covered.sizes

@@ -21,12 +21,13 @@ from cpjudge.spec.nodes import (
     count_of,
     define_totals,
 )
-from cpjudge.spec.patterns import Taste, log_uniform
-from cpjudge.spec.ranges import facts_of, least_of
+from cpjudge.spec.patterns import UNIFORM, Taste, log_uniform
+from cpjudge.spec.ranges import facts_of, least_of, size_is_length
 from cpjudge.spec.solving import first_broken, sum_limits
 
 PASS_ATTEMPTS = 12
 LONG_REPEAT = 200
+LARGE = 1000
 
 
 class Pin(NamedTuple):
@@ -68,6 +69,8 @@ class Drawer:
         self.facts = facts_of(spec)
         self.names: Names = {}
         self.filler = Filler(rng, wish.taste if attempt < 20 else None, self.names, effort)
+        if (wish.size or 0) >= LARGE and size_is_length(spec) and rng.random() < 0.4:
+            self.filler.shared = UNIFORM  # Slow programs often need many different values.
         self.allowances: list[_Allowance] = []
         self.passes = 1  # Of all the repeats around the current field, multiplied.
         self.featured = True  # Whether this is the pass that takes the size and the pin.

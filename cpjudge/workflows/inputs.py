@@ -24,7 +24,6 @@ class Maker(NamedTuple):
     generators: dict[str, Program]
     validators: tuple[Referee, ...]
     limits: Limits
-    uniform: bool = False
 
     @classmethod
     def of(cls, problem: Problem, sources: Sequence[str]) -> Maker:
@@ -45,6 +44,7 @@ class Order(NamedTuple):
     data: Blob | None = None
     answer: Blob | None = None
     under_bytes: int | None = None  # An input this long is of no interest.
+    uniform: bool = False  # The spec draws with no lean.
 
     @property
     def origin(self) -> str:
@@ -115,7 +115,7 @@ def _made(worker: Worker, maker: Maker, order: Order) -> Blob:
 
     assert maker.spec is not None
     try:
-        return Blob.of_chunks([draw(maker.spec, order.seed, order.size, uniform=maker.uniform)])
+        return Blob.of_chunks([draw(maker.spec, order.seed, order.size, uniform=order.uniform)])
     except ProblemError as error:
         raise Undrawable(str(error)) from None
 

@@ -69,9 +69,9 @@ def replay_arguments(text):
 
 
 def test_a_seed_gives_the_same_find_at_any_width_and_the_replay_finds_it(problem):
-    folder = problem(READ + "print(max(a) + (sum(a) % 97 == 13))\n")
+    folder = problem(READ + "print(max(a) + (sum(a) % 13 == 11 and n < 3))\n")
     first = judge(folder, "stress", "a", "--no-save", "-j", 1, "--json", "-")
-    second = judge(folder, *replay_arguments(first.stderr), "-j", 5, "--json", "-")
+    second = judge(folder, *replay_arguments(first.stderr), "-j", 3, "--json", "-")
     assert json.loads(first.stdout)["failures"] == json.loads(second.stdout)["failures"] != []
     assert not (folder / "cases").exists()
 
@@ -108,6 +108,12 @@ def test_crashes_and_limits_are_found_and_shrunk(problem, fault, verdict):
     folder = problem(RIGHT + f"if n > 1:\n    {fault}\n", settings)
     failure = only_failure(folder, "--memory-limit", 48)
     assert (failure["verdict"], failure["input"]) == (verdict, "2\n1 1\n")
+
+
+def test_a_large_input_of_many_different_values_comes_early(problem):
+    settings = "input:\n  - n: int 1..3000\n  - a: int[n] 1..10^9\n"
+    folder = problem(RIGHT + "assert len(set(a)) < 2990\n", settings)
+    assert only_failure(folder, "--rounds", 25, "--shrink-seconds", 0.01)["verdict"] == "RE"
 
 
 def test_shrinking_does_not_slip_to_another_crash(problem):

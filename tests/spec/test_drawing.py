@@ -1,4 +1,5 @@
 import collections
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.spec import draw, size_range, unreached, validate
-from tests.spec.samples import COINS, CONTRACT, SPECS, TESTS, graph, lines
+from tests.spec.samples import COINS, CONTRACT, SPECS, TESTS, graph, lines, spec_of
 from tests.support import ROOT
 
 
@@ -125,6 +126,16 @@ def test_the_inputs_given_for_unreached_bounds_reach_them(name):
     extremes = unreached(SPECS[name], [])
     assert extremes
     assert unreached(SPECS[name], [Blob(extreme.input) for extreme in extremes]) == []
+
+
+def test_the_specs_in_the_manual_can_be_drawn():
+    page = (ROOT / "docs/input-spec.md").read_text()
+    specs = [spec_of(text) for text in re.findall(r"```yaml\n(input:.*?)```", page, re.DOTALL)]
+    types = re.findall(r"`([^`]+)`", " ".join(re.findall(r"(?m)^\| (`.*?`) \|", page)[:14]))
+    specs += [lines("{n: int 1..9, m: int 1..9}", f"x: {text}") for text in types]
+    assert len(specs) > 15
+    for spec in specs:
+        assert validate(spec, Blob(draw(spec, 1, 4))) == 4
 
 
 @pytest.mark.long

@@ -30,7 +30,7 @@ def assemble(
     context: Context, solutions: Sequence[Solution], sources: Sequence[str], options: Options
 ) -> Assembled:
     problem = context.problem
-    maker = Maker.of(problem, sources)._replace(uniform=options.uniform)
+    maker = Maker.of(problem, sources)
     references = list(options.references or references_of(problem, solutions))
     witnesses = []
     if problem.rules.interactor:

@@ -21,7 +21,7 @@ SMALL = 12
 MEDIUM = 100
 LONGEST = 10**6  # Unless --max-size asks for more.
 _OPENING = (0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9)  # Above the least size.
-_FIRST_LARGEST = (24, 41)  # So that even slow solutions meet the largest size.
+_FIRST_LARGEST = (24, 41, 60, 90)  # So that even slow solutions meet the largest size.
 _STRATEGIES_FROM = 100  # Most bugs fall before Hypothesis would have started.
 _EXAMPLES = 200
 
@@ -75,7 +75,10 @@ class Schedule:
             rng = Random(self.options.seed * 2**32 + number)
             source = self._source(number)
             if source not in self.problem.strategies:
-                yield Order(source, rng.randrange(2**31), self._size(rng, number, source))
+                seed, size = rng.randrange(2**31), self._size(rng, number, source)
+                # Few large inputs fit in the budget, and the plain random one must be among them.
+                plain = self.options.uniform or number == _FIRST_LARGEST[0]
+                yield Order(source, seed, size, uniform=plain)
                 continue
             if number not in self._given:
                 self._given[number] = next(self._examples.setdefault(source, self._drawn(source)))
@@ -95,7 +98,7 @@ class Schedule:
     def _size(self, rng: Random, number: int, source: str) -> int | None:
         least, checked, most, is_length, free = self.sizes
         # A large input costs as much as hundreds of small ones, so it comes that much less often.
-        period = min(max(16, most // 1000), 400) if is_length else 4
+        period = min(max(16, most // 2000), 300) if is_length else 4
         if self.options.uniform:
             size = rng.randint(least, most)
         elif number < len(_OPENING):
