@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,38 +44,37 @@ class ClusterBuilder(Builder):
             return build._replace(message=f"on the worker {self._worker_name}, {build.message}")
         if build.state != "ready":
             return build
-        stamp, folder = self.stamps.get(program.language), Path(build.folder)
+        stamp, folder = self.stamps.get(toolset(program.language)), Path(build.folder)
         if stamp is None or store.recall(folder, folder / "src") != digest_of({}):
             # It read files of this worker's own, of which the others may have other versions.
             return build._replace(fingerprint=os.urandom(16).hex())
         settings = self.settings
         modes = settings.cold, settings.debug, settings.sandbox
-        content = program.files, program.sources, sorted(program.borrowed)
+        content = program.files, program.sources, sorted(program.borrowed), program.language.include
         return build._replace(fingerprint=digest_of(stamp, content, modes))
 
 
-def adopted(value: object, judges_python: str) -> object:
-    """A program or language as this machine should read it. Anything else stays as it is."""
-    if isinstance(value, Language) and value.interpreter == judges_python:
-        return value._replace(interpreter=sys.executable)
-    if isinstance(value, Program):
-        language = adopted(value.language, judges_python)
-        assert isinstance(language, Language)
-        return _below_its_include_folders(dataclasses.replace(value, language=language))
-    return value
-
-
-def _below_its_include_folders(program: Program) -> Program:
-    """An include folder that holds the whole program has to be part of the program's copy."""
-    root = program.root
-    above = [path for path in map(Path, program.language.include) if root and path in root.parents]
-    if root is None or not above:
+def self_contained(program: Program) -> Program:
+    """The program with its include folders found among its own files, wherever those are put."""
+    language, root = program.language, program.root
+    if root is None or not language.include:
         return program
-    prefix = root.relative_to(min(above))
+    folders = [Path(folder) for folder in language.include]
+    top = min((folder for folder in folders if folder in root.parents), default=root)
+    if not any("{include}" in word for word in language.run):  # A build starts in the top folder.
+        include = (str(f.relative_to(top) if f.is_relative_to(top) else f) for f in folders)
+        language = language._replace(include=tuple(include))
+    prefix = root.relative_to(top)
     return dataclasses.replace(
         program,
-        root=min(above),
-        files=tuple((f"{prefix}/{name}", data) for name, data in program.files),
-        sources=tuple(f"{prefix}/{name}" for name in program.sources),
-        borrowed=frozenset(f"{prefix}/{name}" for name in program.borrowed),
+        language=language,
+        root=top,
+        files=tuple((str(prefix / name), data) for name, data in program.files),
+        sources=tuple(str(prefix / name) for name in program.sources),
+        borrowed=frozenset(str(prefix / name) for name in program.borrowed),
     )
+
+
+def toolset(language: Language) -> Language:
+    """The language without what `self_contained` changes, which has no bearing on its tools."""
+    return language._replace(include=())

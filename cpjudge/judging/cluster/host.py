@@ -20,10 +20,10 @@ from cpjudge.execution.builds import Settings
 from cpjudge.execution.launchers import remove_folder
 from cpjudge.execution.station import CancelledError, Site, Station
 from cpjudge.execution.store import cache_folder
-from cpjudge.judging.cluster.builder import ClusterBuilder, Tools, adopted
+from cpjudge.judging.cluster.builder import ClusterBuilder, Tools, self_contained
 from cpjudge.judging.cluster.parcels import Catalogue, Span, pack, unpack
 from cpjudge.judging.worker import Gate, Worker
-from cpjudge.model import Language
+from cpjudge.model import Language, Program
 
 _LEASE_CHECK_S = 0.1
 
@@ -44,14 +44,13 @@ class Reply(NamedTuple):
 
 
 class Session:
-    def __init__(self, settings: Settings, judges_python: str, name: str, scratch: Path) -> None:
+    def __init__(self, settings: Settings, name: str, scratch: Path) -> None:
         cache = cache_folder(Path("cluster"), trusted=False) if settings.cache else None
         hidden = tuple(p for p in (Path.cwd(), scratch, cache) if p and p != p.parent)
         settings = settings._replace(cache=cache, hidden=hidden, in_place=False)
         self.site = Site(settings)
         self.site.builder = self._builder = ClusterBuilder(settings, name)
-        self._judges_python = judges_python
-        self._folder = Path(tempfile.mkdtemp(prefix="cpjudge-", dir=scratch))
+        self._folder = Path(tempfile.mkdtemp(prefix="cpjudge-session-", dir=scratch))
         self._gate = Gate()
         self._workers: dict[int, Worker] = {}  # By thread.
         self._catalogue = Catalogue()
@@ -60,7 +59,7 @@ class Session:
         self._closing = threading.Lock()
 
     def survey(self, languages: Sequence[Language]) -> list[Tools]:
-        return [self._builder.tools(self._adopted(language)) for language in languages]
+        return [self._builder.tools(language) for language in languages]
 
     def store(self, pieces: Sequence[tuple[str, int, bytes]]) -> None:
         for digest, offset, data in pieces:
@@ -70,7 +69,7 @@ class Session:
         return [self._blob(digest).slice(offset, length) for digest, offset, length in page]
 
     def perform(self, body: bytes, stamps: dict[Language, str]) -> Reply:
-        self._builder.stamps |= {self._adopted(each): stamp for each, stamp in stamps.items()}
+        self._builder.stamps |= stamps
         if (thread := threading.get_ident()) not in self._workers:
             self._workers[thread] = Worker(Station(self.site), self._gate)
         task, arguments = unpack(body, self._blob, self._value)
@@ -125,14 +124,12 @@ class Session:
     def _value(self, digest: str) -> object:
         if digest not in self._catalogue.values:
             pickled = self._blob(digest)
-            self._catalogue.add(self._adopted(pickle.loads(pickled.read())), pickled)
+            value = pickle.loads(pickled.read())
+            self._catalogue.add(self_contained(value) if type(value) is Program else value, pickled)
         return self._catalogue.values[digest]
 
-    def _adopted(self, value: object) -> Any:
-        return adopted(value, self._judges_python)
 
-
-def open_session(lease: str, settings: Settings, judges_python: str) -> Welcome:
+def open_session(lease: str, settings: Settings) -> Welcome:
     """Runs as the Dask task `lease`, and the session lasts as long as Dask keeps that task.
 
     The scheduler drops a client's tasks when its connection ends, so a judge that is killed
@@ -142,7 +139,7 @@ def open_session(lease: str, settings: Settings, judges_python: str) -> Welcome:
 
     dask_worker: Any = distributed.get_worker()
     scratch = Path(dask_worker.local_directory)
-    session = Session(settings, judges_python, str(dask_worker.name), scratch)
+    session = Session(settings, str(dask_worker.name), scratch)
     # Dask may run this again on a restarted worker, which must not pass for the old one.
     name = os.urandom(16).hex()
     _sessions[name] = session

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import errno
 import logging
 import os
 import pickle
 import re
+import socket
+import ssl
 import threading
 import warnings
 from collections.abc import Callable, Coroutine
@@ -22,9 +25,11 @@ from cpjudge.judging.cluster.release import disagreement
 
 T = TypeVar("T")
 
-_CONNECT_S = 4
+_CONNECT_S = 3
+_HANDSHAKE_S = 2
+_PROBE_S = 1
 _CLOSE_S = 0.3
-_ADDRESS = r"(?:(?P<scheme>\w+)://)?[^\s/]+:\d{1,5}/?"
+_ADDRESS = r"(?:(?:tcp|tls|wss?)://)?[^\s/]+:([0-9]{1,5})/?"
 _TLS_SETTINGS = "distributed.comm.tls.ca-file, .client.cert and .client.key"
 
 
@@ -42,7 +47,7 @@ class Link:
     """Dask's client on a thread of its own. Any thread may call these, and none of them blocks."""
 
     def __init__(self, address: str) -> None:
-        if not re.fullmatch(_ADDRESS, address):
+        if not (parts := re.fullmatch(_ADDRESS, address)) or int(parts[1]) > 65535:
             raise JudgeError(
                 f"'{address}' is not a scheduler's address. Give the one that `dask scheduler` "
                 "prints, such as tcp://HOST:8786."
@@ -116,11 +121,11 @@ class Link:
                 name="cpjudge",
                 timeout=_CONNECT_S,
             )
-            async with asyncio.timeout(2 * _CONNECT_S):
+            async with asyncio.timeout(_CONNECT_S + _HANDSHAKE_S):
                 await self._client
                 versions = await self._client.scheduler.versions()
         except Exception as error:
-            raise JudgeError(_why_unreachable(self.address, error)) from None
+            raise JudgeError(await _why_unreachable(self.address, error)) from None
         if difference := disagreement({"distributed": versions["packages"]["distributed"]}):
             raise JudgeError(f"the scheduler at {self.address} {difference}")
 
@@ -146,19 +151,38 @@ def _silence_dask() -> None:
     warnings.filterwarnings("ignore", module=r"distributed\b")
 
 
-def _why_unreachable(address: str, error: BaseException) -> str:
-    cause = error
-    while cause.__cause__:
-        cause = cause.__cause__
-    text = str(cause).partition("\n")[0]
+async def _why_unreachable(address: str, error: Exception) -> str:
     start = f"cannot reach a scheduler at {address}"
-    if "ConnectionRefused" in text or isinstance(cause, ConnectionRefusedError):
-        return f"{start}: the connection was refused. Check the address, or start: dask scheduler"
-    if "SSLContext" in text:
+    if "SSLContext" in str(error):
         return f"{start}: no certificate is set. Give Dask the settings {_TLS_SETTINGS}."
-    if "encryption required" in text:
+    if "encryption required" in str(error):
         return f"{start}: Dask's settings require encryption. Start the address with tls://"
-    reason = re.sub(r"^in <.*?>: ", "", text).rstrip(".") or "it does not answer"
+    if isinstance(error, FileNotFoundError | PermissionError | ssl.SSLError):
+        return f"{start}: cannot load a certificate ({error}). Check Dask's {_TLS_SETTINGS}."
+    if obstacle := await _obstacle(address):
+        return f"{start}: {obstacle}. Check the address, and that `dask scheduler` runs there."
     if address.startswith("tls://"):
-        return f"{start} ({reason}). Check the address, and Dask's settings {_TLS_SETTINGS}."
-    return f"{start} ({reason}). Check the address, which starts with tls:// if it uses TLS."
+        return (
+            f"{start}: the port is open, but no TLS session comes of it. Check that the scheduler "
+            f"uses TLS, and that one authority signed both certificates ({_TLS_SETTINGS})."
+        )
+    return (
+        f"{start}: the port is open, but it does not answer as a scheduler. Check the port, and "
+        "start the address with tls:// if the scheduler uses TLS."
+    )
+
+
+async def _obstacle(address: str) -> str:
+    """What stops a plain connection, if anything. Dask reports all such faults as a timeout."""
+    name, _, port = address.rpartition("/")[2].rpartition(":")
+    try:
+        async with asyncio.timeout(_PROBE_S):
+            _, writer = await asyncio.open_connection(name.strip("[]"), int(port))
+    except TimeoutError:
+        return "the host does not answer"
+    except (socket.gaierror, UnicodeError):
+        return "the host's name is unknown"
+    except OSError as error:  # With no number, each of the host's addresses failed.
+        return os.strerror(error.errno or errno.ECONNREFUSED).lower()
+    writer.close()
+    return ""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import os
 import pickle
-import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -67,7 +66,7 @@ class Member:
             )
         if difference := disagreement(self._result(asked)):
             raise JudgeError(f"the worker {self.address} {difference}")
-        opening = Call(host.answer, host.open_session, self._lease, settings, sys.executable)
+        opening = Call(host.answer, host.open_session, self._lease, settings)
         welcome: host.Welcome = self._answer(self._link.submit(self.address, opening, self._lease))
         self._session = welcome.session
         return welcome.warnings

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import copyreg
 import dataclasses
 import io
 import pickle
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.judging.cluster.builder import toolset
 from cpjudge.model import MIB, Language, Program
 from cpjudge.spec import Spec
 
@@ -63,7 +66,7 @@ def pack(value: object, pickled_apart: Callable[[object], Blob | None]) -> Parce
             if kind in (Program, Language, Spec) and (part := pickled_apart(item)):
                 parts[part.digest] = part
                 if kind is not Spec:
-                    languages.add(item if kind is Language else item.language)
+                    languages.add(toolset(item if kind is Language else item.language))
                 return "value", part.digest
             return None
 
@@ -95,3 +98,16 @@ def pages(sizes: Mapping[str, int]) -> Iterator[list[Span]]:
                 page, room = [], PAGE_BYTES
     if page:
         yield page
+
+
+def _reduce_language(language: Language) -> tuple[Any, ...]:
+    """The Python that runs the judge on one machine means the one that runs it on the other."""
+    return _language, (tuple(language), language.interpreter == sys.executable)
+
+
+def _language(fields: tuple[Any, ...], has_own_python: bool) -> Language:
+    language = Language(*fields)
+    return language._replace(interpreter=sys.executable) if has_own_python else language
+
+
+copyreg.pickle(Language, _reduce_language)

@@ -1,0 +1,171 @@
+"""What only a cluster has: workers that differ, and content that travels."""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cpjudge import load_problem
+from cpjudge.blob import Blob
+from cpjudge.execution.builds import Settings
+from cpjudge.judging.cache import Cache
+from cpjudge.report.run import run_document
+from cpjudge.workflows.context import Context, Progress, settings_for
+from cpjudge.workflows.run import run
+from tests.judging import tasks
+from tests.judging.clusters import Cluster, cluster_runner, installed, refusal
+from tests.support import (
+    JUDGE,
+    require,
+    results_of,
+    verdicts,
+    write,
+)
+
+MANY_CASES = "".join(f"- {{input: {number}, output: 3}}\n" for number in range(24))
+
+
+@pytest.fixture(scope="module")
+def code(tmp_path_factory):
+    with installed(tmp_path_factory.mktemp("code")) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def hidden(tmp_path_factory):
+    return tmp_path_factory.mktemp("hidden")
+
+
+@pytest.fixture(scope="module")
+def cluster(code, hidden, tmp_path_factory):
+    require("unshare")
+    with Cluster(tmp_path_factory.mktemp("cluster"), code, hidden=hidden) as started:
+        started.add_worker(threads=2)
+        started.add_worker()
+        yield started.ready()
+
+
+def give_tool(worker, name, script):
+    """Put a program on one worker's PATH. It can write to `$home`."""
+    path = worker.home / "bin" / name
+    path.write_text(f"#!/bin/sh\nhome='{worker.home}'\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+def judged(folder, cluster, use_cache=True):
+    """A run's JSON document and its warnings. A new process would have to import Dask again."""
+    problem = load_problem(folder)
+    settings = settings_for(problem)
+    with contextlib.closing(cluster_runner(cluster.address, settings)) as runner:
+        context = Context(problem, runner, Cache(settings.cache, use_cache), Progress())
+        return run_document(run(context, problem.solutions)), "\n".join(runner.warnings)
+
+
+def test_content_goes_to_a_worker_once_and_never_comes_back(cluster, tmp_path, monkeypatch):
+    from cpjudge.judging.cluster.link import Link
+
+    carried = []
+
+    def measuring(method):
+        def measured(link, worker, call, *rest):
+            future = method(link, worker, call, *rest)
+            carried.append(len(pickle.dumps(call)))
+            future.add_done_callback(lambda done: carried.append(len(pickle.dumps(done.result()))))
+            return future
+
+        return measured
+
+    size = 3 << 20
+    with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
+        with monkeypatch.context() as patch:
+            patch.setattr(Link, "submit", measuring(Link.submit))
+            patch.setattr(Link, "ask", measuring(Link.ask))
+            blob = Blob.of_chunks([os.urandom(size)])
+            program = tasks.program_holding(os.urandom(size))
+            value = [(program, Blob(blob.read())), (program, blob)]
+            futures = [runner.submit(tasks.meet, tmp_path, 3, tasks.echo, value) for _ in range(9)]
+            assert all(future.result() == value for future in futures)
+        parts, workers = 2, 2
+        assert sum(carried) // size == parts * workers
+
+
+def test_each_worker_builds_once(cluster, tmp_path):
+    for worker in cluster.workers:
+        give_tool(worker, "counted", 'echo "$1" >> "$home/builds"')
+    language = "{extensions: .txt, build: 'counted {source}', run: '/bin/echo 3'}"
+    files = {"judge.yaml": f"languages:\n  plain: {language}\n", "cases/a.yaml": MANY_CASES}
+    write(tmp_path, files | {"solutions/a.txt": ""})
+    for _ in range(2):
+        assert judged(tmp_path, cluster, use_cache=False)[0]["ok"]
+    assert [(worker.home / "builds").read_text() for worker in cluster.workers] == ["a.txt\n"] * 2
+
+
+def test_a_result_is_reused_only_while_every_toolchain_is_the_same(cluster, tmp_path):
+    def results():
+        document, warnings = judged(tmp_path, cluster)
+        return {(r["verdict"], r["cached"]) for r in results_of(document, "a.txt")}, warnings
+
+    first, second = cluster.workers
+    language = "{extensions: .txt, build: /bin/true, run: oracle}"
+    files = {"judge.yaml": f"languages:\n  plain: {language}\n", "cases/a.yaml": MANY_CASES}
+    write(tmp_path, files | {"solutions/a.txt": ""})
+    for worker in cluster.workers:
+        give_tool(worker, "oracle", "echo 3")
+    assert results() == ({("AC", False)}, "")
+    assert results() == ({("AC", True)}, "")
+    for changed in (first, second):
+        give_tool(changed, "oracle", "echo 3 # upgraded")
+        found, said = results()
+        assert found == {("AC", False)}
+        assert ("different plain toolchains" in said) == (changed is first)
+
+
+def test_a_header_of_the_workers_own_keeps_results_out_of_the_cache(cluster, tmp_path):
+    require("gcc")
+    write(tmp_path, {"three.h": "#define THREE 3\n"})
+    source = f'#define OWN "{tmp_path}/three.h"\n#include OWN\n#include <stdio.h>\n'
+    source += 'int main() { printf("%d", THREE); }\n'
+    folder = write(tmp_path / "problem", {"solutions/a.c": source, "cases/a.yaml": MANY_CASES})
+    for _ in range(2):
+        document, _ = judged(folder, cluster)
+        assert {(r["verdict"], r["cached"]) for r in results_of(document, "a.c")} == {("AC", False)}
+
+
+def test_a_toolchain_that_some_workers_lack(cluster, tmp_path):
+    first, second = cluster.workers
+    give_tool(first, "left", "echo 3")
+    give_tool(second, "right", "echo 3")
+    names = ("left", "right", "nowhere")
+    languages = "".join(f"  {name}: {{extensions: .{name}, run: {name}}}\n" for name in names)
+    files = {"judge.yaml": f"languages:\n{languages}", "cases/a.yaml": MANY_CASES}
+    write(tmp_path, files | {"solutions/a.right": "", "solutions/a.nowhere": ""})
+    document, warnings = judged(tmp_path, cluster)
+    assert {result["verdict"] for result in results_of(document, "a.right")} == {"AC"}
+    assert verdicts(document)["a.nowhere"] == "SKIPPED"
+    assert warnings == (
+        f"right does not run on the worker {first.address}, where right is not installed"
+    )
+    write(tmp_path, {"judge.yaml": f"checker: check.left\n{files['judge.yaml']}", "check.left": ""})
+    assert "no worker can run left and right: on tcp://" in refusal(tmp_path, cluster.address)
+
+
+def test_the_judges_python_means_the_workers(cluster, hidden, tmp_path):
+    (hidden / "python").symlink_to(Path(sys.executable).parent.parent)
+    own = hidden / "python" / Path(*Path(sys.executable).parts[-2:])
+    write(tmp_path, {"solutions/a.py": "import sys\nprint(sys.executable)\n", "in": ""})
+    for where, python in ([], own), (["--cluster", cluster.address], sys.executable):
+        command = [own, JUDGE[1], "--input", "in", *where]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        assert str(python) in done.stdout.split()
+
+
+def test_a_program_made_on_a_worker_names_the_judges_python(cluster, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/the/judges/python")
+    with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
+        program = runner.submit(tasks.program_on_own_python).result()
+    assert program.language.interpreter == "/the/judges/python"
