@@ -108,8 +108,8 @@ class Launcher:
 
     def start(self, request: Request, files: Sequence[int]) -> None:
         """Start a program. `files` are its stdin, its stdout, and one for each name to collect."""
-        arguments, bounds, *rest = request
-        message = wire.frame(wire.RUN, marshal.dumps((list(arguments), tuple(bounds), *rest), 2))
+        fields = (list(request.arguments), tuple(request.bounds), *request[2:])
+        message = wire.frame(wire.RUN, marshal.dumps(fields, 2))
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack(f"{len(files)}i", *files))
         with contextlib.suppress(ConnectionError):  # `receive` reports the death.
             sent = self._socket.sendmsg([message], [rights])
