@@ -47,7 +47,7 @@ def audit_text(outcome: AuditOutcome, detail: Detail, fix_command: str) -> str:
             _wrapped(f"warning: {line}").replace("warning:", style.paint("warning:", "yellow"), 1)
             for line in all_warnings(outcome)
         ),
-        "\n".join(map(_wrapped, fix_lines(outcome, fix_command))),
+        "\n".join(map(safe, fix_lines(outcome, fix_command))),
     ]
     parts = [
         f"{style.paint(name, 'bold')}: audit of {facts(outcome)}",
@@ -106,7 +106,8 @@ def time_limit_lines(outcome: AuditOutcome) -> list[str]:
         if slow
         else "  No solution is expected to be too slow, so nothing bounds it from above.",
     ]
-    return [*lines, f"  {RULE}"]
+    doubt = ["  No case has the greatest size, so it may be too low."] * advice.lacks_largest
+    return [*lines, *doubt, f"  {RULE}"]
 
 
 def all_warnings(outcome: AuditOutcome) -> list[str]:
@@ -130,7 +131,7 @@ def notes(outcome: AuditOutcome) -> list[str]:
 def fix_lines(outcome: AuditOutcome, fix_command: str) -> list[str]:
     if outcome.fix is None:
         can_fix = outcome.holes and outcome.problem.cases_folder
-        return [f"To add cases that close the holes: {fix_command}"] if can_fix else []
+        return ["To add cases that close the holes:", f"  {fix_command}"] if can_fix else []
     if not outcome.fix.cases:
         return ["No case was added."]
     files = [f"  {shown_path(path)}" for path in outcome.fix.files]

@@ -14,6 +14,7 @@ from cpjudge.spec import Extreme, Spec, unreached
 from cpjudge.workflows.answers import needs_answer
 from cpjudge.workflows.audit.clock import Deadline, map_until
 from cpjudge.workflows.audit.outcome import Fix, Survivor
+from cpjudge.workflows.audit.probes import Probes
 from cpjudge.workflows.audit.proofs import trial_of
 from cpjudge.workflows.audit.saving import save_fix
 from cpjudge.workflows.audit.trial import Trial, failure_on
@@ -24,6 +25,7 @@ from cpjudge.workflows.run import RunOutcome, run_prepared
 
 _LISTED = 3  # Of the holes that a case closes, in its comment.
 _QUICK_S = 0.2
+_READABLE_BYTES = 400
 
 
 class _Choice(NamedTuple):
@@ -35,7 +37,7 @@ def close_holes(
     context: Context,
     holes: Sequence[Survivor],
     extremes: Sequence[Extreme],
-    probes: Sequence[Case],
+    probes: Probes,
     deadline: Deadline,
 ) -> tuple[Fix, list[str]]:
     """What was added, and warnings. The deadline limits only the search for a smaller set."""
@@ -72,30 +74,41 @@ def close_holes(
 
 
 def _for_bounds(
-    context: Context, extremes: Sequence[Extreme], probes: Sequence[Case]
+    context: Context, extremes: Sequence[Extreme], probes: Probes
 ) -> tuple[list[_Choice], list[str]]:
     """The longest inputs come first, since they tend to reach other bounds too."""
     spec = context.problem.spec
+    if spec is None:
+        return [], []
     chosen: list[_Choice] = []
     warnings = []
-    left = sorted(extremes, key=lambda one: len(one.input))
-    while spec and left:
-        extreme = left.pop()
+    left = sorted(extremes, key=lambda one: len(one.input), reverse=True)
+    answers = {probe.input: probe.answer for probe in probes.cases}
+
+    def choose(case: Case) -> None:
+        missed = unreached(spec, [case.input])
+        if closed := [one for one in left if one not in missed]:
+            left[:] = [one for one in left if one in missed]
+            name = f"{'least' if closed[0].end == 'low' else 'greatest'}-{closed[0].variable}"
+            case = case._replace(name=name, answer=answers.get(case.input))
+            chosen.append(_Choice(case, [one.text for one in closed]))
+
+    if any((one.variable, one.end) == (spec.size, "high") for one in left):
+        for case in probes.largest:
+            choose(case)
+    while left:
+        extreme = left[0]
         maker = Maker.of(context.problem, ())
-        case = context.runner.submit(_if_valid, maker, Blob(extreme.input)).result()
-        if (case := case or _first_to_reach(spec, extreme, probes)) is None:
+        witness = context.runner.submit(_if_valid, maker, Blob(extreme.input)).result()
+        if witness := witness or _first_to_reach(spec, extreme, probes.cases):
+            choose(witness)
+        if extreme in left:
+            left.remove(extreme)
             warnings.append(
                 f"no case was added for '{extreme.text}': the validator refused every input "
                 "that gets there. Write one, or tighten the input spec."
             )
-            continue
-        missed = unreached(spec, [case.input]) if left else []
-        closes = [extreme.text, *(one.text for one in left if one not in missed)]
-        left = [one for one in left if one in missed]
-        name = f"{'least' if extreme.end == 'low' else 'greatest'}-{extreme.variable}"
-        chosen.append(_Choice(case._replace(name=name), closes))
-    answers = {probe.input: probe.answer for probe in probes}
-    return [_Choice(c._replace(answer=answers.get(c.input)), why) for c, why in chosen], warnings
+    return chosen, warnings
 
 
 def _if_valid(worker: Worker, maker: Maker, data: Blob) -> Case | None:
@@ -123,11 +136,15 @@ def _with_killers(
     usable = [case for case in candidates.values() if not needs_answer(problem, case)]
     usable.sort(key=lambda case: case.input.size)
     context.progress.begin("choosing cases", len(holes))
-    found = map_until(context, deadline, _catchers, [trial_of(problem, h) for h in holes], usable)
-    caught = {
-        place: {proof.case.input, *(usable[i].input for i in others or ())}
-        for place, (proof, others) in enumerate(zip(proofs, found, strict=True))
-    }
+    # A hole that a small case can close gets a small one, which its victim can debug.
+    trials = [
+        trial_of(problem, hole)._replace(
+            probes=[c for c in usable if _is_small(c) >= _is_small(own)]
+        )
+        for hole, (own, _) in zip(holes, proofs, strict=True)
+    ]
+    found = map_until(context, deadline, _catchers, trials)
+    caught = {i: {proof.case.input, *(found[i] or ())} for i, proof in enumerate(proofs)}
 
     def take(data: Blob) -> list[Survivor]:
         places = [place for place, inputs in caught.items() if data in inputs]
@@ -143,16 +160,20 @@ def _with_killers(
     return chosen
 
 
-def _catchers(worker: Worker, trial: Trial, cases: Sequence[Case]) -> list[int]:
-    """Which cases it fails twice running. A timeout would cost too much to prove."""
+def _is_small(case: Case) -> bool:
+    return case.input.size <= _READABLE_BYTES
+
+
+def _catchers(worker: Worker, trial: Trial) -> list[Blob]:
+    """Which probes it fails twice running. A timeout would cost too much to prove."""
     caught = []
-    for place, case in enumerate(cases):
+    for case in trial.probes:
         for _ in range(2):
             result = failure_on(worker, trial, case, Deadline.after(_QUICK_S))
             if result is None or result.verdict in (Verdict.JE, Verdict.SKIPPED, Verdict.TLE):
                 break
         else:
-            caught.append(place)
+            caught.append(case.input)
         if result and result.verdict in (Verdict.SKIPPED, Verdict.TLE):
             break  # The rest are larger.
     return caught

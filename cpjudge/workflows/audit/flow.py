@@ -42,11 +42,17 @@ def audit(context: Context, options: Options) -> AuditOutcome:
     end = Deadline.after(options.seconds)
     baseline = run(context, problem.solutions)
     _require_verdicts(baseline)
+    judging_s = time.monotonic() - started
     advice = advise(context, baseline, _TIMING_SHARE * end.left_s)
     extremes = unreached(problem.spec, [c.input for c in baseline.cases]) if problem.spec else []
     correct = [one for one in baseline.solutions if one.solution.should_pass and _passes(one)]
     subjects, omissions = _subjects(baseline, correct)
-    passing = [one for one in baseline.solutions if _should_fail(one.solution) and _passes(one)]
+    passing = [one for one in baseline.solutions if _passes(one) and not one.as_expected]
+    if judging_s > options.seconds / 2:
+        omissions.append(f"Judging the solutions themselves took {judging_s:.1f} s of the time.")
+    if advice and problem.spec and problem.spec.size:
+        too_small = {one.variable for one in extremes if one.end == "high"}
+        advice = advice._replace(lacks_largest=problem.spec.size in too_small)
     oracles = _oracles(baseline, correct)
     probes = Probes()
     if subjects or passing or (extremes and options.fix):
@@ -70,7 +76,7 @@ def audit(context: Context, options: Options) -> AuditOutcome:
     )
     outcome = _with_shrunk_proofs(context, outcome, oracles, searching)
     if options.fix:
-        fix, warnings = close_holes(context, outcome.proven, extremes, probes.cases, end)
+        fix, warnings = close_holes(context, outcome.proven, extremes, probes, end)
         outcome = outcome._replace(fix=fix, warnings=(*outcome.warnings, *warnings))
     return outcome._replace(seconds=time.monotonic() - started)
 
@@ -90,7 +96,7 @@ def _passes(one: SolutionOutcome) -> bool:
 
 
 def _should_fail(solution: Solution) -> bool:
-    return any(rule.required - {Verdict.AC, Verdict.CE} for rule in solution.expectations)
+    return any(rule.required and Verdict.AC not in rule.required for rule in solution.expectations)
 
 
 def _subjects(
@@ -99,8 +105,11 @@ def _subjects(
     """The solutions to mutate, and what to say about the others."""
     included = {data for _, files in baseline.problem.included for _, data in files}
     subjects, foreign, omissions = [], [], []
+    first_with: dict[str, str] = {}
     for one in correct:
-        if one.solution.program.language.family not in FAMILIES:
+        if (twin := first_with.setdefault(one.solution.program.digest, one.name)) != one.name:
+            omissions.append(f"{one.name} was not mutated: it is the same as {twin}.")
+        elif one.solution.program.language.family not in FAMILIES:
             foreign.append(one.name)
         elif mutations := mutations_of(one.solution.program, included):
             subjects.append(Subject(one, baseline.cases, mutations))

@@ -66,6 +66,7 @@ class TimeAdvice(NamedTuple):
     slowest_correct: Timing
     fastest_too_slow: Timing | None
     separates: bool  # False if the present limit is known to leave too little margin.
+    lacks_largest: bool = False  # No case has the greatest size.
 
 
 class Fix(NamedTuple):

@@ -26,18 +26,20 @@ from cpjudge.workflows.answers import reference_for
 from cpjudge.workflows.audit.clock import Deadline, map_until
 from cpjudge.workflows.audit.outcome import Options
 from cpjudge.workflows.context import Context, build_all
-from cpjudge.workflows.inputs import SPEC, BadInput, Maker, Order, Rejected, make_input
+from cpjudge.workflows.inputs import SPEC, BadInput, Maker, Order, Rejected, Undrawable, make_input
 from cpjudge.workflows.stress.schedule import MEDIUM, Schedule, Sizes, sizes_for
 
 _LARGE_SHARES = (1, 1, 0.999, 0.5, 1, 1)  # Of the greatest size.
-_HUGE = 300_000  # From this size on, half as many large inputs are made.
-_CORNER = "every value at its greatest"
+_HUGE = 300_000  # From this size on, fewer large inputs are made.
+# Two inputs of the greatest size: with values drawn evenly, and with every value at its greatest.
+_EVEN, _CORNER = "the even input", "the corner input"
 
 
 class Probes(NamedTuple):
     cases: tuple[Case, ...] = ()  # The shortest first.
     is_whole: bool = True  # False if time ran out.
     warnings: tuple[str, ...] = ()
+    largest: tuple[Case, ...] = ()  # Those of the greatest size that make the best cases.
 
 
 def make_probes(
@@ -66,16 +68,14 @@ def make_probes(
     shared = Maker.of(problem, sources), oracles, problem.rules
     made = map_until(context, deadline, _probe, orders, *shared)
     cases = {one.input: one for one in made if isinstance(one, Case)}
-    complaints = {order.source: one for order, one in zip(orders, made, strict=True) if _said(one)}
+    pairs = [(order.source, one) for order, one in zip(orders, made, strict=True)]
+    complaints = {source: one for source, one in pairs if isinstance(one, str) and one}
     return Probes(
         tuple(sorted(cases.values(), key=lambda case: case.input.size)),
         all(one is not None for one in made),
-        (*warnings, *dict.fromkeys(map(str, complaints.values()))),
+        (*warnings, *dict.fromkeys(complaints.values())),
+        tuple(one for source, one in pairs if source in (_EVEN, _CORNER) and isinstance(one, Case)),
     )
-
-
-def _said(made: Case | str | None) -> bool:
-    return isinstance(made, str) and bool(made)
 
 
 def _small_orders(
@@ -95,7 +95,7 @@ def _large_orders(
     programs = [name for name in sources if name in problem.generators]
     rng.shuffle(programs)
     is_huge = sizes.is_length and sizes.checked >= _HUGE
-    for turn, share in enumerate(_LARGE_SHARES[: 3 if is_huge else None]):
+    for turn, share in enumerate(_LARGE_SHARES[: 2 if is_huge else None]):
         size = max(sizes.least, int(share * sizes.checked))
         if problem.spec and problem.spec.size:
             size = nearest_size(problem.spec, size)
@@ -105,7 +105,7 @@ def _large_orders(
         elif problem.spec:
             yield Order(SPEC, rng.randrange(2**31), size)
     if problem.spec:
-        yield Order(_CORNER, size=sizes.checked)
+        yield from (Order(name, seed, sizes.checked) for name in (_EVEN, _CORNER))
 
 
 def _corner(spec: Spec, size: int) -> Blob | None:
@@ -120,7 +120,9 @@ def _probe(
     worker: Worker, order: Order, maker: Maker, oracles: Sequence[Solution], rules: Rules
 ) -> Case | str:
     """The probe; or else what is wrong, which is empty if the input is merely of no use."""
-    if order.source == _CORNER and maker.spec:
+    if order.source == _EVEN:
+        order = order._replace(source=SPEC, uniform=True)
+    elif order.source == _CORNER and maker.spec:
         order = Order(SPEC, data=_corner(maker.spec, order.size or 0))
         if order.data is None:
             return ""
@@ -128,7 +130,8 @@ def _probe(
         data, size = make_input(worker, maker, order)
     except BadInput as complaint:
         # A validator is there for what the spec cannot say, so the spec cannot know.
-        return "" if isinstance(complaint, Rejected) and order.source == SPEC else str(complaint)
+        is_harmless = order.source == SPEC and isinstance(complaint, Rejected | Undrawable)
+        return "" if is_harmless else str(complaint)
     case = Case("probe" if size is None else f"size {size}", data, size=size)
     oracle = reference_for(oracles, size)
     if rules.interactor or oracle is None:

@@ -24,9 +24,9 @@ _LEAST_S = 0.05
 def trial_of(problem: Problem, hole: Survivor) -> Trial:
     """How to tell whether an input catches the survivor."""
     solution = next(one for one in problem.solutions if one.name == hole.solution)
-    wanted = frozenset(v for rule in solution.expectations for v in rule.required)
-    original = solution.program if hole.mutation else None
-    return Trial(hole.program, original, (), (), problem.rules, problem.limits, wanted)
+    trial = Trial(hole.program, solution.program, (), (), problem.rules, problem.limits)
+    wanted = frozenset(verdict for rule in solution.expectations for verdict in rule.required)
+    return trial if hole.mutation else trial._replace(original=None, wanted=wanted)
 
 
 def shrunk(

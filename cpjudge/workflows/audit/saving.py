@@ -32,7 +32,7 @@ def save_fix(problem: Problem, cases: Sequence[NewCase]) -> list[Saved]:
     if small:
         names = _distinct_names(small)
         taken = {case.name.partition("/")[0] for case in problem.cases}
-        path = _write(folder, taken, "\n".join([_HEADING, *map(_entry, small, names)]))
+        path = _write(folder / "saved", taken, "\n".join([_HEADING, *map(_entry, small, names)]))
         for case, name in zip(small, names, strict=True):
             saved[case] = Saved(f"{path.stem}/{name}", path, is_new=True)
     return [saved[case] for case in cases]

@@ -132,8 +132,8 @@ def _on_probes(worker: Worker, trial: Trial, deadline: Deadline) -> Fate:
 
 
 def _repeats(worker: Worker, trial: Trial, probe: Case, first: Result, deadline: Deadline) -> bool:
-    if any(probe.input == case.input and not case.args for case, _ in trial.cases):
-        return False  # It has just passed this very input.
+    if any((c.input, c.answer, c.args) == (probe.input, probe.answer, ()) for c, _ in trial.cases):
+        return False  # It has just passed this very input and answer.
     for _ in range(0 if first.verdict is Verdict.TLE else _REPEATS):
         again = failure_on(worker, trial, probe, deadline)
         if again is None or again.verdict in (Verdict.JE, Verdict.SKIPPED):

@@ -68,7 +68,12 @@ def _encoding(program: Program, data: bytes) -> str:
 
 
 def _distinct(name: str, text: str, slips: Iterator[Slip]) -> Iterator[Mutation]:
-    for edits, slip in {slip.real or (slip.edit,): slip for slip in slips}.items():
+    seen = {hash(text)}
+    for slip in slips:
+        edits = slip.real or (slip.edit,)
+        if (result := hash(edited(text, edits))) in seen:
+            continue
+        seen.add(result)
         start, end, new = slip.edit
         first = text.rfind("\n", 0, start) + 1
         last = text.find("\n", end) % (len(text) + 1)

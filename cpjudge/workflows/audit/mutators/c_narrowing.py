@@ -70,7 +70,7 @@ def _names_alias(code: Code, index: int) -> bool:
 def _arguments(code: Code, function: str) -> Iterator[list[range]]:
     """For each call with a literal format, the tokens of every argument."""
     for index, token in enumerate(code.tokens):
-        if token.text == function and code.at(index + 2).startswith('"'):
+        if (token.text, code.at(index + 1), code.at(index + 2)[:1]) == (function, "(", '"'):
             arguments, end = [], index + 1
             while code.at(end) in ("(", ","):
                 first, end = end + 1, code.find(end + 1, (",",))

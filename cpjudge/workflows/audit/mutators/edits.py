@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "narrowing", "comparison", "bound", "call", "constant", "statement", "operator", "logic"
+    "comparison", "bound", "call", "constant", "statement", "operator", "logic", "narrowing"
 ]
 
 COMPARISONS = {
