@@ -17,8 +17,8 @@ from cpjudge.workflows.bench.growth import Curve, Fit
 from cpjudge.workflows.bench.ranking import CONFIDENCE
 
 SPEED_HEADERS = ("#", "solution", "own work", "interval", "ratio", "start-up", "limit", "memory")
-GROWTH_HEADERS = ("solution", "time", "exponent", "memory", "largest size", "is", "limit")
-_LEAST_NAME_WIDTH = 12
+GROWTH_HEADERS = ("solution", "time", "exponent", "memory", "max size", "is", "limit")
+_LEAST_NAME_WIDTH = 20
 _MOST_NAMED = 6
 
 
@@ -128,7 +128,7 @@ def growth_rows(outcome: BenchOutcome) -> list[list[str]]:
         rows.append(
             [
                 safe(entry.name),
-                time.complexity or "inconclusive",
+                time.complexity or "unclear",
                 f"{time.exponent:.2f}" if has_exponent else "",
                 curve.memory.complexity or ("flat" if curve.memory.doubt == "flat" else "unclear"),
                 *([_count(reach.size), reach.kind, reach.limited_by] if reach else ["", "", ""]),
@@ -142,7 +142,7 @@ def growth_notes(outcome: BenchOutcome) -> list[str]:
     for entry in outcome.entries:
         if (curve := entry.curve) is None:
             continue
-        if curve.end and curve.end[1].verdict not in (Verdict.TLE, Verdict.MLE):
+        if curve.end and not (curve.points and curve.end[1].verdict in (Verdict.TLE, Verdict.MLE)):
             size, result = curve.end
             notes.append(
                 f"{entry.name}: its curve ends at {_at(outcome, size)}, with {result.verdict} "

@@ -144,16 +144,31 @@ def curve_of(
     end: tuple[int, Result] | None,
     limits: Limits,
     went_all_the_way: bool = False,
+    passed_size: int = 0,
 ) -> Curve:
+    """`passed_size` is that of the problem's own cases, if the solution passed them."""
     time, memory = fit_time(points, went_all_the_way), fit_memory(points)
+    time = _no_slower_than(time, memory)
     if time.complexity is None and not memory.pairs:
         memory = Fit()  # It may only be that the sizes were small.
     reach = _reach(points, end, limits, time, memory) if points else None
+    if reach and reach.size < passed_size and not end:
+        reach = Reach(passed_size, "at least")
     return Curve(tuple(points), time, memory, reach, end)
 
 
 def is_narrow(passed: int, failed: int) -> bool:
     return failed <= passed + 1 or (passed > 50 and failed <= passed * _NARROW)
+
+
+def _no_slower_than(time: Fit, memory: Fit) -> Fit:
+    """Touching memory takes time, so memory can settle a time curve that is still bending up."""
+    if time.exponent is None or memory.complexity not in ("n^2", "n^3"):
+        return time
+    power = _CLASSES[memory.complexity][0]
+    if len(time.pairs) >= LEAST_POINTS and power - 0.8 < time.exponent < power:
+        return time._replace(complexity=memory.complexity, doubt="")
+    return time
 
 
 def _reach(
@@ -175,8 +190,10 @@ def _reach(
     if guesses[limit] == math.inf or time.complexity is None or (end and cause not in guesses):
         return Reach(top, "at least", cause)
     size = int(guesses[limit])
-    size = round(size, min(0, 2 - len(str(size))))
-    return Reach(max(top, min(size, end[0] - 1) if end else size), "extrapolated", limit)
+    if end and size >= end[0]:
+        size, limit = math.isqrt(top * end[0]), cause
+    rounded = size - size % 10 ** max(0, len(str(size)) - 2)
+    return Reach(max(top, rounded), "extrapolated", limit)
 
 
 def _size_at(found: Fit, cost: float) -> float:
@@ -210,6 +227,8 @@ def _power_law(pairs: Pairs, offset: float) -> tuple[float, float, float]:
     level = statistics.median(y - exponent * x for x, y in logs)
     modelled = (offset + math.exp(level + exponent * x) for x, _ in logs)
     errors = [math.log(cost / model) for (_, cost), model in zip(pairs, modelled, strict=True)]
+    if len(errors) >= 6:  # One size may have been unlucky in every run.
+        errors.remove(max(errors))
     return statistics.pstdev(errors), offset, exponent
 
 

@@ -41,16 +41,18 @@ class Ladder:
         problem = context.problem
         self._context = context._replace(progress=Progress())  # The caller's bar stays up.
         self.source = _source(context, generator)
-        sizes = size_range(problem.spec) if problem.spec else None
-        seen = [case.size for case in known if case.size is not None]
-        self.least = max(1, sizes[0]) if sizes else max(1, min(seen, default=1))
-        self.bound = sizes[1] if sizes else max(seen, default=None)
         self.spent_s = 0.0
         self._made: dict[int, Case] = {}
         self._largest = (0, 0, 0.0)  # Its size, its bytes, and the seconds that it took to make.
         self._valid: set[str] = set()
+        sizes = size_range(problem.spec) if problem.spec else None
+        self.least = max(1, sizes[0]) if sizes else 1
         # With no spec, the first integer tells the true size only if it is what was asked for.
-        self._echoes = not problem.spec and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
+        self._echoes = not sizes and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
+        if self._echoes and (seen := [case.size for case in known if case.size is not None]):
+            sizes = min(seen), max(seen)
+        self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
+        self.bound = sizes[1] if sizes else None
 
     def case(self, size: int) -> Case:
         """Its size may differ from `size`. Raises JudgeError if it cannot be made."""
@@ -61,7 +63,9 @@ class Ladder:
             took_s = time.monotonic() - started
             self.spent_s += took_s
             self._largest = max(self._largest, (actual, data.size, took_s))
-            same = (case for case in self._made.values() if case.size == actual)
+            same = (
+                case for case in self._made.values() if case.size == actual or case.input == data
+            )
             case = next(same, None) or self._answered(Case(f"size-{actual}", data, size=actual))
             self._made[size] = case
         return self._made[size]
@@ -107,7 +111,7 @@ class Ladder:
             return asked
 
     def _answered(self, case: Case) -> Case:
-        if self.bound is None or (case.size or 0) > self.bound:
+        if (case.size or 0) not in self._allowed:
             return case
         context = self._context
         order = Order(case.name, data=case.input)

@@ -13,6 +13,7 @@ RESOLUTION_S = 1e-4
 SIGNIFICANCE = 0.01
 CONFIDENCE = 0.95
 _LEAST_S = 1e-6
+_FIRST_IO_S = 1e-3  # At most this goes to reading and printing anything at all.
 _TRIMMED = 0.2  # From each end.
 
 
@@ -90,6 +91,9 @@ def doubt_that_slower(slow: Samples, fast: Samples) -> float:
 
 def is_only_startup(samples: Samples) -> bool:
     """Whether the solution cannot be told apart from the empty program."""
+    startup_s = statistics.median(samples.startup_s)
+    if statistics.median(samples.own_s) < RESOLUTION_S + min(startup_s / 4, _FIRST_IO_S):
+        return True
     if min(samples.total_s) > 2 * max(samples.startup_s) + RESOLUTION_S:
         return False  # Plain to see, even from too few rounds for the test.
     return doubt_that_slower(samples, Samples(samples.startup_s, samples.startup_s)) > SIGNIFICANCE

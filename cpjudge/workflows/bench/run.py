@@ -52,7 +52,12 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
 
     curves = {}
     if options.scale and ladder:
-        growing = [one for one in solutions if _verdict(runs[one.name]) in _WORTH_GROWING]
+        passed_size = min(ladder.bound or 0, max((case.size or 0 for case in timed), default=0))
+        growing = [
+            (one, passed_size if one.name in samples else 0)
+            for one in solutions
+            if _verdict(runs[one.name]) in _WORTH_GROWING
+        ]
         left_s = max(started + seconds - time.monotonic(), seconds / 2)
         clock = timing.Clock(context, "growing", left_s, 0 if options.seconds else left_s)
         for climber in scale(context, clock, ladder, growing, options.debug):

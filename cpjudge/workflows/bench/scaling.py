@@ -24,6 +24,7 @@ _LONGEST_RUN_SHARE = 0.07  # Of a solution's time: the climb ends after a run th
 _CLEAR_OF_NOISE = 12
 _SLOW_START_S = 0.01
 _SHORT_RUN_S = 0.05
+_CLOSE_ENOUGH = 1.02
 # Any other finding is so often the work of noise that it gets more runs.
 _PLAIN = ("1", "n", "n^2", "n^3", "exponential")
 
@@ -32,8 +33,15 @@ class Climber:
     """One solution's way up the ladder."""
 
     def __init__(
-        self, context: Context, clock: Clock, ladder: Ladder, solution: Solution, debug: bool
+        self,
+        context: Context,
+        clock: Clock,
+        ladder: Ladder,
+        solution: Solution,
+        passed_size: int,
+        debug: bool,
     ) -> None:
+        self._passed_size = passed_size
         self.solution = solution
         self.failure: tuple[Case, Result] | None = None  # The smallest.
         self._context, self._clock, self._ladder = context, clock, ladder
@@ -58,7 +66,9 @@ class Climber:
 
     def curve(self) -> Curve:
         end = self.failure and (self.failure[0].size or 0, self.failure[1])
-        return growth.curve_of(self.points, end, self._limits, self._went_all_the_way)
+        return growth.curve_of(
+            self.points, end, self._limits, self._went_all_the_way, self._passed_size
+        )
 
     def climb(self, allowed_s: float) -> None:
         """Go up until a run is long, and then fill in the sizes that the fit will use."""
@@ -86,19 +96,20 @@ class Climber:
 
     def approach_limit(self) -> bool:
         """One run near the largest size that fits, if there is time. Returns whether it ran."""
-        reach = self.curve().reach
-        if reach is None or reach.kind == "measured":
+        curve = self.curve()
+        if (reach := curve.reach) is None:
             return False
-        top, failed = self.points[-1].size, self.failure and self.failure[0].size
+        top, failed = curve.points[-1], curve.end[0] if curve.end else 0
         cost_s = self._limits.time_s * NEAR_LIMIT_FACTOR
         if reach.kind == "extrapolated":
-            steep = (self.curve().time.exponent or 0) > 6
-            step = max(top + 1, round(top * (1.05 if steep else 1.18)))
-            size = max(rung(reach.size * (0.97 if steep else 0.92)), step)
-            if failed and size >= failed:
-                size = _between(top, failed)
-        elif failed:
-            size = _between(top, failed)
+            is_steep = curve.time.complexity == "exponential"
+            step = max(top.size + 1, round(top.size * (1.05 if is_steep else 1.18)))
+            size = max(rung(reach.size * (0.97 if is_steep else 0.92)), step)
+            size = _between(top.size, failed) if 0 < failed <= size else size
+        elif failed and reach.limited_by != "time" and failed > top.size * _CLOSE_ENOUGH + 1:
+            size, cost_s = _between(top.size, failed), top.cpu_s  # Such an edge is a sharp one.
+        elif failed and reach.kind == "at least":
+            size = _between(top.size, failed)
         else:
             return False
         left_s = self._clock.left_s - 2 * cost_s
@@ -121,6 +132,8 @@ class Climber:
             is_a_number = top.size > 1000 and self._cases[top.size].input.size < top.size
             is_slow_to_start = points[0].cpu_s > _SLOW_START_S
             factor = 16.0 if is_a_number else 4.0 if is_slow_to_start else 2.0
+            if len(points) > 1:  # Up to a size that it has passed, long strides are safe.
+                factor = max(factor, min(16, self._passed_size / top.size))
         else:  # Aim at three times the work.
             rise = math.log(own_s[-1] / own_s[-2]) if len(points) > 1 else 0
             exponent = rise and rise / math.log(top.size / points[-2].size)
@@ -139,7 +152,7 @@ class Climber:
             or size > LARGEST_SIZE
             or not self._ladder.can_make(size, for_inputs_s)
         ):
-            self._went_all_the_way = True
+            self._went_all_the_way = size not in self._tried
             return None
         return size
 
@@ -187,6 +200,8 @@ class Climber:
                 result.memory_is_floor,
                 result.verdict is Verdict.AC,
             )
+        elif result.verdict is Verdict.TLE and size in self._points:
+            pass  # It has shown that it can fit.
         elif result.verdict is Verdict.TLE and is_capped:
             self._given_up_at = min(self._given_up_at, size)
         elif not self.failure or size < (self.failure[0].size or 0):
@@ -195,10 +210,17 @@ class Climber:
 
 
 def scale(
-    context: Context, clock: Clock, ladder: Ladder, solutions: Sequence[Solution], debug: bool
+    context: Context,
+    clock: Clock,
+    ladder: Ladder,
+    work: Sequence[tuple[Solution, int]],
+    debug: bool,
 ) -> list[Climber]:
-    """The curves come first. What time is left goes to finding the limits."""
-    climbers = [Climber(context, clock, ladder, solution, debug) for solution in solutions]
+    """`work` has each solution with the size that it is known to pass, or 0.
+
+    The curves come first. What time is left goes to finding the limits.
+    """
+    climbers = [Climber(context, clock, ladder, one, passed, debug) for one, passed in work]
     for climber in climbers:
         climber.climb(clock.seconds * (1 - _INPUTS_SHARE) / len(climbers))
 

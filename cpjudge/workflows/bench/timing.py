@@ -17,6 +17,8 @@ from cpjudge.workflows.bench.startup import Idler
 from cpjudge.workflows.context import Context
 
 LEAST_ROUNDS = 3
+_ROUNDS_FOR_AN_INTERVAL = 6  # Worth going a little over the budget for.
+_GRACE_S = 0.5
 _WANTED_ROUNDS = 30  # Fewer cases are timed, if that is what it takes to have this many.
 _MOST_ROUNDS = 300
 _ROUNDS_FOR_A_STRAGGLER = 8
@@ -150,7 +152,8 @@ def time_rounds(
         for name in (one.name for one in racing):
             totals[name].append(statistics.fmean(_cpu_s(runs[name][c.name][-1]) for c in cases))
             startups[name].append(idle_s[idlers[name]] if name in idlers else 0.0)
-        rounds_left = clock.left_s / (left_s - clock.left_s)
+        grace_s = _GRACE_S + clock.seconds / 4 if done < _ROUNDS_FOR_AN_INTERVAL else 0
+        rounds_left = (clock.left_s + grace_s) / max(left_s - clock.left_s, 1e-6)
         if not racing or (done >= LEAST_ROUNDS and rounds_left < 1):
             break
         if done >= _ROUNDS_FOR_A_STRAGGLER and done + rounds_left < _WANTED_ROUNDS:

@@ -1,0 +1,151 @@
+"""`judge bench` with real programs. What depends on their times is tested on made-up samples."""
+
+import json
+
+import pytest
+
+from tests.support import ROOT, SUM, SUM_CASES, judge, judge_json, require, write
+
+TOTAL = "input()\nprint(sum(map(int, input().split())))\n"
+ROWS = {
+    "judge.yaml": "input:\n  - n: int 1..40\n  - a: int[n] 1..9\n",
+    "cases/c.yaml": (
+        '- {name: tiny, input: "1\\n5", output: 5}\n'
+        "- {name: big, generator: spec, size: 40, count: 2}\n"
+    ),
+    "solutions/good.py": f"# judge: reference\n{TOTAL}",
+}
+QUICK = ("--seconds", "0.2")
+
+
+def bench(folder, *args):
+    status, document = judge_json(folder, "bench", *QUICK, *args)
+    return status, document, {one["name"]: one for one in document["solutions"]}
+
+
+def test_the_largest_cases_are_timed_and_failures_have_no_rank(tmp_path):
+    failing = {
+        "solutions/a_wrong.py": "# judge: expect WA\nprint(0)\n",
+        "solutions/a_slow.py": "# judge: expect TLE\nwhile True: pass\n",
+        "solutions/cold.py": f"import inspect\n{TOTAL}",
+    }
+    status, document, found = bench(write(tmp_path, ROWS | failing), "--time-limit", "0.4")
+    assert (status, document["format"], document["ok"]) == (0, 1, True)
+    assert (document["size"], document["cases"]) == (40, ["c/big-1", "c/big-2"])
+    assert [one["verdict"] for one in found.values()] == ["AC", "AC", "TLE", "WA"]
+    assert [one["rank"] for one in found.values()] in ([1, 1, None, None], [1, 2, None, None])
+    good = found["good.py"]
+    assert good["interval_s"][0] <= good["median_s"] <= good["interval_s"][1]
+    assert good["rounds"] >= 3
+    assert None not in (good["startup_s"], found["cold.py"]["startup_s"])
+    assert (good["complexity"], good["max_size"], found["a_wrong.py"]["median_s"]) == (None,) * 3
+
+
+def test_every_run_is_real_and_checked_even_after_a_cached_pass(tmp_path):
+    tally = tmp_path / "tally"
+    fickle = (
+        f"with open({str(tally)!r}, 'a') as file:\n    file.write('x')\n    runs = file.tell()\n"
+        "print(3 if runs < 5 else 0)\n"
+    )
+    case = "- {name: one, input: 1 2, output: 3}\n"
+    folder = write(tmp_path / "p", {"cases/c.yaml": case, "solutions/fickle.py": fickle})
+    assert judge(folder).returncode == 0
+    status, _, found = bench(folder)
+    assert (status, found["fickle.py"]["verdict"], found["fickle.py"]["rank"]) == (1, "WA", None)
+
+
+def test_size_and_case_choose_other_inputs(tmp_path):
+    write(tmp_path, ROWS | {"solutions/small.py": f"assert int(input()) <= 40\n{SUM}"})
+    assert bench(tmp_path, "good", "--case", "tiny")[1]["cases"] == ["c/tiny"]
+    _, document, found = bench(tmp_path, "--size", "17")
+    assert (document["cases"], found["small.py"]["verdict"]) == (["size-17"], "AC")
+    status, _, found = bench(tmp_path, "--size", "1000")
+    assert (status, found["good.py"]["verdict"], found["small.py"]["rank"]) == (
+        0,
+        "UNCHECKED",
+        None,
+    )
+
+
+def test_without_answers_outputs_are_cross_checked(tmp_path):
+    files = {"solutions/a.py": SUM, "solutions/b.py": SUM, "solutions/c.py": "print(9)"}
+    write(tmp_path, {"cases/c.yaml": "- {input: 1 2}\n", **files})
+    for names, status, verdict in (("ab", 0, "AC"), ("ac", 1, "DISPUTED"), ("a", 1, "UNCHECKED")):
+        found = bench(tmp_path, *names)
+        assert (found[0], found[2]["a.py"]["verdict"]) == (status, verdict)
+
+
+def test_scale_passes_the_bound_and_a_fixed_array_ends_its_curve(tmp_path):
+    write(tmp_path, ROWS | {"solutions/fixed.py": f"assert int(input()) <= 100\n{SUM}"})
+    status, _, found = bench(tmp_path, "fixed", "--scale", "--seconds", "20")
+    fixed = found["fixed.py"]
+    assert (status, fixed["rank"], fixed["limited_by"]) == (0, 1, "RE")
+    assert (fixed["max_size_is"], 97 <= fixed["max_size"] <= 100) == ("measured", True)
+    assert all(point["checked"] == (point["size"] <= 40) for point in fixed["points"])
+
+
+def test_a_wrong_answer_met_while_growing_costs_the_rank_and_can_be_replayed(tmp_path):
+    write(tmp_path, ROWS | {"solutions/odd.py": f"if input() == '4':\n    print(0)\n{SUM}"})
+    done = judge(tmp_path, "bench", "odd", "--scale", *QUICK, "--json", "-")
+    assert (done.returncode, json.loads(done.stdout)["solutions"][0]["rank"]) == (1, None)
+    assert "bench odd.py --size 4 --generator spec" in done.stderr
+    assert bench(tmp_path, "odd.py", "--size", "4", "--generator", "spec")[0] == 1
+
+
+def test_a_generator_that_clamps_its_size_is_not_taken_for_constant_time(tmp_path):
+    clamping = "import sys\nn = min(int(sys.argv[2]), 50)\nprint(n)\nprint(*[1] * n)\n"
+    write(tmp_path, {"generators/g.py": clamping, "solutions/a.py": TOTAL})
+    found = bench(tmp_path, "--scale", "--seconds", "2")[2]["a.py"]
+    assert found["complexity"] is None
+    assert found["max_size"] <= 50
+
+
+@pytest.mark.parametrize(
+    ("example", "good", "bad"),
+    [
+        ("coins-interactive", "table.py", "greedy.py"),
+        ("fence", "monotone_chain.py", "rectangle.py"),
+    ],
+)
+def test_the_examples_rules_apply(example, good, bad, tmp_path):
+    folder = ROOT / "examples" / example
+    status, document = judge_json(
+        folder, "bench", good, bad, *QUICK, env={"CPJUDGE_CACHE": str(tmp_path)}
+    )
+    found = [(one["name"], one["verdict"], one["rank"]) for one in document["solutions"]]
+    assert (status, found) == (0, [(good, "AC", 1), (bad, "WA", None)])
+
+
+def test_a_checker_and_a_compiled_language_in_the_sandbox(tmp_path):
+    require("gcc", "bwrap")
+    files = {
+        "judge.yaml": "checker: check.py\n",
+        "check.py": "import sys\nsys.exit(open(sys.argv[2]).read().strip() != 'any')\n",
+        "cases/c.yaml": SUM_CASES,
+        "solutions/a.c": '#include <stdio.h>\nint main(void) { puts("any"); }\n',
+    }
+    status, _, found = bench(write(tmp_path, files), "--sandbox")
+    assert (status, found["a.c"]["rank"]) == (0, 1)
+    assert found["a.c"]["startup_s"] is not None
+
+
+def test_markdown_keeps_a_name_as_text(tmp_path):
+    write(tmp_path, {"cases/c.yaml": SUM_CASES, "solutions/a|<b>.py": SUM})
+    text = judge(tmp_path, "bench", *QUICK, "--format", "github").stdout
+    assert "| 1 | a\\|\\<b\\>.py |" in text
+    assert text.count("```") == 2
+
+
+@pytest.mark.parametrize(
+    ("args", "advice"),
+    [
+        (["--cluster", "tcp://127.0.0.1:1"], "cannot be compared"),
+        (["--scale"], "nothing to make inputs from"),
+        (["--case", "small", "--size", "7"], "has size 7"),
+        (["--generator", "g"], "needs --size or --scale"),
+    ],
+)
+def test_refusals_give_the_reason(tmp_path, args, advice):
+    write(tmp_path, {"cases/c.yaml": SUM_CASES, "solutions/a.py": SUM})
+    done = judge(tmp_path, "bench", *args)
+    assert (done.returncode, advice in done.stderr) == (2, True), done.stderr
