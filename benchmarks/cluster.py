@@ -120,6 +120,7 @@ def shared_parts(cluster: Cluster) -> None:
 
 def large_outputs(scratch: Path, address: str) -> None:
     folder = coins_problem(scratch / "flood", 8, [])
+    (folder / "judge.yaml").write_text("limits: {output: 64}\n")
     for name, mib in (("quiet", 0), ("loud", 48)):
         source = f"# judge: expect WA\nprint(input(), input(), '1 ' * ({mib} << 19))\n"
         (folder / "solutions" / f"{name}.py").write_text(source)

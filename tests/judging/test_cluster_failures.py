@@ -15,6 +15,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.version import VERSION
+from tests.cli.background import in_background
 from tests.judging import tasks
 from tests.judging.clusters import Cluster, cluster_runner, install, installed, refusal
 from tests.support import (
@@ -81,12 +82,26 @@ def test_losing_workers_and_then_the_scheduler(code, tmp_path):
                     future.result()
 
         assert cluster.add_worker().address
-        with contextlib.closing(cluster_runner(address, Settings())) as runner:
-            _, futures, _ = holding(runner, "last", 2)
+        folder = tmp_path / "problem"
+        nap = f"import time\nopen({str(folder / 'started')!r}, 'w')\ntime.sleep(200)\n"
+        write(folder, PROBLEM | {"solutions/sum.py": nap})
+        with in_background(folder, "--time-limit", "100", "--cluster", address) as (process, said):
+            wait_until((folder / "started").exists, 60)
             cluster.scheduler.kill()
-            for future in futures:
-                with pytest.raises(JudgeError, match="lost the scheduler"):
-                    future.result()
+            assert process.wait(60) == 2
+            assert said() == f"judge: lost the scheduler at {address}. See its log, and rerun.\n"
+
+
+def test_a_workers_sandbox_warning_reaches_the_user(code, tmp_path):
+    require("unshare", "bwrap")
+    # In its namespace the worker is root and has no cgroups, so nothing can cap its processes.
+    with Cluster(tmp_path, code, hidden="/sys/fs/cgroup") as cluster:
+        assert cluster.add_worker().address
+        done = judge(
+            write(tmp_path / "problem", PROBLEM), "--sandbox", "--cluster", cluster.address
+        )
+    assert done.returncode == 0
+    assert done.stderr.startswith("warning: on the workers, the number of processes")
 
 
 def test_an_unfit_worker_is_named(code, tmp_path):

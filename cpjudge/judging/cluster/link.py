@@ -145,7 +145,8 @@ class Link:
 
 def _silence_dask() -> None:
     """Whatever goes wrong is reported once, in the judge's own words."""
-    for name in ("distributed", "tornado", "asyncio"):
+    of_dask = [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]
+    for name in (*of_dask, "tornado", "tornado.application", "asyncio"):
         logging.getLogger(name).handlers = [logging.NullHandler()]
         logging.getLogger(name).propagate = False
     warnings.filterwarnings("ignore", module=r"distributed\b")

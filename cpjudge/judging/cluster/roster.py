@@ -204,7 +204,7 @@ class Roster:
             ]
             for member in gone:
                 if member not in self._refusals and member not in self._joining:
-                    self._warn(f"lost the worker {member.address}; its work went to the others.")
+                    self._warn(f"lost the worker {member.address}; its unfinished work was redone.")
                     self._last_loss = time.monotonic()
                 self._members.pop(member.address).lose()
             arrived = present.keys() - self._members.keys()
