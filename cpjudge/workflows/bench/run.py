@@ -23,7 +23,8 @@ from cpjudge.workflows.run import RunOutcome, SolutionOutcome, require_solutions
 _SECONDS = 10.0
 _GROWING_S = 4.0  # For each solution.
 _GROWING_RANGE_S = (10.0, 35.0)
-_RANKING_SHARE = 0.2  # Of the budget, with --scale.
+_RANKING_SHARE = 0.2  # Of --seconds, with --scale.
+_STRETCH = 0.6  # A default budget grows by up to this much of itself on a busy machine.
 _SIZE_IF_UNKNOWN = 10
 _LEAST_TIME_S = 1e-6  # What the system's clock resolves.
 # A solution that is wrong has no growth worth knowing.
@@ -43,7 +44,9 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
 
     started = time.monotonic()
     seconds = options.seconds or _default_seconds(len(solutions), options.scale)
-    clock = timing.Clock(context, "timing", seconds * (_RANKING_SHARE if options.scale else 1))
+    ranking_s = seconds * (_RANKING_SHARE if options.scale else 1) if options.seconds else _SECONDS
+    stretch = 0 if options.seconds else _STRETCH
+    clock = timing.Clock(context, "timing", ranking_s, stretch * ranking_s)
     checked = timing.check(context, clock, solutions, cases, may_cross_check=is_valid)
     runs, shown = checked.runs, list(checked.cases)
     sound = [one for one in solutions if timing.is_sound(runs[one.name])]
@@ -58,8 +61,8 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
             for one in solutions
             if _verdict(runs[one.name]) in _WORTH_GROWING
         ]
-        left_s = max(started + seconds - time.monotonic(), seconds / 2)
-        clock = timing.Clock(context, "growing", left_s, 0 if options.seconds else left_s)
+        left_s = max(seconds - ranking_s + min(0, clock.left_s), seconds / 2)
+        clock = timing.Clock(context, "growing", left_s, stretch * left_s)
         for climber in scale(context, clock, ladder, growing, options.debug):
             name = climber.solution.name
             curves[name] = climber.curve()

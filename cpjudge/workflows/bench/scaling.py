@@ -238,7 +238,8 @@ def scale(
     for repeats in range(2, _MOST_REPEATS + 1):
         for climber in unsure():
             climber.steady(repeats)
-    for climber in climbers:
+    # The solution that gives out soonest is the one whose limit matters most.
+    for climber in sorted(climbers, key=lambda one: (one.curve().reach or (0,))[0]):
         while climber.approach_limit():
             pass
     return climbers
