@@ -10,14 +10,11 @@ from cpjudge.execution.commands import DEBUG_FACTOR
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Job, Limits, Program
 from cpjudge.workflows.audit.clock import Deadline
-from cpjudge.workflows.audit.headers import with_precompiled_headers
 
-# Overflow is not here: it wraps on every judge, so a case does catch it.
-_BAD_ACCESS = re.compile(
-    rb"ERROR: AddressSanitizer|Assertion '.*' failed|runtime error: "
-    rb"(?:index|load of|store to|reference binding|member \w+ within|execution reached)"
-)
-_QUICK_TO_BUILD = ("-O0", "-g0", "-fno-sanitize=signed-integer-overflow")
+# Overflow is not checked: it wraps on every judge, so a case does catch it. The macro is withdrawn
+# so that the precompiled headers still fit.
+_FLAGS = ("-fsanitize=address,bounds,return", "-fno-sanitize-recover=all", "-U__SANITIZE_ADDRESS__")
+_BAD_ACCESS = re.compile(rb"ERROR: AddressSanitizer|runtime error: (?:index|execution reached)")
 
 
 def passes_by_luck(
@@ -26,16 +23,13 @@ def passes_by_luck(
     """Whether one of the jobs already makes the mutant, and not the original, misuse memory.
 
     Where such a mutant fails depends on the compiler and the allocator, so another case would
-    not catch it on another judge. `original` has the solution's own flags.
+    not catch it on another judge.
     """
-    language = original.language
-    if language.family != "c" or not language.debug_flags:
+    if mutant.language.family != "c" or not mutant.language.debug_flags:
         return False
-    flags = (*language.flags, *language.debug_flags, *_QUICK_TO_BUILD)
-    language = language._replace(flags=flags, debug_flags=())
-    control = dataclasses.replace(original, language=language, root=None, disposable=True)
-    control = with_precompiled_headers(worker, control)
-    checked = dataclasses.replace(mutant, language=control.language)
+    language = mutant.language._replace(flags=(*mutant.language.flags, *_FLAGS))
+    checked = dataclasses.replace(mutant, language=language)
+    control = dataclasses.replace(checked, files=original.files)
     try:
         for job in sorted(jobs, key=lambda job: job.case.input.size):
             if deadline.left_s and _misuses_memory(worker, checked, job, deadline):
