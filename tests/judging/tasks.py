@@ -6,6 +6,7 @@ import time
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
+from cpjudge.execution.station import CancelledError
 from cpjudge.model import Language, Program
 
 _ballast = []
@@ -66,3 +67,8 @@ def program_holding(data):
 
 def program_on_own_python(worker):
     return Program("a", Language("python", (), (), interpreter=sys.executable), (), ())
+
+
+def end_the_session(worker):
+    worker.station.site.cancel()
+    raise CancelledError

@@ -11,6 +11,7 @@ import pytest
 
 from cpjudge import load_problem
 from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.judging.cache import Cache
 from cpjudge.report.run import run_document
@@ -169,3 +170,10 @@ def test_a_program_made_on_a_worker_names_the_judges_python(cluster, monkeypatch
     with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
         program = runner.submit(tasks.program_on_own_python).result()
     assert program.language.interpreter == "/the/judges/python"
+
+
+def test_a_task_that_loses_every_worker_is_given_up_and_the_workers_rejoin(cluster):
+    with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
+        with pytest.raises(JudgeError, match="4 workers in turn were lost on the same task"):
+            runner.submit(tasks.end_the_session).result()
+        assert runner.submit(tasks.echo, 1).result() == 1

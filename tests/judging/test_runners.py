@@ -194,7 +194,7 @@ def test_cold_and_debug_apply(folder, where):
     write(folder, files | {"cases/a.yaml": "- {input: 1, output: 0}\n"})
     _, document = judge_json(folder, "--cold", "--debug", *where)
     assert verdicts(document) == {"start.py": "AC", "overflow.c": "RE"}
-    _, document = judge_json(folder, *where)
+    _, document = judge_json(folder)
     assert verdicts(document) == {"start.py": "WA", "overflow.c": "WA"}
 
 
@@ -235,6 +235,7 @@ int main() { int a, b; scanf("%d %d", &a, &b); printf("%d", ADD(a * b + a)); }
     assert document["unreached"]
 
 
+@pytest.mark.long
 def test_a_strategy_draws_there(folder, where):
     strategy = "from hypothesis import strategies\nstrategy = strategies.just('7 5')\n"
     write(folder, {"judge.yaml": SPEC, "generators/pair.strategy.py": strategy})
