@@ -76,6 +76,7 @@ class Program:
     sources: tuple[str, ...]  # The files given to the compiler. The first is the entry point.
     root: Path | None = None  # Where `files` are on this machine, if they are on disk as given.
     sealed: bool = True  # False if it may load code beyond `files`, so results cannot be cached.
+    needs_copy: bool = False  # It would not work as meant where it lies.
     disposable: bool = False  # Its build is not worth keeping.
     borrowed: frozenset[str] = frozenset()  # Files it names but does not own: a sandbox omits them.
 
@@ -138,6 +139,11 @@ class Rules(NamedTuple):
     comparison: Comparison = Comparison()
     checker: Referee | None = None
     interactor: Referee | None = None
+
+    @property
+    def use_answers(self) -> bool:
+        """An interactor decides without an answer, though a checker that follows it may not."""
+        return bool(self.checker or not self.interactor)
 
 
 class Origin(NamedTuple):

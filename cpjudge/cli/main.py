@@ -75,6 +75,9 @@ def _prepare_process() -> None:
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, terminate)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # Closed by the shell. This takes its descriptor too.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -101,7 +104,15 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
     parser.add_argument("--version", action="version", version=f"cpjudge {VERSION}")
     command.add_arguments(parser)
     parser.set_defaults(home=home, python=python)
-    return int(command.execute(parser.parse_intermixed_args(arguments)))
+    args = parser.parse_intermixed_args(arguments)
+    try:
+        return int(command.execute(args))
+    except JudgeError as error:
+        if getattr(args, "json", None):
+            from cpjudge.cli.output import write_error_document
+
+            write_error_document(args, str(error))
+        raise
 
 
 def _report_system_error(error: OSError) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import os
 import shlex
@@ -59,6 +60,13 @@ def write_reports(args: argparse.Namespace, **makers: Callable[[], str | dict[st
             raise JudgeError(
                 f"cannot write {name}: {error.strerror}. Choose another file."
             ) from None
+
+
+def write_error_document(args: argparse.Namespace, message: str) -> None:
+    """So that a script never takes an earlier run's JSON for this one's."""
+    with contextlib.suppress(JudgeError, OSError):
+        check_report_files(args)
+        _write(args.json, json.dumps({"format": 1, "ok": False, "error": message}).encode() + b"\n")
 
 
 def command_line(args: argparse.Namespace, *words: str) -> str:

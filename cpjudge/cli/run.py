@@ -45,11 +45,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    if args.input == "":
+        raise JudgeError("--input needs a file's name, or - for stdin.")
     if args.input and args.case:
         raise JudgeError("--input and --case cannot be combined. Give one of them.")
     problem = open_problem(args)
     solutions = _choose(problem, args.solutions)
-    given = _read_input(args.input) if args.input else None
+    given = read_input(args.input) if args.input else None
     with open_session(args, problem) as context:
         if given is None:
             outcome = run(context, solutions, args.case, named=bool(args.solutions))
@@ -110,7 +112,7 @@ def _choose(problem: Problem, names: list[str]) -> tuple[Solution, ...]:
         raise
 
 
-def _read_input(name: str) -> Blob:
+def read_input(name: str) -> Blob:
     if name != "-":
         return read_text_blob(Path(name))
     if sys.stdin.isatty():

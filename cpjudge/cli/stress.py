@@ -16,7 +16,7 @@ from cpjudge.cli.output import (
     text_stream,
     write_reports,
 )
-from cpjudge.cli.run import _read_input
+from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError
@@ -94,7 +94,7 @@ def _choose(problem: Problem, names: list[str]) -> tuple[Solution, ...]:
 def _given(args: argparse.Namespace, context: Context) -> tuple[Case, ...]:
     cases = []
     if args.input:
-        cases.append(Case("stdin" if args.input == "-" else args.input, _read_input(args.input)))
+        cases.append(Case("stdin" if args.input == "-" else args.input, read_input(args.input)))
     if args.case:
         prepared = prepare_cases(context, select_cases(context.problem, args.case))
         for name, result in prepared.unusable.items():

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from cpjudge.errors import JudgeError
 from cpjudge.execution import store
 from cpjudge.execution.commands import Values, expand, limit_values
+from cpjudge.execution.dependencies import files_read
 from cpjudge.execution.forking import preload_for
 from cpjudge.execution.launcher import system
 from cpjudge.execution.launchers import private_folder, remove_folder
@@ -22,7 +23,7 @@ from cpjudge.model import Execution, Language, Limits, Program, digest_of
 from cpjudge.version import VERSION
 
 _LOG_BYTES = 1 << 16
-_NO_STATIC_LIBRARY = rb"cannot find -l|static link|library not found|unable to find library"
+_LINKER_FAILED = rb"ld returned|linker command failed|cannot specify -static"
 
 
 class Settings(NamedTuple):
@@ -54,7 +55,7 @@ class Step(NamedTuple):
 
     arguments: list[str]
     env: tuple[tuple[str, str], ...]
-    source_root: Path
+    folder: Path
     draft: Path
     tools: tuple[str, ...]
 
@@ -106,7 +107,7 @@ class Builder:
         except MissingToolError as error:
             return Build("missing", str(error))
         layout = layout_of(program, with_borrowed=not settings.sandbox)
-        copied = layout.renamed or settings.sandbox or not settings.in_place
+        copied = layout.copied or settings.sandbox or not settings.in_place
         home = None if copied else program.root
         sanitized = settings.debug and bool(language.debug_flags)
         key = digest_of(
@@ -158,7 +159,8 @@ class Builder:
                     return _failure(run, self.settings.compile_limits, draft)
             if home and not is_unchanged(program):
                 raise JudgeError(f"{program.name} changed while it was being built. Run again.")
-            outside = [] if self.settings.sandbox else _outside(draft, source_root, layout)
+            read = files_read(draft / "program.d", program.language, toolchain.paths.values())
+            outside = [] if self.settings.sandbox else _beyond(layout, source_root, read)
             return store.publish(draft, folder, home or folder / "src", outside)
         finally:
             remove_folder(draft)
@@ -174,19 +176,22 @@ class Builder:
     ) -> Execution:
         language = program.language
         # Relative names keep the compiler's messages short.
-        sources = [name if name[0].isalnum() else f"./{name}" for name in layout.sources]
+        names = [os.path.relpath(name, _start_folder(layout)) for name in layout.sources]
+        sources = [name if name[0].isalnum() else f"./{name}" for name in names]
         values = {**values, "source": sources[0], "sources": sources}
         values |= limit_values(self.settings.compile_limits)
         arguments = expand(language.build, values)
         arguments[0] = toolchain.paths.get(arguments[0], arguments[0])
         env = tuple((name, expand([value], values)[0]) for name, value in language.env)
         tools = tuple(toolchain.paths.values())
-        step = Step(arguments, env, source_root, Path(str(values["build"])), tools)
+        step = Step(
+            arguments, env, source_root / _start_folder(layout), Path(str(values["build"])), tools
+        )
         sanitized = any(argument.startswith("-fsanitize") for argument in arguments)
         if language.family == "c" and not sanitized and system.links_statically():
-            # A static binary starts in a third of the time.
+            # A static binary starts in a third of the time, but not every valid program links so.
             run = compile_(step._replace(arguments=[*arguments, "-static"]))
-            if not (run.status and re.search(_NO_STATIC_LIBRARY, run.stdout.slice(0, _LOG_BYTES))):
+            if not (run.status and re.search(_LINKER_FAILED, run.stdout.slice(0, _LOG_BYTES))):
                 return run
         return compile_(step)
 
@@ -265,15 +270,16 @@ def _failure(run: Execution, limits: Limits, draft: Path) -> Build:
     return Build("failed", overruns.get(run.stopped, "does not compile"), log)
 
 
-def _outside(draft: Path, source_root: Path, layout: Layout) -> list[str]:
-    """The files that the compiler says it read, beyond those that are known by content."""
-    try:
-        text = os.fsdecode((draft / "program.d").read_bytes())
-    except FileNotFoundError:
-        return []
-    rule = text.replace("\\\n", " ").partition("\n")[0].rpartition(": ")[2]
-    words = re.findall(r"(?:\\.|[^\s\\])+", rule)
-    names = (re.sub(r"\\(.)", r"\1", word).replace("$$", "$") for word in words)
+def _start_folder(layout: Layout) -> str:
+    """A compiler starts in the entry file's folder, as paths in its flags do."""
+    return os.path.dirname(layout.sources[0]) or os.curdir
+
+
+def _beyond(layout: Layout, source_root: Path, names: list[str]) -> list[str]:
+    """The named files that exist, and are not already known by content."""
     known = {os.path.normpath(source_root / name) for name, _ in layout.files}
-    paths = {name: source_root / name for name in names}
-    return sorted(n for n, p in paths.items() if os.path.normpath(p) not in known and p.is_file())
+    names = [os.path.join(_start_folder(layout), name) for name in names]
+    paths = {name: os.path.normpath(source_root / name) for name in names}
+    return sorted(
+        name for name, path in paths.items() if path not in known and os.path.isfile(path)
+    )

@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from cpjudge.model import Language
@@ -36,26 +37,62 @@ def add_dependencies(
     main: Path,
     language: Language,
     read: Callable[[list[Path], Path], dict[Path, bytes]],
+    standard_first: bool,
 ) -> tuple[bool, set[Path]]:
-    """Add the files that the program uses. Returns whether that is surely all, and which."""
+    """Add the files that the program uses. Returns whether that is surely all, and which.
+
+    With `standard_first`, a neighbour that has the name of a standard Python module is left out.
+    """
     scan = _SCANNERS.get(language.family)
     used: set[Path] = set()
     if scan is None:
         # An unknown interpreter may load anything; a build's products are checked by content.
         return bool(language.family or language.build), used
-    sealed = not (language.family == "python" and _shadows_standard_module(main.parent))
+    sealed = True
     unread = [file for file in contents if file == main or file.suffix in language.extensions]
     while unread:
         file = unread.pop()
         for found in scan(file, contents[file], main.parent, language):
             if found is None or len(contents) > _MOST_FILES:
                 sealed = False
+            elif standard_first and found.parent == main.parent and is_standard_name(found.name):
+                continue
             elif (found := Path(os.path.normpath(found))) not in used and os.path.isfile(found):
                 used.add(found)
                 unread.append(found)
                 if found not in contents:
                     contents.update(read([found], main))
     return sealed, used
+
+
+def files_read(depfile: Path, language: Language, tools: Iterable[str]) -> list[str]:
+    """What a compiler says it read, and what its flags may name, less the toolchain's own."""
+    text = os.fsdecode(depfile.read_bytes()) if depfile.is_file() else ""
+    rule = text.replace("\\\n", " ").partition("\n")[0].rpartition(": ")[2]
+    words = re.findall(r"(?:\\.|[^\s\\])+", rule)
+    names = [re.sub(r"\\(.)", r"\1", word).replace("$$", "$") for word in words]
+    folders, libraries = _flag_values(language, "-L"), _flag_values(language, "-l")
+    names += [
+        f"{d}/lib{name}.{kind}" for d in folders for name in libraries for kind in ("a", "so")
+    ]
+    names += [re.sub(r"^-[\w-]+[:=]", "", flag) for flag in language.flags]
+    own = (
+        "/usr/include/",
+        "/usr/lib/",
+        *(f"{Path(t).resolve().parent.parent}/lib/" for t in tools),
+    )
+    return [name for name in names if not name.startswith(own)]
+
+
+def _flag_values(language: Language, *options: str) -> list[str]:
+    """Each value of an option such as `-I`, whether joined to it or after it."""
+    pairs = list(pairwise((*language.flags, "")))
+    return [
+        flag.removeprefix(option) or after
+        for option in options
+        for flag, after in pairs
+        if flag.startswith(option)
+    ]
 
 
 def python_imports(text: bytes) -> list[tuple[str, str]]:
@@ -69,20 +106,27 @@ def python_imports(text: bytes) -> list[tuple[str, str]]:
     return [(os.fsdecode(module), os.fsdecode(members)) for module, members in imports]
 
 
-def _shadows_standard_module(folder: Path) -> bool:
+def shadows_standard_module(folder: Path) -> bool:
     """Whether a file such as `bisect.py` could be imported by the standard library itself."""
     try:
         names = os.listdir(folder)
     except OSError:
-        return True
-    return any(name.endswith(".py") and name[:-3] in sys.stdlib_module_names for name in names)
+        return False
+    return any(map(is_standard_name, names))
+
+
+def is_standard_name(file_name: str) -> bool:
+    return file_name.endswith(".py") and file_name[:-3] in sys.stdlib_module_names
 
 
 def _c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
-    # What this misses, the compiler's own list of dependencies catches.
+    # The compiler's own list catches what this misses, but covers only its last source file.
+    searched = [*language.include, *_flag_values(language, "-iquote", "-I", "-isystem")]
+    for variable in ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"):
+        searched += filter(None, os.environ.get(variable, "").split(os.pathsep))
     for quote, name in re.findall(_INCLUDE, text):
         folders = [file.parent] if quote == b'"' else []
-        for folder in [*folders, *map(Path, language.include)]:
+        for folder in [*folders, *(home / each for each in searched)]:
             if os.path.isfile(header := folder / os.fsdecode(name)):
                 yield header
                 break

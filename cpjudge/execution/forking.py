@@ -34,5 +34,11 @@ def preload_for(program: Program) -> tuple[str, ...] | None:
     texts = [data for name, data in program.files if name.endswith(language.extensions)]
     if any(re.search(_LOOKS_INWARD, text) for text in [program.text, *texts]):
         return None
-    modules = {module for text in texts for module, _ in python_imports(text)}
+    try:
+        program.text.decode()
+    except UnicodeDecodeError:  # A real start is stricter about encodings than `compile` is.
+        return None
+    # An import that may never run must not happen: it can bring in a package's submodules.
+    certain = b"\n".join(re.findall(rb"(?m)^(?:import|from)\b.*", program.text))
+    modules = {module for module, _ in python_imports(certain)}
     return tuple(sorted(modules & _SAFE_TO_PRELOAD))

@@ -6,7 +6,7 @@
 #   {flags} {include}          `flags`; -I and each folder of `include`
 #   {binary} {build}           the file that the build should make; a folder for anything else
 #   {depfile}                  where the compiler may list the files that it read, in make's syntax
-#   {main}                     the class that holds `main` (Java)
+#   {main}                     the class that holds `main` (Java and Kotlin)
 # and in `run` and `env` only:
 #   {memory_mib} {heap_mib}    the memory limit; that, less room for a runtime
 #   {stack_mib} {stack_kib}    the stack's size; that, less a tenth
@@ -57,7 +57,7 @@ c:
     [-g, -O1, "-fsanitize=address,undefined", -fno-sanitize-recover=all, -fno-omit-frame-pointer,
      -D_GLIBCXX_ASSERTIONS]
   build: &gcc
-    ["{compiler}", -DONLINE_JUDGE, "{include}", -MMD, -MF, "{depfile}", -o, "{binary}", "{sources}",
+    ["{compiler}", -DONLINE_JUDGE, "{include}", -MD, -MF, "{depfile}", -o, "{binary}", "{sources}",
      "{flags}", -pthread, -lm]
   run: ["{binary}"]
   env: &asan
@@ -98,8 +98,8 @@ java:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, -encoding, UTF-8, -proc:none,
           "{flags}", -d, "{build}", "{sources}"]
-  # The heap starts well inside the limit and grows slowly, so garbage does not cause an MLE. A small
-  # young generation leaves the rest free for one large array.
+  # The heap starts well inside the limit and grows slowly, so that little garbage stays resident.
+  # A small young generation leaves the rest free for one large array.
   run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-XX:MaxRAM={memory_mib}m",
         -XX:InitialRAMPercentage=40, -XX:MinHeapFreeRatio=20,
         "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
@@ -213,7 +213,7 @@ kotlin:
   run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-XX:MaxRAM={memory_mib}m",
         -XX:InitialRAMPercentage=40, -XX:MinHeapFreeRatio=20,
         "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
-        -jar, "{binary}.jar"]
+        -cp, "{binary}.jar", "{main}"]
   out_of_memory: *jvm
   uncaught: *jvm_exception
   version: ["{compiler}", -version]

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
-from cpjudge.execution.dependencies import add_dependencies
+from cpjudge.execution.dependencies import add_dependencies, shadows_standard_module
 from cpjudge.execution.languages import language_of
 from cpjudge.model import MIB, Language, Program
 
@@ -15,6 +15,7 @@ MAX_PROGRAM_BYTES = 32 * MIB
 MAX_PROGRAM_FILES = 2000
 
 _MAIN = re.compile(rb"\b[mM]ain\s*\(|__name__\s*==")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc")
 
 
@@ -43,7 +44,14 @@ def load_program(
         return None
     contents = contents or _read_all([main], path)
     given = set(contents)
-    sealed, used = add_dependencies(contents, main, language, _read_all)
+    # To a single file, as on an online judge, a neighbour called `bisect.py` is not that module.
+    is_shadowed = language.family == "python" and shadows_standard_module(main.parent)
+    apart = is_shadowed and path == main
+    is_utf16 = contents[main].startswith(_UTF16_MARKS)
+    contents[main] = _as_utf8(contents[main])
+    sealed, used = add_dependencies(contents, main, language, _read_all, apart)
+    # Node obeys any package.json above a script, though only one that uses packages needs it.
+    needs_copy = apart or is_utf16 or (language.family == "javascript" and sealed)
     siblings = sorted(file for file in given - {main} if file.suffix in language.extensions)
     if language.family == "c":  # A source file that is included must not be compiled again.
         siblings = [file for file in siblings if file not in used]
@@ -56,17 +64,24 @@ def load_program(
         sources=tuple(names[file] for file in [main, *siblings]),
         root=root,
         sealed=sealed,
+        needs_copy=needs_copy,
         borrowed=frozenset(names[file] for file in contents if not _owns(path, file, language)),
     )
 
 
 def is_unchanged(program: Program) -> bool:
-    """Whether the files on disk are still the ones that were read."""
+    """Whether the files that it is built from, or runs from, are still as they were read."""
     try:
-        root = program.root
+        root = None if program.needs_copy else program.root
         return root is None or all((root / n).read_bytes() == data for n, data in program.files)
     except OSError:
         return False
+
+
+def _as_utf8(source: bytes) -> bytes:
+    """Some Windows editors save UTF-16, which few compilers read."""
+    is_utf16 = source.startswith(_UTF16_MARKS)
+    return source.decode("utf-16", errors="replace").encode() if is_utf16 else source
 
 
 def _owns(program: Path, file: Path, language: Language) -> bool:

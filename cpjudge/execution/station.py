@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import resource
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,12 +31,25 @@ if TYPE_CHECKING:
 
 _MOST_LAUNCHERS = 24
 _MOST_PLANS = 256
+_OPEN_FILES = 10_000  # Two for each launcher of each core. A shell often allows only 256.
 _COMPILER_STACK_MIB = 64
 _KEEP_HEAD_OF_STDERR = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sh")  # A first error matters most.
 
 
 class CancelledError(Exception):
     """The command is ending, so nothing more may start."""
+
+
+class Way(NamedTuple):
+    """What differs between runs of one program under the same limits."""
+
+    env: tuple[tuple[str, str], ...] = ()
+    referee: bool = False  # It reads the exchange folder, and may run beside a solution.
+    piped: bool = False  # Its streams are pipes.
+    frugal: bool = False  # Its runtime gets a smaller heap.
+
+
+PLAIN = Way()
 
 
 class Plan(NamedTuple):
@@ -53,6 +67,7 @@ class Site:
     """What the stations of one machine share."""
 
     def __init__(self, settings: Settings) -> None:
+        _allow_more_open_files()
         self.settings = settings
         self.builder = Builder(settings)
         self.sandbox: Sandbox | None = None
@@ -116,20 +131,13 @@ class Station:
         self._exchange = self._exchange or private_folder()
         return Path(self._exchange)
 
-    def plan(
-        self,
-        program: Program,
-        limits: Limits,
-        env: tuple[tuple[str, str], ...] = (),
-        referee: bool = False,
-        piped: bool = False,
-    ) -> Plan:
-        """How to run a program whose build is ready. `piped` says that its streams are pipes."""
-        key = (program.digest, program.root, limits, env, referee, piped)
+    def plan(self, program: Program, limits: Limits, way: Way = PLAIN) -> Plan:
+        """How to run a program whose build is ready."""
+        key = (program.digest, program.root, limits, way)
         if (plan := self._plans.get(key)) is None:
             if len(self._plans) > _MOST_PLANS:
                 self._plans.clear()
-            plan = self._plans[key] = self._plan(program, limits, env, referee, piped)
+            plan = self._plans[key] = self._plan(program, limits, way)
         return plan
 
     def run(self, plan: Plan, stdin: Blob) -> Execution:
@@ -184,16 +192,10 @@ class Station:
             for fd in files:
                 os.close(fd)
 
-    def _plan(
-        self,
-        program: Program,
-        limits: Limits,
-        env: tuple[tuple[str, str], ...],
-        referee: bool,
-        piped: bool,
-    ) -> Plan:
+    def _plan(self, program: Program, limits: Limits, way: Way) -> Plan:
+        env, referee, piped, frugal = way
         build = self.build(program)
-        values = {**build.values, **limit_values(limits)}
+        values = {**build.values, **limit_values(limits, frugal)}
         arguments = expand(program.language.run, values)
         arguments[0] = build.tools.get(arguments[0], arguments[0])
         env = (*((name, expand([text], values)[0]) for name, text in program.language.env), *env)
@@ -212,10 +214,18 @@ class Station:
         profile = Profile(stack_mib(limits._replace(memory_mib=_COMPILER_STACK_MIB)))
         bounds = bounds_for(limits)._replace(cpu_s=limits.time_s, idle_s=limits.time_s)
         arguments = [*_KEEP_HEAD_OF_STDERR, *step.arguments]
-        request = Request(arguments, bounds, step.env, str(step.source_root))
+        request = Request(arguments, bounds, step.env, str(step.folder))
         with contextlib.ExitStack() as afterwards:
             if self.site.sandbox:
                 cell = self.site.sandbox.cell("build", step.tools, writable=(str(step.draft),))
                 profile = profile._replace(cell=cell)
                 afterwards.callback(self.retire, profile)
             return self.run(Plan(profile, request), Blob())
+
+
+def _allow_more_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

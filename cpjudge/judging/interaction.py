@@ -14,7 +14,7 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.execution.launcher import system
 from cpjudge.execution.launchers import read_file
-from cpjudge.execution.station import Station
+from cpjudge.execution.station import Station, Way
 from cpjudge.judging.referees import RefereeError, interactor_plan, ruling_of
 from cpjudge.judging.relay import HangError, Relay, Side, Speaker
 from cpjudge.judging.verdicts import Ruling, fault_of
@@ -40,7 +40,7 @@ def interact(station: Station, job: Job, referee: Referee, limits: Limits) -> Di
             "kattis protocol. Remove 'checker', or use the testlib protocol"
         )
     theirs = interactor_plan(station, referee, job.case, limits)
-    ours = station.plan(job.program, limits, piped=True).with_arguments(job.case.args)
+    ours = station.plan(job.program, limits, Way(piped=True)).with_arguments(job.case.args)
     thinking_s = theirs.request.bounds.cpu_s
     # Its work grows with what the solution asks, so only the solution's wall limit bounds the sum.
     lasting_s = ours.request.bounds.wall_s + theirs.request.bounds.wall_s

@@ -7,7 +7,7 @@ import re
 import signal
 
 from cpjudge.blob import Blob
-from cpjudge.execution.station import Plan, Station
+from cpjudge.execution.station import Plan, Station, Way
 from cpjudge.judging.verdicts import Ruling, fault_of, how_it_ended, mentions
 from cpjudge.model import Case, Execution, Limits, Referee, Verdict
 
@@ -116,7 +116,7 @@ def _plan(
         message = f"the {role} {referee.program.name} cannot be built: {build.message}"
         raise RefereeError(message, build.log)
     limits = referee_limits(limits)
-    plan = station.plan(referee.program, limits, referee=True, piped=piped)
+    plan = station.plan(referee.program, limits, Way(referee=True, piped=piped))
     bounds = plan.request.bounds._replace(cpu_s=limits.time_s, idle_s=limits.time_s / 2)
     return plan._replace(request=plan.request._replace(bounds=bounds))
 

@@ -6,7 +6,7 @@ import re
 import signal
 from typing import NamedTuple
 
-from cpjudge.model import MIB, Execution, Language, Limits, Verdict
+from cpjudge.model import MIB, Execution, Language, Limits, Program, Verdict
 
 _SIGNAL_HINTS = {
     "SIGSEGV": "invalid memory access",
@@ -28,7 +28,7 @@ def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | Non
     """How the run failed, whatever it printed. MLE and OLE outrank TLE, which outranks RE."""
     if run.stopped == "memory" or (run.memory_mib > limits.memory_mib and not run.memory_is_floor):
         return Ruling(Verdict.MLE, _memory_used(run, limits))
-    if run.status and (ruling := refused_allocation(run, limits, language)):
+    if run.status and (ruling := _refused_allocation(run, limits, language)):
         return ruling
     if run.stdout_bytes > limits.output_mib * MIB:
         return Ruling(Verdict.OLE, f"printed more than the limit of {limits.output_mib:g} MiB")
@@ -52,7 +52,18 @@ def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | Non
     return Ruling(Verdict.RE, how_it_ended(run.status)) if run.status else None
 
 
-def refused_allocation(run: Execution, limits: Limits, language: Language) -> Ruling | None:
+def explained(wrong: Ruling, run: Execution, limits: Limits, program: Program) -> Ruling:
+    """A WA with its likely cause. A thread can die, even of memory, and the program exit with 0."""
+    if ruling := _refused_allocation(run, limits, program.language):
+        return ruling
+    if run.stderr and mentions(run.stderr, program.language.uncaught):
+        return wrong._replace(message=f"{wrong.message}; stderr shows an exception")
+    if not run.stdout_bytes and re.search(rb"\b(?:freopen|ofstream|FileWriter)\b", program.text):
+        return wrong._replace(message=f"{wrong.message}; only stdout is judged, not files")
+    return wrong
+
+
+def _refused_allocation(run: Execution, limits: Limits, language: Language) -> Ruling | None:
     """MLE, if the runtime said that it ran out of memory."""
     if not mentions(run.stderr, language.out_of_memory):
         return None

@@ -10,19 +10,19 @@ from typing import TypeVar
 
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Build, without_copy_path
-from cpjudge.execution.commands import limits_for
+from cpjudge.execution.commands import is_told_its_memory, limits_for
 from cpjudge.execution.launchers import CannotStartError, LauncherDiedError
-from cpjudge.execution.station import CancelledError, Station
+from cpjudge.execution.station import PLAIN, CancelledError, Station, Way
 from cpjudge.judging import referees
 from cpjudge.judging.compare import compare
 from cpjudge.judging.referees import RefereeError
-from cpjudge.judging.verdicts import Ruling, deserves_second_chance, fault_of, refused_allocation
+from cpjudge.judging.verdicts import Ruling, deserves_second_chance, explained, fault_of
 from cpjudge.model import Case, Execution, Job, Limits, Program, Referee, Result, Rules, Verdict
 
 T = TypeVar("T")
 
 GENERATOR_LIMITS = Limits(time_s=30, memory_mib=2048, output_mib=1024)
-_SAME_EVERY_RUN = (("PYTHONHASHSEED", "0"),)  # Or a set of strings would reorder between runs.
+SAME_EVERY_RUN = Way((("PYTHONHASHSEED", "0"),))  # Or a set of strings would reorder.
 _NO_ANSWER = Ruling(Verdict.UNCHECKED, "there is no answer to check against")
 _VERDICT_BY_BUILD = {"failed": Verdict.CE, "missing": Verdict.SKIPPED, "broken": Verdict.JE}
 
@@ -92,6 +92,10 @@ class Worker:
             doubtful = result.verdict in (Verdict.TLE, Verdict.JE) and job.second_chance
             if doubtful and deserves_second_chance(run, limits):
                 run, result = self._gate.alone(lambda: self._attempt(job, limits))
+            elif result.verdict is Verdict.MLE and _may_hold_garbage(job, run, limits):
+                with self._gate:
+                    again = self._attempt(job, limits, Way(frugal=True))[1]
+                result = result if again.verdict in (Verdict.MLE, Verdict.TLE) else again
         except RefereeError as error:
             return Result(job.case.name, Verdict.JE, error.message, stderr=error.stderr)
         except (LauncherDiedError, CannotStartError) as error:
@@ -126,7 +130,7 @@ class Worker:
         if build.state != "ready":
             message = f"the {role} {program.name} cannot be built: {build.message}"
             raise RefereeError(message, build.log)
-        plan = self.station.plan(program, limits, _SAME_EVERY_RUN).with_arguments(arguments)
+        plan = self.station.plan(program, limits, SAME_EVERY_RUN).with_arguments(arguments)
         try:
             with self._gate:
                 return self.station.run(plan, stdin)
@@ -141,10 +145,10 @@ class Worker:
         except (LauncherDiedError, CannotStartError) as error:
             raise RefereeError(f"the validator: {_explain(error)}") from None
 
-    def _attempt(self, job: Job, limits: Limits) -> tuple[Execution, Result]:
+    def _attempt(self, job: Job, limits: Limits, way: Way = PLAIN) -> tuple[Execution, Result]:
         if job.rules.interactor:
             return self._interact(job, job.rules.interactor, limits)
-        plan = self.station.plan(job.program, limits)
+        plan = self.station.plan(job.program, limits, way)
         if job.case.args:
             plan = plan.with_arguments(job.case.args)
         run = self.station.run(plan, job.case.input)
@@ -154,8 +158,8 @@ class Worker:
             ruling = _NO_ANSWER
         elif ruling is None:
             run, ruling = self._check_run(run, job.case, job.rules, limits)
-            if ruling.verdict is Verdict.WA:  # A thread can die of it, and the program exit 0.
-                ruling = refused_allocation(run, limits, language) or ruling
+            if ruling.verdict is Verdict.WA:
+                ruling = explained(ruling, run, limits, job.program)
         elif ruling.verdict is Verdict.RE and self._disk_filled_up(run):
             ruling = Ruling(Verdict.JE, "the disk that holds TMPDIR is full; free some space")
         return run, _result(job, run, ruling)
@@ -215,6 +219,12 @@ class Worker:
 def unbuilt(case_name: str, build: Build) -> Result:
     """The result, on any case, of a program that is not ready to run."""
     return Result(case_name, _VERDICT_BY_BUILD[build.state], build.message, stderr=build.log)
+
+
+def _may_hold_garbage(job: Job, run: Execution, limits: Limits) -> bool:
+    """Whether a runtime, allowed a heap of the whole limit, may have put off collecting."""
+    is_over = run.memory_mib > limits.memory_mib and not job.rules.interactor
+    return is_over and is_told_its_memory(job.program.language)
 
 
 def _result(job: Job, run: Execution, ruling: Ruling) -> Result:

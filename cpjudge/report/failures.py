@@ -93,7 +93,8 @@ def evidence(case: Case, result: Result, detail: Detail) -> list[str]:
         if case.answer is not None:
             lines += section("expected", case.answer, detail, in_answer)
         if result.output.size or result.verdict is Verdict.WA:
-            lines += section("output", result.output, detail, in_output)
+            label = "start of output" if result.verdict is Verdict.OLE else "output"
+            lines += section(label, result.output, detail, in_output)
     return lines + stderr_lines(result.stderr, detail)
 
 
@@ -103,8 +104,9 @@ def section(label: str, blob: Blob, detail: Detail, offset: int | None = None) -
         return [f"  {label}: (empty)"]
     facts = [f"from line {part.first_line}"] if part.first_line > 1 else []
     if part.is_cut:
-        path = detail.keep(blob, label)
-        facts.append(f"cut; whole in {safe(path)}" if path else "cut")
+        path = detail.keep(blob, label.split()[-1])
+        extent = "more" if label.startswith("start") else "whole"
+        facts.append(f"cut; {extent} in {safe(path)}" if path else "cut")
     lines = [f"  {label}{' (' + ', '.join(facts) + ')' if facts else ''}:"]
     for index, line in enumerate(part.lines):
         is_marked = index == part.marked and len(part.lines) > 1

@@ -43,9 +43,7 @@ def reference_for(references: Sequence[Solution], size: int | None) -> Solution 
 
 
 def needs_answer(problem: Problem, case: Case) -> bool:
-    """An interactor decides without one, though a checker that follows it may not."""
-    rules = case.rules or problem.rules
-    return case.answer is None and bool(rules.checker or not rules.interactor)
+    return case.answer is None and (case.rules or problem.rules).use_answers
 
 
 def consult_references(

@@ -144,8 +144,11 @@ def _make(
     worker: Worker, recipe: Recipe, programs: dict[str, Program], spec: Spec | None
 ) -> Blob | Result:
     if recipe.generator == "spec" and spec is not None:
-        from cpjudge.spec import draw
+        from cpjudge.spec import draw, size_range
 
+        if (sizes := size_range(spec)) and not sizes[0] <= recipe.size <= sizes[1]:
+            message = f"case '{recipe.name}' asks for size {recipe.size}, but the input spec allows"
+            raise ProblemError(f"{message} {sizes[0]} to {sizes[1]}.", *(recipe.origin or ()))
         return Blob.of_chunks([draw(spec, recipe.seed, recipe.size)])
     try:
         return worker.generate(programs[recipe.generator], recipe.seed, recipe.size)

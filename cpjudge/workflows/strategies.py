@@ -17,7 +17,7 @@ from cpjudge.execution.launchers import CannotStartError, LauncherDiedError
 from cpjudge.execution.sources import load_program
 from cpjudge.execution.station import Plan
 from cpjudge.judging.verdicts import fault_of
-from cpjudge.judging.worker import GENERATOR_LIMITS, Worker
+from cpjudge.judging.worker import GENERATOR_LIMITS, SAME_EVERY_RUN, Worker
 from cpjudge.model import Execution, Language, Program
 from cpjudge.workflows.inputs import BadInput, with_stderr
 
@@ -90,7 +90,7 @@ def _plan(worker: Worker, draws: Draws) -> Plan:
     build = worker.build(program)
     if build.state != "ready":
         raise BadInput(f"the strategy {program.name} cannot be run: {build.message}")
-    plan = worker.station.plan(program, GENERATOR_LIMITS, (("PYTHONHASHSEED", "0"),), piped=True)
+    plan = worker.station.plan(program, GENERATOR_LIMITS, SAME_EVERY_RUN._replace(piped=True))
     # It runs alongside the solutions that it asks about, so it needs a launcher of its own.
     profile = plan.profile._replace(role="strategy")
     if cell := profile.cell:

@@ -139,6 +139,22 @@ def test_reports_go_to_files_but_never_over_the_users_work(problem):
     assert (problem / "solutions/good.py").read_text() == SUM
 
 
+def test_a_broken_problem_leaves_no_stale_json(problem):
+    judge(problem, "--json", "report.json")
+    assert (
+        judge(write(problem, {"judge.yaml": "limit: 1"}), "--json", "report.json").returncode == 2
+    )
+    document = json.loads((problem / "report.json").read_text())
+    assert (document["ok"], document["error"][:12]) == (False, "judge.yaml:1")
+
+
+def test_closed_streams_are_no_traceback(problem):
+    command = ["sh", "-c", '"$@" <&- >&-', "sh", *JUDGE]
+    for words, status in (([], 0), (["--input", "-"], 1)):
+        done = subprocess.run([*command, *words], cwd=problem, capture_output=True)
+        assert (done.returncode, done.stderr) == (status, b"")
+
+
 def test_table_formats(problem):
     assert "| good.py " in judge(problem, "--format", "github").stdout
     assert "+====" in judge(problem, "--format", "grid").stdout
@@ -154,6 +170,7 @@ def test_table_formats(problem):
         (["--time-limit", "soon"], "--time-limit"),
         (["--format", "gitub"], "'github'"),
         (["--input", "absent.txt"], "absent.txt"),
+        (["--input", ""], "needs a file"),
         (["-C", "absent"], "no such folder"),
     ],
 )

@@ -178,6 +178,25 @@ def test_a_solution_may_be_a_folder(tmp_path, tool):
     assert verdicts(document) == {"several": "AC"}, document
 
 
+def test_source_saved_as_utf16_is_judged(tmp_path):
+    require("gcc")
+    sources = {"a.c": "#define EXTRA 0\n" + C_SUM, "a.py": SUM}
+    write(tmp_path / "solutions", {name: text.encode("utf-16") for name, text in sources.items()})
+    assert verdicts(judge_json(problem(tmp_path, {}))[1]) == {"a.c": "AC", "a.py": "AC"}
+
+
+@pytest.mark.parametrize("kind", ["module", "commonjs"])
+def test_a_package_json_above_a_script_changes_nothing(tmp_path, kind):
+    require("node")
+    rest = "\nconsole.log(fs.readFileSync(0, 'utf8').split(' ').reduce((a, b) => +a + +b));"
+    files = {
+        "package.json": f'{{"type": "{kind}"}}',
+        "solutions/a.js": "const fs = require('fs');" + rest,
+        "solutions/b.js": "import fs from 'fs';" + rest,
+    }
+    assert verdicts(judge_json(problem(tmp_path, files))[1]) == {"a.js": "AC", "b.js": "AC"}
+
+
 def test_debug_shows_the_sanitizers_report(tmp_path):
     require("gcc")
     overrun = "#include <stdlib.h>\n#define EXTRA (((volatile char *)malloc(a))[a + 1] & 0)\n"

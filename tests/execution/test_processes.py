@@ -81,7 +81,8 @@ def test_nothing_is_left_when_the_judge_is_ended(tmp_path, number, status, porta
         assert len(marked(tmp_path)) > 3
         process.send_signal(number)
         assert process.wait(timeout=20) == status
-    wait_until(lambda: not marked(tmp_path), seconds=20 if number == signal.SIGKILL else 0)
+    is_awaited = number != signal.SIGKILL and not portable
+    wait_until(lambda: not marked(tmp_path), seconds=0 if is_awaited else 20)
     assert os.listdir(tmp_path / "tmp") == [".keep"]
 
 
@@ -162,6 +163,17 @@ def test_a_low_hard_stack_limit_is_clamped_with_a_warning(tmp_path):
     )
     assert done.returncode == 0
     assert "stack is limited to 8 MiB" in done.stderr
+
+
+def test_many_launchers_fit_a_low_limit_on_open_files(tmp_path):
+    modules = ["array", "bisect", "copy", "heapq", "math", "re"]
+    write(tmp_path, {f"solutions/uses_{name}.py": f"import {name}\n{SUM}" for name in modules})
+    write(tmp_path, {"cases/a.yaml": ONE_CASE * 8})
+    limit = (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    done = judge(
+        tmp_path, "-j", "4", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limit)
+    )
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_shells_python_settings_do_not_reach_a_solution(tmp_path):

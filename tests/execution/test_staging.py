@@ -17,6 +17,7 @@ MAIN = "public static void main(String[] a) {}"
         (f"class Io {{}} class Hidden {{ {MAIN} }}", "a_1.java", "Hidden"),
         (f"public class Data {{}} class Start {{ {MAIN} }}", "Data.java", "Start"),
         (f"class Demo {{ {MAIN} }} public class Real {{ {MAIN} }}", "Real.java", "Real"),
+        (f"class Test {{ {MAIN} }} class a_1 {{ {MAIN} }}", "a_1.java", "a_1"),
         (f"class Out {{ public static class In {{ {MAIN} }} }}", "a_1.java", "Out$In"),
         (f"// public class No {{\n/* void main( */ class Yes {{ {MAIN} }}", "a_1.java", "Yes"),
         (f"class A {{ String s = \"}} class B {{\"; char c = '}}'; {MAIN} }}", "a_1.java", "A"),
@@ -28,3 +29,20 @@ def test_java_is_named_after_its_classes(text, file, main_class):
     layout = layout_of(program, with_borrowed=True)
     assert (layout.sources, layout.main_class) == ((file,), main_class)
     assert dict(layout.files)[file] == text.removeprefix("\ufeff").encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "main_class"),
+    [
+        ("fun main() {}", "A1Kt"),
+        ("package a.b\nimport c.D\ndata class P(val x: Int)\nfun main() = println()", "a.b.A1Kt"),
+        ("object Gen { @JvmStatic fun main(a: Array<String>) {} }\nfun main() {}", "A1Kt"),
+        ("object Start { @JvmStatic fun main(a: Array<String>) {} }", "Start"),
+        ("class C { companion object { @JvmStatic fun main(a: Array<String>) {} } }", "C"),
+        ('@file:JvmName("Mine")\nfun main() {}', "Mine"),
+    ],
+)
+def test_kotlin_starts_from_the_class_that_holds_main(text, main_class):
+    kotlin = next(language for language in built_in_languages() if language.name == "kotlin")
+    program = Program("1a-1.kt", kotlin, (("1a-1.kt", text.encode()),), ("1a-1.kt",))
+    assert layout_of(program, with_borrowed=True).main_class == main_class

@@ -38,6 +38,7 @@ FORKED = {
     "collector": "import gc\nprint(gc.isenabled(), gc.get_threshold())",
     "input": "print(input(), input('prompt'), input())\ninput()",
     "open(0)": "print(open(0).read())",
+    "reader left open": "read = open(0).readline\nrows = (x for x in read())\nprint(next(rows))",
     "fstat": "import io, os\nprint(io.BytesIO(os.read(0, os.fstat(0).st_size)).readline())",
     "mmap": "import mmap\nprint(mmap.mmap(0, 0, access=mmap.ACCESS_READ).readline())",
     "seek": "import sys\nsys.stdin.read(); sys.stdin.seek(0); print(sys.stdin.buffer.read())",
@@ -88,6 +89,7 @@ FORKED = {
     "r.setrlimit(r.RLIMIT_STACK, (1 << 27, 1 << 27)); print(1)",
     "seeded random": "import random\nrandom.seed(5); print(random.random())",
     "decimal": "from decimal import *\ngetcontext().prec = 5; print(Decimal(1) / 3)",
+    "import that never runs": "import collections\nif 0:\n    import typing\nprint(collections.abc)",
     "long integer": "print(10 ** 5000)",
     "assert": "assert not __debug__",
     "exit": "print(1); exit()",
@@ -173,10 +175,24 @@ def test_a_traceback_is_the_interpreters_own(station, tmp_path):
 
 
 @pytest.mark.parametrize("shadow", ["bisect", "select", "launcher", "random"])
-def test_a_neighbour_shadows_a_module_as_it_really_would(station, tmp_path, shadow):
-    files = {"a.py": f"import random, {shadow}\n", f"{shadow}.py": "print('mine'); bisect = 0\n"}
-    path = write(tmp_path, files) / "a.py"
-    assert run_judged(station, path).stdout.read() == run_really(path)[1] == b"mine\n"
+def test_a_folders_own_module_shadows_another_as_it_really_would(station, tmp_path, shadow):
+    files = {"main.py": f"import random, {shadow}\n", f"{shadow}.py": "print('mine'); bisect = 0\n"}
+    judged = run_judged(station, write(tmp_path, files))
+    assert judged.stdout.read() == run_really(tmp_path / "main.py")[1] == b"mine\n"
+
+
+def test_a_single_file_is_not_shadowed_by_its_rivals_or_itself(station, tmp_path):
+    source = "import bisect, random, _mine\nprint(bisect.bisect([1], 2), random.randint(1, 1))"
+    write(tmp_path, {"a.py": source, "bisect.py": source, "_mine.py": ""})
+    for name in ("a.py", "bisect.py"):
+        assert run_judged(station, tmp_path / name).stdout.read() == b"1 1\n"
+
+
+def test_a_comment_in_an_old_code_page_fares_as_it_really_would(station, tmp_path):
+    path = write(tmp_path, {"a.py": b"# \xef\xf0\nprint(3)\n"}) / "a.py"
+    program = load_program(path, built_in_languages(sys.executable))
+    passes = station.build(program).state == "ready" and run_judged(station, path).status == 0
+    assert passes == (run_really(path)[0] == 0)
 
 
 @pytest.mark.parametrize("source", ["import random\nprint(random.random())", "print(hash('a'))"])

@@ -115,6 +115,22 @@ def test_any_change_in_the_terms_reruns(problem, files, options):
     assert state(write(problem, files), *options) == ("AC", False)
 
 
+def test_a_library_that_only_the_flags_name_is_watched(tmp_path):
+    require("gcc")
+    files = {
+        "judge.yaml": "languages: {c: {extra_flags: -isystem ../lib ../lib/more.c}}",
+        "cases/a.yaml": SUM_CASES,
+        "lib/mine.h": "extern int more;\n#define EXTRA (more + 0)\n",
+        "lib/more.c": "int more = 0;\n",
+        "solutions/a.c": "#include <mine.h>\n" + C_SUM,
+    }
+    assert [state(write(tmp_path, files)), state(tmp_path)] == [("AC", False), ("AC", True)]
+    edit_unseen(tmp_path / "lib/more.c", "= 0", "= 1")
+    assert state(tmp_path) == ("WA", False)
+    edit_unseen(tmp_path / "lib/mine.h", "+ 0", "- 1")
+    assert state(tmp_path) == ("AC", False)
+
+
 def test_a_changed_checker_or_generator_reruns(problem):
     files = {"judge.yaml": "checker: c.py", "c.py": "exit(0)", "generators/g.py": "print(1, 2)"}
     write(problem, {**files, "cases/a.yaml": "- {generator: g, size: 1, output: 3}"})

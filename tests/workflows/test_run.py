@@ -95,6 +95,8 @@ def test_a_checker_after_an_interactor_is_given_an_answer(tmp_path, directive, e
     }
     _, document = run(tmp_path, {"a": directive + SUM, "b": WRONG}, cases=OPEN_CASES, **files)
     assert list(verdicts(document).values()) == expected
+    _, document = judge_json(tmp_path, "stress", "--case", "a/small", "--no-save")
+    assert {failure["verdict"] for failure in document["failures"]} == {expected[-1]}
 
 
 def test_a_written_answer_outranks_a_reference(tmp_path):
@@ -185,6 +187,13 @@ def test_an_invalid_input_is_the_problems_fault(tmp_path):
     done = judge(write(tmp_path, files))
     assert done.returncode == 2
     assert done.stderr.startswith("judge: cases/a.yaml:4: case 'a/bad' has an invalid input")
+
+
+def test_a_size_that_the_spec_forbids_is_refused(tmp_path):
+    files = {"judge.yaml": "input:\n  - n: int 1..9\n", "solutions/a.py": SUM}
+    done = judge(write(tmp_path, {**files, "cases/a.yaml": "- {generator: spec, size: 10}"}))
+    assert done.returncode == 2
+    assert done.stderr.startswith("judge: cases/a.yaml:1: case 'a/1' asks for size 10")
 
 
 def test_the_python_interface(tmp_path):

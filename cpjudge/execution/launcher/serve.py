@@ -74,9 +74,9 @@ def _keep(launcher: int, scratch: str) -> "NoReturn":
 
 class Launcher:
     def __init__(self, socket_fd: int, scratch: str) -> None:
-        self.socket = _socket.socket(fileno=socket_fd)
-        self.control = socket_fd
-        os.set_inheritable(socket_fd, False)
+        self.control = os.dup(socket_fd)  # The judge's number for it may be too high for `select`.
+        os.close(socket_fd)
+        self.socket = _socket.socket(fileno=self.control)
         self.scratch = scratch
         os.chdir(scratch)
         self.scratch_mode = os.stat(scratch).st_mode
@@ -93,7 +93,7 @@ class Launcher:
         _signal.signal(_signal.SIGINT, _signal.default_int_handler)
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        self.last_fd = max(socket_fd, wake) + 16
+        self.last_fd = wake + 16
 
     def serve_one(self) -> "Callable[[], object] | None":
         start, ancillary, _, _ = self.socket.recvmsg(wire.HEADER.size, _FD_SPACE)

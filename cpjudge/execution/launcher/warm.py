@@ -6,15 +6,17 @@ import gc
 import os
 import sys
 import time
-from _io import BytesIO, StringIO
+from _io import BufferedReader, BytesIO, FileIO, StringIO, TextIOWrapper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import ModuleType
+    from typing import Any
 
     Loaded = tuple[Callable[[], object], ModuleType, str]
 
+_GENERATOR = type(_ for _ in ())
 _MOST_PROGRAMS = 32
 _SHORT_RUN_S = 0.03  # After this, a real shutdown is cheap beside the run.
 
@@ -82,10 +84,19 @@ def _nothing_to_finalise() -> bool:
     if time.process_time() > _SHORT_RUN_S or _state() != _pristine:
         return False
     # The launcher's own objects are frozen, so these are the program's.
-    for kind in set(map(type, gc.get_objects())):
-        if hasattr(kind, "__del__") and kind is not BytesIO and kind is not StringIO:
-            return False
-    return True
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    return not kinds or all(_ends_quietly(each) for each in objects if type(each) in kinds)
+
+
+def _ends_quietly(finalised: "Any") -> bool:
+    """True of what fast input leaves: buffers, files that are only read, `(x for x in y)`."""
+    kind = type(finalised)
+    if kind is FileIO or kind is BufferedReader or kind is TextIOWrapper:
+        return bool(finalised.closed or not finalised.writable())
+    if kind is _GENERATOR:
+        return bool(finalised.gi_code.co_name == "<genexpr>")
+    return kind is BytesIO or kind is StringIO
 
 
 def _state() -> tuple[object, ...]:

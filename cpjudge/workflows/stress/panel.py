@@ -33,7 +33,7 @@ def assemble(
     maker = Maker.of(problem, sources)
     references = list(options.references or references_of(problem, solutions))
     witnesses = []
-    if problem.rules.interactor:
+    if not problem.rules.use_answers:
         references = []
     elif not any(one.reference_up_to == math.inf for one in references):
         names = {one.name for one in (*solutions, *references)}
@@ -78,6 +78,6 @@ def assemble(
 def checked_up_to(panel: Panel) -> float:
     """The greatest size at which outputs can be checked; infinite if at any size, or at none."""
     unbounded = [one for one in panel.solutions if one.reference_up_to is None]
-    if panel.rules.interactor or len(unbounded) + len(panel.witnesses) >= 2:
+    if not panel.rules.use_answers or len(unbounded) + len(panel.witnesses) >= 2:
         return math.inf
     return max((one.reference_up_to or 0 for one in panel.references), default=math.inf)

@@ -72,22 +72,23 @@ def _judge(worker: Worker, panel: Panel, case: Case) -> tuple[tuple[Find, ...], 
     """The failures on this input, and whether any output was checked."""
     on_trial = [one for one in panel.solutions if not _is_excused(panel, one, case.size)]
     reference = None
-    if case.answer is None and not panel.rules.interactor:
+    if case.answer is None and panel.rules.use_answers:
         reference = reference_for(panel.references, case.size)
     if reference:
         others = [one for one in on_trial if one.name != reference.name]
         result = _answer(worker, panel, reference, case, alone=bool(on_trial) and not others)
         if result.verdict is not Verdict.AC:
             return (Find(reference, case, result),), False
-        on_trial, case = others, case._replace(answer=result.output)
+        on_trial, case = others, case._replace(answer=result.output or Blob())
     results = [(one, worker.judge(_job(panel, one, case, True))) for one in on_trial]
     name = reference.name if reference else ""
     finds = [Find(one, case, r, reference=name) for one, r in results if r.verdict.failed]
-    if case.answer is not None or panel.rules.interactor:
+    if case.answer is not None or not panel.rules.use_answers:
         return tuple(finds), bool(results)
     results += [(one, worker.judge(_job(panel, one, case, False))) for one in panel.witnesses]
     disputes = _cross_check(worker, panel, case, results)
-    return (*finds, *(disputes or ())), disputes is not None
+    decided = any(result.verdict is Verdict.AC for _, result in results)
+    return (*finds, *(disputes or ())), decided or disputes is not None
 
 
 def _is_excused(panel: Panel, solution: Solution, size: int | None) -> bool:
