@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cpjudge.errors import shown_path
-from cpjudge.report.failures import Detail, evidence, message_lines
+from cpjudge.report.failures import Detail, evidence, message_lines, section
 from cpjudge.report.tables import MARKDOWN_FORMATS, prose, table
 from cpjudge.report.text import WIDTH, Style, markdown, plural, safe, seconds, shorten
 from cpjudge.workflows.audit import AuditOutcome
@@ -237,9 +237,9 @@ def _hole_block(holes: Sequence[Survivor], detail: Detail) -> str:
     assert holes[-1].proof is not None
     case, result = holes[-1].proof
     if len(holes) > 1:  # Each prints something else.
-        result = result._replace(output=None, stderr=b"", transcript=())
-    else:
-        lines += message_lines(result.message)
+        lines += section("input", case.input, detail)
+        return "\n".join(lines + (section("expected", case.answer, detail) if case.answer else []))
+    lines += message_lines(result.message)
     last_words = result.stderr.strip().rpartition(b"\n")[2]
     return "\n".join(lines + evidence(case, result._replace(stderr=last_words), detail))
 

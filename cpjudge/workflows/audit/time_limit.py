@@ -100,17 +100,16 @@ def _timings(
 
 
 def _measure(worker: Worker, work: tuple[Solution, Timing, list[Job]], up_to_s: float) -> Timing:
+    """The longest run, which is exact only if every job was run to its end."""
     solution, longest, jobs = work
     spent_s = 0.0
     for job in jobs:
-        if spent_s > 2 * up_to_s:  # The rest are smaller.
-            break
+        if spent_s > 2 * up_to_s:
+            return longest._replace(at_least=True)
         timing = _timing(solution, worker.judge(job))
-        if timing.cpu_s >= up_to_s:
-            return timing
-        is_first = job is jobs[0]
-        longest = timing if is_first or timing.cpu_s > longest.cpu_s else longest
-        longest = longest._replace(at_least=False)
+        if timing.at_least or timing.cpu_s >= up_to_s:
+            return timing._replace(at_least=True)
+        longest = max(longest, timing, key=lambda one: one.cpu_s)._replace(at_least=False)
         spent_s += timing.cpu_s
     return longest
 

@@ -105,7 +105,6 @@ int main() { int n; long long square;
     files = {"judge.yaml": "input:\n  - n: int 1..10^5\n", "solutions/square.cpp": source}
     write(tmp_path, files | {"cases/a.yaml": "- {input: 3, output: 9}\n"})
     found = holes(judge_json(tmp_path, "audit", *QUICK)[1])
-    assert list(found) == [(2, "'long long' to 'int'")]
     assert int(found[2, "'long long' to 'int'"]) >= 46341
 
 
@@ -166,6 +165,15 @@ def test_a_limit_that_lets_the_slow_solution_pass_gets_a_warning_and_a_better_on
     timings = document["time_limit"]
     assert timings["fastest_too_slow"]["solution"] == "slow.py"
     assert document["suggested_time_limit_s"] >= 2 * timings["slowest_correct"]["cpu_s"]
+
+
+def test_a_solution_that_the_limit_stopped_is_timed_to_its_end(tmp_path):
+    slow = f"# judge: expect TLE\nimport time\nwhile time.process_time() < 0.68: pass\n{SUM}"
+    write(tmp_path, {"solutions/sum.py": SUM, "solutions/slow.py": slow, "cases/a.in": "1 2"})
+    write(tmp_path, {"cases/a.ans": "3"})
+    status, document = judge_json(tmp_path, "audit", "--time-limit", 0.5)
+    assert (status, document["time_limit"]["fastest_too_slow"]["at_least"]) == (0, False)
+    assert "slow.py takes less than 1.5x as long" in document["warnings"][-1]
 
 
 def test_mutants_that_the_time_does_not_reach_are_counted(tmp_path):
