@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 MARGIN = 0.05  # Two copies of one file can differ by a few percent, from memory layout alone.
 RESOLUTION_S = 1e-4
-SIGNIFICANCE = 0.01
+SIGNIFICANCE = 0.025  # One-sided, so it matches the confidence below.
 CONFIDENCE = 0.95
 _LEAST_S = 1e-6
 _FIRST_IO_S = 1e-3  # At most this goes to reading and printing anything at all.
@@ -99,9 +99,28 @@ def is_only_startup(samples: Samples) -> bool:
     return doubt_that_slower(samples, Samples(samples.startup_s, samples.startup_s)) > SIGNIFICANCE
 
 
+def medians_s(samples: Mapping[str, Samples]) -> dict[str, float]:
+    """Each one's median own work, with every round scaled to the machine's median speed.
+
+    On a machine that has a fast and a slow state, plain medians can land in different ones.
+    """
+    offsets: dict[int, list[float]] = {}
+    for one in samples.values():
+        logs = [math.log(max(total_s, _LEAST_S)) for total_s in one.total_s]
+        level = statistics.fmean(logs)
+        for number, value in enumerate(logs):
+            offsets.setdefault(number, []).append(value - level)
+    slowness = [math.exp(statistics.median(found)) for found in offsets.values()]
+    return {
+        name: statistics.median(slowness)
+        * statistics.median(own / slow for own, slow in zip(one.own_s, slowness, strict=False))
+        for name, one in samples.items()
+    }
+
+
 def ranks(samples: Mapping[str, Samples]) -> dict[str, int]:
     """By name, the least own work first. Ranks run 1, 1, 3; no two that share one differ."""
-    names = sorted(samples, key=lambda name: statistics.median(samples[name].own_s))
+    names = sorted(samples, key=medians_s(samples).__getitem__)
     known: dict[tuple[int, int], float] = {}
 
     def doubt(fast: int, slow: int) -> float:

@@ -77,10 +77,13 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
         for one in solutions
     }
     speeds = {}
+    own_s = ranking.medians_s(samples)
     for name, rank in ranking.ranks(samples).items():
         language = outcomes[name].solution.program.language
         limit_s = limits_for(language, problem.limits, options.debug).time_s
-        speeds[name] = _speed(rank, samples[name], runs[name], idlers.get(name), limit_s)
+        speeds[name] = _speed(
+            rank, own_s[name], samples[name], runs[name], idlers.get(name), limit_s
+        )
     sizes = {case.size for case in cases}
     return BenchOutcome(
         RunOutcome(problem, tuple(shown), tuple(outcomes.values()), checked.disputes),
@@ -156,6 +159,7 @@ def _outcome(
 
 def _speed(
     rank: int,
+    own_s: float,
     samples: Samples,
     by_case: Mapping[str, Sequence[Result]],
     idler: Idler | None,
@@ -166,8 +170,8 @@ def _speed(
     largest = max((r for runs in by_case.values() for r in runs), key=lambda r: r.memory_mib or 0)
     return Speed(
         rank,
-        max(statistics.median(samples.own_s), _LEAST_TIME_S),
-        (max(interval.low, _LEAST_TIME_S), max(interval.high, _LEAST_TIME_S)),
+        max(own_s, _LEAST_TIME_S),
+        (max(min(interval.low, own_s), _LEAST_TIME_S), max(interval.high, own_s, _LEAST_TIME_S)),
         interval.confidence,
         statistics.median(samples.total_s),
         statistics.median(samples.startup_s) if idler else None,

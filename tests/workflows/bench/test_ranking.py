@@ -8,6 +8,7 @@ from cpjudge.workflows.bench.ranking import (
     Samples,
     is_only_startup,
     median_interval,
+    medians_s,
     ranks,
     student_tail,
 )
@@ -78,6 +79,15 @@ def test_drift_that_falls_on_both_hides_nothing():
     speeds = [1, 3, 1.5, 2.5, 1, 2, 3, 1.2]
     pair = {name: Samples([s * k for s in speeds], [0] * 8) for name, k in (("a", 1), ("b", 1.3))}
     assert ranks(pair) == {"a": 1, "b": 2}
+
+
+def test_medians_that_land_in_different_states_of_the_machine_keep_their_order():
+    less = Samples([1.0] * 10 + [2.0] * 11, [0] * 21)
+    more = Samples([1.3] * 11 + [2.6] * 10, [0] * 21)
+    found = medians_s({"less": less, "more": more})
+    assert found["more"] / found["less"] == pytest.approx(1.3)
+    assert ranks({"less": less, "more": more}) == {"less": 1, "more": 2}
+    assert medians_s({"alone": less}) == {"alone": pytest.approx(2.0)}
 
 
 def test_a_noisy_solution_neither_joins_unequals_nor_parts_equals():
