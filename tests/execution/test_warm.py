@@ -89,7 +89,7 @@ FORKED = {
     "r.setrlimit(r.RLIMIT_STACK, (1 << 27, 1 << 27)); print(1)",
     "seeded random": "import random\nrandom.seed(5); print(random.random())",
     "decimal": "from decimal import *\ngetcontext().prec = 5; print(Decimal(1) / 3)",
-    "import that never runs": "import collections\nif 0:\n    import typing\nprint(collections.abc)",
+    "unreached import": "import collections\nif 0:\n    import typing\nprint(collections.abc)",
     "long integer": "print(10 ** 5000)",
     "assert": "assert not __debug__",
     "exit": "print(1); exit()",
