@@ -123,8 +123,8 @@ javascript:
   comments: *slashes
   interpreter: node
   build: ["{interpreter}", --check, "{source}"]
-  run: ["{interpreter}", "--stack-size={stack_kib}", "--max-old-space-size={memory_mib}", "{flags}",
-        "{source}"]
+  run: ["{interpreter}", "--stack-size={stack_kib}", "--max-old-space-size={memory_mib}",
+        --max-semi-space-size=8, "{flags}", "{source}"]
   out_of_memory: ['JavaScript heap out of memory', '^RangeError: Array buffer allocation failed']
   uncaught: ['^Node\.js v\d', '^    at .*:\d+:\d+\)?$']
   version: ["{interpreter}", --version]

@@ -22,6 +22,9 @@ _MESSAGE_BYTES = 2000
 _TESTLIB_VERDICTS = (b"ok ", b"wrong answer ", b"wrong output format ", b"unexpected eof ")
 _TESTLIB_SCORE = re.compile(rb"^(partially correct \(\d+\)|points [-+.\d])", re.MULTILINE)
 _FAILED_ASSERTION = (r"\bAssertionError\b", r"\bAssertion\b.* failed", r"\bassertion\b.* failed")
+_PYTHON_ASSERTION = re.compile(
+    rb", line (\d+), in .*\n +(assert\b.*)\n(?: +[~^]+\n)?AssertionError(?:: (.*))?\Z"
+)
 
 
 class RefereeError(Exception):
@@ -70,7 +73,7 @@ def objection(station: Station, validator: Referee, given: Blob, limits: Limits)
         run.status > 0 or run.status == -signal.SIGABRT
     )
     if may_have_asserted and mentions(run.stderr, _FAILED_ASSERTION):
-        return _message(run.stderr.strip()[-_MESSAGE_BYTES:])
+        return _failed_assertion(run.stderr.strip()[-_MESSAGE_BYTES:])
     _require_ending(validator, "validator", run, referee_limits(limits))
     if run.status == accepting:
         return None
@@ -81,6 +84,15 @@ def objection(station: Station, validator: Referee, given: Blob, limits: Limits)
         f"{how_it_ended(run.status)}; by the {validator.protocol} protocol {accepting} is valid"
     )
     return f"{said} ({ending})" if said else ending
+
+
+def _failed_assertion(stderr: bytes) -> str:
+    """Python's traceback becomes one line, so that it does not look like the judge's own crash."""
+    match = _PYTHON_ASSERTION.search(stderr)
+    if match is None:
+        return _message(stderr)
+    line, statement, reason = (_message(part or b"") for part in match.groups())
+    return f"{reason or f'`{statement}` failed'} (its line {line})"
 
 
 def ruling_of(

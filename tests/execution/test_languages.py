@@ -197,6 +197,22 @@ def test_a_package_json_above_a_script_changes_nothing(tmp_path, kind):
     assert verdicts(judge_json(problem(tmp_path, files))[1]) == {"a.js": "AC", "b.js": "AC"}
 
 
+GARBAGE = {
+    "a.js": "const rows = [];\nfor (let round = 0; round < 6; round++)\n"
+    "  for (let i = 0; i < 1000; i++) rows[i] = new Array(10000).fill(round);\nconsole.log(3);",
+    "A.java": "class A { public static void main(String[] a) { long[][] rows = new long[1900][];\n"
+    "for (int i = 0; i < 4 * 1900; i++) rows[i % 1900] = new long[10000];\n"
+    "System.out.println(3); } }",
+}
+
+
+@pytest.mark.parametrize("name", GARBAGE)
+def test_garbage_that_fills_the_heap_is_not_an_mle(tmp_path, name):
+    require("node", "javac")
+    write(tmp_path, {"cases/a.yaml": "{input: x, output: 3}", f"solutions/{name}": GARBAGE[name]})
+    assert verdicts(judge_json(tmp_path, "--time-limit", "30")[1]) == {name: "AC"}
+
+
 def test_debug_shows_the_sanitizers_report(tmp_path):
     require("gcc")
     overrun = "#include <stdlib.h>\n#define EXTRA (((volatile char *)malloc(a))[a + 1] & 0)\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cpjudge.errors import JudgeError
-from cpjudge.model import Verdict
+from cpjudge.model import Case, Problem, Verdict
 from cpjudge.problems.saving import NewCase, save_case
 from cpjudge.workflows.stress.outcome import Find, StressOutcome
 
@@ -18,9 +18,26 @@ def with_finds_saved(outcome: StressOutcome) -> StressOutcome:
             except JudgeError as error:
                 warnings.append(f"the find was not saved: {error}")
         finds.append(find)
+    warnings += filter(None, (_conflict(outcome.problem, find) for find in finds))
     return outcome._replace(
         finds=tuple(finds), warnings=(*outcome.warnings, *dict.fromkeys(warnings))
     )
+
+
+def _conflict(problem: Problem, find: Find) -> str:
+    """A case that has the find's input may have the wrong output as its answer, and so pass it."""
+    output = find.result.output
+    if not (find.saved and find.reference and output and find.result.verdict is Verdict.WA):
+        return ""
+    for case in problem.cases:
+        if not (isinstance(case, Case) and case.name == find.saved.name and case.answer):
+            continue
+        if case.answer.read().split() == output.read().split():
+            return (
+                f"case {case.name} has this input, and its answer is what {find.solution.name} "
+                f"prints. Either that answer or the reference {find.reference} is wrong."
+            )
+    return ""
 
 
 def _as_case(find: Find) -> NewCase:

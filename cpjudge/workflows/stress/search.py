@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import time
 from collections.abc import Sequence
@@ -18,7 +19,9 @@ from cpjudge.workflows.stress.rounds import Round, in_order
 from cpjudge.workflows.stress.schedule import Schedule, sizes_for
 from cpjudge.workflows.stress.tally import Tally
 
-_AFTER_A_FIND_S = 2.0  # How long solutions that the user did not name go on being searched.
+# For solutions that the user did not name. Not a time, or the finds would depend on the cores.
+_ROUNDS_AFTER_A_FIND = 300
+_MOST_SKIPPED_IN_A_ROW = 1000  # Ends a search that has no time limit.
 _CASES_SHARE = 0.1  # Of the budget, added for the problem's own cases.
 
 
@@ -54,6 +57,7 @@ class _Search:
             self.sources = [n for n in self.sources if n not in problem.strategies] or self.sources
         self.schedule: Schedule | None = None
         self.tally = Tally()
+        self.ordered = 0  # Rounds, and inputs that were skipped.
         self.refusal: BadInput | None = None
         self.started = time.monotonic()
 
@@ -71,29 +75,45 @@ class _Search:
         context, options = self.context, self.options
         sizes = sizes_for(context.problem, options.max_size, checked_up_to(self.panel))
         self.schedule = Schedule(context.runner, context.problem, self.sources, sizes, options)
-        number, left_s = 0, options.seconds
+        last_round, left_s = options.rounds, options.seconds
         while self.has_work and left_s > 0:
             started = time.monotonic()
-            by_time = options.rounds is None
-            context.progress.begin("stress", left_s if by_time else (options.rounds or 0) - number)
-            orders, last = self.schedule.orders(number), started
-            with contextlib.closing(
-                in_order(context.runner, self.panel, orders, started + left_s)
-            ) as rounds:
+            failing = self.next_failing(self.schedule, last_round, left_s)
+            if failing is None:
+                return
+            left_s -= time.monotonic() - started  # Shrinking has a budget of its own.
+            self.settle(failing, self.played)
+            if not (options.named or options.rounds):
+                last_round = self.played + _ROUNDS_AFTER_A_FIND
+
+    def next_failing(
+        self, schedule: Schedule, last_round: int | None, seconds: float
+    ) -> Round | None:
+        """An input that is skipped is not a round, so another is made in its place."""
+        context, last = self.context, time.monotonic()
+        deadline, skipped = last + seconds, 0
+        context.progress.begin("stress", last_round - self.played if last_round else seconds)
+        while self.played != last_round and time.monotonic() < deadline:
+            wanted = last_round - self.played if last_round else None
+            orders = itertools.islice(schedule.orders(self.ordered), wanted)
+            rounds = in_order(context.runner, self.panel, orders, deadline)
+            with contextlib.closing(rounds):
                 for one in rounds:
-                    number += 1
+                    self.ordered += 1
                     self.count(one)
                     now = time.monotonic()
-                    context.progress.advance(now - last if by_time else 1, f"{number:,} rounds")
-                    last = now
+                    step = bool(one.digest) if last_round else now - last
+                    context.progress.advance(step, f"{self.played:,} rounds")
+                    last, skipped = now, 0 if one.digest else skipped + 1
                     if one.finds:
-                        break
-                else:
-                    return
-            left_s -= last - started  # Shrinking has a budget of its own.
-            self.settle(one, number)
-            if not options.named:
-                left_s = min(left_s, _AFTER_A_FIND_S)
+                        return one
+                    if skipped == _MOST_SKIPPED_IN_A_ROW and seconds == math.inf:
+                        return None
+        return None
+
+    @property
+    def played(self) -> int:
+        return self.tally.rounds.total()
 
     def try_cases(self, cases: Sequence[Case], seconds: float) -> None:
         in_size_order = sorted(cases, key=lambda case: case.input.size)
