@@ -15,7 +15,7 @@ from cpjudge.errors import shown_path
 from cpjudge.model import Problem
 from cpjudge.problems.saving import NewCase, save_cases
 from cpjudge.problems.units import parse_integer
-from cpjudge.report.text import safe
+from cpjudge.report.text import plural, safe
 from cpjudge.workflows.context import Progress
 from cpjudge.workflows.gen import DEFAULT_SIZE, Generated, generate, size_for
 from cpjudge.workflows.inputs import source_names
@@ -54,11 +54,23 @@ def execute(args: argparse.Namespace) -> int:
     with open_session(args, problem) as context:
         # A bar would be mixed up with the inputs.
         made = generate(context._replace(progress=Progress()), source, size, seed, args.count)
+        if source in problem.strategies:
+            made = iter(_from_strategy(list(made), source, size, args))
         if args.save:
-            _save(problem, source, size, made)
+            _save(problem, source, size, made, args.count)
         else:
             _print(made, args.count > 1)
     return 0
+
+
+def _from_strategy(
+    made: list[Generated], source: str, size: int, args: argparse.Namespace
+) -> list[Generated]:
+    if len(made) < args.count:
+        warn([f"the strategy {source} gave only {plural(len(made), 'distinct input')}."])
+    if args.size is not None and any(one.size not in (None, size) for one in made):
+        warn([f"the strategy {source} did not keep to size {size}. Does it take the size?"])
+    return made
 
 
 def _print(made: Iterable[Generated], several: bool) -> None:
@@ -74,12 +86,14 @@ def _print(made: Iterable[Generated], several: bool) -> None:
             sys.stdout.buffer.write(b"\n")
 
 
-def _save(problem: Problem, source: str, size: int, made: Iterable[Generated]) -> None:
+def _save(problem: Problem, source: str, size: int, made: Iterable[Generated], count: int) -> None:
+    # A strategy draws all its inputs from one seed, so they depend on the count too.
+    rest = f" --count {count}" if source in problem.strategies else ""
     cases = [
         NewCase(
             f"{source}-{size}",
             one.data,
-            comment=f"Made by `judge gen {source} --size {size} --seed {one.seed}`.",
+            comment=f"Made by `judge gen {source} --size {size} --seed {one.seed}{rest}`.",
         )
         for one in made
     ]

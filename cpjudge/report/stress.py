@@ -118,11 +118,16 @@ def _text(blob: Blob | None) -> str | None:
 
 def _heading(outcome: StressOutcome) -> str:
     names = [one.name for one in outcome.solutions]
+    against = outcome.checked_against
+    if others := [name for name in names if name not in against]:
+        names = others
+    else:
+        against = tuple(name for name in against if name not in names)
     who = ", ".join(names) if 0 < len(names) <= 3 else plural(len(names), "solution")
     if outcome.problem.rules.interactor:
         who += " against the interactor"
-    elif outcome.checked_against:
-        who += f" against {' and '.join(outcome.checked_against)}"
+    elif against:
+        who += f" against {' and '.join(against)}"
     elif len(names) > 1:
         who += " against each other"
     return _wrapped(safe(f"{outcome.problem.name}: {who}, seed {outcome.seed}"))

@@ -57,6 +57,10 @@ def wholesale(slots: Sequence[Slot]) -> Iterator[Edits]:
     for start in dict.fromkeys((target, target - zero, target - zero + (target not in values))):
         ranks = dict(zip(values, itertools.count(start)))
         yield {id(slot.cells): [ranks[cell] for cell in slot.cells] for slot in slots}
+    # The same equalities, with the values named in order of appearance.
+    appearing = dict.fromkeys(cell for slot in slots for cell in slot.cells)
+    names = dict(zip(appearing, itertools.count(target)))
+    yield {id(slot.cells): [names[cell] for cell in slot.cells] for slot in slots}
     if values[0] < 0:
         yield {id(slot.cells): list(map(abs, slot.cells)) for slot in slots}
     for modulus in (2, 3, 4, 6, 10) if values[-1] - values[0] > 10 else ():

@@ -18,6 +18,7 @@ from cpjudge.workflows.inputs import SPEC, Maker, Order, Rejected, make_input
 DEFAULT_SIZE = 10
 _AT_ONCE = 64
 _SPARE_EXAMPLES = 30  # Hypothesis starts with its simplest examples, whatever the seed.
+_STRIDE = 8  # It follows each fresh example with several that differ in a value or two.
 _REDRAWS = 200
 
 
@@ -49,9 +50,10 @@ def generate(
         from cpjudge.workflows.strategies import Draws, examples, load_strategy
 
         program = load_strategy(problem.strategies[source])
-        draws = Draws(program, seed, (size, size), count + _SPARE_EXAMPLES)
-        drawn = context.runner.submit(examples, draws).result()[-count:]
-        orders = [Order(source, seed, size, Blob(data)) for data in drawn]
+        draws = Draws(program, seed, (size, size), count * _STRIDE + _SPARE_EXAMPLES)
+        drawn = list(dict.fromkeys(context.runner.submit(examples, draws).result()))
+        stride = max(1, min(_STRIDE, len(drawn) // count))
+        orders = [Order(source, seed, size, Blob(data)) for data in drawn[::-stride][:count]]
         yield from map_items(context.runner, _generate, orders, maker)
         return
     for start in range(seed, seed + count, _AT_ONCE):

@@ -68,10 +68,15 @@ class Undrawable(BadInput):
 def source_names(problem: Problem, asked: Sequence[str] = ()) -> list[str]:
     """The sources of inputs that `asked` means, or all of them. The spec comes first."""
     every = [*[SPEC] * (problem.spec is not None), *problem.generators, *problem.strategies]
+    if not every and problem.cases_folder is None:
+        raise JudgeError(
+            "a Kattis package has nothing to make inputs from. Try your own input with "
+            "`judge stress --input FILE`, or make a problem of your own with `judge init`."
+        )
     if not every:
         raise JudgeError(
             "there is nothing to make inputs from. Describe the input under 'input:' in "
-            f"judge.yaml, or put a generator in {shown_path(problem.root / 'generators')}."
+            f"judge.yaml, or put a generator in {shown_path(problem.root / 'generators')}/."
         )
     by_file = {program.name: name for name, program in problem.generators.items()}
     by_file |= {path.name: name for name, path in problem.strategies.items()}

@@ -11,6 +11,7 @@ import inspect
 import os
 import runpy
 import sys
+import traceback
 from typing import Any
 
 
@@ -83,5 +84,20 @@ def main(packages: str, file: str, seed: str, least: str, most: str, examples: s
         ask()
 
 
+def report(error: Exception) -> None:
+    """Only the frames of the user's own files, under the names that the user knows."""
+    folder = os.path.dirname(os.path.abspath(__file__)) + os.sep
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename.startswith(folder) and frame.filename != os.path.abspath(__file__)
+    ]
+    lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
+    sys.exit("".join(lines).replace(folder, ""))
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except Exception as error:
+        report(error)

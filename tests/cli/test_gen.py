@@ -42,6 +42,7 @@ def test_saved_inputs_keep_their_bytes_and_run_beside_spec_recipes(folder):
         (["--size", 61], "", "sizes from 1 to 60"),
         (["echo", "--seed", 1001], "", "a[1] is 1001, but must be at most 1000"),
         (["odd"], "strategy = 5\n", "must define `strategy`"),
+        (["odd"], "import nope\n", 'code 1\n    File "odd.strategy.py", line 1'),
         (["odd"], "from hypothesis import strategies as st\nall = st.integers()\n", "not int"),
     ],
 )
@@ -49,3 +50,20 @@ def test_bad_requests_get_a_message(folder, arguments, strategy, words):
     done = judge(write(folder, {"generators/odd.strategy.py": strategy}), "gen", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+def test_a_strategy_that_falls_short_is_named_and_its_case_gives_the_command(folder):
+    strategy = "from hypothesis import strategies as st\nstrategy = st.just('1\\n5')\n"
+    write(folder, {"generators/one.strategy.py": strategy})
+    done = judge(folder, "gen", "one", "--size", 3, "--seed", 1, "--count", 2, "--save")
+    assert "gave only 1 distinct input" in done.stderr
+    assert "did not keep to size 3" in done.stderr
+    [saved] = folder.glob("cases/saved/*")
+    assert "`judge gen one --size 3 --seed 1 --count 2`" in saved.read_text()
+
+
+def test_a_failed_assertion_in_a_validator_is_one_line(folder):
+    settings = FILES["judge.yaml"] + "validator: v.py\n"
+    write(folder, {"judge.yaml": settings, "v.py": "n = int(input())\nassert n % 2 == 0\n"})
+    [line] = judge(folder, "gen", "echo", "--size", 3, "--seed", 1).stderr.splitlines()
+    assert "`assert n % 2 == 0` failed (its line 2)" in line

@@ -258,3 +258,44 @@ def test_ctrl_c_keeps_the_best_so_far(problem, tmp_path):
     assert process.returncode == 130
     assert (failure["input"], failure["shrinking"]) == ("3\n1 1 1\n", "interrupted")
     assert failure["saved"]
+
+
+def test_inputs_that_the_validator_refuses_are_not_rounds(problem):
+    settings = SPEC + "validator: even.py\n"
+    folder = problem(RIGHT, settings, even="assert int(input()) % 2 == 0\n")
+    assert stress(folder, "--rounds", 12)[1]["rounds"] == 12
+    quick = ("--shrink-seconds", 0.01)
+    code, document = stress(write(folder, {"solutions/a.py": SKIPS_LAST}), *quick)
+    assert (code, document["failures"][0]["round"]) == (1, document["rounds"])
+
+
+def test_a_find_does_not_cut_short_the_rounds_that_were_asked_for(problem):
+    slow = "import time\ntime.sleep(0.25)\n" + RIGHT
+    folder = problem("print(-1)\n", solutions__slow=slow)
+    assert stress(folder, "--rounds", 10, "-j", 1, "--shrink-seconds", 0.01)[1]["rounds"] == 10
+
+
+def test_a_case_whose_answer_would_hide_the_find_is_pointed_out(problem):
+    folder = write(problem(SKIPS_LAST), {"cases/typo.in": LEAST, "cases/typo.out": "1\n"})
+    done = judge(folder, "stress", "--seed", 1)
+    assert "case typo has this input, and its answer is what a.py prints" in done.stderr
+    assert ": a.py against ref.py, seed 1" in done.stdout
+
+
+def test_a_packages_case_is_judged_by_its_own_settings(tmp_path):
+    files = {
+        "problem.yaml": "problem_format_version: 2025-09\nname: K\nlimits: {time_limit: 5}\n",
+        "data/secret/1.in": "1\n",
+        "data/secret/1.ans": "0.5\n",
+        "data/secret/1.yaml": "output_validator_args: [float_tolerance, '0.1']\nargs: ['0.51']\n",
+        "submissions/accepted/a.py": "import sys\nprint(sys.argv[1])\n",
+    }
+    code, document = stress(write(tmp_path, files), "--case", "secret/*")
+    assert (code, document["failures"]) == (0, [])
+    assert "--input FILE" in judge(tmp_path, "stress").stderr
+
+
+def test_an_input_past_the_greatest_size_is_no_pass(problem):
+    folder = write(problem(RIGHT), {"in.txt": LEAST})
+    code, document = stress(folder, "ref", "--input", "in.txt", "--max-size", 2)
+    assert (code, document["message"]) == (2, "no input was tried. Allow a greater --max-size.")

@@ -188,8 +188,8 @@ def test_a_checker_cannot_damage_the_case(desk, tmp_path):
         ("kattis", "sys.exit(0)", "protocol 42 is valid"),
         ("kattis", "print('too small'); sys.exit(43)", "too small"),
         ("testlib", "sys.exit(f'{input()} {sys.argv[1:]}')", "1 2 ['flag']"),
-        ("testlib", "assert input() == '', 'not empty'", "AssertionError: not empty"),
-        ("kattis", "assert input() == '', 'not empty'", "AssertionError: not empty"),
+        ("testlib", "assert input() == '', 'not empty'", "not empty (its line 2)"),
+        ("kattis", "assert input() == '', 'not empty'", "not empty (its line 2)"),
     ],
 )
 def test_validators(desk, protocol, ending, reason):

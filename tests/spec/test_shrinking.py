@@ -127,3 +127,13 @@ def test_stopping_keeps_the_best_so_far():
     result = shrunk(COINS, data, fails, stop=lambda: len(failures) >= 3)
     assert result == failures[-1]
     assert len(result) < len(data)
+
+
+def test_letters_are_renamed_in_order_of_appearance():
+    spec = lines("s: string[4] a-z", "t: string[3] a-z")
+
+    def fails(data):
+        s, t = data.split()
+        return s[0] == s[1] == s[2] != s[3] and s[1:] == t
+
+    assert shrunk(spec, b"bbba\nbba\n", fails, redraws=0) == b"aaab\naab\n"

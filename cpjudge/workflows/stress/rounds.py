@@ -35,6 +35,7 @@ class Panel(NamedTuple):
     within_bounds: bool = True  # A bounded reference on trial is not run past its bound.
     max_size: int | None = None
     trial_limits: Limits | None = None  # For `solutions` alone, and with no second chance.
+    args: tuple[str, ...] = ()  # The solutions' command-line arguments.
 
 
 class Round(NamedTuple):
@@ -64,7 +65,8 @@ def play(worker: Worker, panel: Panel, order: Order) -> Round:
         return Round(order)
     if panel.max_size is not None and panel.maker.spec and (size or 0) > panel.max_size:
         return Round(order)
-    finds, checked = _judge(worker, panel, Case("stress", data, order.answer, size=size))
+    case = Case("stress", data, order.answer, size=size, args=panel.args)
+    finds, checked = _judge(worker, panel, case)
     return Round(order, size, data.digest, checked, finds)
 
 

@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Sequence
 
-from cpjudge.model import Case, Solution, Verdict
+from cpjudge.model import Case, Referee, Rules, Solution, Verdict
 from cpjudge.workflows.context import Context
 from cpjudge.workflows.inputs import SPEC, BadInput, Order, Rejected, Undrawable, source_names
 from cpjudge.workflows.run import require_solutions
@@ -21,7 +21,7 @@ from cpjudge.workflows.stress.tally import Tally
 
 # For solutions that the user did not name. Not a time, or the finds would depend on the cores.
 _ROUNDS_AFTER_A_FIND = 300
-_MOST_SKIPPED_IN_A_ROW = 1000  # Ends a search that has no time limit.
+_MOST_SKIPPED_IN_A_ROW = 300  # Ends a search that has no time limit.
 _CASES_SHARE = 0.1  # Of the budget, added for the problem's own cases.
 
 
@@ -64,7 +64,7 @@ class _Search:
     def run(self) -> None:
         options, problem = self.options, self.context.problem
         if options.given:
-            return self.try_cases(options.given, math.inf)
+            return self.try_given()
         if self.sources:
             self.try_rounds()
         if options.written_cases and not (options.generators or options.rounds or self.finds):
@@ -114,6 +114,18 @@ class _Search:
     @property
     def played(self) -> int:
         return self.tally.rounds.total()
+
+    def try_given(self) -> None:
+        """A package's cases may each have their own rules, validators and arguments."""
+        usual = self.first_panel
+        groups: dict[tuple[Rules, tuple[Referee, ...], tuple[str, ...]], list[Case]] = {}
+        for case in self.options.given:
+            validators = usual.maker.validators if case.validators is None else case.validators
+            groups.setdefault((case.rules or usual.rules, validators, case.args), []).append(case)
+        for (rules, validators, args), cases in groups.items():
+            maker = usual.maker._replace(validators=validators)
+            self.panel = self.panel._replace(maker=maker, rules=rules, args=args)
+            self.try_cases(cases, math.inf)
 
     def try_cases(self, cases: Sequence[Case], seconds: float) -> None:
         in_size_order = sorted(cases, key=lambda case: case.input.size)
@@ -219,6 +231,8 @@ class _Search:
             if self.refusal:
                 return f"the validator refused every input: {self.refusal}"
             return "no round was played. Allow more time, or a greater --max-size."
+        if self.options.given and not tally.cases:
+            return "no input was tried. Allow a greater --max-size."
         if self.is_unchecked and not self.only_references:
             return (
                 "nothing was checked but crashes and limits. Mark a solution `judge: reference`, "
