@@ -70,6 +70,8 @@ class Schedule:
 
     def orders(self, start: int) -> Iterator[Order]:
         for number in itertools.count(start):
+            if self.options.rounds is not None and number >= self.options.rounds:
+                return
             rng = Random(self.options.seed * 2**32 + number)
             source = self._source(number)
             if source not in self.problem.strategies:

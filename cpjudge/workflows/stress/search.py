@@ -74,7 +74,8 @@ class _Search:
     def try_rounds(self) -> None:
         context, options = self.context, self.options
         sizes = sizes_for(context.problem, options.max_size, checked_up_to(self.panel))
-        self.schedule = Schedule(context.runner, context.problem, self.sources, sizes, options)
+        endless = options._replace(rounds=None)  # Only the search knows which inputs were skipped.
+        self.schedule = Schedule(context.runner, context.problem, self.sources, sizes, endless)
         last_round, left_s = options.rounds, options.seconds
         while self.has_work and left_s > 0:
             started = time.monotonic()
