@@ -70,7 +70,7 @@ def save_cases(problem: Problem, cases: Iterable[NewCase]) -> list[Saved]:
 def _save(case: NewCase, folder: Path) -> Saved:
     texts = [case.input] if case.answer is None else [case.input, case.answer]
     downloaded = folder.name == DOWNLOADS  # Stays a flat folder of pairs, which `oj` reads too.
-    as_yaml = not downloaded and all(map(_fits_yaml, texts))
+    as_yaml = not downloaded and all(map(fits_yaml, texts))
     label = re.sub(r"[^A-Za-z0-9_]+", "-", case.label)[:60].strip("-") or "case"
     base = f"{'' if downloaded else 'saved/'}{label}-{case.input.digest[:8]}"
     mark = "" if all(map(is_clean, texts)) else RAW
@@ -79,7 +79,7 @@ def _save(case: NewCase, folder: Path) -> Saved:
         if any(os.path.lexists(folder / (stem + ending)) for ending in _ENDINGS):
             continue
         if as_yaml:
-            if write_new(path := folder / f"{stem}.yaml", _yaml(case).encode()):
+            if write_new(path := folder / f"{stem}.yaml", case_as_yaml(case).encode()):
                 return Saved(f"{path.stem}/1", path, is_new=True)
         elif _write_pair(case, folder, stem, ".out" if downloaded else ".ans"):
             return Saved(stem, folder / f"{stem}.in", is_new=True)
@@ -104,7 +104,7 @@ def _write_pair(case: NewCase, folder: Path, stem: str, answer_ending: str) -> b
             path.unlink(missing_ok=True)
 
 
-def _fits_yaml(blob: Blob) -> bool:
+def fits_yaml(blob: Blob) -> bool:
     if blob.size > MAX_YAML_CASE_BYTES or not is_clean(blob):
         return False
     try:
@@ -113,7 +113,7 @@ def _fits_yaml(blob: Blob) -> bool:
         return False
 
 
-def _yaml(case: NewCase) -> str:
+def case_as_yaml(case: NewCase) -> str:
     notes = ("".join(filter(str.isprintable, line)) for line in case.comment.splitlines())
     text = "".join(f"# {note}".rstrip() + "\n" for note in notes)
     text += f"- input: {_block(case.input)}"

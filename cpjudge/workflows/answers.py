@@ -98,6 +98,12 @@ def cross_check(
 
     if len(trusted) < 2:
         return Agreement(None, {})
+    # What a checker rejects even as its own answer is wrong, whoever agrees with it.
+    own = {name: ruling(output, output) for name, output in trusted.items() if rules.checker}
+    if invalid := {name: found for name, found in own.items() if found.verdict is Verdict.WA}:
+        rest = {name: output for name, output in trusted.items() if name not in invalid}
+        agreement = cross_check(worker, case, rest, others, rules, limits)
+        return agreement._replace(rulings=agreement.rulings | invalid)
     camps: list[Camp] = []
     for name, output in trusted.items():
         for index, camp in enumerate(camps):

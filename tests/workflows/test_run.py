@@ -138,6 +138,15 @@ def test_solutions_that_agree_make_the_answer(tmp_path):
     assert "cross-checked" in results_of(document, "a.py")[0]["message"]
 
 
+def test_agreement_does_not_overrule_a_checker(tmp_path):
+    checker = "import sys\nsys.exit('zero' if int(open(sys.argv[2]).read()) == 0 else 0)"
+    files = {"judge.yaml": "checker: check.py", "check.py": checker}
+    solutions = {"a": WRONG, "b": WRONG, "c": SUM, "d": SUM}
+    _, document = run(tmp_path, solutions, cases=OPEN_CASES, **files)
+    assert list(verdicts(document).values()) == ["WA", "WA", "AC", "AC"]
+    assert results_of(document, "a.py")[0]["message"] == "zero"
+
+
 def test_a_majority_is_no_proof(tmp_path):
     status, document = run(tmp_path, {"a": SUM, "b": SUM, "c": WRONG_WHEN_LARGE}, cases=OPEN_CASES)
     assert status == 1

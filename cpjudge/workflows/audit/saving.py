@@ -12,7 +12,7 @@ from cpjudge.errors import JudgeError, shown_path
 from cpjudge.files import write_new
 from cpjudge.model import Problem
 from cpjudge.problems.layout import DOWNLOADS
-from cpjudge.problems.saving import NewCase, Saved, _fits_yaml, _yaml, save_cases
+from cpjudge.problems.saving import NewCase, Saved, case_as_yaml, fits_yaml, save_cases
 
 _HEADING = "# Added by `judge audit --fix`. Above each case are the holes that it closes.\n"
 
@@ -24,7 +24,7 @@ def save_fix(problem: Problem, cases: Sequence[NewCase]) -> list[Saved]:
     small = [
         case
         for case in cases
-        if folder.name != DOWNLOADS and all(map(_fits_yaml, filter(None, case[1:3])))
+        if folder.name != DOWNLOADS and all(map(fits_yaml, filter(None, case[1:3])))
     ]
     large = [case for case in cases if case not in small]
     labelled = [case._replace(label=f"audit-{case.label}") for case in large]
@@ -49,7 +49,7 @@ def _distinct_names(cases: Sequence[NewCase]) -> list[str]:
 
 
 def _entry(case: NewCase, name: str) -> str:
-    return re.sub(r"(?m)^- (?=input:)", f"- name: {name}\n  ", _yaml(case), count=1)
+    return re.sub(r"(?m)^- (?=input:)", f"- name: {name}\n  ", case_as_yaml(case), count=1)
 
 
 def _write(folder: Path, taken: set[str], text: str) -> Path:
