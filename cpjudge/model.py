@@ -53,7 +53,7 @@ class Language(NamedTuple):
     interpreter: str = ""
     flags: tuple[str, ...] = ()
     debug_flags: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()  # Absolute folders searched for headers.
+    include: tuple[str, ...] = ()  # Header folders: absolute, or from the program's root.
     comments: tuple[str, ...] = ("#", "//")  # What starts a comment, for directives.
     family: str = ""  # Selects how local dependencies and the entry point are found.
     env: tuple[tuple[str, str], ...] = ()

@@ -136,7 +136,8 @@ def _python_as_typed() -> str:
 
     for name in ("python", "python3"):
         found = shutil.which(name) or ""
-        if found == sys.executable or os.path.basename(os.path.dirname(found)) == "shims":
+        is_shim = os.path.basename(os.path.dirname(found)) == "shims"
+        if found == sys.executable or (is_shim and sys.prefix == sys.base_prefix):
             return name
         is_beside = os.path.dirname(found) == os.path.dirname(sys.executable)
         if is_beside and os.path.samefile(found, sys.executable):

@@ -199,7 +199,7 @@ class Builder:
         self, program: Program, layout: Layout, toolchain: Toolchain, root: Path, folder: Path
     ) -> Values:
         language = program.language
-        include = [Path(path) for path in language.include]
+        include = [(program.root or root) / path for path in language.include]
         if program.root and root != program.root:
             home = program.root
             include = [root / p.relative_to(home) if p.is_relative_to(home) else p for p in include]

@@ -61,9 +61,8 @@ def self_contained(program: Program) -> Program:
         return program
     folders = [Path(folder) for folder in language.include]
     top = min((folder for folder in folders if folder in root.parents), default=root)
-    if not any("{include}" in word for word in language.run):  # A build starts in the top folder.
-        include = (str(f.relative_to(top) if f.is_relative_to(top) else f) for f in folders)
-        language = language._replace(include=tuple(include))
+    include = (str(f.relative_to(top) if f.is_relative_to(top) else f) for f in folders)
+    language = language._replace(include=tuple(include))
     prefix = root.relative_to(top)
     return dataclasses.replace(
         program,
