@@ -64,6 +64,20 @@ def test_children_do_not_outlive_their_run(tmp_path, options, portable):
 
 
 @PORTABLE
+def test_a_child_started_during_the_kill_does_not_escape(tmp_path, portable):
+    source = (
+        "import os, time\nprint('x' * (2 << 20), flush=True)\nfor _ in range(300):\n"
+        "    os.posix_spawn('/bin/sleep', ['sleep', '30'], os.environ, setsid=True)\n"
+        "    time.sleep(0.002)\ntime.sleep(30)\n"
+    )
+    files = {"judge.yaml": "limits: {output: 1, memory: 2000}", "cases/a.yaml": ONE_CASE}
+    write(tmp_path, {**files, "solutions/a.py": source})
+    _, document = judge_json(tmp_path, env={"MARK": str(tmp_path), "CPJUDGE_PORTABLE": portable})
+    assert verdicts(document) == {"a.py": "OLE"}
+    wait_until(lambda: not marked(tmp_path), seconds=10 if portable else 0)
+
+
+@PORTABLE
 @pytest.mark.parametrize(
     ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
 )

@@ -1,12 +1,12 @@
 """Watching one process tree: its limits, its stderr, and its end."""
 
+import _signal  # type: ignore[import-not-found]  # `signal` would bring in `enum`.
 import os
 import select
 import time
 
 from . import system, wire
 
-_SIGKILL = 9
 _STDERR_START_BYTES = 4096
 _GAP = b"\n[...]\n"
 _IDLE_SAMPLES = 5  # In a row, before a tree is reported as blocked.
@@ -66,15 +66,24 @@ class Run:
         if self.status is None:
             self.wall_s = time.monotonic() - self.started
         while not (self.alone and system.LINUX):
-            # The listing comes first: without a subreaper, the kill cuts children from the tree.
-            left = [] if self.alone else descendants.find(self.pid)
-            kill(-self.pid, *(process.pid for process in left))
+            kill(-self.pid, *(() if self.alone else self._survivors()))
             if self.alone:
                 break
             time.sleep(0.0005)
             self._reap()
         while select.select((self.stderr,), (), (), 0)[0] and self._read_stderr() and system.LINUX:
             pass
+
+    def _survivors(self) -> set[int]:
+        """Whom to kill. Without a subreaper, a child born after the listing would be lost once its
+        parent dies, so there the tree is stopped until a listing shows nobody new."""
+        found: set[int] = set()
+        while new := {process.pid for process in descendants.find(self.pid)} - found:
+            found |= new
+            if system.LINUX:
+                break
+            kill(*new, number=_signal.SIGSTOP)
+        return found
 
     def _reap(self) -> None:
         while True:
@@ -145,9 +154,9 @@ class Run:
         self.last_sum_bytes = total
 
 
-def kill(*pids: int) -> None:
+def kill(*pids: int, number: int = _signal.SIGKILL) -> None:
     for pid in pids:
         try:
-            os.kill(pid, _SIGKILL)
+            os.kill(pid, number)
         except (ProcessLookupError, PermissionError):
             continue
