@@ -1,4 +1,4 @@
-"""Writing files so that a reader, or a crash, never sees half of one."""
+"""Where the user's cache lies, and writing files so that nobody ever sees half of one."""
 
 from __future__ import annotations
 
@@ -6,6 +6,12 @@ import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+
+def user_cache() -> Path:
+    """By the XDG rule, under which a relative path does not count."""
+    folder = os.environ.get("XDG_CACHE_HOME", "")
+    return Path(folder if os.path.isabs(folder) else os.path.expanduser("~/.cache"), "cpjudge")
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:

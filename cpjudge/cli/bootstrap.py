@@ -15,6 +15,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from cpjudge.errors import JudgeError, shown_path
+from cpjudge.files import user_cache
 
 _PIP_INSTALL = ["-m", "pip", "install", "--no-input", "--no-user", "--disable-pip-version-check"]
 
@@ -23,7 +24,7 @@ def start(home: str) -> int:
     """Run the command of the checkout in `home`, and return its exit status."""
     try:
         if not os.access(os.path.join(home, "cpjudge"), os.W_OK) and not sys.pycache_prefix:
-            sys.pycache_prefix = str(_user_cache() / "bytecode")
+            sys.pycache_prefix = str(user_cache() / "bytecode")
         provide_dependencies(Path(home))
         from cpjudge.cli.main import main
     except JudgeError as error:
@@ -42,7 +43,7 @@ def provide_dependencies(home: Path) -> None:
         return
     key = zlib.crc32(repr((requirements, os.uname().machine)).encode())
     name = f"{EXTENSION_SUFFIXES[0].split('.')[1]}-{key:08x}"
-    places = [home / ".venv" / "cpjudge" / name, _user_cache() / "packages" / name]
+    places = [home / ".venv" / "cpjudge" / name, user_cache() / "packages" / name]
     folder = next((place for place in places if _is_complete(place, requirements)), None)
     if folder is None:
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -113,11 +114,6 @@ def _release(version: str) -> list[int]:
             break
         numbers.append(int(part))
     return numbers + [0] * (6 - len(numbers))
-
-
-def _user_cache() -> Path:
-    folder = os.environ.get("XDG_CACHE_HOME", "")
-    return Path(folder if os.path.isabs(folder) else os.path.expanduser("~/.cache"), "cpjudge")
 
 
 def _install(requirements: list[str], missing: list[str], places: list[Path]) -> Path:

@@ -31,12 +31,12 @@ _NOT_INHERITED = frozenset(
 _PYTHON_SETTINGS_KEPT = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 
 
-class LauncherDiedError(Exception):
+class LaunchError(Exception):
+    """A program could not be run, through no fault of its own. The text says why."""
+
+
+class LauncherDiedError(LaunchError):
     """The launcher ended without a report."""
-
-
-class CannotStartError(Exception):
-    """The system refused to start the program."""
 
 
 class Profile(NamedTuple):
@@ -129,11 +129,11 @@ class Launcher:
             kind, body = wire.receive(self.fileno(), most_bytes=2 * wire.STDERR_BYTES)
         except EOFError:
             self.spent = True
-            raise LauncherDiedError(self._last_words()) from None
+            raise LauncherDiedError(f"the launcher died ({self._last_words()})") from None
         if kind == wire.IDLE:
             return None
         if kind == wire.FAILED:
-            raise CannotStartError(os.fsdecode(body))
+            raise LaunchError(f"the system could not start {os.fsdecode(body)}")
         status, stop, cpu_s, wall_s, peak, floor, self.spent = wire.REPORT.unpack_from(body)
         size = 0 if stdout is None else os.fstat(stdout).st_size
         kept = size if size <= most_bytes else min(size, CHUNK_BYTES)

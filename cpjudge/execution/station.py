@@ -6,9 +6,9 @@ import contextlib
 import os
 import resource
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Build, Builder, Settings, Step
@@ -17,6 +17,7 @@ from cpjudge.execution.launcher import system
 from cpjudge.execution.launchers import (
     Launcher,
     LauncherDiedError,
+    LaunchError,
     Profile,
     Request,
     file_holding,
@@ -28,6 +29,8 @@ from cpjudge.model import Execution, Limits, Program
 
 if TYPE_CHECKING:
     from cpjudge.execution.sandbox import Sandbox
+
+T = TypeVar("T")
 
 _MOST_LAUNCHERS = 24
 _MOST_PLANS = 256
@@ -144,11 +147,19 @@ class Station:
         return self.run_collecting(plan, stdin)[0]
 
     def run_collecting(self, plan: Plan, stdin: Blob) -> tuple[Execution, list[Blob]]:
-        """Run once, and fetch the files that the plan names. A dead launcher gets one more try."""
-        try:
-            return self._run(plan, stdin)
-        except LauncherDiedError:
-            return self._run(plan, stdin)
+        """Run once, and fetch the files that the plan names."""
+        return self.retrying(lambda: self._run(plan, stdin))
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        """Do `work` again if a launcher dies under it. A second death is a LaunchError."""
+        for _ in range(2):
+            try:
+                return work()
+            except LauncherDiedError as error:
+                if self.site.cancelled:
+                    raise CancelledError from None
+                death = str(error)
+        raise LaunchError(f"{death}, twice in a row")
 
     def launcher(self, profile: Profile) -> Launcher:
         launcher = self._launchers.pop(profile, None)
@@ -185,8 +196,6 @@ class Station:
             return execution, [read_file(fd, os.fstat(fd).st_size) for fd in files[2:]]
         except LauncherDiedError:
             self.retire(plan.profile)
-            if self.site.cancelled:
-                raise CancelledError from None
             raise
         finally:
             for fd in files:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cpjudge.blob import Blob
 from cpjudge.execution.launchers import remove_folder
-from cpjudge.files import write_atomically
+from cpjudge.files import user_cache, write_atomically
 from cpjudge.model import digest_of
 
 CACHE_NAME = ".judge-cache"
@@ -24,8 +24,7 @@ def cache_folder(problem_root: Path, trusted: bool = True) -> Path | None:
 
     A problem that is not trusted could ship a forged cache, so its own folder is never used.
     """
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    places = [Path(home, "cpjudge", digest_of(str(problem_root)))]
+    places = [user_cache() / digest_of(str(problem_root))]
     if trusted and problem_root.is_dir():
         places.insert(0, problem_root / CACHE_NAME)
     if chosen := os.environ.get("CPJUDGE_CACHE"):

@@ -11,8 +11,8 @@ from typing import TypeVar
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Build, without_copy_path
 from cpjudge.execution.commands import is_told_its_memory, limits_for
-from cpjudge.execution.launchers import CannotStartError, LauncherDiedError
-from cpjudge.execution.station import PLAIN, CancelledError, Station, Way
+from cpjudge.execution.launchers import LaunchError
+from cpjudge.execution.station import PLAIN, Station, Way
 from cpjudge.judging import referees
 from cpjudge.judging.compare import compare
 from cpjudge.judging.referees import RefereeError
@@ -74,8 +74,8 @@ class Worker:
         try:
             with self._gate:
                 return self.station.build(program)
-        except (LauncherDiedError, CannotStartError) as error:
-            return Build("broken", _explain(error))
+        except LaunchError as error:
+            return Build("broken", str(error))
 
     def discard(self, program: Program) -> None:
         """Free the build of a disposable program that no worker will run again."""
@@ -98,8 +98,8 @@ class Worker:
                 result = result if again.verdict in (Verdict.MLE, Verdict.TLE) else again
         except RefereeError as error:
             return Result(job.case.name, Verdict.JE, error.message, stderr=error.stderr)
-        except (LauncherDiedError, CannotStartError) as error:
-            return Result(job.case.name, Verdict.JE, _explain(error))
+        except LaunchError as error:
+            return Result(job.case.name, Verdict.JE, str(error))
         if result.stderr:
             return result._replace(stderr=without_copy_path(result.stderr, build.folder))
         return result
@@ -111,8 +111,8 @@ class Worker:
                 return self._check(case, output, rules, limits)
         except RefereeError as error:
             return Ruling(Verdict.JE, error.message)
-        except (LauncherDiedError, CannotStartError) as error:
-            return Ruling(Verdict.JE, _explain(error))
+        except LaunchError as error:
+            return Ruling(Verdict.JE, str(error))
 
     def generate(self, generator: Program, seed: int, size: int) -> Blob:
         """Run `GENERATOR SEED SIZE`. Raises RefereeError if it fails."""
@@ -134,16 +134,16 @@ class Worker:
         try:
             with self._gate:
                 return self.station.run(plan, stdin)
-        except (LauncherDiedError, CannotStartError) as error:
-            raise RefereeError(f"the {role} {program.name}: {_explain(error)}") from None
+        except LaunchError as error:
+            raise RefereeError(f"the {role} {program.name}: {error}") from None
 
     def objection(self, validator: Referee, given: Blob, limits: Limits) -> str | None:
         """Why the validator rejects the input, if it does. Raises RefereeError if it fails."""
         try:
             with self._gate:
                 return referees.objection(self.station, validator, given, limits)
-        except (LauncherDiedError, CannotStartError) as error:
-            raise RefereeError(f"the validator: {_explain(error)}") from None
+        except LaunchError as error:
+            raise RefereeError(f"the validator: {error}") from None
 
     def _attempt(self, job: Job, limits: Limits, way: Way = PLAIN) -> tuple[Execution, Result]:
         if job.rules.interactor:
@@ -167,15 +167,7 @@ class Worker:
     def _interact(self, job: Job, interactor: Referee, limits: Limits) -> tuple[Execution, Result]:
         from cpjudge.judging.interaction import interact
 
-        try:
-            dialogue = interact(self.station, job, interactor, limits)
-        except LauncherDiedError:
-            try:
-                dialogue = interact(self.station, job, interactor, limits)
-            except LauncherDiedError:
-                if self.station.site.cancelled:
-                    raise CancelledError from None
-                raise
+        dialogue = self.station.retrying(lambda: interact(self.station, job, interactor, limits))
         run, ruling = dialogue.run, dialogue.ruling
         if ruling.verdict is Verdict.AC and job.rules.checker:
             run = run._replace(stdout=dialogue.written)
@@ -241,9 +233,3 @@ def _result(job: Job, run: Execution, ruling: Ruling) -> Result:
         stderr=run.stderr if keep else b"",
         difference_at=ruling.difference_at,
     )
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, LauncherDiedError):
-        return f"the launcher died twice while running this ({error})"
-    return f"the system could not start {error}"

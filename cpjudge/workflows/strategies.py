@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.languages import built_in_languages
-from cpjudge.execution.launchers import CannotStartError, LauncherDiedError
+from cpjudge.execution.launchers import LaunchError
 from cpjudge.execution.sources import load_program
 from cpjudge.execution.station import Plan
 from cpjudge.judging.verdicts import fault_of
@@ -58,7 +58,7 @@ def converse(worker: Worker, draws: Draws, fails: Callable[[bytes], bool | None]
     """Tells Hypothesis whether each example fails, until it is done or `fails` returns None."""
     try:
         run = _run(worker, _plan(worker, draws), fails)
-    except (LauncherDiedError, CannotStartError) as error:
+    except LaunchError as error:
         raise BadInput(f"the strategy {draws.program.name} could not be run: {error}") from None
     if fault := fault_of(run, GENERATOR_LIMITS, draws.program.language):
         least, most = draws.sizes

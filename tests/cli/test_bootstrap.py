@@ -51,7 +51,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.delenv("CPJUDGE_NO_INSTALL", raising=False)
-    copied = ["judge.py", "cpjudge/errors.py", "cpjudge/cli/bootstrap.py"]
+    copied = ["judge.py", "cpjudge/errors.py", "cpjudge/files.py", "cpjudge/cli/bootstrap.py"]
     home = write(tmp_path / "my judge", {name: (ROOT / name).read_bytes() for name in copied})
     empty = {"cpjudge/__init__.py": "", "cpjudge/cli/__init__.py": ""}
     write(home, {**empty, "cpjudge/cli/main.py": REPORTING_MAIN})
