@@ -185,7 +185,8 @@ go:
   compiler: go
   build: ["{compiler}", build, "{flags}", -o, "{binary}", "{sources}"]
   run: ["{binary}"]
-  env: {GOTOOLCHAIN: local, GOPROXY: "off", CGO_ENABLED: "0", GOMEMLIMIT: "{heap_mib}MiB"}
+  env: {GOTOOLCHAIN: local, GOPROXY: "off", GOWORK: "off", CGO_ENABLED: "0",
+        GOMEMLIMIT: "{heap_mib}MiB"}
   out_of_memory: ['^fatal error: runtime: out of memory']
   uncaught: ['^goroutine \d+ \[']
   version: ["{compiler}", version]

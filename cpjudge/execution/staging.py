@@ -47,6 +47,7 @@ def layout_of(program: Program, with_borrowed: bool) -> Layout:
         folder = posixpath.dirname(program.entry)
         others = [name for name in sources[1:] if posixpath.dirname(name) == folder]
         sources = [sources[0], *(name for name in others if not name.endswith("_test.go"))]
+        files.setdefault("go.mod", b"module solution\n")  # Or Go obeys any that it finds above.
     if family not in ("go", "kotlin", "csharp"):
         return Layout(tuple(files.items()), tuple(sources), copied=program.needs_copy)
     # These compilers read meaning into commas, `@`, and endings such as `_test` or `_windows`.

@@ -242,3 +242,13 @@ def test_python_is_the_one_on_the_path_for_the_installed_command(tmp_path):
         toolchain = find_toolchain(built_in_languages()[0])
         assert toolchain.paths == {"python3": shutil.which("python3")}
     assert toolchain.can_fork
+
+
+def test_a_go_module_above_the_problem_is_not_obeyed(tmp_path):
+    require("go")
+    source = (
+        'package main\nimport "fmt"\nfunc add[T int](a, b T) T { return a + b }\n'
+        "func main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(add(a, b)) }\n"
+    )
+    problem(tmp_path, {"go.mod": "junk", "go.work": "junk", "solutions/a.go": source})
+    assert verdicts(judge_json(tmp_path)[1]) == {"a.go": "AC"}
