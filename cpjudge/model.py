@@ -93,6 +93,17 @@ class Program:
         return digest_of(self.language, self.files, self.sources)
 
 
+@dataclass(frozen=True)
+class Unusable(Program):
+    """Stands in for a solution that could not be read, so that the others can still be judged."""
+
+    is_at_fault: bool = True  # False if its code may be sound: that makes it JE, and not CE.
+
+    @property
+    def reason(self) -> str:
+        return self.text.decode(errors="surrogateescape")
+
+
 class Expectation(NamedTuple):
     """What a solution should get, on the cases that match any of `cases` (or on all)."""
 
@@ -110,6 +121,10 @@ class Solution(NamedTuple):
     @property
     def name(self) -> str:
         return self.program.name
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.program.text.strip()
 
     @property
     def should_pass(self) -> bool:
@@ -192,6 +207,7 @@ class Problem:
     cases_folder: Path | None = None  # Where new cases are saved; None if they cannot be.
     time_rule: TimeRule | None = None  # Set when the time limit follows from the solutions.
     warnings: tuple[str, ...] = ()
+    left_out: tuple[tuple[str, str], ...] = ()  # What else `solutions/` holds: a name, and why.
     # Files that a package lays over every solution, by the language's name; "" is for the others.
     included: tuple[tuple[str, tuple[tuple[str, bytes], ...]], ...] = ()
 

@@ -39,6 +39,10 @@ _STRINGS = {
 _OTHER_STRINGS = [_TRIPLE, r'@"(?:""|[^"])*"?', _DOUBLE, _SINGLE]
 
 
+class DirectiveError(ProblemError):
+    """A comment that was meant for the judge makes no sense."""
+
+
 class Directives(NamedTuple):
     expectation: Expectation | None = None
     reference_up_to: float | None = None
@@ -69,8 +73,13 @@ def read_directives(
                 continue
             lines[word] = line
         except ValueError as error:
-            raise ProblemError(str(error), path, line) from None
+            raise DirectiveError(str(error), path, line) from None
     return found
+
+
+def seems_a_reference(source: bytes) -> bool:
+    """For a program that cannot be read: whether it says so, in any spelling."""
+    return bool(re.search(r"(?i)\bj[udge]{3,5}\W+ref", _head(source)))
 
 
 def language_named(name: str, languages: tuple[Language, ...]) -> Language:

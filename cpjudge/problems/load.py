@@ -17,9 +17,9 @@ from cpjudge.problems.layout import (
     is_package,
     is_problem,
 )
-from cpjudge.problems.programs import STRATEGY, program_paths, programs_in
+from cpjudge.problems.programs import STRATEGY, program_at, program_paths
 from cpjudge.problems.settings import load_settings
-from cpjudge.problems.solutions import solution_of
+from cpjudge.problems.solutions import read_solutions
 
 
 def find_problem(start: Path) -> Path | None:
@@ -62,7 +62,7 @@ def _load(root: Path, python: str) -> Problem:
         raise ProblemError(f"{fault}. Name a problem's folder, or a .zip or .kpp package.", root)
     warnings: list[str] = []
     settings = load_settings(root, python, warnings)
-    solutions = programs_in(root / "solutions", settings.languages, warnings)
+    solutions, left_out = read_solutions(root / "solutions", settings.languages, warnings)
     generators = _generators(root / "generators", settings.languages, warnings)
     strategies = _strategies(root / "generators", generators)
     downloaded = not os.path.isdir(root / "cases") and holds_cases(root / DOWNLOADS)
@@ -71,12 +71,13 @@ def _load(root: Path, python: str) -> Problem:
     return Problem(
         **settings._asdict(),
         root=root,
-        solutions=tuple(solution_of(*found) for found in solutions),
+        solutions=solutions,
         cases=load_cases(cases_folder, makers, warnings),
         generators=generators,
         strategies=strategies,
         cases_folder=cases_folder,
         warnings=tuple(warnings),
+        left_out=left_out,
     )
 
 
@@ -84,11 +85,11 @@ def _generators(
     folder: Path, languages: tuple[Language, ...], warnings: list[str]
 ) -> dict[str, Program]:
     generators: dict[str, Program] = {}
-    for program, _ in programs_in(folder, languages, warnings):
-        path = folder / program.name
-        name = path.name if path.is_dir() else path.stem
-        _check_free(name, path, generators)
-        generators[name] = program
+    for path in program_paths(folder):
+        if not path.name.endswith(STRATEGY) and (found := program_at(path, languages, warnings)):
+            name = path.name if path.is_dir() else path.stem
+            _check_free(name, path, generators)
+            generators[name] = found[0]
     return generators
 
 

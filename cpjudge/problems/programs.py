@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, shown_path
@@ -21,11 +20,12 @@ _NOT_SOURCE_EXTENSIONS = """
     .h .hh .hpp .hxx .inc .inl .tcc .pyi .gch .pch .md .rst .txt .tex .org .pdf .html .ipynb
     .png .jpg .svg .json .yaml .yml .toml .ini .cfg .xml .csv .lock .mod .sum .iml .csproj .sln
     .in .out .ans .log .bak .orig .rej .old .save .swp .swo .tmp .diff .patch .db
-    .o .obj .a .so .dll .exe .pdb .class .jar .pyc .hi .zip .gz .dsym
+    .o .obj .a .so .dll .exe .pdb .class .jar .pyc .hi .dsym
 """
-_NOT_SOURCE = frozenset(_NOT_SOURCE_EXTENSIONS.split())
+PACKED = (".zip", ".gz", ".tgz", ".tar", ".rar", ".7z", ".doc", ".docx", ".odt", ".rtf")
+_NOT_SOURCE = frozenset([*_NOT_SOURCE_EXTENSIONS.split(), *PACKED])
 _NOT_PROGRAM_FOLDERS = frozenset({"node_modules", "target", "bin", "obj", "build", "venv"})
-_UNKNOWN = Language(name="", extensions=(), run=(), comments=("#", "//", "--", ";", "/*"))
+UNKNOWN_LANGUAGE = Language(name="", extensions=(), run=(), comments=("#", "//", "--", ";", "/*"))
 
 
 def program_paths(folder: Path) -> list[Path]:
@@ -41,21 +41,20 @@ def program_paths(folder: Path) -> list[Path]:
     return [folder / name for name in sorted(names, key=natural_key)]
 
 
-def programs_in(
-    folder: Path, languages: tuple[Language, ...], warnings: list[str]
-) -> Iterator[tuple[Program, Directives]]:
-    for path in program_paths(folder):
-        if path.name.endswith(STRATEGY) and folder.name == "generators":
-            continue
-        if path.suffix.lower() in _NOT_SOURCE and not language_of(path, languages):
-            if language_of(Path(path.stem), languages) and path.suffix.lower() == ".txt":
-                warnings.append(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
-        elif found := read_program(path, languages):
-            yield found
-        elif holds_unknown_source(path):
-            warnings.append(
-                f"{shown_path(path)} is left out: it is in no known language. {ADD_A_LANGUAGE}"
-            )
+def program_at(
+    path: Path, languages: tuple[Language, ...], warnings: list[str]
+) -> tuple[Program, Directives] | None:
+    """One of `program_paths`. None for a note or litter, and with a warning for unknown source."""
+    if path.suffix.lower() in _NOT_SOURCE and not language_of(path, languages):
+        if language_of(Path(path.stem), languages) and path.suffix.lower() == ".txt":
+            warnings.append(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
+    elif found := read_program(path, languages):
+        return found
+    elif holds_unknown_source(path):
+        warnings.append(
+            f"{shown_path(path)} is left out: it is in no known language. {ADD_A_LANGUAGE}"
+        )
+    return None
 
 
 def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, Directives] | None:
@@ -66,11 +65,13 @@ def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, 
         program = load_program(path, languages)
         if program is None and not path.is_file():
             return None
-        source = program.text if program else _start_of(path)
+        source = program.text if program else start_of(path)
     if program is None and b"\0" in source:
         return None
+    if program and program.language.family and b"\0\0" in source[:4096]:
+        raise ProblemError("this is binary data. Put the source code in its place.", path)
     entry = program.root / program.entry if program and program.root else path
-    written_in = program.language if program else _UNKNOWN
+    written_in = program.language if program else UNKNOWN_LANGUAGE
     directives = read_directives(source, entry, written_in, languages)
     language = directives.language or shebang_language(source, written_in, languages)
     if language and language != written_in:
@@ -82,8 +83,12 @@ def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, 
 def require_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, Directives]:
     if found := read_program(path, languages):
         return found
+    raise no_program(path)
+
+
+def no_program(path: Path) -> ProblemError:
     fault = "holds no source" if path.is_dir() else "is not source"
-    raise ProblemError(f"this {fault} in a known language. {ADD_A_LANGUAGE}", path)
+    return ProblemError(f"this {fault} in a known language. {ADD_A_LANGUAGE}", path)
 
 
 def shebang_language(
@@ -107,10 +112,10 @@ def holds_unknown_source(path: Path) -> bool:
         return any(map(holds_unknown_source, files))
     if not path.is_file() or path.suffix.lower() in _NOT_SOURCE:
         return False
-    start = _start_of(path)
+    start = start_of(path)
     return b"\0" not in start and (bool(path.suffix) or start.startswith(b"#!"))
 
 
-def _start_of(path: Path) -> bytes:
+def start_of(path: Path) -> bytes:
     with reading(path), open(path, "rb") as file:
         return file.read(4096)

@@ -2,21 +2,97 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import math
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from cpjudge.errors import JudgeError, did_you_mean, shown_path
-from cpjudge.model import Expectation, Problem, Program, Solution
-from cpjudge.problems.directives import Directives
+from cpjudge.errors import JudgeError, ProblemError, did_you_mean, shown_path
+from cpjudge.execution.languages import language_of
+from cpjudge.model import Expectation, Language, Problem, Program, Solution, Unusable
+from cpjudge.problems.directives import DirectiveError, Directives, seems_a_reference
 from cpjudge.problems.included import with_included
-from cpjudge.problems.programs import require_program
+from cpjudge.problems.listing import entries_of
+from cpjudge.problems.programs import (
+    PACKED,
+    UNKNOWN_LANGUAGE,
+    no_program,
+    program_at,
+    program_paths,
+    read_program,
+    start_of,
+)
+
+# Whoever hands a stand-in to a worker must get a failure that says why.
+_FAIL_WITH_SOURCE_AS_LOG = ("sh", "-c", 'cat "$0"; exit 1', "{source}")
+_NO_HAND_IN = re.compile(r"(?i)readme(\..*)?|.*\.(h|hh|hpp|hxx|inc|bak|orig|swp|tmp|log)")
 
 
-def solution_of(program: Program, directives: Directives) -> Solution:
+def read_solutions(
+    folder: Path, languages: tuple[Language, ...], warnings: list[str]
+) -> tuple[tuple[Solution, ...], tuple[tuple[str, str], ...]]:
+    """The solutions, with the unusable ones last; and what else may be somebody's, and why not."""
+    usable, unusable, others = [], [], []
+    for path in program_paths(folder):
+        said: list[str] = []
+        try:
+            if found := program_at(path, languages, said):
+                usable.append(_solution(*found))
+            elif path.is_dir() and not entries_of(path):
+                raise ProblemError("this folder is empty. Put a program in it, or remove it.", path)
+            else:
+                if path.suffix.lower() in PACKED:
+                    said.append(f"{shown_path(path)} is left out. Take the source out of it.")
+                others.append(
+                    (path.name, said[0] if said else "no source file in a known language")
+                )
+        except ProblemError as error:
+            unusable.append(_stand_in(path, languages, error))
+        warnings += said
+    if any(one.reference_up_to == math.inf for one in usable):  # Then no other is needed.
+        unusable = [one._replace(reference_up_to=None) for one in unusable]
+    solutions = (*usable, *unusable)
+    # `a.exe` and `a.md` belong to `a.cpp`.
+    stems = {_stem(one.name) for one in solutions}
+    return solutions, tuple(
+        (name, reason)
+        for name, reason in others
+        if _stem(name) not in stems and not _NO_HAND_IN.fullmatch(name)
+    )
+
+
+def _solution(program: Program, directives: Directives) -> Solution:
     return Solution(program, (directives.expectation or Expectation(),), directives.reference_up_to)
+
+
+def _stand_in(path: Path, languages: tuple[Language, ...], error: ProblemError) -> Solution:
+    """If it was meant as the reference it stays one, so that its answers are missed aloud."""
+    is_sound = isinstance(error, DirectiveError) or isinstance(error.__context__, OSError)
+    language = language_of(path, languages) or UNKNOWN_LANGUAGE
+    language = Language(language.name, (), run=("false",), build=_FAIL_WITH_SOURCE_AS_LOG)
+    files = (("reason", str(error).encode(errors="surrogateescape")),)
+    program = Unusable(
+        path.name, language, files, ("reason",), disposable=True, is_at_fault=not is_sound
+    )
+    with contextlib.suppress(ProblemError, OSError):
+        parts = [*map(Path, entries_of(path)), path]
+        if any(file.is_file() and seems_a_reference(start_of(file)) for file in parts):
+            return Solution(program, reference_up_to=math.inf)
+    return Solution(program)
+
+
+def _from_elsewhere(problem: Problem, path: Path) -> Solution:
+    try:
+        found = read_program(path, problem.languages)
+    except ProblemError as error:
+        return _stand_in(path, problem.languages, error)
+    if found is None:
+        raise no_program(path)
+    return _solution(with_included(found[0], problem.included), found[1])
 
 
 def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
@@ -30,8 +106,7 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
         if isinstance(found, Solution):
             chosen.setdefault(found.name, found)
         elif (key := os.path.realpath(found)) not in chosen:
-            program, directives = require_program(found, problem.languages)
-            chosen[key] = solution_of(with_included(program, problem.included), directives)
+            chosen[key] = _from_elsewhere(problem, found)
             outside[key] = found
     uses = Counter(one.name for one in [*problem.solutions, *(chosen[key] for key in outside)])
     for key, path in outside.items():
@@ -55,7 +130,7 @@ def _find(problem: Problem, name: str) -> Solution | Path:
     if matches:
         # The binary `a` beside `a.cpp` is no rival for the name; another `a.cpp` is.
         is_rival = exists and path.suffix and path.is_file()
-        if is_rival and require_program(path, problem.languages)[0].text != matches[0].program.text:
+        if is_rival and _from_elsewhere(problem, path).program.text != matches[0].program.text:
             raise JudgeError(
                 f"'{name}' could be the file in this folder or the problem's solution of that "
                 f"name. Write ./{name} or {shown_path(_home(problem, matches[0]))}."

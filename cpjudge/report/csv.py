@@ -23,6 +23,10 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff
 def run_csv(outcome: RunOutcome) -> str:
     rows = [[*_HEADERS, *(f"case:{case.name}" for case in outcome.cases)]]
     rows += [_row(one) for one in outcome.solutions]
+    problem = outcome.problem
+    if {one.name for one in problem.solutions} <= {one.name for one in outcome.solutions}:
+        # Nobody in a class may go missing from the sheet.
+        rows += [_left_out(*entry, len(outcome.cases)) for entry in problem.left_out]
     text = io.StringIO()
     csv.writer(text).writerows([inert(cell) for cell in row] for row in rows)
     return text.getvalue()
@@ -37,19 +41,24 @@ def _row(one: SolutionOutcome) -> list[str]:
     times_s = [result.cpu_s for result in one.results if result.cpu_s is not None]
     peaks_mib = [result.memory_mib for result in one.results if result.memory_mib is not None]
     failed = next((result for result in one.results if result.verdict.failed), None)
-    message = failed.message if failed else one.shortfall
+    message = one.shortfall or (failed.message if failed else "")
     if one.verdict is Verdict.SKIPPED:
         message = one.results[0].message
     return [
         one.name,
         one.solution.program.language.name,
         one.verdict,
-        "yes" if one.as_expected else "no",
+        "yes" if one.as_expected and one.verdict is not Verdict.SKIPPED else "no",
         str(sum(result.verdict is Verdict.AC for result in one.results)),
         str(len(one.results)),
         f"{max(times_s):.3f}" if times_s else "",
         f"{max(peaks_mib):.1f}" if peaks_mib else "",
-        failed.case if failed and failed.verdict is not Verdict.CE else "",
+        failed.case if failed and times_s else "",
         shorten(message, _LONGEST_MESSAGE),
         *(result.verdict for result in one.results),
     ]
+
+
+def _left_out(name: str, reason: str, cases: int) -> list[str]:
+    skipped = Verdict.SKIPPED
+    return [name, "", skipped, "no", "0", str(cases), "", "", "", reason, *[skipped] * cases]

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.judging.runner import map_items
-from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Limits, Problem, Result, Rules, Solution, Verdict
+from cpjudge.judging.worker import Worker, unbuilt
+from cpjudge.model import Case, Job, Limits, Problem, Result, Rules, Solution, Unusable, Verdict
 from cpjudge.workflows import answers as answering
 from cpjudge.workflows.answers import Agreement, Camp
 from cpjudge.workflows.cases import Prepared, prepare_cases, select_cases
-from cpjudge.workflows.context import Context, build_all
+from cpjudge.workflows.context import Context, build_all, unusable_builds
 from cpjudge.workflows.expectations import is_permitted, overall_verdict, shortfall
 from cpjudge.workflows.jobs import Ledger, Results, referee_programs
 
@@ -111,10 +111,12 @@ def run_prepared(
         cases[name] = cases[name]._replace(answer=agreement.answer)
     context.cache.save()
     in_order = [[results[solution.name][name] for name in cases] for solution in solutions]
+    outcomes = _outcomes(solutions, in_order, every_case, named)
+    warnings += _rival_references(references, outcomes)
     return RunOutcome(
         problem,
         tuple(cases.values()),
-        _outcomes(solutions, in_order, every_case, named),
+        outcomes,
         {name: agreement.camps for name, agreement in agreements.items() if agreement.camps},
         tuple(warnings),
     )
@@ -127,9 +129,14 @@ def run_on_input(
     problem = context.problem
     require_solutions(problem, solutions)
     case = Case("input", given)
-    jobs = [Job(one.program, case, problem.limits, problem.rules, True) for one in solutions]
+    programs = [one.program for one in solutions]
+    unusable = unusable_builds(programs)
+    jobs = [
+        Job(p, case, problem.limits, problem.rules, True) for p in programs if p not in unusable
+    ]
     context.progress.begin("running", len(jobs))
-    results = map_items(context.runner, Worker.judge, jobs, advance=context.progress.advance)
+    ran = iter(map_items(context.runner, Worker.judge, jobs, advance=context.progress.advance))
+    results = [unbuilt(case.name, unusable[p]) if p in unusable else next(ran) for p in programs]
     outcomes = _outcomes(solutions, [[result] for result in results], False, named)
     shown = tuple(
         one._replace(as_expected=True, shortfall="") if one.verdict is Verdict.UNCHECKED else one
@@ -159,6 +166,9 @@ def with_measured_time_limit(context: Context) -> Context:
 
 
 def require_solutions(problem: Problem, solutions: Sequence[Solution]) -> None:
+    only = solutions[0].program if len(solutions) == 1 else None
+    if isinstance(only, Unusable) and not only.is_at_fault:
+        raise JudgeError(only.reason)  # There are no others to go on for.
     if not solutions:
         raise JudgeError(
             f"there are no solutions. Put a source file in {shown_path(problem.root / 'solutions')}"
@@ -176,12 +186,25 @@ def _outcomes(
         permitted = all(is_permitted(solution, result) for result in own)
         if verdict is Verdict.SKIPPED:
             lack = own[0].message if named or nothing_ran else ""
+        elif solution.is_blank and not permitted:
+            lack = "the source file is empty"
         else:
             lack = shortfall(solution, own, every_case) if permitted else ""
         outcomes.append(
             SolutionOutcome(solution, tuple(own), verdict, permitted and not lack, lack)
         )
     return tuple(outcomes)
+
+
+def _rival_references(
+    references: Sequence[Solution], outcomes: Sequence[SolutionOutcome]
+) -> Iterator[str]:
+    """Anybody's file can say that it is the reference, and the first by name then is."""
+    first_with = {one.reference_up_to: one.name for one in reversed(references)}
+    for one in outcomes:
+        first = first_with.get(one.solution.reference_up_to, one.name)
+        if first != one.name and one.surprises:
+            yield f"{first} and {one.name} are both references, and the answers came from {first}."
 
 
 def _cross_check(
@@ -200,7 +223,8 @@ def _cross_check(
         for solution in solutions:
             result = results[solution.name][case.name]
             if result.verdict is Verdict.UNCHECKED and result.output is not None:
-                (trusted if solution.should_pass else others)[solution.name] = result.output
+                is_witness = solution.should_pass and not solution.is_blank
+                (trusted if is_witness else others)[solution.name] = result.output
         contests.append((case, trusted, others, case.rules or problem.rules))
     agreements = map_items(context.runner, _settle, contests, problem.limits)
     by_name = {solution.name: solution for solution in solutions}

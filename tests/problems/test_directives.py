@@ -80,15 +80,19 @@ def test_references(solution, bound, size):
         ("judge expect WA", "as 'judge: expect WA'"),
     ],
 )
-def test_a_misspelt_directive_is_an_error(refusal, comment, message):
-    refused = refusal({"solutions/a.py": f"import sys\n# {comment}"})
+def test_a_misspelt_directive_is_an_error(
+    solution, refusal, monkeypatch, tmp_path, comment, message
+):
+    monkeypatch.chdir(tmp_path)
+    refused = solution("a.py", f"import sys\n# {comment}").program.reason
     assert refused.startswith("solutions/a.py:2: ")
     assert message in refused
+    assert message in refusal({"generators/a.py": f"# {comment}"})
 
 
-def test_a_directive_given_twice(refusal):
+def test_a_directive_given_twice(solution):
     text = "# judge: expect WA\n# judge: expect TLE"
-    assert "on lines 1 and 2" in refusal({"solutions/a/main.py": text})
+    assert "on lines 1 and 2" in solution("a/main.py", text).program.reason
 
 
 @pytest.mark.parametrize(
