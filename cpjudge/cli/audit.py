@@ -53,20 +53,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     with open_session(args, open_problem(args)) as context:
         outcome = audit(context, Options(args.seconds, args.rounds, args.seed, args.fix))
-    words = ["audit", "--fix"]
+    words = ["audit"] if outcome.fix else ["audit", "--fix"]
     for name in ("seconds", "rounds", "seed"):
         if (value := getattr(args, name)) != getattr(_DEFAULTS, name):
             words += [f"--{name}", str(value).removesuffix(".0")]
-    fix_command = command_line(args, *words)
-    text = audit_text(outcome, detail_for(args, outcome.problem), fix_command)
+    next_command = command_line(args, *words)
+    text = audit_text(outcome, detail_for(args, outcome.problem), next_command)
     print(text, file=text_stream(args))
     write_reports(
-        args, json=lambda: audit_document(outcome), html=lambda: _html(outcome, fix_command)
+        args, json=lambda: audit_document(outcome), html=lambda: _html(outcome, next_command)
     )
-    return int(not outcome.ok)
+    if outcome.interrupted:
+        return 130
+    return 2 if outcome.fix and outcome.fix.error else int(not outcome.ok)
 
 
-def _html(outcome: AuditOutcome, fix_command: str) -> str:
+def _html(outcome: AuditOutcome, next_command: str) -> str:
     from cpjudge.report.html.audit import audit_page
 
-    return audit_page(outcome, fix_command)
+    return audit_page(outcome, next_command)

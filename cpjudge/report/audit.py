@@ -29,7 +29,7 @@ _WHY_UNPROVEN = {
 _NAME_WIDTH = 26
 
 
-def audit_text(outcome: AuditOutcome, detail: Detail, fix_command: str) -> str:
+def audit_text(outcome: AuditOutcome, detail: Detail, next_command: str) -> str:
     """Holes come last but for the summary, so that they are what stays on the screen."""
     style = detail.style
     name = safe(outcome.problem.name)
@@ -47,7 +47,7 @@ def audit_text(outcome: AuditOutcome, detail: Detail, fix_command: str) -> str:
             _wrapped(f"warning: {line}").replace("warning:", style.paint("warning:", "yellow"), 1)
             for line in all_warnings(outcome)
         ),
-        "\n".join(map(safe, fix_lines(outcome, fix_command))),
+        "\n".join(map(safe, fix_lines(outcome, next_command))),
     ]
     parts = [
         f"{style.paint(name, 'bold')}: audit of {facts(outcome)}",
@@ -123,29 +123,41 @@ def notes(outcome: AuditOutcome) -> list[str]:
         lines.append(f"Killed by running far longer than the original: {plural(count, 'mutant')}.")
     if count := sum(score.not_built for score in outcome.scores):
         lines.append(f"Not counted, since they do not build: {plural(count, 'mutant')}.")
-    if count := outcome.not_reached:
+    if (count := outcome.not_reached) and not outcome.interrupted:
         lines.append(f"Time ran out with {plural(count, 'mutant')} not reached; raise --seconds.")
     return lines
 
 
-def fix_lines(outcome: AuditOutcome, fix_command: str) -> list[str]:
+def fix_lines(outcome: AuditOutcome, next_command: str) -> list[str]:
+    """`next_command` is the same audit: with `--fix`, unless this one has made a fix."""
     if outcome.fix is None:
         can_fix = outcome.holes and outcome.problem.cases_folder
-        return ["To add cases that close the holes:", f"  {fix_command}"] if can_fix else []
+        return ["To add cases that close the holes:", f"  {next_command}"] if can_fix else []
+    if outcome.fix.error:
+        return ["No case was added:", f"  {outcome.fix.error}"]
     if not outcome.fix.cases:
         return ["No case was added."]
-    files = [f"  {shown_path(path)}" for path in outcome.fix.files]
-    return [f"Added {plural(len(outcome.fix.cases), 'case')}:", *files]
+    return [
+        f"Added {plural(len(outcome.fix.cases), 'case')}:",
+        *(f"  {shown_path(path)}" for path in outcome.fix.files),
+        "Exit status 1 is for the cases as they were. To grade them as they are now:",
+        f"  {next_command}",
+    ]
 
 
 def closing_line(outcome: AuditOutcome, style: Style) -> str:
+    holes = plural(outcome.holes, "hole")
     if outcome.holes and outcome.fix:
         left = outcome.fix.still_open
-        closed = f"closed {outcome.holes - left}" if left else "closed them all"
-        line = f"Found {plural(outcome.holes, 'hole')}, and {closed}."
-        return style.paint(line, "red" if left else "yellow")
+        closed = f"closed {outcome.holes - left or 'none'}" if left else "closed them all"
+        closed = "closed it" if (outcome.holes, left) == (1, 0) else closed
+        return style.paint(f"Found {holes}, and {closed}.", "red" if left else "yellow")
+    if outcome.interrupted:
+        line = f"Interrupted, with {holes if outcome.holes else 'no hole'} so far"
+        line += f" and {plural(outcome.not_reached, 'mutant')} not reached."
+        return style.paint(line, "red" if outcome.holes else "yellow")
     if outcome.holes:
-        return style.paint(f"The cases have {plural(outcome.holes, 'hole')}.", "red")
+        return style.paint(f"The cases have {holes}.", "red")
     if outcome.surprises:
         count = plural(len(outcome.surprises), "solution")
         return style.paint(f"Not as expected: {count}. `judge run` shows more.", "red")
@@ -156,6 +168,8 @@ def closing_line(outcome: AuditOutcome, style: Style) -> str:
     line = f"No hole was found: the cases kill {killed:,} of {plural(total, 'mutant')}"
     if outcome.not_reached:
         return style.paint(f"{line}; {outcome.not_reached:,} not reached.", "yellow")
+    if unsearched := sum(one.standing == "unsearched" for one in outcome.survivors):
+        return style.paint(f"{line}; {unsearched:,} not stress-tested.", "yellow")
     return style.paint(f"{line}.", "green")
 
 
@@ -165,6 +179,7 @@ def audit_document(outcome: AuditOutcome) -> dict[str, Any]:
     return {
         "format": 1,
         "ok": outcome.ok,
+        "interrupted": outcome.interrupted,
         "problem": outcome.problem.name,
         "seconds": round(outcome.seconds, 3),
         "mutants": {
@@ -191,6 +206,7 @@ def audit_document(outcome: AuditOutcome) -> dict[str, Any]:
             "cases": list(fix.cases),
             "files": [str(path) for path in fix.files],
             "still_open": fix.still_open,
+            "error": fix.error or None,
         },
     }
 

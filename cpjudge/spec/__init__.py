@@ -17,6 +17,7 @@ __all__ = [
     "Extreme",
     "InvalidInput",
     "Spec",
+    "corner",
     "draw",
     "nearest_size",
     "parse_spec",
@@ -33,13 +34,14 @@ _ON_USE = {
     "size_range": "drawing",
     "size_is_length": "ranges",
     "Extreme": "extremes",
+    "corner": "extremes",
     "unreached": "extremes",
     "shrink": "shrinking",
 }
 
 if TYPE_CHECKING:
     from cpjudge.spec.drawing import draw, nearest_size, size_range
-    from cpjudge.spec.extremes import Extreme, unreached
+    from cpjudge.spec.extremes import Extreme, corner, unreached
     from cpjudge.spec.ranges import size_is_length
     from cpjudge.spec.shrinking import shrink
 else:

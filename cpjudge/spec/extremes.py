@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
@@ -14,6 +15,7 @@ from cpjudge.spec.drawing import attempts, nearest_size, size_range
 from cpjudge.spec.expressions import names_in, shown_expression
 from cpjudge.spec.filling import Unmet
 from cpjudge.spec.nodes import Field, Spec, fields_in, shown_number
+from cpjudge.spec.patterns import Taste
 from cpjudge.spec.ranges import facts_of
 from cpjudge.spec.rendering import render
 from cpjudge.spec.tokens import quoted
@@ -76,6 +78,14 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
     return extremes
 
 
+def corner(spec: Spec, size: int) -> bytes | None:
+    """An input of this size with every value at its greatest, where sums and products overflow."""
+    wish = Wish(nearest_size(spec, size) if spec.size else None, Taste("top", 1, 0.0), "level")
+    with contextlib.suppress(Unmet):
+        return render(spec, next(attempts(spec, Random(0), wish, 5))[0])
+    return None
+
+
 def _pins(spec: Spec) -> Iterator[Pin]:
     for field in fields_in(spec.body):
         measured = field.weights if field.kind == "graph" else field
@@ -85,6 +95,7 @@ def _pins(spec: Spec) -> Iterator[Pin]:
                 yield Pin(measured, "high")
 
 
+@functools.lru_cache(maxsize=64)  # One of the greatest size can take seconds to draw.
 def _witness(spec: Spec, pin: Pin) -> tuple[bytes, _Reach] | None:
     """The first input drawn that reaches the bound, or else the one that comes nearest."""
     key = (pin.field.name, pin.field.line, pin.end)

@@ -9,7 +9,7 @@ from cpjudge.report.text import Style
 from cpjudge.workflows.audit import AuditOutcome
 
 
-def audit_page(outcome: AuditOutcome, fix_command: str) -> str:
+def audit_page(outcome: AuditOutcome, next_command: str) -> str:
     return render(
         "audit.html",
         outcome.problem,
@@ -25,5 +25,5 @@ def audit_page(outcome: AuditOutcome, fix_command: str) -> str:
         time_limit=audit.time_limit_lines(outcome),
         warnings=[*outcome.surprises, *audit.all_warnings(outcome)],
         notes=audit.notes(outcome),
-        fix=audit.fix_lines(outcome, fix_command),
+        fix=audit.fix_lines(outcome, next_command),
     )

@@ -16,6 +16,7 @@ from cpjudge.workflows.answers import reference_for
 from cpjudge.workflows.audit.clock import Deadline
 from cpjudge.workflows.audit.headers import with_precompiled_headers
 from cpjudge.workflows.audit.mutators import Mutation, mutant_of
+from cpjudge.workflows.audit.oracles import Oracles
 from cpjudge.workflows.audit.outcome import Score, Standing, Survivor
 from cpjudge.workflows.audit.probes import Probes
 from cpjudge.workflows.audit.trial import Fate, Trial, try_mutant
@@ -27,18 +28,13 @@ _GRACE_S = 0.5  # For the trials that are running at the deadline.
 _REDRAW_S = 0.25
 
 
-class Campaign(NamedTuple):
-    scores: tuple[Score, ...]
-    warnings: tuple[str, ...]
-    omissions: tuple[str, ...]
-
-
 class Subject:
     """A correct solution, its mutants, and what has been learnt from those tried so far."""
 
     def __init__(self, own: SolutionOutcome, cases: Sequence[Case], todo: list[Mutation]) -> None:
         self.solution = own.solution
         self.base: Program | None = None  # What mutants are made from, once it is known to work.
+        self.obstacle = ""  # Why it cannot be mutated after all.
         self.todo = deque(todo)
         self.count = len(todo)
         self.cases = [
@@ -98,11 +94,8 @@ class Subject:
                 f"{len(errors)} of the mutants of {name} met a JE, which proves nothing either "
                 f"way: {errors[0]}"
             )
-        if own := next((fate.original_failure for fate in fates if fate.original_failure), None):
-            lines.append(
-                f"{name} passes every case, but itself gets {own.verdict} on a valid input. "
-                "`judge stress` looks for such inputs."
-            )
+        if doubt := next((fate.doubt for fate in fates if fate.doubt), None):
+            lines.append(f"{doubt} on a valid input. `judge stress` looks for such inputs.")
         return lines
 
 
@@ -114,15 +107,20 @@ class _Running(NamedTuple):
 
 
 def run_campaign(
-    context: Context, subjects: Sequence[Subject], probes: Probes, end: Deadline, reserve_s: float
-) -> Campaign:
-    """The next mutant is always of the solution that has had the least time.
+    context: Context,
+    subjects: Sequence[Subject],
+    probes: Probes,
+    oracles: Oracles,
+    end: Deadline,
+    reserve_s: float,
+) -> None:
+    """Fills in the subjects. The next mutant is of the solution that has had the least time.
 
     Once a hole is found, the last `reserve_s` before `end` are left for shrinking.
     """
     runner, problem = context.runner, context.problem
     running: dict[Future[Any], _Running] = {}
-    fresh, omissions = list(subjects), []
+    fresh = list(subjects)
     deadline = end
 
     def start(subject: Subject) -> None:
@@ -141,7 +139,9 @@ def run_campaign(
         is_bounded = solution.reference_up_to is not None
         within = [p for p in probes.cases if not is_bounded or reference_for([solution], p.size)]
         cases = subject.likeliest_killers()
-        trial = Trial(mutant, solution.program, cases, within, problem.rules, problem.limits)
+        trial = Trial(
+            mutant, solution.program, cases, within, problem.rules, problem.limits, oracles
+        )
         future = runner.submit(try_mutant, trial, deadline.left_s)
         running[future] = _Running(subject, time.monotonic(), mutation, trial)
 
@@ -169,16 +169,10 @@ def run_campaign(
                 case Program() as base:
                     subject.base = base
                 case reason:
-                    omissions.append(f"{subject.solution.name} was not mutated: {reason}.")
-                    subject.count = 0
+                    subject.obstacle = reason
         done = sum(len(subject.fates) for subject in subjects)
         context.progress.advance(done - shown, f"{done}/{total}, {end.left_s:.0f} s left")
         shown = done
-    return Campaign(
-        tuple(subject.score(probes) for subject in subjects if subject.count),
-        tuple(line for subject in subjects for line in subject.warnings()),
-        tuple(omissions),
-    )
 
 
 def _prepare(worker: Worker, job: Job, is_local: bool) -> Program | str:

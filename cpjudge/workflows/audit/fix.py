@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import bisect
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Verdict
 from cpjudge.problems.saving import NewCase
@@ -33,25 +33,35 @@ class _Choice(NamedTuple):
     closes: list[str]
 
 
+class Closing(NamedTuple):
+    fix: Fix
+    warnings: Sequence[str]
+    judged: RunOutcome | None = None  # The solutions on the cases that were added.
+
+
 def close_holes(
     context: Context,
     holes: Sequence[Survivor],
     extremes: Sequence[Extreme],
     probes: Probes,
     deadline: Deadline,
-) -> tuple[Fix, list[str]]:
-    """What was added, and warnings. The deadline limits only the search for a smaller set."""
+) -> Closing:
+    """The deadline limits only the search for a smaller set."""
     problem = context.problem
     chosen, warnings = _for_bounds(context, extremes, probes)
     chosen = _with_killers(context, chosen, holes, deadline)
     if not chosen:
-        return Fix(still_open=len(extremes)), warnings
+        return Closing(Fix(still_open=len(extremes)), warnings)
     chosen.sort(key=lambda choice: choice.case.input.size)
     cases = [c.case._replace(name=str(i), answer=None) for i, c in enumerate(chosen)]
     judged = run_prepared(context, problem.solutions, Prepared(tuple(cases), {}), every_case=False)
-    new, places, closed = [], [], 0
+    new, places, unchecked = [], [], []
+    still_open = found = len(holes) + len(extremes)
     for place, (choice, case) in enumerate(zip(chosen, judged.cases, strict=True)):
-        answer = case.answer or _lone_output(judged, place)
+        answer = case.answer
+        if needs_answer(problem, case) and (lone := _lone_output(judged, place)):
+            name, answer = lone
+            unchecked.append(name)
         if needs_answer(problem, case._replace(answer=answer)):
             said = (one.results[place] for one in judged.solutions if one.solution.should_pass)
             reason = next((r.message for r in said if r.verdict.failed), "no solution gave one")
@@ -59,18 +69,31 @@ def close_holes(
                 f"no case was added for '{choice.closes[0]}', for lack of an answer: {reason}"
             )
             continue
-        closed += len(choice.closes)
+        still_open -= len(choice.closes)
         places.append(place)
         new.append(NewCase(choice.case.name, case.input, answer, _comment(choice.closes)))
-    saved = save_fix(problem, new)
-    names = {str(place): one.name for place, one in zip(places, saved, strict=True)}
-    for one in judged.solutions:
-        if failure := next((r for r in one.surprises if r.case in names), None):
-            warnings.append(
-                f"{one.name} gets {failure.verdict} on the new case {names[failure.case]}."
-            )
+    try:
+        saved = save_fix(problem, new)
+    except JudgeError as error:  # What the audit found is still worth showing.
+        return Closing(Fix(still_open=found, error=str(error)), warnings)
+    added = _only(judged, {place: one.name for place, one in zip(places, saved, strict=True)})
+    for name in dict.fromkeys(unchecked):
+        warnings.append(f"new answers come from {name} alone, which is not marked as a reference.")
+    for one in added.solutions:
+        for failure in one.surprises[:1]:
+            warnings.append(f"{one.name} gets {failure.verdict} on the new case {failure.case}.")
     files = tuple(dict.fromkeys(one.path for one in saved))
-    return Fix(tuple(names.values()), files, len(holes) + len(extremes) - closed), warnings
+    return Closing(Fix(tuple(one.name for one in saved), files, still_open), warnings, added)
+
+
+def _only(judged: RunOutcome, names: dict[int, str]) -> RunOutcome:
+    """The cases at these places, under these names."""
+    solutions = (
+        one._replace(results=tuple(one.results[i]._replace(case=n) for i, n in names.items()))
+        for one in judged.solutions
+    )
+    cases = (judged.cases[place]._replace(name=name) for place, name in names.items())
+    return judged._replace(cases=tuple(cases), solutions=tuple(solutions))
 
 
 def _for_bounds(
@@ -86,12 +109,15 @@ def _for_bounds(
     answers = {probe.input: probe.answer for probe in probes.cases}
 
     def choose(case: Case) -> None:
+        case = case._replace(answer=answers.get(case.input))
         missed = unreached(spec, [case.input])
         if closed := [one for one in left if one not in missed]:
-            left[:] = [one for one in left if one in missed]
+            # A large input may yet get no answer, so other bounds do not rest on it.
+            is_doubtful = needs_answer(context.problem, case) and not _is_small(case)
+            closed = closed[:1] if is_doubtful else closed
+            left[:] = [one for one in left if one not in closed]
             name = f"{'least' if closed[0].end == 'low' else 'greatest'}-{closed[0].variable}"
-            case = case._replace(name=name, answer=answers.get(case.input))
-            chosen.append(_Choice(case, [one.text for one in closed]))
+            chosen.append(_Choice(case._replace(name=name), [one.text for one in closed]))
 
     if any((one.variable, one.end) == (spec.size, "high") for one in left):
         for case in probes.largest:
@@ -119,11 +145,7 @@ def _if_valid(worker: Worker, maker: Maker, data: Blob) -> Case | None:
 
 
 def _first_to_reach(spec: Spec, extreme: Extreme, probes: Sequence[Case]) -> Case | None:
-    def is_reached_by(last: int) -> bool:
-        return extreme not in unreached(spec, [probe.input for probe in probes[: last + 1]])
-
-    first = bisect.bisect_left(range(len(probes)), True, key=is_reached_by)
-    return probes[first] if first < len(probes) else None
+    return next((one for one in probes if extreme not in unreached(spec, [one.input])), None)
 
 
 def _with_killers(
@@ -179,11 +201,13 @@ def _catchers(worker: Worker, trial: Trial) -> list[Blob]:
     return caught
 
 
-def _lone_output(judged: RunOutcome, place: int) -> Blob | None:
-    """With no reference and nothing to cross-check against, the one correct solution answers."""
-    results = [one.results[place] for one in judged.solutions if one.solution.should_pass]
-    ran = [result for result in results if result.verdict is not Verdict.SKIPPED]
-    return ran[0].output if len(ran) == 1 and ran[0].verdict is Verdict.UNCHECKED else None
+def _lone_output(judged: RunOutcome, place: int) -> tuple[str, Blob] | None:
+    """The name and output of the only correct solution to finish, if there is just one."""
+    results = (
+        (one.name, one.results[place]) for one in judged.solutions if one.solution.should_pass
+    )
+    outputs = [(n, r.output) for n, r in results if r.verdict is Verdict.UNCHECKED and r.output]
+    return outputs[0] if len(outputs) == 1 else None
 
 
 def _title(hole: Survivor) -> str:

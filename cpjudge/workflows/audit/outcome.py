@@ -73,6 +73,7 @@ class Fix(NamedTuple):
     cases: tuple[str, ...] = ()  # Their names.
     files: tuple[Path, ...] = ()
     still_open: int = 0
+    error: str = ""  # Why the cases could not be written.
 
 
 class AuditOutcome(NamedTuple):
@@ -88,6 +89,7 @@ class AuditOutcome(NamedTuple):
     warnings: tuple[str, ...] = ()
     omissions: tuple[str, ...] = ()  # What could not be done, and why.
     fix: Fix | None = None
+    interrupted: bool = False
 
     @property
     def survivors(self) -> list[Survivor]:
@@ -109,4 +111,4 @@ class AuditOutcome(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return not (self.holes or self.surprises)
+        return not (self.holes or self.surprises or self.interrupted)

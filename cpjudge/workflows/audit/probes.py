@@ -6,24 +6,17 @@ follows a `--fix` meets no input that the first did not.
 
 from __future__ import annotations
 
-import contextlib
-import math
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Problem, Rules, Solution, Verdict
-from cpjudge.spec import Extreme, Spec
-from cpjudge.spec.drawer import Wish
-from cpjudge.spec.drawing import attempts, nearest_size
-from cpjudge.spec.filling import Unmet
-from cpjudge.spec.patterns import Taste
-from cpjudge.spec.rendering import render
+from cpjudge.model import Case, Job, Problem, Rules, Verdict
+from cpjudge.spec import Extreme, corner, nearest_size
 from cpjudge.workflows import stress
-from cpjudge.workflows.answers import reference_for
 from cpjudge.workflows.audit.clock import Deadline, map_until
+from cpjudge.workflows.audit.oracles import Oracles
 from cpjudge.workflows.audit.outcome import Options
 from cpjudge.workflows.context import Context, build_all
 from cpjudge.workflows.inputs import SPEC, BadInput, Maker, Order, Rejected, Undrawable, make_input
@@ -44,12 +37,11 @@ class Probes(NamedTuple):
 
 def make_probes(
     context: Context,
-    oracles: Sequence[Solution],
+    oracles: Oracles,
     extremes: Sequence[Extreme],
     options: Options,
     deadline: Deadline,
 ) -> Probes:
-    """`oracles` give the answers, as references do: the tightest bound first."""
     problem = context.problem
     builds = build_all(context, Maker.of(problem, list(problem.generators)).programs)
     missing = {n: builds[p] for n, p in problem.generators.items() if builds[p].state == "missing"}
@@ -57,8 +49,7 @@ def make_probes(
     sources = [SPEC] * bool(problem.spec) + [n for n in problem.generators if n not in missing]
     if not (sources := sources or list(problem.strategies)):
         return Probes(warnings=tuple(warnings))
-    checked_up_to = max((one.reference_up_to or 0 for one in oracles), default=math.inf)
-    sizes = sizes_for(problem, None, checked_up_to)
+    sizes = sizes_for(problem, None, oracles.greatest_size)
     orders = [
         *_small_orders(context, sources, sizes, options),
         *(Order(SPEC, data=Blob(one.input)) for one in extremes),
@@ -108,24 +99,16 @@ def _large_orders(
         yield from (Order(name, seed, sizes.checked) for name in (_EVEN, _CORNER))
 
 
-def _corner(spec: Spec, size: int) -> Blob | None:
-    """The input on which sums and products overflow, if any does."""
-    wish = Wish(nearest_size(spec, size) if spec.size else None, Taste("top", 1, 0.0), "level")
-    with contextlib.suppress(Unmet):
-        return Blob.of_chunks([render(spec, next(attempts(spec, Random(0), wish, 5))[0])])
-    return None
-
-
 def _probe(
-    worker: Worker, order: Order, maker: Maker, oracles: Sequence[Solution], rules: Rules
+    worker: Worker, order: Order, maker: Maker, oracles: Oracles, rules: Rules
 ) -> Case | str:
     """The probe; or else what is wrong, which is empty if the input is merely of no use."""
     if order.source == _EVEN:
         order = order._replace(source=SPEC, uniform=True)
     elif order.source == _CORNER and maker.spec:
-        order = Order(SPEC, data=_corner(maker.spec, order.size or 0))
-        if order.data is None:
+        if (drawn := corner(maker.spec, order.size or 0)) is None:
             return ""
+        order = Order(SPEC, data=Blob.of_chunks([drawn]))
     try:
         data, size = make_input(worker, maker, order)
     except BadInput as complaint:
@@ -133,7 +116,7 @@ def _probe(
         is_harmless = order.source == SPEC and isinstance(complaint, Rejected | Undrawable)
         return "" if is_harmless else str(complaint)
     case = Case("probe" if size is None else f"size {size}", data, size=size)
-    oracle = reference_for(oracles, size)
+    oracle = oracles.answering(size)
     if rules.interactor or oracle is None:
         return case if rules.interactor else ""
     result = worker.judge(Job(oracle.program, case, maker.limits, rules, second_chance=False))

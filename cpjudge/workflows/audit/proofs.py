@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Problem, Program, Solution, Verdict
 from cpjudge.workflows import stress
-from cpjudge.workflows.answers import reference_for
 from cpjudge.workflows.audit.clock import Deadline
+from cpjudge.workflows.audit.oracles import Oracles
 from cpjudge.workflows.audit.outcome import Proof, Survivor
-from cpjudge.workflows.audit.trial import Trial, failure_on, short_time_s
+from cpjudge.workflows.audit.trial import Trial, doubt_about, failure_on, short_time_s
 from cpjudge.workflows.context import Context, Progress
 
 _TINY_BYTES = 100
@@ -30,9 +30,9 @@ def trial_of(problem: Problem, hole: Survivor) -> Trial:
 
 
 def shrunk(
-    context: Context, holes: Sequence[Survivor], oracles: Sequence[Solution], deadline: Deadline
-) -> dict[Program, Proof]:
-    """The least proof found for each hole. Time that one does not need goes to those after it."""
+    context: Context, holes: Sequence[Survivor], oracles: Oracles, deadline: Deadline
+) -> Iterator[tuple[Program, Proof]]:
+    """Smaller proofs, as they are found. Time that one does not need goes to those after it."""
     context.progress.begin("shrinking", len(holes))
     proofs = {hole.program: hole.proof for hole in holes if hole.proof}
     order = sorted(holes, key=lambda hole: proofs[hole.program].case.input.size)
@@ -40,27 +40,27 @@ def shrunk(
         proof = proofs[hole.program]
         most_s = _TINY_S if proof.case.input.size <= _TINY_BYTES else _LONGEST_S
         seconds = min(most_s, deadline.left_s / (len(order) - done))
-        if deadline.left_s:
-            less = _shrink(context, hole, proof, oracles, max(seconds, _LEAST_S), deadline)
-            proofs[hole.program] = less or proof
+        if not deadline.left_s:
+            return
+        if less := _shrink(context, hole, proof, oracles, max(seconds, _LEAST_S), deadline):
+            yield hole.program, less
         context.progress.advance()
-    return proofs
 
 
 def _shrink(
     context: Context,
     hole: Survivor,
     proof: Proof,
-    oracles: Sequence[Solution],
+    oracles: Oracles,
     seconds: float,
     deadline: Deadline,
 ) -> Proof | None:
     problem = context.problem
-    trial = trial_of(problem, hole)
+    trial = trial_of(problem, hole)._replace(oracles=oracles)
     # A mutant is compared with its own original, so that the original passes every candidate.
-    references = (
-        (Solution(trial.original, reference_up_to=math.inf),) if trial.original else oracles
-    )
+    trusted = [trial.original] if trial.original else [one.program for one in oracles.correct[:1]]
+    references = [Solution(program, reference_up_to=math.inf) for program in trusted]
+    references = references if trial.original else [*oracles.references, *references]
     if proof.result.verdict is Verdict.TLE:
         # Only an endless loop is worth shrinking, and it breaks a short limit too.
         is_cheap = proof.case.input.size <= _TINY_BYTES and problem.limits.time_s < deadline.left_s
@@ -80,17 +80,15 @@ def _shrink(
         raise KeyboardInterrupt
     for find in found.finds:
         if not find.flaky and find.case.input != proof.case.input:
-            arguments = trial, find.case._replace(name=proof.case.name), oracles, deadline.left_s
+            arguments = trial, find.case._replace(name=proof.case.name), deadline.left_s
             return context.runner.submit(_confirmed, *arguments).result()
     return None
 
 
-def _confirmed(
-    worker: Worker, trial: Trial, case: Case, oracles: Sequence[Solution], seconds: float
-) -> Proof | None:
+def _confirmed(worker: Worker, trial: Trial, case: Case, seconds: float) -> Proof | None:
     """The proof, with the reference's answer and under the problem's own limits."""
     if not trial.rules.interactor:
-        if (oracle := reference_for(oracles, case.size)) is None:
+        if (oracle := trial.oracles.answering(case.size)) is None:
             return None
         own = worker.judge(
             Job(oracle.program, case._replace(answer=None), trial.limits, trial.rules)
@@ -98,9 +96,7 @@ def _confirmed(
         if own.verdict is not Verdict.UNCHECKED:
             return None
         case = case._replace(answer=own.output)
-    if trial.original and worker.judge(trial.job(trial.original, case)).verdict is not Verdict.AC:
-        return None
     result = failure_on(worker, trial, case, Deadline.after(seconds))
     if result is None or result.verdict in (Verdict.JE, Verdict.SKIPPED):
         return None
-    return Proof(case, result)
+    return Proof(case, result) if doubt_about(worker, trial, case, result) is None else None

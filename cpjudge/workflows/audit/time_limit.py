@@ -9,6 +9,7 @@ from cpjudge.execution.commands import NEAR_LIMIT_FACTOR
 from cpjudge.judging.runner import map_items
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Result, Solution, Verdict
+from cpjudge.workflows.audit.oracles import is_correct_at_every_size
 from cpjudge.workflows.audit.outcome import TimeAdvice, Timing
 from cpjudge.workflows.context import Context
 from cpjudge.workflows.run import RunOutcome, SolutionOutcome
@@ -54,11 +55,7 @@ def suggestion_s(correct_s: float, slow_s: float | None) -> float:
     if separating := [s for s in allowed if SLOW_MARGIN * s <= slow_s]:
         return separating[-1]
     tight_s = round(max(LEAST_MARGIN * correct_s, slow_s / WANTED_MARGIN) + 0.005, 2)
-    return min(tight_s, allowed[0])
-
-
-def is_correct_at_every_size(solution: Solution) -> bool:
-    return solution.should_pass and solution.reference_up_to in (None, float("inf"))
+    return min(max(tight_s, next(_round_limits())), allowed[0])
 
 
 def _round_limits() -> Iterator[float]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Program, Result, Rules, Verdict
 from cpjudge.workflows.audit.clock import Deadline
+from cpjudge.workflows.audit.oracles import Oracles
 from cpjudge.workflows.audit.outcome import Proof, Standing
 from cpjudge.workflows.audit.sanitizing import passes_by_luck
 
@@ -25,6 +26,7 @@ class Trial(NamedTuple):
     probes: Sequence[Case]
     rules: Rules
     limits: Limits
+    oracles: Oracles = Oracles()
     wanted: frozenset[Verdict] = frozenset()  # By default, any failure will do.
 
     def job(self, program: Program, case: Case, time_s: float | None = None) -> Job:
@@ -37,7 +39,7 @@ class Fate(NamedTuple):
     passed: int = 0  # How many of the cases it met before the one that killed it.
     proof: Proof | None = None
     message: str = ""  # Of a JE.
-    original_failure: Result | None = None  # On a probe.
+    doubt: str = ""  # A correct solution failed on a probe.
 
 
 def try_mutant(worker: Worker, trial: Trial, seconds: float) -> Fate:
@@ -69,6 +71,23 @@ def failure_on(worker: Worker, trial: Trial, case: Case, deadline: Deadline) -> 
         result = result._replace(message=message) if "idle" not in result.message else result
     is_wanted = not trial.wanted or result.verdict in (*trial.wanted, Verdict.JE)
     return result if result.verdict.failed and is_wanted else None
+
+
+def doubt_about(worker: Worker, trial: Trial, case: Case, failure: Result) -> str | None:
+    """Why the failure may not be the program's fault, or None. It is empty if not worth telling."""
+    seconding = trial.oracles.seconding(case.size) if case.answer is not None else []
+    oracle = trial.oracles.answering(case.size)
+    for program in dict.fromkeys(filter(None, [trial.original, *seconding])):
+        own = worker.judge(trial.job(program, case))
+        if own.verdict is Verdict.WA and oracle and program in seconding:
+            return f"{oracle.name} and {program.name} pass every case, but disagree"
+        if program != trial.original:
+            continue
+        if own.verdict.failed:
+            return f"{program.name} passes every case, but itself gets {own.verdict}"
+        if failure.verdict is Verdict.TLE and (own.cpu_s or 0) > trial.limits.time_s / 2:
+            return ""  # The original is too near the limit.
+    return None
 
 
 def _on_cases(worker: Worker, trial: Trial, deadline: Deadline) -> Fate | None:
@@ -113,13 +132,10 @@ def _on_probes(worker: Worker, trial: Trial, deadline: Deadline) -> Fate:
         if result.verdict is Verdict.JE:
             fate = fate._replace(message=result.message)
             continue
+        if (doubt := doubt_about(worker, trial, probe, result)) is not None:
+            fate = fate._replace(doubt=fate.doubt or doubt)
+            continue
         if trial.original:
-            own = worker.judge(trial.job(trial.original, probe))
-            if own.verdict.failed:
-                fate = fate._replace(original_failure=own)
-                continue
-            if result.verdict is Verdict.TLE and (own.cpu_s or 0) > trial.limits.time_s / 2:
-                continue  # The original is too near the limit for this to be the mutant's fault.
             jobs = [trial.job(trial.program, case) for case, _ in trial.cases]
             if passes_by_luck(worker, trial.program, trial.original, jobs, deadline):
                 return fate._replace(state="undefined")

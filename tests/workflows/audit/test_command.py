@@ -4,6 +4,8 @@ import contextlib
 import json
 import pickle
 import shutil
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -11,11 +13,14 @@ import pytest
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.problems.load import load_problem
+from cpjudge.report.audit import closing_line
+from cpjudge.report.text import Style
 from cpjudge.workflows.audit import Options, audit
 from cpjudge.workflows.context import Context, Progress, settings_for
-from tests.support import ROOT, SUM, SUM_CASES, judge, judge_json, require, write
+from tests.support import JUDGE, ROOT, SUM, SUM_CASES, judge, judge_json, require, wait_until, write
 
 QUICK = ("--rounds", 20, "--seconds", 200)
+BURN = "while time.process_time() < 0.25: pass"
 LARGEST = "input()\nbest = 0\nfor x in map(int, input().split()):\n    if x > best: best = x\n"
 WEAK = {
     "judge.yaml": "input:\n  - n: int 1..3000\n  - a: int[n] 1..1000\n",
@@ -89,10 +94,77 @@ def test_a_hole_shows_its_line_change_and_input_in_every_report(tmp_path):
 def test_a_fix_never_touches_an_earlier_one_and_needs_no_reference(tmp_path):
     earlier = {"cases/saved/audit.yaml": "- {input: 4, output: small}\n"}
     write(tmp_path, ONE_NUMBER | earlier)
-    assert judge(tmp_path, "audit", "--fix", *QUICK).returncode == 1
+    done = judge(tmp_path, "audit", "--fix", *QUICK)
+    assert done.returncode == 1 and "Exit status 1 is for the cases as they were" in done.stdout
+    assert "come from capped.py alone" in done.stdout
     assert (tmp_path / "cases/saved/audit.yaml").read_text() == earlier["cases/saved/audit.yaml"]
     (added,) = [case for case in load_problem(tmp_path).cases if case.name.startswith("audit-2/")]
     assert (added.input.read(), added.answer.read()) == (b"5\n", b"big\n")
+
+
+def test_a_fix_that_cannot_be_written_still_shows_the_holes(tmp_path):
+    write(tmp_path, ONE_NUMBER | {"cases/saved": "in the way"})
+    status, document = judge_json(tmp_path, "audit", "--fix", *QUICK)
+    assert (status, len(holes(document)), document["fix"]["still_open"]) == (2, 3, 3)
+    assert "cannot add cases" in document["fix"]["error"]
+
+
+def test_an_answer_that_correct_solutions_dispute_proves_no_hole(tmp_path):
+    other = ONE_NUMBER["solutions/capped.py"].replace("> 4", "> 5")
+    write(tmp_path, ONE_NUMBER | {"solutions/other.py": other})
+    _, document = judge_json(tmp_path, "audit", *QUICK)
+    found = {counterexample for *_, counterexample in survivors(document)}
+    assert found == {None, "4\n", "6\n"}
+    (warning,) = document["warnings"]
+    assert "capped.py and other.py pass every case, but disagree" in warning
+
+
+def test_a_case_that_breaks_one_solution_is_added_and_timed(tmp_path):
+    files = {
+        "judge.yaml": ONE_NUMBER["judge.yaml"],
+        "solutions/echo.py": f"import time\nif (n := input()) == '9': exec({BURN!r})\nprint(n)\n",
+        "solutions/frail.py": "n = input()\nassert n != '9'\nprint(n)\n",
+        "cases/a.yaml": "- {input: 1, output: 1}\n",
+    }
+    _, document = judge_json(write(tmp_path, files), "audit", "--fix", "--seconds", "1ms")
+    assert (document["fix"]["cases"], document["fix"]["still_open"]) == (["audit/greatest-n"], 0)
+    assert "frail.py gets RE on the new case audit/greatest-n." in document["warnings"]
+    assert document["time_limit"]["slowest_correct"]["cpu_s"] >= 0.2
+
+
+def test_a_large_input_with_no_answer_does_not_keep_other_bounds_open(tmp_path):
+    files = {"solutions/scan.py": "assert int(input()) < 3000\nprint(input().split()[-1])\n"}
+    write(tmp_path, WEAK | files)
+    _, document = judge_json(tmp_path, "audit", "--fix", "--seconds", "1ms")
+    assert document["fix"]["still_open"] == 1
+    assert "'n never reaches 3000', for lack of an answer" in document["warnings"][0]
+
+
+def test_ctrl_c_reports_what_is_known_and_adds_no_case(tmp_path):
+    marker = tmp_path / "stuck"
+    stall = f"import time\nif input() == '1': open({str(marker)!r}, 'w'), time.sleep(60)\n"
+    folder = write(tmp_path / "problem", WEAK | {"solutions/scan.py": f"{stall}print(7)\n"})
+    before = contents(folder)
+    command = [*JUDGE, "audit", "--fix", "--time-limit", "60", "--json", "-"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
+        wait_until(marker.exists)
+        process.send_signal(signal.SIGINT)
+        document = json.loads(process.communicate(timeout=30)[0])
+    assert (process.returncode, document["ok"], document["interrupted"]) == (130, False, True)
+    assert len(document["unreached"]) == 4 and document["mutants"]["not_reached"]
+    assert contents(folder) == before
+
+
+def test_ctrl_c_keeps_the_holes_that_are_proven(tmp_path):
+    class Impatient(Progress):
+        def begin(self, label, total):
+            if label == "shrinking":
+                raise KeyboardInterrupt
+
+    problem = load_problem(write(tmp_path, ONE_NUMBER), sys.executable)
+    with contextlib.closing(LocalRunner(settings_for(problem, cached=False), 2)) as runner:
+        outcome = audit(Context(problem, runner, Cache(None), Impatient()), Options(200, rounds=20))
+    assert closing_line(outcome, Style()).startswith("Interrupted, with 3 holes so far")
 
 
 def test_a_narrowed_cpp_integer_is_a_hole(tmp_path):
@@ -147,9 +219,11 @@ def test_it_says_what_it_could_not_do_and_warns_of_thin_cases(tmp_path):
         "solutions/three.py": "# judge: expect WA\nprint(3)\n",
         "cases/a.yaml": SUM_CASES + "- {name: again, input: 1 2, output: 3}\n",
     }
-    status, document = judge_json(write(tmp_path, files), "audit")
+    done = judge(write(tmp_path, files), "audit", "--json", "-")
+    status, document = done.returncode, json.loads(done.stdout)
+    assert done.stderr.endswith("1 not stress-tested.\n")
     assert status == 0 and survivors(document)[0][1:] == ("unsearched", None)
-    assert "so not sum.js" in document["notes"][0] and "no generator" in document["notes"][2]
+    assert "so not sum.js" in document["notes"][0] and "no generator" in document["notes"][1]
     assert document["warnings"] == [
         "duplicate cases: a/small and a/again have the same input.",
         "only one case catches three.py: a/large.",
@@ -168,7 +242,7 @@ def test_a_limit_that_lets_the_slow_solution_pass_gets_a_warning_and_a_better_on
 
 
 def test_a_solution_that_the_limit_stopped_is_timed_to_its_end(tmp_path):
-    slow = f"# judge: expect TLE\nimport time\nwhile time.process_time() < 0.68: pass\n{SUM}"
+    slow = f"# judge: expect TLE\nimport time\nwhile time.process_time() < 0.65: pass\n{SUM}"
     write(tmp_path, {"solutions/sum.py": SUM, "solutions/slow.py": slow, "cases/a.in": "1 2"})
     write(tmp_path, {"cases/a.ans": "3"})
     status, document = judge_json(tmp_path, "audit", "--time-limit", 0.5)

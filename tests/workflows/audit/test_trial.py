@@ -82,7 +82,7 @@ def test_a_run_that_the_budget_cuts_short_proves_nothing(runner):
 def test_a_failure_that_the_original_shares_is_not_the_mutants(runner):
     wrong = "print(min(int(input()), 2))"
     fate = fate_of(runner, wrong + " # changed", original=wrong)
-    assert (fate.state, fate.original_failure.verdict) == ("possibly equivalent", Verdict.WA)
+    assert fate.state == "possibly equivalent" and "itself gets WA" in fate.doubt
 
 
 def test_a_failure_that_does_not_repeat_is_no_hole(runner, tmp_path):
@@ -134,6 +134,7 @@ def test_precompiled_headers_are_used_and_stop_at_the_first_macro(runner):
         (0.3, 1.3, 0.8),
         (0.34, 1.1, 0.69),
         (0.3, 0.4, 0.6),
+        (0.002, 0.001, 0.1),
     ],
 )
 def test_the_suggested_limit_keeps_both_margins_where_it_can(correct_s, slow_s, limit_s):
