@@ -169,9 +169,10 @@ def test_same_as_a_real_interpreter(station, tmp_path, name):
     assert is_forked(station, path) == (name in FORKED)
 
 
-def test_a_traceback_is_the_interpreters_own(station, tmp_path):
-    path = write(tmp_path, {"a.py": "def f():\n    return 1 / 0\nf()\n"}) / "a.py"
-    assert run_judged(station, path).stderr == run_really(path)[2]
+@pytest.mark.parametrize("source", ["def f():\n    return 1 / 0\nf()\n", "print(len('') is 0)\n"])
+def test_a_traceback_or_warning_is_the_interpreters_own(station, tmp_path, source):
+    path = write(tmp_path, {"a.py": source}) / "a.py"
+    assert run_judged(station, path).stderr == run_really(path)[2] != b""
 
 
 @pytest.mark.parametrize("shadow", ["bisect", "select", "launcher", "random"])

@@ -106,13 +106,18 @@ def _state() -> tuple[object, ...]:
 
 def _compile(path: str) -> "Loaded | None":
     folder = os.path.dirname(os.path.realpath(path))
+    stderr, sys.stderr = sys.stderr, StringIO()
     try:
         if any(name.partition(".")[0] in _imported_here for name in os.listdir(folder)):
             return None  # A neighbour shadows a module that is already imported here.
         with open(path, "rb") as file:
             code = compile(file.read(), path, "exec", dont_inherit=True)
+        if sys.stderr.tell():
+            return None  # A SyntaxWarning, which each run should show.
     except Exception:
         return None
+    finally:
+        sys.stderr = stderr
     main = type(sys)("__main__")
     # A script's globals differ between versions, so ours, which the interpreter made, are copied.
     for name, value in vars(_launcher_main).items():
