@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
+from cpjudge.blob import CHUNK_BYTES
 from cpjudge.execution.builds import Build
+from cpjudge.execution.launcher import system
 from cpjudge.judging.cache import Shelf
 from cpjudge.judging.runner import map_items
 from cpjudge.judging.worker import Worker, unbuilt
@@ -26,11 +29,12 @@ class Ledger:
         self._builds = builds
         self._shelves: dict[tuple[str, int], Shelf] = {}
 
-    def judge(self, work: Iterable[tuple[Solution, Sequence[Case]]], label: str) -> Results:
+    def judge(self, work: Sequence[tuple[Solution, Sequence[Case]]], label: str) -> Results:
         runner, progress = self._context.runner, self._context.progress
         results: Results = {}
         todo: list[tuple[Solution, Job]] = []
         ordered = []
+        _digest_large_files(case for _, cases in work for case in cases)
         for solution, cases in work:
             known = results[solution.name] = self._known(solution, cases)
             if expects_to_be_too_slow(solution) and self._builds[solution.program].state == "ready":
@@ -90,6 +94,14 @@ class Ledger:
 def referee_programs(all_rules: Iterable[Rules | None]) -> list[Program]:
     pairs = ((rules.checker, rules.interactor) for rules in all_rules if rules)
     return [referee.program for pair in pairs for referee in pair if referee]
+
+
+def _digest_large_files(cases: Iterable[Case]) -> None:
+    """On every core, since hashing frees the GIL. A blob remembers its digest for `_key`."""
+    blobs = (blob for case in cases for blob in (case.input, case.answer))
+    if large := {id(blob): blob for blob in blobs if blob and blob.size > CHUNK_BYTES}:
+        with ThreadPoolExecutor(system.usable_cores()) as threads:
+            list(threads.map(lambda blob: blob.digest, large.values()))
 
 
 def _key(case: Case) -> str:
