@@ -64,6 +64,7 @@ class Language(NamedTuple):
     version: tuple[str, ...] = ()
     install: str = ""
     self_test: str = ""  # A program that reads two integers and prints their sum.
+    empty_program: str = ""  # One that does nothing, whose time is the language's start-up.
 
 
 @dataclass(frozen=True)

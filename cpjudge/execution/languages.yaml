@@ -10,6 +10,9 @@
 # and in `run` and `env` only:
 #   {memory_mib} {heap_mib}    the memory limit; that, less room for a runtime
 #   {stack_mib} {stack_kib}    the stack's size; that, less a tenth
+#
+# `self_test` prints the sum of two integers. `empty_program` does nothing, so its time is the
+# language's start-up: reading input can cost a JVM as much again as starting does.
 
 python:
   title: Python
@@ -27,6 +30,7 @@ python:
   uncaught: &traceback ['Traceback \(most recent call last\):$']
   version: ["{interpreter}", --version]
   install: apt install python3
+  empty_program: pass
   self_test: &python |
     print(sum(map(int, input().split())))
 
@@ -44,6 +48,7 @@ pypy:
   uncaught: *traceback
   version: ["{interpreter}", -c, "import sys; print('PyPy %d.%d.%d' % sys.pypy_version_info[:3])"]
   install: apt install pypy3
+  empty_program: pass
   self_test: *python
 
 c:
@@ -66,6 +71,7 @@ c:
   uncaught: &sanitizer_report ['^SUMMARY: \w+Sanitizer', ': runtime error: ']
   version: ["{compiler}", --version]
   install: apt install gcc
+  empty_program: "int main(void) {}"
   self_test: |
     #include <stdio.h>
     int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\n", a + b); }
@@ -85,6 +91,7 @@ cpp:
   uncaught: *sanitizer_report
   version: ["{compiler}", --version]
   install: apt install g++
+  empty_program: "int main() {}"
   self_test: |
     #include <cstdio>
     int main() { int a, b; if (std::scanf("%d %d", &a, &b) == 2) std::printf("%d\n", a + b); }
@@ -108,6 +115,7 @@ java:
   uncaught: &jvm_exception ['Exception in thread "', '^Error: .*[Mm]ain (class|method)']
   version: ["{compiler}", -version]
   install: apt install default-jdk
+  empty_program: "public class Main { public static void main(String[] args) {} }"
   self_test: |
     public class Main {
         public static void main(String[] args) {
@@ -129,6 +137,7 @@ javascript:
   uncaught: ['^Node\.js v\d', '^    at .*:\d+:\d+\)?$']
   version: ["{interpreter}", --version]
   install: apt install nodejs
+  empty_program: ";"
   self_test: |
     const [a, b] = require("fs").readFileSync(0, "utf8").split(" ").map(Number);
     console.log(a + b);
@@ -148,6 +157,7 @@ csharp:
   uncaught: ['^Unhandled Exception:']
   version: ["{compiler}", --version]
   install: apt install mono-mcs libmono-system-numerics4.0-cil
+  empty_program: "class Empty { static void Main() {} }"
   self_test: |
     class Sum {
         static void Main() {
@@ -169,6 +179,7 @@ rust:
   out_of_memory: ['^memory allocation of \d+ bytes failed']
   version: ["{compiler}", --version]
   install: apt install rustc
+  empty_program: "fn main() {}"
   self_test: |
     fn main() {
         let mut line = String::new();
@@ -191,6 +202,7 @@ go:
   uncaught: ['^goroutine \d+ \[']
   version: ["{compiler}", version]
   install: apt install golang-go
+  empty_program: "package main\n\nfunc main() {}"
   self_test: |
     package main
 
@@ -219,5 +231,6 @@ kotlin:
   uncaught: *jvm_exception
   version: ["{compiler}", -version]
   install: conda install -c conda-forge kotlin
+  empty_program: "fun main() {}"
   self_test: |
     fun main() = println(readLine()!!.trim().split(" ").sumOf { it.toInt() })

@@ -16,7 +16,7 @@ from cpjudge.problems.yaml_file import Field
 _KEYS = (
     *("flags", "extra_flags", "debug_flags", "include", "compiler", "interpreter"),
     *("time_factor", "extra_time", "like", "extensions", "build", "run", "comments", "env"),
-    *("out_of_memory", "uncaught", "title", "version", "install", "self_test"),
+    *("out_of_memory", "uncaught", "title", "version", "install", "self_test", "empty_program"),
 )
 _COMMANDS = {"build": BUILD_PLACEHOLDERS, "run": RUN_PLACEHOLDERS, "version": BUILD_PLACEHOLDERS}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -69,7 +69,7 @@ def _changes(fields: dict[str, Field], root: Path) -> dict[str, Any]:
             changes[key] = _tool(field.text(), root)
         elif key in ("title", "install"):
             changes[key] = field.text()
-        elif key == "self_test":
+        elif key in ("self_test", "empty_program"):
             changes[key] = field.text() + "\n"
         elif key == "include":
             changes[key] = tuple(_folder(item, root) for item in field.items())

@@ -93,7 +93,10 @@ def speed_notes(outcome: BenchOutcome) -> list[str]:
             "A larger --size would show more."
         )
     if unknown := [name for name, speed in ranked.items() if speed.startup_s is None]:
-        notes.append(f"Start-up is part of own work for {listed(unknown)}: it has no self_test.")
+        notes.append(
+            f"Start-up is part of own work for {listed(unknown)}. To set it apart, give the "
+            "language an 'empty_program' in judge.yaml."
+        )
     if unchecked := [e.name for e in outcome.entries if e.checked.verdict is Verdict.UNCHECKED]:
         is_past = outcome.bound is not None and (outcome.size or 0) > outcome.bound
         reason = f"the bound is {outcome.bound:,}" if is_past else "no answer is known"

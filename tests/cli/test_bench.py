@@ -149,3 +149,15 @@ def test_refusals_give_the_reason(tmp_path, args, advice):
     write(tmp_path, {"cases/c.yaml": SUM_CASES, "solutions/a.py": SUM})
     done = judge(tmp_path, "bench", *args)
     assert (done.returncode, advice in done.stderr) == (2, True), done.stderr
+
+
+def test_a_language_of_your_own_needs_an_empty_program_for_its_start_up(tmp_path):
+    languages = (
+        "languages:\n"
+        "  told: {extensions: [.told], run: 'sh {source}', empty_program: 'true'}\n"
+        "  bare: {extensions: [.bare], run: 'sh {source}'}\n"
+    )
+    files = {f"solutions/a.{name}": "read a b; echo $((a + b))\n" for name in ("told", "bare")}
+    write(tmp_path, {"judge.yaml": languages, "cases/c.yaml": SUM_CASES, **files})
+    found = bench(tmp_path)[2]
+    assert (found["a.told"]["startup_s"] is None, found["a.bare"]["startup_s"]) == (False, None)

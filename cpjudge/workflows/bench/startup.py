@@ -14,19 +14,7 @@ from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Language, Limits, Program, Rules, Solution, Verdict
 from cpjudge.workflows.context import Context, build_all
 
-# By family. A self-test will do for the others, but it reads input, which can cost a JVM as much
-# again as starting does.
-_EMPTY = {
-    "python": "pass\n",
-    "c": "int main(void) { return 0; }\n",
-    "java": "public class Main { public static void main(String[] args) {} }\n",
-    "javascript": "\n",
-    "csharp": "class Empty { static void Main() {} }\n",
-    "rust": "fn main() {}\n",
-    "go": "package main\n\nfunc main() {}\n",
-    "kotlin": "fun main() {}\n",
-}
-_CASE = Case("start-up", Blob(b"20 22\n"))
+_CASE = Case("start-up", Blob(b"20 22\n"))  # For a self-test that stands in.
 _ROOMY_TIME_S = 10.0
 _COLD_RUNS = 3
 
@@ -59,7 +47,8 @@ def idlers_for(context: Context, solutions: Sequence[Solution]) -> dict[str, Idl
 
 def cold_startup_s(context: Context, idler: Idler) -> float:
     """What a real interpreter takes to start, for a language that runs as a warm fork."""
-    program = _never_forked(_program(idler.job.program.language, _EMPTY["python"]))
+    language = idler.job.program.language
+    program = _never_forked(_program(language, language.empty_program))
     job = idler.job._replace(program=program)
     runs = [context.runner.submit(Worker.judge, job).result() for _ in range(_COLD_RUNS)]
     return statistics.median(run.cpu_s or 0 for run in runs)
@@ -68,7 +57,7 @@ def cold_startup_s(context: Context, idler: Idler) -> float:
 def _empty_like(language: Language, build: Build) -> Program | None:
     if build.preload:  # The same imports select the same warm interpreter.
         return _program(language, "".join(f"import {module}\n" for module in build.preload))
-    if not (text := _EMPTY.get(language.family, language.self_test)):
+    if not (text := language.empty_program or language.self_test):
         return None
     program = _program(language, text)
     return program if build.preload is not None else _never_forked(program)

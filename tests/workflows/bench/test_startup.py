@@ -35,7 +35,7 @@ def test_the_empty_program_runs(name):
 
 @pytest.mark.parametrize(
     ("text", "is_warm", "empty"),
-    [("import heapq\n", True, b"import heapq\n"), ("import inspect\n", False, b"pass\n")],
+    [("import heapq\n", True, b"import heapq\n"), ("import inspect\n", False, b"pass")],
 )
 def test_python_is_forked_exactly_when_the_solution_is(text, is_warm, empty):
     found = idler(LANGUAGES["python"]._replace(self_test=text))
