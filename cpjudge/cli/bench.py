@@ -19,7 +19,8 @@ from cpjudge.errors import JudgeError
 from cpjudge.model import Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.units import parse_seconds
-from cpjudge.report.bench import bench_document, bench_text
+from cpjudge.report.bench.document import bench_document
+from cpjudge.report.bench.terminal import bench_text
 from cpjudge.report.failures import Detail
 from cpjudge.workflows.bench import BenchOutcome, Options, bench
 
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seconds",
         type=checked(parse_seconds),
         metavar="S",
-        help="the time to spend (default: 10, or 20 to 45 with --scale)",
+        help="the time to spend (default: 10, or 18 to 36 with --scale)",
     )
     add("--case", action="append", default=[], metavar="GLOB", help="rank on these; may repeat")
     add("--size", type=checked(positive), metavar="N", help="rank on inputs of this size")

@@ -67,6 +67,11 @@ def test_size_and_case_choose_other_inputs(tmp_path):
     )
 
 
+def test_a_size_too_large_to_hold_is_refused(tmp_path):
+    done = judge(write(tmp_path, ROWS), "bench", "--size", "30000000", *QUICK)
+    assert (done.returncode, "Give a smaller --size" in done.stderr) == (2, True), done.stderr
+
+
 def test_without_answers_outputs_are_cross_checked(tmp_path):
     files = {"solutions/a.py": SUM, "solutions/b.py": SUM, "solutions/c.py": "print(9)"}
     write(tmp_path, {"cases/c.yaml": "- {input: 1 2}\n", **files})
@@ -95,7 +100,8 @@ def test_a_wrong_answer_met_while_growing_costs_the_rank_and_can_be_replayed(tmp
 def test_a_generator_that_clamps_its_size_is_not_taken_for_constant_time(tmp_path):
     clamping = "import sys\nn = min(int(sys.argv[2]), 50)\nprint(n)\nprint(*[1] * n)\n"
     write(tmp_path, {"generators/g.py": clamping, "solutions/a.py": TOTAL})
-    found = bench(tmp_path, "--scale", "--seconds", "2")[2]["a.py"]
+    done = judge(tmp_path, "bench", "--scale", "--seconds", "2", "--json", "-")
+    (found,) = json.loads(done.stdout)["solutions"]
     assert found["complexity"] is None
     assert found["max_size"] <= 50
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from cpjudge.report import bench as text
+from cpjudge.report.bench import growth, phrases, speed
 from cpjudge.report.failures import Detail
 from cpjudge.report.html import charts
 from cpjudge.report.html.charts import Pen, Series, Span
@@ -28,15 +28,15 @@ def bench_page(outcome: BenchOutcome, detail: Detail) -> str:
         outcome.problem,
         outcome.ok,
         _headline(outcome),
-        scope=text.scope_text(outcome),
+        scope=phrases.scope_text(outcome),
         pens=pens,
-        speed_headers=text.SPEED_HEADERS,
-        speed_rows=list(zip(outcome.entries, text.speed_rows(outcome), strict=True)),
-        speed_notes=text.speed_notes(outcome),
+        speed_headers=speed.SPEED_HEADERS,
+        speed_rows=list(zip(outcome.entries, speed.speed_rows(outcome), strict=True)),
+        speed_notes=speed.speed_notes(outcome),
         intervals=_intervals(outcome, pens),
-        growth_headers=text.GROWTH_HEADERS,
-        growth_rows=list(zip(grown, text.growth_rows(outcome), strict=True)),
-        growth_notes=text.growth_notes(outcome),
+        growth_headers=growth.GROWTH_HEADERS,
+        growth_rows=list(zip(grown, growth.growth_rows(outcome), strict=True)),
+        growth_notes=growth.growth_notes(outcome),
         curves=_curves(outcome, pens),
         cards=cards_of(outcome.checks, detail),
         disputes=disputes_of(outcome.checks),
@@ -47,15 +47,15 @@ def _headline(outcome: BenchOutcome) -> str:
     fastest = [entry.name for entry in outcome.entries if entry.speed and entry.speed.rank == 1]
     if not (outcome.ok and fastest):
         return closing_line(outcome.checks, Style())
-    return f"Fastest: {text.listed(fastest)}{', too close to tell apart' * (len(fastest) > 1)}."
+    return f"Fastest: {phrases.listed(fastest)}{', too close to tell apart' * (len(fastest) > 1)}."
 
 
 def _intervals(outcome: BenchOutcome, pens: Mapping[str, Pen]) -> Markup | None:
     spans = []
     for entry in outcome.entries:
-        if speed := entry.speed:
+        if found := entry.speed:
             low, middle, high = (
-                max(value, _LEAST_SHOWN_S) for value in sorted((speed.own_s, *speed.interval_s))
+                max(value, _LEAST_SHOWN_S) for value in sorted((found.own_s, *found.interval_s))
             )
             spans.append(Span(entry.name, low, middle, high, pens[entry.name]))
     return charts.interval_chart(spans, "own work, with its interval", _time) if spans else None

@@ -12,7 +12,8 @@ from cpjudge.model import Limits, Result, Verdict
 
 LEAST_POINTS = 4
 _NOISE_S = 0.002
-_NOISE_MIB = 1.5
+_QUICK_STEP_S = 1e-8  # About the least that reading one number takes.
+_NOISE_MIB = 1.0
 _WINDOW = 60  # Lower-order terms matter little within this factor of the largest figure.
 # The power, and the fitted exponents that get its name. Caches steepen a real curve a little.
 _CLASSES = {
@@ -20,14 +21,16 @@ _CLASSES = {
     "sqrt n": (0.5, 0.42, 0.58),
     "n": (1.0, 0.75, 1.3),
     "n sqrt n": (1.5, 1.42, 1.58),
-    "n^2": (2.0, 1.7, 2.5),
-    "n^3": (3.0, 2.6, 3.5),
-    "n^4": (4.0, 3.6, 4.5),
-    "n^5": (5.0, 4.6, 5.5),
+    "n^2": (2.0, 1.7, 2.45),
+    "n^3": (3.0, 2.75, 3.45),
+    "n^4": (4.0, 3.75, 4.45),
+    "n^5": (5.0, 4.75, 5.45),
 }
 _WITH_LOG = {"1": "log n", "n": "n log n"}
 # To take a millisecond at all, c^n must already rise faster than this power of n does.
 _EXPONENTIAL_POWER = 6.5
+_TOO_FEW = "too few sizes rose above the noise"
+_HINT_OF_LOG = 1.05
 _NARROW = 1.25  # A pass and a failure this close make the largest size a measured one.
 
 Pairs = Sequence[tuple[int, float]]  # A size, and what it costs beyond the smallest input.
@@ -53,6 +56,11 @@ class Fit(NamedTuple):
     exponent: float | None = None
     doubt: str = ""  # Why there is no complexity.
     pairs: Pairs = ()  # What it was fitted to.
+    predicts: bool = False  # The curve is smooth enough to extend, even if it has no name.
+
+    @property
+    def may_hide_a_log(self) -> bool:
+        return self.complexity == "n" and (self.exponent or 0) > _HINT_OF_LOG
 
 
 class Reach(NamedTuple):
@@ -89,9 +97,12 @@ def fit_time(points: Sequence[Point], went_all_the_way: bool = False) -> Fit:
     """`went_all_the_way` says that no larger input could be made, so a flat curve is flat."""
     if points and (pairs := time_pairs(points)):
         # Compiling just in time costs a constant that the smallest inputs do not pay.
-        return fit(pairs, most_offset=base_time_s(points) / 2)
-    if went_all_the_way and points[-1].size >= 10**5 * points[0].size:
-        return Fit("1", 0.0)
+        runs = [len(point.times_s) for point in points if point.size >= pairs[len(pairs) // 2][0]]
+        return fit(pairs, base_time_s(points) / 3, runs=statistics.median_high(runs))
+    if went_all_the_way:
+        would_show = points[-1].size * _QUICK_STEP_S > time_noise_s(points)
+        if would_show and points[-1].size >= 10**5 * points[0].size:
+            return Fit("1", 0.0)
     return Fit(doubt="its own work never rose above the noise")
 
 
@@ -100,43 +111,42 @@ def fit_memory(points: Sequence[Point]) -> Fit:
         return Fit()
     base_mib = _base_memory_mib(points)
     extra = [(p.size, 0 if p.memory_is_floor else p.memory_mib - base_mib) for p in points]
-    if pairs := _above_noise(extra, max(_NOISE_MIB, base_mib / 5)):
-        return fit(pairs, least_points=3, with_logs=False)
+    if pairs := _above_noise(extra, max(_NOISE_MIB, base_mib / 8)):
+        return fit(pairs, least_points=3)
     return Fit(doubt="flat")
 
 
 def fit(
-    pairs: Pairs,
-    most_offset: float = 0.0,
-    least_points: int = LEAST_POINTS,
-    with_logs: bool = True,
+    pairs: Pairs, most_offset: float = 0.0, least_points: int = LEAST_POINTS, runs: int = 2
 ) -> Fit:
     """Name the growth from the Theil-Sen slope of log cost against log size.
 
     A constant of up to `most_offset` is taken off first, if that makes the line straighter.
+    `runs` is how many measurements stand behind a typical cost.
     """
     if len(pairs) < 2:
-        return Fit(doubt="too few sizes rose above the noise", pairs=pairs)
+        return Fit(doubt=_TOO_FEW, pairs=pairs)
     most_offset = min(most_offset, 0.8 * min(cost for _, cost in pairs))
     offsets = [most_offset * step / 8 for step in range(9)] if len(pairs) > 3 else [0.0]
     scatter, offset, exponent = min(_power_law(pairs, offset) for offset in offsets)
     logs = [(math.log(size), math.log(cost - offset)) for size, cost in pairs]
     rise, span = math.log(pairs[-1][1] / pairs[0][1]), logs[-1][0] - logs[0][0]
-    unnamed = Fit(None, exponent, pairs=pairs)
     if exponent > _EXPONENTIAL_POWER and len(pairs) >= 3 and rise > math.log(8):
-        return unnamed._replace(complexity="exponential")
-    is_short = rise < math.log(4) and span < math.log(8)
-    if len(pairs) < least_points or is_short:
-        return unnamed._replace(doubt="too few sizes rose above the noise")
+        return Fit("exponential", exponent, "", pairs, predicts=True)
+    if len(pairs) < least_points or (rise < math.log(4) and span < math.log(8)):
+        return Fit(None, exponent, _TOO_FEW, pairs)
     if scatter > 0.3:
-        return unnamed._replace(doubt="the figures follow no one curve")
+        return Fit(None, exponent, "the figures follow no one curve", pairs)
     name = next((name for name, (_, low, high) in _CLASSES.items() if low <= exponent <= high), "")
-    # A curve that is still bending toward a whole power passes through the halves.
-    if not name or ("sqrt" in name and (rise < math.log(20) or scatter > 0.12)):
-        return unnamed._replace(doubt=f"an exponent of {exponent:.2f} could be several things")
-    if with_logs and name in _WITH_LOG and _log_fits_clearly_better(logs, _CLASSES[name][0]):
+    # One busy spell can tilt a curve whose sizes were each run only once.
+    if runs < 2 and (not name or abs(exponent - _CLASSES[name][0]) > 0.2 or rise < math.log(6)):
+        return Fit(None, exponent, "there was no time to repeat its runs", pairs)
+    # A curve that is bending from one whole power toward the next passes through the half.
+    if not name or ("sqrt" in name and (rise < math.log(20) or scatter > 0.12 or _bends(logs))):
+        return Fit(None, exponent, _ambiguity(exponent), pairs, predicts=True)
+    if runs > 3 and name in _WITH_LOG and _log_fits_clearly_better(logs, _CLASSES[name][0]):
         name = _WITH_LOG[name]
-    return unnamed._replace(complexity=name)
+    return Fit(name, exponent, "", pairs, predicts=True)
 
 
 def curve_of(
@@ -149,12 +159,23 @@ def curve_of(
     """`passed_size` is that of the problem's own cases, if the solution passed them."""
     time, memory = fit_time(points, went_all_the_way), fit_memory(points)
     time = _no_slower_than(time, memory)
+    if time.complexity == "n sqrt n" and memory.pairs:  # A large tree set looks just the same.
+        time = time._replace(complexity=None, doubt=_ambiguity(time.exponent or 0))
     if time.complexity is None and not memory.pairs:
         memory = Fit()  # It may only be that the sizes were small.
-    reach = _reach(points, end, limits, time, memory) if points else None
-    if reach and reach.size < passed_size and not end:
+    # A checker or an interactor that gives out says nothing of the solution.
+    own_end = None if end and end[1].verdict is Verdict.JE else end
+    reach = _reach(points, own_end, limits, time, memory) if points else None
+    if reach and reach.size < passed_size and not own_end:
         reach = Reach(passed_size, "at least")
     return Curve(tuple(points), time, memory, reach, end)
+
+
+def is_settled(curve: Curve, passes: int) -> bool:
+    """Whether more runs are unlikely to change its names. Noise is behind most unusual ones."""
+    if curve.time.complexity not in ("1", "n", "n^2", "n^3", "exponential"):
+        return False
+    return passes > (3 if curve.time.may_hide_a_log or curve.memory.doubt == _TOO_FEW else 1)
 
 
 def is_narrow(passed: int, failed: int) -> bool:
@@ -166,8 +187,8 @@ def _no_slower_than(time: Fit, memory: Fit) -> Fit:
     if time.exponent is None or memory.complexity not in ("n^2", "n^3"):
         return time
     power = _CLASSES[memory.complexity][0]
-    if len(time.pairs) >= LEAST_POINTS and power - 0.8 < time.exponent < power:
-        return time._replace(complexity=memory.complexity, doubt="")
+    if len(time.pairs) >= LEAST_POINTS and time.exponent < power:
+        return time._replace(complexity=memory.complexity, doubt="", predicts=True)
     return time
 
 
@@ -187,7 +208,7 @@ def _reach(
         "memory": _size_at(memory, limits.memory_mib - _base_memory_mib(points)),
     }
     limit = min(guesses, key=lambda name: guesses[name])
-    if guesses[limit] == math.inf or time.complexity is None or (end and cause not in guesses):
+    if guesses[limit] == math.inf or not time.predicts or (end and cause not in guesses):
         return Reach(top, "at least", cause)
     size = int(guesses[limit])
     if end and size >= end[0]:
@@ -230,6 +251,20 @@ def _power_law(pairs: Pairs, offset: float) -> tuple[float, float, float]:
     if len(errors) >= 6:  # One size may have been unlucky in every run.
         errors.remove(max(errors))
     return statistics.pstdev(errors), offset, exponent
+
+
+def _bends(logs: Sequence[tuple[float, float]]) -> bool:
+    half = len(logs) // 2
+    return abs(_slope(logs[: half + 1]) - _slope(logs[half - 1 :])) > 0.12
+
+
+def _ambiguity(exponent: float) -> str:
+    if 1.3 < exponent < 1.7:
+        return (
+            f"an exponent of {exponent:.2f} could be n sqrt n, or n log n on data that outgrows "
+            "the processor's caches"
+        )
+    return f"an exponent of {exponent:.2f} could be several things"
 
 
 def _log_fits_clearly_better(logs: Sequence[tuple[float, float]], power: float) -> bool:

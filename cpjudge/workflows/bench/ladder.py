@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from collections import Counter
@@ -24,6 +25,8 @@ _LARGEST_INPUT_BYTES = 32 * MIB
 _SEED = 1
 _STEPS_PER_DOUBLING = 8
 _ECHO_SIZE = 12
+_PROBE_SIZES = (300, 1000)
+_COSTLY_SIZE = 10_000
 
 
 def rung(size: float) -> int:
@@ -40,7 +43,7 @@ class Ladder:
         problem = context.problem
         self._context = context._replace(progress=Progress())  # The caller's bar stays up.
         self.source = _source(context, generator)
-        self.spent_s = 0.0
+        self.obstacle = ""  # Why some size could not be had.
         self._made: dict[int, Case] = {}
         self._largest = (0, 0, 0.0)  # Its size, its bytes, and the seconds that it took to make.
         self._valid: set[str] = set()
@@ -60,7 +63,10 @@ class Ladder:
             data = self._make(size)
             actual = self._size_of(data, size)
             took_s = time.monotonic() - started
-            self.spent_s += took_s
+            if actual < size / 2 and self.source != SPEC:
+                self.obstacle = self.obstacle or (
+                    f"the generator {self.source} made size {actual:,} when asked for {size:,}"
+                )
             self._largest = max(self._largest, (actual, data.size, took_s))
             same = (
                 case for case in self._made.values() if case.size == actual or case.input == data
@@ -68,6 +74,25 @@ class Ladder:
             case = next(same, None) or self._answered(Case(f"size-{actual}", data, size=actual))
             self._made[size] = case
         return self._made[size]
+
+    def asked_case(self, size: int) -> Case:
+        """As `case`, but small inputs first show whether one past the bound could be held."""
+        if size > max(self.bound or 0, *_PROBE_SIZES):
+            for probe in _PROBE_SIZES:
+                with contextlib.suppress(JudgeError):
+                    self.case(probe)
+            self.obstacle = ""
+            if not self.can_make(size, math.inf):
+                raise JudgeError(
+                    f"an input of size {size:,} would be over {_LARGEST_INPUT_BYTES // MIB} MiB. "
+                    "Give a smaller --size, or use --scale to extrapolate."
+                )
+        return self.case(size)
+
+    def made_near(self, size: int, above: int) -> int:
+        """`size`, or a close one whose input is made already, since large ones are slow to make."""
+        near = [made for made in self._made if above < made and 0.8 < made / size < 1.25]
+        return max(near) if near and size > _COSTLY_SIZE else size
 
     def is_valid(self, case: Case) -> bool:
         """Whether the problem allows this input, so that a failure on it is the solution's."""
@@ -95,6 +120,7 @@ class Ladder:
         try:
             return self._context.runner.submit(Worker.generate, generator, _SEED, size).result()
         except RefereeError as error:
+            self.obstacle = self.obstacle or error.message
             raise BadInput(f"{error.message}. Choose another with --generator.") from None
 
     def _size_of(self, data: Blob, asked: int) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cpjudge.model import Problem
+from cpjudge.model import Problem, Result, Verdict
 from cpjudge.workflows.bench.growth import Curve
 from cpjudge.workflows.run import RunOutcome, SolutionOutcome
 
@@ -46,6 +46,14 @@ class Entry(NamedTuple):
     def name(self) -> str:
         return self.checked.name
 
+    @property
+    def first_failure(self) -> Result | None:
+        """Or why it was skipped."""
+        results = self.checked.results
+        if self.checked.verdict is Verdict.SKIPPED:
+            return results[0]
+        return next((result for result in results if result.verdict.failed), None)
+
 
 class BenchOutcome(NamedTuple):
     checks: RunOutcome  # A solution's first failure ends its checks; the rest are SKIPPED.
@@ -59,6 +67,8 @@ class BenchOutcome(NamedTuple):
     source: str | None = None  # What made the inputs that are not the problem's own cases.
     bound: int | None = None  # The problem's largest size, where inputs were made.
     scaled: bool = False
+    obstacle: str = ""  # Why some size of input could not be made.
+    asked_s: float | None = None
 
     @property
     def problem(self) -> Problem:

@@ -10,6 +10,7 @@ from cpjudge.errors import JudgeError
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Case, Result, Solution, Verdict
 from cpjudge.workflows.bench import ranking, timing
+from cpjudge.workflows.bench.budget import growing_clock, ranking_clock
 from cpjudge.workflows.bench.ladder import Ladder, largest_of, usable_cases, with_answers
 from cpjudge.workflows.bench.outcome import BenchOutcome, Entry, Options, Speed
 from cpjudge.workflows.bench.ranking import Samples
@@ -20,11 +21,6 @@ from cpjudge.workflows.expectations import is_permitted, overall_verdict, shortf
 from cpjudge.workflows.jobs import referee_programs
 from cpjudge.workflows.run import RunOutcome, SolutionOutcome, require_solutions
 
-_SECONDS = 10.0
-_GROWING_S = 4.0  # For each solution.
-_GROWING_RANGE_S = (10.0, 35.0)
-_RANKING_SHARE = 0.2  # Of --seconds, with --scale.
-_STRETCH = 0.6  # A default budget grows by up to this much of itself on a busy machine.
 _SIZE_IF_UNKNOWN = 10
 _LEAST_TIME_S = 1e-6  # What the system's clock resolves.
 # A solution that is wrong has no growth worth knowing.
@@ -43,10 +39,7 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
     cold_s = cold_startup_s(context, warm) if warm else None
 
     started = time.monotonic()
-    seconds = options.seconds or _default_seconds(len(solutions), options.scale)
-    ranking_s = seconds * (_RANKING_SHARE if options.scale else 1) if options.seconds else _SECONDS
-    stretch = 0 if options.seconds else _STRETCH
-    clock = timing.Clock(context, "timing", ranking_s, stretch * ranking_s)
+    clock = ranking_clock(context, options)
     checked = timing.check(context, clock, solutions, cases, may_cross_check=is_valid)
     runs, shown = checked.runs, list(checked.cases)
     sound = [one for one in solutions if timing.is_sound(runs[one.name])]
@@ -61,8 +54,7 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
             for one in solutions
             if _verdict(runs[one.name]) in _WORTH_GROWING
         ]
-        left_s = max(seconds - ranking_s + min(0, clock.left_s), seconds / 2)
-        clock = timing.Clock(context, "growing", left_s, stretch * left_s)
+        clock = growing_clock(context, options, len(growing), time.monotonic() - started)
         for climber in scale(context, clock, ladder, growing, options.debug):
             name = climber.solution.name
             curves[name] = climber.curve()
@@ -100,12 +92,9 @@ def bench(context: Context, solutions: Sequence[Solution], options: Options) -> 
         ladder.source if ladder else None,
         ladder.bound if ladder else None,
         options.scale,
+        ladder.obstacle if ladder else "",
+        options.seconds,
     )
-
-
-def _default_seconds(solutions: int, scaled: bool) -> float:
-    least_s, most_s = _GROWING_RANGE_S
-    return _SECONDS + (max(least_s, min(most_s, solutions * _GROWING_S)) if scaled else 0)
 
 
 def _inputs(context: Context, options: Options) -> tuple[Sequence[Case], Ladder | None, bool]:
@@ -124,7 +113,7 @@ def _inputs(context: Context, options: Options) -> tuple[Sequence[Case], Ladder 
     ladder = Ladder(context, options.generator, usable_cases(context, ()) if patterns else known)
     if chosen:
         return with_answers(context, chosen), ladder, True
-    case = ladder.case(size or ladder.bound or _SIZE_IF_UNKNOWN)
+    case = ladder.asked_case(size or ladder.bound or _SIZE_IF_UNKNOWN)
     return [case], ladder, ladder.is_valid(case)
 
 

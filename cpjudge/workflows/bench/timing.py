@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import random
 import statistics
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
-from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Result, Solution, Verdict
 from cpjudge.workflows.answers import Camp, cross_check, needs_answer, with_ruling
+from cpjudge.workflows.bench.budget import Clock
 from cpjudge.workflows.bench.ranking import Samples
 from cpjudge.workflows.bench.startup import Idler
 from cpjudge.workflows.context import Context
@@ -22,8 +21,9 @@ _GRACE_S = 0.5
 _WANTED_ROUNDS = 30  # Fewer cases are timed, if that is what it takes to have this many.
 _MOST_ROUNDS = 300
 _ROUNDS_FOR_A_STRAGGLER = 8
-_WARM_UP_UNDER_S = 0.25  # A first start adds little to a longer run.
-_LEAST_CHECKING_S = 0.5  # For each solution, however small the budget.
+_WARM_UP_UNDER_S = 0.05  # A first start adds little to a longer run.
+_CHECKING_SHARE = 0.6  # Of the budget.
+_LEAST_CHECKING_S = 1.0  # Of CPU, shared among the solutions, however small the budget.
 
 # Every run, by solution and then by case. The first on each case is the check.
 Runs = dict[str, dict[str, list[Result]]]
@@ -33,32 +33,6 @@ class Checked(NamedTuple):
     cases: tuple[Case, ...]  # With the answers that cross-checking gave.
     runs: Runs
     disputes: dict[str, tuple[Camp, ...]]
-
-
-class Clock:
-    """The time that is left of a budget. It moves the progress bar too."""
-
-    def __init__(self, context: Context, label: str, seconds: float, slack_s: float = 0) -> None:
-        """Up to `slack_s` is added for the time that programs spend waiting for a core."""
-        self.seconds = seconds
-        self._context = context
-        self._slack_s = slack_s
-        self._waited_s = 0.0
-        self._started = time.monotonic()
-        self._told_left_s = seconds
-        context.progress.begin(label, seconds)
-
-    @property
-    def left_s(self) -> float:
-        return self._started + self.seconds + min(self._waited_s, self._slack_s) - time.monotonic()
-
-    def run(self, job: Job) -> Result:
-        result = self._context.runner.submit(Worker.judge, job).result()
-        self._waited_s += max(0, (result.wall_s or 0) - _cpu_s(result))
-        left_s = self.left_s
-        self._context.progress.advance(self._told_left_s - left_s, f"{max(0, left_s):.0f} s left")
-        self._told_left_s = left_s
-        return result
 
 
 def job_for(context: Context, solution: Solution, case: Case) -> Job:
@@ -81,22 +55,23 @@ def check(
     cases: Sequence[Case],
     may_cross_check: bool,
 ) -> Checked:
-    """Run each solution on each case, until it fails or has had its part of half the budget."""
+    """Run each solution on each case, until it fails or the time for checking is over."""
     runs: Runs = {one.name: {} for one in solutions}
     spent_s = dict.fromkeys(runs, 0.0)
+    least_s = _LEAST_CHECKING_S / len(solutions)
     answered = []
     disputes: dict[str, tuple[Camp, ...]] = {}
     for case in cases:
-        is_late = clock.left_s < clock.seconds / 2
+        is_late = clock.left_s < clock.seconds * (1 - _CHECKING_SHARE)
         results = {}
         for one in solutions:
-            if not is_sound(runs[one.name]) or (is_late and spent_s[one.name] > _LEAST_CHECKING_S):
+            if not is_sound(runs[one.name]) or (is_late and spent_s[one.name] > least_s):
                 continue
             result = clock.run(job := job_for(context, one, case))
-            if not runs[one.name] and ran_well(result) and (result.cpu_s or 0) < _WARM_UP_UNDER_S:
+            if not runs[one.name] and ran_well(result) and _cpu_s(result) < _WARM_UP_UNDER_S:
                 result = clock.run(job)
             results[one.name] = result
-            spent_s[one.name] += result.wall_s or 0
+            spent_s[one.name] += _cpu_s(result)
         if may_cross_check and needs_answer(context.problem, case):
             case, camps = _cross_checked(context, solutions, case, results)
             disputes |= {case.name: camps} if camps else {}

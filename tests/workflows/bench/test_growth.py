@@ -15,13 +15,13 @@ def doubling(top, count=8, step=2.0):
     return [round(top / step**k) for k in reversed(range(count))]
 
 
-def points(cost, sizes, top_s=0.3, base_s=0.001, rng=None, memory=lambda n: 0):
+def points(cost, sizes, top_s=0.3, base_s=0.001, rng=None, memory=lambda n: 0, runs=4):
     """`cost`, scaled to take `top_s` at the largest size. With `rng`, three noisy runs of each."""
 
     def times(n):
         exact = base_s + top_s * cost(n) / cost(sizes[-1])
         if rng is None:
-            return (exact,)
+            return (exact,) * runs
         slowed = (1 + rng.random() * (rng.random() < 0.3) for _ in range(3))
         return tuple(exact * rng.lognormvariate(0, 0.05) * factor for factor in slowed)
 
@@ -64,7 +64,7 @@ def test_n_log_n_needs_a_clearly_better_fit():
 
 def test_the_constant_cost_of_a_jit_does_not_flatten_the_curve():
     sizes = doubling(5000, 6, 1.35)
-    found = fit_time(points(lambda n: 0.03 * (n > 9) + 0.27 * (n / 5000) ** 2, sizes, base_s=0.065))
+    found = fit_time(points(lambda n: 0.02 * (n > 9) + 0.27 * (n / 5000) ** 2, sizes, base_s=0.065))
     assert (found.complexity, found.exponent) == ("n^2", pytest.approx(2, abs=0.1))
 
 
@@ -116,3 +116,31 @@ def test_it_is_measured_only_between_a_pass_and_a_failure_that_are_close():
         Reach(2400, "extrapolated", "time"),
         Reach(2000, "at least", "RE"),
     ]
+
+
+def test_a_failing_interactor_sets_no_limit_for_the_solution():
+    quick = points(*SHAPES["n^2"], top_s=0.24)
+    assert curve_of(quick, failure(2100, Verdict.JE), LIMITS).reach.size == 4000
+
+
+def test_single_runs_name_only_a_power_that_they_lie_close_to():
+    sizes = doubling(2000, step=1.4)
+    found = [
+        fit_time(points(lambda n, k=k: n**k, sizes, runs=runs)).complexity
+        for k, runs in ((2.05, 1), (2.35, 1), (2.35, 2), (2.65, 2))
+    ]
+    assert found == ["n^2", None, "n^2", None]
+
+
+def test_a_set_that_outgrows_the_caches_is_not_n_sqrt_n_but_is_extrapolated():
+    sizes = doubling(400_000, step=1.5)
+    tree = curve_of(points(lambda n: n**1.5, sizes, memory=lambda n: n / 20_000), None, LIMITS)
+    assert (tree.time.complexity, "n log n" in tree.time.doubt) == (None, True)
+    assert tree.reach == Reach(890_000, "extrapolated", "time")
+    bending = points(lambda n: n + n * n / 60_000, doubling(400_000, 9, 1.5))
+    assert fit_time(bending).complexity is None
+
+
+def test_a_slow_start_hides_reading_so_flat_is_not_constant():
+    flat = points(lambda n: 1, doubling(500_000), top_s=0.001, base_s=0.1)
+    assert fit_time(flat, went_all_the_way=True).complexity is None

@@ -16,6 +16,7 @@ COSTS_S = {
     "n": lambda n: 0.001 + 5e-7 * n,
     "n^2": lambda n: 0.001 + 2e-7 * n * n,
     "n^2 on a JVM": lambda n: 0.06 + 0.025 * min(1, n / 800) + 1e-8 * n * n,
+    "n on Node": lambda n: 0.1 + 0.02 * min(1, n / 8000) + 5e-7 * n,
     "n^3": lambda n: 0.0005 + 1e-9 * n**3,
     "1": lambda n: 0.001,
 }
@@ -24,7 +25,8 @@ COSTS_S = {
 class Machine:
     """Both the clock and the ladder."""
 
-    least, bound, spent_s = 1, 500, 0.0
+    least, bound = 1, 500
+    unstretched_left_s = property(lambda self: self.left_s)
 
     def __init__(self, seconds, seed=0, crash_above=float("inf")):
         self.seconds = self.left_s = seconds
@@ -32,6 +34,9 @@ class Machine:
 
     def case(self, size):
         return Case(str(size), Blob(), size=size)
+
+    def made_near(self, size, above):
+        return size
 
     def can_make(self, size, left_s):
         return size < 5_000_000

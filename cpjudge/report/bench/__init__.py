@@ -1,0 +1,1 @@
+"""A bench as text and as JSON. The page shares its rows and notes."""
