@@ -44,6 +44,10 @@ def whereabouts(worker):
     return os.getpid(), id(worker.station.site), id(worker)
 
 
+def gate_of(worker):
+    return os.getpid(), id(worker._gate)
+
+
 def can_see(worker, path):
     return path.exists()
 

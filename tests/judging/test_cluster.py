@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ from tests.support import (
     require,
     results_of,
     verdicts,
+    wait_until,
     write,
 )
 
@@ -170,6 +172,37 @@ def test_a_program_made_on_a_worker_names_the_judges_python(cluster, monkeypatch
     with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
         program = runner.submit(tasks.program_on_own_python).result()
     assert program.language.interpreter == "/the/judges/python"
+
+
+def test_a_second_judge_joins_busy_workers_and_shares_their_gates(cluster, tmp_path):
+    with contextlib.ExitStack() as stack:
+        first = stack.enter_context(contextlib.closing(cluster_runner(cluster.address, Settings())))
+        stack.callback((tmp_path / "go").touch)
+        holding = [first.submit(tasks.hold, tmp_path, name) for name in "abc"]
+        wait_until(lambda: all((tmp_path / name).exists() for name in "abc"))
+        second = stack.enter_context(
+            contextlib.closing(cluster_runner(cluster.address, Settings()))
+        )
+        assert (second.slots, second.warnings) == (3, ())
+        assert not any(future.done() for future in holding)
+        (tmp_path / "go").touch()
+        assert [future.result() for future in holding] == list("abc")
+        gates = set()
+        for runner in (first, second):
+            place = Path(tempfile.mkdtemp(dir=tmp_path))
+            futures = [runner.submit(tasks.meet, place, 3, tasks.gate_of) for _ in range(3)]
+            gates |= {future.result() for future in futures}
+        assert len(gates) == len(cluster.workers)
+
+
+def test_a_scheduler_too_old_to_be_greeted_is_still_asked_its_version(cluster, monkeypatch):
+    async def rejected(*arguments, **options):
+        raise TypeError("identity() got an unexpected keyword argument 'n_workers'")
+
+    monkeypatch.setattr("distributed.Client._ensure_connected", rejected)
+    monkeypatch.setattr("cpjudge.judging.cluster.release.release", lambda: {"distributed": "9999"})
+    with pytest.raises(JudgeError, match=r"has distributed [\d.]+, and this judge has 9999"):
+        cluster_runner(cluster.address, Settings())
 
 
 def test_a_task_that_loses_every_worker_is_given_up_and_the_workers_rejoin(cluster):

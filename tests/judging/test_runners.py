@@ -141,7 +141,7 @@ def test_run_gives_each_verdict_and_remembers_it(folder, where):
     languages = "languages:\n  c: {include: [., lib]}\n"
     main = 'int main() { int a, b; scanf("%d %d", &a, &b); printf("%d\\n", ADD(a, b)); }\n'
     files = {
-        "judge.yaml": f"limits: {{time: 0.2, memory: 64, output: 1}}\n{SPEC}{languages}",
+        "judge.yaml": f"limits: {{time: 0.2, memory: 32, output: 1}}\n{SPEC}{languages}",
         "cases/a.yaml": "- {input: 1 2, output: 3}\n- {generator: pair, size: 9}\n"
         "- {generator: spec, size: 9}\n",
         "generators/pair.py": "import sys\nprint(sys.argv[2], 1)\n",
@@ -157,7 +157,7 @@ def test_run_gives_each_verdict_and_remembers_it(folder, where):
         "solutions/re_raises.py": "# judge: expect RE\n1 / 0\n",
         "solutions/ce_syntax.py": "# judge: expect CE\n(\n",
         "solutions/ole_flood.py": "# judge: expect OLE\nprint('1' * 3_000_000)\n",
-        "solutions/mle_large.py": "# judge: expect MLE\nx = b'x' * (100 << 20)\n",
+        "solutions/mle_large.py": "# judge: expect MLE\nx = b'x' * (48 << 20)\n",
         "solutions/tle_loop.py": "# judge: expect TLE\nwhile True: pass\n",
     }
     write(folder, files)
@@ -211,7 +211,8 @@ def test_the_sandbox_applies(folder, where, tmp_path):
 def test_stress_finds_and_shrinks(folder, where):
     files = {"solutions/right.py": f"# judge: reference\n{SUM}", "solutions/wrong.py": WRONG_SUM}
     write(folder, files | {"judge.yaml": SPEC})
-    status, document = judge_json(folder, "stress", "--seed", 1, "--rounds", 2000, *where)
+    unhurried = "--rounds", 2000, "--shrink-seconds", 200
+    status, document = judge_json(folder, "stress", "--seed", 1, *unhurried, *where)
     (failure,) = document["failures"]
     assert (status, failure["solution"], failure["input"].split()) == (1, "wrong.py", ["7", "1"])
     assert (folder / failure["saved"]).exists()

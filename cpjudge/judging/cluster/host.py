@@ -27,12 +27,8 @@ from cpjudge.model import Language, Program
 
 _LEASE_CHECK_S = 0.1
 
-_sessions: dict[str, Session] = {}
-
-
-class Welcome(NamedTuple):
-    session: str
-    warnings: tuple[str, ...]
+_sessions: dict[str, Session] = {}  # By lease.
+_gate = Gate()  # One for all judges, or a rerun would not be alone.
 
 
 class Reply(NamedTuple):
@@ -51,7 +47,6 @@ class Session:
         self.site = Site(settings)
         self.site.builder = self._builder = ClusterBuilder(settings, name)
         self._folder = Path(tempfile.mkdtemp(prefix="cpjudge-session-", dir=scratch))
-        self._gate = Gate()
         self._workers: dict[int, Worker] = {}  # By thread.
         self._catalogue = Catalogue()
         self._calls = 0
@@ -71,7 +66,7 @@ class Session:
     def perform(self, body: bytes, stamps: dict[Language, str]) -> Reply:
         self._builder.stamps |= stamps
         if (thread := threading.get_ident()) not in self._workers:
-            self._workers[thread] = Worker(Station(self.site), self._gate)
+            self._workers[thread] = Worker(Station(self.site), _gate)
         task, arguments = unpack(body, self._blob, self._value)
         try:
             outcome, raised = task(self._workers[thread], *arguments), False
@@ -129,41 +124,42 @@ class Session:
         return self._catalogue.values[digest]
 
 
-def open_session(lease: str, settings: Settings) -> Welcome:
-    """Runs as the Dask task `lease`, and the session lasts as long as Dask keeps that task.
+async def welcome(lease: str, settings: bytes, dask_worker: Any) -> bytes:
+    """Dask fills in the last argument, by its name."""
+    opening = open_session, lease, pickle.loads(settings), dask_worker
+    return await asyncio.to_thread(answer, *opening)
 
-    The scheduler drops a client's tasks when its connection ends, so a judge that is killed
+
+def open_session(lease: str, settings: Settings, dask_worker: Any) -> tuple[str, ...]:
+    """Returns its warnings. The session lasts as long as Dask keeps the key `lease` here.
+
+    The scheduler drops a client's keys when its connection ends, so a judge that is killed
     needs to say nothing.
     """
-    import distributed
-
-    dask_worker: Any = distributed.get_worker()
     scratch = Path(dask_worker.local_directory)
     session = Session(settings, str(dask_worker.name), scratch)
-    # Dask may run this again on a restarted worker, which must not pass for the old one.
-    name = os.urandom(16).hex()
-    _sessions[name] = session
+    _sessions[lease] = session
 
     def close_when_released() -> None:
         while lease in dask_worker.state.tasks and not session.site.cancelled:
             if dask_worker.status.name in ("closing", "closed", "failed"):
                 break
             time.sleep(_LEASE_CHECK_S)
-        close_session(name)
+        close_session(lease)
 
     threading.Thread(target=close_when_released, name="cpjudge-lease", daemon=True).start()
-    return Welcome(name, session.site.sandbox.warnings if session.site.sandbox else ())
+    return session.site.sandbox.warnings if session.site.sandbox else ()
 
 
-def close_session(name: str) -> None:
-    if session := _sessions.get(name):
+def close_session(lease: str) -> None:
+    if session := _sessions.get(lease):
         session.close()
-        _sessions.pop(name, None)
+        _sessions.pop(lease, None)
 
 
-def call(name: str, method: Any, *arguments: object) -> Any:
+def call(lease: str, method: Any, *arguments: object) -> Any:
     """`method(session, *arguments)`. Raises CancelledError if the session is over."""
-    if (session := _sessions.get(name)) is None:
+    if (session := _sessions.get(lease)) is None:
         raise CancelledError
     with session.in_use():
         return method(session, *arguments)
@@ -177,12 +173,6 @@ def answer(function: Any, *arguments: object) -> bytes:
         return pickle.dumps((True, error))
     except Exception as error:
         return pickle.dumps((True, _portable(error)))
-
-
-async def answer_aside(request: bytes) -> bytes:
-    """Make a pickled call on a spare thread, since Dask's own may all be running programs."""
-    reply: bytes = await asyncio.to_thread(pickle.loads, request)
-    return reply
 
 
 def _portable(error: Exception) -> Exception:

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 import distributed
 
 from cpjudge.errors import JudgeError
+from cpjudge.execution.builds import Settings
 from cpjudge.judging.cluster import host
 from cpjudge.judging.cluster.release import disagreement
 
@@ -70,16 +71,13 @@ class Link:
 
         return self._start(ask())
 
-    def submit(self, worker: str, call: Call, lease: str = "") -> Future[Any]:
-        """Make the call as a Dask task. Naming it as a `lease` keeps the task until `release`."""
+    def submit(self, worker: str, call: Call) -> Future[Any]:
+        """Make the call as a Dask task, which waits for a free thread."""
         request = pickle.dumps(call)
 
         async def submit() -> Any:
-            key = lease or f"cpjudge-{os.urandom(16).hex()}"
+            key = f"cpjudge-{os.urandom(16).hex()}"
             task = self._client.submit(pickle.loads, request, key=key, workers=[worker])
-            if lease:
-                self._leases[lease] = task
-                return await task
             try:
                 return await task
             finally:
@@ -88,13 +86,21 @@ class Link:
         return self._start(submit())
 
     def ask(self, worker: str, call: Call) -> Future[Any]:
-        """Make the call at once, however busy the worker's threads are."""
-        request = pickle.dumps(call)
+        """Make the call at once, on a spare thread, however busy the worker's own are."""
+        return self._start(self._run(worker, asyncio.to_thread, pickle.loads, pickle.dumps(call)))
 
-        async def ask() -> Any:
-            return (await self._client.run(host.answer_aside, request, workers=[worker]))[worker]
+    def open_session(self, worker: str, lease: str, settings: Settings) -> Future[bytes]:
+        """Put the key `lease` on the worker until `release`, and open a session that rests on it.
 
-        return self._start(ask())
+        Neither step needs one of the worker's threads, which another judge may hold for minutes.
+        """
+
+        async def open_session() -> Any:
+            placed = await self._client.scatter({lease: 0}, workers=[worker], direct=False)
+            self._leases[lease] = placed[lease]
+            return await self._run(worker, host.welcome, lease, pickle.dumps(settings))
+
+        return self._start(open_session())
 
     def release(self, lease: str) -> None:
         def release() -> None:
@@ -110,6 +116,9 @@ class Link:
     def _start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
+    async def _run(self, worker: str, function: Callable[..., object], *arguments: object) -> Any:
+        return (await self._client.run(function, *arguments, workers=[worker]))[worker]
+
     async def _connect(self) -> None:
         try:
             client_class: Any = distributed.Client
@@ -122,7 +131,9 @@ class Link:
                 timeout=_CONNECT_S,
             )
             async with asyncio.timeout(_CONNECT_S + _HANDSHAKE_S):
-                await self._client
+                # An older scheduler rejects a newer client's greeting, but still tells its version.
+                with contextlib.suppress(TypeError):
+                    await self._client
                 versions = await self._client.scheduler.versions()
         except Exception as error:
             raise JudgeError(await _why_unreachable(self.address, error)) from None

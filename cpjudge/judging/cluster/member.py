@@ -38,7 +38,6 @@ class Member:
         self.held: set[str] = set()  # The digests of the parts that it has.
         self._link = link
         self._lease = f"cpjudge-session-{os.urandom(16).hex()}"
-        self._session = ""
         self._lost: Future[None] = Future()
         self._sending = threading.Lock()
 
@@ -57,7 +56,7 @@ class Member:
 
     def join(self, settings: Settings) -> tuple[str, ...]:
         """Open a session, and return its warnings. Raises JudgeError if the worker is unfit."""
-        asked = self._link.submit(self.address, Call(release))
+        asked = self._link.ask(self.address, Call(release))
         wait([asked, self._lost], return_when=FIRST_COMPLETED)
         if asked.done() and not asked.cancelled() and isinstance(asked.exception(), ImportError):
             raise JudgeError(
@@ -66,14 +65,11 @@ class Member:
             )
         if difference := disagreement(self._result(asked)):
             raise JudgeError(f"the worker {self.address} {difference}")
-        opening = Call(host.answer, host.open_session, self._lease, settings)
-        welcome: host.Welcome = self._answer(self._link.submit(self.address, opening, self._lease))
-        self._session = welcome.session
-        return welcome.warnings
+        return tuple(self._answer(self._link.open_session(self.address, self._lease, settings)))
 
     def leave(self) -> Future[Any]:
         """Done once nothing of this judge's is left on the worker."""
-        return self._link.ask(self.address, Call(host.close_session, self._session))
+        return self._link.ask(self.address, Call(host.close_session, self._lease))
 
     def begin_survey(self, languages: Sequence[Language]) -> Future[bytes]:
         return self._link.ask(self.address, self._call(host.Session.survey, languages))
@@ -110,7 +106,7 @@ class Member:
             self.held.update(sizes)
 
     def _call(self, method: object, *arguments: object) -> Call:
-        return Call(host.answer, host.call, self._session, method, *arguments)
+        return Call(host.answer, host.call, self._lease, method, *arguments)
 
     def _ask(self, method: object, *arguments: object) -> Any:
         return self._answer(self._link.ask(self.address, self._call(method, *arguments)))

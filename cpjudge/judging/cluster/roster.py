@@ -73,9 +73,10 @@ class Roster:
                 return sum(member.threads for member in ready)
         address = self._link.address
         raise JudgeError(
-            f"{late}. Wait for the cluster's other work to end, or restart its workers."
+            f"{late}. See the workers' logs, and restart them."
             if late
-            else f"the scheduler at {address} has no workers. Start one: dask worker {address}"
+            else f"the scheduler at {address} has no workers. Start one: dask worker {address} "
+            "--dashboard-address 127.0.0.1:0"
         )
 
     def close(self) -> None:
