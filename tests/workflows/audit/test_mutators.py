@@ -32,6 +32,13 @@ def mutants(text, language="python", kind=None):
         ("x = range(a or b)", "x = range((a or b) + 1)"),
         ("x = a[i:j]", "x = a[i:j + 1]"),
         ("x = min(a, b)", "x = max(a, b)"),
+        ("x = 2 * min(a, b + c)", "x = 2 * a"),
+        ("x = 2 * min(a, b + c)", "x = 2 * (b + c)"),
+        ("x = a[0]", "x = 0"),
+        ("x = float('-inf')", "x = 0"),
+        ("x = -10**18", "x = 0"),
+        ("for x in a:\n  n += x in s\n  s.add(x)", "for x in a:\n  s.add(x)\n  n += x in s"),
+        ("while a:\n  if b: f()\n  b = g()", "while a:\n  b = g()\n  if b: f()"),
         ("x = abs(a)", "x = (a)"),
         ("x = a // b", "x = a / b"),
         ("x = a * b % (m)", "x = a * b "),
@@ -80,6 +87,10 @@ def test_a_python_value_is_wrapped_as_a_32_bit_integer_would_be(capsys):
         ("if (a < b && c > d) f();", "if (a < b && c > d) {}"),
         ("for (int i = 0; i < n; i++) s;", "for (int i = 0; i < n - 1; i++) s;"),
         ("x = std::min<int>(a, b);", "x = std::max<int>(a, b);"),
+        ("x = std::max(f(a, b), c + d);", "x = (f(a, b));"),
+        ("x = std::max(f(a, b), c + d);", "x = (c + d);"),
+        ("int n, best = a[0], x;", "int n, best = 0, x;"),
+        ("long best = LONG_MIN;", "long best = 0;"),
         ("x = std::abs(a);", "x = (a);"),
         ("x = a * b % m;", "x = a * b ;"),
         ("int x = 1'000'000;", "int x = 100000;"),
@@ -128,7 +139,7 @@ def test_mutants_are_distinct_and_the_first_few_are_of_many_kinds(name):
 
 C_PIECES = (
     "( ) [ ] { } < > >> ; , :: = % - ! 0 1LL 1e9 x main if for while return long ll using typedef "
-    'scanf printf "%lld" " /* abs assert #define #if #else #endif'
+    'scanf printf "%lld" " /* abs max assert #define #if #else #endif'
 )
 
 

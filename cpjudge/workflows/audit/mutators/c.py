@@ -43,6 +43,7 @@ _PLUMBING = frozenset(
 _READERS = frozenset({"scanf", "cin", "getline", "fgets"})
 _DECLARES = frozenset({"using", "typedef", "struct", "class", "template", "static", "constexpr"})
 _INTEGER = re.compile(r"(0|[1-9][\d']*)([uUlL]*)")
+_START = re.compile(r"\w+\[0\]|-.+|\w+_MIN")
 _POWER_OF_TEN = re.compile(r"(\d+)[eE]\+?(\d{1,2})")
 
 
@@ -53,6 +54,7 @@ def slips_in(text: str) -> Iterator[Slip]:
     for index in range(len(code.tokens)):
         if index not in ignored and code.at(index - 1) != "operator":
             yield from _at_token(code, index)
+            yield from _starts_from_zero(code, index)
     for first, last in _statements(code):
         words = {code.at(index) for index in range(first, last)}
         if first not in ignored and not words & _READERS:
@@ -87,6 +89,7 @@ def _at_token(code: Code, index: int) -> Iterator[Slip]:
         yield becomes("operator" if text == "-" else "logic", "")
     elif text in _CALLS and code.at(index + 1) in ("(", "<"):
         yield becomes("call", _CALLS[text])
+        yield from _one_sided(code, index) if text in ("min", "max") else ()
     elif text in ("abs", "llabs", "fabs") and code.at(index + 1) == "(":
         first = code.tokens[index - 2].start if code.at(index - 1) == "::" else start
         yield Slip("call", Edit(first, end, ""))
@@ -94,6 +97,26 @@ def _at_token(code: Code, index: int) -> Iterator[Slip]:
         yield becomes("statement", "if")
     elif text in _SWAPS and not _is_loop_step(code, index):
         yield becomes(*_SWAPS[text])
+
+
+def _one_sided(code: Code, index: int) -> Iterator[Slip]:
+    """`max(a, b)` as `(a)`, and as `(b)`."""
+    comma, closer = code.find(index + 2, (",",)), code.partner.get(index + 1)
+    if code.at(index + 1) == "(" and code.at(comma) == "," and closer:
+        start = code.tokens[index - 2 if code.at(index - 1) == "::" else index].start
+        for first, last in ((index + 2, comma - 1), (comma + 1, closer - 1)):
+            kept = code.text[code.tokens[first].start : code.tokens[last].end]
+            edit = Edit(start, code.tokens[closer].end, f"({kept})")
+            yield Slip("call", edit, f"forget one side of '{code.at(index)}'")
+
+
+def _starts_from_zero(code: Code, index: int) -> Iterator[Slip]:
+    """A running best that is declared with 0, and not with the first value or a very low one."""
+    if code.at(index) == "=" and (code.is_type(index - 2) or code.at(index - 2) == ","):
+        end = code.find(index, (",", ";"))
+        if _START.fullmatch("".join(map(code.at, range(index + 1, end)))):
+            edit = Edit(code.tokens[index + 1].start, code.tokens[end - 1].end, "0")
+            yield Slip("constant", edit)
 
 
 def _other_numbers(code: Code, index: int) -> Iterator[str]:

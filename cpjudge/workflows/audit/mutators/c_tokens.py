@@ -43,6 +43,7 @@ class Code:
     """The tokens that a judge compiles. A `#define` is kept, and ends with `END_OF_MACRO`."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
         self.tokens = list(_without_directives(text))
         self.partner = self._pair_brackets()
         self._mark_templates()

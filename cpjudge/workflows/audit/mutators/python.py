@@ -62,6 +62,7 @@ def slips_in(text: str) -> Iterator[Slip]:
             continue
         if isinstance(node, ast.stmt):
             yield from _in_statement(source, node, bound)
+            yield from _out_of_order(source, node)
         elif isinstance(node, ast.expr):
             yield from _in_expression(source, node, parent)
         elif isinstance(node, ast.arg):
@@ -138,8 +139,40 @@ def _in_statement(source: _Source, node: ast.stmt, bound: set[str]) -> Iterator[
             at = source.symbol(target, value)
             if new := _OPERATORS.get(at.text[:-1]):
                 yield Slip("operator", at._replace(text=f"{new}="))
+        case ast.Assign([ast.Name(name)], value) if name not in bound and _is_a_start(value):
+            yield source.replace("constant", value, "0")
     if _can_be_forgotten(node, bound):
         yield source.replace("statement", node, "pass", "drop the statement")
+
+
+def _is_a_start(value: ast.expr) -> bool:
+    """What a running best starts from, where 0 is the usual mistake."""
+    match value:
+        case ast.Subscript(ast.Name(), ast.Constant(0)) | ast.Call(args=[ast.Constant("-inf")]):
+            return True
+    return ast.unparse(value).startswith("-")
+
+
+def _out_of_order(source: _Source, loop: ast.stmt) -> Iterator[Slip]:
+    """In a loop, a variable changed before the statement that uses it, rather than after."""
+    body = loop.body if isinstance(loop, ast.For | ast.While) else []
+    for first, second in itertools.pairwise(body):
+        used = {one.id for one in ast.walk(first) if isinstance(one, ast.Name)}
+        if _changed_by(second) in used and not isinstance(first, ast.For | ast.While):
+            (start, middle), (later, end) = source.span(first), source.span(second)
+            swapped = source.of(second) + source.text[middle:later] + source.of(first)
+            yield Slip("statement", Edit(start, end, swapped), "swap two statements")
+
+
+def _changed_by(node: ast.stmt) -> str:
+    match node:
+        case ast.Assign([target]) | ast.AugAssign(target):
+            while isinstance(target, ast.Subscript):
+                target = target.value
+            return _name_of(target)
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+            return name
+    return ""
 
 
 def _can_be_forgotten(node: ast.stmt, bound: set[str]) -> bool:
@@ -205,7 +238,11 @@ def _in_call(source: _Source, node: ast.Call) -> Iterator[Slip]:
     if name in _CALLS or name == "abs":
         yield Slip("call", Edit(end - len(name), end, _CALLS.get(name, "")))
     values = [one for one in node.args if not isinstance(one, ast.Starred | ast.GeneratorExp)]
-    if name == "range":
+    if name in ("min", "max") and len(values) == len(node.args) == 2 and not node.keywords:
+        for kept in values:
+            text = source.of(kept) if isinstance(kept, _BINDS_TIGHTLY) else f"({source.of(kept)})"
+            yield source.replace("call", node, text, f"forget one side of '{name}'")
+    elif name == "range":
         yield from _off_by_one(source, values[:2])
     elif name == "print":
         words = ast.Constant | ast.JoinedStr | ast.IfExp
