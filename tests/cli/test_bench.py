@@ -67,6 +67,17 @@ def test_size_and_case_choose_other_inputs(tmp_path):
     )
 
 
+def test_without_a_spec_any_size_up_to_the_largest_case_is_checked(tmp_path):
+    files = {
+        "generators/g.py": "import sys\nprint(sys.argv[2], 1)\n",
+        "cases/c.yaml": "- {generator: g, size: 100}\n",
+        "solutions/a.py": f"# judge: reference\n{SUM}",
+        "solutions/b.py": "print(101)",
+    }
+    status, _, found = bench(write(tmp_path, files), "--size", "50")
+    assert (status, found["b.py"]["verdict"], found["b.py"]["rank"]) == (1, "WA", None)
+
+
 def test_a_size_too_large_to_hold_is_refused(tmp_path):
     done = judge(write(tmp_path, ROWS), "bench", "--size", "30000000", *QUICK)
     assert (done.returncode, "Give a smaller --size" in done.stderr) == (2, True), done.stderr

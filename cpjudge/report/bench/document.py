@@ -55,6 +55,7 @@ def _entry(entry: Entry) -> dict[str, Any]:
                 "size": point.size,
                 "cpu_s": round(point.cpu_s, 6),
                 "memory_mib": round(point.memory_mib, 2),
+                "memory_is_upper_bound": point.memory_is_floor,
                 "checked": point.checked,
             }
             for point in curve.points

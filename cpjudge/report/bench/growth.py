@@ -32,7 +32,7 @@ def growth_rows(outcome: BenchOutcome) -> list[list[str]]:
 
 def growth_notes(outcome: BenchOutcome) -> list[str]:
     curves = {entry.name: entry.curve for entry in outcome.entries if entry.curve}
-    notes = [f"{name}: {note}." for name in curves for note in _remarks(outcome, curves[name])]
+    notes = [f"{name}: {note}" for name in curves for note in _remarks(outcome, curves[name])]
     if steep := [name for name, curve in curves.items() if curve.time.may_hide_a_log]:
         notes.append(f"For {listed(steep)}, n log n is possible but not a clearly better fit.")
     if outcome.obstacle:
@@ -56,7 +56,7 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
         remarks.append(f"inconclusive, since {time.doubt}")
     elif time.complexity == "1":
         remarks.append("no growth was seen; log n could look the same")
-    return [remark.rstrip(".?") for remark in remarks]
+    return [remark if remark.endswith((".", "?")) else f"{remark}." for remark in remarks]
 
 
 def _memory_growth(curve: Curve) -> str:

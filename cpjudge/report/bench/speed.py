@@ -110,4 +110,5 @@ def _ratio(speed: Speed, speeds: Sequence[Speed]) -> str:
     if not fastest.is_only_startup:
         return f"{digits(speed.own_s / fastest.own_s)}x"
     at_most_s = min(max(one.interval_s[1], one.blur_s) for one in speeds)
-    return f">{digits(speed.own_s / at_most_s)}x" if speed.interval_s[0] > at_most_s else "-"
+    is_proven = speed.rank > fastest.rank and speed.interval_s[0] > at_most_s
+    return f">{digits(speed.own_s / at_most_s)}x" if is_proven else "-"

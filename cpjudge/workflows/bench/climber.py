@@ -23,6 +23,7 @@ _FIRST_GOAL_S = 0.12  # The own work that the first pass climbs to.
 _CLEAR_OF_NOISE = 8  # And at least this many times the noise.
 _LONGEST_RUN_SHARE = 0.6  # Of the time limit.
 _INPUT_SHARE = 0.3  # Of the time that is left, for making one input.
+_SHORT_STRIDE = 1.7  # Where the usual one would need too costly an input.
 _SLOW_START_S = 0.01
 _LEAST_CAP_S = 0.3
 _CLOSE_ENOUGH = 1.02
@@ -88,7 +89,7 @@ class Climber:
             ladder = self._ladder
             self._try(max(ladder.least, min(_FIRST_SIZE, ladder.bound or _FIRST_SIZE)))
             return True
-        while self._points and self._clock.left_s > 0 and self._passes < _MOST_PASSES:
+        while self._points and self._left_s > 0 and self._passes < _MOST_PASSES:
             if self._is_between_passes and growth.is_settled(self.curve(), self._passes):
                 break
             self._is_between_passes = False
@@ -123,6 +124,12 @@ class Climber:
         self._try(size)
         return True
 
+    @property
+    def _left_s(self) -> float:
+        """A name that is confirmed already is not worth stretching the budget for."""
+        is_confirmed = self._has_name and self._passes > 1
+        return self._clock.unstretched_left_s if is_confirmed else self._clock.left_s
+
     def _climb(self) -> bool:
         points = self.points
         top, base_s = points[-1], growth.base_time_s(points)
@@ -150,10 +157,12 @@ class Climber:
         if size in self._tried:
             return None
         for_input_s = self._clock.left_s * _INPUT_SHARE
-        if size > LARGEST_SIZE or not self._ladder.can_make(size, for_input_s):
-            self._went_all_the_way = True
-            return None
-        return self._ladder.made_near(size, top.size)
+        for choice in (size, min(size, rung(top.size * _SHORT_STRIDE))):
+            is_new = top.size < choice <= LARGEST_SIZE and choice not in self._tried
+            if is_new and self._ladder.can_make(choice, for_input_s):
+                return self._ladder.made_near(choice, top.size)
+        self._went_all_the_way = True
+        return None
 
     def _stride(self, goal_s: float) -> float:
         """By what factor the size should grow."""
@@ -177,7 +186,12 @@ class Climber:
         below = [size for size in sorted(self._points) if size < used[0]]
         gaps = sorted(itertools.pairwise(below[-1:] + used), key=lambda gap: gap[0] / gap[1])
         for low, high in gaps:
-            if low < (middle := _between(low, high)) < high and middle not in self._tried:
+            middle = _between(low, high)
+            if (
+                low < middle < high
+                and not growth.is_narrow(low, high)
+                and middle not in self._tried
+            ):
                 self._try(middle)
                 return True
         return False

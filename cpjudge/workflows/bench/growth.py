@@ -138,6 +138,8 @@ def fit(
     if scatter > 0.3:
         return Fit(None, exponent, "the figures follow no one curve", pairs)
     name = next((name for name, (_, low, high) in _CLASSES.items() if low <= exponent <= high), "")
+    if name == "1" and span < math.log(1000):  # It may be only the cost of compiling just in time.
+        return Fit(None, exponent, _TOO_FEW, pairs)
     # One busy spell can tilt a curve whose sizes were each run only once.
     if runs < 2 and (not name or abs(exponent - _CLASSES[name][0]) > 0.2 or rise < math.log(6)):
         return Fit(None, exponent, "there was no time to repeat its runs", pairs)
@@ -261,8 +263,8 @@ def _bends(logs: Sequence[tuple[float, float]]) -> bool:
 def _ambiguity(exponent: float) -> str:
     if 1.3 < exponent < 1.7:
         return (
-            f"an exponent of {exponent:.2f} could be n sqrt n, or n log n on data that outgrows "
-            "the processor's caches"
+            f"an exponent of {exponent:.2f} could be n sqrt n, or n or n log n on data that "
+            "outgrows the processor's caches"
         )
     return f"an exponent of {exponent:.2f} could be several things"
 

@@ -52,7 +52,7 @@ class Ladder:
         # With no spec, the first integer tells the true size only if it is what was asked for.
         self._echoes = not sizes and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
         if self._echoes and (seen := [case.size for case in known if case.size is not None]):
-            sizes = min(seen), max(seen)
+            sizes = 1, max(seen)
         self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
         self.bound = sizes[1] if sizes else None
 

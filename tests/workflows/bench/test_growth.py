@@ -144,3 +144,8 @@ def test_a_set_that_outgrows_the_caches_is_not_n_sqrt_n_but_is_extrapolated():
 def test_a_slow_start_hides_reading_so_flat_is_not_constant():
     flat = points(lambda n: 1, doubling(500_000), top_s=0.001, base_s=0.1)
     assert fit_time(flat, went_all_the_way=True).complexity is None
+
+
+def test_a_short_plateau_is_not_constant_time():
+    plateau = points(lambda n: n > 9, doubling(30_000, 6), top_s=0.06, base_s=0.1)
+    assert fit_time(plateau).complexity is None

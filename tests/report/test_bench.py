@@ -1,0 +1,57 @@
+"""What a bench's rows and notes claim, on made-up outcomes."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from cpjudge.model import Result, Verdict
+from cpjudge.report.bench.growth import growth_notes, growth_rows
+from cpjudge.report.bench.speed import speed_rows
+from cpjudge.workflows.bench import BenchOutcome, Entry, Speed
+from cpjudge.workflows.bench.growth import Curve, Fit, Point
+
+SQUARE = Fit("n^2", 2.0, predicts=True)
+
+
+def outcome(*entries, **facts):
+    return BenchOutcome(None, entries, (), (), 500, "n", 1.0, source="spec", bound=500, **facts)
+
+
+def grown(time=SQUARE, end=None, checked_up_to=500, is_floor=False, **facts):
+    points = tuple(Point(n, (0.1,), 7.5, is_floor, n <= checked_up_to) for n in (10, 400, 900))
+    curve = Curve(points, time, Fit(doubt="flat"), None, end)
+    return outcome(Entry(SimpleNamespace(name="a.c"), None, curve), **facts)
+
+
+def ranked(rank, own_s, is_only_startup=False):
+    figures = own_s, (own_s, own_s), 0.95, own_s, 0.001, is_only_startup, 1e-4, 3, 0.1, 8
+    return Entry(SimpleNamespace(name="a.c"), Speed(rank, *figures, False, False))
+
+
+def test_a_least_ratio_is_claimed_only_for_a_lower_rank():
+    rows = speed_rows(outcome(ranked(1, 0.0002, True), ranked(1, 0.001), ranked(3, 0.01)))
+    assert [row[4] for row in rows] == ["-", "-", ">50.0x"]
+
+
+@pytest.mark.parametrize(
+    ("checked_up_to", "words"),
+    [(500, "Past n = 500, answers"), (20, "Past n = 10, answers"), (0, "Answers to them")],
+)
+def test_the_note_says_which_answers_went_unchecked(checked_up_to, words):
+    assert growth_notes(grown(checked_up_to=checked_up_to))[-1].endswith(f"{words} are unchecked.")
+
+
+def test_a_jump_to_the_time_limit_is_reported_but_a_rise_to_it_is_not():
+    end = 1000, Result("case", Verdict.TLE, "too slow")
+    assert "ends at n = 1,000, with TLE" in growth_notes(grown(Fit(doubt="noise"), end))[0]
+    assert len(growth_notes(grown(SQUARE, end))) == 1
+
+
+def test_an_unclear_curve_comes_with_its_remedy():
+    assert "More --seconds" in growth_notes(grown(Fit(doubt="noise")))[1]
+    held_back = growth_notes(grown(Fit(doubt="noise"), obstacle="the generator failed"))
+    assert held_back[1] == "Sizes were held back, since the generator failed."
+
+
+def test_memory_too_small_to_measure_is_not_called_flat():
+    assert [growth_rows(grown(is_floor=low))[0][3] for low in (False, True)] == ["flat", "<8 MiB"]
