@@ -81,6 +81,25 @@ def _prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    _wake_main_thread_at_signals()
+
+
+def _wake_main_thread_at_signals() -> None:
+    """Any thread may catch a signal, as after Ctrl-Z, but only the main one runs its handler."""
+    import _thread
+    import signal
+
+    caught, sink = os.pipe()
+    os.set_blocking(sink, False)
+    signal.set_wakeup_fd(sink, warn_on_full_buffer=False)
+    signal.signal(signal.SIGURG, lambda *_: None)  # Harmless, but it interrupts a wait.
+
+    def relay(main_thread: int) -> None:
+        while number := os.read(caught, 1):
+            if number[0] != signal.SIGURG:
+                signal.pthread_kill(main_thread, signal.SIGURG)
+
+    _thread.start_new_thread(relay, (_thread.get_ident(),))
 
 
 def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:

@@ -100,6 +100,16 @@ def test_nothing_is_left_when_the_judge_is_ended(tmp_path, number, status, porta
     assert os.listdir(tmp_path / "tmp") == [".keep"]
 
 
+def test_a_signal_that_another_thread_catches_ends_the_judge(tmp_path):
+    source = f"import time\nopen({str(tmp_path / 'started')!r}, 'w').close()\ntime.sleep(100)\n"
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source})
+    with subprocess.Popen([*JUDGE, "--time-limit", "100"], cwd=tmp_path) as process:
+        wait_until((tmp_path / "started").exists)
+        threads = set(map(int, os.listdir(f"/proc/{process.pid}/task"))) - {process.pid}
+        os.kill(max(threads), signal.SIGTERM)  # Linux offers it to that thread first.
+        assert process.wait(timeout=20) == 143
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 @pytest.mark.parametrize(("deaths", "verdict", "status"), [(1, "AC", 0), (2, "JE", 2)])
 def test_a_dead_launcher_is_replaced_once(tmp_path, deaths, verdict, status, number):
