@@ -77,6 +77,7 @@ def command_line(args: argparse.Namespace, *words: str) -> str:
     options = ["-C", str(args.folder)] if args.folder else []
     for flag, value in (("--time-limit", args.time_limit), ("--memory-limit", args.memory_limit)):
         options += [flag, f"{value:g}"] if value else []
+    options += ["--cluster", args.cluster] if args.cluster else []
     options += [f"--{flag}" for flag in ("cold", "debug", "sandbox") if getattr(args, flag)]
     return " ".join(map(_quoted, [*start, *words, *options]))
 

@@ -19,7 +19,7 @@ from cpjudge.execution.launchers import private_folder, remove_folder
 from cpjudge.execution.sources import is_unchanged
 from cpjudge.execution.staging import Layout, layout_of
 from cpjudge.execution.toolchains import MissingToolError, Toolchain, find_toolchain
-from cpjudge.model import Execution, Language, Limits, Program, digest_of
+from cpjudge.model import Execution, Language, Limits, Program, Unusable, digest_of
 from cpjudge.version import VERSION
 
 _LOG_BYTES = 1 << 16
@@ -101,6 +101,8 @@ class Builder:
             return self._toolchains[language]
 
     def _build(self, program: Program, compile_: Compile) -> Build:
+        if isinstance(program, Unusable):
+            return Build("failed" if program.is_at_fault else "broken", program.reason)
         settings, language = self.settings, program.language
         try:
             toolchain = self.toolchain(language)

@@ -27,8 +27,6 @@ from cpjudge.problems.programs import (
     start_of,
 )
 
-# Whoever hands a stand-in to a worker must get a failure that says why.
-_FAIL_WITH_SOURCE_AS_LOG = ("sh", "-c", 'cat "$0"; exit 1', "{source}")
 _NO_HAND_IN = re.compile(r"(?i)readme(\..*)?|.*\.(h|hh|hpp|hxx|inc|bak|orig|swp|tmp|log)")
 
 
@@ -73,11 +71,9 @@ def _stand_in(path: Path, languages: tuple[Language, ...], error: ProblemError) 
     """If it was meant as the reference it stays one, so that its answers are missed aloud."""
     is_sound = isinstance(error, DirectiveError) or isinstance(error.__context__, OSError)
     language = language_of(path, languages) or UNKNOWN_LANGUAGE
-    language = Language(language.name, (), run=("false",), build=_FAIL_WITH_SOURCE_AS_LOG)
+    language = Language(language.name, (), run=())  # It needs no toolchain.
     files = (("reason", str(error).encode(errors="surrogateescape")),)
-    program = Unusable(
-        path.name, language, files, ("reason",), disposable=True, is_at_fault=not is_sound
-    )
+    program = Unusable(path.name, language, files, ("reason",), is_at_fault=not is_sound)
     with contextlib.suppress(ProblemError, OSError):
         parts = [*map(Path, entries_of(path)), path]
         if any(file.is_file() and seems_a_reference(start_of(file)) for file in parts):

@@ -11,7 +11,7 @@ from cpjudge.execution.store import cache_folder
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import Runner, map_items
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Problem, Program, Unusable
+from cpjudge.model import Problem, Program
 
 
 class Progress:
@@ -42,17 +42,6 @@ def settings_for(problem: Problem, cached: bool = True) -> Settings:
 def build_all(context: Context, programs: Iterable[Program]) -> dict[Program, Build]:
     """Build the programs in parallel. Workers remember their builds, so asking again is cheap."""
     distinct = list(dict.fromkeys(programs))
-    unusable = unusable_builds(distinct)
-    wanted = [program for program in distinct if program not in unusable]
-    context.progress.begin("building", len(wanted))
-    builds = map_items(context.runner, Worker.build, wanted, advance=context.progress.advance)
-    return dict(zip(wanted, builds, strict=True)) | unusable
-
-
-def unusable_builds(programs: Iterable[Program]) -> dict[Program, Build]:
-    """The failures of those that have nothing for a worker to build."""
-    return {
-        program: Build("failed" if program.is_at_fault else "broken", program.reason)
-        for program in programs
-        if isinstance(program, Unusable)
-    }
+    context.progress.begin("building", len(distinct))
+    builds = map_items(context.runner, Worker.build, distinct, advance=context.progress.advance)
+    return dict(zip(distinct, builds, strict=True))

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.judging.runner import map_items
-from cpjudge.judging.worker import Worker, unbuilt
+from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Problem, Result, Rules, Solution, Unusable, Verdict
 from cpjudge.workflows import answers as answering
 from cpjudge.workflows.answers import Agreement, Camp
 from cpjudge.workflows.cases import Prepared, prepare_cases, select_cases
-from cpjudge.workflows.context import Context, build_all, unusable_builds
+from cpjudge.workflows.context import Context, build_all
 from cpjudge.workflows.expectations import is_permitted, overall_verdict, shortfall
 from cpjudge.workflows.jobs import Ledger, Results, referee_programs
 
@@ -129,14 +129,9 @@ def run_on_input(
     problem = context.problem
     require_solutions(problem, solutions)
     case = Case("input", given)
-    programs = [one.program for one in solutions]
-    unusable = unusable_builds(programs)
-    jobs = [
-        Job(p, case, problem.limits, problem.rules, True) for p in programs if p not in unusable
-    ]
+    jobs = [Job(one.program, case, problem.limits, problem.rules, True) for one in solutions]
     context.progress.begin("running", len(jobs))
-    ran = iter(map_items(context.runner, Worker.judge, jobs, advance=context.progress.advance))
-    results = [unbuilt(case.name, unusable[p]) if p in unusable else next(ran) for p in programs]
+    results = map_items(context.runner, Worker.judge, jobs, advance=context.progress.advance)
     outcomes = _outcomes(solutions, [[result] for result in results], False, named)
     shown = tuple(
         one._replace(as_expected=True, shortfall="") if one.verdict is Verdict.UNCHECKED else one

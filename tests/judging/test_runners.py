@@ -171,6 +171,14 @@ def test_run_gives_each_verdict_and_remembers_it(folder, where):
         assert [result["cached"] for result in results_of(second, name)] == [True] * 3
 
 
+def test_a_failure_is_replayed_where_it_ran_beside_an_unusable_file(folder, where, cluster):
+    files = {"cases/a.yaml": "- {input: 1 2, output: 3}\n", "solutions/a.py": "print(0)\n"}
+    done = judge(write(folder, files | {"solutions/b.py": "# judge: expcet WA\n"}), *where)
+    replay = next(line for line in done.stdout.splitlines() if "replay:" in line)
+    assert replay.endswith(cluster.address if cluster else "a/1")
+    assert (done.returncode, "solutions/b.py:1:" in done.stdout) == (2, True)
+
+
 def test_referees_run_there_too(folder, where):
     files = {
         "judge.yaml": "interactor: play.py\nvalidator: valid.py\n",

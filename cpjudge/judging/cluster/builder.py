@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cpjudge.execution import store
 from cpjudge.execution.builds import Build, Builder, Compile, Settings
 from cpjudge.execution.toolchains import MissingToolError
-from cpjudge.model import Language, Program, digest_of
+from cpjudge.model import Language, Program, Unusable, digest_of
 
 
 class Tools(NamedTuple):
@@ -40,7 +40,7 @@ class ClusterBuilder(Builder):
 
     def _build(self, program: Program, compile_: Compile) -> Build:
         build = super()._build(program, compile_)
-        if build.state == "broken":
+        if build.state == "broken" and not isinstance(program, Unusable):
             return build._replace(message=f"on the worker {self._worker_name}, {build.message}")
         if build.state != "ready":
             return build
