@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _GENERATOR = type(_ for _ in ())
 _MOST_PROGRAMS = 32
-_SHORT_RUN_S = 0.03  # After this, a real shutdown is cheap beside the run.
+_SHORT_RUN_S = 0.25  # After this, the 4 ms of a real shutdown are lost in the run's own noise.
 
 _launcher_main = sys.modules["__main__"]
 _programs: "dict[tuple[str, str], Loaded | None]" = {}
