@@ -14,6 +14,7 @@ from cpjudge.spec.tokens import InvalidInput
 from cpjudge.spec.validation import validate
 
 __all__ = [
+    "REDRAWS",
     "Extreme",
     "InvalidInput",
     "Spec",
@@ -26,6 +27,7 @@ __all__ = [
     "size_range",
     "unreached",
     "validate",
+    "widened",
 ]
 
 _ON_USE = {
@@ -33,17 +35,19 @@ _ON_USE = {
     "nearest_size": "drawing",
     "size_range": "drawing",
     "size_is_length": "ranges",
+    "widened": "ranges",
     "Extreme": "extremes",
     "corner": "extremes",
     "unreached": "extremes",
+    "REDRAWS": "shrinking",
     "shrink": "shrinking",
 }
 
 if TYPE_CHECKING:
     from cpjudge.spec.drawing import draw, nearest_size, size_range
     from cpjudge.spec.extremes import Extreme, corner, unreached
-    from cpjudge.spec.ranges import size_is_length
-    from cpjudge.spec.shrinking import shrink
+    from cpjudge.spec.ranges import size_is_length, widened
+    from cpjudge.spec.shrinking import REDRAWS, shrink
 else:
 
     def __getattr__(name):

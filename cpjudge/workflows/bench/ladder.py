@@ -13,8 +13,7 @@ from cpjudge.errors import JudgeError
 from cpjudge.judging.referees import RefereeError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import MIB, Case, Recipe, Result
-from cpjudge.spec import InvalidInput, draw, nearest_size, size_range
-from cpjudge.spec.ranges import widened
+from cpjudge.spec import InvalidInput, draw, nearest_size, size_range, widened
 from cpjudge.workflows.cases import Prepared, prepare_cases, select_cases, size_of
 from cpjudge.workflows.context import Context, Progress
 from cpjudge.workflows.inputs import SPEC, BadInput, Maker, Order, make_input, source_names

@@ -11,7 +11,7 @@ from random import Random
 from cpjudge.blob import Blob
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Limits, Verdict
-from cpjudge.spec.shrinking import REDRAWS, shrink
+from cpjudge.spec import REDRAWS, shrink
 from cpjudge.workflows.context import Context
 from cpjudge.workflows.inputs import BadInput, Order
 from cpjudge.workflows.strategies import Draws, converse
