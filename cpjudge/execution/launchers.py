@@ -27,6 +27,7 @@ _NOT_INHERITED = frozenset(
     {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "NODE_OPTIONS", "FORCE_COLOR"}
     | {"CLICOLOR_FORCE", "LANGUAGE", "OLDPWD"}
     | {"MALLOC_TRIM_THRESHOLD_"}  # Dask sets this for its workers, and it slows malloc down.
+    | {"NODE_EXTRA_CA_CERTS"}  # Node reads the certificates at each start, on the solution's time.
 )
 _PYTHON_SETTINGS_KEPT = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 

@@ -207,6 +207,13 @@ def test_the_shells_python_settings_do_not_reach_a_solution(tmp_path):
     assert judge(tmp_path, env=environment).returncode == 0
 
 
+@pytest.mark.parametrize("name", ["JAVA_TOOL_OPTIONS", "NODE_OPTIONS", "NODE_EXTRA_CA_CERTS"])
+def test_nor_do_the_settings_of_other_runtimes(tmp_path, name):
+    source = f"import os\nassert {name!r} not in os.environ\n{SUM}"
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source})
+    assert judge(tmp_path, env={name: "x"}).returncode == 0
+
+
 @pytest.mark.parametrize(
     ("body", "limits", "reason"),
     [
