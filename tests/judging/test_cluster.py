@@ -1,6 +1,7 @@
 """What only a cluster has: workers that differ, and content that travels."""
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -15,6 +16,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.judging.cache import Cache
+from cpjudge.judging.cluster.parcels import pack, unpack
 from cpjudge.report.run import run_document
 from cpjudge.workflows.context import Context, Progress, settings_for
 from cpjudge.workflows.run import run
@@ -172,6 +174,19 @@ def test_a_program_made_on_a_worker_names_the_judges_python(cluster, monkeypatch
     with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
         program = runner.submit(tasks.program_on_own_python).result()
     assert program.language.interpreter == "/the/judges/python"
+
+
+def test_content_that_has_travelled_frees_its_file_without_a_collection():
+    blob = Blob.of_chunks([bytes(1 << 20)])
+    path = blob.path
+    gc.disable()
+    try:
+        parcel = pack(blob, lambda _: None)
+        assert unpack(parcel.body, parcel.parts.__getitem__, str) is blob
+        del blob, parcel
+        assert not path.exists()
+    finally:
+        gc.enable()
 
 
 def test_a_second_judge_joins_busy_workers_and_shares_their_gates(cluster, tmp_path):

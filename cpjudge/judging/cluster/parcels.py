@@ -54,34 +54,47 @@ class Catalogue:
 
 def pack(value: object, pickled_apart: Callable[[object], Blob | None]) -> Parcel:
     """`pickled_apart` gives the part that stands for a program, language or spec, if any does."""
-    parts: dict[str, Blob] = {}
-    languages: set[Language] = set()
-
-    class Packer(pickle.Pickler):
-        def persistent_id(self, item: Any) -> Reference | None:
-            kind = type(item)
-            if kind is Blob and item.size > INLINE_BYTES:
-                parts[item.digest] = item
-                return "blob", item.digest
-            if kind in (Program, Language, Spec) and (part := pickled_apart(item)):
-                parts[part.digest] = part
-                if kind is not Spec:
-                    languages.add(toolset(item if kind is Language else item.language))
-                return "value", part.digest
-            return None
-
     body = io.BytesIO()
-    Packer(body).dump(value)
-    return Parcel(body.getvalue(), parts, frozenset(languages))
+    packer = _Packer(body, pickled_apart)
+    packer.dump(value)
+    return Parcel(body.getvalue(), packer.parts, frozenset(packer.languages))
 
 
 def unpack(body: bytes, blob: Callable[[str], Blob], value: Callable[[str], object]) -> Any:
-    class Unpacker(pickle.Unpickler):
-        def persistent_load(self, reference: Reference) -> object:
-            kind, digest = reference
-            return blob(digest) if kind == "blob" else value(digest)
+    return _Unpacker(body, blob, value).load()
 
-    return Unpacker(io.BytesIO(body)).load()
+
+# A class made inside a call is cyclic garbage, which would keep its blobs' files on the disk.
+class _Packer(pickle.Pickler):
+    def __init__(self, body: io.BytesIO, pickled_apart: Callable[[object], Blob | None]) -> None:
+        super().__init__(body)
+        self.parts: dict[str, Blob] = {}
+        self.languages: set[Language] = set()
+        self._pickled_apart = pickled_apart
+
+    def persistent_id(self, item: Any) -> Reference | None:
+        kind = type(item)
+        if kind is Blob and item.size > INLINE_BYTES:
+            self.parts[item.digest] = item
+            return "blob", item.digest
+        if kind in (Program, Language, Spec) and (part := self._pickled_apart(item)):
+            self.parts[part.digest] = part
+            if kind is not Spec:
+                self.languages.add(toolset(item if kind is Language else item.language))
+            return "value", part.digest
+        return None
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(
+        self, body: bytes, blob: Callable[[str], Blob], value: Callable[[str], object]
+    ) -> None:
+        super().__init__(io.BytesIO(body))
+        self._blob, self._value = blob, value
+
+    def persistent_load(self, reference: Reference) -> object:
+        kind, digest = reference
+        return self._blob(digest) if kind == "blob" else self._value(digest)
 
 
 def pages(sizes: Mapping[str, int]) -> Iterator[list[Span]]:
