@@ -8,8 +8,8 @@ from typing import Any
 
 from cpjudge.errors import shown_path
 from cpjudge.report.failures import Detail, evidence, message_lines, section
-from cpjudge.report.tables import MARKDOWN_FORMATS, prose, table
-from cpjudge.report.text import WIDTH, Style, markdown, plural, safe, seconds, shorten
+from cpjudge.report.tables import headline, prose, table
+from cpjudge.report.text import WIDTH, Style, plural, safe, seconds, shorten
 from cpjudge.workflows.audit import AuditOutcome
 from cpjudge.workflows.audit.outcome import Score, Survivor, TimeAdvice, Timing
 from cpjudge.workflows.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
@@ -32,8 +32,6 @@ _NAME_WIDTH = 26
 def audit_text(outcome: AuditOutcome, detail: Detail, next_command: str) -> str:
     """Holes come last but for the summary, so that they are what stays on the screen."""
     style = detail.style
-    name = safe(outcome.problem.name)
-    name = markdown(name) if style.table_format in MARKDOWN_FORMATS else name
     details = [
         *(_unproven_block(title, group) for title, group in unproven_groups(outcome)),
         *(_hole_block(group, detail) for group in holes_by_input(outcome)),
@@ -50,7 +48,7 @@ def audit_text(outcome: AuditOutcome, detail: Detail, next_command: str) -> str:
         "\n".join(map(safe, fix_lines(outcome, next_command))),
     ]
     parts = [
-        f"{style.paint(name, 'bold')}: audit of {facts(outcome)}",
+        headline(safe(outcome.problem.name), f"audit of {facts(outcome)}", style),
         prose("\n\n".join(filter(None, details)), style),
         table(HEADERS, rows, "lrrrrr", style) if rows else "",
         prose("\n\n".join(filter(None, remarks)), style),

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Limits, Result, Verdict
-from cpjudge.report.tables import MARKDOWN_FORMATS, table
+from cpjudge.report.tables import headline, table
 from cpjudge.report.text import (
     WIDTH,
     Style,
     columns,
-    markdown,
     mebibytes,
     plural,
     safe,
@@ -28,8 +27,7 @@ def heading(outcome: RunOutcome, style: Style) -> str:
     counts = f"{plural(len(outcome.solutions), 'solution')}, {plural(len(outcome.cases), 'case')}"
     facts = f"{counts}, {limits.time_s:g} s, {limits.memory_mib:g} MiB"
     name = shorten(safe(outcome.problem.name), max(WIDTH - len(facts) - 2, _LEAST_NAME_WIDTH))
-    is_markdown = style.table_format in MARKDOWN_FORMATS
-    return f"{style.paint(markdown(name) if is_markdown else name, 'bold')}: {facts}"
+    return headline(name, facts, style)
 
 
 def summary_table(outcome: RunOutcome, style: Style, debug: bool = False) -> str:

@@ -26,6 +26,12 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, sty
     return str(text).replace(_FILLER, "")
 
 
+def headline(name: str, facts: str, style: Style) -> str:
+    """The first line of a report. `name` must be safe text already."""
+    name = markdown(name) if style.table_format in MARKDOWN_FORMATS else name
+    return f"{style.paint(name, 'bold')}: {facts}"
+
+
 def prose(text: str, style: Style) -> str:
     """Lines that stand beside a table. In Markdown they are fenced, so they stay as they are."""
     if not text or style.table_format not in MARKDOWN_FORMATS:

@@ -11,8 +11,8 @@ from cpjudge.report.bench.phrases import scope_text
 from cpjudge.report.bench.speed import SPEED_HEADERS, speed_notes, speed_rows
 from cpjudge.report.failures import Detail
 from cpjudge.report.summary import closing_line
-from cpjudge.report.tables import MARKDOWN_FORMATS, prose, table
-from cpjudge.report.text import WIDTH, Style, markdown, safe, shorten
+from cpjudge.report.tables import headline, prose, table
+from cpjudge.report.text import WIDTH, Style, safe, shorten
 from cpjudge.workflows.bench import BenchOutcome
 
 _LEAST_NAME_WIDTH = 20
@@ -20,8 +20,6 @@ _LEAST_NAME_WIDTH = 20
 
 def bench_text(outcome: BenchOutcome, detail: Detail) -> str:
     style = detail.style
-    name = safe(outcome.problem.name)
-    name = markdown(name) if style.table_format in MARKDOWN_FORMATS else name
     limits = outcome.problem.limits
     unexpected = tuple(one for one in outcome.checks.solutions if not one.as_expected)
     blocks = failures.failure_blocks(outcome.checks._replace(solutions=unexpected), detail)
@@ -31,7 +29,7 @@ def bench_text(outcome: BenchOutcome, detail: Detail) -> str:
             row[2] = style.verdict(entry.checked.verdict, entry.checked.as_expected)
     facts = f"{scope_text(outcome)}, {limits.time_s:g} s, {limits.memory_mib:g} MiB"
     parts = [
-        f"{style.paint(name, 'bold')}: {facts}",
+        headline(safe(outcome.problem.name), facts, style),
         prose("\n\n".join(blocks), style),
         _fitted(SPEED_HEADERS, rows, "rlrrrrrr", style),
         _paragraphs(speed_notes(outcome), style),
