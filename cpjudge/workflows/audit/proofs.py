@@ -57,10 +57,6 @@ def _shrink(
 ) -> Proof | None:
     problem = context.problem
     trial = trial_of(problem, hole)._replace(oracles=oracles)
-    # A mutant is compared with its own original, so that the original passes every candidate.
-    trusted = [trial.original] if trial.original else [one.program for one in oracles.correct[:1]]
-    references = [Solution(program, reference_up_to=math.inf) for program in trusted]
-    references = references if trial.original else [*oracles.references, *references]
     if proof.result.verdict is Verdict.TLE:
         # Only an endless loop is worth shrinking, and it breaks a short limit too.
         is_cheap = proof.case.input.size <= _TINY_BYTES and problem.limits.time_s < deadline.left_s
@@ -72,7 +68,7 @@ def _shrink(
         given=(proof.case._replace(answer=None),),
         shrink_seconds=seconds,
         named=True,
-        references=tuple(references),
+        references=_references(trial),
     )
     mutant = Solution(dataclasses.replace(hole.program, name=f"{hole.solution}, changed"))
     found = stress.stress(context._replace(problem=problem, progress=Progress()), [mutant], asked)
@@ -83,6 +79,14 @@ def _shrink(
             arguments = trial, find.case._replace(name=proof.case.name), deadline.left_s
             return context.runner.submit(_confirmed, *arguments).result()
     return None
+
+
+def _references(trial: Trial) -> tuple[Solution, ...]:
+    """A mutant is compared with its own original, so that the original passes every candidate."""
+    if trial.original:
+        return (Solution(trial.original, reference_up_to=math.inf),)
+    fallback = (Solution(o.program, reference_up_to=math.inf) for o in trial.oracles.correct[:1])
+    return (*trial.oracles.references, *fallback)
 
 
 def _confirmed(worker: Worker, trial: Trial, case: Case, seconds: float) -> Proof | None:
