@@ -48,7 +48,8 @@ def load_program(
     is_shadowed = language.family == "python" and shadows_standard_module(main.parent)
     apart = is_shadowed and path == main
     is_utf16 = contents[main].startswith(_UTF16_MARKS)
-    contents[main] = _as_utf8(contents[main])
+    if is_utf16:  # Some Windows editors save it, and few compilers read it.
+        contents[main] = contents[main].decode("utf-16", errors="replace").encode()
     sealed, used = add_dependencies(contents, main, language, _read_all, apart)
     # Node obeys any package.json above a script, though only one that uses packages needs it.
     needs_copy = apart or is_utf16 or (language.family == "javascript" and sealed)
@@ -76,12 +77,6 @@ def is_unchanged(program: Program) -> bool:
         return root is None or all((root / n).read_bytes() == data for n, data in program.files)
     except OSError:
         return False
-
-
-def _as_utf8(source: bytes) -> bytes:
-    """Some Windows editors save UTF-16, which few compilers read."""
-    is_utf16 = source.startswith(_UTF16_MARKS)
-    return source.decode("utf-16", errors="replace").encode() if is_utf16 else source
 
 
 def _owns(program: Path, file: Path, language: Language) -> bool:
