@@ -1,8 +1,8 @@
 # The environment for development. The judge itself needs none of this: run `python judge.py`.
 PYTHON ?= python3
 VENV ?= .venv-dev
-EXTRAS ?= test cluster lint
-# Arguments for pytest, as in `make test TESTS=tests/spec`.
+EXTRAS ?= test verify cluster lint
+# Arguments for pytest, as in `make test TESTS=tests/input_spec`.
 TESTS ?=
 
 # One worker for each core that this process may use.

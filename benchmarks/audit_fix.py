@@ -25,13 +25,13 @@ from tabulate import tabulate
 sys.path.insert(0, str(ROOT))
 
 from cpjudge.blob import Blob
+from cpjudge.input_spec import draw_input, size_range
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.model import Case, Verdict
 from cpjudge.problems.load import load_problem
-from cpjudge.spec import draw, size_range
-from cpjudge.workflows.context import Context, Progress, settings_for
-from cpjudge.workflows.stress import Options, stress
+from cpjudge.trials.context import Context, Progress, settings_for
+from cpjudge.workflows.stress import StressOptions, stress
 
 SMALL = 10
 
@@ -57,18 +57,22 @@ def catches(context: Context, cases: list[Case]) -> bool:
     buggy = [one for one in context.problem.solutions if one.reference_up_to is None]
     if not cases:
         return False
-    outcome = stress(context, buggy, Options(given=tuple(cases), shrink_seconds=0, named=True))
-    if outcome.interrupted or any(find.result.verdict is Verdict.JE for find in outcome.finds):
+    outcome = stress(
+        context, buggy, StressOptions(given=tuple(cases), shrink_seconds=0, named=True)
+    )
+    if outcome.interrupted or any(
+        find.result.verdict is Verdict.JE for find in outcome.counterexamples
+    ):
         sys.exit(f"{context.problem.name}: no verdict")
-    return bool(outcome.finds)
+    return bool(outcome.counterexamples)
 
 
 def random_cases(context: Context, count: int, seed: int, most: int | None) -> list[Case]:
     spec, rng = context.problem.spec, Random(seed)
     low, high = size_range(spec) or (0, 0)
     sizes = [most and rng.randint(low, max(low, min(high, most))) for _ in range(count)]
-    inputs = (draw(spec, rng.randrange(2**31), size, uniform=True) for size in sizes)
-    return [Case("random", Blob(data)) for data in inputs]
+    inputs = (draw_input(spec, rng.randrange(2**31), size, uniform=True) for size in sizes)
+    return [context.problem.new_case("random", Blob(data)) for data in inputs]
 
 
 def measure(bug: Bug, seconds: float, seeds: int) -> Row:

@@ -19,6 +19,7 @@ PEER = "online-judge-tools==11.5.1"
 
 # Every contender gets a plain user's settings.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+ENVIRONMENT["XDG_CONFIG_HOME"] = "/nonexistent"  # A person's own flags would change the figures.
 
 
 class Timing(NamedTuple):

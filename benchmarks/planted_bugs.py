@@ -22,17 +22,19 @@ from tabulate import tabulate
 sys.path.insert(0, str(ROOT))
 
 from cpjudge.blob import Blob
+from cpjudge.input_spec import validate
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.problems.load import load_problem
-from cpjudge.spec import validate
-from cpjudge.workflows.context import Context, Progress, settings_for
-from cpjudge.workflows.stress import Options, stress
+from cpjudge.trials.context import Context, Progress, settings_for
+from cpjudge.workflows.stress import StressOptions, stress
 
 METHODS = {
-    "stress": Options(written_cases=False),
-    "uniform": Options(written_cases=False, uniform=True, shrink_seconds=0),
-    "uniform, n <= 10": Options(written_cases=False, uniform=True, shrink_seconds=0, max_size=10),
+    "stress": StressOptions(written_cases=False),
+    "uniform": StressOptions(written_cases=False, uniform=True, shrink_seconds=0),
+    "uniform, n <= 10": StressOptions(
+        written_cases=False, uniform=True, shrink_seconds=0, max_size=10
+    ),
 }
 
 
@@ -50,13 +52,13 @@ def attempts(bug: Bug, methods: list[str], seeds: int, seconds: float) -> dict[s
         with contextlib.closing(LocalRunner(settings_for(problem, cached=False), 2)) as runner:
             context = Context(problem, runner, Cache(None), Progress())
 
-            def attempt(options: Options) -> Attempt:
+            def attempt(options: StressOptions) -> Attempt:
                 outcome = stress(context, buggy, options._replace(seconds=seconds, named=True))
                 if outcome.interrupted or outcome.judge_failed:
                     sys.exit(f"{bug.name}: {outcome.shortfall or 'no verdict'}")
-                if not outcome.finds:
+                if not outcome.counterexamples:
                     return Attempt(False, False, outcome.seconds)
-                case = outcome.finds[0].case
+                case = outcome.counterexamples[0].case
                 reached = case.size, len(case.input.read().split())
                 if reached < least:
                     sys.exit(f"{bug.name}: {case.input} is less than its supposed least input")

@@ -5,6 +5,8 @@ Usage: python benchmarks/run_speed.py [PART...], where a part is one of the func
 
 from __future__ import annotations
 
+import json
+import os
 import random
 import shlex
 import shutil
@@ -14,13 +16,51 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import JUDGE, ROOT, coins_problem, oj, peak_memory_mib, race, run_once
+import yaml
+from harness import ENVIRONMENT, JUDGE, ROOT, coins_problem, oj, peak_memory_mib, race, run_once
 
 FRESH = ["-j", "2", "--no-cache"]
 ECHO = (
     "#include <unistd.h>\n"
     "int main() { static char b[1 << 16]; for (long n; (n = read(0, b, sizeof b)) > 0;)"
     " if (write(1, b, n) != n) return 1; }\n"
+)
+COUNT_JAVA = (
+    "import java.util.*; class Count { public static void main(String[] args) {"
+    " Scanner in = new Scanner(System.in); Map<Integer, Integer> seen = new TreeMap<>();"
+    " while (in.hasNextInt()) seen.merge(in.nextInt(), 1, Integer::sum);"
+    " System.out.println(seen.size()); } }\n"
+)
+PRAGMAS = '#pragma GCC optimize("O3,unroll-loops")\n'
+TEMPLATE = """\
+#include <bits/stdc++.h>
+using namespace std;
+using ll = long long;
+#define rep(i, a, b) for (int i = (a); i < (b); ++i)
+#define all(v) (v).begin(), (v).end()
+
+int main() {
+    ios::sync_with_stdio(false);
+    cin.tie(nullptr);
+    int n;
+    cin >> n;
+    vector<ll> coins(n);
+    for (auto& coin : coins) cin >> coin;
+    vector<ll> lead = coins;
+    rep(span, 1, n) rep(i, 0, n - span)
+        lead[i] = max(coins[i] - lead[i + 1], coins[i + span] - lead[i]);
+    cout << (accumulate(all(coins), 0LL) + lead[0]) / 2 << "\\n";
+}
+"""
+ECHO_PYTHON = "import sys\nfor line in sys.stdin: print(line, end='', flush=True)\n"
+PLAY_CPP = (
+    "#include <fstream>\n#include <iostream>\n"
+    "int main(int, char** argv) { int n, reply; std::ifstream(argv[1]) >> n; while (n--)"
+    " if (!(std::cout << n << std::endl, std::cin >> reply) || reply != n) return 1; }\n"
+)
+PLAY_PYTHON = (
+    "import sys\nfor n in range(int(open(sys.argv[1]).read())):\n"
+    "    print(n, flush=True)\n    assert int(input()) == n\n"
 )
 
 
@@ -65,12 +105,60 @@ def cpp(folder: Path) -> None:
     against_peers("C++, 500 cases", folder, "rolling", *compile_both_ways(folder, "rolling.cpp"))
 
 
+def edit(folder: Path) -> None:
+    """Each command first changes the source, as a contestant's save would."""
+    coins_problem(folder, 3, [])
+    ENVIRONMENT["XDG_CACHE_HOME"] = str(folder / "user")
+    save = 'echo "int edit_$$;" >> solutions/a.cpp && '
+    test = shlex.join([*oj(), "test", "-d", "cases"])
+    commands = {"judge": ["sh", "-c", save + shlex.join([*JUDGE, "a.cpp"])]}
+    for by_hand in ("g++ -O2", "g++ -O2 -std=gnu++20"):  # The second is the judge's own standard.
+        commands[by_hand] = ["sh", "-c", f"{save}{by_hand} solutions/a.cpp && {test}"]
+    for title, pragmas in (("a C++ template", ""), ("with #pragma GCC first", PRAGMAS)):
+        (folder / "solutions/a.cpp").write_text(pragmas + TEMPLATE)
+        first_s, second_s = (run_once(commands["judge"], folder) for _ in range(2))
+        times = race(commands, folder)
+        print(f"Edit to verdict, {title}: first {first_s:.2f} s, second {second_s:.2f} s, then")
+        for name, time in times.items():
+            print(f"  {name:20} {time}, ratio {time.seconds / times['judge'].seconds:.1f}")
+
+
 def java(folder: Path) -> None:
+    """Put another JDK first on PATH to measure that one."""
     coins_problem(folder, 100, ["Main.java"])
+    (folder / "classes").mkdir()
     subprocess.run(["javac", "-d", "classes", "solutions/Main.java"], cwd=folder, check=True)
     command = ["java", "-cp", "classes", "Main"]
-    tuned = ["java", "-XX:+UseSerialGC", "-XX:-UsePerfData", *command[1:]]
-    against_peers("Java, 100 cases", folder, "Main", command, tuned, repeats=3)
+    against_peers("Java, 100 cases", folder, "Main", command, repeats=3)
+
+
+def java_peak(folder: Path) -> None:
+    """Whether the flags for a quick start slow a program down: the same run, with and without."""
+    quick = ("-XX:Tier3", "-XX:-UseContainerSupport", "-XX:ArchiveRelocationMode")
+    table = yaml.safe_load((ROOT / "cpjudge/execution/languages.yaml").read_text())
+    start, rest = table["java"]["run"]
+    plain = [word for word in start + rest if not word.startswith(quick)]
+    settings = {"limits": {"time": 20}, "languages": {"java": {"run": plain}}}
+    for count in (20_000, 1_000_000):
+        draw = random.Random(1)
+        numbers = [draw.randrange(100_000) for _ in range(count)]
+        for name, keys in (("quick", ["limits"]), ("plain", list(settings))):
+            files = {
+                "judge.yaml": json.dumps({key: settings[key] for key in keys}),
+                "cases/1.in": " ".join(map(str, numbers)) + "\n",
+                "cases/1.out": f"{len(set(numbers))}\n",
+                "solutions/Count.java": COUNT_JAVA,
+            }
+            write_files(folder / name, files)
+        times = race({name: [*JUDGE, "-C", name, *FRESH] for name in ("quick", "plain")}, folder)
+        print(f"Scanner and TreeMap, {count:,} numbers: {times['quick']}, without {times['plain']}")
+        print(f"  ratio: {times['quick'].seconds / times['plain'].seconds:.2f}")
+
+
+def write_files(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
 
 
 def echo_problem(folder: Path, cases: int, megabytes: int) -> None:
@@ -96,6 +184,25 @@ def huge(folder: Path) -> None:
     run_once([*JUDGE, *FRESH], folder)
     print(f"50 MB in and out, 2 solutions on 2 cases: {run_once([*JUDGE, *FRESH], folder):.2f} s")
     print(f"  the judge's own memory: {peak_memory_mib(FRESH, folder):.0f} MiB")
+
+
+def interactive(folder: Path) -> None:
+    files = {"cases/1.in": "100000\n", "play.cpp": PLAY_CPP, "play.py": PLAY_PYTHON}
+    files |= {"solutions/echo.cpp": ECHO, "solutions/echo.py": ECHO_PYTHON}
+    write_files(folder, files)
+    for source, binary in (("play.cpp", "play"), ("solutions/echo.cpp", "echo")):
+        subprocess.run(["g++", "-O2", source, "-o", binary], cwd=folder, check=True)
+    os.mkfifo(folder / "pipe")
+    python = shlex.quote(sys.executable)
+    for ending, play, echo in (
+        ("cpp", "./play", "./echo"),
+        ("py", f"{python} play.py", f"{python} solutions/echo.py"),
+    ):
+        (folder / "judge.yaml").write_text(f"interactor: play.{ending}\nlimits: {{time: 10}}\n")
+        pipes = ["sh", "-c", f"{echo} < pipe | {play} cases/1.in > pipe"]
+        times = race({"judge": [*JUDGE, f"echo.{ending}", *FRESH], "pipes": pipes}, folder, 3)
+        print(f"100,000 exchanges, .{ending}: judge {times['judge']}, two pipes {times['pipes']}")
+        print(f"  ratio: {times['judge'].seconds / times['pipes'].seconds:.2f}")
 
 
 def scaling(folder: Path) -> None:
@@ -134,8 +241,8 @@ def classroom(folder: Path) -> None:
         print(f"200 solutions on 50 cases, {name}: {first_s:.1f} s; {again_s:.1f} s once built")
 
 
-PARTS = (python, cpp, java, large, huge, scaling, rerun, sandbox, classroom)
-
+PARTS = (python, cpp, edit, java, java_peak, large, huge)
+PARTS += (interactive, scaling, rerun, sandbox, classroom)
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in PARTS}
     if unknown := set(sys.argv[1:]) - by_name.keys():

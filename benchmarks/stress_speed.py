@@ -2,6 +2,8 @@
 
 Both tools run the same Python generator and the same two Python solutions, on rows of at most 12
 coins, with two jobs. Whole commands are timed, start-up included.
+
+Then the same with three C++ programs, beside the bash loop that contestants write.
 """
 
 from __future__ import annotations
@@ -15,7 +17,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import JUDGE, ROOT, coins_problem, oj, run_once
+from harness import JUDGE, ROOT, coins_problem, oj, race, run_once
 
 # oj gives a generator no arguments.
 GENERATOR = """\
@@ -36,6 +38,42 @@ os.write(log, b".")
 if os.fstat(log).st_size > {most}:
     print("enough")
 """
+
+
+CPP_GENERATOR = """\
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+int main(int, char** argv) {
+    std::mt19937 random(std::atoi(argv[1]));
+    int n = random() % 12 + 1;
+    std::printf("%d\\n", n);
+    while (n--) std::printf("%d%c", int(random() % 100000 + 1), n ? ' ' : '\\n');
+}
+"""
+BASH_LOOP = """\
+for ((i = 1; i <= {rounds}; i++)); do
+    ./gen $i > in; ./a < in > out; ./brute < in > ans
+    diff -w out ans || exit 1
+done
+"""
+
+
+def cpp_beside_bash(rounds: int, repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source = (ROOT / "solutions/rolling.cpp").read_text()
+        sources = {"gen": CPP_GENERATOR, "a": source, "brute": f"{source}// Another file.\n"}
+        for program, text in sources.items():
+            (folder / f"{program}.cpp").write_text(text)
+            run_once(["g++", "-O2", "-o", program, f"{program}.cpp"], folder)
+        ours = [*JUDGE, "stress", "a.cpp", "brute.cpp", "gen.cpp", "--rounds", rounds, "-j", "2"]
+        loop = ["bash", "-c", BASH_LOOP.format(rounds=rounds // 3)]
+        ours_s, loop_s = (t.seconds for t in race({"a": ours, "b": loop}, folder, repeats).values())
+    judge, bash = rounds / ours_s, rounds // 3 / loop_s
+    print(
+        f"C++: judge stress {judge:.0f} rounds a second, bash {bash:.0f}, ratio {judge / bash:.1f}"
+    )
 
 
 def rounds_a_second(command: list[object], folder: Path, most: int) -> float:
@@ -76,6 +114,7 @@ def main() -> None:
         print(f"{tool:<18} {statistics.median(each):5.0f} rounds a second ({spread})")
     judge, other = map(statistics.median, rates.values())
     print(f"ratio {judge / other:.1f}")
+    cpp_beside_bash(args.rounds, args.repeats)
 
 
 if __name__ == "__main__":

@@ -8,35 +8,37 @@ from cpjudge.version import VERSION as __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cpjudge.api import (
-        JudgeError,
-        Problem,
-        ProblemError,
-        Result,
-        RunOutcome,
-        SolutionOutcome,
-        Verdict,
-        judge,
-        load_problem,
-    )
+    from cpjudge.api import judge, load_problem, stress
+    from cpjudge.errors import JudgeError, ProblemError
+    from cpjudge.model import Limits, Problem, Result, Verdict
+    from cpjudge.trials.expectations import SolutionOutcome
+    from cpjudge.trials.rounds import Counterexample
+    from cpjudge.workflows.run import RunOutcome
+    from cpjudge.workflows.stress import StressOutcome
 
 __all__ = [
+    "Counterexample",
     "JudgeError",
+    "Limits",
     "Problem",
     "ProblemError",
     "Result",
     "RunOutcome",
     "SolutionOutcome",
+    "StressOutcome",
     "Verdict",
     "__version__",
     "judge",
     "load_problem",
+    "stress",
 ]
+_MODULES = ("errors", "model", "api", "trials.expectations", "trials.rounds", "workflows.stress")
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'cpjudge' has no attribute {name!r}")
-    from cpjudge import api
+    import importlib
 
-    return getattr(api, name)
+    modules = (importlib.import_module(f"cpjudge.{module}") for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

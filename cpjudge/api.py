@@ -5,29 +5,25 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cpjudge.errors import JudgeError, ProblemError
+from cpjudge.errors import JudgeError, Warnings
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Problem, Result, Verdict
+from cpjudge.model import Limits, Problem
 from cpjudge.problems import load
 from cpjudge.problems.solutions import choose_solutions
-from cpjudge.workflows.context import Context, Progress, settings_for
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome, run, with_measured_time_limit
+from cpjudge.problems.units import MAX_MIB, MAX_SECONDS
+from cpjudge.trials.context import Context, Progress, settings_for
+from cpjudge.workflows.run import RunOutcome, run, with_measured_time_limit
 
-__all__ = [
-    "JudgeError",
-    "Problem",
-    "ProblemError",
-    "Result",
-    "RunOutcome",
-    "SolutionOutcome",
-    "Verdict",
-    "judge",
-    "load_problem",
-]
+if TYPE_CHECKING:
+    from cpjudge.workflows.stress import StressOutcome
+
+_MOST = Limits(MAX_SECONDS, MAX_MIB, MAX_MIB)
+Names = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 def load_problem(path: str | os.PathLike[str]) -> Problem:
@@ -37,15 +33,71 @@ def load_problem(path: str | os.PathLike[str]) -> Problem:
 
 def judge(
     problem: Problem,
-    solutions: Sequence[str] = (),
+    solutions: Names = (),
     *,
-    cases: Sequence[str] = (),
+    cases: Names = (),
     jobs: int | None = None,
     use_cache: bool = True,
+    limits: Limits | None = None,
+    sandbox: bool = False,
 ) -> RunOutcome:
     """Do what `judge run SOLUTION... --case GLOB...` does, and print nothing."""
-    chosen = choose_solutions(problem, solutions)
+    names = _as_list(solutions)
+    with _opened(problem, jobs, use_cache, limits, sandbox) as context:
+        return run(context, choose_solutions(problem, names), _as_list(cases), named=bool(names))
+
+
+def stress(
+    problem: Problem,
+    solutions: Names = (),
+    *,
+    seconds: float | None = None,
+    rounds: int | None = None,
+    seed: int = 0,
+    generators: Names = (),
+    max_size: int | None = None,
+    save: bool = False,
+    jobs: int | None = None,
+    limits: Limits | None = None,
+    sandbox: bool = False,
+) -> StressOutcome:
+    """Do what `judge stress` does, and print nothing. Only `save` writes a case."""
+    from cpjudge.workflows import stress as workflow
+
+    if any(budget is not None and not budget > 0 for budget in (seconds, rounds)):
+        raise JudgeError("`seconds` and `rounds` must be above zero.")
+    names = _as_list(solutions)
+    options = workflow.StressOptions(
+        seed=seed,
+        seconds=seconds,
+        rounds=rounds,
+        generators=tuple(_as_list(generators)),
+        max_size=max_size,
+        named=bool(names),
+        save=save,
+    )
+    with _opened(problem, jobs, True, limits, sandbox) as context:
+        outcome = workflow.stress(context, workflow.solutions_to_stress(problem, names), options)
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    return outcome
+
+
+@contextlib.contextmanager
+def _opened(
+    problem: Problem, jobs: int | None, use_cache: bool, limits: Limits | None, sandbox: bool
+) -> Iterator[Context]:
+    if limits and not all(0 < pair[0] <= pair[1] for pair in zip(limits, _MOST, strict=True)):
+        raise JudgeError(f"each limit must be above zero and at most as in {_MOST}.")
+    time_s, memory_mib, output_mib = limits or (None, None, None)
+    problem = problem.with_options(time_s, memory_mib, output_mib, sandbox)
     settings = settings_for(problem)
     with contextlib.closing(LocalRunner(settings, jobs)) as runner:
-        context = Context(problem, runner, Cache(settings.cache, use_cache), Progress())
-        return run(with_measured_time_limit(context), chosen, cases, named=bool(solutions))
+        warnings = Warnings([*problem.warnings, *runner.warnings])
+        cache = Cache(settings.cache, use_cache)
+        yield with_measured_time_limit(Context(problem, runner, cache, Progress(), warnings))
+
+
+def _as_list(names: Names) -> list[str]:
+    listed = [names] if isinstance(names, str | os.PathLike) else names
+    return [os.fspath(name) for name in listed]

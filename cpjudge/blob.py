@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import contextlib
 import functools
 import hashlib
@@ -11,18 +10,25 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from cpjudge.files import temporary_folder
+
 CHUNK_BYTES = 1 << 18
+# Thousands of cases just under a chunk would fill the memory. Past this much, they too go to files.
+_MOST_HELD_BYTES = 24 << 20
+_ALWAYS_HELD_BYTES = 2048
 
 
 class Blob:
     """Bytes that never change. Two blobs are equal when their bytes are."""
 
-    __slots__ = ("_data", "_digest", "_owned", "path", "size")
+    __slots__ = ("_data", "_digest", "_owned", "_status", "path", "size")
+    _held_bytes = 0
 
     def __init__(self, data: bytes = b"") -> None:
         self._data = data
         self._digest = ""
-        self._owned = False
+        self._owned = False  # It has a file of its own, or its size counts in `_held_bytes`.
+        self._status: tuple[int, ...] = ()  # Of a file that others may change.
         self.path: Path | None = None
         self.size = len(data)
 
@@ -31,7 +37,8 @@ class Blob:
         """The file's bytes, left on disk until they are needed."""
         blob = cls()
         blob.path = path
-        blob.size = path.stat().st_size
+        blob._status = _status_of(path)
+        blob.size = blob._status[0]
         return blob
 
     @classmethod
@@ -44,7 +51,13 @@ class Blob:
             if len(start) > CHUNK_BYTES:
                 break
         else:
-            return cls(start)
+            if len(start) <= _ALWAYS_HELD_BYTES:
+                return cls(start)
+            if Blob._held_bytes < _MOST_HELD_BYTES:
+                blob = cls(start)
+                blob._owned = True
+                Blob._held_bytes += blob.size
+                return blob
         blob = cls()
         blob.path = _spill_folder() / os.urandom(8).hex()
         blob._owned = True
@@ -53,8 +66,18 @@ class Blob:
             blob.size = file.tell()
         return blob
 
+    def is_intact(self) -> bool:
+        """False if its file has changed since the blob was made, even if it was changed back."""
+        try:
+            return not (self.path and self._status) or _status_of(self.path) == self._status
+        except OSError:
+            return False
+
     def read(self) -> bytes:
         return self._data if self.path is None else self.path.read_bytes()
+
+    def text(self) -> str:
+        return self.read().decode(errors="backslashreplace")
 
     def slice(self, start: int, length: int) -> bytes:
         if self.path is None:
@@ -97,16 +120,18 @@ class Blob:
         return Blob.of_chunks, ([self.read()],)
 
     def __del__(self) -> None:
-        if self._owned and self.path is not None:
+        if self._owned and self.path is None:
+            type(self)._held_bytes -= self.size
+        elif self._owned and self.path is not None:
             with contextlib.suppress(OSError):
                 self.path.unlink()
 
 
+def _status_of(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
 @functools.cache
 def _spill_folder() -> Path:
-    import shutil
-    import tempfile
-
-    folder = tempfile.mkdtemp(prefix="cpjudge-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    return Path(temporary_folder())

@@ -1,7 +1,10 @@
-"""Failures that end a command with one message. A solution's failure is a value instead."""
+"""Errors, which end a command with one message, and warnings. A solution's failure is a value."""
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 
@@ -25,6 +28,18 @@ class ProblemError(JudgeError):
         return f"{place}: {self.message}"
 
 
+class RefereeError(ProblemError):
+    """A generator, checker, validator or interactor failed. Never the solution's fault."""
+
+    def __init__(self, message: str, stderr: bytes = b"") -> None:
+        super().__init__(message)
+        self.args, self.stderr = (message, stderr), stderr
+
+    def __str__(self) -> str:
+        rows = self.stderr.decode(errors="backslashreplace").strip().splitlines()[-6:]
+        return "\n".join([self.message, *(f"    {row[:200]}" for row in rows)])
+
+
 def shown_path(path: Path) -> str:
     """The path as the user would type it: relative when it lies below the current folder."""
     try:
@@ -33,9 +48,48 @@ def shown_path(path: Path) -> str:
         return str(path)
 
 
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Such as `a, b and 3 more`."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def did_you_mean(word: str, choices: list[str]) -> str:
     """A suggestion to append to a message, or nothing when no choice is close."""
     import difflib
 
-    close = difflib.get_close_matches(word, choices, n=1)
-    return f" Did you mean '{close[0]}'?" if close else ""
+    spelt = {choice.lower(): choice for choice in choices}
+    similar = difflib.get_close_matches(word.lower(), spelt, n=8, cutoff=0.3)
+    close = next((spelt[choice] for choice in similar if _is_a_slip(word.lower(), choice)), None)
+    return f" Did you mean '{close}'?" if close else ""
+
+
+def _is_a_slip(typed: str, meant: str) -> bool:
+    """A shared folder, extension or `--` is no likeness, and another number is another thing."""
+    import difflib
+
+    if os.path.dirname(typed) == os.path.dirname(meant):
+        typed, meant = os.path.basename(typed), os.path.basename(meant)
+    stem, extension = os.path.splitext(meant)
+    if os.path.splitext(typed)[1] in ("", extension):
+        typed, meant = typed.removesuffix(extension), stem
+    typed, meant = typed.lstrip("-"), meant.lstrip("-")
+    if typed != meant and re.sub(r"\d+", "0", typed) == re.sub(r"\d+", "0", meant):
+        return False
+    is_jumbled = set(typed) == set(meant) and abs(len(typed) - len(meant)) < 2
+    is_cut_short = len(typed) > 2 and meant.startswith(typed)
+    return is_jumbled or is_cut_short or difflib.SequenceMatcher(None, typed, meant).ratio() >= 0.75
+
+
+class Warnings:
+    """Collects what the user should hear about, without ending the command. Each is kept once."""
+
+    def __init__(self, messages: Iterable[str] = ()) -> None:
+        self._messages = dict.fromkeys(messages)
+
+    def add(self, *messages: str) -> None:
+        self._messages |= dict.fromkeys(messages)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._messages)

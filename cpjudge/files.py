@@ -1,17 +1,103 @@
-"""Where the user's cache lies, and writing files so that nobody ever sees half of one."""
+"""The user's cache, temporary folders, and writing files so that nobody ever sees half of one."""
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import fcntl
+import glob
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+_PREFIX = "cpjudge-tmp-"
+_DRAFT = ".draft-"
+_PID = os.getpid()  # A fork of this process must not remove its parent's folders.
+# This process's temporary folders. A lock ends with its process, which shows a folder abandoned.
+_locks: dict[str, int] = {}
+
 
 def user_cache() -> Path:
+    return _user_folder("XDG_CACHE_HOME", "~/.cache")
+
+
+def user_config() -> Path:
+    return _user_folder("XDG_CONFIG_HOME", "~/.config")
+
+
+def _user_folder(variable: str, default: str) -> Path:
     """By the XDG rule, under which a relative path does not count."""
-    folder = os.environ.get("XDG_CACHE_HOME", "")
-    return Path(folder if os.path.isabs(folder) else os.path.expanduser("~/.cache"), "cpjudge")
+    folder = os.environ.get(variable, "")
+    return Path(folder if os.path.isabs(folder) else os.path.expanduser(default), "cpjudge")
+
+
+def temporary_folder() -> str:
+    """A new folder that only this user can enter. It is removed at exit, if not before."""
+    while True:
+        folder = os.path.realpath(tempfile.mkdtemp(prefix=_PREFIX))
+        with contextlib.suppress(FileNotFoundError):
+            lock = os.open(folder, os.O_RDONLY)
+            with contextlib.suppress(OSError):  # Where nothing can be locked, nothing is swept.
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if os.path.isdir(folder):  # Another judge may have swept it before it was locked.
+                _locks[folder] = lock
+                return folder
+            os.close(lock)
+
+
+def remove_folder(path: str | Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    if (lock := _locks.pop(str(path), None)) is not None:
+        os.close(lock)
+
+
+@contextlib.contextmanager
+def draft_in(folder: Path) -> Iterator[Path]:
+    """An unused path in `folder`. What is left there is removed, by the next judge if need be."""
+    draft = folder.absolute() / f"{_DRAFT}{os.urandom(8).hex()}"
+    note = temporary_folder()
+    try:
+        with contextlib.suppress(OSError):
+            os.symlink(draft, f"{note}/draft")
+        yield draft
+    finally:
+        _remove_draft(str(draft))
+        remove_folder(note)
+
+
+def remove_leftovers() -> None:
+    """Remove the temporary folders and drafts of judges that were killed."""
+    for path in glob.glob(f"{glob.escape(tempfile.gettempdir())}/{_PREFIX}*"):
+        with contextlib.suppress(OSError):
+            lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                if os.fstat(lock).st_uid == os.geteuid():
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Fails while its owner lives.
+                    _remove_with_draft(path)
+            finally:
+                os.close(lock)
+
+
+@atexit.register
+def _remove_own_folders() -> None:
+    for folder in list(_locks) if os.getpid() == _PID else ():
+        _remove_with_draft(folder)
+
+
+def _remove_with_draft(folder: str) -> None:
+    with contextlib.suppress(OSError):
+        _remove_draft(os.readlink(f"{folder}/draft"))
+    remove_folder(folder)
+
+
+def _remove_draft(path: str) -> None:
+    if os.path.basename(path).startswith(_DRAFT):
+        try:
+            os.unlink(path)
+        except OSError:
+            remove_folder(path)
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -37,11 +123,7 @@ def write_new(path: Path, content: bytes | Iterable[bytes]) -> bool:
 @contextlib.contextmanager
 def _draft(path: Path, content: bytes | Iterable[bytes]) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{os.urandom(8).hex()}")
-    try:
+    with draft_in(path.parent) as draft:
         with open(draft, "xb") as file:
             file.writelines([content] if isinstance(content, bytes) else content)
         yield draft
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
-from dataclasses import dataclass
+import io
+import math
+import re
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +16,21 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from cpjudge.blob import Blob
 
 if TYPE_CHECKING:
-    from cpjudge.spec import Spec
+    from cpjudge.groups import Group
+    from cpjudge.input_spec import Spec
+    from cpjudge.input_spec.shapes.words import Shape
+    from cpjudge.problems.format import Format
 
 MIB = 1 << 20
+# In a generator's arguments. Doubled braces keep a name as text.
+PLACEHOLDER = re.compile(r"\{(?P<text>\{[A-Za-z_]\w*\})\}|\{(?P<name>[A-Za-z_]\w*)\}")
+_GIVES_SCORES = rb"quitp|_pc\b|_points\b|[\"']points |partially correct|score(_multiplier)?\.txt"
+_LIBRARIES = ("testlib.h", "validate.h", "validation.h")
+
+# Why the judge killed a program; empty if the program ended by itself.
+StopReason = Literal["", "cpu", "idle", "wall", "memory", "output", "asked"]
+# Who said what: the solution and the interactor, or the input and the output of each pass.
+Transcript = tuple[tuple[str, bytes], ...]
 
 
 class Verdict(StrEnum):
@@ -76,10 +92,11 @@ class Program:
     files: tuple[tuple[str, bytes], ...]  # By path below `root`; local dependencies too.
     sources: tuple[str, ...]  # The files given to the compiler. The first is the entry point.
     root: Path | None = None  # Where `files` are on this machine, if they are on disk as given.
-    sealed: bool = True  # False if it may load code beyond `files`, so results cannot be cached.
+    has_all_files: bool = True  # False if it may load code beyond `files`.
     needs_copy: bool = False  # It would not work as meant where it lies.
     disposable: bool = False  # Its build is not worth keeping.
     borrowed: frozenset[str] = frozenset()  # Files it names but does not own: a sandbox omits them.
+    grader: Program | None = None  # Its grader alone. If that does not build, it is not to blame.
 
     @property
     def entry(self) -> str:
@@ -112,12 +129,23 @@ class Expectation(NamedTuple):
     required: frozenset[Verdict] = frozenset()  # Some case must get one of these, if any is given.
     cases: tuple[str, ...] = ()  # Regular expressions that match a whole case name.
     message: str = ""  # Some result's message must contain this.
+    first_failure_decides: bool = False  # If that one is required, later cases may fail in any way.
+
+
+class ExpectedScore(NamedTuple):
+    least: float = -math.inf
+    most: float = math.inf
+    group: str = ""  # By default, the total.
+    is_full: bool = False  # Nothing less than every point will do.
+    short_of: float | None = None  # The best score, which it must not have.
+    verdicts: frozenset[Verdict] = frozenset()  # If any is given, the group's must be one of them.
 
 
 class Solution(NamedTuple):
     program: Program
     expectations: tuple[Expectation, ...] = (Expectation(),)
     reference_up_to: float | None = None  # A size; infinite for an unbounded reference.
+    expected_scores: tuple[ExpectedScore, ...] = ()
 
     @property
     def name(self) -> str:
@@ -125,28 +153,79 @@ class Solution(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return not self.program.text.strip()
+        """Whether the source holds nothing but whitespace and line comments."""
+        starts = {*self.program.language.comments} - {"/*", "*", "(*", "{-"}
+        comments = tuple(start.encode() for start in starts)
+        lines = map(bytes.strip, io.BytesIO(self.program.text.removeprefix(codecs.BOM_UTF8)))
+        return all(line.startswith(comments) for line in lines if line)
+
+    def answers_for(self, size: int | None) -> bool:
+        """Whether it is a reference whose bound covers `size`. No bound covers an unknown size."""
+        bound = self.reference_up_to
+        return bound is not None and (math.inf if size is None else size) <= bound
 
     @property
     def should_pass(self) -> bool:
+        if any(expected.is_full for expected in self.expected_scores):
+            return True
         return any(not rule.cases and rule.permitted == {Verdict.AC} for rule in self.expectations)
 
 
 class Comparison(NamedTuple):
     """How output is compared. `spacing` is `tokens` with every run of whitespace matching too."""
 
-    mode: Literal["tokens", "lines", "exact", "spacing"] = "tokens"
+    mode: Literal["tokens", "lines", "exact", "spacing", "unordered-tokens", "unordered-lines"] = (
+        "tokens"
+    )
     absolute_tolerance: float | None = None
     relative_tolerance: float | None = None
     ignore_case: bool = False
+
+    @property
+    def is_tolerant(self) -> bool:
+        return (self.absolute_tolerance, self.relative_tolerance) != (None, None)
+
+    @property
+    def is_unordered(self) -> bool:
+        return self.mode in ("unordered-tokens", "unordered-lines")
 
 
 class Referee(NamedTuple):
     """A checker, interactor or input validator."""
 
     program: Program
-    protocol: Literal["testlib", "kattis"] = "testlib"
+    protocol: Literal["testlib", "kattis", "cms"] = "testlib"
     args: tuple[str, ...] = ()
+    time_s: float | None = None  # Its own limits. By default they follow from the solution's.
+    memory_mib: float | None = None
+    # A `share` below the full score is WA. The others are for Kattis packages, where a score
+    # leaves the case AC, and counts as it is.
+    scores: Literal["share", "optional", "required", "refused", "ignored"] = "share"
+    out_of: float = 1.0  # The greatest score. A checker with 0 is asked what the answer scores.
+    least_score: float = 0.0
+
+    @property
+    def may_give_scores(self) -> bool:
+        """By its source, for the formats in which nothing else says so."""
+        texts = (text for name, text in self.program.files if not name.endswith(_LIBRARIES))
+        is_declared = self.protocol == "cms" or self.scores == "required"
+        return is_declared or any(re.search(_GIVES_SCORES, text) for text in texts)
+
+
+class Included(NamedTuple):
+    """Files that are laid over every solution in one language."""
+
+    language: str  # Its name; empty for all the languages that have no files of their own.
+    files: tuple[tuple[str, bytes], ...]
+    grader: str = ""  # The file that holds `main`. Without it, a file called main does.
+    module: str = ""  # What a Python grader imports the solution as.
+
+
+class NamedFiles(NamedTuple):
+    """The files that a solution may use in place of stdin and stdout. Either may be empty."""
+
+    input: str = ""
+    output: str = ""
 
 
 class Rules(NamedTuple):
@@ -155,11 +234,31 @@ class Rules(NamedTuple):
     comparison: Comparison = Comparison()
     checker: Referee | None = None
     interactor: Referee | None = None
+    files: NamedFiles = NamedFiles()
+    passes: int = 1  # How often the solution may be run on a case. See `judging/passes.py`.
+    plain_passes: tuple[int, ...] = ()  # Those, counted from 1, that have no interactor.
+
+    @property
+    def has_fixed_passes(self) -> bool:
+        return bool(self.interactor and self.interactor.protocol == "testlib")
 
     @property
     def use_answers(self) -> bool:
         """An interactor decides without an answer, though a checker that follows it may not."""
-        return bool(self.checker or not self.interactor)
+        if self.passes > 1 and not self.has_fixed_passes:
+            return False
+        return bool(self.checker or not self.interactor or self.passes in self.plain_passes)
+
+    @property
+    def decider(self) -> Literal["checker", "interactor", ""]:
+        """What takes the comparison's place. The file of a testlib interactor is compared."""
+        if self.checker:
+            return "checker"
+        return "interactor" if self.interactor and self.interactor.protocol != "testlib" else ""
+
+    @property
+    def programs(self) -> list[Program]:
+        return [referee.program for referee in (self.checker, self.interactor) if referee]
 
 
 class Origin(NamedTuple):
@@ -175,20 +274,69 @@ class Case(NamedTuple):
     answer: Blob | None = None
     origin: Origin | None = None
     size: int | None = None  # Set when the case is prepared for a run.
-    rules: Rules | None = None  # Replaces the problem's.
-    validators: tuple[Referee, ...] | None = None  # Replace the problem's.
+    rules: Rules = Rules()  # The problem's, unless a package gives this case its own.
+    validators: tuple[Referee, ...] = ()
     args: tuple[str, ...] = ()  # The solution's command-line arguments.
+    disputed: tuple[tuple[str, Blob], ...] = ()  # What solutions printed when they disagreed here.
+    groups: tuple[str, ...] = ()  # Those that hold it. Set when the case is prepared for a run.
+    # These two are set only while a case with several passes is being judged.
+    referee_files: Blob | None = None  # What the checker or interactor left in its folder.
+    checked_input: Blob | None = None  # What the checker reads in place of `input`.
+
+    @property
+    def needs_answer(self) -> bool:
+        return self.answer is None and self.rules.use_answers
+
+    def job(self, program: Program, limits: Limits, second_chance: bool = True) -> Job:
+        return Job(program, self, limits, self.rules, second_chance=second_chance)
+
+
+class GeneratorCall(NamedTuple):
+    """A generator, and how it is asked for an input."""
+
+    name: str  # Of a program or a strategy, or `spec`.
+    line: str  # The name and the arguments, as typed.
+    program: Program | None = None
+    arguments: tuple[str, ...] = ()  # With none, a program is given the seed and the size.
+    origin: Origin | None = None
+    is_exact: bool = False  # It gets `arguments` as they are, even if there are none.
+    file: tuple[
+        str, ...
+    ] = ()  # If it writes its inputs as files, the names that this one may have.
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.arguments or self.is_exact)
+
+    def takes(self, placeholder: Literal["seed", "size"]) -> bool:
+        names = (found["name"] for word in self.arguments for found in PLACEHOLDER.finditer(word))
+        return self.is_bare or (placeholder in names and not self.is_exact)
+
+    def filled(self, seed: int, size: int) -> list[str]:
+        if self.is_exact:
+            return list(self.arguments)
+        values = {"seed": str(seed), "size": str(size)}
+        return [
+            PLACEHOLDER.sub(lambda found: found["text"] or values[found["name"]], word)
+            for word in self.arguments or ("{seed}", "{size}")
+        ]
 
 
 class Recipe(NamedTuple):
     """A case whose input is yet to be generated."""
 
     name: str
-    generator: str  # A key of `Problem.generators`, or `spec`.
+    call: GeneratorCall
     seed: int
-    size: int
+    size: int | None  # None if the generator's line has no place for it.
     origin: Origin | None = None
     answer: Blob | None = None
+    shape: Shape | None = None
+    template: Case | None = None  # Has its rules and validators, if they are not the problem's.
+
+    @property
+    def generator(self) -> str:
+        return self.call.name
 
 
 @dataclass(frozen=True)
@@ -198,19 +346,54 @@ class Problem:
     limits: Limits
     rules: Rules
     languages: tuple[Language, ...]
-    solutions: tuple[Solution, ...]
-    cases: tuple[Case | Recipe, ...]
-    generators: dict[str, Program]  # By name without the extension.
-    strategies: dict[str, Path]  # `NAME.strategy.py` by NAME.
+    format: Format = field(kw_only=True)  # How its files are laid out.
+    solutions: tuple[Solution, ...] = ()
+    cases: tuple[Case | Recipe, ...] = ()
+    generators: dict[str, Program] = field(default_factory=dict)  # By name, with no extension.
+    strategies: dict[str, Path] = field(default_factory=dict)  # `NAME.strategy.py` by NAME.
     spec: Spec | None = None
     validators: tuple[Referee, ...] = ()
     sandbox: bool = False
-    cases_folder: Path | None = None  # Where new cases are saved; None if they cannot be.
+    has_named_reference: bool = False  # The user chose it, so no directive makes another.
     time_rule: TimeRule | None = None  # Set when the time limit follows from the solutions.
     warnings: tuple[str, ...] = ()
     left_out: tuple[tuple[str, str], ...] = ()  # What else `solutions/` holds: a name, and why.
-    # Files that a package lays over every solution, by the language's name; "" is for the others.
-    included: tuple[tuple[str, tuple[tuple[str, bytes], ...]], ...] = ()
+    included: tuple[Included, ...] = ()  # Graders, or a package's `include/`.
+    generator_calls: tuple[GeneratorCall, ...] = ()  # The list `generators:` in judge.yaml.
+    groups: tuple[Group, ...] = ()  # With none, solutions get no score.
+    lower_is_better: bool = False  # Of scores.
+    samples: frozenset[str] | None = None  # Cases by name. By default their names show it.
+    statement_folders: tuple[Path, ...] = ()  # Where a statement may lie. They need not exist.
+    whole: Problem | None = None  # If this one is narrowed to its first group, what it was before.
+
+    @property
+    def cases_folder(self) -> Path | None:
+        """Where new cases are saved; None if they cannot be."""
+        return self.format.cases_folder
+
+    def with_options(
+        self,
+        time_s: float | None = None,
+        memory_mib: float | None = None,
+        output_mib: float | None = None,
+        sandbox: bool = False,
+    ) -> Problem:
+        """With the limits that a caller sets in place of its own."""
+        given = time_s, memory_mib, output_mib
+        limits = Limits(*(new or old for new, old in zip(given, self.limits, strict=True)))
+        time_rule = None if time_s else self.time_rule
+        return replace(self, limits=limits, time_rule=time_rule, sandbox=self.sandbox or sandbox)
+
+    def new_case(
+        self, name: str, given: Blob, answer: Blob | None = None, origin: Origin | None = None
+    ) -> Case:
+        """A case under the problem's own rules and validators."""
+        return Case(name, given, answer, origin, None, self.rules, self.validators)
+
+    @property
+    def may_hold_cache(self) -> bool:
+        """Whether its folder may. One that needs the sandbox could ship a forged cache."""
+        return not self.sandbox and self.format.may_hold_cache
 
 
 class TimeRule(NamedTuple):
@@ -219,6 +402,8 @@ class TimeRule(NamedTuple):
     solutions: tuple[str, ...]
     factor: float
     resolution_s: float = 1.0
+    # The solutions that count on some cases only, each with a regular expression for those.
+    only_cases: tuple[tuple[str, str], ...] = ()
 
 
 class Job(NamedTuple):
@@ -230,20 +415,22 @@ class Job(NamedTuple):
     rules: Rules
     keep_output: bool = False  # Even when it is accepted.
     second_chance: bool = True  # Rerun it alone if a busy machine may have caused its TLE.
+    alone: bool = False  # Wait until no other program runs, and let none start.
 
 
 class Execution(NamedTuple):
     """What a process tree did."""
 
     status: int  # The exit code, or minus the signal that ended it.
-    stopped: Literal["", "cpu", "idle", "wall", "memory", "output", "asked"]  # Why it was killed.
+    stopped: StopReason
     cpu_s: float
     wall_s: float
     memory_mib: float
-    memory_is_floor: bool  # The true figure is at most `memory_mib`.
+    memory_is_upper_bound: bool  # The true figure is at most `memory_mib`.
     stdout: Blob
     stdout_bytes: int  # All that was written; `stdout` may be cut after an overflow.
     stderr: bytes  # Its start and its end.
+    starved_s: float = 0.0  # Roughly how long it waited for a core.
 
 
 class Result(NamedTuple):
@@ -253,12 +440,23 @@ class Result(NamedTuple):
     cpu_s: float | None = None  # The three figures are None for a case that did not run.
     wall_s: float | None = None
     memory_mib: float | None = None
-    memory_is_floor: bool = False
+    memory_is_upper_bound: bool = False
     cached: bool = False
     output: Blob | None = None  # Dropped for an AC, unless the job asks for it.
     stderr: bytes = b""
     difference_at: tuple[int, int] | None = None  # Byte offsets in the answer and in the output.
-    transcript: tuple[tuple[Literal["solution", "interactor"], bytes], ...] = ()
+    transcript: Transcript = ()
+    stopped: StopReason = ""  # Also "idle" if a solution and its interactor waited for each other.
+    cross_checked: bool = False  # The answer is only what other solutions agreed on.
+    long_message: str = ""  # All of a Kattis validator's feedback, if `message` is only its start.
+    # A checker's or interactor's score: as a part of what the case is worth, or as points.
+    share: float | None = None
+    points: float | None = None
+
+    @property
+    def memory_is_floor(self) -> bool:
+        """The name that `memory_is_upper_bound` has in release 0.1, whose callers may read it."""
+        return self.memory_is_upper_bound
 
 
 def digest_of(*parts: object) -> str:

@@ -1,4 +1,6 @@
+import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,8 +24,17 @@ for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
 
 @pytest.fixture(autouse=True, scope="session")
 def _private_cache(tmp_path_factory):
-    """Keep the tests out of the user's own cache folder."""
+    """Keep the tests out of the user's own cache folder, and away from their config.yaml."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.delenv("CPJUDGE_CACHE", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_python_first():
+    """Let `python3` name the tests' Python. A version manager's shim starts ten times as slowly."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield

@@ -4,18 +4,22 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
-from tests.support import JUDGE, ROOT, require, write
+from tests.support import ROOT, require, write
 
+# The installed command has no problem of its own to fall back on, as judge.py has.
+ENTRY = f"import sys; sys.path[0] = {str(ROOT)!r}; from cpjudge.cli.main import main"
+INSTALLED = [sys.executable, "-c", f"{ENTRY}; sys.exit(main())"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", ["contestant.md", "setter.md"])
 def test_a_walk_through_runs_as_written(tmp_path, page):
     require("g++", "bash")
-    write(tmp_path, {"bin/judge": f'#!/bin/sh\nexec {shlex.join(JUDGE)} "$@"\n'})
+    write(tmp_path, {"bin/judge": f'#!/bin/sh\nexec {shlex.join(INSTALLED)} "$@"\n'})
     (tmp_path / "bin/judge").chmod(0o755)
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs" / page).read_text())
     assert len(blocks) > 3

@@ -15,6 +15,12 @@ EXPECTED = {
         "greedy.py": "WA",
         "forgets_to_flush.c": "TLE",
     },
+    "coins-subtasks": {
+        "linear.py": "AC",
+        "quadratic.py": "TLE",
+        "recursive.py": "TLE",
+        "greedy.py": "WA",
+    },
     "fence": {
         "monotone_chain.py": "AC",
         "gift_wrapping.js": "AC",
@@ -33,6 +39,7 @@ EXPECTED = {
 MESSAGES = {
     "coins-strategy": ("greedy_moves.py", "move 1 (L) costs its player 7"),
     "coins-interactive": ("forgets_to_flush.c", "flush"),
+    "coins-subtasks": ("greedy.py", "expected '4', got '3'"),
     "fence": ("too_few_digits.py", "expected '3.414213562', got '3.41'"),
     "tree-diameter": ("forgets_to_reset.cpp", "expected '1', got '3'"),
 }

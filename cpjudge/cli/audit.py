@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 
-from cpjudge.cli import options
+from cpjudge.cli import options, overrides
+from cpjudge.cli.options import COUNT, INTEGER, SECONDS
 from cpjudge.cli.output import command_line, detail_for, text_stream, write_reports
 from cpjudge.cli.session import open_problem, open_session
-from cpjudge.problems.units import parse_integer, parse_seconds
 from cpjudge.report.audit import audit_document, audit_text
-from cpjudge.workflows.audit import AuditOutcome, Options, audit
+from cpjudge.workflows.audit import AuditOptions, AuditOutcome, audit
 
 EXAMPLES = """\
   judge audit                  find wrong programs and bounds that the cases miss
@@ -19,40 +19,25 @@ EXAMPLES = """\
 exit status: 0 no hole was found, 1 a hole was (even if --fix closed it) or a
 solution is not as expected, 2 bad usage, a broken problem or JE, 130 interrupted"""
 
-_DEFAULTS = Options()
+_DEFAULTS = AuditOptions()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--seconds",
-        type=options.checked(parse_seconds),
-        default=_DEFAULTS.seconds,
-        metavar="S",
-        help="the time to keep to (default: %(default)g)",
-    )
+    add("--seconds", **SECONDS, help="the time to keep to (default: %(default)g)")
     add("--fix", action="store_true", help="add a few cases that close every hole")
-    add(
-        "--rounds",
-        type=options.checked(options.positive),
-        default=_DEFAULTS.rounds,
-        metavar="N",
-        help="small inputs to try on each survivor (default: %(default)s)",
-    )
-    add(
-        "--seed",
-        type=options.checked(parse_integer),
-        default=_DEFAULTS.seed,
-        metavar="N",
-        help="try survivors on other inputs (default: %(default)s)",
-    )
+    add("--rounds", **COUNT, help="small inputs to try on each survivor (default: %(default)s)")
+    add("--seed", **INTEGER, help="try survivors on other inputs (default: %(default)s)")
+    parser.set_defaults(**_DEFAULTS._asdict())
+    options.add_case_options(parser)
+    overrides.add_arguments(parser)
     options.add_problem_options(parser)
     options.add_report_options(parser, "json", "html")
 
 
 def execute(args: argparse.Namespace) -> int:
-    with open_session(args, open_problem(args)) as context:
-        outcome = audit(context, Options(args.seconds, args.rounds, args.seed, args.fix))
+    with open_session(args, open_problem(args), show_warnings=False) as context:
+        outcome = audit(context, AuditOptions(args.seconds, args.rounds, args.seed, args.fix))
     words = ["audit"] if outcome.fix else ["audit", "--fix"]
     for name in ("seconds", "rounds", "seed"):
         if (value := getattr(args, name)) != getattr(_DEFAULTS, name):

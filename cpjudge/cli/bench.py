@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from cpjudge.cli import options
-from cpjudge.cli.options import checked, positive
+from cpjudge.cli import options, overrides
+from cpjudge.cli.options import COUNT, SECONDS
 from cpjudge.cli.output import (
     command_line,
     detail_for,
@@ -18,16 +18,16 @@ from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError
 from cpjudge.model import Solution
 from cpjudge.problems.solutions import choose_solutions
-from cpjudge.problems.units import parse_seconds
 from cpjudge.report.bench.document import bench_document
 from cpjudge.report.bench.terminal import bench_text
 from cpjudge.report.failures import Detail
-from cpjudge.workflows.bench import BenchOutcome, Options, bench
+from cpjudge.workflows.bench import BenchOptions, BenchOutcome, bench
 
 EXAMPLES = """\
   judge bench                       every solution, on the largest cases
   judge bench a.cpp b.cpp           is one really faster than the other?
   judge bench --size 5000           on an input of this size, past the bound too
+  judge bench --worst --scale       on the inputs that each finds hardest
   judge bench --scale --html b.html   growth, the largest size that fits, and plots
 
 exit status: 0 all as expected, 1 a solution was not, 2 bad usage, a broken
@@ -38,16 +38,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_solutions(parser)
     add = parser.add_argument
     add("--scale", action="store_true", help="grow the input, and name each solution's growth")
-    add(
-        "--seconds",
-        type=checked(parse_seconds),
-        metavar="S",
-        help="the time to spend (default: 10, or 18 to 36 with --scale)",
-    )
+    add("--seconds", **SECONDS, help="the time to spend (default: 10, or 18 to 36 with --scale)")
     add("--case", action="append", default=[], metavar="GLOB", help="rank on these; may repeat")
-    add("--size", type=checked(positive), metavar="N", help="rank on inputs of this size")
+    add("--size", **COUNT, help="rank on inputs of this size")
     add("--generator", metavar="NAME", help="make inputs with this, for --size and --scale")
+    add("--shape", metavar="WORDS", help="make inputs of this shape, such as 'edges: path'")
+    add(
+        "--worst",
+        action="store_true",
+        help="first look for each solution's worst input, and use it",
+    )
     add("--no-cache", action="store_true", help="find answers again; times are never cached")
+    overrides.add_arguments(parser)
     options.add_problem_options(parser)
     options.add_report_options(parser, "json", "junit", "html")
 
@@ -60,6 +62,10 @@ def execute(args: argparse.Namespace) -> int:
         )
     if args.generator and not (args.scale or args.size):
         raise JudgeError("--generator needs --size or --scale. Add one of them.")
+    if args.worst and (args.size or args.generator or args.shape or args.case):
+        raise JudgeError("--worst chooses the inputs itself. Leave out the option that names some.")
+    if args.shape and (args.generator or args.case):
+        raise JudgeError("--shape makes its own inputs. Leave out --generator and --case.")
     if (args.jobs or 1) > 1:
         warn(["bench runs one program at a time, so -j has no effect."])
     if args.debug:
@@ -67,7 +73,7 @@ def execute(args: argparse.Namespace) -> int:
     args.jobs = 1
     problem = open_problem(args)
     solutions = choose_solutions(problem, args.solutions)
-    wanted = Options(
+    wanted = BenchOptions(
         args.seconds,
         tuple(args.case),
         args.size,
@@ -75,6 +81,8 @@ def execute(args: argparse.Namespace) -> int:
         args.scale,
         named=bool(args.solutions),
         debug=args.debug,
+        shape=args.shape,
+        worst=args.worst,
     )
     with open_session(args, problem) as context:
         outcome = bench(context, solutions, wanted)
@@ -100,8 +108,10 @@ def _detail(args: argparse.Namespace, outcome: BenchOutcome) -> Detail:
             return detail.replay(solution, case)
         typed = args.solutions
         names = [solution_argument(outcome.problem, solution, typed)] if solution else typed
-        source = "--size", str(sizes[case]), "--generator", str(outcome.source)
-        return command_line(args, "bench", *names, *source)
+        if args.worst or not outcome.generator:
+            return command_line(args, "worst", *names)
+        source = ["--shape", args.shape] if args.shape else ["--generator", outcome.generator.name]
+        return command_line(args, "bench", *names, "--size", str(sizes[case]), *source)
 
     return detail._replace(replay=replay)
 

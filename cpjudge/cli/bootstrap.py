@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import os
 import sys
+import tomllib
 import zlib
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
@@ -55,16 +56,14 @@ def provide_dependencies(home: Path) -> None:
 
 
 def requirements_of(pyproject: Path) -> list[str]:
-    """`project.dependencies`, one to a line. Importing `tomllib` would slow every start."""
     try:
-        text = pyproject.read_text(encoding="utf-8")
+        with open(pyproject, "rb") as file:
+            return list(tomllib.load(file)["project"]["dependencies"])
     except OSError as error:
         raise JudgeError(
             f"cannot read {shown_path(pyproject)} ({error.strerror}). "
             "judge.py needs the rest of its checkout beside it."
         ) from None
-    lines = text.partition("\ndependencies = [")[2].partition("\n]")[0].splitlines()
-    return [line.split('"')[1] for line in lines if line.lstrip().startswith('"')]
 
 
 def _unmet(requirements: list[str], folders: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 
 from cpjudge.errors import shown_path
-from cpjudge.problems.starter import FILES, write_starter
+from cpjudge.problems.native.starter import FILES, write_starter
 from cpjudge.report.text import safe
 
 EXAMPLES = """\

@@ -35,7 +35,7 @@ def execute(args: argparse.Namespace) -> int:
         if name not in known:
             hint = did_you_mean(name, known) or f" They are {', '.join(known)}."
             raise JudgeError(f"there is no language called '{name}'.{hint}")
-    chosen = [one for one in problem.languages if one.name in args.names or not args.names]
+    chosen = [each for each in problem.languages if each.name in args.names or not args.names]
     with open_session(args, problem, cached=not outside) as context:
         checks = check_languages(context, chosen)
     ok = all(c.state != "broken" and not (args.names and c.state == "missing") for c in checks)

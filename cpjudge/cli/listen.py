@@ -8,14 +8,16 @@ from pathlib import Path
 
 from cpjudge.cli.options import checked
 from cpjudge.cli.terminal import warn
-from cpjudge.errors import JudgeError, shown_path
-from cpjudge.problems.companion import Task, save_task
+from cpjudge.errors import JudgeError, ProblemError, shown_path
+from cpjudge.problems.companion import Task, add_template, save_task
+from cpjudge.problems.personal import personal_template
 from cpjudge.problems.receiver import PORTS, listening
 from cpjudge.report.text import safe
 
 EXAMPLES = """\
   judge listen                 then click the extension's button on a problem or contest
-  judge listen -C ~/contests   put the folders there"""
+  judge listen -C ~/contests   put the folders there
+  judge listen --template ~/main.cpp   start each problem with a copy of this"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,13 +30,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-C", dest="folder", type=Path, metavar="DIR", help="where folders go (default: here)"
     )
+    parser.add_argument(
+        "--template",
+        type=Path,
+        metavar="FILE",
+        help="copy this into each new problem (default: `template:` in your config.yaml)",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
     home = (args.folder or Path()).absolute()
     if home.exists() and not home.is_dir():
         raise JudgeError(f"{args.folder} is a file. Give -C a folder.")
-    with listening(args.port, lambda task: _receive(task, home), _report_refusal) as port:
+    template = args.template.expanduser() if args.template else personal_template()
+    if template and not template.is_file():
+        raise JudgeError(f"there is no file {template}. Give --template a source file.")
+    with listening(args.port, lambda task: _receive(task, home, template), _report_refusal) as port:
         print(f"Listening on localhost:{port} for Competitive Companion. Ctrl-C stops.", flush=True)
         if port not in PORTS:
             print(f"Add {port} to the extension's custom ports.", flush=True)
@@ -42,16 +53,21 @@ def execute(args: argparse.Namespace) -> int:
             signal.pause()
 
 
-def _receive(task: Task, home: Path) -> None:
+def _receive(task: Task, home: Path, template: Path | None) -> None:
     received = save_task(task, home)
     count = len(task.samples)
     facts = ", ".join([f"{count} sample{'s' * (count != 1)}", *task.limits.values()])
     print(safe(f"{shown_path(received.folder)}  ({facts})"), flush=True)
+    try:
+        if template and (copy := add_template(template, received.folder)):
+            print(safe(shown_path(copy)), flush=True)
+    except ProblemError as error:  # The problem itself has arrived.
+        warn([str(error)])
     if received.kept:
         warn([f"kept what was there, though the page differs: {', '.join(received.kept)}"])
     if task.interactive:
-        warn([f"{task.name} is interactive. Its samples are in samples/; it needs an interactor."])
-    if task.uses_files:
+        warn([f"{task.name} is interactive. Its samples are in samples/. Play it: judge --input -"])
+    if task.has_other_files:
         warn([f"{task.name} uses named files on its site. Here, use standard input and output."])
 
 

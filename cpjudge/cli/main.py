@@ -13,21 +13,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from cpjudge.cli import COMMANDS
 from cpjudge.errors import JudgeError
 from cpjudge.version import VERSION
 
-# Each is a module here, with `add_arguments(parser)`, `execute(args)` and `EXAMPLES`.
-COMMANDS = {
-    "run": "judge every solution on every case (the default)",
-    "stress": "find, shrink and save a counterexample",
-    "gen": "print generated inputs, or save them as cases",
-    "bench": "rank solutions by speed, or estimate their growth",
-    "audit": "grade the cases themselves, and close their holes",
-    "init": "start a new problem",
-    "listen": "receive problems from the Competitive Companion extension",
-    "watch": "judge again at every save",
-    "languages": "list the languages, and test their toolchains",
-}
+# `judge NAME` ran the solution of that name before these commands existed, and it still does.
+_YIELD_TO_SOLUTIONS = ("worst", "spec", "add", "export")
 
 
 class _Terminated(BaseException):
@@ -67,6 +58,8 @@ def _prepare_process() -> None:
     gc.set_threshold(100_000)  # Imports and cases make many objects, and almost no garbage.
 
     def terminate(number: int, _: object) -> NoReturn:
+        for repeated in (signal.SIGTERM, signal.SIGHUP):  # A second must not cut clean-up short.
+            signal.signal(repeated, lambda *_: None)
         raise _Terminated(number)
 
     # A shell starts background jobs with SIGINT ignored, but one that is sent is meant.
@@ -107,7 +100,12 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
         print(f"cpjudge {VERSION}")
         return 0
     at = 2 if arguments[:1] == ["-C"] else 0  # As with git, `-C DIR` may come first.
+    is_forced = arguments[at : at + 1] == ["--command"]
+    if is_forced:
+        del arguments[at]
     is_named = len(arguments) > at and arguments[at] in COMMANDS
+    if is_named and not is_forced and arguments[at] in _YIELD_TO_SOLUTIONS:
+        is_named = not _is_a_solution(arguments[at], arguments, home, python)
     name = arguments.pop(at) if is_named else "run"
 
     from cpjudge.cli.options import Parser
@@ -132,6 +130,26 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
 
             write_error_document(args, str(error))
         raise
+
+
+def _is_a_solution(name: str, arguments: list[str], home: Path | None, python: str) -> bool:
+    """Whether the problem has a solution of this name. If so, says how to reach the command."""
+    from cpjudge.cli.loose import find_format
+    from cpjudge.cli.options import Parser
+    from cpjudge.problems.load import load_problem
+    from cpjudge.problems.solutions import solutions_named
+
+    parser = Parser(add_help=False)
+    parser.add_argument("-C", dest="folder", type=Path)
+    parser.set_defaults(home=home)
+    try:
+        problem = load_problem(find_format(parser.parse_known_args(arguments)[0]), python)
+    except JudgeError:
+        return False  # The command says what is wrong.
+    if found := bool(solutions_named(problem, name)):
+        hint = f"For the command, write: judge --command {name}"
+        print(f"Running the solution called {name}. {hint}", file=sys.stderr)
+    return found
 
 
 def _report_system_error(error: OSError) -> int:

@@ -28,7 +28,11 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         unknown = message.partition("unrecognized arguments: ")[2].split()
-        hint = did_you_mean(unknown[0], list(self._option_string_actions)) if unknown else ""
+        hint = (
+            did_you_mean(unknown[0].partition("=")[0], list(self._option_string_actions))
+            if unknown
+            else ""
+        )
         raise JudgeError(f"{message.rstrip('.')}.{hint or f' See: {self.prog} --help'}")
 
 
@@ -50,6 +54,12 @@ def positive(text: str) -> int:
     return number
 
 
+# Keywords for `add_argument`, by the kind of value.
+SECONDS: dict[str, Any] = {"type": checked(parse_seconds), "metavar": "S"}
+INTEGER: dict[str, Any] = {"type": checked(parse_integer), "metavar": "N"}
+COUNT: dict[str, Any] = {"type": checked(positive), "metavar": "N"}
+
+
 def add_solutions(parser: argparse.ArgumentParser, default: str = "all") -> None:
     parser.add_argument(
         "solutions",
@@ -57,25 +67,41 @@ def add_solutions(parser: argparse.ArgumentParser, default: str = "all") -> None
         metavar="SOLUTION",
         help=f"a name in solutions/, or the path of any file (default: {default})",
     )
+    add_case_options(parser)
+    add_group(parser)
+
+
+def add_group(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--group", metavar="NAME", help="keep to this group's cases and bounds")
+
+
+def add_case_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--tests", type=Path, metavar="DIR", help="take the cases from this folder or .zip file")
+    add(
+        "--reference",
+        metavar="FILE",
+        help="this program's output is the answer where none is given",
+    )
+
+
+def add_verbose(parser: argparse.ArgumentParser, job: str) -> None:
+    parser.add_argument("-v", "--verbose", action="store_true", help=job)
 
 
 def add_problem_options(parser: argparse.ArgumentParser) -> None:
     """`-C`, and all that `open_session` reads about limits and where programs run."""
-    add_folder_option(parser)
+    parser.add_argument(
+        "-C", dest="folder", type=Path, metavar="DIR", help="the problem's folder or package"
+    )
     add = parser.add_argument_group("running").add_argument
-    add("-j", "--jobs", type=checked(positive), metavar="N", help="programs to run at once")
-    add("--time-limit", type=checked(parse_seconds), metavar="S", help="CPU time, as 2 or 500ms")
+    add("-j", "--jobs", **COUNT, help="programs to run at once")
+    add("--time-limit", **SECONDS, help="CPU time, as 2 or 500ms")
     add("--memory-limit", type=checked(parse_mib), metavar="MIB", help="memory, as 256 or 1GB")
     add("--cold", action="store_true", help="start a real Python interpreter for every run")
     add("--debug", action="store_true", help="build C and C++ with sanitizers")
     add("--sandbox", action="store_true", help="confine every program with bubblewrap")
     add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
-
-
-def add_folder_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-C", dest="folder", type=Path, metavar="DIR", help="the problem's folder or package"
-    )
 
 
 def add_report_options(parser: argparse.ArgumentParser, *kinds: str) -> None:

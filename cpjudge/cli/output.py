@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import json
 import os
 import shlex
@@ -14,16 +15,21 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from cpjudge.blob import Blob
+from cpjudge.cli import COMMANDS, overrides
 from cpjudge.cli.options import report_files
-from cpjudge.cli.terminal import style_for
+from cpjudge.cli.terminal import height_of, is_lively, style_for
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.execution.store import cache_folder, forget_unused, make_section
 from cpjudge.files import write_atomically
 from cpjudge.model import Problem, Solution
 from cpjudge.report.failures import Detail
+from cpjudge.report.screen import Screen, rows_of
+from cpjudge.trials.context import Context
 
 # A report replaces an earlier one, but `judge --json a.cpp` must not replace the user's work.
 _PRECIOUS = (".yaml", ".yml", ".in", ".ans", ".h", ".hpp", ".md", ".toml")
+_KEPT_AS = {"input": ".in", "expected": ".ans", "output": ".out"}
+_USUAL_ROWS = 24
 
 
 def text_stream(args: argparse.Namespace) -> TextIO:
@@ -77,22 +83,22 @@ def command_line(args: argparse.Namespace, *words: str) -> str:
     options = ["-C", str(args.folder)] if args.folder else []
     for flag, value in (("--time-limit", args.time_limit), ("--memory-limit", args.memory_limit)):
         options += [flag, f"{value:g}"] if value else []
+    for flag in ("tests", "reference", "group"):
+        options += [f"--{flag}", str(value)] if (value := getattr(args, flag, None)) else []
     options += ["--cluster", args.cluster] if args.cluster else []
     options += [f"--{flag}" for flag in ("cold", "debug", "sandbox") if getattr(args, flag)]
-    return " ".join(map(_quoted, [*start, *words, *options]))
+    return " ".join(map(_quoted, [*start, *words, *options, *overrides.as_typed(args)]))
 
 
 def solution_argument(problem: Problem, solution: Solution, typed: Sequence[str]) -> str:
     """How to name the solution on a command line. `typed` is what the user named."""
-    from cpjudge.cli.main import COMMANDS
-
     name = solution.name
     if solution not in problem.solutions:
         ends = os.path.basename(name)
-        paths = [one for one in typed if os.path.basename(os.path.abspath(one)) == ends]
+        paths = [word for word in typed if os.path.basename(os.path.abspath(word)) == ends]
         return name if os.sep in name or not paths else paths[0]
     if name.startswith("-") or name in COMMANDS or os.path.lexists(name):
-        path = problem.root / "solutions" / name
+        path = problem.format.solution_path(name)
         return os.path.join(os.curdir, shown_path(path)) if path.exists() else name
     return name
 
@@ -101,11 +107,12 @@ def detail_for(args: argparse.Namespace, problem: Problem) -> Detail:
     """How failures are shown for this command line."""
     typed = getattr(args, "solutions", [])
 
+    @functools.cache
     def keep(blob: Blob, label: str) -> str:
-        cache = cache_folder(problem.root, trusted=not problem.sandbox)
+        cache = cache_folder(problem.root, trusted=problem.may_hold_cache)
         if cache is None:
             return ""
-        path = cache / "texts" / f"{label}-{blob.digest[:8]}.txt"
+        path = cache / "texts" / f"{blob.digest[:8]}{_KEPT_AS.get(label, '.txt')}"
         try:
             forget_unused(make_section(path.parent))
             write_atomically(path, blob.chunks())
@@ -118,7 +125,38 @@ def detail_for(args: argparse.Namespace, problem: Problem) -> Detail:
         selector = [f"--case={case}"] if case.startswith("-") else ["--case", case]
         return command_line(args, *names, *selector)
 
-    return Detail(style_for(text_stream(args), getattr(args, "format", None)), keep, replay)
+    detail = Detail(style_for(text_stream(args), getattr(args, "format", None)), keep, replay)
+    return detail.in_full() if getattr(args, "verbose", False) else detail
+
+
+def screen_for(args: argparse.Namespace, rows_used: int, even_in_a_pipe: bool) -> Screen | None:
+    """The room that a failure should fit in. None if the user asks for more, or keeps a log."""
+    stream = text_stream(args)
+    wants_more = args.verbose or getattr(args, "grid", False) or args.format not in (None, "simple")
+    if wants_more or not (stream.isatty() or even_in_a_pipe):
+        return None
+    is_watched = "child" in args
+    # The next prompt takes a row, and `watch` takes another to say that it waits.
+    return Screen((height_of(stream) or _USUAL_ROWS) - 1 - is_watched, rows_used, is_watched)
+
+
+def show_compiler_warnings(
+    args: argparse.Namespace, context: Context, solutions: Sequence[Solution]
+) -> int:
+    """Those of solutions that were named, or of all with `-v`. Returns the rows that they take."""
+    verbose = getattr(args, "verbose", False)
+    if not (args.solutions or verbose):
+        return 0
+    builds = context.quiet().build(solution.program for solution in solutions).values()
+    rows = 0
+    for log in (build.log for build in builds if build.state == "ready" and build.log):
+        from cpjudge.report.compiler import warnings_text
+
+        if text := warnings_text(log, style_for(sys.stderr), verbose):
+            clear_line = "\r\x1b[K" * is_lively(sys.stderr)  # The progress bar is still there.
+            print(clear_line + text, file=sys.stderr)
+            rows += rows_of(text)
+    return rows
 
 
 def _write(name: str, data: bytes) -> None:

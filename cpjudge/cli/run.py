@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import os
 import sys
+import threading
 from pathlib import Path
 
 from cpjudge.blob import CHUNK_BYTES, Blob
-from cpjudge.cli import options
-from cpjudge.cli.main import COMMANDS
-from cpjudge.cli.output import detail_for, text_stream, write_reports
+from cpjudge.cli import COMMANDS, options, overrides
+from cpjudge.cli.output import (
+    detail_for,
+    screen_for,
+    show_compiler_warnings,
+    text_stream,
+    write_reports,
+)
+from cpjudge.cli.playing import can_play, play_on_terminal
 from cpjudge.cli.session import open_problem, open_session
-from cpjudge.cli.terminal import warn, width_of
+from cpjudge.cli.terminal import width_of
 from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.model import Problem, Solution
-from cpjudge.problems.solutions import choose_solutions
-from cpjudge.problems.text import clean_blob, read_text_blob
+from cpjudge.problems.solutions import NoSuchSolutionError, choose_solutions
 from cpjudge.report.failures import Detail
 from cpjudge.report.run import outputs_text, run_document, run_text
+from cpjudge.text import clean_blob, read_text_blob
+from cpjudge.trials.cached_judge import JudgeOptions
 from cpjudge.workflows.run import RunOutcome, run, run_on_input
 
 EXAMPLES = """\
@@ -26,11 +35,14 @@ EXAMPLES = """\
   judge greedy --case 'edges/*'   one solution on some cases
   judge ~/a.cpp --debug           any file, built with sanitizers
   judge --input my.txt            what each solution prints for one input
+  judge a.cpp --input -           play against it, line by line
   judge stress greedy             the smallest input that breaks it
   judge COMMAND --help            the options of another command
 
 exit status: 0 all as expected, 1 a solution was not, 2 bad usage, a broken
 problem or JE, 130 interrupted"""
+
+_TYPE_THE_INPUT = "Type the input, then Ctrl-D."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--case", action="append", default=[], metavar="GLOB", help="only these cases; may repeat")
     add("--input", metavar="FILE", help="show each output for this input; - reads stdin")
     add("--grid", action="store_true", help="show every solution's result on every case")
+    add("--fail-fast", action="store_true", help="stop each solution at its first failure")
+    options.add_verbose(parser, "show each case's output and stderr, and all warnings")
     add("--no-cache", action="store_true", help="run everything again; builds stay cached")
+    overrides.add_arguments(parser)
     options.add_problem_options(parser)
     options.add_report_options(parser, "json", "junit", "html", "csv")
 
@@ -51,27 +66,35 @@ def execute(args: argparse.Namespace) -> int:
         raise JudgeError("--input and --case cannot be combined. Give one of them.")
     problem = open_problem(args)
     solutions = _choose(problem, args.solutions)
-    given = read_input(args.input) if args.input else None
+    is_played = can_play(args, problem, solutions)
+    given = read_input(args.input, _prompt(problem)) if args.input and not is_played else None
     with open_session(args, problem) as context:
-        if given is None:
-            outcome = run(context, solutions, args.case, named=bool(args.solutions))
+        # The table's library takes 15 ms to load, which the wait for a compiler can hide.
+        threading.Thread(target=importlib.import_module, args=["tabulate"]).start()
+        if is_played:
+            outcome = play_on_terminal(context, solutions[0], named=bool(args.solutions))
+        elif given is None:
+            wanted = JudgeOptions(keep_outputs=args.verbose, fail_fast=args.fail_fast)
+            outcome = run(context, solutions, args.case, bool(args.solutions), wanted)
         else:
             outcome = run_on_input(context, solutions, given, named=bool(args.solutions))
-    show(args, outcome)
+        rows_used = show_compiler_warnings(args, context, solutions)
+    show(args, outcome, rows_used)
     return 2 if outcome.judge_failed else int(not outcome.ok)
 
 
-def show(args: argparse.Namespace, outcome: RunOutcome) -> None:
-    warn(outcome.warnings)
+def show(args: argparse.Namespace, outcome: RunOutcome, rows_used: int) -> None:
     stream = text_stream(args)
     detail = detail_for(args, outcome.problem)
     if args.input:
         print(outputs_text(outcome, detail), file=stream)
     else:
-        print(run_text(outcome, detail, width_of(stream) * args.grid, args.debug), file=stream)
+        screen = screen_for(args, rows_used, even_in_a_pipe=len(outcome.solutions) == 1)
+        grid_width = width_of(stream) * args.grid
+        print(run_text(outcome, detail, grid_width, args.debug, screen), file=stream)
     write_reports(
         args,
-        json=lambda: run_document(outcome, with_outputs=bool(args.input)),
+        json=lambda: run_document(outcome, with_outputs=bool(args.input) or args.verbose),
         junit=lambda: _junit(outcome, detail),
         html=lambda: _html(args, outcome, detail),
         csv=lambda: _csv(outcome),
@@ -99,22 +122,24 @@ def _csv(outcome: RunOutcome) -> str:
 def _choose(problem: Problem, names: list[str]) -> tuple[Solution, ...]:
     try:
         return choose_solutions(problem, names)
-    except JudgeError as error:
-        is_mystery = not os.path.exists(names[0]) and "Did you mean" not in str(error)
-        if (
-            is_mystery
-            and (hint := did_you_mean(names[0], list(COMMANDS)))
-            and names[0] in str(error)
-        ):
+    except NoSuchSolutionError as error:
+        is_mystery = error.name == names[0] and not error.has_guess
+        if is_mystery and (hint := did_you_mean(names[0], list(COMMANDS))):
             raise JudgeError(
                 f"there is no command or solution called '{names[0]}'.{hint}"
             ) from None
         raise
 
 
-def read_input(name: str) -> Blob:
+def _prompt(problem: Problem) -> str:
+    if problem.rules.interactor:
+        return "Type the interactor's input, then Ctrl-D. To play it yourself, name one solution."
+    return _TYPE_THE_INPUT
+
+
+def read_input(name: str, prompt: str = _TYPE_THE_INPUT) -> Blob:
     if name != "-":
         return read_text_blob(Path(name))
     if sys.stdin.isatty():
-        print("Type the input, then Ctrl-D.", file=sys.stderr)
+        print(prompt, file=sys.stderr)
     return clean_blob(Blob.of_chunks(iter(lambda: os.read(0, CHUNK_BYTES), b"")))

@@ -4,45 +4,37 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import dataclasses
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
+from cpjudge.cli.loose import find_format, guess_roles, with_named_programs
 from cpjudge.cli.output import check_report_files
+from cpjudge.cli.overrides import with_overrides
 from cpjudge.cli.terminal import ProgressBar, warn
-from cpjudge.errors import JudgeError
+from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.builds import Settings
 from cpjudge.execution.commands import stack_mib, wanted_stack_mib
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner, Runner
 from cpjudge.model import Problem
-from cpjudge.problems.load import find_problem, load_problem
-from cpjudge.workflows.context import Context, settings_for
+from cpjudge.problems.load import load_problem
+from cpjudge.trials.context import Context, settings_for
 from cpjudge.workflows.run import with_measured_time_limit
-
-
-def problem_folder(args: argparse.Namespace) -> Path:
-    """`-C DIR`, else the nearest problem at or above the current folder, else judge.py's."""
-    folder: Path | None = args.folder or find_problem(Path.cwd()) or args.home
-    if folder is None and getattr(args, "input", None):
-        return Path.cwd()
-    if folder is None:
-        raise JudgeError(
-            "there is no problem in this folder or above it. Name one with -C DIR, or start one "
-            "with: judge init DIR"
-        )
-    return folder
 
 
 def open_problem(args: argparse.Namespace) -> Problem:
     """The problem, with the command line's limits. Prints its warnings."""
     check_report_files(args)
-    problem = load_problem(problem_folder(args), args.python)
+    problem = load_problem(find_format(args), args.python)
+    if getattr(args, "guesses_roles", False):
+        guess_roles(args, problem)
+    problem = with_overrides(with_named_programs(problem, args), args)
+    problem = problem.with_options(args.time_limit, args.memory_limit, sandbox=args.sandbox)
+    if getattr(args, "group", None) is not None:
+        from cpjudge.problems.groups import group_named, narrowed
+
+        problem = narrowed(problem, group_named(problem, args.group))
     limits = problem.limits
-    limits = limits._replace(
-        time_s=args.time_limit or limits.time_s, memory_mib=args.memory_limit or limits.memory_mib
-    )
     warn(problem.warnings)
     if stack_mib(limits) < wanted_stack_mib(limits):
         warn(
@@ -51,29 +43,28 @@ def open_problem(args: argparse.Namespace) -> Problem:
                 "deep recursion may crash here and pass elsewhere."
             ]
         )
-    return dataclasses.replace(
-        problem,
-        limits=limits,
-        time_rule=None if args.time_limit else problem.time_rule,
-        sandbox=problem.sandbox or args.sandbox,
-    )
+    return problem
 
 
 @contextlib.contextmanager
 def open_session(
-    args: argparse.Namespace, problem: Problem, cached: bool = True
+    args: argparse.Namespace, problem: Problem, cached: bool = True, show_warnings: bool = True
 ) -> Iterator[Context]:
-    """However the block ends, nothing is left running and the progress bar is gone."""
+    """However the block ends, nothing is left running and the progress bar is gone.
+
+    Then the warnings are printed, unless the command's own report is to show them.
+    """
     settings = settings_for(problem, cached)._replace(cold=args.cold, debug=args.debug)
     cache = Cache(settings.cache, may_read=not getattr(args, "no_cache", False))
-    progress = ProgressBar()
+    progress, warnings = ProgressBar(), Warnings(problem.warnings)
     with contextlib.closing(_runner(args, settings)) as runner:
         warn(early := runner.warnings)
         try:
-            yield with_measured_time_limit(Context(problem, runner, cache, progress))
+            yield with_measured_time_limit(Context(problem, runner, cache, progress, warnings))
         finally:
             progress.clear()
         warn(runner.warnings[len(early) :])  # A cluster learns of some only as it works.
+        warn(each for each in warnings if show_warnings and each not in problem.warnings)
 
 
 def _runner(args: argparse.Namespace, settings: Settings) -> Runner:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from cpjudge.report.text import Style, safe
-from cpjudge.workflows.context import Progress
+from cpjudge.trials.context import Progress
 
 _BAR_WIDTH = 24
 _REDRAW_S = 0.08
@@ -33,6 +33,14 @@ def width_of(stream: TextIO) -> int:
         return os.get_terminal_size(stream.fileno()).columns or 80
     except (OSError, ValueError):
         return 80
+
+
+def height_of(stream: TextIO) -> int:
+    """Zero if it is unknown."""
+    try:
+        return os.get_terminal_size(stream.fileno()).lines
+    except (OSError, ValueError):
+        return 0
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -19,11 +19,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cpjudge.cli import run
+from cpjudge.cli.loose import find_format, other_named_paths
 from cpjudge.cli.options import report_files
 from cpjudge.cli.output import check_report_files, text_stream
-from cpjudge.cli.session import problem_folder
-from cpjudge.cli.terminal import style_for
+from cpjudge.cli.overrides import checker_path
+from cpjudge.cli.terminal import is_lively, style_for
 from cpjudge.errors import JudgeError, shown_path
+from cpjudge.problems.format import Format
+from cpjudge.problems.personal import config_file
 from cpjudge.problems.watchlist import watchlist
 from cpjudge.report.text import safe
 
@@ -38,6 +41,7 @@ _CHILD = (
 )
 _QUIET_MS = 50  # An editor's save is several events; they end when this passes with none.
 _PATIENCE_S = 5
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,18 +55,25 @@ def execute(args: argparse.Namespace) -> int:
     if args.input == "-":
         raise JudgeError("standard input can be read only once. Give --input a file to watch.")
     check_report_files(args)
-    root = Path(os.path.abspath(problem_folder(args)))
-    if not root.exists():
+    if args.folder and not args.folder.exists():
         raise JudgeError(f"there is no folder {args.folder}. Give -C a problem's folder.")
+    format = find_format(args)
     while True:
-        if changed := _run_until_changed(args, root):
-            _say(args, f"\n{time.strftime('%H:%M:%S')} {shown_path(changed)} changed", "bold")
+        with contextlib.suppress(JudgeError):  # The run itself says what is wrong.
+            format = find_format(args)
+        if changed := _run_until_changed(args, format):
+            # An old verdict on the screen could be taken for the new one.
+            stream = text_stream(args)
+            print(_CLEAR_SCREEN if is_lively(stream) else "\n", end="", file=stream)
+            _say(args, f"{time.strftime('%H:%M:%S')} {shown_path(changed)} changed", "bold")
 
 
-def _run_until_changed(args: argparse.Namespace, root: Path) -> Path | None:
+def _run_until_changed(args: argparse.Namespace, format: Format) -> Path | None:
     import watchfiles
 
-    watched = watchlist(root, args.solutions, [Path(args.input)] if args.input else [])
+    others = other_named_paths(args) + ([Path(args.input)] if args.input else [])
+    others += filter(None, [checker_path(args), config_file() if config_file().exists() else None])
+    watched = watchlist(format, args.solutions, others)
     reports = {os.path.realpath(name) for name in report_files(args).values()}
     batches = watchfiles.watch(
         *watched.folders(),

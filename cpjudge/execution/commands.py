@@ -46,13 +46,13 @@ def stack_mib(limits: Limits) -> int:
     return wanted if hard == resource.RLIM_INFINITY else max(1, min(wanted, hard // MIB))
 
 
-def limit_values(limits: Limits, frugal: bool = False) -> dict[str, str]:
-    """`frugal` tells a runtime that it has less, so that it collects its garbage sooner."""
+def limit_values(limits: Limits, small_heap: bool = False) -> dict[str, str]:
+    """`small_heap` tells a runtime that it has less, so that it collects its garbage sooner."""
     # A runtime must at least start; going past a small limit is then an honest MLE.
     memory_mib = max(math.ceil(limits.memory_mib), _RUNTIME_MIB)
     heap_mib = max(memory_mib - _RUNTIME_MIB, 32)
     return {
-        "memory_mib": str(heap_mib if frugal else memory_mib),
+        "memory_mib": str(heap_mib if small_heap else memory_mib),
         "heap_mib": str(heap_mib),
         "stack_mib": str(stack_mib(limits)),
         "stack_kib": str(stack_mib(limits) * 920),

@@ -1,6 +1,6 @@
-"""Finding the local headers and modules that a source file uses.
+"""Finding the local headers and modules that must go with a source file to a sandbox or a worker.
 
-The patterns err toward finding too much, which only costs a rerun.
+The patterns err toward finding too much. The cache does not rest on them: see `reads.py`.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -27,6 +27,7 @@ _REQUIRE = (
     rb"""(?:\b(?:require|import)\s*\(|\b(?:from|import)(?=\s*["']))\s*"""
     rb"""(?:["'`]([^"'`$\n]+)["'`](?!\s*\+))?"""
 )
+_NODE_FINDS_ITSELF = rb"__dirname|__filename|import\.meta|require\.resolve|argv\[1\]"
 _NODE_MODULES = {"fs", "readline", "util", "assert", "os", "path", "process", "stream", "events"}
 _NODE_MODULES |= {"buffer", "crypto", "perf_hooks", "worker_threads", "child_process", "v8"}
 _RUST_MOD = rb'\bmod\s+(\w+)\s*;|(?:\bpath\s*=|\binclude\w*!\s*\()\s*"([^"\n]+)"'
@@ -48,13 +49,14 @@ def add_dependencies(
     if scan is None:
         # An unknown interpreter may load anything; a build's products are checked by content.
         return bool(language.family or language.build), used
-    sealed = True
-    unread = [file for file in contents if file == main or file.suffix in language.extensions]
+    has_all_files = True
+    endings = (*language.extensions, *([".c"] if language.family == "c" else []))
+    unread = [file for file in contents if file == main or file.suffix in endings]
     while unread:
         file = unread.pop()
         for found in scan(file, contents[file], main.parent, language):
             if found is None or len(contents) > _MOST_FILES:
-                sealed = False
+                has_all_files = False
             elif standard_first and found.parent == main.parent and is_standard_name(found.name):
                 continue
             elif (found := Path(os.path.normpath(found))) not in used and os.path.isfile(found):
@@ -62,26 +64,7 @@ def add_dependencies(
                 unread.append(found)
                 if found not in contents:
                     contents.update(read([found], main))
-    return sealed, used
-
-
-def files_read(depfile: Path, language: Language, tools: Iterable[str]) -> list[str]:
-    """What a compiler says it read, and what its flags may name, less the toolchain's own."""
-    text = os.fsdecode(depfile.read_bytes()) if depfile.is_file() else ""
-    rule = text.replace("\\\n", " ").partition("\n")[0].rpartition(": ")[2]
-    words = re.findall(r"(?:\\.|[^\s\\])+", rule)
-    names = [re.sub(r"\\(.)", r"\1", word).replace("$$", "$") for word in words]
-    folders, libraries = _flag_values(language, "-L"), _flag_values(language, "-l")
-    names += [
-        f"{d}/lib{name}.{kind}" for d in folders for name in libraries for kind in ("a", "so")
-    ]
-    names += [re.sub(r"^-[\w-]+[:=]", "", flag) for flag in language.flags]
-    own = (
-        "/usr/include/",
-        "/usr/lib/",
-        *(f"{Path(t).resolve().parent.parent}/lib/" for t in tools),
-    )
-    return [name for name in names if not name.startswith(own)]
+    return has_all_files, used
 
 
 def _flag_values(language: Language, *options: str) -> list[str]:
@@ -112,15 +95,18 @@ def shadows_standard_module(folder: Path) -> bool:
         names = os.listdir(folder)
     except OSError:
         return False
-    return any(map(is_standard_name, names))
+    return any(
+        name.endswith((".py", ".pyc", ".so")) or os.path.isfile(folder / name / "__init__.py")
+        for name in names
+        if name.partition(".")[0] in sys.stdlib_module_names
+    )
 
 
 def is_standard_name(file_name: str) -> bool:
     return file_name.endswith(".py") and file_name[:-3] in sys.stdlib_module_names
 
 
-def _c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
-    # The compiler's own list catches what this misses, but covers only its last source file.
+def c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
     searched = [*language.include, *_flag_values(language, "-iquote", "-I", "-isystem")]
     for variable in ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"):
         searched += filter(None, os.environ.get(variable, "").split(os.pathsep))
@@ -155,7 +141,11 @@ def _module_places(stem: Path) -> tuple[Path, ...]:
 
 
 def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
-    if b"__dirname" in text:
+    # Node follows a link before it looks for neighbours, which a copy of the file would not do.
+    is_linked = file.resolve() != Path(
+        os.path.normpath(home.resolve() / os.path.relpath(file, home))
+    )
+    if is_linked or re.search(_NODE_FINDS_ITSELF, text):
         yield None
     for name in map(os.fsdecode, re.findall(_REQUIRE, text)):
         if name.startswith((".", "/")):
@@ -176,7 +166,7 @@ def _rust_modules(file: Path, text: bytes, home: Path, language: Language) -> Fo
 
 
 _SCANNERS: dict[str, Callable[[Path, bytes, Path, Language], Found]] = {
-    "c": _c_headers,
+    "c": c_headers,
     "python": _python_modules,
     "javascript": _node_modules,
     "rust": _rust_modules,

@@ -16,7 +16,7 @@ _SAFE_TO_PRELOAD = frozenset(
 )
 
 # Ways to see the launcher's frame, modules or objects, or the hash seed that its forks share.
-_LOOKS_INWARD = (
+_INSPECTS_INTERPRETER = (
     rb"\b(?:_getframe|_current_frames|f_back|inspect|(?:print|extract|format|walk)_stack|stack_info"
     rb"|stacklevel|faulthandler|settrace|setprofile|monitoring|addaudithook|tracemalloc|weakref"
     rb"|ctypes|get_objects|get_referrers|get_freeze_count|path_importer_cache|__subclasses__"
@@ -24,6 +24,21 @@ _LOOKS_INWARD = (
 )
 _LARGEST_SOURCE_BYTES = 1 << 18  # Compiling more would leave the launcher large.
 _PLAIN_RUN = ("{interpreter}", "{flags}", "{source}")
+_MAY_HASH = rb"\b(?:set|frozenset|hash|__hash__|eval|literal_eval|keys|items)\b|\{"
+
+
+def may_depend_on_hash_seed(program: Program) -> bool:
+    """Whether a Python program might show the order of a set, or the hash of a string."""
+    if program.language.family != "python":
+        return False
+    sources = [
+        data for name, data in program.files if name == program.entry or name.endswith(".py")
+    ]
+    if program.has_all_files and any(re.search(_MAY_HASH, source) for source in sources):
+        from cpjudge.execution.set_order import may_show_hashes
+
+        return may_show_hashes(sources)
+    return not program.has_all_files
 
 
 def preload_for(program: Program) -> tuple[str, ...] | None:
@@ -32,7 +47,7 @@ def preload_for(program: Program) -> tuple[str, ...] | None:
     if language.flags or language.run != _PLAIN_RUN or len(program.text) > _LARGEST_SOURCE_BYTES:
         return None
     texts = [data for name, data in program.files if name.endswith(language.extensions)]
-    if any(re.search(_LOOKS_INWARD, text) for text in [program.text, *texts]):
+    if any(re.search(_INSPECTS_INTERPRETER, text) for text in [program.text, *texts]):
         return None
     try:
         program.text.decode()

@@ -15,7 +15,9 @@ BUILD_PLACEHOLDERS = frozenset(
     {"compiler", "interpreter", "source", "sources", "flags", "include", "binary", "build"}
     | {"depfile", "main"}
 )
-RUN_PLACEHOLDERS = BUILD_PLACEHOLDERS | {"memory_mib", "heap_mib", "stack_mib", "stack_kib"}
+RUN_PLACEHOLDERS = BUILD_PLACEHOLDERS.union(
+    ("memory_mib", "heap_mib", "stack_mib", "stack_kib", "shared_classes")
+)
 
 
 @functools.cache
@@ -43,4 +45,8 @@ def language_of(path: Path, languages: Iterable[Language]) -> Language | None:
 def _frozen(value: Any) -> Any:
     if isinstance(value, dict):
         return tuple(value.items())
-    return tuple(value) if isinstance(value, list) else value
+    if isinstance(value, list):  # A list inside a list is a shared part of it.
+        return tuple(
+            word for item in value for word in (item if isinstance(item, list) else [item])
+        )
+    return value

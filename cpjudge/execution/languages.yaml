@@ -10,6 +10,7 @@
 # and in `run` and `env` only:
 #   {memory_mib} {heap_mib}    the memory limit; that, less room for a runtime
 #   {stack_mib} {stack_kib}    the stack's size; that, less a tenth
+#   {shared_classes}           flags that give a JVM an archive of its classes, if it has none
 #
 # `self_test` prints the sum of two integers. `empty_program` does nothing, so its time is the
 # language's start-up: reading input can cost a JVM as much again as starting does.
@@ -23,7 +24,7 @@ python:
   build: &syntax_check
     - "{interpreter}"
     - -ESc
-    - import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
+    - import sys; sys.tracebacklimit = 0; [compile(open(p, 'rb').read(), p, 'exec') for p in sys.argv[1:]]
     - "{source}"
   run: ["{interpreter}", "{flags}", "{source}"]
   out_of_memory: &memory_error ['^[\w.]*MemoryError\b.*\s*\Z']
@@ -57,7 +58,7 @@ c:
   family: c
   comments: &slashes ["//", "/*", "*"]
   compiler: gcc
-  flags: [-O2, -std=gnu17]
+  flags: [-O2, -std=gnu17, -Wall, -Wno-unused-result]
   debug_flags: &sanitizers
     [-g, -O1, "-fsanitize=address,undefined", -fno-sanitize-recover=all, -fno-omit-frame-pointer,
      -D_GLIBCXX_ASSERTIONS]
@@ -66,7 +67,7 @@ c:
      "{flags}", -pthread, -lm]
   run: ["{binary}"]
   env: &asan
-    ASAN_OPTIONS: detect_leaks=0:print_legend=0:quarantine_size_mb=32
+    ASAN_OPTIONS: detect_leaks=0:print_legend=0:quarantine_size_mb=32:handle_abort=1:handle_sigill=1
     UBSAN_OPTIONS: print_stacktrace=1
   uncaught: &sanitizer_report ['^SUMMARY: \w+Sanitizer', ': runtime error: ']
   version: ["{compiler}", --version]
@@ -82,12 +83,15 @@ cpp:
   family: c
   comments: *slashes
   compiler: g++
-  flags: [-O2, -std=gnu++20]
+  # C++20, by the name that gcc 9 knows too.
+  flags: [-O2, -std=gnu++2a, -Wall, -Wno-sign-compare, -Wno-unused-result]
   debug_flags: *sanitizers
   build: *gcc
   run: ["{binary}"]
   env: *asan
-  out_of_memory: ["^terminate called after throwing an instance of 'std::bad_alloc'"]
+  out_of_memory:
+    - "^terminate called after throwing an instance of 'std::bad_alloc'"
+    - '^(libc\+\+abi(\.dylib)?: )?terminating .*uncaught exception of type std::bad_alloc'
   uncaught: *sanitizer_report
   version: ["{compiler}", --version]
   install: apt install g++
@@ -105,12 +109,20 @@ java:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, -encoding, UTF-8, -proc:none,
           "{flags}", -d, "{build}", "{sources}"]
-  # The heap starts well inside the limit and grows slowly, so that little garbage stays resident.
-  # A small young generation leaves the rest free for one large array.
-  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-XX:MaxRAM={memory_mib}m",
-        -XX:InitialRAMPercentage=40, -XX:MinHeapFreeRatio=20,
-        "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
-        -cp, "{build}", "{main}"]
+  run:
+    - &jvm_start
+      ["{interpreter}", -XX:+IgnoreUnrecognizedVMOptions, -XX:+DisplayVMOutputToStderr,
+       # The heap starts well inside the limit and grows slowly, so that little garbage stays
+       # resident. A small young generation leaves the rest free for one large array.
+       -XX:+UseSerialGC, -Xmn24m, "-XX:MaxRAM={memory_mib}m", -XX:InitialRAMPercentage=40.0,
+       -XX:MinHeapFreeRatio=20, "-Xmx{memory_mib}m", "-Xss{stack_mib}m",
+       # A quicker start: shared classes are mapped as they are, no cgroup is read, and code that
+       # runs only at the start is not compiled. Hot code reaches the optimising compiler as usual.
+       -XX:-UsePerfData, -XX:+UnlockDiagnosticVMOptions, -XX:ArchiveRelocationMode=0,
+       "{shared_classes}", -XX:-UseContainerSupport, -XX:Tier3InvocationThreshold=1000,
+       -XX:Tier3MinInvocationThreshold=500, -XX:Tier3CompileThreshold=4000,
+       -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8]
+    - [-cp, "{build}", "{main}"]
   out_of_memory: &jvm ['^(Exception in thread ".*" |Caused by: )java\.lang\.OutOfMemoryError']
   uncaught: &jvm_exception ['Exception in thread "', '^Error: .*[Mm]ain (class|method)']
   version: ["{compiler}", -version]
@@ -173,7 +185,7 @@ rust:
   comments: *slashes
   compiler: rustc
   flags: [-O, --edition=2021]
-  build: ["{compiler}", --crate-name, program, --cfg, ONLINE_JUDGE, "{flags}",
+  build: ["{compiler}", --crate-name, program, --cfg=ONLINE_JUDGE, "{flags}",
           "--emit=link,dep-info", --out-dir, "{build}", "{source}"]
   run: ["{binary}"]
   out_of_memory: ['^memory allocation of \d+ bytes failed']
@@ -194,7 +206,9 @@ go:
   family: go
   comments: *slashes
   compiler: go
-  build: ["{compiler}", build, "{flags}", -o, "{binary}", "{sources}"]
+  # `solution` is the module of a program with no go.mod. Its packages get the newest language.
+  build: ["{compiler}", build, -gcflags=solution/...=-lang=, "{flags}", -o, "{binary}",
+          "{sources}"]
   run: ["{binary}"]
   env: {GOTOOLCHAIN: local, GOPROXY: "off", GOWORK: "off", CGO_ENABLED: "0",
         GOMEMLIMIT: "{heap_mib}MiB"}
@@ -223,10 +237,7 @@ kotlin:
   interpreter: java
   build: ["{compiler}", -J-XX:+UseSerialGC, -J-XX:TieredStopAtLevel=1, "{flags}", -include-runtime,
           -d, "{binary}.jar", "{sources}"]
-  run: ["{interpreter}", -XX:+UseSerialGC, -XX:-UsePerfData, -Xmn24m, "-XX:MaxRAM={memory_mib}m",
-        -XX:InitialRAMPercentage=40, -XX:MinHeapFreeRatio=20,
-        "-Xmx{memory_mib}m", "-Xss{stack_mib}m", -DONLINE_JUDGE=true, -Dfile.encoding=UTF-8,
-        -cp, "{binary}.jar", "{main}"]
+  run: [*jvm_start, -cp, "{binary}.jar", "{main}"]
   out_of_memory: *jvm
   uncaught: *jvm_exception
   version: ["{compiler}", -version]

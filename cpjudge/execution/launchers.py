@@ -6,21 +6,23 @@ import _socket
 import contextlib
 import marshal
 import os
+import re
 import struct
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cpjudge.blob import CHUNK_BYTES, Blob
-from cpjudge.execution.launcher import supervise, system, wire
+from cpjudge.execution.launcher import observe, supervise, system, wire
+from cpjudge.execution.sandbox import Mounts, Sandbox
+from cpjudge.files import remove_folder, temporary_folder
 from cpjudge.model import MIB, Execution
 
-if TYPE_CHECKING:
-    from cpjudge.execution.sandbox import Cell, Sandbox
-
 START_SCRIPT = str(Path(__file__).with_name("launcher") / "start.py")
+# An argument that starts so names a path in the scratch folder, if the request collects files.
+SCRATCH = "\0scratch/"
 
 # Settings of the user's shell that would change a verdict.
 _NOT_INHERITED = frozenset(
@@ -30,6 +32,12 @@ _NOT_INHERITED = frozenset(
     | {"NODE_EXTRA_CA_CERTS"}  # Node reads the certificates at each start, on the solution's time.
 )
 _PYTHON_SETTINGS_KEPT = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
+# These differ from one terminal or command to the next. What programs do see is in every cache key.
+_OF_THE_SESSION = (
+    r"_|PWD|SHLVL|COLUMNS|LINES|NO_COLOR|TMPDIR|LC_ALL|M(AKE)?FLAGS|MAKELEVEL|CPJUDGE_CACHE|GPG_TTY"
+    r"|(COLOR)?TERM|TMUX|STY|WINDOW(ID)?|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_SESSION_ID|WSL_INTEROP"
+    r"|(TERM|ITERM|TMUX|SSH|VSCODE|KITTY|KONSOLE|ALACRITTY|GNOME_TERMINAL|WT|DASK)_.*"
+)
 
 
 class LaunchError(Exception):
@@ -49,7 +57,9 @@ class Profile(NamedTuple):
     env: tuple[tuple[str, str], ...] = ()
     piped: bool = False  # A warm interpreter remembers what kind of files its streams were.
     role: str = ""  # Tells apart two launchers that must run at the same time.
-    cell: Cell | None = None
+    mounts: Mounts | None = None
+    observed: bool = False  # It logs what its programs read.
+    most_runs: float = float("inf")  # After this many, it is replaced.
 
 
 class Bounds(NamedTuple):
@@ -67,8 +77,12 @@ class Request(NamedTuple):
     bounds: Bounds
     env: tuple[tuple[str, str], ...] = ()
     folder: str = ""  # Where it runs; by default the launcher's scratch folder.
-    warm_digest: str = ""  # Set to fork the warm interpreter for the script `arguments[1]`.
+    script: tuple[str, bytes] | None = None  # A path and source to run in a warm fork.
     collect: tuple[str, ...] = ()  # Files to fetch from the scratch folder afterwards.
+    link_from: str = ""  # A folder whose entries the scratch folder gets links to.
+    input_name: str = ""  # A file in the scratch folder that gets a copy of stdin.
+    output_name: str = ""  # One that replaces stdout, if the program writes anything to it.
+    unpack_from: str = ""  # A file with an earlier run's `WHOLE_FOLDER`, to start from.
 
 
 class Launcher:
@@ -76,21 +90,32 @@ class Launcher:
 
     def __init__(self, profile: Profile, sandbox: Sandbox | None = None) -> None:
         self.spent = False  # It must not be used again.
+        self.runs = 0
         self._release = contextlib.ExitStack()
+        self._log = system.anonymous_file() if profile.observed else -1
+        self._untaken = b""
+        self._read_at_start: bytes | None = None
         self._socket, theirs = _socket.socketpair()
         interpreter = [profile.python] if profile.python else [sys.executable, "-I", "-S"]
-        if sandbox and profile.cell:
+        if sandbox and profile.mounts:
             self.scratch = sandbox.scratch
-            prefix, environment = self._release.enter_context(sandbox.enclosure(profile.cell))
+            prefix, environment = self._release.enter_context(sandbox.confining(profile.mounts))
         else:
-            self.scratch = private_folder()
+            self.scratch = temporary_folder()
             self._release.callback(remove_folder, self.scratch)
-            prefix, environment = [], _inherited_environment()
+            prefix, environment = [], inherited_environment()
         environment |= {"LC_ALL": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", "TMPDIR": self.scratch}
         # The stack's room is laid out at exec, so the limit has to be set before it.
         shell = ["/bin/sh", "-c", 'ulimit -S -s "$0" && exec "$@"', str(profile.stack_mib * 1024)]
         mode = "warm" if profile.python else "spawn"
-        script = [START_SCRIPT, str(theirs.fileno()), self.scratch, mode, *profile.preload]
+        script = [
+            START_SCRIPT,
+            str(theirs.fileno()),
+            str(self._log),
+            self.scratch,
+            mode,
+            *profile.preload,
+        ]
         streams = subprocess.PIPE if profile.piped else subprocess.DEVNULL
         with contextlib.closing(theirs):
             self._process = subprocess.Popen(
@@ -98,7 +123,7 @@ class Launcher:
                 stdin=streams,
                 stdout=streams,
                 stderr=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
+                pass_fds=[fd for fd in (theirs.fileno(), self._log) if fd >= 0],
                 env=environment | dict(profile.env),
                 cwd="/" if prefix else self.scratch,
                 start_new_session=True,
@@ -109,7 +134,11 @@ class Launcher:
 
     def start(self, request: Request, files: Sequence[int]) -> None:
         """Start a program. `files` are its stdin, its stdout, and one for each name to collect."""
-        fields = (list(request.arguments), tuple(request.bounds), *request[2:])
+        self.runs += 1
+        arguments = list(request.arguments)
+        if request.collect:
+            arguments = [word.replace(SCRATCH, self.scratch + "/") for word in arguments]
+        fields = (arguments, tuple(request.bounds), *request[2:])
         message = wire.frame(wire.RUN, marshal.dumps(fields, 2))
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack(f"{len(files)}i", *files))
         with contextlib.suppress(ConnectionError):  # `receive` reports the death.
@@ -130,18 +159,29 @@ class Launcher:
             kind, body = wire.receive(self.fileno(), most_bytes=2 * wire.STDERR_BYTES)
         except EOFError:
             self.spent = True
-            raise LauncherDiedError(f"the launcher died ({self._last_words()})") from None
+            self._close_log()
+            raise LauncherDiedError(f"the launcher died ({self._last_error()})") from None
         if kind == wire.IDLE:
             return None
         if kind == wire.FAILED:
             raise LaunchError(f"the system could not start {os.fsdecode(body)}")
-        status, stop, cpu_s, wall_s, peak, floor, self.spent = wire.REPORT.unpack_from(body)
-        size = 0 if stdout is None else os.fstat(stdout).st_size
+        report = wire.REPORT.unpack_from(body)
+        status, stop, cpu_s, wall_s, starved_s, written, peak, floor, self.spent = report
+        size = written if stdout is None else os.fstat(stdout).st_size
         kept = size if size <= most_bytes else min(size, CHUNK_BYTES)
         output = Blob() if stdout is None else read_file(stdout, kept)
         stderr = body[wire.REPORT.size :]
         stopped = wire.STOPS[stop]
-        return Execution(status, stopped, cpu_s, wall_s, peak / MIB, floor, output, size, stderr)  # type: ignore[arg-type]
+        figures = cpu_s, wall_s, peak / MIB, floor
+        return Execution(status, stopped, *figures, output, size, stderr, starved_s)  # type: ignore[arg-type]
+
+    def take_log(self) -> bytes:
+        """The records of what the runs since the last call read, in `observe`'s form."""
+        log, self._untaken = self._untaken + self._read_log(), b""
+        if self._read_at_start is None:
+            start, ready, log = log.partition(observe.READY)
+            self._read_at_start = start if ready else observe.UNKNOWN
+        return self._read_at_start + log
 
     def hang_up(self) -> None:
         """Make the launcher kill what it is running, and exit."""
@@ -150,47 +190,41 @@ class Launcher:
 
     def close(self) -> None:
         """Hang up, and wait until nothing that the launcher started is left."""
+        self._untaken += self._read_log()
+        self._close_log()
         self.hang_up()
         if self.spent:
-            # The keeper may have died too. Until it is reaped, its id can name no other session.
+            # The watchdog may have died too. Until it is reaped, its id can name no other session.
             self._wait_for_exit()
             supervise.kill(*system.session_members(self._process.pid))
         with self._process:
             self._socket.close()
         self._release.close()
 
+    def _read_log(self) -> bytes:
+        if self._log < 0 or not (size := os.lseek(self._log, 0, os.SEEK_CUR)):
+            return b""
+        log = os.pread(self._log, size, 0)
+        os.lseek(self._log, 0, os.SEEK_SET)  # The watchdog shares this position.
+        return log if size < observe.MOST_LOG_BYTES else log + observe.UNKNOWN
+
+    def _close_log(self) -> None:
+        if self._log >= 0:
+            os.close(self._log)
+            self._log = -1
+
     def _wait_for_exit(self) -> bytes:
-        """Wait for the end of the launcher's own stderr, which its keeper holds to the last."""
+        """Wait for the end of the launcher's own stderr, which its watchdog holds to the last."""
         assert self._process.stderr is not None
         return self._process.stderr.read()
 
-    def _last_words(self) -> str:
+    def _last_error(self) -> str:
         lines = self._wait_for_exit().decode(errors="replace").strip().splitlines()
         return lines[-1] if lines else "it was killed"
 
     def _tell(self, kind: int) -> None:
         with contextlib.suppress(ConnectionError):
             wire.send(self.fileno(), wire.frame(kind))
-
-
-def private_folder() -> str:
-    """A new temporary folder that only this user can enter."""
-    name = f"cpjudge-{os.urandom(6).hex()}"
-    try:
-        path = os.path.realpath(os.path.join(os.environ.get("TMPDIR") or "/tmp", name))
-        os.mkdir(path, 0o700)
-    except OSError:
-        import tempfile  # It knows other places to try, but is slow to import.
-
-        path = os.path.realpath(tempfile.mkdtemp(prefix="cpjudge-"))
-    return path
-
-
-def remove_folder(path: str | Path) -> None:
-    if os.path.lexists(path):
-        import shutil
-
-        shutil.rmtree(path, ignore_errors=True)
 
 
 def file_holding(content: Blob) -> int:
@@ -206,17 +240,39 @@ def file_holding(content: Blob) -> int:
     return fd
 
 
+def collected_files(request: Request, sinks: Sequence[int]) -> dict[str, Blob]:
+    """Those that the program wrote. The launcher ends each with a byte, so that none is empty."""
+    sizes = zip(request.collect, sinks, (os.fstat(fd).st_size for fd in sinks), strict=True)
+    return {name: read_file(fd, size - 1) for name, fd, size in sizes if size}
+
+
+def file_among(every_file: Blob, names: Sequence[str]) -> Blob | None:
+    """From what collecting `EVERY_FILE` gave: the first that has one of these names."""
+    end = 0
+    while header := every_file.slice(end, 300).partition(b"\n")[0]:
+        size, _, name = header.partition(b" ")
+        first = end + len(header) + 1
+        end = first + int(size)
+        if os.fsdecode(name) in names:
+            places = range(first, end, CHUNK_BYTES)
+            return Blob.of_chunks(
+                every_file.slice(at, min(CHUNK_BYTES, places.stop - at)) for at in places
+            )
+    return None
+
+
 def read_file(fd: int, size: int) -> Blob:
     if size <= CHUNK_BYTES:
-        return Blob(os.pread(fd, size, 0))
+        return Blob.of_chunks([os.pread(fd, size, 0)])
     starts = range(0, size, CHUNK_BYTES)
     return Blob.of_chunks(os.pread(fd, min(CHUNK_BYTES, size - start), start) for start in starts)
 
 
-def _inherited_environment() -> dict[str, str]:
+def inherited_environment() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
         if name not in _NOT_INHERITED
+        and not re.fullmatch(_OF_THE_SESSION, name)
         and (not name.startswith("PYTHON") or name in _PYTHON_SETTINGS_KEPT)
     }

@@ -8,13 +8,12 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.launcher import system
-from cpjudge.execution.launchers import START_SCRIPT
 from cpjudge.model import MIB
 
 RUN_SCRATCH_MIB = 128
@@ -31,25 +30,26 @@ _SYSTEM_SETTINGS = (
     "python3*",
     "crypto-policies",
 )
-# What a toolchain needs of the folder that holds its `bin`. The rest may be anything, as in `~`.
+# Only these are shown of the folder that holds a toolchain's `bin`, since that may be `~`.
 _TOOLCHAIN_PARTS = ("bin", "lib", "lib64", "libexec", "include", "*-linux-gnu", "pyvenv.cfg")
-_MARKED_PARTS = {"bin/go": ("src", "pkg", "go.env"), "bin/java": ("conf",)}
+_MARKED_PARTS = {"bin/go": ("src", "pkg", "go.env"), "bin/java": ("conf", "jre")}
 _MARKED_PARTS |= {"bin/kotlinc": ("build.txt",)}
 
 
-class Cell(NamedTuple):
-    """One sandbox. No two programs have the same."""
+class Mounts(NamedTuple):
+    """What one sandbox shows."""
 
-    owner: str
+    owner: str  # Keeps two programs from sharing a sandbox.
     tools: tuple[str, ...]
-    readable: tuple[str, ...]
-    writable: tuple[str, ...]
+    readable: tuple[str, ...] = ()
+    writable: tuple[str, ...] = ()
+    extra_scratch_mib: int = 0
 
 
 class Sandbox(NamedTuple):
-    common: tuple[str, ...]  # bubblewrap and the options that every cell has.
+    common: tuple[str, ...]  # bubblewrap and the options that every sandbox has.
     hidden: tuple[Path, ...]
-    pids_parent: Path | None  # For root: the cgroup below which each cell gets its own.
+    pids_parent: Path | None  # For root: the cgroup below which each sandbox gets its own.
 
     @property
     def scratch(self) -> str:
@@ -64,29 +64,22 @@ class Sandbox(NamedTuple):
             "cgroup can be made. Run as an ordinary user to cap it.",
         )
 
-    def cell(
-        self,
-        owner: str,
-        tools: Iterable[str],
-        readable: tuple[str, ...] = (),
-        writable: tuple[str, ...] = (),
-    ) -> Cell:
-        return Cell(owner, (*tools, sys.executable), readable, writable)
-
     @contextlib.contextmanager
-    def enclosure(self, cell: Cell) -> Iterator[tuple[list[str], dict[str, str]]]:
-        """The words that go before a command to run it in `cell`, and its whole environment."""
-        scratch_mib = _BUILD_SCRATCH_MIB if cell.writable else RUN_SCRATCH_MIB
+    def confining(self, mounts: Mounts) -> Iterator[tuple[list[str], dict[str, str]]]:
+        """The words that go before a command to confine it, and its whole environment."""
+        scratch_mib = _BUILD_SCRATCH_MIB if mounts.writable else RUN_SCRATCH_MIB
+        scratch_mib += mounts.extra_scratch_mib
         words = [*self.common, "--size", str(scratch_mib * MIB), "--tmpfs", self.scratch]
         words += ["--size", str(scratch_mib * MIB), "--tmpfs", "/tmp"]
-        shown = dict.fromkeys(part for tool in cell.tools for part in self._toolchain(tool))
-        for path in [*shown, os.path.dirname(START_SCRIPT), *cell.readable]:
+        tools = (*mounts.tools, sys.executable)
+        shown = dict.fromkeys(part for tool in tools for part in self._toolchain(tool))
+        for path in [*shown, os.path.dirname(system.__file__), *mounts.readable]:
             words += ["--ro-bind", path, path]
-        for path in cell.writable:
+        for path in mounts.writable:
             words += ["--bind", path, path]
         for path in [*_masked(self.hidden), "/dev", "/"]:
             words += ["--remount-ro", path]
-        search = dict.fromkeys([*map(os.path.dirname, cell.tools), "/usr/bin", "/bin"])
+        search = dict.fromkeys([*map(os.path.dirname, tools), "/usr/bin", "/bin"])
         environment = {"PATH": os.pathsep.join(search), "HOME": self.scratch}
         with self._process_cap() as enter:
             yield [*enter, *words, "--chdir", self.scratch, "--"], environment
@@ -146,8 +139,8 @@ def open_sandbox(hidden: tuple[Path, ...]) -> Sandbox:
             words += ["--ro-bind", path, path]
     for path in _masked(hidden):
         words += ["--tmpfs", path]
-    # A nested user namespace could mount file systems of any size. Containers often forbid the
-    # means of forbidding it, which leaves the size of scratch space as the one weaker promise.
+    # A nested user namespace could mount file systems of any size. In many containers
+    # --disable-userns fails, so we go on without it: only the cap on scratch space is weaker.
     for attempt in ([*words, "--disable-userns"], words):
         trial = subprocess.run(
             [*attempt, "/bin/sh", "-c", ":"], stdin=subprocess.DEVNULL, capture_output=True

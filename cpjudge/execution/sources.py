@@ -10,12 +10,12 @@ from cpjudge.errors import ProblemError
 from cpjudge.execution.dependencies import add_dependencies, shadows_standard_module
 from cpjudge.execution.languages import language_of
 from cpjudge.model import MIB, Language, Program
+from cpjudge.text import encoding_of, reading
 
 MAX_PROGRAM_BYTES = 32 * MIB
 MAX_PROGRAM_FILES = 2000
 
 _MAIN = re.compile(rb"\b[mM]ain\s*\(|__name__\s*==")
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc")
 
 
@@ -43,17 +43,23 @@ def load_program(
     if language is None:
         return None
     contents = contents or _read_all([main], path)
+    is_single = path == main
+    if is_single and _runs_from_link_target(path, language, contents[main]):
+        main = path.resolve()
+        contents = {main: contents[path]}
     given = set(contents)
+    language, other_files = _with_c_and_cpp(main, contents, language, languages)
     # To a single file, as on an online judge, a neighbour called `bisect.py` is not that module.
     is_shadowed = language.family == "python" and shadows_standard_module(main.parent)
-    apart = is_shadowed and path == main
-    is_utf16 = contents[main].startswith(_UTF16_MARKS)
-    if is_utf16:  # Some Windows editors save it, and few compilers read it.
-        contents[main] = contents[main].decode("utf-16", errors="replace").encode()
-    sealed, used = add_dependencies(contents, main, language, _read_all, apart)
+    apart = is_shadowed and is_single
+    encoding = encoding_of(contents[main])
+    if is_wide := not encoding.startswith("utf-8"):  # Few compilers read UTF-16 or UTF-32.
+        contents[main] = contents[main].decode(encoding, errors="replace").encode()
+    has_all_files, used = add_dependencies(contents, main, language, _read_all, apart)
     # Node obeys any package.json above a script, though only one that uses packages needs it.
-    needs_copy = apart or is_utf16 or (language.family == "javascript" and sealed)
-    siblings = sorted(file for file in given - {main} if file.suffix in language.extensions)
+    needs_copy = apart or is_wide or (language.family == "javascript" and has_all_files)
+    compiled = other_files | {file for file in given if file.suffix in language.extensions}
+    siblings = sorted(compiled - {main})
     if language.family == "c":  # A source file that is included must not be compiled again.
         siblings = [file for file in siblings if file not in used]
     root = Path(os.path.commonpath([file.parent for file in contents]))
@@ -64,19 +70,31 @@ def load_program(
         files=tuple(sorted((names[file], data) for file, data in contents.items())),
         sources=tuple(names[file] for file in [main, *siblings]),
         root=root,
-        sealed=sealed,
+        has_all_files=has_all_files,
         needs_copy=needs_copy,
         borrowed=frozenset(names[file] for file in contents if not _owns(path, file, language)),
     )
 
 
-def is_unchanged(program: Program) -> bool:
-    """Whether the files that it is built from, or runs from, are still as they were read."""
-    try:
-        root = None if program.needs_copy else program.root
-        return root is None or all((root / n).read_bytes() == data for n, data in program.files)
-    except OSError:
-        return False
+def _with_c_and_cpp(
+    main: Path, contents: dict[Path, bytes], language: Language, languages: tuple[Language, ...]
+) -> tuple[Language, set[Path]]:
+    """A program with parts in both is built as C++. Returns its language, and any C parts."""
+    if language.name not in ("c", "cpp") or len(contents) == 1:
+        return language, set()
+    parts = (file for file, data in contents.items() if file == main or not _MAIN.search(data))
+    found = {file: each for file in parts if (each := language_of(file, languages))}
+    cpp = next((each for each in (language, *found.values()) if each.name == "cpp"), None)
+    if cpp is None:
+        return language, set()
+    return cpp, {file for file, each in found.items() if each.name == "c"}
+
+
+def _runs_from_link_target(path: Path, language: Language, source: bytes) -> bool:
+    """Python and Node find a linked script's modules beside its target."""
+    if language.family == "python":  # But `__file__` names the link.
+        return path.is_symlink() and b"__file__" not in source and b"argv[0]" not in source
+    return language.family == "javascript" and path.is_symlink()
 
 
 def _owns(program: Path, file: Path, language: Language) -> bool:
@@ -110,18 +128,13 @@ def _folder_files(folder: Path) -> list[Path]:
 
 
 def _read_all(paths: list[Path], program: Path) -> dict[Path, bytes]:
-    try:
+    with reading(program):
         if sum(path.stat().st_size for path in paths) > MAX_PROGRAM_BYTES:
             raise ProblemError(
                 f"a program may be at most {MAX_PROGRAM_BYTES // MIB} MiB. Move data out of it.",
                 program,
             )
         return {path: path.read_bytes() for path in paths}
-    except OSError as error:
-        raise ProblemError(
-            f"cannot be read ({error.strerror}). Check that it exists and that you may read it.",
-            Path(error.filename or program),
-        ) from None
 
 
 def _entry_of(
@@ -140,6 +153,8 @@ def _entry_of(
     named = ({"__main__"}, {"main"}, {folder.name.lower()}, {"index", "solution", "sol"})
     guesses = [[file for file in top if file.stem.lower() in names] for names in named]
     guesses.append([file for file in sources if _MAIN.search(contents[file])])
+    if {file.suffix for file in guesses[-1]} in ({".c", ".cc"}, {".c", ".cpp"}):
+        guesses.append([file for file in guesses[-1] if file.suffix != ".c"])
     for guess in [*guesses, top]:
         if len(guess) == 1:
             return guess[0]

@@ -21,7 +21,7 @@ _KOTLIN_LANDMARK = (
     r"(?:(?<![:\w])(?:class|object)\s+|\b(?=companion\s))(?P<type>\w+)"
     r"|(?P<main>\bfun\s+main\s*\()|[{}]"
 )
-_ES_MODULE = rb"(?m)^\s*(?:import\b\s*[\w{*\"']|export\s)"
+ES_MODULE_PACKAGE = b'{"type": "module"}'
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -41,8 +41,7 @@ def layout_of(program: Program, with_borrowed: bool) -> Layout:
     if family == "python" and program.needs_copy:
         return _python_layout(files, sources)
     if family == "javascript" and program.needs_copy:
-        kind = "module" if re.search(_ES_MODULE, program.text) else "commonjs"
-        files.setdefault("package.json", b'{"type": "%s"}' % kind.encode())
+        files.setdefault("package.json", b'{"type": "commonjs"}')
     if family == "go":  # The other files are packages, which the compiler finds for itself.
         folder = posixpath.dirname(program.entry)
         others = [name for name in sources[1:] if posixpath.dirname(name) == folder]
@@ -94,6 +93,9 @@ def _java_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
             text = data.decode("latin-1")
         public, with_main, package = _outline(text, _JAVA_LANDMARK)
         stem = public or re.sub(r"\W", "_", posixpath.splitext(posixpath.basename(name))[0])
+        if "" in with_main:  # It has no class around it, so the file's name must serve as one.
+            stem = f"Main_{stem}"
+            with_main = [""]
         laid_out[posixpath.join(posixpath.dirname(name), f"{stem}.java")] = text.encode()
         with_main.sort(key=lambda found: (found != stem, found != "Main", "$" in found))
         mains += [package + (found or stem) for found in with_main]

@@ -7,16 +7,25 @@ import json
 import os
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-from cpjudge.blob import Blob
-from cpjudge.execution.launchers import remove_folder
-from cpjudge.files import user_cache, write_atomically
+from cpjudge.execution.reads import Reads, are_unchanged
+from cpjudge.files import remove_folder, user_cache, write_atomically
 from cpjudge.model import digest_of
 
 CACHE_NAME = ".judge-cache"
 _MANIFEST = "manifest.json"
 _KEEP_UNUSED_S = 14 * 86400
 _LEAST_FREE_BYTES = 16 << 20
+
+
+class Stored(NamedTuple):
+    """A finished build."""
+
+    folder: Path
+    name: str  # Differs each time that it is built.
+    reads: Reads | None
+    log: bytes  # What the compiler said.
 
 
 def cache_folder(problem_root: Path, trusted: bool = True) -> Path | None:
@@ -55,32 +64,41 @@ def make_section(folder: Path) -> Path:
     return folder
 
 
-def recall(folder: Path, source_root: Path) -> str | None:
-    """A digest of the build's outside dependencies, if it is whole and they are unchanged."""
+def recall(folder: Path) -> Stored | None:
+    """The build in `folder`, if it is whole and nothing that it read has changed."""
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if manifest != _manifest(folder, source_root, list(manifest["outside"])):
+        if manifest["products"] != _products(folder) or not are_unchanged(manifest["reads"]):
             return None
         os.utime(folder)
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        reads = frozenset(map(tuple, manifest["reads"]))
+        return Stored(folder, manifest["name"], reads, manifest["log"].encode("latin-1"))
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None
-    return digest_of(manifest["outside"])
 
 
-def publish(draft: Path, folder: Path, source_root: Path, outside: list[str]) -> str:
+def seal(folder: Path, reads: Reads | None, log: bytes = b"") -> Stored:
+    """Mark a build as finished. Without its reads, it can never be recalled."""
+    stored = Stored(folder, os.urandom(16).hex(), reads, log)
+    if reads is not None:
+        manifest = {"name": stored.name, "products": _products(folder), "reads": list(reads)}
+        (folder / _MANIFEST).write_text(json.dumps(manifest | {"log": log.decode("latin-1")}))
+    return stored
+
+
+def publish(draft: Path, folder: Path, reads: Reads | None, log: bytes = b"") -> Stored:
     """Move a finished build into place, unless another judge has just put its own there."""
-    manifest = _manifest(draft, source_root, outside)
-    (draft / _MANIFEST).write_text(json.dumps(manifest))
+    stored = seal(draft, reads, log)._replace(folder=folder)
     while True:
         try:
             draft.rename(folder)
+            return stored
         except OSError:
             if not os.path.lexists(folder):
                 raise
-            if recall(folder, source_root) is None:
-                discard(folder)
-                continue
-        return digest_of(manifest["outside"])
+        if theirs := recall(folder):
+            return theirs
+        discard(folder)
 
 
 def forget_unused(section: Path) -> None:
@@ -101,12 +119,12 @@ def discard(path: Path) -> None:
             aside.unlink()
 
 
-def _manifest(folder: Path, source_root: Path, outside: list[str]) -> dict[str, dict[str, str]]:
+def _products(folder: Path) -> dict[str, list[int]]:
+    """Any write changes a file's ctime, so damage shows without reading the files."""
     products = {}
     for parent, _, names in os.walk(folder):
         for path in (Path(parent, name) for name in names):
-            if path != folder / _MANIFEST and path.is_file() and not path.is_symlink():
-                runnable = "x" if os.access(path, os.X_OK) else ""
-                products[str(path.relative_to(folder))] = Blob.of_file(path).digest + runnable
-    digests = {name: Blob.of_file(source_root / name).digest for name in outside}
-    return {"products": products, "outside": digests}
+            if path != folder / _MANIFEST:
+                status = path.lstat()
+                products[str(path.relative_to(folder))] = [status.st_size, status.st_ctime_ns]
+    return products

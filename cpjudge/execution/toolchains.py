@@ -68,6 +68,18 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
     return Toolchain(paths, tuple(identity), can_fork)
 
 
+def is_gcc(path: str) -> bool:
+    """Whether this is GCC itself, and neither a script nor the clang that macOS calls so."""
+    real = os.path.realpath(path)
+    if not re.fullmatch(r"(.*-)?g(cc|\+\+)(-[\d.]+)?", os.path.basename(real)):
+        return False
+    try:
+        with open(real, "rb") as file:
+            return file.read(4) == b"\x7fELF"
+    except OSError:
+        return False
+
+
 def _real_python(path: str, may_ask: bool, trusted: bool) -> tuple[str, bool]:
     if path == sys.executable:
         return path, sys.implementation.name == "cpython"

@@ -1,26 +1,47 @@
-"""Remembering results and generated inputs by content."""
+"""Remembering results and inputs, each with what the programs behind it read from the disk.
+
+1. A `CacheFile` is named after the builds and settings that its entries share.
+2. Work that may be kept runs through `recorded`, which learns what it read.
+3. An entry is kept only if its reads are known, and is given back only if they are unchanged.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
+import sys
+import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cpjudge.blob import Blob
-from cpjudge.execution.sources import is_unchanged
+from cpjudge.execution.reads import NO_READS, Reads, are_unchanged, stamped
 from cpjudge.execution.store import discard, forget_unused, make_section
 from cpjudge.files import write_atomically
-from cpjudge.model import Program, Result, Verdict
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Result, Verdict, digest_of
+
+T = TypeVar("T")
 
 _INLINE_BYTES = 4096
 _MOST_ENTRIES = 50_000
+_DAY_S = 86400
+# A result's other fields are kept, so they must be values that JSON can hold.
+_NOT_KEPT = {"case", "cached", "stderr", "difference_at", "transcript"}
 
 
-class Shelf:
+def recorded(
+    worker: Worker, item: Any, task: Callable[..., T], *shared: Any
+) -> tuple[T, Reads | None]:
+    """What `task(worker, item, *shared)` returns, and what its programs read."""
+    return worker.executor.record(lambda: task(worker, item, *shared))
+
+
+class CacheFile:
     """All that is remembered about one build of one program: one checksummed file.
 
     The file is replaced whole, so judges that share it can lose entries but never mix them.
@@ -28,69 +49,80 @@ class Shelf:
 
     def __init__(self, path: Path | None, may_read: bool) -> None:
         self._path = path
-        self._entries = self._load() if may_read else {}
-        self._changes: dict[str, Any] = {}
+        entries, reads = self._load() if may_read else ({}, {})
+        valid = {name for name in reads if are_unchanged(reads[name])}
+        self._entries = {key: fields for key, (name, fields) in entries.items() if name in valid}
+        self._changes: dict[str, tuple[Reads | None, dict[str, Any]]] = {}
 
     def result(self, key: str, case_name: str) -> Result | None:
-        if (entry := self._entries.get(key)) is None:
+        if (entry := self._entries.get(key, {})).keys() != set(Result._fields) - _NOT_KEPT:
             return None
-        verdict, message, cpu_s, wall_s, memory_mib, floor, stored = entry
-        output = None if stored is None else self._fetch(stored)
-        if stored is not None and output is None:
+        output = None if entry["output"] is None else self._fetch(entry["output"])
+        if entry["output"] is not None and output is None:
             return None
-        figures = cpu_s, wall_s, memory_mib, floor
-        return Result(case_name, Verdict(verdict), message, *figures, cached=True, output=output)
+        fields = entry | {"verdict": Verdict(entry["verdict"]), "output": output}
+        return Result(case_name, cached=True, **fields)
 
-    def keep_result(self, key: str, result: Result) -> None:
+    def keep_result(self, key: str, result: Result, reads: Reads | None) -> None:
         """An output is kept only when it has yet to be checked, or to serve as an answer."""
         output = result.output if result.verdict is Verdict.UNCHECKED else None
-        self._changes[key] = [*result[1:7], output]
+        fields = result._replace(output=output)._asdict()
+        self._changes[key] = reads, {name: fields[name] for name in fields.keys() - _NOT_KEPT}
 
     def blob(self, key: str) -> Blob | None:
-        return self._fetch(self._entries[key][0]) if key in self._entries else None
+        return self._fetch(self._entries[key]["blob"]) if key in self._entries else None
 
-    def keep_blob(self, key: str, blob: Blob) -> None:
-        self._changes[key] = [blob]
+    def keep_blob(self, key: str, blob: Blob, reads: Reads | None = NO_READS) -> None:
+        self._changes[key] = reads, {"blob": blob}
 
     def drop(self, key: str) -> None:
-        self._changes[key] = None
+        self._changes[key] = None, {}
 
     def save(self) -> None:
         if self._path is None or not self._changes:
             return
-        entries = {key: entry for key, entry in self._load().items() if key not in self._changes}
-        entries |= {key: entry for key, entry in self._changes.items() if entry is not None}
+        entries, all_reads = self._load()
+        distinct = {reads for reads, _ in self._changes.values() if reads is not None}
+        names = {reads: digest_of(sorted(reads)) for reads in distinct}
+        all_reads |= {name: list(reads) for reads, name in names.items()}
+        for key, (reads, fields) in self._changes.items():
+            entries.pop(key, None)
+            if reads is not None:
+                entries[key] = names[reads], fields
         recent = dict(list(entries.items())[-_MOST_ENTRIES:])
+        content = recent, {name: all_reads[name] for name, _ in recent.values()}
         make_section(self._path.parent)
-        body = json.dumps(recent, default=self._put, separators=(",", ":")).encode()
+        body = json.dumps(content, default=self._put, separators=(",", ":")).encode()
         _replace(self._path, b"%08x" % zlib.crc32(body) + body)
         self._changes = {}
 
-    def _load(self) -> dict[str, Any]:
-        if self._path is None:
-            return {}
-        try:
-            data = self._path.read_bytes()
-            os.utime(self._path)
-        except OSError:
-            return {}
-        checksum, body = data[:8], data[8:]
-        return json.loads(body) if body and checksum == b"%08x" % zlib.crc32(body) else {}
+    def _load(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Each entry with the name of its reads, and the reads by name."""
+        with contextlib.suppress(OSError):
+            data = self._path.read_bytes() if self._path else b""
+            if self._path and data[8:] and data[:8] == b"%08x" % zlib.crc32(data[8:]):
+                os.utime(self._path)
+                entries, reads = json.loads(data[8:])
+                return entries, reads
+        return {}, {}
 
     def _put(self, blob: Blob) -> str | list[str]:
         assert self._path is not None
         if blob.size <= _INLINE_BYTES:
             return blob.read().decode("latin-1")
-        _replace(self._path.with_name(f"{blob.digest}.data"), blob.chunks())
+        if self._fetch([blob.digest]) is None:
+            _replace(self._path.with_name(f"{blob.digest}.data"), blob.chunks())
         return [blob.digest]
 
     def _fetch(self, stored: str | list[str]) -> Blob | None:
         assert self._path is not None
         if isinstance(stored, str):
             return Blob(stored.encode("latin-1"))
+        path = self._path.with_name(f"{stored[0]}.data")
         try:
-            blob = Blob.of_file(self._path.with_name(f"{stored[0]}.data"))
-            os.utime(str(blob.path))
+            if path.stat().st_mtime < time.time() - _DAY_S:  # A touch looks like an edit to a blob.
+                os.utime(path)
+            blob = Blob.of_file(path)
             return blob if blob.digest == stored[0] else None
         except OSError:
             return None
@@ -100,28 +132,34 @@ class Cache:
     """With `may_read` off, everything runs again, and what is remembered is brought up to date."""
 
     def __init__(self, folder: Path | None, may_read: bool = True) -> None:
-        self._section = folder / "results" if folder else None
+        self._section = folder / "runs" if folder else None
         self._may_read = may_read
-        self._shelves: dict[str, tuple[Shelf, tuple[Program, ...]]] = {}
+        self._cache_files: dict[str, CacheFile] = {}
 
-    def shelf(self, fingerprint: str, *programs: Program) -> Shelf:
-        """The shelf for whatever depends on `programs`, whose builds `fingerprint` identifies."""
-        if self._section is None or not all(program.sealed for program in programs):
-            return Shelf(None, may_read=False)
-        if fingerprint not in self._shelves:
-            shelf = Shelf(self._section / fingerprint, self._may_read)
-            self._shelves[fingerprint] = shelf, programs
-        return self._shelves[fingerprint][0]
+    def file(self, fingerprint: str) -> CacheFile:
+        """The file for whatever depends on the builds and settings that `fingerprint` covers."""
+        if fingerprint not in self._cache_files:
+            path = self._section and self._section / digest_of(fingerprint, _stamp_of_judge())
+            self._cache_files[fingerprint] = CacheFile(path, self._may_read)
+        return self._cache_files[fingerprint]
 
     def save(self) -> None:
         """A cache that cannot be written is only slower, so that is no error."""
-        for shelf, programs in self._shelves.values():
-            # A script that was edited meanwhile may have run in either form.
-            if all(map(is_unchanged, programs)):
-                with contextlib.suppress(OSError):
-                    shelf.save()
+        for cache_file in self._cache_files.values():
+            with contextlib.suppress(OSError):
+                cache_file.save()
         if self._section:
             forget_unused(self._section)
+
+
+@functools.cache
+def _stamp_of_judge() -> str:
+    """The judge's own code draws inputs and compares outputs, so an update to it counts too."""
+    paths: list[str] = []
+    for folder, folders, names in os.walk(Path(__file__).parents[1]):
+        folders[:] = set(folders) - {"__pycache__", "cli", "report", "workflows", "export"}
+        paths += (f"{folder}/{name}" for name in names if name.endswith(".py"))
+    return digest_of(sys.version, sorted(stamped(paths)))
 
 
 def _replace(path: Path, content: bytes | Iterable[bytes]) -> None:

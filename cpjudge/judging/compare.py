@@ -1,7 +1,8 @@
 """Comparing an output with an answer, as streams of any length.
 
-Each side is tidied into a form in which ignored whitespace and case are gone. The two forms must
-then be the same bytes, except for numbers that are within a tolerance.
+Each side is normalized: the whitespace and letter case that do not matter are removed. The two must
+then be the same bytes, except for numbers that are within a tolerance. A comparison in any order
+is the exception: it holds both sides in memory, and has a module of its own.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ _TOKEN_BYTES = bytes(range(256)).translate(None, WHITESPACE)
 
 
 class Difference(NamedTuple):
-    message: str  # One line of printable ASCII. Its line and token count in the output.
+    message: str  # One line of printable ASCII. It names a line and token of the output.
     answer_offset: int
     output_offset: int
 
@@ -33,8 +34,13 @@ def compare(answer: Blob, output: Blob, comparison: Comparison) -> Difference | 
             return None
     elif answer.size == output.size and all(map(bytes.__eq__, answer.chunks(), output.chunks())):
         return None
+    if comparison.is_unordered:
+        from cpjudge.judging import unordered
+
+        found = unordered.difference(answer.read(), output.read(), comparison)
+        return found and Difference(*found)
     expected, got = _Reader(answer, comparison), _Reader(output, comparison)
-    tolerant = (comparison.absolute_tolerance, comparison.relative_tolerance) != (None, None)
+    tolerant = comparison.is_tolerant
     if _match_numbers(expected, got, comparison) if tolerant else _match_text(expected, got):
         return None
     return Difference(*describe(answer, expected.offset(), output, got.offset(), comparison.mode))
@@ -63,13 +69,13 @@ def _common_length(first: bytes, second: bytes) -> int:
 
 def _match_numbers(expected: _Reader, got: _Reader, comparison: Comparison) -> bool:
     """Like `_match_text`, with a tolerance. Each round starts at the start of a token."""
-    from cpjudge.judging.tolerance import first_apart
+    from cpjudge.judging.tolerance import first_mismatch
 
     while expected.peek() and got.peek():
         wanted, given = _whole_tokens(expected.peek()), _whole_tokens(got.peek())
         if wanted and given:
             count = min(len(wanted), len(given), _common_separators(expected, got) + 1)
-            agreed = first_apart(wanted[:count], given[:count], comparison)
+            agreed = first_mismatch(wanted[:count], given[:count], comparison)
             for reader, tokens in ((expected, wanted), (got, given)):
                 reader.advance(len(b" ".join(tokens[:agreed])) + (0 < agreed < count))
             if agreed < count:
@@ -84,7 +90,7 @@ def _match_numbers(expected: _Reader, got: _Reader, comparison: Comparison) -> b
 
 
 def _whole_tokens(window: bytes) -> list[bytes]:
-    """What lies between single whitespace bytes, even if empty, but not a token that is cut."""
+    """Split at each whitespace byte, and drop a last token that the window may have cut."""
     tokens = window.translate(AS_SPACES).split(b" ")
     return tokens if len(window) < WINDOW_BYTES else tokens[:-1]
 
@@ -95,7 +101,7 @@ def _common_separators(expected: _Reader, got: _Reader) -> int:
 
 
 class _Reader:
-    """A position in the tidy form of a blob."""
+    """A position in the normalized form of a blob."""
 
     def __init__(self, blob: Blob, comparison: Comparison) -> None:
         self._blob = blob
@@ -107,14 +113,14 @@ class _Reader:
         self._read = 0
         self._buffer = b""
         self._position = 0
-        self._pieces: list[tuple[int, int]] = []  # Where each starts: tidy, and in the blob.
-        self._blanks_end = 0  # Of the last run of blanks that crossed the end of a piece.
+        self._pieces: list[tuple[int, int]] = []  # Each one's normalized and raw offset.
+        self._blanks_end = 0  # Where the last run of blanks that spanned two pieces ends.
 
     def peek(self) -> bytes:
         """A whole window, unless the end is nearer."""
         while len(self._buffer) < WINDOW_BYTES and self._read < self._end:
             self._pieces.append((self._position + len(self._buffer), self._read))
-            self._buffer += self._tidy_piece(self._read)
+            self._buffer += self._normalized_piece(self._read)
             self._read += WINDOW_BYTES
         return self._buffer[:WINDOW_BYTES]
 
@@ -126,18 +132,18 @@ class _Reader:
         """The position as an offset in the blob."""
         if not self.peek():
             return self._end
-        tidy_start, start = max(piece for piece in self._pieces if piece[0] <= self._position)
+        normalized_start, start = max(piece for piece in self._pieces if piece[0] <= self._position)
         self._blanks_end = 0
         piece, found = self._piece(start), -1
-        # Tidying only deletes, so the earliest match of each byte in turn is that byte.
-        for byte in self._tidy_piece(start)[: self._position - tidy_start + 1]:
+        # Normalizing only deletes bytes, so each one that is left can be found in turn.
+        for byte in self._normalized_piece(start)[: self._position - normalized_start + 1]:
             found = piece.index(byte, found + 1)
         return start + found
 
     def _piece(self, start: int) -> bytes:
         return self._blob.slice(start, min(WINDOW_BYTES, self._end - start)).translate(self._table)
 
-    def _tidy_piece(self, start: int) -> bytes:
+    def _normalized_piece(self, start: int) -> bytes:
         piece = self._piece(start)
         if self._mode == "tokens":
             if start == 0 or self._blob.slice(start - 1, 1).isspace():
@@ -162,7 +168,7 @@ def _single_spaced(text: bytes) -> bytes:
 
 
 def _without_trailing_blanks(text: bytes) -> bytes:
-    for ending in (b"\r\n", b" \n"):  # The usual ones, without making an object of each line.
+    for ending in (b"\r\n", b" \n"):  # These are common, and replacing beats splitting.
         if ending[0] in text:
             text = text.replace(ending, b"\n")
     if any(blank in text and bytes([blank, 10]) in text for blank in BLANKS):

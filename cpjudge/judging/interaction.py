@@ -1,83 +1,147 @@
 """Running a solution against an interactor, with a verdict that does not depend on a race.
 
-The judge relays every byte, and holds back each side's end of file until it knows how the other
-ended. So a rejection that comes before the end of file can only be about what the solution said.
+1. The judge relays every byte, and keeps the transcript. Most dialogues end here.
+2. One that proves long starts again over direct pipes, where the judge costs it no time.
+3. If that run fails, it is relayed to its end for the transcript. Its failure stands even if this
+   run passes, unless only the relay can tell: whether it is stuck, or how much it printed.
+
+In each run, the interactor gets the solution's end of file only once the judge knows how the
+solution ended. So a rejection that comes before it can only be about what the solution said.
 """
 
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 from collections.abc import Callable
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.errors import RefereeError
+from cpjudge.execution.executor import Executor, RunOptions
 from cpjudge.execution.launcher import system
-from cpjudge.execution.launchers import read_file
-from cpjudge.execution.station import Station, Way
-from cpjudge.judging.referees import RefereeError, interactor_plan, ruling_of
-from cpjudge.judging.relay import HangError, Relay, Side, Speaker
+from cpjudge.execution.launchers import collected_files
+from cpjudge.judging import referees
+from cpjudge.judging.relay import HangError, Relay, Side, Speaker, TooManyTurnsError
 from cpjudge.judging.verdicts import Ruling, fault_of
 from cpjudge.model import MIB, Execution, Job, Language, Limits, Referee, Verdict
 
+_MOST_RELAYED_TURNS = 2000  # They take about 50 ms.
+_BUSY_SHARE = 0.2  # A machine is busy if the two sides wait for a core this much of the time.
 _FLUSH_HINT = "both sides are waiting. Did the solution forget to flush its output?"
-_LATE_WORDS_HINT = "The interactor printed more as it ended, so check that it flushes too."
+_UNREAD_HINT = "it does not read the interactor's replies"
+_LATE_OUTPUT_HINT = "The interactor printed more as it ended, so check that it flushes too."
 
 
-class Dialogue(NamedTuple):
-    run: Execution  # The solution's; after a JE, with the interactor's stderr.
+class Interaction(NamedTuple):
+    run: Execution  # The solution's. Its stdout is the file that a testlib interactor wrote.
     ruling: Ruling
     transcript: tuple[tuple[Speaker, bytes], ...]  # Its last turns.
-    written: Blob  # The file that a testlib interactor leaves for a checker.
+    stuck: bool  # The interactor hung, or both sides waited.
 
 
-def interact(station: Station, job: Job, referee: Referee, limits: Limits) -> Dialogue:
-    """Raises RefereeError if the interactor cannot be started. Its later failures are a JE."""
-    name = referee.program.name
-    if job.rules.checker and referee.protocol == "kattis":
+def interact(
+    executor: Executor,
+    job: Job,
+    referee: Referee,
+    limits: Limits,
+    check_file: Callable[[Execution], tuple[Execution, Ruling] | None],
+) -> Interaction:
+    """`check_file` may overrule the interactor's AC. Raises RefereeError if it cannot start."""
+    if job.rules.checker and referee.protocol != "testlib":
         raise RefereeError(
-            f"the interactor {name} leaves nothing for a checker to read, because it follows the "
-            "kattis protocol. Remove 'checker', or use the testlib protocol"
+            f"the interactor {referee.program.name} leaves nothing for a checker to read, because "
+            f"it follows the {referee.protocol} protocol. Remove 'checker', or use the testlib "
+            "protocol"
         )
-    theirs = interactor_plan(station, referee, job.case, limits)
-    ours = station.plan(job.program, limits, Way(piped=True)).with_arguments(job.case.args)
-    thinking_s = theirs.request.bounds.cpu_s
-    # Its work grows with what the solution asks, so only the solution's wall limit bounds the sum.
-    lasting_s = ours.request.bounds.wall_s + theirs.request.bounds.wall_s
-    bounds = theirs.request.bounds._replace(cpu_s=lasting_s, wall_s=lasting_s)
-    theirs = theirs._replace(request=theirs.request._replace(bounds=bounds))
+
+    def play(direct: bool = False, most_turns: float = math.inf) -> Interaction:
+        played = executor.retrying(
+            lambda: _play(executor, job, referee, limits, direct, most_turns)
+        )
+        if not (_earned(played.ruling) and (checked := check_file(played.run))):
+            return played
+        is_no_worse = _earned(checked[1]) >= _earned(played.ruling)
+        if played.ruling.share and is_no_worse:
+            return played
+        return played._replace(run=checked[0], ruling=checked[1])
+
+    if job.keep_output:
+        return play()
+    with contextlib.suppress(TooManyTurnsError):
+        return play(most_turns=_MOST_RELAYED_TURNS)
+    direct = play(direct=True)
+    if not direct.ruling.verdict.failed or direct.run.stopped == "wall":
+        return direct
+    relayed = play()
+    in_doubt = direct.stuck or direct.ruling.verdict is Verdict.OLE
+    return relayed if in_doubt or relayed.ruling.verdict is direct.ruling.verdict else direct
+
+
+def _earned(ruling: Ruling) -> float:
+    """The part of the case's points that the ruling does not deny."""
+    return 1.0 if ruling.verdict is Verdict.AC else ruling.share or 0.0
+
+
+def _play(
+    executor: Executor, job: Job, referee: Referee, limits: Limits, direct: bool, most_turns: float
+) -> Interaction:
+    interactor_plan = referees.plan_interactor(executor, referee, job.case, limits)
+    plan = executor.plan(job.program, limits, RunOptions(piped=True)).with_arguments(job.case.args)
+    request = interactor_plan.request
+    reply_s = request.bounds.cpu_s
+    # More queries mean more work, so the interactor may last as long as the solution does.
+    total_s = plan.request.bounds.wall_s + request.bounds.wall_s
+    request = request._replace(bounds=request.bounds._replace(cpu_s=total_s, wall_s=total_s))
     with contextlib.ExitStack() as stack:
-        files = [system.anonymous_file() for _ in theirs.request.collect]
+        files = [system.anonymous_file() for _ in request.collect]
         for fd in files:
             stack.callback(os.close, fd)
-        interactor = Side("interactor", station.launcher(theirs.profile), theirs, files)
+        interactor = Side("interactor", executor.launcher(interactor_plan.profile))
         stack.callback(interactor.close)
-        solution = Side("solution", station.launcher(ours.profile), ours, [])
+        solution = Side("solution", executor.launcher(plan.profile))
         stack.callback(solution.close)
-        relay = Relay(solution, interactor, ours.request.bounds.idle_s, thinking_s)
+        interactor.start(request, files, solution if direct else None)
+        solution.start(plan.request, [], interactor if direct else None)
+        relay = Relay(solution, interactor, plan.request.bounds.idle_s, reply_s, direct)
+        relay.most_turns = most_turns
 
-        def feedback() -> list[Blob]:
-            return [read_file(fd, os.fstat(fd).st_size) for fd in files]
+        def collected() -> dict[str, Blob]:
+            return collected_files(request, files)
 
         def decision() -> Ruling:
             assert interactor.run
             try:
-                return ruling_of(referee, "interactor", interactor.run, feedback(), limits)
+                return referees.ruling_of(
+                    referee, "interactor", job.case, interactor.run, collected(), limits
+                )
             except RefereeError as error:
-                when = ". The solution's output had ended" if interactor.told_end else ""
+                when = ". The solution's output had ended" if interactor.stdin_closed else ""
                 return Ruling(Verdict.JE, error.message + when)
 
+        hung = False
         try:
-            ruling = _conduct(relay, limits, job.program.language, decision)
+            ruling = _decide(relay, limits, job.program.language, decision)
         except HangError:
-            ruling = Ruling(Verdict.JE, f"the interactor {name} hangs")
-        run, their_run = relay.stop(solution), relay.stop(interactor)
+            hung, ruling = True, Ruling(Verdict.JE, f"the interactor {referee.program.name} hangs")
+            if not direct:
+                referees.remember_hang(executor, referee, "interactor")
+        except TooManyTurnsError:
+            relay.stop(solution)
+            relay.stop(interactor)
+            raise
+        run, interactor_run = relay.stop(solution), relay.stop(interactor)
+        if referee.protocol == "testlib":
+            run = run._replace(stdout=collected().get(referees.INTERACTOR_OUTPUT, Blob()))
         if ruling.verdict is Verdict.JE:
-            run = run._replace(stderr=their_run.stderr)
-        return Dialogue(run, ruling, tuple(relay.turns), feedback()[0])
+            run = run._replace(stderr=interactor_run.stderr)
+    referees.require_runtime(executor, referee, interactor_run, limits)
+    executor.require_runtime(job.program, limits, run)
+    return Interaction(run, ruling, tuple(relay.turns), hung or run.stopped == "idle")
 
 
-def _conduct(
+def _decide(
     relay: Relay, limits: Limits, language: Language, decision: Callable[[], Ruling]
 ) -> Ruling:
     """A rejection of what was said outranks the solution's fault, which outranks the rest."""
@@ -85,12 +149,10 @@ def _conduct(
 
     def rejection() -> Ruling | None:
         ruling = decision() if interactor.run else None
-        return ruling if ruling and ruling.verdict is not Verdict.AC else None
+        return ruling if ruling and not _earned(ruling) else None
 
     def solution_is_over() -> bool:
-        if interactor.run:
-            solution.tell_end()
-        return bool(solution.run) or solution.said_bytes > limits.output_mib * MIB
+        return bool(solution.run) or solution.output_bytes > limits.output_mib * MIB
 
     def interactor_has_settled() -> bool:
         if interactor.has_read_everything():
@@ -99,32 +161,59 @@ def _conduct(
 
     moved = relay.until(lambda: interactor.run or solution_is_over())
     if interactor.run:
-        if rejected := rejection():
+        if not interactor.stdin_closed and (rejected := rejection()):
             return rejected
         moved = relay.until(solution_is_over)
+    ignores_replies = solution.is_flooded
     fault = _end_solution(relay, limits, language, blocked=not moved)
+    if fault and interactor.stdin_closed and not moved:  # It closed stdout, and then only slept.
+        return fault
     if interactor.run:
         return rejection() or fault or decision()
-    if fault and moved:
-        # Let the interactor judge what was said. If it only waits for more, the fault stands.
-        relay.until(interactor_has_settled)
-        return rejection() or fault
-    said_bytes = interactor.said_bytes
-    relay.finish_interactor()
     if fault is None:
+        relay.finish_interactor()
         return decision()
-    late_words = f" {_LATE_WORDS_HINT}" if interactor.said_bytes > said_bytes else ""
-    return fault._replace(message=f"{fault.message}; {_FLUSH_HINT}{late_words}")
+    if solution.run and solution.run.stopped == "wall" and fault.verdict is Verdict.JE:
+        return _unfinished(relay)
+    if moved:
+        try:  # Let the interactor judge what was said. If it only waits for more, the fault stands.
+            relay.until(interactor_has_settled)
+        except HangError:
+            if not interactor.backlog:  # Otherwise it is only far behind.
+                raise
+        return rejection() or fault
+    if ignores_replies:
+        return fault._replace(message=f"{fault.message}; {_UNREAD_HINT}")
+    output_bytes = interactor.output_bytes
+    relay.finish_interactor()  # One that does not end now was not waiting for the solution.
+    late_output = f" {_LATE_OUTPUT_HINT}" if interactor.output_bytes > output_bytes else ""
+    return fault._replace(message=f"{fault.message}; {_FLUSH_HINT}{late_output}")
 
 
 def _end_solution(relay: Relay, limits: Limits, language: Language, blocked: bool) -> Ruling | None:
     """Stop the solution if need be, and return its fault."""
     solution = relay.solution
-    run = relay.stop(solution)._replace(stdout_bytes=solution.said_bytes)
-    solution.run = run = run._replace(stopped="idle") if blocked else run
-    fault = fault_of(run, limits, language)
-    if fault and fault.verdict is Verdict.JE and relay.is_lively():
-        # Asking costs a solution so little CPU that it may never reach its limit.
-        message = f"the dialogue had not ended after {relay.turn_count} turns"
-        return Ruling(Verdict.TLE, f"{message} and {run.wall_s:.0f} s")
-    return fault
+    run = relay.stop(solution)
+    # Over direct pipes, which no silent solution gets, the only count includes stderr and files.
+    printed = max(solution.output_bytes, max(run.stdout_bytes, 1) if relay.direct else 0)
+    solution.run = run._replace(stdout_bytes=printed, stopped="idle" if blocked else run.stopped)
+    return fault_of(solution.run, limits, language)
+
+
+def _unfinished(relay: Relay) -> Ruling:
+    """Whose fault it is that time on the clock ran out before the solution's CPU time did."""
+    keeps_asking = relay.solution_keeps_asking
+    both_pipes_full = relay.solution.ended_with_full_pipe and bool(relay.interactor.backlog)
+    run, interactor_run = relay.stop(relay.solution), relay.stop(relay.interactor)
+    message = (
+        f"the dialogue had not ended after {run.wall_s:.0f} s, in which the solution used "
+        f"{run.cpu_s:.2f} s of CPU and the interactor {interactor_run.cpu_s:.2f} s"
+    )
+    if both_pipes_full:  # Over plain pipes it would be stuck, however quiet the machine.
+        return Ruling(Verdict.TLE, f"{message}; {_UNREAD_HINT}")
+    is_busy = run.starved_s + interactor_run.starved_s > _BUSY_SHARE * run.wall_s
+    # Asking costs a solution so little CPU that it may never reach its limit.
+    if keeps_asking and (not is_busy or interactor_run.cpu_s > relay.reply_s):
+        return Ruling(Verdict.TLE, message)
+    cause = "the machine is too busy" if is_busy else "the interactor is slow, or a side sleeps"
+    return Ruling(Verdict.JE, f"{cause}: {message}")

@@ -9,7 +9,7 @@ WHITESPACE = BLANKS + b"\n"
 AS_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
 
 _AS_SHAPE = bytes(ord(" " if byte in WHITESPACE else "x") for byte in range(256))
-_CONTEXT_BYTES = 24  # Of a long token, on each side of the difference.
+_CONTEXT_BYTES = 24  # How much of a long token is shown on each side of the difference.
 _END_OF_OUTPUT = "the end of the output"
 _END_OF_LINE = "the end of the line"
 
@@ -17,7 +17,7 @@ _END_OF_LINE = "the end of the line"
 def describe(
     answer: Blob, answer_offset: int, output: Blob, output_offset: int, mode: str
 ) -> tuple[str, int, int]:
-    """A message for the first bytes that differ, and the offsets that it speaks of."""
+    """A message for the first bytes that differ, and the offsets that it refers to."""
     sides = [(answer, answer_offset), (output, output_offset)]
     in_token = all(offset and _is_token(blob, offset - 1) for blob, offset in sides) and any(
         _is_token(blob, offset) for blob, offset in sides
@@ -67,17 +67,17 @@ def _quote_token(blob: Blob, offset: int) -> str:
     start = max(offset - _CONTEXT_BYTES - 1, 0)
     before = blob.slice(start, offset - start).translate(AS_SPACES).rpartition(b" ")[2]
     after = blob.slice(offset, _CONTEXT_BYTES + 1).translate(AS_SPACES).partition(b" ")[0]
-    return _quote(before, after)
+    return quote(before, after)
 
 
 def _quote_next(blob: Blob, offset: int) -> str:
     """The token or the run of whitespace that starts at `offset`."""
     text = blob.slice(offset, _CONTEXT_BYTES + 1)
     spaces = len(text) - len(text.lstrip())
-    return _quote(b"", text[:spaces] if spaces else text.split()[0])
+    return quote(b"", text[:spaces] if spaces else text.split()[0])
 
 
-def _quote(before: bytes, after: bytes) -> str:
+def quote(before: bytes, after: bytes) -> str:
     shown = (before[-_CONTEXT_BYTES:] + after[:_CONTEXT_BYTES]).decode("latin-1")
     escaped = shown.encode("unicode_escape").decode()
     opening, closing = ("..." * (len(part) > _CONTEXT_BYTES) for part in (before, after))

@@ -1,72 +1,109 @@
-"""Calling checkers, validators and interactors by the testlib or the Kattis protocol."""
+"""Calling checkers, validators and interactors by the testlib, Kattis or CMS protocol."""
 
 from __future__ import annotations
 
 import math
 import re
 import signal
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
 
 from cpjudge.blob import Blob
-from cpjudge.execution.station import Plan, Station, Way
+from cpjudge.errors import RefereeError
+from cpjudge.execution.executor import Executor, Plan, RunOptions
+from cpjudge.execution.launcher.wire import NEXT_INPUT, WHOLE_FOLDER
+from cpjudge.execution.launchers import SCRATCH
+from cpjudge.judging import scores, testlib
 from cpjudge.judging.verdicts import Ruling, fault_of, how_it_ended, mentions
-from cpjudge.model import Case, Execution, Limits, Referee, Verdict
+from cpjudge.model import MIB, Case, Execution, Limits, Program, Referee, Verdict
 
 _VERDICT_BY_EXIT_CODE = {
     "testlib": {0: Verdict.AC} | dict.fromkeys((1, 2, 4, 8), Verdict.WA),
     "kattis": {42: Verdict.AC, 43: Verdict.WA},
+    "cms": {0: Verdict.AC},
+}
+_EXIT_CODES = {
+    "testlib": "0 accepts, 1 rejects",
+    "kattis": "42 accepts, 43 rejects",
+    "cms": "it prints a score and exits with 0",
 }
 _KATTIS_FEEDBACK = ("judgemessage.txt", "teammessage.txt", "judgeerror.txt")
-_INTERACTOR_OUTPUT = "interactor.out"
+INTERACTOR_OUTPUT = "interactor.out"
+# A CMS manager reads the input on stdin and prints its score, so its pipes go by other names.
+_MANAGER = ("/bin/sh", "-c", f'exec "$@" /dev/fd/3 /dev/fd/4 3<&0 4>&1 <"$0" >{INTERACTOR_OUTPUT}')
 _MESSAGE_BYTES = 2000
-# How testlib starts its messages. What follows may quote the solution, tracebacks and all.
-_TESTLIB_VERDICTS = (b"ok ", b"wrong answer ", b"wrong output format ", b"unexpected eof ")
-_TESTLIB_SCORE = re.compile(rb"^(partially correct \(\d+\)|points [-+.\d])", re.MULTILINE)
+_FEEDBACK_BYTES = 8 * MIB  # The Kattis format's usual limit.
 _FAILED_ASSERTION = (r"\bAssertionError\b", r"\bAssertion\b.* failed", r"\bassertion\b.* failed")
 _PYTHON_ASSERTION = re.compile(
     rb", line (\d+), in .*\n +(assert\b.*)\n(?: +[~^]+\n)?AssertionError(?:: (.*))?\Z"
 )
 
 
-class RefereeError(Exception):
-    """A checker, validator or interactor could not give a verdict. Never the solution's fault."""
-
-    def __init__(self, message: str, stderr: bytes = b"") -> None:
-        super().__init__(message, stderr)
-        self.message = message
-        self.stderr = stderr
-
-
 def referee_limits(limits: Limits) -> Limits:
-    """Generous, and never tighter than the solution's."""
+    """A referee's limits unless it has its own. They are never tighter than the solution's."""
     return Limits(max(10.0, 5 * limits.time_s), max(2048.0, limits.memory_mib), 64.0)
 
 
-def check(station: Station, checker: Referee, case: Case, output: Blob, limits: Limits) -> Ruling:
-    plan = _plan(station, checker, "checker", limits)
-    given, answer = _lay_out(station, case)
+def check(executor: Executor, checker: Referee, case: Case, output: Blob, limits: Limits) -> Ruling:
+    ruling = _ask_checker(executor, checker, case, output, limits)
+    if checker.out_of or ruling.points is None:
+        return ruling
+    full = _ask_checker(executor, checker, case, case.answer or Blob(), limits)
+    return scores.beside_the_answer(checker, ruling, full)
+
+
+def _ask_checker(
+    executor: Executor, checker: Referee, case: Case, output: Blob, limits: Limits
+) -> Ruling:
+    plan = _plan(executor, checker, "checker", limits)
+    given = case._replace(input=case.checked_input or case.input)
+    input_path, answer_path = _write_case(executor, given)
     if checker.protocol == "kattis":
-        plan = plan.with_arguments([given, answer, "./", *checker.args], _KATTIS_FEEDBACK)
-        run, feedback = station.run_collecting(plan, output)
+        arguments = [input_path, answer_path, SCRATCH, *checker.args]
+        plan, stdin = plan.with_arguments(arguments, _feedback_files(checker)), output
     else:
-        printed = _put(station, "output", output)
-        plan = plan.with_arguments([given, printed, answer, *checker.args])
-        run, feedback = station.run_collecting(plan, Blob())
-    return ruling_of(checker, "checker", run, feedback, limits)
+        paths = [_write(executor, "output", output), answer_path]
+        arguments = [input_path, *paths[:: -1 if checker.protocol == "cms" else 1], *checker.args]
+        plan, stdin = plan.with_arguments(arguments), Blob()
+    plan = _with_earlier_files(executor, plan, case)
+    run, feedback = _run(executor, checker, "checker", plan, stdin, limits)
+    return ruling_of(checker, "checker", case, run, feedback, limits)
 
 
-def interactor_plan(station: Station, interactor: Referee, case: Case, limits: Limits) -> Plan:
-    plan = _plan(station, interactor, "interactor", limits, piped=True)
-    given, answer = _lay_out(station, case)
+def plan_interactor(executor: Executor, interactor: Referee, case: Case, limits: Limits) -> Plan:
+    plan = _plan(executor, interactor, "interactor", limits, piped=True)
+    input_path, answer_path = _write_case(executor, case)
     if interactor.protocol == "kattis":
-        return plan.with_arguments([given, answer, "./", *interactor.args], _KATTIS_FEEDBACK)
-    arguments = [given, _INTERACTOR_OUTPUT, answer, *interactor.args]
-    return plan.with_arguments(arguments, (_INTERACTOR_OUTPUT,))
+        arguments = [input_path, answer_path, SCRATCH, *interactor.args]
+        plan = plan.with_arguments(arguments, _feedback_files(interactor))
+    elif interactor.protocol == "cms":
+        arguments = [*_MANAGER, input_path, *plan.request.arguments, *interactor.args]
+        plan = plan._replace(request=plan.request._replace(arguments=(), script=None))
+        plan = plan.with_arguments(arguments, (INTERACTOR_OUTPUT,))
+    else:
+        arguments = [input_path, SCRATCH + INTERACTOR_OUTPUT, answer_path, *interactor.args]
+        plan = plan.with_arguments(arguments, (INTERACTOR_OUTPUT,))
+    return _with_earlier_files(executor, plan, case)
 
 
-def objection(station: Station, validator: Referee, given: Blob, limits: Limits) -> str | None:
+def _feedback_files(referee: Referee) -> tuple[str, ...]:
+    return _KATTIS_FEEDBACK + scores.SCORE_FILES * (referee.scores != "ignored")
+
+
+def _with_earlier_files(executor: Executor, plan: Plan, case: Case) -> Plan:
+    """In a case with several passes, its folder starts as the last pass left it."""
+    if case.referee_files is None:
+        return plan
+    packed = _write(executor, "files", case.referee_files) if case.referee_files.size else ""
+    collect = (*plan.request.collect, NEXT_INPUT, WHOLE_FOLDER)
+    return plan._replace(request=plan.request._replace(collect=collect, unpack_from=packed))
+
+
+def objection(executor: Executor, validator: Referee, given: Blob, limits: Limits) -> str | None:
     """Why the validator rejects the input; None if it accepts."""
-    plan = _plan(station, validator, "validator", limits)
-    run = station.run(plan.with_arguments(validator.args), given)
+    plan = _plan(executor, validator, "validator", limits).with_arguments(validator.args)
+    request = plan.request._replace(link_from=_own_files(executor, validator.program))
+    run = _run(executor, validator, "validator", plan._replace(request=request), given, limits)[0]
     accepting = 42 if validator.protocol == "kattis" else 0
     # Many validators reject with `assert`, which each language reports as a crash.
     may_have_asserted = run.status != accepting and (
@@ -74,90 +111,170 @@ def objection(station: Station, validator: Referee, given: Blob, limits: Limits)
     )
     if may_have_asserted and mentions(run.stderr, _FAILED_ASSERTION):
         return _failed_assertion(run.stderr.strip()[-_MESSAGE_BYTES:])
-    _require_ending(validator, "validator", run, referee_limits(limits))
+    _require_normal_exit(validator, "validator", run, _limits_of(validator, limits))
     if run.status == accepting:
         return None
-    said = _message(run.stderr, run.stdout.slice(0, _MESSAGE_BYTES))
-    if said and run.status not in (0, 42):
-        return said
+    message = _decoded(_printed(run)[:_MESSAGE_BYTES])
+    if testlib.was_misused(run):
+        raise RefereeError(f"the validator {validator.program.name} failed: {message}", run.stderr)
+    if message and run.status not in (0, 42):
+        return message
     ending = (
         f"{how_it_ended(run.status)}; by the {validator.protocol} protocol {accepting} is valid"
     )
-    return f"{said} ({ending})" if said else ending
+    return f"{message} ({ending})" if message else ending
 
 
 def _failed_assertion(stderr: bytes) -> str:
     """Python's traceback becomes one line, so that it does not look like the judge's own crash."""
     match = _PYTHON_ASSERTION.search(stderr)
     if match is None:
-        return _message(stderr)
-    line, statement, reason = (_message(part or b"") for part in match.groups())
+        return _decoded(stderr)
+    line, statement, reason = (_decoded(part or b"") for part in match.groups())
     return f"{reason or f'`{statement}` failed'} (its line {line})"
 
 
 def ruling_of(
-    referee: Referee, role: str, run: Execution, feedback: list[Blob], limits: Limits
+    referee: Referee,
+    role: str,
+    case: Case,
+    run: Execution,
+    feedback: Mapping[str, Blob],
+    limits: Limits,
 ) -> Ruling:
     """What a checker or interactor decided. Raises RefereeError if it did not."""
-    allowed = referee_limits(limits)
-    if role == "interactor":  # The relay limits its time, turn by turn.
-        allowed = allowed._replace(time_s=math.inf)
-    _require_ending(referee, role, run, allowed)
+    allowed = _limits_of(referee, limits)
+    if role == "interactor":  # The relay limits its time, turn by turn, and its output.
+        allowed = allowed._replace(time_s=math.inf, output_mib=math.inf)
+    _require_normal_exit(referee, role, run, allowed)
     who = f"the {role} {referee.program.name}"
-    files = feedback if referee.protocol == "kattis" else []
-    written = b"\n".join(filter(None, (file.slice(0, _MESSAGE_BYTES).strip() for file in files)))
-    said = _message(written, run.stderr, run.stdout.slice(0, _MESSAGE_BYTES))
-    # The exit code of a score says nothing: testlib's `_pc(0)` exits as `_ok` does.
-    if referee.protocol == "testlib" and _TESTLIB_SCORE.search(run.stderr):
-        raise RefereeError(f"{who} gave a score, and scores are not supported: {said}")
-    verdict = _VERDICT_BY_EXIT_CODE[referee.protocol].get(run.status)
+    is_testlib = referee.protocol == "testlib"
+    names = (name for name in _KATTIS_FEEDBACK if name in feedback)
+    files = [feedback[name].slice(0, _FEEDBACK_BYTES).strip() for name in names]
+    whole = b"\n".join(filter(None, files)) or _printed(run)
+    message = _decoded(whole[:_MESSAGE_BYTES])
+    if is_testlib and referee.args and testlib.took_argument_for_report_file(run):
+        raise RefereeError(
+            f"{who} uses testlib, which takes an extra argument for the name of a report file. "
+            "Remove 'args', or hide them from testlib by passing it an argc of 4"
+        )
+    gave_score = is_testlib and testlib.gave_score(run)
+    verdict = Verdict.AC if gave_score else _VERDICT_BY_EXIT_CODE[referee.protocol].get(run.status)
     if verdict is None:
-        codes = "42 accepts, 43 rejects" if referee.protocol == "kattis" else "0 accepts, 1 rejects"
         ending = how_it_ended(run.status)
-        if not said.startswith("FAIL"):
-            ending += f"; by the {referee.protocol} protocol {codes}"
-        raise RefereeError(f"{who} failed ({ending})" + (said and f": {said}"), run.stderr)
-    return Ruling(verdict, said or ("" if verdict is Verdict.AC else f"rejected by the {role}"))
+        if not message.startswith("FAIL"):
+            ending += f"; by the {referee.protocol} protocol {_EXIT_CODES[referee.protocol]}"
+        raise RefereeError(f"{who} failed ({ending})" + (message and f": {message}"), run.stderr)
+    message = message or ("" if verdict is Verdict.AC else f"rejected by the {role}")
+    is_cut = not is_testlib and len(whole) > _MESSAGE_BYTES
+    ruling = Ruling(verdict, message, long_message=_decoded(whole) if is_cut else "")
+    try:
+        if gave_score:
+            ruling = scores.from_testlib(referee, run, message)
+        elif referee.protocol == "cms":
+            printed = feedback.get(INTERACTOR_OUTPUT, run.stdout)
+            ruling = scores.from_cms(referee, run._replace(stdout=printed))
+        elif referee.protocol == "kattis" and NEXT_INPUT not in feedback:
+            ruling = scores.from_kattis(referee, ruling, feedback)
+    except scores.BadScore as fault:
+        raise RefereeError(f"{who} {fault}" + (message and f": {message}"), run.stderr) from None
+    if NEXT_INPUT not in feedback:
+        return ruling
+    if ruling.verdict is not Verdict.AC:
+        raise RefereeError(f"{who} wrote {NEXT_INPUT}, but did not accept: {message}", run.stderr)
+    following = case._replace(input=feedback[NEXT_INPUT], referee_files=feedback[WHOLE_FOLDER])
+    return ruling._replace(next_pass=following)
+
+
+def remember_hang(executor: Executor, referee: Referee, role: str) -> None:
+    """Each wait is long, so for the rest of the command this referee fails without running."""
+    executor.machine.hung.add((referee.program.digest, role))
+
+
+def require_runtime(executor: Executor, referee: Referee, run: Execution, limits: Limits) -> None:
+    """A runtime that cannot start exits with 1, which would pass for a rejection."""
+    if run.status not in (42, 43):
+        executor.require_runtime(referee.program, _limits_of(referee, limits), run)
+
+
+def _limits_of(referee: Referee, limits: Limits) -> Limits:
+    usual = referee_limits(limits)
+    return usual._replace(
+        time_s=referee.time_s or usual.time_s, memory_mib=referee.memory_mib or usual.memory_mib
+    )
 
 
 def _plan(
-    station: Station, referee: Referee, role: str, limits: Limits, piped: bool = False
+    executor: Executor, referee: Referee, role: str, limits: Limits, piped: bool = False
 ) -> Plan:
-    build = station.build(referee.program)
+    who = f"the {role} {referee.program.name}"
+    build = executor.build(referee.program)
     if build.state != "ready":
-        message = f"the {role} {referee.program.name} cannot be built: {build.message}"
-        raise RefereeError(message, build.log)
-    limits = referee_limits(limits)
-    plan = station.plan(referee.program, limits, Way(referee=True, piped=piped))
+        raise RefereeError(f"{who} cannot be built: {build.message}", build.log)
+    if (referee.program.digest, role) in executor.machine.hung:
+        raise RefereeError(f"{who} was not run, because it hung on another case")
+    limits = _limits_of(referee, limits)
+    plan = executor.plan(referee.program, limits, RunOptions(referee=True, piped=piped))
     bounds = plan.request.bounds._replace(cpu_s=limits.time_s, idle_s=limits.time_s / 2)
     return plan._replace(request=plan.request._replace(bounds=bounds))
 
 
-def _require_ending(referee: Referee, role: str, run: Execution, allowed: Limits) -> None:
+def _run(
+    executor: Executor, referee: Referee, role: str, plan: Plan, stdin: Blob, limits: Limits
+) -> tuple[Execution, dict[str, Blob]]:
+    run, feedback = executor.run_collecting(plan, stdin)
+    if run.stopped in ("cpu", "idle"):
+        remember_hang(executor, referee, role)
+    require_runtime(executor, referee, run, limits)
+    return run, feedback
+
+
+def _require_normal_exit(referee: Referee, role: str, run: Execution, allowed: Limits) -> None:
     """Raise RefereeError unless the program chose its exit code, within its limits."""
     who, language = f"the {role} {referee.program.name}", referee.program.language
     fault = fault_of(run, allowed, language)
     if fault and (fault.verdict is not Verdict.RE or run.status < 0):
         raise RefereeError(f"{who} failed: {fault.message}", run.stderr)
-    # An uncaught exception exits with 1 or 2, testlib's WA, or from a second thread with 0, its AC.
-    is_deliberate = run.status in (42, 43) or run.stderr.startswith(_TESTLIB_VERDICTS)
-    if not is_deliberate and mentions(run.stderr, language.uncaught):
+    # An uncaught exception exits with 1 or 2, which look like WA, or in a second thread with 0.
+    if run.status not in (42, 43) and mentions(testlib.without_message(run), language.uncaught):
         raise RefereeError(f"{who} crashed ({how_it_ended(run.status)})", run.stderr)
 
 
-def _lay_out(station: Station, case: Case) -> tuple[str, str]:
-    return _put(station, "input", case.input), _put(station, "answer", case.answer or Blob())
+def _own_files(executor: Executor, program: Program) -> str:
+    """A folder with a copy of the program's files; empty for a program of one file."""
+    if len(program.files) == 1:
+        return ""
+    built = Path(str(executor.build(program).values["binary"]))
+    if built.is_dir():  # A package's `build` script has run in this copy.
+        return str(built)
+    copy = executor.exchange_folder() / program.digest
+    if not copy.exists():
+        for name, data in program.files:
+            if not (executor.machine.sandbox and name in program.borrowed):
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                (copy / name).write_bytes(data)
+    # The files' root is above the program's folder if it uses a header from outside.
+    above = PurePosixPath(program.entry).parents
+    return str(copy / next((folder for folder in above if folder.name == program.name), ""))
 
 
-def _put(station: Station, name: str, content: Blob) -> str:
-    path = station.exchange_folder() / name
+def _write_case(executor: Executor, case: Case) -> tuple[str, str]:
+    return _write(executor, "input", case.input), _write(executor, "answer", case.answer or Blob())
+
+
+def _write(executor: Executor, name: str, content: Blob) -> str:
+    path = executor.exchange_folder() / name
     path.unlink(missing_ok=True)  # Truncating in place makes ext4 write the file out.
     with open(path, "xb") as file:
         file.writelines(content.chunks())
     return str(path)
 
 
-def _message(*candidates: bytes) -> str:
-    """The first that is not blank."""
-    text = next(filter(None, (candidate.strip() for candidate in candidates)), b"")
-    return text[:_MESSAGE_BYTES].decode(errors="backslashreplace")
+def _printed(run: Execution) -> bytes:
+    """stderr with testlib's verdict ahead of any debug text; else stdout."""
+    debug, verdict = testlib.split_at_verdict(run)
+    return (verdict + debug).strip() or run.stdout.slice(0, _FEEDBACK_BYTES).strip()
+
+
+def _decoded(text: bytes) -> str:
+    return text.strip().decode(errors="backslashreplace")

@@ -1,4 +1,9 @@
-"""Passing bytes between a solution and an interactor, and noticing when neither can go on."""
+"""The pipes between a solution and an interactor, and noticing when neither can go on.
+
+The judge either relays every byte, which gives it a transcript, or joins the two by direct pipes,
+which is several times as fast. Either way it holds back the solution's end of file, and neither
+side ever gets SIGPIPE.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +15,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Literal
 
-from cpjudge.execution.launchers import Launcher
-from cpjudge.execution.station import Plan
+from cpjudge.execution.launchers import Launcher, Request
 from cpjudge.model import Execution
 
 Speaker = Literal["solution", "interactor"]
@@ -26,34 +30,52 @@ class HangError(Exception):
     """The interactor keeps the run waiting: it works on in silence, or ignores its end of file."""
 
 
-class Side:
-    """One program, and the judge's ends of its two pipes."""
+class TooManyTurnsError(Exception):
+    """The dialogue has passed `Relay.most_turns`."""
 
-    def __init__(self, name: Speaker, launcher: Launcher, plan: Plan, files: list[int]) -> None:
+
+class Side:
+    """One program, and the judge's ends of its pipes."""
+
+    def __init__(self, name: Speaker, launcher: Launcher) -> None:
         self.name = name
         self.launcher = launcher
         self.run: Execution | None = None
         self.backlog = bytearray()  # Waiting to be written to its stdin.
-        self.said_bytes = 0
-        self.asked = self.idle = self.told_end = False
-        self.stdin, self.inbox = os.pipe()
-        self.outbox, self.stdout = os.pipe()
-        os.set_blocking(self.inbox, False)
-        os.set_blocking(self.outbox, False)
-        # Waiting for the other side is no fault, so the relay decides what is idle.
-        bounds = plan.request.bounds._replace(idle_s=float("inf"))
-        launcher.start(plan.request._replace(bounds=bounds), [self.stdin, self.stdout, *files])
+        self.output_bytes = 0
+        self.ended_with_full_pipe = False
+        self.asked = self.idle = self.stdin_closed = self.stdout_closed = False
+        self.stdin, self.stdin_writer = os.pipe()
+        self.stdout_reader = -1
 
-    def tell_end(self) -> None:
-        """Close its stdin, once all that was said has been passed on."""
-        if not self.backlog and not self.told_end:
-            self.told_end = True
-            os.close(self.inbox)
+    def start(self, request: Request, files: list[int], direct_to: Side | None) -> None:
+        if direct_to:
+            self.stdout_reader, stdout = os.dup(direct_to.stdin), os.dup(direct_to.stdin_writer)
+        else:
+            self.stdout_reader, stdout = os.pipe()
+            os.set_blocking(self.stdin_writer, False)
+        # Waiting for the other side is no fault, so the relay decides what is idle.
+        bounds = request.bounds._replace(idle_s=float("inf"))
+        try:
+            self.launcher.start(request._replace(bounds=bounds), [self.stdin, stdout, *files])
+        finally:
+            os.close(stdout)
+
+    @property
+    def is_flooded(self) -> bool:
+        """Whether it has left so much input unread that the other side must wait."""
+        return len(self.backlog) >= _BACKLOG_BYTES
 
     def has_read_everything(self) -> bool:
-        poller = select.poll()
-        poller.register(self.stdin, select.POLLIN)
-        return not self.backlog and not poller.poll(0)
+        return not self.backlog and not _has_data(self.stdin)
+
+    def close_stdin(self) -> bool:
+        """Close it once the backlog has been passed on. Returns whether this call did."""
+        if self.backlog or self.stdin_closed:
+            return False
+        self.stdin_closed = True
+        os.close(self.stdin_writer)
+        return True
 
     def ask_when_idle(self) -> None:
         if not self.asked and self.run is None:
@@ -62,40 +84,59 @@ class Side:
 
     def close(self) -> None:
         self.backlog.clear()
-        self.tell_end()
-        for fd in (self.stdin, self.stdout, self.outbox):
-            os.close(fd)
+        self.close_stdin()
+        os.close(self.stdin)
+        if self.stdout_reader >= 0:
+            os.close(self.stdout_reader)
         if self.run is None:  # An error cut the run short, so its report is still to come.
             self.launcher.spent = True
             self.launcher.hang_up()
 
 
 class Relay:
-    def __init__(self, solution: Side, interactor: Side, idle_s: float, thinking_s: float) -> None:
+    """Serves two sides that have started. With `direct`, it reads only what nobody else will."""
+
+    def __init__(
+        self, solution: Side, interactor: Side, idle_s: float, reply_s: float, direct: bool
+    ) -> None:
         self.solution, self.interactor = solution, interactor
         self.idle_s = idle_s  # How long both sides may be blocked.
-        self.thinking_s = thinking_s  # How long the interactor may work without a word.
-        self.last_progress = time.monotonic()
+        self.reply_s = reply_s  # How long the interactor may work without any output.
+        self.direct = direct
+        self.most_turns = float("inf")
         self.turn_count = 0
-        self.last_turn = self.last_progress  # When the latest began.
         self.turns: deque[tuple[Speaker, bytes]] = deque(maxlen=_TURNS_KEPT)
+        self._last_progress = time.monotonic()
+        self._unread: tuple[bool, ...] = ()
+        if direct:
+            solution.close_stdin()  # Only the interactor keeps it open now.
 
-    def is_lively(self) -> bool:
-        """Whether the sides have taken many turns, and were still doing so just now."""
-        return self.turn_count >= _MANY_TURNS and time.monotonic() - self.last_turn < self.idle_s
+    @property
+    def solution_keeps_asking(self) -> bool:
+        return self.direct or self.turn_count >= _MANY_TURNS or self.interactor.is_flooded
 
     def until(self, is_done: Callable[[], object]) -> bool:
         """Relay until `is_done`. Returns False if both sides are blocked for good."""
+        solution, interactor = self.solution, self.interactor
         while not is_done():
-            if (silence_s := time.monotonic() - self.last_progress) > self.idle_s:
-                solution_waits = self.solution.idle or self.solution.run
-                if solution_waits and (self.interactor.idle or self.interactor.run):
-                    return False
-                if solution_waits and self.interactor.asked and silence_s > self.thinking_s:
+            if self.turn_count > self.most_turns and not (solution.run or interactor.run):
+                raise TooManyTurnsError
+            if (silence_s := time.monotonic() - self._last_progress) > self.idle_s:
+                solution_waits = solution.idle or solution.run
+                if solution_waits and (interactor.idle or interactor.run):
+                    # A crash closes stdout too, but one that still waits has closed it on purpose.
+                    awaits_reply = solution.stdout_closed and not (solution.run or interactor.run)
+                    if not (awaits_reply and interactor.close_stdin()):
+                        return False
+                    self._note_progress()
+                    continue
+                if solution_waits and interactor.asked and silence_s > self.reply_s:
                     raise HangError
-                self.solution.ask_when_idle()
-                self.interactor.ask_when_idle()
+                solution.ask_when_idle()
+                interactor.ask_when_idle()
             self._step()
+            if (interactor.stdout_closed or interactor.run) and solution.close_stdin():
+                self._note_progress()
         return True
 
     def stop(self, side: Side) -> Execution:
@@ -110,7 +151,7 @@ class Relay:
         interactor = self.interactor
 
         def has_ended() -> bool:
-            interactor.tell_end()
+            interactor.close_stdin()
             return bool(interactor.run)
 
         self._note_progress()
@@ -119,7 +160,7 @@ class Relay:
 
     def _note_progress(self) -> None:
         """Something happened that may wake a blocked side."""
-        self.last_progress = time.monotonic()
+        self._last_progress = time.monotonic()
         for side in (self.solution, self.interactor):
             side.asked = side.idle = False
 
@@ -129,42 +170,54 @@ class Relay:
         for side, other in pairs:
             if side.run is None:
                 poller.register(side.launcher.fileno(), select.POLLIN)
-                if len(other.backlog) < _BACKLOG_BYTES or other.run:
-                    poller.register(side.outbox, select.POLLIN)
+                if not side.stdout_closed and (other.run or not (self.direct or other.is_flooded)):
+                    poller.register(side.stdout_reader, select.POLLIN)
                 if side.backlog:
-                    poller.register(side.inbox, select.POLLOUT)
+                    poller.register(side.stdin_writer, select.POLLOUT)
         ready = dict(poller.poll(100))
         for side, other in pairs:
-            if side.outbox in ready:
-                self._hear(side, other)
+            if side.stdout_reader in ready:
+                self._read_output(side, other)
             if side.launcher.fileno() in ready:
                 side.run = side.launcher.receive()
                 side.idle = side.asked
                 if side.run:
+                    side.ended_with_full_pipe = bool(side.backlog)
                     self._note_progress()
-                while side.run and self._hear(side, other):
-                    pass
-            if other.run or other.told_end:
+                while side.run and not self.direct and _has_data(side.stdout_reader):
+                    self._read_output(side, other)
+            if other.run or other.stdin_closed:
                 other.backlog.clear()
             elif other.backlog:
                 with contextlib.suppress(BlockingIOError):
-                    del other.backlog[: os.write(other.inbox, other.backlog)]
+                    del other.backlog[: os.write(other.stdin_writer, other.backlog)]
+        if self.direct and not (self.solution.run or self.interactor.run):
+            # All that shows of the traffic is that the pipes fill and empty.
+            before, self._unread = self._unread, tuple(_has_data(side.stdin) for side, _ in pairs)
+            if before != self._unread:
+                self._note_progress()
 
-    def _hear(self, side: Side, other: Side) -> bool:
-        try:
-            said = os.read(side.outbox, 1 << 16)
-        except BlockingIOError:
-            return False
-        other.backlog += said
-        side.said_bytes += len(said)
-        if other.run is None:  # Talking to nobody is no progress.
+    def _read_output(self, side: Side, other: Side) -> None:
+        data = os.read(side.stdout_reader, 1 << 16)
+        side.output_bytes += len(data)
+        if not data:
+            side.stdout_closed = True
+            self._note_progress()
+        if self.direct or not data:
+            return
+        other.backlog += data
+        if other.run is None:  # Output that nobody can read is no progress.
             self._note_progress()
         if self.turns and self.turns[-1][0] == side.name:
-            said = self.turns.pop()[1] + said
+            data = self.turns.pop()[1] + data
         else:
             self.turn_count += 1
-            self.last_turn = time.monotonic()
-        if len(said) > _TURN_BYTES:
-            said = b"..." + said[-_TURN_BYTES:]
-        self.turns.append((side.name, said))
-        return True
+        if len(data) > _TURN_BYTES:
+            data = b"..." + data[-_TURN_BYTES:]
+        self.turns.append((side.name, data))
+
+
+def _has_data(fd: int) -> bool:
+    poller = select.poll()
+    poller.register(fd, select.POLLIN)
+    return any(events & select.POLLIN for _, events in poller.poll(0))

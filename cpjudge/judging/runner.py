@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from typing import Any, Protocol, TypeVar
 
 from cpjudge.execution.builds import Settings
+from cpjudge.execution.executor import Executor, Machine
 from cpjudge.execution.launcher import system
-from cpjudge.execution.station import Site, Station
 from cpjudge.judging.worker import Gate, Worker
 
 T = TypeVar("T")
@@ -37,10 +37,10 @@ class LocalRunner:
 
     def __init__(self, settings: Settings, slots: int | None = None) -> None:
         self.slots = slots or system.usable_cores()
-        self._site = Site(settings)
-        self.warnings = self._site.sandbox.warnings if self._site.sandbox else ()
+        self._machine = Machine(settings)
+        self.warnings = self._machine.sandbox.warnings if self._machine.sandbox else ()
         self._gate = Gate()
-        self._stations: list[Station] = []
+        self._executors: list[Executor] = []
         self._local = threading.local()
         self._threads = ThreadPoolExecutor(self.slots, initializer=self._hire)
 
@@ -48,16 +48,16 @@ class LocalRunner:
         return self._threads.submit(lambda: task(self._local.worker, *arguments))
 
     def close(self) -> None:
-        self._site.cancel()
+        self._machine.cancel()
         self._threads.shutdown(cancel_futures=True)
-        for station in self._stations:
-            station.close()
-        self._site.close()
+        for executor in self._executors:
+            executor.close()
+        self._machine.close()
 
     def _hire(self) -> None:
-        station = Station(self._site)
-        self._stations.append(station)
-        self._local.worker = Worker(station, self._gate)
+        executor = Executor(self._machine)
+        self._executors.append(executor)
+        self._local.worker = Worker(executor, self._gate)
 
 
 def batches(items: Sequence[T], slots: int) -> Iterator[Sequence[T]]:

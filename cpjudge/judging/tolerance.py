@@ -16,17 +16,22 @@ _ROUNDING = 1e-15  # More than the relative error of a few operations on doubles
 _UNDERFLOW = 1e-300
 
 
-def first_apart(wanted: list[bytes], given: list[bytes], comparison: Comparison) -> int:
+def first_mismatch(expected: list[bytes], got: list[bytes], comparison: Comparison) -> int:
     """The index of the first pair that is neither equal nor close; else the number of pairs."""
-    unequal = list(map(operator.ne, wanted, given))
+    unequal = list(map(operator.ne, expected, got))
     doubtful = list(compress(count(), unequal))
-    answers, outputs = list(compress(wanted, unequal)), list(compress(given, unequal))
+    answers, outputs = list(compress(expected, unequal)), list(compress(got, unequal))
     # Given only these bytes, `float` takes just what `_NUMBER` does: no nan, inf or 1_0.
     if not b"".join(answers + outputs).translate(None, _NUMBER_BYTES):
         with contextlib.suppress(ValueError):
             doubtful = list(compress(doubtful, _in_doubt(answers, outputs, comparison)))
-    apart = (index for index in doubtful if not _close(wanted[index], given[index], comparison))
-    return next(apart, len(wanted))
+    apart = (index for index in doubtful if not _close(expected[index], got[index], comparison))
+    return next(apart, len(expected))
+
+
+def as_number(token: bytes) -> float | None:
+    """None for a token that is compared as text."""
+    return number if _NUMBER.fullmatch(token) and math.isfinite(number := float(token)) else None
 
 
 def _in_doubt(answers: list[bytes], outputs: list[bytes], comparison: Comparison) -> list[bool]:
@@ -44,15 +49,15 @@ def _in_doubt(answers: list[bytes], outputs: list[bytes], comparison: Comparison
 
 def _close(answer: bytes, output: bytes, comparison: Comparison) -> bool:
     """Decided in decimal, so that 1.000001 is within 1e-6 of 1, and 10^20 + 1 is not of 10^20."""
-    if not all(_NUMBER.fullmatch(t) and math.isfinite(float(t)) for t in (answer, output)):
+    if as_number(answer) is None or as_number(output) is None:
         return False
     import decimal
 
     # Enough digits for the gap between any two doubles; an absurd exponent rounds to zero.
     context = decimal.Context(prec=1000, traps=[])
     number = context.create_decimal
-    wanted = number(answer.decode())
-    gap = context.abs(context.subtract(wanted, number(output.decode())))
+    expected = number(answer.decode())
+    gap = context.abs(context.subtract(expected, number(output.decode())))
     absolute = number(repr(comparison.absolute_tolerance or 0))
     relative = number(repr(comparison.relative_tolerance or 0))
-    return gap <= absolute or gap <= context.multiply(relative, context.abs(wanted))
+    return gap <= absolute or gap <= context.multiply(relative, context.abs(expected))

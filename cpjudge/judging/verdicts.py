@@ -6,7 +6,7 @@ import re
 import signal
 from typing import NamedTuple
 
-from cpjudge.model import MIB, Execution, Language, Limits, Program, Verdict
+from cpjudge.model import MIB, Case, Execution, Job, Language, Limits, Transcript, Verdict
 
 _SIGNAL_HINTS = {
     "SIGSEGV": "invalid memory access",
@@ -22,11 +22,23 @@ class Ruling(NamedTuple):
     verdict: Verdict
     message: str = ""
     difference_at: tuple[int, int] | None = None
+    long_message: str = ""
+    share: float | None = None
+    points: float | None = None
+    next_pass: Case | None = None  # The solution must be run again, on this.
+
+
+class Judged(NamedTuple):
+    run: Execution
+    ruling: Ruling
+    transcript: Transcript = ()
 
 
 def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | None:
     """How the run failed, whatever it printed. MLE and OLE outrank TLE, which outranks RE."""
-    if run.stopped == "memory" or (run.memory_mib > limits.memory_mib and not run.memory_is_floor):
+    if run.stopped == "memory" or (
+        run.memory_mib > limits.memory_mib and not run.memory_is_upper_bound
+    ):
         return Ruling(Verdict.MLE, _memory_used(run, limits))
     if run.status and (ruling := _refused_allocation(run, limits, language)):
         return ruling
@@ -52,14 +64,18 @@ def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | Non
     return Ruling(Verdict.RE, how_it_ended(run.status)) if run.status else None
 
 
-def explained(wrong: Ruling, run: Execution, limits: Limits, program: Program) -> Ruling:
+def with_likely_cause(wrong: Ruling, run: Execution, limits: Limits, job: Job) -> Ruling:
     """A WA with its likely cause. A thread can die, even of memory, and the program exit with 0."""
+    program, output_name = job.program, job.rules.files.output
     if ruling := _refused_allocation(run, limits, program.language):
         return ruling
     if run.stderr and mentions(run.stderr, program.language.uncaught):
         return wrong._replace(message=f"{wrong.message}; stderr shows an exception")
     if not run.stdout_bytes and re.search(rb"\b(?:freopen|ofstream|FileWriter)\b", program.text):
-        return wrong._replace(message=f"{wrong.message}; only stdout is judged, not files")
+        cause = "only stdout is judged, not files, unless judge.yaml names them in 'files:'"
+        if output_name:
+            cause = f"nothing was written to {output_name} or to stdout"
+        return wrong._replace(message=f"{wrong.message}; {cause}")
     return wrong
 
 
@@ -70,7 +86,7 @@ def _refused_allocation(run: Execution, limits: Limits, language: Language) -> R
     return Ruling(Verdict.MLE, f"an allocation was refused; {_memory_used(run, limits)}")
 
 
-def deserves_second_chance(run: Execution, limits: Limits) -> bool:
+def should_rerun_alone(run: Execution, limits: Limits) -> bool:
     """Whether other work on the machine may be all that kept the run from passing."""
     return run.stopped == "wall" or (not run.stopped and run.cpu_s > limits.time_s)
 

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cpjudge.files import write_new
-from cpjudge.problems.layout import SETTINGS_FILES
-from cpjudge.problems.text import read_text_blob
+from cpjudge.problems.programs import program_paths
+from cpjudge.problems.settings import SETTINGS_FILES, file_name
 from cpjudge.problems.units import parse_mib, parse_seconds
+from cpjudge.text import read_raw_blob, read_text_blob
 
 MAX_SAMPLES = 1000
 _MAX_NAME_CHARACTERS = 200
@@ -32,7 +33,8 @@ class Task(NamedTuple):
     limits: dict[str, str]  # As judge.yaml has them.
     samples: tuple[tuple[bytes, bytes], ...]
     interactive: bool
-    uses_files: bool
+    files: dict[str, str]  # As judge.yaml has them.
+    has_other_files: bool  # The site uses files that `files:` cannot name.
 
 
 class Received(NamedTuple):
@@ -57,17 +59,23 @@ def parse_task(body: bytes) -> Task:
         "time": _limit(document.get("timeLimit"), "ms", parse_seconds),
         "memory": _limit(document.get("memoryLimit"), "MB", parse_mib),
     }
-    streams = (document.get(key) for key in ("input", "output"))
+    streams = {key: document.get(key) for key in ("input", "output")}
+    files = {
+        key: _file_name(stream.get("fileName"))
+        for key, stream in streams.items()
+        if isinstance(stream, dict) and stream.get("type") in ("file", "regex")
+    }
+    interactive = document.get("interactive") is True
+    is_usable = len(set(files.values()) - {""}) == len(files) and not (files and interactive)
     return Task(
         name=_line(document["name"]) or "Problem",
         group=_line(document.get("group")),
         url=_line(document.get("url")),
         limits={key: text for key, text in limits.items() if text},
         samples=tuple((_sample(test["input"]), _sample(test["output"])) for test in tests),
-        interactive=document.get("interactive") is True,
-        uses_files=any(
-            isinstance(one, dict) and one.get("type") in ("file", "regex") for one in streams
-        ),
+        interactive=interactive,
+        files=files if is_usable else {},
+        has_other_files=not is_usable,
     )
 
 
@@ -90,6 +98,15 @@ def save_task(task: Task, home: Path) -> Received:
             write_new(folder / name, data)
     (folder / "solutions").mkdir(parents=True, exist_ok=True)
     return Received(folder, tuple(kept))
+
+
+def add_template(template: Path, folder: Path) -> Path | None:
+    """Copy it into a problem that has no solution yet. Returns the copy, if one was made."""
+    if program_paths(folder / "solutions"):
+        return None
+    # With such a start, the copy would not count as a solution.
+    copy = folder / "solutions" / f"{template.stem.lstrip('._#') or 'main'}{template.suffix}"
+    return copy if write_new(copy, read_raw_blob(template).chunks()) else None
 
 
 def _is_sample(test: Any) -> bool:
@@ -116,6 +133,12 @@ def _limit(value: Any, unit: str, parse: Callable[[str], float]) -> str:
     return ""
 
 
+def _file_name(value: Any) -> str:
+    with contextlib.suppress(ValueError):
+        return file_name(value if isinstance(value, str) else "")
+    return ""
+
+
 def _slug(text: str) -> str:
     """Letters and digits of any script, joined by hyphens."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
@@ -127,7 +150,7 @@ def _folder_for(task: Task, home: Path) -> Path:
     """The problem's own folder, or the first name that another problem does not hold."""
     parent, name = home / _slug(task.group), _slug(task.name) or "problem"
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(parent / one for one in names if _is_free_for(task, parent / one))
+    return next(parent / name for name in names if _is_free_for(task, parent / name))
 
 
 def _is_free_for(task: Task, folder: Path) -> bool:
@@ -152,6 +175,11 @@ def _settings(task: Task) -> str:
     lines = [_source_line(task), f"name: {json.dumps(task.name, ensure_ascii=False)}"]
     if task.limits:
         lines += ["limits:", *(f"  {key}: {text}" for key, text in task.limits.items())]
+    if task.files:
+        lines += ["files:"]
+        lines += [
+            f"  {key}: {json.dumps(name, ensure_ascii=False)}" for key, name in task.files.items()
+        ]
     if task.interactive:
         lines += ["# interactor: play.py    write one, and put its inputs in cases/"]
     else:

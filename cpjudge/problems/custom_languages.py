@@ -1,4 +1,4 @@
-"""`languages:` in judge.yaml: changes to built-in languages, and new ones."""
+"""`languages:` in judge.yaml or config.yaml: changes to built-in languages, and new ones."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SHELL_SYNTAX = frozenset({"&&", "||", "|", ";", "<", ">", "2>", "2>&1"})
 
 
-def customised(section: Field, built_in: tuple[Language, ...], root: Path) -> tuple[Language, ...]:
+def customised(section: Field, built_in: tuple[Language, ...]) -> tuple[Language, ...]:
     """The languages that a problem knows. Those given `extensions` come first, and so win them."""
     table = {language.name: language for language in built_in}
     titles = {language.title.lower(): language.name for language in built_in}
@@ -31,9 +31,15 @@ def customised(section: Field, built_in: tuple[Language, ...], root: Path) -> tu
     for typed, entry in section.fields().items():
         name = titles.get(typed.lower(), typed.lower())
         fields = entry.fields(_KEYS)
-        language = _base(name, entry, fields, table)._replace(**_changes(fields, root))
+        language = _base(name, entry, fields, table)._replace(
+            **_changes(fields, section.file.path.parent)
+        )
         if "extra_flags" in fields:
-            language = language._replace(flags=language.flags + fields["extra_flags"].words())
+            extra, flags = fields["extra_flags"].words(), language.flags
+            if "-Werror" in extra and "flags" not in fields:
+                # Warnings that the user never asked for must not become errors.
+                flags = tuple(flag for flag in flags if flag != "-Wall")
+            language = language._replace(flags=flags + extra)
         _check_use(language, entry, fields)
         table[name] = language
         if "extensions" in fields:
@@ -72,7 +78,7 @@ def _changes(fields: dict[str, Field], root: Path) -> dict[str, Any]:
         elif key in ("self_test", "empty_program"):
             changes[key] = field.text() + "\n"
         elif key == "include":
-            changes[key] = tuple(_folder(item, root) for item in field.items())
+            changes[key] = tuple(_absolute(item.text(), root) for item in field.items())
         elif key == "extensions":
             words = (word for item in field.items() for word in re.split(r"[\s,]+", item.text()))
             changes[key] = tuple("." + word.lstrip("*.") for word in words if word)
@@ -131,14 +137,12 @@ def _check_use(language: Language, entry: Field, fields: dict[str, Field]) -> No
 
 
 def _tool(name: str, root: Path) -> str:
-    """A bare name is left for PATH; a path is taken from the problem's folder."""
-    if "/" not in name or name.startswith("{"):
-        return name
-    return os.path.abspath(root / os.path.expanduser(name))
+    """A bare name is left for PATH; a path is taken from the folder of the YAML file."""
+    return name if "/" not in name or name.startswith("{") else _absolute(name, root)
 
 
-def _folder(field: Field, root: Path) -> str:
-    return os.path.abspath(root / os.path.expanduser(field.text()))
+def _absolute(path: str, root: Path) -> str:
+    return os.path.abspath(root / os.path.expanduser(path))
 
 
 def _variable(field: Field) -> tuple[str, str]:

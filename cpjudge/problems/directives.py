@@ -10,19 +10,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.errors import ProblemError, did_you_mean
-from cpjudge.model import Expectation, Language, Verdict
-from cpjudge.problems.text import clean_text
-from cpjudge.problems.units import parse_integer
+from cpjudge.model import Expectation, ExpectedScore, Language, Verdict
+from cpjudge.problems.units import parse_integer, parse_number
+from cpjudge.text import clean_text
 
 DIRECTIVE_LINES = 20
 _HEAD_BYTES = 1 << 16
 
 _WORDS = ["expect", "reference", "language"]
 _VERDICTS = ["AC", "WA", "TLE", "MLE", "OLE", "RE", "CE"]
-_FORMS = "'expect WA', 'reference', 'reference size <= 20' and 'language NAME'"
+_FORMS = "'expect WA', 'expect 20 points', 'reference', 'reference size <= 20' and 'language NAME'"
 _BLOCKS = {"/*": "*/", "(*": "*)", "{-": "-}"}
 
 _DIRECTIVE = re.compile(r"(\w+)\s*(:?)\s*(\w*)(.*)")
+_POINTS = re.compile(r"([-+]?[\d.]+?)(?:\s*\.\.\s*([-+]?[\d.]+))?\s*(?:points?|pts)", re.IGNORECASE)
 _REMARK = re.compile(r"\s(?:[#(]|//|--?\s|[\u2013\u2014]).*")
 _TRIPLE = r'"""(?:\\.|.)*?(?:"""|\Z)'
 _DOUBLE = r'"(?:\\.|[^"\\\n])*"'
@@ -47,6 +48,8 @@ class Directives(NamedTuple):
     expectation: Expectation | None = None
     reference_up_to: float | None = None
     language: Language | None = None
+    score: ExpectedScore | None = None
+    score_line: int | None = None
 
 
 def read_directives(
@@ -58,6 +61,8 @@ def read_directives(
     for line, comment in _comments(_head(source), written_in):
         try:
             word, rest = _split(comment)
+            if word == "expect" and re.match(r"[-+]?\d", rest):
+                word = "expect N points"
             if word in lines:
                 raise ValueError(
                     f"'judge: {word}' is given twice, on lines {lines[word]} and {line}. Keep one."
@@ -65,6 +70,8 @@ def read_directives(
                 )
             if word == "expect":
                 found = found._replace(expectation=_expectation(rest))
+            elif word == "expect N points":
+                found = found._replace(score=_expected_score(rest), score_line=line)
             elif word == "reference":
                 found = found._replace(reference_up_to=_reference_size(rest))
             elif word == "language":
@@ -145,7 +152,7 @@ def _split(comment: str) -> tuple[str, str]:
 
 def _is_complete(word: str, rest: str) -> bool:
     if word == "expect":
-        return rest.partition("|")[0].strip() in _VERDICTS
+        return rest.partition("|")[0].strip() in _VERDICTS or bool(_POINTS.fullmatch(rest))
     return word == "reference" and (not rest or rest.startswith("size"))
 
 
@@ -158,7 +165,23 @@ def _expectation(text: str) -> Expectation:
                 f"{fault}{did_you_mean(name, _VERDICTS)} 'expect' takes "
                 f"{', '.join(_VERDICTS[1:])}, or several as in WA|TLE."
             )
-    verdicts = frozenset(map(Verdict, names))
+    return ending_in(frozenset(map(Verdict, names)))
+
+
+def _expected_score(text: str) -> ExpectedScore:
+    if (found := _POINTS.fullmatch(text)) is None:
+        raise ValueError(
+            f"'expect {text}' is not a directive. Write 'expect 20 points' or "
+            "'expect 20..50 points'."
+        )
+    least, most = parse_number(found[1]), parse_number(found[2] or found[1])
+    if least > most:
+        raise ValueError(f"'{text}' allows no score. Put the lower one first.")
+    return ExpectedScore(least, most)
+
+
+def ending_in(verdicts: frozenset[Verdict]) -> Expectation:
+    """A solution's verdict must be one of these, though it may pass some cases."""
     return Expectation(verdicts | {Verdict.AC}, frozenset() if Verdict.AC in verdicts else verdicts)
 
 

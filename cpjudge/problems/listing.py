@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
-from cpjudge.problems.text import reading
+from cpjudge.text import reading
 
 MAX_CASES = 100_000
 MAX_FILES = 5 * MAX_CASES

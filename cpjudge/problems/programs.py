@@ -1,19 +1,26 @@
-"""The programs in a folder such as `solutions/`, told apart from notes and litter."""
+"""The programs in a folder such as `solutions/`, told apart from notes and build products."""
 
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import os
+import posixpath
+from collections.abc import Iterable
 from pathlib import Path
 
-from cpjudge.errors import ProblemError, shown_path
+from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import load_program
-from cpjudge.model import Language, Program
+from cpjudge.model import Included, Language, Program, Unusable
 from cpjudge.problems.directives import Directives, language_named, read_directives
 from cpjudge.problems.listing import entries_of, files_below, natural_key
-from cpjudge.problems.text import reading
+from cpjudge.problems.personal import personal_languages
+from cpjudge.text import reading
 
-STRATEGY = ".strategy.py"
+Files = tuple[tuple[str, bytes], ...]
+
+NO_SOURCE = "no source file in a known language"
 ADD_A_LANGUAGE = "Add its language under 'languages:' in judge.yaml."
 
 _NOT_SOURCE_EXTENSIONS = """
@@ -22,9 +29,9 @@ _NOT_SOURCE_EXTENSIONS = """
     .in .out .ans .log .bak .orig .rej .old .save .swp .swo .tmp .diff .patch .db
     .o .obj .a .so .dll .exe .pdb .class .jar .pyc .hi .dsym
 """
-PACKED = (".zip", ".gz", ".tgz", ".tar", ".rar", ".7z", ".doc", ".docx", ".odt", ".rtf")
-_NOT_SOURCE = frozenset([*_NOT_SOURCE_EXTENSIONS.split(), *PACKED])
-_NOT_PROGRAM_FOLDERS = frozenset({"node_modules", "target", "bin", "obj", "build", "venv"})
+_PACKED = (".zip", ".gz", ".tgz", ".tar", ".rar", ".7z", ".doc", ".docx", ".odt", ".rtf")
+_NOT_SOURCE = frozenset([*_NOT_SOURCE_EXTENSIONS.split(), *_PACKED])
+BUILD_FOLDERS = ("node_modules", "target", "bin", "obj", "build", "venv")
 UNKNOWN_LANGUAGE = Language(name="", extensions=(), run=(), comments=("#", "//", "--", ";", "/*"))
 
 
@@ -35,25 +42,34 @@ def program_paths(folder: Path) -> list[Path]:
         for entry in entries_of(folder)
         if not entry.name.startswith(("_", "#", "~$"))
         and not entry.name.endswith(("~", ":Zone.Identifier"))
-        and entry.name not in _NOT_PROGRAM_FOLDERS
+        and entry.name not in BUILD_FOLDERS
         and entry.name != "tempCodeRunnerFile" + Path(entry.name).suffix
     ]
     return [folder / name for name in sorted(names, key=natural_key)]
 
 
+def source_stems(folder: Path) -> set[str]:
+    extensions = {ending for language in personal_languages() for ending in language.extensions}
+    names = (os.path.splitext(entry.name) for entry in entries_of(folder))
+    return {stem for stem, extension in names if extension in extensions}
+
+
 def program_at(
-    path: Path, languages: tuple[Language, ...], warnings: list[str]
+    path: Path, languages: tuple[Language, ...], warnings: Warnings
 ) -> tuple[Program, Directives] | None:
-    """One of `program_paths`. None for a note or litter, and with a warning for unknown source."""
+    """One of `program_paths`. None if it is no program, with a warning if it looks like one."""
     if path.suffix.lower() in _NOT_SOURCE and not language_of(path, languages):
         if language_of(Path(path.stem), languages) and path.suffix.lower() == ".txt":
-            warnings.append(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
+            warnings.add(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
     elif found := read_program(path, languages):
         return found
     elif holds_unknown_source(path):
-        warnings.append(
+        warnings.add(
             f"{shown_path(path)} is left out: it is in no known language. {ADD_A_LANGUAGE}"
         )
+    names = files_below(path) if path.is_dir() else [path.name]
+    if any(name.lower().endswith(_PACKED) for name in names):
+        warnings.add(f"{shown_path(path)} is left out. Take the source out of it.")
     return None
 
 
@@ -65,7 +81,7 @@ def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, 
         program = load_program(path, languages)
         if program is None and not path.is_file():
             return None
-        source = program.text if program else start_of(path)
+        source = program.text if program else first_bytes(path)
     if program is None and b"\0" in source:
         return None
     if program and program.language.family and b"\0\0" in source[:4096]:
@@ -78,12 +94,6 @@ def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, 
         main = str(entry.relative_to(path.absolute())) if path.is_dir() else None
         program = load_program(path, languages, language, main)
     return (program, directives) if program else None
-
-
-def require_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, Directives]:
-    if found := read_program(path, languages):
-        return found
-    raise no_program(path)
 
 
 def no_program(path: Path) -> ProblemError:
@@ -112,10 +122,37 @@ def holds_unknown_source(path: Path) -> bool:
         return any(map(holds_unknown_source, files))
     if not path.is_file() or path.suffix.lower() in _NOT_SOURCE:
         return False
-    start = start_of(path)
+    start = first_bytes(path)
     return b"\0" not in start and (bool(path.suffix) or start.startswith(b"#!"))
 
 
-def start_of(path: Path) -> bytes:
+def first_bytes(path: Path) -> bytes:
     with reading(path), open(path, "rb") as file:
         return file.read(4096)
+
+
+def with_included(program: Program, included: Iterable[Included]) -> Program:
+    """Lay a grader or a package's files over a solution's own."""
+    by_language = {each.language: each for each in included}
+    language = program.language
+    name = "python" if language.name == "pypy" else language.name
+    extra = by_language.get(name, by_language.get(""))
+    if extra is None or isinstance(program, Unusable):
+        return program
+    home = posixpath.commonpath([posixpath.dirname(source) for source in program.sources])
+    added = {posixpath.join(home, path): data for path, data in extra.files}
+    extensions = (*language.extensions, posixpath.splitext(program.entry)[1])
+    sources = [path for path in added if path.endswith(extensions)]
+    drivers = [path for path in sources if Path(path).stem.lower() in ("main", "__main__")]
+    if extra.grader:
+        from cpjudge.problems.graders import fitted_to_grader
+
+        program = fitted_to_grader(program, extra, home)
+        # A linker finds `main` by itself, so there the solution stays the entry point.
+        drivers = [] if language.family == "c" else [posixpath.join(home, extra.grader)]
+    return dataclasses.replace(
+        program,
+        files=tuple(sorted((dict(program.files) | added).items())),
+        sources=tuple(dict.fromkeys([*drivers[:1], *program.sources, *sources])),
+        root=None,
+    )

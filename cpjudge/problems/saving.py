@@ -1,12 +1,10 @@
-"""Saving inputs as cases that read back as the same bytes."""
+"""Saving inputs as cases that read back as the same bytes. No file is ever changed."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
-import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,87 +12,94 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.files import write_new
 from cpjudge.model import Case, Problem
-from cpjudge.problems.cases import RAW, Makers, load_cases
-from cpjudge.problems.layout import DOWNLOADS
-from cpjudge.problems.text import is_clean
-from cpjudge.problems.yaml_nodes import UNWRITABLE
-
-MAX_YAML_CASE_BYTES = 4096
-_ENDINGS = (".yaml", ".yml", ".in", ".ans", ".out", ".note")
+from cpjudge.problems import disputes
+from cpjudge.problems.load import load_problem
 
 
 class NewCase(NamedTuple):
-    label: str  # Starts the file's name, such as `stress-greedy`. Any text will do.
+    label: str  # Any text that the case's name can start with, such as `stress-greedy`.
     input: Blob
     answer: Blob | None = None
     comment: str = ""
+    disputed: tuple[tuple[str, Blob], ...] = ()  # Each side's output, by a solution's name.
+    may_be_invalid: bool = False  # The comment says so, and every format must then keep it.
+
+    def doubted(self) -> NewCase:
+        doubt = "The input follows a guessed spec. Delete it if it breaks a rule of the problem."
+        return self._replace(comment=f"{self.comment}\n{doubt}", may_be_invalid=True)
+
+
+class CaseFile(NamedTuple):
+    """One new file for several cases. A case that does not fit gets files called STEM-LABEL."""
+
+    stem: str
+    heading: str
 
 
 class Saved(NamedTuple):
     name: str  # As a run reports it, and `--case` takes it.
     path: Path
-    is_new: bool  # False if the problem had this input already, at `path`.
+    is_new: bool = True  # False if the problem had this input already, at `path`.
 
 
-def save_case(problem: Problem, case: NewCase) -> Saved:
-    return save_cases(problem, [case])[0]
+def save_cases(
+    problem: Problem, cases: Iterable[NewCase], file: CaseFile | None = None
+) -> list[Saved]:
+    """Add the cases whose inputs the problem lacks, and say where each of `cases` is now.
 
-
-def save_cases(problem: Problem, cases: Iterable[NewCase]) -> list[Saved]:
-    """Save each new input in files of its own. No file is ever changed."""
-    folder = problem.cases_folder
-    if folder is None:
-        raise JudgeError("cases cannot be saved in a Kattis package.")
+    Each gets files of its own, unless `file` asks for one that holds them all.
+    """
+    cases = list(cases)
     present = list(problem.cases)
-    with contextlib.suppress(ProblemError):  # A half-edited file must not cost us a find.
-        makers = Makers(problem.generators, problem.strategies, problem.spec is not None)
-        present += load_cases(folder, makers, [])
+    # Cases may have been added since it was loaded. A half-edited file must not cost us a find.
+    with contextlib.suppress(ProblemError):
+        present += load_problem(problem.format).cases
     known = {
         case.input: Saved(case.name, case.origin.path, is_new=False)
         for case in present
-        if isinstance(case, Case) and case.origin
+        if isinstance(case, Case) and case.origin and not any(_adds_to(case, new) for new in cases)
     }
-    saved: list[Saved] = []
+    new: dict[Blob, NewCase] = {}
     for case in cases:
-        try:
-            saved.append(known.get(case.input) or _save(case, folder))
-        except OSError as error:
-            raise JudgeError(
-                f"cannot save a case in {shown_path(folder)} ({error.strerror}). "
-                "Check that the folder is writable and that the disk has room."
-            ) from None
+        if case.input not in known:
+            new.setdefault(case.input, case)
+    try:
+        written = problem.format.write_cases(problem, list(new.values()), file)
+        for case, place in zip(new.values(), written, strict=True):
+            if case.disputed and place.path.suffix != ".yaml":
+                write_new(
+                    disputes.file_beside(place.path), disputes.as_yaml(case.disputed).encode()
+                )
+    except OSError as error:
+        raise JudgeError(
+            f"cannot save a case in {shown_path(problem.cases_folder or problem.root)} "
+            f"({error.strerror}). Check that the folder is writable and that the disk has room."
+        ) from None
+    known |= dict(zip(new, written, strict=True))
+    saved = []
+    for case in cases:
+        saved.append(known[case.input])
         known[case.input] = saved[-1]._replace(is_new=False)
     return saved
 
 
-def _save(case: NewCase, folder: Path) -> Saved:
-    texts = [case.input] if case.answer is None else [case.input, case.answer]
-    downloaded = folder.name == DOWNLOADS  # Stays a flat folder of pairs, which `oj` reads too.
-    as_yaml = not downloaded and all(map(fits_yaml, texts))
-    label = re.sub(r"[^A-Za-z0-9_]+", "-", case.label)[:60].strip("-") or "case"
-    base = f"{'' if downloaded else 'saved/'}{label}-{case.input.digest[:8]}"
-    mark = "" if all(map(is_clean, texts)) else RAW
-    for attempt in itertools.count(1):
-        stem = base + (f"-{attempt}" if attempt > 1 else "") + mark
-        if any(os.path.lexists(folder / (stem + ending)) for ending in _ENDINGS):
-            continue
-        if as_yaml:
-            if write_new(path := folder / f"{stem}.yaml", case_as_yaml(case).encode()):
-                return Saved(f"{path.stem}/1", path, is_new=True)
-        elif _write_pair(case, folder, stem, ".out" if downloaded else ".ans"):
-            return Saved(stem, folder / f"{stem}.in", is_new=True)
-    raise AssertionError("unreachable")
+def _adds_to(present: Case, new: NewCase) -> bool:
+    """Whether `new` has outputs that disagree on an input which still has no answer."""
+    is_news = bool(new.disputed) and not set(new.disputed) <= set(present.disputed)
+    return is_news and present.needs_answer and present.input == new.input
 
 
-def _write_pair(case: NewCase, folder: Path, stem: str, answer_ending: str) -> bool:
-    note = Blob(f"{case.comment}\n".encode(errors="replace")) if case.comment else None
-    # The input goes last: until it is there, no judge sees a case without its answer.
-    parts = {answer_ending: case.answer, ".note": note, ".in": case.input}
+def safe_name(label: str) -> str:
+    return re.sub(r"\W+", "-", label, flags=re.ASCII)[:60].strip("-") or "case"
+
+
+def write_all_new(files: Mapping[Path, Blob | None]) -> bool:
+    """Write the files that have content, in order. If one exists already, leave none written."""
     written: list[Path] = []
     try:
-        for ending, blob in parts.items():
+        for path, blob in files.items():
             if blob is not None:
-                if not write_new(path := folder / (stem + ending), blob.chunks()):
+                if not write_new(path, blob.chunks()):
                     return False
                 written.append(path)
         written.clear()
@@ -102,29 +107,3 @@ def _write_pair(case: NewCase, folder: Path, stem: str, answer_ending: str) -> b
     finally:
         for path in written:
             path.unlink(missing_ok=True)
-
-
-def fits_yaml(blob: Blob) -> bool:
-    if blob.size > MAX_YAML_CASE_BYTES or not is_clean(blob):
-        return False
-    try:
-        return not UNWRITABLE.search(blob.read().decode())
-    except UnicodeDecodeError:
-        return False
-
-
-def case_as_yaml(case: NewCase) -> str:
-    notes = ("".join(filter(str.isprintable, line)) for line in case.comment.splitlines())
-    text = "".join(f"# {note}".rstrip() + "\n" for note in notes)
-    text += f"- input: {_block(case.input)}"
-    return text if case.answer is None else f"{text}  output: {_block(case.answer)}"
-
-
-def _block(blob: Blob) -> str:
-    text = blob.read().decode()
-    if not text:
-        return '""\n'
-    indent = "2" if text[0] in " \t\n" else ""
-    keep = "+" if text.endswith("\n\n") or text == "\n" else ""
-    lines = (f"    {line}" if line else "" for line in text.split("\n"))
-    return f"|{indent}{keep}\n" + "\n".join(lines)

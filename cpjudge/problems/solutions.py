@@ -11,64 +11,97 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from cpjudge.errors import JudgeError, ProblemError, did_you_mean, shown_path
+from cpjudge.errors import JudgeError, ProblemError, Warnings, did_you_mean, shown_path
 from cpjudge.execution.languages import language_of
-from cpjudge.model import Expectation, Language, Problem, Program, Solution, Unusable
+from cpjudge.model import Expectation, Language, Problem, Program, Solution, Unusable, Verdict
 from cpjudge.problems.directives import DirectiveError, Directives, seems_a_reference
-from cpjudge.problems.included import with_included
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.programs import (
-    PACKED,
+    BUILD_FOLDERS,
+    NO_SOURCE,
     UNKNOWN_LANGUAGE,
+    first_bytes,
     no_program,
     program_at,
     program_paths,
     read_program,
-    start_of,
+    with_included,
 )
 
-_NO_HAND_IN = re.compile(r"(?i)readme(\..*)?|.*\.(h|hh|hpp|hxx|inc|bak|orig|swp|tmp|log)")
+_ANY_RUN = Expectation(frozenset(map(Verdict, ("AC", "WA", "TLE", "MLE", "OLE", "RE"))))
+_HEADER_OR_README = re.compile(r"(?i)readme(\.(md|txt|rst|org))?|.*\.(h|hh|hpp|hxx|inc)")
+
+
+class NoSuchSolutionError(JudgeError):
+    name = ""
+    has_guess = False
 
 
 def read_solutions(
-    folder: Path, languages: tuple[Language, ...], warnings: list[str]
+    folder: Path, problem: Problem, warnings: Warnings
 ) -> tuple[tuple[Solution, ...], tuple[tuple[str, str], ...]]:
-    """The solutions, with the unusable ones last; and what else may be somebody's, and why not."""
-    usable, unusable, others = [], [], []
+    """The solutions, unusable ones last, and the name of each other hand-in with its fault."""
+    languages = problem.languages
+    usable, unusable, others = [], [], {}
     for path in program_paths(folder):
-        said: list[str] = []
+        reasons = Warnings()
         try:
-            if found := program_at(path, languages, said):
-                usable.append(_solution(*found))
+            if found := program_at(path, languages, reasons):
+                usable.append(_solution(problem, path, *found))
             elif path.is_dir() and not entries_of(path):
                 raise ProblemError("this folder is empty. Put a program in it, or remove it.", path)
             else:
-                if path.suffix.lower() in PACKED:
-                    said.append(f"{shown_path(path)} is left out. Take the source out of it.")
-                others.append(
-                    (path.name, said[0] if said else "no source file in a known language")
-                )
+                others[path.name] = next(iter(reasons), "")
         except ProblemError as error:
-            unusable.append(_stand_in(path, languages, error))
-        warnings += said
-    if any(one.reference_up_to == math.inf for one in usable):  # Then no other is needed.
-        unusable = [one._replace(reference_up_to=None) for one in unusable]
+            unusable.append(unusable_solution(path, languages, error))
+        warnings.add(*reasons)
+    # Bin is somebody's name, too.
+    for name in BUILD_FOLDERS:
+        if any(language_of(Path(entry), languages) for entry in entries_of(folder / name)):
+            others[name] = "a folder of this name is taken for build products. Rename it."
+    # A broken reference is no loss if a sound one answers every size.
+    if any(solution.reference_up_to == math.inf for solution in usable):
+        unusable = [solution._replace(reference_up_to=None) for solution in unusable]
     solutions = (*usable, *unusable)
-    # `a.exe` and `a.md` belong to `a.cpp`.
-    stems = {_stem(one.name) for one in solutions}
+    owners = {_stem(solution.name) for solution in solutions}
+
+    def belongs_to_a_solution(name: str) -> bool:
+        """As `a.exe`, `a.md` and `a.cpp.bak` belong to `a.cpp`."""
+        is_named_after = _stem(name) in owners or _stem(_stem(name)) in owners
+        return (is_named_after or bool(_HEADER_OR_README.fullmatch(name))) and (
+            folder / name
+        ).is_file()
+
     return solutions, tuple(
-        (name, reason)
-        for name, reason in others
-        if _stem(name) not in stems and not _NO_HAND_IN.fullmatch(name)
+        (name, reason or NO_SOURCE)
+        for name, reason in others.items()
+        if reason or not belongs_to_a_solution(name)
     )
 
 
-def _solution(program: Program, directives: Directives) -> Solution:
-    return Solution(program, (directives.expectation or Expectation(),), directives.reference_up_to)
+def _solution(problem: Problem, path: Path, program: Program, directives: Directives) -> Solution:
+    expectation, scores = directives.expectation, []
+    if expected := directives.score:
+        from cpjudge.scoring import max_points, shown_points
+
+        most = max_points((problem.whole or problem).groups)
+        if not problem.groups or expected.least > most:
+            has = f"only {shown_points(most)}" if problem.groups else "none"
+            raise DirectiveError(
+                f"this expects {shown_points(expected.least)} points, but the problem has {has}. "
+                "Change the directive, or 'groups:' in judge.yaml.",
+                path,
+                directives.score_line,
+            )
+        scores = [expected._replace(is_full=expected.least == most)]
+        expectation = expectation or _ANY_RUN
+    program = with_included(program, problem.included)
+    rules = (expectation or Expectation(),)
+    return Solution(program, rules, directives.reference_up_to, tuple(scores))
 
 
-def _stand_in(path: Path, languages: tuple[Language, ...], error: ProblemError) -> Solution:
-    """If it was meant as the reference it stays one, so that its answers are missed aloud."""
+def unusable_solution(path: Path, languages: tuple[Language, ...], error: ProblemError) -> Solution:
+    """A solution that cannot be read. A reference stays one, so that its cases get JE."""
     is_sound = isinstance(error, DirectiveError) or isinstance(error.__context__, OSError)
     language = language_of(path, languages) or UNKNOWN_LANGUAGE
     language = Language(language.name, (), run=())  # It needs no toolchain.
@@ -76,19 +109,18 @@ def _stand_in(path: Path, languages: tuple[Language, ...], error: ProblemError) 
     program = Unusable(path.name, language, files, ("reason",), is_at_fault=not is_sound)
     with contextlib.suppress(ProblemError, OSError):
         parts = [*map(Path, entries_of(path)), path]
-        if any(file.is_file() and seems_a_reference(start_of(file)) for file in parts):
+        if any(file.is_file() and seems_a_reference(first_bytes(file)) for file in parts):
             return Solution(program, reference_up_to=math.inf)
     return Solution(program)
 
 
 def _from_elsewhere(problem: Problem, path: Path) -> Solution:
     try:
-        found = read_program(path, problem.languages)
+        if found := read_program(path, problem.languages):
+            return _solution(problem, path, *found)
     except ProblemError as error:
-        return _stand_in(path, problem.languages, error)
-    if found is None:
-        raise no_program(path)
-    return _solution(with_included(found[0], problem.included), found[1])
+        return unusable_solution(path, problem.languages, error)
+    raise no_program(path)
 
 
 def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
@@ -104,7 +136,10 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
         elif (key := os.path.realpath(found)) not in chosen:
             chosen[key] = _from_elsewhere(problem, found)
             outside[key] = found
-    uses = Counter(one.name for one in [*problem.solutions, *(chosen[key] for key in outside)])
+            if problem.has_named_reference:
+                chosen[key] = chosen[key]._replace(reference_up_to=None)
+    uses = Counter(solution.name for solution in problem.solutions)
+    uses.update(chosen[key].name for key in outside)
     for key, path in outside.items():
         if uses[chosen[key].name] > 1:
             shown = os.path.join(os.curdir, shown_path(path))
@@ -113,40 +148,74 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
     return tuple(chosen.values())
 
 
+def with_reference(problem: Problem, name: str) -> Problem:
+    """The problem with the solution or file called `name` as its only reference."""
+    (reference,) = choose_solutions(problem, [name])
+    solutions = {own.name: own._replace(reference_up_to=None) for own in problem.solutions}
+    solutions[reference.name] = reference._replace(reference_up_to=math.inf)
+    return dataclasses.replace(
+        problem, solutions=tuple(solutions.values()), has_named_reference=True
+    )
+
+
 def _find(problem: Problem, name: str) -> Solution | Path:
     """One of the problem's own solutions, or the path of a program from elsewhere."""
     path = Path(os.path.abspath(name))
     exists = bool(name) and os.path.exists(path)
     if exists and (own := _own_at(problem, path)):
         return own
-    matches = _named(problem, name.rstrip("/"))
+    matches = solutions_named(problem, name.rstrip("/"))
     if len(matches) > 1:
-        listed = " or ".join(solution.name for solution in matches)
-        raise JudgeError(f"'{name}' could be {listed}. Give the whole name.")
+        raise _ambiguous(name, [solution.name for solution in matches])
     if matches:
-        # The binary `a` beside `a.cpp` is no rival for the name; another `a.cpp` is.
-        is_rival = exists and path.suffix and path.is_file()
-        if is_rival and _from_elsewhere(problem, path).program.text != matches[0].program.text:
+        # The binary `a` beside `a.cpp` does not make the name ambiguous. Another `a.cpp` does.
+        other = _from_elsewhere(problem, path) if path.suffix and os.path.isfile(path) else None
+        if other and other.program.text != matches[0].program.text:
             raise JudgeError(
-                f"'{name}' could be the file in this folder or the problem's solution of that "
-                f"name. Write ./{name} or {shown_path(_home(problem, matches[0]))}."
+                f"'{name}' could be the file in this folder or the problem's solution of that name."
+                f" Write ./{name} or {shown_path(problem.format.solution_path(matches[0].name))}."
             )
         return matches[0]
-    if exists:
-        return path
-    if name and os.path.exists(beside := problem.root / name):
-        return _own_at(problem, beside) or Path(os.path.abspath(beside))
+    for place in (path, Path(os.path.abspath(problem.root / name))) if name else ():
+        if len(sources := sources_called(place, problem.languages)) > 1:
+            raise _ambiguous(name, [source.name for source in sources])
+        if sources or os.path.exists(place):
+            found = next(iter(sources), place)
+            return _own_at(problem, found) or found
     names = [solution.name for solution in problem.solutions]
-    hint = did_you_mean(name, names) or did_you_mean(name, [_stem(one) for one in names])
-    if not hint and names:
-        hint = f" The solutions are {', '.join(names[:12])}{', ...' if names[12:] else '.'}"
-    raise JudgeError(f"there is no solution or file called '{name}'.{hint}")
+    hint = did_you_mean(name, names) or did_you_mean(name, list(map(_stem, names)))
+    hint = hint or did_you_mean(name, sources_beside(name, problem.languages))
+    listing = f" The solutions are {', '.join(names[:12])}{', ...' if names[12:] else '.'}"
+    error = NoSuchSolutionError(
+        f"there is no solution or file called '{name}'.{hint or listing * bool(names)}"
+    )
+    error.name, error.has_guess = name, bool(hint)
+    raise error
 
 
-def _named(problem: Problem, name: str) -> list[Solution]:
+def sources_beside(name: str, languages: tuple[Language, ...]) -> list[str]:
+    """The source files in the folder that `name` points into, written as it is."""
+    folder = os.path.dirname(name)
+    names = (entry.name for entry in entries_of(Path(folder)))
+    return [os.path.join(folder, each) for each in names if language_of(Path(each), languages)]
+
+
+def sources_called(path: Path, languages: tuple[Language, ...]) -> list[Path]:
+    """`a.cpp` and `a.py` for `a`, unless `a` is itself a folder or a file of text."""
+    if os.path.isdir(path) or (os.path.isfile(path) and b"\0" not in first_bytes(path)):
+        return []
+    beside = (Path(entry) for entry in entries_of(path.parent) if _stem(entry.name) == path.name)
+    return sorted(source for source in beside if language_of(source, languages))
+
+
+def _ambiguous(name: str, meanings: list[str]) -> JudgeError:
+    return JudgeError(f"'{name}' could be {' or '.join(meanings)}. Give the whole name.")
+
+
+def solutions_named(problem: Problem, name: str) -> list[Solution]:
     """Whole names first. A package's solutions are called FOLDER/FILE, and FILE will do."""
     for spelling in (str, os.path.basename, _stem, lambda whole: _stem(os.path.basename(whole))):
-        if matches := [one for one in problem.solutions if spelling(one.name) == name]:
+        if matches := [own for own in problem.solutions if spelling(own.name) == name]:
             return matches
     return []
 
@@ -155,12 +224,8 @@ def _stem(name: str) -> str:
     return name.removesuffix(PurePosixPath(name).suffix)
 
 
-def _home(problem: Problem, solution: Solution) -> Path:
-    return problem.root / ("submissions" if "/" in solution.name else "solutions") / solution.name
-
-
 def _own_at(problem: Problem, path: Path) -> Solution | None:
-    real = os.path.realpath(path)
-    same = [one for one in problem.solutions if os.path.realpath(_home(problem, one)) == real]
-    # Of two links to one file, the one that was named.
-    return min(same, key=lambda one: os.path.basename(one.name) != path.name, default=None)
+    real, path_of = os.path.realpath(path), problem.format.solution_path
+    same = [own for own in problem.solutions if os.path.realpath(path_of(own.name)) == real]
+    # If two of them link to this file, prefer the name that was typed.
+    return min(same, key=lambda own: os.path.basename(own.name) != path.name, default=None)

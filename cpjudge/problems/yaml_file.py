@@ -52,6 +52,9 @@ class Field(NamedTuple):
     def error(self, message: str) -> ProblemError:
         return ProblemError(message, self.file.path, self.line)
 
+    def warning(self, message: str) -> str:
+        return str(self.error(message))
+
     def text(self) -> str:
         if not isinstance(self.node, ScalarNode):
             raise self.error(f"'{self.name}' takes one value, not a list or further keys.")

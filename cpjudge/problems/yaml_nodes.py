@@ -12,7 +12,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from cpjudge.errors import ProblemError
 from cpjudge.model import MIB
-from cpjudge.problems.text import read_text_blob, reading
+from cpjudge.text import read_text_blob, reading
 
 MAX_YAML_BYTES = 64 * MIB
 MAX_DEPTH = 64

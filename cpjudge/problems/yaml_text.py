@@ -6,8 +6,12 @@ import re
 
 from yaml import ScalarNode, SequenceNode
 
+from cpjudge.blob import Blob
 from cpjudge.problems.yaml_file import Field
-from cpjudge.problems.yaml_nodes import BINARY_TAG, QUOTE_IT
+from cpjudge.problems.yaml_nodes import BINARY_TAG, QUOTE_IT, UNWRITABLE
+from cpjudge.text import is_clean
+
+MAX_YAML_CASE_BYTES = 4096
 
 # `Case #1: 5` and `. # .` are data. `22 # the larger half` is a comment.
 _DATA_AFTER_HASH = re.compile(r"#\d|[\W_]*$")
@@ -35,6 +39,27 @@ def typed_bytes(field: Field) -> bytes:
         return (text + "\n" if text and not text.endswith("\n") else text).encode()
     except UnicodeEncodeError:
         raise field.error(f"'{field.name}' has an escape that is not a character.") from None
+
+
+def fits_yaml(blob: Blob) -> bool:
+    """Whether it is short text that `block` can write."""
+    if blob.size > MAX_YAML_CASE_BYTES or not is_clean(blob):
+        return False
+    try:
+        return not UNWRITABLE.search(blob.read().decode())
+    except UnicodeDecodeError:
+        return False
+
+
+def block(blob: Blob) -> str:
+    """A YAML value that `typed_bytes` reads back as the same bytes."""
+    text = blob.read().decode()
+    if not text:
+        return '""\n'
+    indent = "2" if text[0] in " \t\n" else ""
+    keep = "+" if text.endswith("\n\n") or text == "\n" else ""
+    lines = (f"    {line}" if line else "" for line in text.split("\n"))
+    return f"|{indent}{keep}\n" + "\n".join(lines)
 
 
 def first_line(field: Field) -> int:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cpjudge.errors import shown_path
 from cpjudge.report.failures import Detail, evidence, message_lines, section
-from cpjudge.report.tables import headline, prose, table
-from cpjudge.report.text import WIDTH, Style, plural, safe, seconds, shorten
+from cpjudge.report.tables import fitted_table, headline, prose
+from cpjudge.report.text import WIDTH, Conclusion, plural, safe, seconds, wrapped
 from cpjudge.workflows.audit import AuditOutcome
-from cpjudge.workflows.audit.outcome import Score, Survivor, TimeAdvice, Timing
+from cpjudge.workflows.audit.outcome import MutantCounts, Survivor, TimeAdvice, Timing
 from cpjudge.workflows.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
 
 HEADERS = ("solution", "mutants", "killed", "holes", "unproven", "not reached")
@@ -26,7 +25,6 @@ _WHY_UNPROVEN = {
     "unfinished": "Not searched to the end, for lack of time",
     "unsearched": "Not stress-tested, for lack of inputs",
 }
-_NAME_WIDTH = 26
 
 
 def audit_text(outcome: AuditOutcome, detail: Detail, next_command: str) -> str:
@@ -37,22 +35,23 @@ def audit_text(outcome: AuditOutcome, detail: Detail, next_command: str) -> str:
         *(_hole_block(group, detail) for group in holes_by_input(outcome)),
         _list("Bounds that no case reaches:", outcome.unreached),
     ]
-    rows = [[shorten(safe(s.solution), _NAME_WIDTH), *figures(s)] for s in outcome.scores]
+    rows = [[safe(s.solution), *figures(s)] for s in outcome.scores]
     remarks = [
         "\n".join(map(_wrapped, time_limit_lines(outcome))),
         "\n".join(_wrapped(line) for line in (*notes(outcome), *outcome.surprises)),
         "\n".join(
             _wrapped(f"warning: {line}").replace("warning:", style.paint("warning:", "yellow"), 1)
             for line in all_warnings(outcome)
+            if line not in outcome.problem.warnings  # Those are printed as the problem is read.
         ),
         "\n".join(map(safe, fix_lines(outcome, next_command))),
     ]
     parts = [
         headline(safe(outcome.problem.name), f"audit of {facts(outcome)}", style),
         prose("\n\n".join(filter(None, details)), style),
-        table(HEADERS, rows, "lrrrrr", style) if rows else "",
+        fitted_table(HEADERS, rows, "lrrrrr", style) if rows else "",
         prose("\n\n".join(filter(None, remarks)), style),
-        closing_line(outcome, style),
+        audit_conclusion(outcome).painted(style),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -61,9 +60,9 @@ def facts(outcome: AuditOutcome) -> str:
     return f"{plural(outcome.cases, 'case')} in {outcome.seconds:.0f} s"
 
 
-def figures(score: Score) -> list[str]:
+def figures(score: MutantCounts) -> list[str]:
     """For the columns of `HEADERS` after the first."""
-    holes = sum(one.proof is not None for one in score.survivors)
+    holes = sum(survivor.counterexample is not None for survivor in score.survivors)
     counts = score.total, score.killed, holes, len(score.survivors) - holes, score.not_reached
     return [str(count) for count in counts]
 
@@ -75,11 +74,17 @@ def place_of(survivor: Survivor) -> str:
     return f"{survivor.solution}{'' if is_alone else '/' + mutation.file}:{mutation.line}"
 
 
+def title_of(survivor: Survivor) -> str:
+    if survivor.group:
+        return f"earns the points of the group {survivor.group}"
+    return survivor.mutation.change if survivor.mutation else "expected to fail"
+
+
 def holes_by_input(outcome: AuditOutcome) -> list[list[Survivor]]:
     """Holes with one counterexample are shown together."""
     groups: dict[object, list[Survivor]] = {}
     for hole in outcome.proven:
-        groups.setdefault(hole.proof and hole.proof.case.input, []).append(hole)
+        groups.setdefault(hole.counterexample and hole.counterexample.case.input, []).append(hole)
     return list(groups.values())
 
 
@@ -87,19 +92,23 @@ def unproven_groups(outcome: AuditOutcome) -> list[tuple[str, list[Survivor]]]:
     inputs = plural(outcome.inputs, "input")
     return [
         (title.format(inputs=inputs), group)
-        for standing, title in _WHY_UNPROVEN.items()
-        if (group := [one for one in outcome.survivors if one.standing == standing])
+        for status, title in _WHY_UNPROVEN.items()
+        if (group := [survivor for survivor in outcome.survivors if survivor.status == status])
     ]
 
 
 def time_limit_lines(outcome: AuditOutcome) -> list[str]:
     if (advice := outcome.advice) is None:
         return []
-    limit_s, slow = advice.suggested_s, advice.fastest_too_slow
-    correct_s = max(advice.slowest_correct.cpu_s, 1e-3)
+    limit_s, slow, correct = advice.suggested_s, advice.fastest_too_slow, advice.slowest_correct
+    now = f"(it is {outcome.problem.limits.time_s:g} s now)"
+    if limit_s is None:
+        timings = [f"  Slowest correct: {_timing(correct)}."]
+        timings += [f"  Fastest too slow: {_timing(slow)}."] if slow else []
+        return [f"No time limit is suggested {now}: none was shown to work.", *timings]
     lines = [
-        f"Suggested time limit: {limit_s:g} s (it is {outcome.problem.limits.time_s:g} s now).",
-        f"  Slowest correct: {_timing(advice.slowest_correct)}; margin {limit_s / correct_s:.1f}x.",
+        f"Suggested time limit: {limit_s:g} s {now}.",
+        f"  Slowest correct: {_timing(correct)}; margin {limit_s / max(correct.cpu_s, 1e-3):.1f}x.",
         f"  Fastest too slow: {_timing(slow)}; margin {slow.cpu_s / limit_s:.1f}x."
         if slow
         else "  No solution is expected to be too slow, so nothing bounds it from above.",
@@ -129,7 +138,7 @@ def notes(outcome: AuditOutcome) -> list[str]:
 def fix_lines(outcome: AuditOutcome, next_command: str) -> list[str]:
     """`next_command` is the same audit: with `--fix`, unless this one has made a fix."""
     if outcome.fix is None:
-        can_fix = outcome.holes and outcome.problem.cases_folder
+        can_fix = outcome.holes and not outcome.problem.format.advice.read_only
         return ["To add cases that close the holes:", f"  {next_command}"] if can_fix else []
     if outcome.fix.error:
         return ["No case was added:", f"  {outcome.fix.error}"]
@@ -143,32 +152,36 @@ def fix_lines(outcome: AuditOutcome, next_command: str) -> list[str]:
     ]
 
 
-def closing_line(outcome: AuditOutcome, style: Style) -> str:
-    holes = plural(outcome.holes, "hole")
+def audit_conclusion(outcome: AuditOutcome) -> Conclusion:
+    holes, total = plural(outcome.holes, "hole"), sum(score.total for score in outcome.scores)
+    if outcome.interrupted:
+        line = f"Interrupted, with {holes if outcome.holes else 'no hole'} so far"
+        line += f" and {plural(outcome.not_reached, 'mutant')} not reached."
+        return Conclusion(line, "red" if outcome.holes else "yellow", complete=False)
     if outcome.holes and outcome.fix:
         left = outcome.fix.still_open
         closed = f"closed {outcome.holes - left or 'none'}" if left else "closed them all"
         closed = "closed it" if (outcome.holes, left) == (1, 0) else closed
-        return style.paint(f"Found {holes}, and {closed}.", "red" if left else "yellow")
-    if outcome.interrupted:
-        line = f"Interrupted, with {holes if outcome.holes else 'no hole'} so far"
-        line += f" and {plural(outcome.not_reached, 'mutant')} not reached."
-        return style.paint(line, "red" if outcome.holes else "yellow")
-    if outcome.holes:
-        return style.paint(f"The cases have {holes}.", "red")
-    if outcome.surprises:
+        found = Conclusion(f"Found {holes}, and {closed}.", "red" if left else "yellow")
+    elif outcome.holes:
+        found = Conclusion(f"The cases have {holes}.", "red")
+    elif outcome.surprises:
         count = plural(len(outcome.surprises), "solution")
-        return style.paint(f"Not as expected: {count}. `judge run` shows more.", "red")
-    total = sum(score.total for score in outcome.scores)
-    if not total:
-        return style.paint("No hole was found, but no mutant was tried.", "yellow")
-    killed = sum(score.killed for score in outcome.scores)
-    line = f"No hole was found: the cases kill {killed:,} of {plural(total, 'mutant')}"
+        found = Conclusion(f"Not as expected: {count}. `judge run` shows more.", "red")
+    else:
+        killed = sum(score.killed for score in outcome.scores)
+        kills = f": the cases kill {killed:,} of {plural(total, 'mutant')}" * bool(total)
+        found = Conclusion(f"No hole was found{kills}.", "green")
+    gaps = list(outcome.gaps)
     if outcome.not_reached:
-        return style.paint(f"{line}; {outcome.not_reached:,} not reached.", "yellow")
-    if unsearched := sum(one.standing == "unsearched" for one in outcome.survivors):
-        return style.paint(f"{line}; {unsearched:,} not stress-tested.", "yellow")
-    return style.paint(f"{line}.", "green")
+        gaps.append(f"time ran out with {plural(outcome.not_reached, 'mutant')} not reached")
+    elif not total:
+        gaps.append("no mutant was tried")
+    if not_judged := sum(score.not_judged for score in outcome.scores):
+        gaps.append(f"{not_judged:,} met a JE")
+    if unsearched := sum(survivor.status == "unsearched" for survivor in outcome.survivors):
+        gaps.append(f"{unsearched:,} not stress-tested")
+    return found.despite(gaps)
 
 
 def audit_document(outcome: AuditOutcome) -> dict[str, Any]:
@@ -177,16 +190,21 @@ def audit_document(outcome: AuditOutcome) -> dict[str, Any]:
     return {
         "format": 1,
         "ok": outcome.ok,
+        **audit_conclusion(outcome).as_json(),
         "interrupted": outcome.interrupted,
         "problem": outcome.problem.name,
         "seconds": round(outcome.seconds, 3),
         "mutants": {
             **{name: sum(getattr(score, name) for score in scores) for name in counts},
             "not_reached": outcome.not_reached,
-            "survivors": [_survivor(one) for one in outcome.survivors],
+            "survivors": [_survivor(survivor) for survivor in outcome.survivors],
         },
         "solutions": [{"name": s.solution, "total": s.total, "killed": s.killed} for s in scores],
-        "uncaught": [{"solution": one.solution, **_proof(one)} for one in outcome.uncaught],
+        "uncaught": [
+            {"solution": survivor.solution, **_counterexample(survivor)}
+            | ({"group": survivor.group} if survivor.group else {})
+            for survivor in outcome.uncaught
+        ],
         "unreached": list(outcome.unreached),
         "suggested_time_limit_s": advice and advice.suggested_s,
         "time_limit": advice
@@ -215,41 +233,41 @@ def _survivor(survivor: Survivor) -> dict[str, Any]:
     return {
         "solution": survivor.solution,
         **{name: getattr(survivor.mutation, name) for name in fields},
-        "status": survivor.standing,
-        **_proof(survivor),
+        "status": survivor.status,
+        **_counterexample(survivor),
     }
 
 
-def _proof(survivor: Survivor) -> dict[str, Any]:
-    proof = survivor.proof
+def _counterexample(survivor: Survivor) -> dict[str, Any]:
+    failure = survivor.counterexample
     return {
-        "counterexample": proof and proof.case.input.read().decode(errors="backslashreplace"),
-        "verdict": proof and proof.result.verdict,
+        "counterexample": failure and failure.case.input.text(),
+        "verdict": failure and failure.result.verdict,
     }
 
 
 def _unproven_block(title: str, survivors: Sequence[Survivor]) -> str:
     lines = [_wrapped(f"{title}:")]
-    for one in survivors:
-        assert one.mutation is not None
-        lines.append(f"  {safe(place_of(one))}: {safe(one.mutation.change)}")
-        lines.append(f"      {_code(one.mutation.after, one.mutation.before)}")
+    for survivor in survivors:
+        assert survivor.mutation is not None
+        lines.append(f"  {safe(place_of(survivor))}: {safe(survivor.mutation.change)}")
+        lines.append(f"      {_code(survivor.mutation.after, survivor.mutation.before)}")
     return "\n".join(lines)
 
 
 def _hole_block(holes: Sequence[Survivor], detail: Detail) -> str:
     style, lines = detail.style, []
     for hole in holes:
-        assert hole.proof is not None
+        assert hole.counterexample is not None
         mutation = hole.mutation
         title = f"{style.paint('Hole', 'red')}: {style.paint(safe(place_of(hole)), 'bold')}"
-        what = safe(mutation.change) if mutation else "expected to fail"
-        lines.append(f"{title}: {what}; passes the cases, {hole.proof.result.verdict} here")
+        what = safe(title_of(hole)) + "; passes the cases" * (not hole.group)
+        lines.append(f"{title}: {what}, {hole.counterexample.result.verdict} here")
         if mutation:
             lines.append(f"  - {_code(mutation.before, mutation.after)}")
             lines.append(f"  + {_code(mutation.after, mutation.before)}")
-    assert holes[-1].proof is not None
-    case, result = holes[-1].proof
+    assert holes[-1].counterexample is not None
+    _, case, result, *_ = holes[-1].counterexample
     if len(holes) > 1:  # Each prints something else.
         lines += section("input", case.input, detail)
         return "\n".join(lines + (section("expected", case.answer, detail) if case.answer else []))
@@ -274,7 +292,9 @@ def _limit_warning(advice: TimeAdvice, limit_s: float) -> str:
         reasons.append(f"it is less than {LEAST_MARGIN:g}x the time of {correct.solution}")
     if slow and not slow.at_least and slow.cpu_s < SLOW_MARGIN * limit_s:
         reasons.append(f"{slow.solution} takes less than {SLOW_MARGIN:g}x as long")
-    is_hopeless = slow and not slow.at_least and slow.cpu_s < SLOW_MARGIN * advice.suggested_s
+    is_hopeless = (
+        slow and not slow.at_least and slow.cpu_s < SLOW_MARGIN * LEAST_MARGIN * correct.cpu_s
+    )
     remedy = " No limit does, on these cases; add slower ones." if is_hopeless else ""
     fault = "does not separate the solutions" if slow else "is tight"
     return f"the time limit of {limit_s:g} s {fault}: {', and '.join(reasons)}.{remedy}"
@@ -291,7 +311,4 @@ def _list(title: str, items: Iterable[str]) -> str:
 
 def _wrapped(text: str) -> str:
     indent = " " * (len(text) - len(text.lstrip()) + 2)
-    wrapper = textwrap.TextWrapper(
-        WIDTH, "", indent, break_long_words=False, break_on_hyphens=False
-    )
-    return "\n".join(wrapper.fill(safe(line)) for line in text.split("\n"))
+    return "\n".join(wrapped(safe(line), hanging=indent) for line in text.split("\n"))

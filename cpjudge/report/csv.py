@@ -7,8 +7,10 @@ import io
 import re
 
 from cpjudge.model import Verdict
+from cpjudge.report.scores import score_fields
 from cpjudge.report.text import safe, shorten
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.workflows.run import RunOutcome
 
 _HEADERS = (
     *("solution", "language", "verdict", "as_expected", "passed", "cases"),
@@ -22,11 +24,12 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff
 
 def run_csv(outcome: RunOutcome) -> str:
     rows = [[*_HEADERS, *(f"case:{case.name}" for case in outcome.cases)]]
-    rows += [_row(one) for one in outcome.solutions]
-    problem = outcome.problem
-    if {one.name for one in problem.solutions} <= {one.name for one in outcome.solutions}:
-        # Nobody in a class may go missing from the sheet.
-        rows += [_left_out(*entry, len(outcome.cases)) for entry in problem.left_out]
+    rows += [_row(judged) for judged in outcome.solutions]
+    rows += [_left_out(*entry, len(outcome.cases)) for entry in outcome.left_out]
+    if marks := [score_fields(judged.score) for judged in outcome.solutions if judged.score]:
+        blank = [""] * len(marks[0])
+        cells = [[*marks[0]], *([*own.values()] for own in marks), *[blank] * len(outcome.left_out)]
+        rows = [[row[0], *own, *row[1:]] for row, own in zip(rows, cells, strict=True)]
     text = io.StringIO()
     csv.writer(text).writerows([inert(cell) for cell in row] for row in rows)
     return text.getvalue()
@@ -37,25 +40,20 @@ def inert(text: str) -> str:
     return _BEFORE_FORMULA.sub("'", safe(text))
 
 
-def _row(one: SolutionOutcome) -> list[str]:
-    times_s = [result.cpu_s for result in one.results if result.cpu_s is not None]
-    peaks_mib = [result.memory_mib for result in one.results if result.memory_mib is not None]
-    failed = next((result for result in one.results if result.verdict.failed), None)
-    message = one.shortfall or (failed.message if failed else "")
-    if one.verdict is Verdict.SKIPPED:
-        message = one.results[0].message
+def _row(judged: SolutionOutcome) -> list[str]:
+    failed, largest = judged.first_failure, judged.largest
     return [
-        one.name,
-        one.solution.program.language.name,
-        one.verdict,
-        "yes" if one.as_expected and one.verdict is not Verdict.SKIPPED else "no",
-        str(sum(result.verdict is Verdict.AC for result in one.results)),
-        str(len(one.results)),
-        f"{max(times_s):.3f}" if times_s else "",
-        f"{max(peaks_mib):.1f}" if peaks_mib else "",
-        failed.case if failed and times_s else "",
-        shorten(message, _LONGEST_MESSAGE),
-        *(result.verdict for result in one.results),
+        judged.name,
+        judged.solution.program.language.name,
+        judged.verdict,
+        "yes" if judged.as_expected and judged.verdict is not Verdict.SKIPPED else "no",
+        str(judged.passed),
+        str(len(judged.results)),
+        f"{judged.slowest_s:.3f}" if largest else "",
+        f"{largest.memory_mib:.1f}" if largest else "",
+        failed.case if failed and largest else "",
+        shorten(judged.shortfall or judged.reason, _LONGEST_MESSAGE),
+        *(result.verdict for result in judged.results),
     ]
 
 

@@ -2,29 +2,45 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-import textwrap
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.judging.compare import compare
-from cpjudge.model import Case, Comparison, Result, Solution, Verdict
-from cpjudge.report.text import WIDTH, Style, excerpt, plural, safe, shorten
-from cpjudge.workflows.answers import Camp
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+from cpjudge.model import Case, Problem, Result, Solution, Verdict
+from cpjudge.problems.units import MAX_SECONDS
+from cpjudge.report.text import (
+    WIDTH,
+    Style,
+    columns,
+    excerpt,
+    plural,
+    safe,
+    seconds,
+    shorten,
+    wrapped,
+)
+from cpjudge.trials.answers import Dispute
+from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.workflows.run import RunOutcome
 
 _STDERR_LINES = 12
 _REPORT_LINES = 24
 _REPORT_START = (
     rb"ERROR: \w+Sanitizer|: runtime error: |^Exception in thread \"|^Unhandled Exception"
-    rb"|^panic: |' (\(\d+\) )?panicked at "
+    rb"|: Assertion .* failed|^terminate called |^panic: |' (\(\d+\) )?panicked at "
     rb"|^(Type|Range|Reference)?Error(?: \[\w+\])?: |^FATAL ERROR: "
 )
+_COMPILER_ERROR = rb"^(\S.*: (fatal )?)?error\b|: undefined reference"
 _TRANSCRIPT_LINES = 24
 _LONGEST_LINE = 200
-_MOST_CAMPS = 6
+_FEW_LINES = 5
+_MOST_UNCHECKED = 10
+_SMALL_INPUT_BYTES = 200
+_GAP = 2  # Between texts that stand side by side.
+MOST_SIDES = 6  # Of a dispute.
 
 
 class Detail(NamedTuple):
@@ -36,49 +52,79 @@ class Detail(NamedTuple):
     most_cases: int = 2  # For each solution.
     most_lines: int = 8
     width: int = WIDTH - 4
+    most_log_lines: int = 0  # Of stderr or a transcript. By default it follows from their kind.
+    every_case: bool = False  # Show each one that ran, whatever its verdict.
+
+    def in_full(self) -> Detail:
+        return self._replace(most_lines=100, width=2000, every_case=True)
+
+
+class Text(NamedTuple):
+    label: str
+    blob: Blob
+    offset: int | None = None  # Of its first difference.
 
 
 def failure_blocks(outcome: RunOutcome, detail: Detail) -> list[str]:
     """The unexpected failures. A dispute or a JE that many solutions share is shown once."""
     cases = {case.name: case for case in outcome.cases}
     blocks = [
-        _dispute(cases[name], camps, detail)
-        for name, camps in list(outcome.disputes.items())[: detail.most_cases]
+        _dispute(cases[name], dispute, detail)
+        for name, dispute in list(outcome.disputes.items())[: detail.most_cases]
     ]
     if (more := len(outcome.disputes) - detail.most_cases) > 0:
         blocks.append(f"{plural(more, 'more case')} in dispute; --grid lists them.")
     judge_errors: set[str] = set()
-    for one in outcome.solutions:
-        if one.shortfall:
-            blocks.append(_wrapped(f"{safe(one.name)}: {safe(one.shortfall)}."))
+    for judged in outcome.solutions:
+        if judged.shortfall:
+            blocks.append(wrapped(f"{safe(judged.name)}: {safe(judged.shortfall)}."))
         surprises = []
-        for result in one.surprises:
+        for result in judged.surprises:
             if result.verdict is not Verdict.DISPUTED and result.message not in judge_errors:
                 surprises.append(result)
             if result.verdict is Verdict.JE:
                 judge_errors.add(result.message)
-        if one.verdict is Verdict.CE:
-            surprises = surprises[:1]
-        shown = _worth_showing(surprises, cases, detail.most_cases)
-        blocks += [_failure(one.solution, cases[r.case], r, detail) for r in shown]
+        surprises = surprises[: 1 if judged.verdict is Verdict.CE else None]
+        shown = worth_showing(surprises, cases, detail.most_cases)
+        if detail.every_case:
+            shown = [r for r in judged.results if r.cpu_s is not None or r in surprises]
+        blocks += [_block(judged, cases[r.case], r, outcome, detail) for r in shown]
         if rest := Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown):
             tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
-            blocks.append(_wrapped(f"{safe(one.name)} also has {tally}; --grid lists them."))
+            blocks[-1] += "\n" + wrapped(
+                f"{safe(judged.name)} also has {tally}; `judge run -v` shows them."
+            )
+    return blocks
+
+
+def unchecked_blocks(outcome: RunOutcome, detail: Detail) -> list[str]:
+    """The outputs that nothing could check, so that a person can."""
+    cases = {case.name: case for case in outcome.cases}
+    unchecked = [
+        (judged, result._replace(stderr=b""))  # A cached result would have none to show.
+        for judged in outcome.solutions
+        for result in judged.results
+        if result.verdict is Verdict.UNCHECKED and not detail.every_case
+    ]
+    blocks = [_block(j, cases[r.case], r, outcome, detail) for j, r in unchecked[:_MOST_UNCHECKED]]
+    if more := len(unchecked) - len(blocks):
+        blocks.append(f"{plural(more, 'more output')} had no answer; -v shows them.")
     return blocks
 
 
 def notes(outcome: RunOutcome, style: Style) -> list[str]:
     """One line for each expected failure, and for anything that was not fully checked."""
-    lines = [line for one in outcome.solutions if (line := _note(one))]
+    lines = [line for judged in outcome.solutions if (line := _note(judged))]
+    lines += [wrapped(safe(f"{name}: skipped: {reason}")) for name, reason in outcome.left_out]
     agreed = {
         result.case
-        for one in outcome.solutions
-        for result in one.results
-        if result.message.startswith("cross-checked")
+        for judged in outcome.solutions
+        for result in judged.results
+        if result.cross_checked
     }
     if agreed:
         lines.append(f"{plural(len(agreed), 'case')} had no answer; solutions were cross-checked.")
-    if any(result.cached for one in outcome.solutions for result in one.results):
+    if any(result.cached for judged in outcome.solutions for result in judged.results):
         lines.append(style.paint("* has cached results; --no-cache runs everything again.", "dim"))
     return lines
 
@@ -86,16 +132,31 @@ def notes(outcome: RunOutcome, style: Style) -> list[str]:
 def evidence(case: Case, result: Result, detail: Detail) -> list[str]:
     """The input, both outputs around their first difference, the dialogue and stderr."""
     in_answer, in_output = result.difference_at or (None, None)
-    lines = section("input", case.input, detail)
-    if result.transcript:
-        lines += transcript_lines(result)
-    elif result.output is not None:
-        if case.answer is not None:
-            lines += section("expected", case.answer, detail, in_answer)
-        if result.output.size or result.verdict is Verdict.WA:
+    texts = [Text("input", case.input)] if result.cpu_s is not None else []
+    if result.output is not None and not result.transcript:
+        if case.answer is not None and result.verdict is not Verdict.AC:
+            texts.append(Text("expected", case.answer, in_answer))
+        if result.output.size or result.verdict is Verdict.WA or not result.verdict.failed:
             label = "start of output" if result.verdict is Verdict.OLE else "output"
-            lines += section(label, result.output, detail, in_output)
-    return lines + stderr_lines(result.stderr, detail)
+            texts.append(Text(label, result.output, in_output))
+    lines: list[str] = []
+    while texts and not (together := _side_by_side(texts, detail)):
+        label, blob, offset = texts.pop(0)
+        lines += section(label, blob, detail, offset)
+    lines += together if texts else []
+    lines += transcript_lines(result, detail.most_log_lines) if result.transcript else []
+    return lines + stderr_lines(result, detail)
+
+
+def dispute_lines(case: Case, dispute: Dispute, detail: Detail) -> list[str]:
+    """The input, and what each side printed where it parts from another."""
+    lines = section("input", case.input, detail)
+    for group in dispute[:MOST_SIDES]:
+        lines.append(wrapped(safe(", ".join(group.names)), "  "))
+        lines += section("printed", group.output, detail, group.differs_at)
+    if len(dispute) > MOST_SIDES:
+        lines.append(f"  and {plural(len(dispute) - MOST_SIDES, 'more output')}")
+    return lines
 
 
 def section(label: str, blob: Blob, detail: Detail, offset: int | None = None) -> list[str]:
@@ -114,32 +175,80 @@ def section(label: str, blob: Blob, detail: Detail, offset: int | None = None) -
     return lines
 
 
-def stderr_lines(stderr: bytes, detail: Detail, label: str = "stderr") -> list[str]:
+def _side_by_side(texts: Sequence[Text], detail: Detail) -> list[str]:
+    """Nothing, unless there are several and they fit."""
+    parts = [excerpt(text.blob, text.offset, detail.most_lines, detail.width) for text in texts]
+    # The lines that differ stand level, though one text may start later than the other.
+    level = max(part.marked or 0 for part in parts)
+    table = []
+    for text, part in zip(texts, parts, strict=True):
+        facts = [f"from line {part.first_line}"] * (part.first_line > 1) + ["cut"] * part.is_cut
+        label = f"{text.label} ({', '.join(facts)}):" if facts else f"{text.label}:"
+        marked = part.marked if any(len(each.lines) > 1 for each in parts[-2:]) else None
+        rows = [f"{'>' if at == marked else ' '} {line}" for at, line in enumerate(part.lines)]
+        above = [""] * (0 if part.marked is None else level - part.marked)
+        table.append([label, *above, *rows] if rows else [f"{label} (empty)"])
+    widths = [max(map(columns, cells)) + _GAP for cells in table]
+    if len(texts) < 2 or sum(widths) > WIDTH:
+        return []
+    lines = []
+    for row in itertools.zip_longest(*table, fillvalue=""):
+        line = "  "
+        for cell, width in zip(row, widths, strict=True):
+            line += detail.style.paint(cell, "bold") if cell.startswith(">") else cell
+            line += " " * (width - columns(cell))
+        lines.append(line.rstrip())
+    cut = (text for text, part in zip(texts, parts, strict=True) if part.is_cut)
+    if paths := [path for text in cut if (path := detail.keep(text.blob, text.label.split()[-1]))]:
+        lines.append(wrapped(f"whole: {safe(' '.join(paths))}", "  ", " " * len("  whole: ")))
+    return lines
+
+
+def stderr_lines(result: Result, detail: Detail) -> list[str]:
     """The end of stderr; or the start of a long report, where that is what names the cause."""
+    stderr, label = result.stderr, "compiler" if result.verdict is Verdict.CE else "stderr"
     rows = stderr.expandtabs(4).strip(b"\n").splitlines()
-    most = max(_STDERR_LINES, detail.most_lines)
+    most = detail.most_log_lines or max(_STDERR_LINES, detail.most_lines)
+    longest = detail.width if most < _FEW_LINES else max(_LONGEST_LINE, detail.width)
     reports = (index for index, row in enumerate(rows[:-most]) if re.search(_REPORT_START, row))
-    start = 0 if label == "compiler" else next(reports, None)
-    shown = rows[-most:] if start is None else rows[start : start + max(most, _REPORT_LINES)]
-    if len(shown) < len(rows) or any(len(row) > _LONGEST_LINE for row in shown):
+    start = _first_error(rows) if label == "compiler" else next(reports, None)
+    report_lines = detail.most_log_lines or max(most, _REPORT_LINES)
+    shown = rows[-most:] if start is None else rows[start : start + report_lines]
+    if len(shown) < len(rows) or any(len(row) > longest for row in shown):
         path = detail.keep(Blob(stderr), label)
         label += f" (cut; more in {safe(path)})" if path else " (cut)"
-    lines = [f"    {shorten(safe(row), _LONGEST_LINE)}" for row in shown]
+    lines = [f"    {shorten(safe(row), longest)}" for row in shown]
     return [f"  {label}:", *lines] if lines else []
 
 
-def transcript_lines(result: Result) -> list[str]:
+def _first_error(rows: Sequence[bytes]) -> int:
+    """Where a compiler's log should start, so that warnings do not push its error out of view."""
+    errors = (at for at, row in enumerate(rows) if re.search(_COMPILER_ERROR, row))
+    first = next(errors, 0)
+    if not any(b"warning" in row for row in rows[:first]):
+        return 0
+    # An error in a library's template is explained by the lines above it, which are not indented.
+    while first and not rows[first - 1].startswith(b" ") and b"warning" not in rows[first - 1]:
+        first -= 1
+    return first
+
+
+def transcript_lines(result: Result, most: int = 0) -> list[str]:
+    most = most or _TRANSCRIPT_LINES
     said = [(who, row) for who, text in result.transcript for row in text.splitlines()]
-    lines = [f"    {who:>10}: {shorten(safe(row), 62)}" for who, row in said[-_TRANSCRIPT_LINES:]]
+    lines = [f"    {who:>10}: {shorten(safe(row), 62)}" for who, row in said[-most:]]
     return [f"  transcript{' (its end)' if len(said) > len(lines) else ''}:", *lines]
 
 
 def message_lines(message: str) -> list[str]:
-    return [_wrapped(safe(line), "  ") for line in message.splitlines()[:_STDERR_LINES]]
+    return [wrapped(safe(line), "  ") for line in message.splitlines()[:_STDERR_LINES]]
 
 
-def _worth_showing(results: Sequence[Result], cases: dict[str, Case], most: int) -> list[Result]:
+def worth_showing(results: Sequence[Result], cases: Mapping[str, Case], most: int) -> list[Result]:
     """The first of each verdict, and then the smallest inputs; in case order."""
+    if most == 1 and results:  # It has the solution's verdict, and an input that can be read.
+        alike = [result for result in results if result.verdict is results[0].verdict]
+        return [min(alike, key=lambda r: max(cases[r.case].input.size, _SMALL_INPUT_BYTES))]
     firsts = {result.verdict: result for result in reversed(results)}.values()
     chosen = {result.case for result in firsts}
     for result in sorted(results, key=lambda result: cases[result.case].input.size):
@@ -148,58 +257,50 @@ def _worth_showing(results: Sequence[Result], cases: dict[str, Case], most: int)
     return [result for result in results if result.case in chosen]
 
 
-def _failure(solution: Solution, case: Case, result: Result, detail: Detail) -> str:
-    title = f"{detail.style.paint(safe(solution.name), 'bold')}: "
-    title += detail.style.verdict(result.verdict)
+def _block(
+    judged: SolutionOutcome, case: Case, result: Result, outcome: RunOutcome, detail: Detail
+) -> str:
+    title = f"{detail.style.paint(safe(judged.name), 'bold')}: "
+    title += detail.style.verdict(result.verdict, judged.permits(result))
+    lines = evidence(case, result, detail)
     if result.verdict is Verdict.CE:
-        log = stderr_lines(result.stderr, detail, "compiler")
-        return "\n".join([title, *message_lines(result.message), *log])
-    if result.verdict is Verdict.JE and result.cpu_s is None:
-        shown = stderr_lines(result.stderr, detail)
-    else:
-        shown = evidence(case, result, detail)
-    replay = f"  replay: {safe(detail.replay(solution, case.name))}"
-    lines = [f"{title} on {safe(case.name)}", *message_lines(result.message), *shown, replay]
-    return "\n".join(lines)
+        return "\n".join([title, *message_lines(result.message), *lines])
+    title += f" on {safe(case.name)}"
+    if not result.verdict.failed:
+        return "\n".join([f"{title}, {seconds(result.cpu_s or 0)}", *lines])
+    lines.append(f"  replay: {safe(detail.replay(judged.solution, case.name))}")
+    lines += real_time_hint(result, outcome.problem)
+    return "\n".join([title, *message_lines(result.message), *lines])
 
 
-def _dispute(case: Case, camps: Sequence[Camp], detail: Detail) -> str:
+def real_time_hint(result: Result, problem: Problem) -> list[str]:
+    """For a TLE that was cut short. Two sides that wait for each other would never end."""
+    is_stuck = result.stopped == "idle" and problem.rules.interactor
+    if result.verdict is not Verdict.TLE or not result.stopped or is_stuck:
+        return []
+    longer_s = min(max(10, 10 * problem.limits.time_s), MAX_SECONDS)
+    return [f"  To learn how long it really takes, add --time-limit {longer_s:g}"]
+
+
+def _dispute(case: Case, dispute: Dispute, detail: Detail) -> str:
     lines = [
         f"{detail.style.verdict(Verdict.DISPUTED)} on {safe(case.name)}",
         "  No answer is known, and the outputs differ. Add the answer, or a reference.",
-        *section("input", case.input, detail),
+        *dispute_lines(case, dispute, detail),
     ]
-    for camp in camps[:_MOST_CAMPS]:
-        rival = camps[1] if camp is camps[0] else camps[0]
-        difference = compare(rival.output, camp.output, Comparison())
-        lines.append(_wrapped(safe(", ".join(camp.names)), "  "))
-        lines += section("printed", camp.output, detail, difference and difference.output_offset)
-    if len(camps) > _MOST_CAMPS:
-        lines.append(f"  and {plural(len(camps) - _MOST_CAMPS, 'more camp')}")
     return "\n".join([*lines, f"  replay: {safe(detail.replay(None, case.name))}"])
 
 
-def _note(one: SolutionOutcome) -> str:
-    if not one.as_expected:
+def _note(judged: SolutionOutcome) -> str:
+    if not judged.as_expected:
         return ""
-    name = safe(one.name)
-    if one.verdict is Verdict.SKIPPED:
-        return f"{name}: skipped: {safe(one.results[0].message)}"
-    if first := next((result for result in one.results if result.verdict.failed), None):
+    name = safe(judged.name)
+    if judged.verdict is Verdict.SKIPPED:
+        return f"{name}: skipped: {safe(judged.reason)}"
+    if first := judged.first_failure:
         where = "" if first.verdict is Verdict.CE else f" on {safe(first.case)}"
         line = f"{name}: {first.verdict}{where}, as expected"
         whole = f"{line} ({safe(first.message)})"
         return whole if len(whole) <= WIDTH else shorten(line, WIDTH)
-    unchecked = sum(result.verdict is Verdict.UNCHECKED for result in one.results)
+    unchecked = sum(result.verdict is Verdict.UNCHECKED for result in judged.results)
     return f"{name}: {plural(unchecked, 'case')} UNCHECKED, for lack of an answer" * bool(unchecked)
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        text,
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent="  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )

@@ -9,12 +9,14 @@ from xml.etree import ElementTree
 from cpjudge.model import Case, Result, Verdict
 from cpjudge.report import failures
 from cpjudge.report.failures import Detail
+from cpjudge.report.scores import score_fields
 from cpjudge.report.text import Style, safe, shorten
-from cpjudge.workflows.expectations import is_permitted
 
 if TYPE_CHECKING:
-    from cpjudge.workflows.run import RunOutcome, SolutionOutcome
-    from cpjudge.workflows.stress import Find, StressOutcome
+    from cpjudge.trials.expectations import SolutionOutcome
+    from cpjudge.trials.rounds import Counterexample
+    from cpjudge.workflows.run import RunOutcome
+    from cpjudge.workflows.stress import StressOutcome
 
 _MOST_IN_FULL = 20  # Failures with their evidence, for each solution.
 _LONGEST_MESSAGE = 500
@@ -31,12 +33,20 @@ class Check(NamedTuple):
     time_s: float = 0.0
 
 
-def junit_xml(title: str, suites: Mapping[str, Sequence[Check]]) -> str:
+def junit_xml(
+    title: str,
+    suites: Mapping[str, Sequence[Check]],
+    properties: Mapping[str, Mapping[str, str]] | None = None,
+) -> str:
     """A `testsuite` for each key of `suites`. Valid XML, whatever the text."""
     everything = [check for checks in suites.values() for check in checks]
     root = ElementTree.Element("testsuites", _totals(title, everything))
     for name, checks in suites.items():
         suite = ElementTree.SubElement(root, "testsuite", _totals(name, checks))
+        if own := (properties or {}).get(name):
+            listed = ElementTree.SubElement(suite, "properties")
+            for key, value in own.items():
+                ElementTree.SubElement(listed, "property", name=safe(key), value=value)
         for check in checks:
             facts = {"classname": safe(name), "name": safe(check.name)}
             test = ElementTree.SubElement(suite, "testcase", facts, time=f"{check.time_s:.3f}")
@@ -54,23 +64,29 @@ def junit_xml(title: str, suites: Mapping[str, Sequence[Check]]) -> str:
 
 def run_junit(outcome: RunOutcome, detail: Detail) -> str:
     """A suite for each solution and a test for each case."""
-    suites = {one.name: _checks(one, outcome.cases, plain(detail)) for one in outcome.solutions}
-    return junit_xml(outcome.problem.name, suites)
+    suites = {
+        judged.name: _checks(judged, outcome.cases, plain(detail)) for judged in outcome.solutions
+    }
+    suites |= {name: [Check("handed in", "skipped", message=why)] for name, why in outcome.left_out}
+    scores = {each.name: score_fields(each.score) for each in outcome.solutions if each.score}
+    return junit_xml(outcome.problem.name, suites, scores)
 
 
-def stress_junit(outcome: StressOutcome, detail: Detail, again: Callable[[Find], str]) -> str:
+def stress_junit(
+    outcome: StressOutcome, detail: Detail, again: Callable[[Counterexample], str]
+) -> str:
     """One suite, with a test for each solution. `again` gives the command that repeats a find."""
     from cpjudge.report.stress import coverage_text, history_text
 
     checks = []
-    for find in outcome.finds:
-        lines = _evidence(find.case, find.result, plain(detail))
+    for find in outcome.counterexamples:
+        lines = failures.evidence(find.case, find.result, plain(detail))
         if find.result.verdict is not Verdict.CE:
             lines += [f"  {history_text(find)}", f"  replay: {again(find)}"]
         checks += [failed_check(name, find.result, lines) for name in find.names]
     broken = {check.name for check in checks}
     doubt = outcome.shortfall or "interrupted" * outcome.interrupted
-    for name in (one.name for one in outcome.solutions if one.name not in broken):
+    for name in (judged.name for judged in outcome.solutions if judged.name not in broken):
         if doubt:
             checks.append(Check(name, "error", "no verdict", doubt, doubt))
         else:
@@ -96,30 +112,26 @@ def failed_check(name: str, result: Result, lines: Sequence[str]) -> Check:
     )
 
 
-def _checks(one: SolutionOutcome, cases: Sequence[Case], detail: Detail) -> list[Check]:
+def _checks(judged: SolutionOutcome, cases: Sequence[Case], detail: Detail) -> list[Check]:
     checks = []
-    in_full = 1 if one.verdict is Verdict.CE else _MOST_IN_FULL
-    for case, result in zip(cases, one.results, strict=True):
+    in_full = 1 if judged.verdict is Verdict.CE else _MOST_IN_FULL
+    for case, result in zip(cases, judged.results, strict=True):
         check = Check(case.name, time_s=result.cpu_s or 0)
-        if result.verdict is Verdict.JE or not is_permitted(one.solution, result):
-            lines = _evidence(case, result, detail) if (in_full := in_full - 1) >= 0 else []
-            replay = f"  replay: {detail.replay(one.solution, case.name)}"
+        if result.verdict is Verdict.JE or not judged.permits(result):
+            lines = failures.evidence(case, result, detail) if (in_full := in_full - 1) >= 0 else []
+            replay = f"  replay: {detail.replay(judged.solution, case.name)}"
             check = failed_check(case.name, result, [*lines, replay])
         elif result.verdict in (Verdict.SKIPPED, Verdict.UNCHECKED):
             check = check._replace(state="skipped", message=f"{result.verdict}: {result.message}")
         elif result.verdict.failed:
             check = check._replace(message=f"{result.verdict}, as expected: {result.message}")
         checks.append(check)
-    if one.shortfall:
-        lack = one.shortfall
-        checks.append(Check("as expected", "failure", str(one.verdict), message=lack, body=lack))
+    if judged.shortfall:
+        lack = judged.shortfall
+        check = Check("as expected", "failure", str(judged.verdict), message=lack, body=lack)
+        is_error = judged.score and judged.score.error
+        checks.append(check._replace(state="error", kind="JE") if is_error else check)
     return checks
-
-
-def _evidence(case: Case, result: Result, detail: Detail) -> list[str]:
-    if result.verdict is Verdict.CE:
-        return failures.stderr_lines(result.stderr, detail, "compiler")
-    return failures.evidence(case, result, detail)
 
 
 def _totals(name: str, checks: Sequence[Check]) -> dict[str, str]:

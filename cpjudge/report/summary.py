@@ -2,49 +2,39 @@
 
 from __future__ import annotations
 
+from cpjudge.errors import listed
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Limits, Result, Verdict
-from cpjudge.report.tables import headline, table
-from cpjudge.report.text import (
-    WIDTH,
-    Style,
-    columns,
-    mebibytes,
-    plural,
-    safe,
-    seconds,
-    shorten,
-)
-from cpjudge.workflows.expectations import is_permitted
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+from cpjudge.report.tables import fitted_table, headline, table
+from cpjudge.report.text import Conclusion, Style, columns, mebibytes, plural, safe, seconds
+from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.workflows.run import RunOutcome
 
 _HEADERS = ("solution", "verdict", "expected", "passed", "time/limit", "memory")
-_LEAST_NAME_WIDTH = 10
 
 
 def heading(outcome: RunOutcome, style: Style) -> str:
     limits = outcome.problem.limits
     counts = f"{plural(len(outcome.solutions), 'solution')}, {plural(len(outcome.cases), 'case')}"
     facts = f"{counts}, {limits.time_s:g} s, {limits.memory_mib:g} MiB"
-    name = shorten(safe(outcome.problem.name), max(WIDTH - len(facts) - 2, _LEAST_NAME_WIDTH))
-    return headline(name, facts, style)
+    return headline(safe(outcome.problem.name), facts, style)
 
 
 def summary_table(outcome: RunOutcome, style: Style, debug: bool = False) -> str:
-    """Fits 80 columns in the default format."""
-    rows = [_row(one, outcome.problem.limits, debug) for one in outcome.solutions]
-    widths = [max(len(h), *(len(row[i]) for row in rows)) for i, h in enumerate(_HEADERS[1:])]
-    room = max(WIDTH - sum(widths) - 2 * len(widths), _LEAST_NAME_WIDTH)
-    painted = []
-    for one, (verdict, expected, *figures) in zip(outcome.solutions, rows, strict=True):
-        name = safe(one.name)
-        mark = " *" if any(result.cached for result in one.results) else ""
-        if style.table_format == "simple" and columns(name + mark) > room:
-            name = shorten(name, room - len(mark))
-        verdict = style.verdict(verdict, one.as_expected)
-        expected = expected if one.as_expected else style.paint(expected, "red")
-        painted.append([name + mark, verdict, expected, *figures])
-    return table(_HEADERS, painted, "lllrrr", style)
+    rows = [_row(judged, outcome.problem.limits, style, debug) for judged in outcome.solutions]
+    absent = [style.verdict(Verdict.SKIPPED), "-", "-", "-", "-"]
+    rows += [[safe(name), *absent] for name, _ in outcome.left_out]
+    totals = [judged.score for judged in outcome.solutions if judged.score]
+    if not totals:
+        return fitted_table(_HEADERS, rows, "lllrrr", style)
+    from cpjudge.report.scores import groups_table, total_text
+
+    # The score takes the place of the number of cases passed.
+    cells = ["score", *map(total_text, totals), *"-" * len(outcome.left_out)]
+    pairs = zip([_HEADERS, *rows], cells, strict=True)
+    headers, *rows = ([row[0], total, *row[1:3], *row[4:]] for row, total in pairs)
+    totals_table = fitted_table(headers, rows, "lrllrr", style)
+    return "\n\n".join(filter(None, [groups_table(outcome, style), totals_table]))
 
 
 def grid_table(outcome: RunOutcome, style: Style, width: int) -> str:
@@ -53,51 +43,66 @@ def grid_table(outcome: RunOutcome, style: Style, width: int) -> str:
     first = max(4, *map(columns, names))
     groups: list[list[SolutionOutcome]] = []
     used = width
-    for one in outcome.solutions:
-        cells = (len(_cell(result)) for result in one.results)
-        needed = max(columns(safe(one.name)), *cells) + 2
+    for judged in outcome.solutions:
+        cells = (len(_cell(result)) for result in judged.results)
+        needed = max(columns(safe(judged.name)), *cells) + 2
         if used + needed > width and (style.table_format == "simple" or not groups):
             groups.append([])
             used = first
-        groups[-1].append(one)
+        groups[-1].append(judged)
         used += needed
     tables = []
     for group in groups:
         cells_by_solution = [
-            [style.verdict(r.verdict, is_permitted(one.solution, r), _cell(r)) for r in one.results]
-            for one in group
+            [style.verdict(r.verdict, judged.permits(r), _cell(r)) for r in judged.results]
+            for judged in group
         ]
-        headers = ["case", *(safe(one.name) for one in group)]
+        headers = ["case", *(safe(judged.name) for judged in group)]
         rows = list(zip(names, *cells_by_solution, strict=True))
         tables.append(table(headers, rows, "l" * len(headers), style))
     return "\n\n".join(tables)
 
 
-def closing_line(outcome: RunOutcome, style: Style) -> str:
-    surprises = sum(not one.as_expected for one in outcome.solutions)
-    total = len(outcome.solutions)
+def run_conclusion(outcome: RunOutcome) -> Conclusion:
     if outcome.judge_failed:
-        return style.paint("The judge could not finish (JE), which is no solution's fault.", "red")
-    if surprises:
-        return style.paint(f"Not as expected: {surprises} of {plural(total, 'solution')}.", "red")
-    skipped = sum(one.verdict is Verdict.SKIPPED for one in outcome.solutions)
-    aside = f", with {plural(skipped, 'solution')} skipped" if skipped else ""
-    return style.paint(f"All as expected{aside}.", "green")
+        text = "The judge could not finish (JE), which is no solution's fault."
+        return Conclusion(text, "red", complete=False)
+    gaps = gaps_in(outcome)
+    if surprises := sum(not judged.as_expected for judged in outcome.solutions):
+        total = plural(len(outcome.solutions), "solution")
+        return Conclusion(f"Not as expected: {surprises} of {total}.", "red").despite(gaps)
+    return Conclusion("All as expected.", "green").despite(gaps)
 
 
-def _row(one: SolutionOutcome, limits: Limits, debug: bool) -> list[str]:
-    passed = sum(result.verdict is Verdict.AC for result in one.results)
-    row = [str(one.verdict), "yes" if one.as_expected else "NO", f"{passed}/{len(one.results)}"]
-    if one.verdict is Verdict.SKIPPED and one.as_expected:
-        row[1] = "-"
-    ran = [result for result in one.results if result.cpu_s is not None]
-    if not ran:
+def gaps_in(outcome: RunOutcome) -> list[str]:
+    results = (result for judged in outcome.solutions for result in judged.results)
+    unchecked = {result.case for result in results if result.verdict is Verdict.UNCHECKED}
+    skipped = [judged.name for judged in outcome.solutions if judged.verdict is Verdict.SKIPPED]
+    unjudged = [*skipped, *(name for name, _ in outcome.left_out)]
+    return [
+        *[f"no answer to check on {plural(len(unchecked), 'case')}"] * bool(unchecked),
+        *[f"{listed(unjudged)} skipped"] * bool(unjudged),
+    ]
+
+
+def passed_text(judged: SolutionOutcome) -> str:
+    """Cases that were skipped after a TLE must not look like failures."""
+    skipped = sum(result.verdict is Verdict.SKIPPED for result in judged.results)
+    text = f"{judged.passed}/{len(judged.results)}"
+    return f"{text}, {skipped} skipped" if 0 < skipped < len(judged.results) else text
+
+
+def _row(judged: SolutionOutcome, limits: Limits, style: Style, debug: bool) -> list[str]:
+    name = safe(judged.name) + " *" * any(result.cached for result in judged.results)
+    fine = "-" if judged.verdict is Verdict.SKIPPED else "yes"
+    expected = fine if judged.as_expected else style.paint("NO", "red")
+    verdict = style.verdict(judged.verdict, judged.as_expected)
+    row = [name, verdict, expected, passed_text(judged)]
+    if (largest := judged.largest) is None:
         return [*row, "-", "-"]
-    slowest_s = max(result.cpu_s or 0 for result in ran)
-    largest = max(ran, key=lambda result: result.memory_mib or 0)
-    limit_s = limits_for(one.solution.program.language, limits, debug).time_s
-    memory = mebibytes(largest.memory_mib or 0, largest.memory_is_floor)
-    return [*row, f"{slowest_s:.3f}/{limit_s:.3g} s", memory]
+    limit_s = limits_for(judged.solution.program.language, limits, debug).time_s
+    memory = mebibytes(largest.memory_mib or 0, largest.memory_is_upper_bound)
+    return [*row, f"{judged.slowest_s:.3f}/{limit_s:.3g} s", memory]
 
 
 def _cell(result: Result) -> str:

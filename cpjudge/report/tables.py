@@ -2,32 +2,50 @@
 
 from __future__ import annotations
 
-import functools
-import sys
+import os
+from collections import defaultdict
 from collections.abc import Sequence
-from types import ModuleType
 
-from cpjudge.report.text import Style, columns, markdown
+from cpjudge.report.text import WIDTH, Style, columns, markdown, shorten
 
 MARKDOWN_FORMATS = ("github", "pipe")
+_LEAST_NAME_WIDTH = 16
 _FILLER = "\u200b"  # Safe text never holds it.
 
 
 def table(headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, style: Style) -> str:
     """`align` has an `l` or an `r` for each column. Cells must be safe text already."""
+    import tabulate
+
+    tabulate.MIN_PADDING = 0  # Two more columns for each header would crowd out long names.
     if style.table_format in MARKDOWN_FORMATS:
         headers = [markdown(cell) for cell in headers]
         rows = [[markdown(cell) for cell in row] for row in rows]
     sides = ["left" if side == "l" else "right" for side in align] if rows else None
     headers, *rows = [[_widened(cell) for cell in row] for row in (headers, *rows)]
-    text = _tabulate().tabulate(
+    text = tabulate.tabulate(
         rows, headers, style.table_format, disable_numparse=True, colalign=sides
     )
-    return str(text).replace(_FILLER, "")
+    return text.replace(_FILLER, "")
+
+
+def fitted_table(
+    headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, style: Style
+) -> str:
+    """As `table`, with the solutions' names cut so that the default format fits the terminal."""
+    text = table(headers, rows, align, style)
+    if style.table_format != "simple" or len(rule := text.splitlines()[1]) <= WIDTH:
+        return text
+    at = headers.index("solution")
+    room = max(len(rule.split()[at]) - (len(rule) - WIDTH), _LEAST_NAME_WIDTH)
+    names = _cut_apart([row[at] for row in rows], room)
+    cut = [[*row[:at], name, *row[at + 1 :]] for row, name in zip(rows, names, strict=True)]
+    return table(headers, cut, align, style)
 
 
 def headline(name: str, facts: str, style: Style) -> str:
     """The first line of a report. `name` must be safe text already."""
+    name = shorten(name, max(WIDTH - len(facts) - 2, _LEAST_NAME_WIDTH))
     name = markdown(name) if style.table_format in MARKDOWN_FORMATS else name
     return f"{style.paint(name, 'bold')}: {facts}"
 
@@ -42,21 +60,23 @@ def prose(text: str, style: Style) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
-@functools.cache
-def _tabulate() -> ModuleType:
-    # tabulate imports this only to learn its own version, at a twentieth of a 500-case run.
-    stand_in = ModuleType("importlib.metadata")
-    vars(stand_in).update(version=lambda name: "unknown", PackageNotFoundError=LookupError)
-    sys.modules.setdefault(stand_in.__name__, stand_in)
-    try:
-        import tabulate
-    finally:
-        if sys.modules[stand_in.__name__] is stand_in:
-            del sys.modules[stand_in.__name__]
-    tabulate.MIN_PADDING = 0  # Two more columns for each header would crowd out long names.
-    return tabulate
+def _cut_apart(names: Sequence[str], width: int) -> list[str]:
+    """Short names that still differ. Those that would not are cut around their difference."""
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for name in names:
+        groups[shorten(name, width)].append(name)
+    cut: dict[str, str] = {}
+    for short, group in groups.items():
+        start = max(0, len(os.path.commonprefix(group)) - 3)  # noqa: RUF071 (not paths)
+        apart = [shorten(f"...{name[start:]}", width) for name in group] if group[1:] else [short]
+        cut |= dict(zip(group, apart if len(set(apart)) == len(group) else group, strict=True))
+    return [cut[name] for name in names]
 
 
 def _widened(cell: str) -> str:
-    """Without wcwidth, tabulate counts characters, so a wide one is given a filler to count."""
+    """Add a filler for each wide character, since tabulate counts characters and not columns.
+
+    With wcwidth installed it would count columns, but it would import that at every start, which
+    takes as long as importing tabulate itself.
+    """
     return cell + _FILLER * (columns(cell) - len(cell))

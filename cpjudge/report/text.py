@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from cpjudge.blob import Blob
 
@@ -26,6 +27,29 @@ class Style(NamedTuple):
         return self.paint(text or str(verdict), colour)
 
 
+class Conclusion(NamedTuple):
+    """What a command's evidence shows: its last line, its page's banner and its JSON's headline."""
+
+    text: str
+    colour: Literal["green", "yellow", "red", "magenta"]
+    complete: bool = True  # Everything that was handed in and asked for was checked.
+
+    def despite(self, gaps: Sequence[str]) -> Conclusion:
+        """With what was not checked, each as a clause. It is then never green."""
+        if not gaps:
+            return self
+        colour = "yellow" if self.colour == "green" else self.colour
+        return Conclusion(f"{self.text} Incomplete: {'; '.join(gaps)}.", colour, False)
+
+    def painted(self, style: Style) -> str:
+        """In a pipe it stays one line, so that `tail -1` has all of it."""
+        text = safe(self.text)
+        return style.paint(wrapped(text), self.colour) if style.colour else text
+
+    def as_json(self) -> dict[str, object]:
+        return {"headline": self.text, "complete": self.complete}
+
+
 class Excerpt(NamedTuple):
     lines: list[str]  # Safe to show.
     first_line: int  # The number of `lines[0]`.
@@ -41,6 +65,16 @@ def safe(text: str | bytes, keep_newlines: bool = False) -> str:
         return text
     kept = "\n" if keep_newlines else ""
     return "".join(c if c.isprintable() or c == kept else _escaped(c) for c in text)
+
+
+def wrapped(text: str, indent: str = "", hanging: str = "  ") -> str:
+    """Safe text, filled to the terminal's width. Paths and names are never broken."""
+    import textwrap
+
+    wrapper = textwrap.TextWrapper(
+        WIDTH, indent, hanging, break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.fill(text)
 
 
 def shorten(text: str, width: int) -> str:
@@ -69,7 +103,7 @@ def excerpt(blob: Blob, offset: int | None = None, most_lines: int = 8, width: i
     before = window[: at - start].split(b"\n")
     rows = window.removesuffix(b"\n").split(b"\n") if window else []
     here = len(before) - 1
-    first = max(0, min(here - 2, len(rows) - most_lines))
+    first = max(0, min(here - min(2, most_lines // 2), len(rows) - most_lines))
     is_cut = start > 0 or len(window) < blob.size or len(rows) > most_lines
     lines = []
     for index, row in enumerate(rows[first : first + most_lines], first):
@@ -85,8 +119,8 @@ def seconds(value: float) -> str:
     return f"{value * 1000:.0f} ms" if value < 0.9995 else f"{value:.2f} s"
 
 
-def mebibytes(value: float, is_floor: bool = False) -> str:
-    return f"under {int(value) + 1} MiB" if is_floor else f"{value:.0f} MiB"
+def mebibytes(value: float, is_upper_bound: bool = False) -> str:
+    return f"under {int(value) + 1} MiB" if is_upper_bound else f"{value:.0f} MiB"
 
 
 def plural(count: int, noun: str) -> str:

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.errors import RefereeError
 from cpjudge.execution.builds import self_test_program
 from cpjudge.execution.toolchains import MissingToolError
-from cpjudge.judging.referees import RefereeError
-from cpjudge.judging.runner import map_items
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Language, Limits, Rules, Verdict
-from cpjudge.workflows.context import Context
+from cpjudge.model import Case, Language, Limits, Verdict
+from cpjudge.trials.context import Context
 
 _LIMITS = Limits(time_s=30, memory_mib=1024)
 
@@ -27,20 +26,19 @@ class LanguageCheck(NamedTuple):
 
 
 def check_languages(context: Context, languages: Sequence[Language]) -> list[LanguageCheck]:
-    context.progress.begin("testing", len(languages))
-    return map_items(context.runner, _check, languages, advance=context.progress.advance)
+    return context.map("testing", _check, languages)
 
 
 def _check(worker: Worker, language: Language) -> LanguageCheck:
     try:
-        worker.station.site.builder.toolchain(language)
+        worker.executor.machine.builder.toolchain(language)
     except MissingToolError as error:
         return LanguageCheck(language, "missing", message=str(error))
     version = _version(worker, language)
     if not language.self_test:
         return LanguageCheck(language, "untested", version, "it has no self_test")
     case = Case("self-test", Blob(b"20 22\n"), Blob(b"42\n"))
-    result = worker.judge(Job(self_test_program(language), case, _LIMITS, Rules()))
+    result = worker.judge(case.job(self_test_program(language), _LIMITS))
     if result.verdict is Verdict.AC:
         return LanguageCheck(language, "ok", version)
     message = f"its self-test got {result.verdict}: {result.message}"

@@ -1,48 +1,44 @@
-"""Every solution on every case."""
+"""Every solution on every case.
+
+1. Prepare the cases: generate, validate and size them.
+2. Take the missing answers from the references.
+3. Judge each solution on each case, unless the cache has the result.
+4. Cross-check the outputs for the cases that still have no answer.
+"""
 
 from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.errors import JudgeError, shown_path
-from cpjudge.judging.runner import map_items
+from cpjudge.errors import JudgeError, listed, shown_path
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Limits, Problem, Result, Rules, Solution, Unusable, Verdict
-from cpjudge.workflows import answers as answering
-from cpjudge.workflows.answers import Agreement, Camp
-from cpjudge.workflows.cases import Prepared, prepare_cases, select_cases
-from cpjudge.workflows.context import Context, build_all
-from cpjudge.workflows.expectations import is_permitted, overall_verdict, shortfall
-from cpjudge.workflows.jobs import Ledger, Results, referee_programs
+from cpjudge.model import Case, Problem, Result, Solution, Unusable, Verdict
+from cpjudge.trials.answers import (
+    AnswerPolicy,
+    Dispute,
+    answer_cases,
+    choose_policy,
+    cross_check_cases,
+    warn_of_rivals,
+)
+from cpjudge.trials.cached_judge import AS_USUAL, CachedJudge, JudgeOptions
+from cpjudge.trials.cases import Prepared, prepare_cases
+from cpjudge.trials.context import Context
+from cpjudge.trials.expectations import SolutionOutcome, is_permitted, outcomes_of
 
 _MEASURING_TIME_S = 60.0
-
-
-class SolutionOutcome(NamedTuple):
-    solution: Solution
-    results: tuple[Result, ...]  # In case order.
-    verdict: Verdict
-    as_expected: bool
-    shortfall: str = ""  # Why it is not as expected, where no single result shows that.
-
-    @property
-    def name(self) -> str:
-        return self.solution.name
-
-    @property
-    def surprises(self) -> list[Result]:
-        return [result for result in self.results if not is_permitted(self.solution, result)]
 
 
 class RunOutcome(NamedTuple):
     problem: Problem
     cases: tuple[Case, ...]  # With the answers that references and cross-checking gave.
     solutions: tuple[SolutionOutcome, ...]
-    disputes: dict[str, tuple[Camp, ...]]  # By case.
+    disputes: dict[str, Dispute]  # By case.
     warnings: tuple[str, ...] = ()
 
     @property
@@ -50,8 +46,17 @@ class RunOutcome(NamedTuple):
         return all(solution.as_expected for solution in self.solutions)
 
     @property
+    def left_out(self) -> tuple[tuple[str, str], ...]:
+        """What else was handed in, and why it was not judged, unless only some were chosen."""
+        judged = {solution.name for solution in self.solutions}
+        is_everyone = all(solution.name in judged for solution in self.problem.solutions)
+        return self.problem.left_out if is_everyone else ()
+
+    @property
     def judge_failed(self) -> bool:
-        return any(r.verdict is Verdict.JE for one in self.solutions for r in one.results)
+        if any(each.score and each.score.error for each in self.solutions):
+            return True
+        return any(r.verdict is Verdict.JE for each in self.solutions for r in each.results)
 
 
 def run(
@@ -59,11 +64,16 @@ def run(
     solutions: Sequence[Solution],
     patterns: Sequence[str] = (),
     named: bool = False,
+    options: JudgeOptions = AS_USUAL,
 ) -> RunOutcome:
     """Judge on the cases that match `patterns`. `named` says that the user chose the solutions."""
     require_solutions(context.problem, solutions)
-    prepared = prepare_cases(context, select_cases(context.problem, patterns))
-    return run_prepared(context, solutions, prepared, every_case=not patterns, named=named)
+    prepared = prepare_cases(context, patterns)
+    if context.problem.groups:
+        from cpjudge.trials.grouping import require_filled
+
+        require_filled(context.problem, prepared.cases, every_case=not patterns)
+    return run_prepared(context, solutions, prepared, not patterns, named, options)
 
 
 def run_prepared(
@@ -72,53 +82,52 @@ def run_prepared(
     prepared: Prepared,
     every_case: bool = True,
     named: bool = False,
+    options: JudgeOptions = AS_USUAL,
 ) -> RunOutcome:
-    """With no solutions, this only fills in the answers that references give."""
-    problem = context.problem
-    unusable = dict(prepared.unusable)
-    cases = {case.name: case for case in prepared.cases}
-    open_cases = [
-        case
-        for case in prepared.cases
-        if answering.needs_answer(problem, case) and case.name not in unusable
-    ]
-    references = answering.references_of(problem, solutions) if open_cases else []
-    referees = referee_programs([problem.rules, *(case.rules for case in prepared.cases)])
-    builds = build_all(context, [*(one.program for one in (*solutions, *references)), *referees])
-    absent = [one for one in references if builds[one.program].state == "missing"]
-    warnings = [f"the reference {r.name} is not used: {builds[r.program].message}" for r in absent]
-    references = [one for one in references if one not in absent]
+    judge = CachedJudge(context, options.keep_outputs)
+    policy = AnswerPolicy()
+    if any(case.needs_answer for case in prepared.cases):
+        policy = choose_policy(context, solutions)
+    programs = [solution.program for solution in solutions]
+    builds = judge.build([*programs, *context.problem.rules.programs])
+    (cases, failures), results = answer_cases(context, judge, policy, prepared)
 
-    ledger = Ledger(context, builds)
-    results, answers = answering.consult_references(context, ledger, references, open_cases)
-    for name, answer in answers.items():
-        if isinstance(answer, Result):
-            unusable[name] = answer
-        else:
-            cases[name] = cases[name]._replace(answer=answer)
     work = []
     for solution in solutions:
         done = results.setdefault(solution.name, {})
         if builds[solution.program].state == "ready":
-            done |= {name: failure for name, failure in unusable.items() if name not in done}
-        work.append((solution, [case for case in cases.values() if case.name not in done]))
-    for name, found in ledger.judge(work, "judging").items():
+            done |= {name: failure for name, failure in failures.items() if name not in done}
+        work.append((solution, [case for case in cases if case.name not in done]))
+    for name, found in judge.judge(work, "judging", options.fail_fast).items():
         results[name] |= found
 
-    unanswered = [case for case in open_cases if case.name not in answers]
-    agreements = _cross_check(context, ledger, solutions, unanswered, results)
-    for name, agreement in agreements.items():
-        cases[name] = cases[name]._replace(answer=agreement.answer)
+    unanswered = [case for case in cases if case.needs_answer and case.name not in failures]
+    agreements = cross_check_cases(context, solutions, unanswered, results)
+    for solution in solutions:
+        for case in unanswered:
+            if not is_permitted(solution, results[solution.name][case.name]):
+                judge.forget(solution, case)
+
+    in_order = [[results[solution.name][case.name] for case in cases] for solution in solutions]
+    is_whole = every_case and not context.problem.whole
+    outcomes = outcomes_of(solutions, in_order, named=named, every_case=is_whole)
+    if context.problem.groups:
+        from cpjudge.trials.scores import with_scores
+
+        outcomes = with_scores(context, cases, outcomes, every_case)
+        for outcome in (each for each in outcomes if each.lost_points):
+            for case, result in zip(cases, outcome.results, strict=True):
+                if result.verdict.failed and result.cpu_s is not None:
+                    judge.forget(outcome.solution, case)
     context.cache.save()
-    in_order = [[results[solution.name][name] for name in cases] for solution in solutions]
-    outcomes = _outcomes(solutions, in_order, every_case, named)
-    warnings += _rival_references(references, outcomes)
+    warn_of_rivals(context, policy, prepared.cases, outcomes)
+    answers = {name: agreement.answer for name, agreement in agreements.items()}
     return RunOutcome(
-        problem,
-        tuple(cases.values()),
+        context.problem,
+        tuple(c._replace(answer=answers[c.name]) if c.name in answers else c for c in cases),
         outcomes,
-        {name: agreement.camps for name, agreement in agreements.items() if agreement.camps},
-        tuple(warnings),
+        {name: agreement.dispute for name, agreement in agreements.items() if agreement.dispute},
+        tuple(context.warnings),
     )
 
 
@@ -128,16 +137,43 @@ def run_on_input(
     """Collect what each solution prints for one input. Nothing is checked or cached."""
     problem = context.problem
     require_solutions(problem, solutions)
-    case = Case("input", given)
-    jobs = [Job(one.program, case, problem.limits, problem.rules, True) for one in solutions]
-    context.progress.begin("running", len(jobs))
-    results = map_items(context.runner, Worker.judge, jobs, advance=context.progress.advance)
-    outcomes = _outcomes(solutions, [[result] for result in results], False, named)
+    case = problem.new_case("input", given)
+    jobs = [case.job(each.program, problem.limits)._replace(keep_output=True) for each in solutions]
+    results = [[result] for result in context.map("running", Worker.judge, jobs)]
+    if problem.spec:
+        from cpjudge.input_spec import InvalidInput, validate
+
+        try:
+            validate(problem.spec, given)
+        except InvalidInput as error:
+            context.warnings.add(f"this input breaks the input spec: {error}")
+    return _unchecked_outcome(context, solutions, case, results, named)
+
+
+def run_against_person(
+    context: Context, solution: Solution, keyboard: int, show: Callable[[bytes], None], named: bool
+) -> RunOutcome:
+    """As `run_on_input`, for an input that is typed while the solution runs on this machine."""
+    problem = context.problem
+    require_solutions(problem, [solution])
+    case = problem.new_case("input", Blob())
+    job = case.job(solution.program, problem.limits)
+    result = context.runner.submit(Worker.play, job, keyboard, show).result()
+    return _unchecked_outcome(context, [solution], case, [[result]], named)
+
+
+def _unchecked_outcome(
+    context: Context,
+    solutions: Sequence[Solution],
+    case: Case,
+    results: Sequence[Sequence[Result]],
+    named: bool,
+) -> RunOutcome:
     shown = tuple(
-        one._replace(as_expected=True, shortfall="") if one.verdict is Verdict.UNCHECKED else one
-        for one in outcomes
+        each._replace(as_expected=True, shortfall="") if each.verdict is Verdict.UNCHECKED else each
+        for each in outcomes_of(solutions, results, named=named)
     )
-    return RunOutcome(problem, (case,), shown, {}, _spec_warnings(problem, given))
+    return RunOutcome(context.problem, (case,), shown, {}, tuple(context.warnings))
 
 
 def with_measured_time_limit(context: Context) -> Context:
@@ -145,19 +181,41 @@ def with_measured_time_limit(context: Context) -> Context:
     problem, rule = context.problem, context.problem.time_rule
     if rule is None:
         return context
+
+    def with_time(time_s: float) -> Context:
+        return dataclasses.replace(context, problem=problem.with_options(time_s))
+
+    if problem.whole:  # The limit is the same for every group.
+        whole = with_measured_time_limit(dataclasses.replace(context, problem=problem.whole))
+        return with_time(whole.problem.limits.time_s)
     timed = [solution for solution in problem.solutions if solution.name in rule.solutions]
-    slowest_s = None
-    if timed and problem.cases:
-        generous = problem.limits._replace(time_s=_MEASURING_TIME_S)
-        trial = run(context._replace(problem=dataclasses.replace(problem, limits=generous)), timed)
-        results = (result for one in trial.solutions for result in one.results)
-        times = (r.cpu_s for r in results if r.cpu_s is not None and r.verdict is not Verdict.TLE)
-        slowest_s = max(times, default=None)
-    limits = problem.limits
-    if slowest_s is not None:
-        steps = max(1, math.ceil(slowest_s * rule.factor / rule.resolution_s))
-        limits = limits._replace(time_s=steps * rule.resolution_s)
-    return context._replace(problem=dataclasses.replace(problem, limits=limits, time_rule=None))
+    only_cases, results = dict(rule.only_cases), list[Result]()
+    for pattern in dict.fromkeys(only_cases.get(solution.name) for solution in timed):
+        group = [solution for solution in timed if only_cases.get(solution.name) == pattern]
+        names = [case.name for case in problem.cases if re.fullmatch(pattern or ".*", case.name)]
+        outcomes = (
+            run(with_time(_MEASURING_TIME_S), group, names if pattern else ()).solutions
+            if names
+            else ()
+        )
+        results += [result for outcome in outcomes for result in outcome.results]
+    times = [r.cpu_s for r in results if r.cpu_s is not None and r.verdict is not Verdict.TLE]
+    if not times:
+        return with_time(problem.limits.time_s)
+    steps = max(1, math.ceil(max(times) * rule.factor / rule.resolution_s))
+    return with_time(steps * rule.resolution_s)
+
+
+def mention_left_out(context: Context) -> list[str]:
+    """Warn of each hand-in that is no solution. Returns a clause for the command's conclusion."""
+    problem = context.problem
+    for name, reason in problem.left_out:
+        context.warnings.add(
+            reason if reason in problem.warnings else f"{name} is left out: {reason}."
+        )
+    return [f"{listed([name for name, _ in problem.left_out])} could not be judged"] * bool(
+        problem.left_out
+    )
 
 
 def require_solutions(problem: Problem, solutions: Sequence[Solution]) -> None:
@@ -169,82 +227,3 @@ def require_solutions(problem: Problem, solutions: Sequence[Solution]) -> None:
             f"there are no solutions. Put a source file in {shown_path(problem.root / 'solutions')}"
             ", or name one: judge FILE"
         )
-
-
-def _outcomes(
-    solutions: Sequence[Solution], results: list[list[Result]], every_case: bool, named: bool
-) -> tuple[SolutionOutcome, ...]:
-    verdicts = [overall_verdict(its_results) for its_results in results]
-    nothing_ran = all(verdict is Verdict.SKIPPED for verdict in verdicts)
-    outcomes = []
-    for solution, own, verdict in zip(solutions, results, verdicts, strict=True):
-        permitted = all(is_permitted(solution, result) for result in own)
-        if verdict is Verdict.SKIPPED:
-            lack = own[0].message if named or nothing_ran else ""
-        elif solution.is_blank and not permitted:
-            lack = "the source file is empty"
-        else:
-            lack = shortfall(solution, own, every_case) if permitted else ""
-        outcomes.append(
-            SolutionOutcome(solution, tuple(own), verdict, permitted and not lack, lack)
-        )
-    return tuple(outcomes)
-
-
-def _rival_references(
-    references: Sequence[Solution], outcomes: Sequence[SolutionOutcome]
-) -> Iterator[str]:
-    """Anybody's file can say that it is the reference, and the first by name then is."""
-    first_with = {one.reference_up_to: one.name for one in reversed(references)}
-    for one in outcomes:
-        first = first_with.get(one.solution.reference_up_to, one.name)
-        if first != one.name and one.surprises:
-            yield f"{first} and {one.name} are both references, and the answers came from {first}."
-
-
-def _cross_check(
-    context: Context,
-    ledger: Ledger,
-    solutions: Sequence[Solution],
-    cases: Sequence[Case],
-    results: Results,
-) -> dict[str, Agreement]:
-    """Settle the cases that have no answer, and update `results`."""
-    problem = context.problem
-    contests = []
-    for case in cases:
-        trusted: dict[str, Blob] = {}
-        others: dict[str, Blob] = {}
-        for solution in solutions:
-            result = results[solution.name][case.name]
-            if result.verdict is Verdict.UNCHECKED and result.output is not None:
-                is_witness = solution.should_pass and not solution.is_blank
-                (trusted if is_witness else others)[solution.name] = result.output
-        contests.append((case, trusted, others, case.rules or problem.rules))
-    agreements = map_items(context.runner, _settle, contests, problem.limits)
-    by_name = {solution.name: solution for solution in solutions}
-    for case, agreement in zip(cases, agreements, strict=True):
-        for name, ruling in agreement.rulings.items():
-            result = answering.with_ruling(results[name][case.name], ruling)
-            results[name][case.name] = result
-            if not is_permitted(by_name[name], result):
-                ledger.forget(by_name[name], case)
-    return dict(zip((case.name for case in cases), agreements, strict=True))
-
-
-def _settle(
-    worker: Worker, contest: tuple[Case, dict[str, Blob], dict[str, Blob], Rules], limits: Limits
-) -> Agreement:
-    return answering.cross_check(worker, *contest, limits)
-
-
-def _spec_warnings(problem: Problem, given: Blob) -> tuple[str, ...]:
-    if problem.spec is None:
-        return ()
-    from cpjudge.spec import InvalidInput, validate
-
-    try:
-        validate(problem.spec, given)
-    except InvalidInput as error:
-        return (f"this input breaks the input spec: line {error.line}: {error.message}",)
-    return ()

@@ -60,9 +60,7 @@ def test_the_grid_shows_every_result(problem):
 def test_a_failure_shows_its_evidence_and_a_command_that_replays_it(problem, path):
     write(problem, {path: "import sys\nprint('clue', file=sys.stderr)\nprint(3)"})
     shown = judge(problem, f"./{path}", "--time-limit", "3").stdout
-    assert (
-        "  input:\n    40 2\n  expected:\n    42\n  output:\n    3\n  stderr:\n    clue\n" in shown
-    )
+    assert "  input:  expected:  output:\n    40 2    42         3\n  stderr:\n    clue\n" in shown
     replay = re.search("replay: (.*)", shown)[1]
     assert "--time-limit 3" in replay
     again = subprocess.run(f"{replay} --json -", shell=True, cwd=problem, capture_output=True)
@@ -76,10 +74,10 @@ def test_long_text_is_cut_around_the_difference_and_kept_whole(tmp_path):
     shown = judge(
         write(tmp_path, {"cases/a.in": "1", "cases/a.out": answer, "solutions/a.py": source})
     )
-    assert "    699\n  > 700\n" in shown.stdout
-    assert "    699\n  > 701\n" in shown.stdout
-    assert len(shown.stdout.splitlines()) < 40
-    whole = re.search(r"output \(from line 698, cut; whole in (.*)\):", shown.stdout)[1]
+    assert re.search(r" 699 +699\n +> 700 +> 701\n", shown.stdout)
+    assert len(shown.stdout.splitlines()) < 24
+    assert "output (from line 698, cut):" in shown.stdout
+    whole = re.search(r"whole: \S+ (\S+)", shown.stdout)[1]
     assert (tmp_path / whole).read_text() == answer.replace("700\n", "701\n")
 
 

@@ -1,3 +1,4 @@
+import functools
 import json
 import shlex
 import shutil
@@ -6,18 +7,20 @@ import subprocess
 
 import pytest
 
-from tests.support import JUDGE, ROOT, judge, judge_json, require, wait_until, write
-
-SPEC = "input:\n  - n: int 1..60\n  - a: int[n] 1..1000\n"
-READ = "n = int(input())\na = list(map(int, input().split()))\n"
-RIGHT = READ + "print(max(a))\n"
-REFERENCE = "# judge: reference\n" + RIGHT
-SKIPS_LAST = READ + "print(max(a[:2]))\n"
-LEAST = "3\n1 1 2\n"
-GENERATOR = (
-    "import random, sys\nrandom.seed(int(sys.argv[1]))\nn = int(sys.argv[2])\n"
-    "print(n)\nprint(*(random.randint(1, 1000) for _ in range(n)))\n"
+from tests.cli.stressing import (
+    GENERATOR,
+    LEAST,
+    READ,
+    REFERENCE,
+    RIGHT,
+    SKIPS_LAST,
+    SPEC,
+    only_failure,
+    problem_in,
+    stress,
 )
+from tests.support import JUDGE, ROOT, judge, require, wait_until, write
+
 STRATEGY = (
     "from hypothesis import strategies as st\nprint('noise')\n"
     "strategy = st.lists(st.integers(1, 1000), min_size=1).map(\n"
@@ -27,23 +30,7 @@ STRATEGY = (
 
 @pytest.fixture
 def problem(tmp_path):
-    def make(solution, settings=SPEC, reference=REFERENCE, **more):
-        files = {"judge.yaml": settings, "solutions/a.py": solution, "solutions/ref.py": reference}
-        files |= {name.replace("__", "/") + ".py": text for name, text in more.items()}
-        return write(tmp_path, {name: text for name, text in files.items() if text})
-
-    return make
-
-
-def stress(folder, *args):
-    return judge_json(folder, "stress", "--seed", 1, *args)
-
-
-def only_failure(folder, *args, status=1):
-    code, document = stress(folder, *args)
-    assert (code, document["ok"]) == (status, False), document
-    [failure] = document["failures"]
-    return failure
+    return functools.partial(problem_in, tmp_path)
 
 
 def test_a_find_is_shrunk_and_saved_once_and_then_fails_the_run(problem):
@@ -106,7 +93,7 @@ def test_a_clean_run_says_what_it_covered_and_runs_every_round(problem, tmp_path
 def test_crashes_and_limits_are_found_and_shrunk(problem, fault, verdict):
     settings = SPEC + "limits: {time: 0.2, memory: 48}\n" * (verdict == "TLE")
     folder = problem(RIGHT + f"if n > 1:\n    {fault}\n", settings)
-    failure = only_failure(folder, "--memory-limit", 48)
+    failure = only_failure(folder, "--memory-limit", 48, "--rounds", 8)
     assert (failure["verdict"], failure["input"]) == (verdict, "2\n1 1\n")
 
 

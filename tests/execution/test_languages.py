@@ -68,10 +68,10 @@ def test_the_languages_command_tests_each_toolchain(tmp_path):
     require(*(tool for tools, _, _ in LANGUAGES.values() for tool in tools))
     status, document = judge_json(problem(tmp_path, {}), "languages")
     assert status == 0
-    assert {one["name"]: one["state"] for one in document["languages"]} == dict.fromkeys(
-        LANGUAGES, "ok"
-    )
-    assert all(any(map(str.isdigit, one["version"])) for one in document["languages"])
+    assert {
+        language["name"]: language["state"] for language in document["languages"]
+    } == dict.fromkeys(LANGUAGES, "ok")
+    assert all(any(map(str.isdigit, language["version"])) for language in document["languages"])
 
 
 def test_the_languages_command_tells_missing_from_broken(tmp_path):
@@ -178,10 +178,11 @@ def test_a_solution_may_be_a_folder(tmp_path, tool):
     assert verdicts(document) == {"several": "AC"}, document
 
 
-def test_source_saved_as_utf16_is_judged(tmp_path):
+@pytest.mark.parametrize("codec", ["utf-16", "utf-16-be", "utf-32"])
+def test_source_saved_in_a_wide_encoding_is_judged(tmp_path, codec):
     require("gcc")
     sources = {"a.c": "#define EXTRA 0\n" + C_SUM, "a.py": SUM}
-    write(tmp_path / "solutions", {name: text.encode("utf-16") for name, text in sources.items()})
+    write(tmp_path / "solutions", {name: text.encode(codec) for name, text in sources.items()})
     assert verdicts(judge_json(problem(tmp_path, {}))[1]) == {"a.c": "AC", "a.py": "AC"}
 
 
@@ -195,6 +196,24 @@ def test_a_package_json_above_a_script_changes_nothing(tmp_path, kind):
         "solutions/b.js": "import fs from 'fs';" + rest,
     }
     assert verdicts(judge_json(problem(tmp_path, files))[1]) == {"a.js": "AC", "b.js": "AC"}
+
+
+LINKED = {
+    "a.js": ("console.log(require('./b.js'))", "b.js", "module.exports = 3"),
+    "a.py": ("import b\nprint(b.x)", "b.py", "x = 3"),
+}
+
+
+@pytest.mark.parametrize("name", LINKED)
+def test_a_linked_script_finds_the_neighbours_of_its_target(tmp_path, name):
+    require("node")
+    script, neighbour, module = LINKED[name]
+    files = {f"far/{name}": script, f"far/{neighbour}": module, "solutions/.keep": ""}
+    write(tmp_path, {**files, "cases/a.yaml": "{input: x, output: 3}"})
+    (tmp_path / "solutions" / name).symlink_to(f"../far/{name}")
+    assert verdicts(judge_json(tmp_path)[1]) == {name: "AC"}
+    write(tmp_path, {f"far/{neighbour}": module.replace("3", "4")})
+    assert verdicts(judge_json(tmp_path)[1]) == {name: "WA"}
 
 
 GARBAGE = {

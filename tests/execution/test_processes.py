@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,11 @@ import pytest
 import cpjudge
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Settings
+from cpjudge.execution.executor import Executor, Machine
 from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.launcher import system
 from cpjudge.execution.launcher.system import cpu_quota
 from cpjudge.execution.sources import load_program
-from cpjudge.execution.station import Site, Station
 from cpjudge.model import Limits
 from tests.support import (
     JUDGE,
@@ -100,6 +102,60 @@ def test_nothing_is_left_when_the_judge_is_ended(tmp_path, number, status, porta
     assert os.listdir(tmp_path / "tmp") == [".keep"]
 
 
+def test_a_second_signal_does_not_cut_the_clean_up_short(tmp_path):
+    source = f"import time\nopen({str(tmp_path / 'started')!r}, 'w').close()\ntime.sleep(100)\n"
+    files = {"judge.yaml": "interactor: i.py", "i.py": "input()", "tmp/.keep": ""}
+    write(tmp_path, {**files, "cases/a.yaml": ONE_CASE, "solutions/a.py": source})
+    environment = os.environ | {"TMPDIR": f"{tmp_path}/tmp"}
+    with subprocess.Popen([*JUDGE, "--time-limit", "99"], cwd=tmp_path, env=environment) as process:
+        wait_until((tmp_path / "started").exists)
+        while process.poll() is None:
+            process.terminate()
+            time.sleep(0.001)
+    assert os.listdir(tmp_path / "tmp") == [".keep"]
+
+
+def test_the_next_run_removes_what_a_killed_judge_left_and_no_more(tmp_path):
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": SUM, "tmp/.keep": ""})
+    writer = (
+        "import pathlib, sys; from cpjudge.files import write_new\n"
+        "write_new(pathlib.Path(sys.argv[1]), (input().encode() for _ in range(1)))"
+    )
+    environment = {"TMPDIR": f"{tmp_path}/tmp"}
+    command = [sys.executable, "-c", writer, tmp_path / "cases/new.yaml"]
+    with subprocess.Popen(
+        command, cwd=ROOT, env=os.environ | environment, stdin=subprocess.PIPE
+    ) as process:
+        (draft,) = wait_until(lambda: list(tmp_path.glob("cases/.draft-*")))
+        judge(tmp_path, env=environment)
+        assert draft.exists()
+        process.kill()
+    judge(tmp_path, env=environment)
+    assert (os.listdir(tmp_path / "cases"), os.listdir(tmp_path / "tmp")) == (["a.yaml"], [".keep"])
+
+
+def test_finding_a_tree_reads_nothing_of_other_processes(monkeypatch):
+    asked = []
+    real_stat = system._stat
+    monkeypatch.setattr(system, "_stat", lambda name: asked.append(int(name)) or real_stat(name))
+    with subprocess.Popen(["sh", "-c", "cat; :"], stdin=subprocess.PIPE) as shell:
+        finder = system.Descendants()
+        wait_until(lambda: any(process.parent == shell.pid for process in finder.find()))
+    assert shell.pid in asked
+    assert not {1, os.getpid(), os.getppid()} & set(asked)
+
+
+def test_a_killed_watchdog_is_not_the_solutions_fault(tmp_path):
+    source = (
+        f"import os, time\nlog = open({str(tmp_path / 'log')!r}, 'ab', 0); log.write(b'.')\n"
+        "if log.tell() == 1:\n"
+        "    os.kill(int(open(f'/proc/{os.getppid()}/stat').read().split()[3]), 9)\n"
+        "    time.sleep(0.2); open('file', 'w')\n"
+    )
+    write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source + SUM})
+    assert verdicts(judge_json(tmp_path)[1]) == {"a.py": "AC"}
+
+
 def test_a_signal_that_another_thread_catches_ends_the_judge(tmp_path):
     source = f"import time\nopen({str(tmp_path / 'started')!r}, 'w').close()\ntime.sleep(100)\n"
     write(tmp_path, {"cases/a.yaml": ONE_CASE, "solutions/a.py": source})
@@ -162,7 +218,7 @@ def test_the_judges_own_memory_is_not_charged(tmp_path):
     held = b"x" * (400 << 20)
     outcome = cpjudge.judge(cpjudge.load_problem(tmp_path))
     assert outcome.ok
-    assert all(one.results[0].memory_mib < 40 < len(held) for one in outcome.solutions)
+    assert all(solution.results[0].memory_mib < 40 < len(held) for solution in outcome.solutions)
     # A limit below the launcher's own size cannot be seen to be broken.
     assert judge(tmp_path, "a.c", "--memory-limit", "4").returncode == 0
 
@@ -224,8 +280,8 @@ def test_nor_do_the_settings_of_other_runtimes(tmp_path, name):
 def test_compilers_have_limits(tmp_path, body, limits, reason):
     language = built_in_languages()[0]._replace(build=(sys.executable, "-c", body), self_test="")
     program = load_program(write(tmp_path, {"a.py": ""}) / "a.py", (language,))
-    with contextlib.closing(Site(Settings(compile_limits=limits))) as site:
-        build = Station(site).build(program)
+    with contextlib.closing(Machine(Settings(compile_limits=limits))) as machine:
+        build = Executor(machine).build(program)
     assert build.state == "failed"
     assert reason in build.message
 
@@ -234,9 +290,9 @@ def test_only_the_two_ends_of_stderr_are_kept(tmp_path):
     source = "import sys\nsys.stderr.write('x' * 5_000_000 + 'the end')"
     path = write(tmp_path, {"a.py": source}) / "a.py"
     program = load_program(path, built_in_languages(sys.executable))
-    with contextlib.closing(Site(Settings())) as site:
-        station = Station(site)
-        run = station.run(station.plan(program, Limits()), Blob())
+    with contextlib.closing(Machine(Settings())) as machine:
+        executor = Executor(machine)
+        run = executor.run(executor.plan(program, Limits()), Blob())
     assert run.stderr == b"x" * 4096 + b"\n[...]\n" + b"x" * (65536 - 4096 - 14) + b"the end"
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Settings
+from cpjudge.execution.executor import Executor, Machine
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.sources import load_program
-from cpjudge.execution.station import Site, Station
 from cpjudge.model import Limits
 from tests.support import write
 
@@ -120,15 +120,15 @@ REAL = {
 
 
 @pytest.fixture(scope="module")
-def station():
-    with contextlib.closing(Site(Settings())) as site:
-        yield Station(site)
+def executor():
+    with contextlib.closing(Machine(Settings())) as machine:
+        yield Executor(machine)
 
 
-def run_judged(station, path):
+def run_judged(executor, path):
     program = load_program(path, built_in_languages(sys.executable))
-    assert station.build(program).state == "ready"
-    return station.run(station.plan(program, Limits(time_s=20, memory_mib=512)), Blob(INPUT))
+    assert executor.build(program).state == "ready"
+    return executor.run(executor.plan(program, Limits(time_s=20, memory_mib=512)), Blob(INPUT))
 
 
 def run_really(path):
@@ -147,67 +147,67 @@ def run_really(path):
     return done.returncode, printed.read_bytes(), done.stderr
 
 
-def is_forked(station, path):
+def is_forked(executor, path):
     """A fork still has the launcher's command line."""
     probe = (
         write(path.parent, {"probe.py": "print(open('/proc/self/cmdline').read())"}) / "probe.py"
     )
     program = load_program(path, built_in_languages(sys.executable))
-    wants_fork = station.build(program).preload is not None
-    return wants_fork and b"start.py" in run_judged(station, probe).stdout.read()
+    wants_fork = executor.build(program).preload is not None
+    return wants_fork and b"start.py" in run_judged(executor, probe).stdout.read()
 
 
 @pytest.mark.parametrize("name", FORKED | REAL)
-def test_same_as_a_real_interpreter(station, tmp_path, name):
+def test_same_as_a_real_interpreter(executor, tmp_path, name):
     path = write(tmp_path, {"a.py": (FORKED | REAL)[name] + "\n", "_helper.py": ""}) / "a.py"
     status, stdout, stderr = run_really(path)
     for _ in range(2):
-        run = run_judged(station, path)
+        run = run_judged(executor, path)
         assert (run.status, run.stdout.read()) == (status, stdout), run.stderr
     assert b"launcher/" not in run.stderr
     assert bool(run.stderr) == bool(stderr)
-    assert is_forked(station, path) == (name in FORKED)
+    assert is_forked(executor, path) == (name in FORKED)
 
 
 @pytest.mark.parametrize("source", ["def f():\n    return 1 / 0\nf()\n", "print(len('') is 0)\n"])
-def test_a_traceback_or_warning_is_the_interpreters_own(station, tmp_path, source):
+def test_a_traceback_or_warning_is_the_interpreters_own(executor, tmp_path, source):
     path = write(tmp_path, {"a.py": source}) / "a.py"
-    assert run_judged(station, path).stderr == run_really(path)[2] != b""
+    assert run_judged(executor, path).stderr == run_really(path)[2] != b""
 
 
 @pytest.mark.parametrize("shadow", ["bisect", "select", "launcher", "random"])
-def test_a_folders_own_module_shadows_another_as_it_really_would(station, tmp_path, shadow):
+def test_a_folders_own_module_shadows_another_as_it_really_would(executor, tmp_path, shadow):
     files = {"main.py": f"import random, {shadow}\n", f"{shadow}.py": "print('mine'); bisect = 0\n"}
-    judged = run_judged(station, write(tmp_path, files))
+    judged = run_judged(executor, write(tmp_path, files))
     assert judged.stdout.read() == run_really(tmp_path / "main.py")[1] == b"mine\n"
 
 
-def test_a_single_file_is_not_shadowed_by_its_rivals_or_itself(station, tmp_path):
+def test_a_single_file_is_not_shadowed_by_its_rivals_or_itself(executor, tmp_path):
     source = "import bisect, random, _mine\nprint(bisect.bisect([1], 2), random.randint(1, 1))"
     write(tmp_path, {"a.py": source, "bisect.py": source, "_mine.py": ""})
     for name in ("a.py", "bisect.py"):
-        assert run_judged(station, tmp_path / name).stdout.read() == b"1 1\n"
+        assert run_judged(executor, tmp_path / name).stdout.read() == b"1 1\n"
 
 
-def test_a_comment_in_an_old_code_page_fares_as_it_really_would(station, tmp_path):
+def test_a_comment_in_an_old_code_page_fares_as_it_really_would(executor, tmp_path):
     path = write(tmp_path, {"a.py": b"# \xef\xf0\nprint(3)\n"}) / "a.py"
     program = load_program(path, built_in_languages(sys.executable))
-    passes = station.build(program).state == "ready" and run_judged(station, path).status == 0
+    passes = executor.build(program).state == "ready" and run_judged(executor, path).status == 0
     assert passes == (run_really(path)[0] == 0)
 
 
 @pytest.mark.parametrize("source", ["import random\nprint(random.random())", "print(hash('a'))"])
-def test_chance_differs_from_run_to_run(station, tmp_path, source):
+def test_chance_differs_from_run_to_run(executor, tmp_path, source):
     path = write(tmp_path, {"a.py": source}) / "a.py"
-    assert len({run_judged(station, path).stdout for _ in range(4)}) == 4
+    assert len({run_judged(executor, path).stdout for _ in range(4)}) == 4
 
 
-def test_nothing_survives_from_one_run_to_the_next(station, tmp_path):
+def test_nothing_survives_from_one_run_to_the_next(executor, tmp_path):
     source = (
         "import builtins, math, os\n"
         "print(hasattr(builtins, 'mark'), math.pi, os.listdir(), os.environ.get('MARK'))\n"
         "builtins.mark = math.pi = 3; os.environ['MARK'] = '1'; open('left', 'w').close()\n"
     )
     path = write(tmp_path, {"a.py": source}) / "a.py"
-    outputs = {run_judged(station, path).stdout.read() for _ in range(3)}
+    outputs = {run_judged(executor, path).stdout.read() for _ in range(3)}
     assert outputs == {b"False 3.141592653589793 [] None\n"}

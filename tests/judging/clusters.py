@@ -83,7 +83,7 @@ class Node(NamedTuple):
         return [
             path
             for path, _, files in os.walk(self.home / "tmp")
-            if "/cpjudge-" in path and (files or not re.search(r"/cpjudge-\w{8}$", path))
+            if "/cpjudge-" in path and (files or not re.search(r"/cpjudge-tmp-\w{8}$", path))
         ]
 
     def kill(self):

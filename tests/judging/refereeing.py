@@ -13,12 +13,12 @@ from tests.support import write
 PROTOCOLS = ["testlib", "kattis"]
 
 
-class Desk(contextlib.AbstractContextManager):
+class SharedWorker(contextlib.AbstractContextManager):
     """One worker, whose launchers and builds serve a whole test module."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, runner=None):
         self._folder = folder
-        self._runner = LocalRunner(Settings(), slots=1)
+        self._runner = runner or LocalRunner(Settings(), slots=1)
 
     def __exit__(self, *_):
         self._runner.close()

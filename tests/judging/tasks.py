@@ -6,7 +6,7 @@ import time
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
-from cpjudge.execution.station import CancelledError
+from cpjudge.execution.executor import CancelledError
 from cpjudge.model import Language, Program
 
 _ballast = []
@@ -41,7 +41,7 @@ def meet(worker, folder, count, task, *arguments):
 
 
 def whereabouts(worker):
-    return os.getpid(), id(worker.station.site), id(worker)
+    return os.getpid(), id(worker.executor.machine), id(worker)
 
 
 def gate_of(worker):
@@ -55,7 +55,7 @@ def can_see(worker, path):
 def judge_when_heavy(worker, job):
     _ballast.append(b"x" * (200 << 20))
     try:
-        worker.station.close()  # So that the launcher starts now.
+        worker.executor.close()  # So that the launcher starts now.
         return worker.judge(job)
     finally:
         _ballast.clear()
@@ -74,5 +74,5 @@ def program_on_own_python(worker):
 
 
 def end_the_session(worker):
-    worker.station.site.cancel()
+    worker.executor.machine.cancel()
     raise CancelledError

@@ -6,7 +6,21 @@ import subprocess
 
 import pytest
 
-from tests.support import JUDGE, SUM, SUM_CASES, judge, judge_json, require, results_of, write
+import cpjudge
+from cpjudge import input_spec
+from cpjudge.judging.cache import CacheFile
+from cpjudge.model import Result, Verdict
+from tests.support import (
+    JUDGE,
+    SUM,
+    SUM_CASES,
+    judge,
+    judge_json,
+    require,
+    results_of,
+    wait_until,
+    write,
+)
 
 C_SUM = '#include <stdio.h>\nint main(){int a,b;scanf("%d%d",&a,&b);printf("%d\\n",a+b+EXTRA);}\n'
 
@@ -167,6 +181,152 @@ def test_a_failure_found_without_the_cache_evicts_the_old_pass(problem):
     assert state(problem, "--no-cache") == state(problem) == ("RE", False)
 
 
+def test_a_cached_result_remembers_why_the_program_was_stopped(tmp_path):
+    cache_file = CacheFile(tmp_path / "results" / "file", may_read=True)
+    cache_file.keep_result("key", Result("case", Verdict.TLE, stopped="idle"), frozenset())
+    cache_file.save()
+    again = CacheFile(tmp_path / "results" / "file", may_read=True)
+    assert again.result("key", "case").stopped == "idle"
+
+
+READS_DATA = {
+    "a.c": '#include <stdio.h>\nint main(){putchar(getc(fopen("DATA","r")));}',
+    "A.java": "class A { public static void main(String[] a) throws Exception {"
+    'System.out.print((char) new java.io.FileReader("DATA").read()); } }',
+    "a.js": 'require("fs").promises.readFile("DATA", "utf8").then(console.log);',
+    "a.cs": "class A { static void Main() {"
+    ' System.Console.Write(System.IO.File.ReadAllText("DATA")); } }',
+    "a.go": 'package main\nimport "os"\n'
+    'func main() { b, _ := os.ReadFile("DATA"); os.Stdout.Write(b) }',
+    "a.rs": 'fn main() { print!("{}", include_str!("DATA")); }',
+    "a.py": "import os\nos.chdir(os.path.dirname('DATA'))\nos.system('cat data')",
+    "a.sh": "ln -s DATA here && cat here",
+}
+TOOLS = {"c": "gcc", "java": "javac", "js": "node", "cs": "mcs", "go": "go", "rs": "rustc"}
+
+
+@pytest.mark.parametrize("name", READS_DATA)
+def test_a_data_file_is_watched_in_any_language(tmp_path, name):
+    require(TOOLS.get(name.partition(".")[2], "sh"))
+    files = {
+        "judge.yaml": "languages: {shell: {extensions: [.sh], run: 'sh {source}'}}",
+        "cases/a.yaml": "- {input: 1, output: 3}",
+        f"solutions/{name}": READS_DATA[name].replace("DATA", str(tmp_path / "data")),
+    }
+    write(tmp_path, {**files, "data": "3"})
+    assert [state(tmp_path), state(tmp_path)] == [("AC", False), ("AC", True)]
+    edit_unseen(tmp_path / "data", "3", "4")
+    assert state(tmp_path) == ("WA", False)
+
+
+def test_other_solutions_the_terminal_and_saving_again_leave_a_result_cached(problem):
+    source = "import os, textwrap\n" + SUM
+    state(write(problem, {"solutions/a.py": source}))
+    write(problem, {"solutions/a.py": source, "solutions/b.py": SUM})
+    assert state(problem, env={"TERM": "other", "SHLVL": "9", "TMUX_PANE": "%7"}) == ("AC", True)
+
+
+def test_a_copied_problem_does_not_trust_the_originals_files(tmp_path):
+    generator = "import sys\nprint(open(sys.path[0] + '/../data').read())"
+    files = {"generators/g.py": generator, "cases/a.yaml": "- {generator: g, size: 1, output: 3}"}
+    state(write(tmp_path / "old", {**files, "data": "1 2", "solutions/a.py": SUM}))
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    assert state(write(tmp_path / "new", {"data": "2 2"})) == ("WA", False)
+
+
+@pytest.mark.parametrize("edited", ["cases/a.out", "cases/a.in", "solutions/_b.py", "data"])
+def test_a_pass_earned_by_a_passing_edit_is_not_kept(tmp_path, edited):
+    padding = "\n" * 9000
+    waits = (  # The first case waits, so that the second meets the edit.
+        f"import os, time\nif input() == 'wait':\n    open('{tmp_path}/waiting', 'w')\n"
+        f"    while os.system('grep -qa go /proc/{os.getpid()}/fd/GO'): time.sleep(0.02)\n"
+        "    print(0); exit()\n"
+    )
+    rest = f"import _b\nprint(int(input()) + _b.X + int(open('{tmp_path}/data').read()))"
+    with open(os.memfd_create("go"), "wb", buffering=0) as go:
+        files = {
+            "cases/0.in": "wait",
+            "cases/0.out": "0",
+            "cases/a.in": "run\n0" + padding,
+            "cases/a.out": "1" + padding,
+            "solutions/a.py": waits.replace("GO", str(go.fileno())) + rest,
+            "solutions/_b.py": "X = 0",
+            "data": "0",
+        }
+        write(tmp_path, files)
+        old, new = ("1", "0") if edited == "cases/a.out" else ("0", "1")
+        options = ["-j", "1", "--time-limit", "30"]
+        with subprocess.Popen([*JUDGE, *options], cwd=tmp_path) as process:
+            wait_until((tmp_path / "waiting").exists)
+            edit_unseen(tmp_path / edited, old, new)
+            go.write(b"go")
+        assert process.returncode == 0
+        edit_unseen(tmp_path / edited, new, old)
+        assert state(tmp_path, *options)[0] == "WA"
+
+
+def test_nothing_is_reused_where_reads_cannot_be_observed(problem):
+    portable = {"CPJUDGE_PORTABLE": "1"}
+    assert state(problem, env=portable) == state(problem, env=portable) == ("AC", False)
+
+
+def test_each_case_has_its_own_hash_seed_if_it_could_matter(tmp_path):
+    cases = {f"cases/{n}.in": "a b" + " " * n for n in range(30)}
+    cases |= {f"cases/{n}.out": "a b" for n in range(30)}
+    write(tmp_path, {**cases, "solutions/a.py": "print(*set(input().split()))"})
+    for _ in range(2):
+        results = results_of(judge_json(tmp_path, "-j", "1")[1], "a.py")
+        assert {result["verdict"] for result in results} == {"AC", "WA"}
+        assert not any(result["cached"] for result in results)
+
+
+def test_drawn_cases_are_kept_until_the_spec_or_a_validator_changes(tmp_path, monkeypatch):
+    calls = []
+    for name in ("draw_input", "validate"):
+        real = getattr(input_spec, name)
+        spy = lambda *a, real=real, name=name, **k: calls.append(name) or real(*a, **k)  # noqa: E731
+        monkeypatch.setattr(input_spec, name, spy, raising=False)
+    files = {
+        "judge.yaml": "validator: v.py\ninput: [n: int 1..1, a: int 1..9, s: 'string[300] a-z']",
+        "v.py": "input(); assert int(input()) != 0",
+        "cases/a.yaml": "- {generator: spec, size: 1}",
+        "solutions/a.py": "# judge: reference\ninput(); print(input())",
+    }
+
+    def drawn():
+        calls.clear()
+        outcome = cpjudge.judge(cpjudge.load_problem(tmp_path), jobs=1)
+        return int(outcome.cases[0].input.read().split()[1]), bool(calls)
+
+    write(tmp_path, files)
+    first, _ = drawn()
+    assert drawn() == (first, False)
+    write(tmp_path, {"v.py": f"input(); assert int(input()) != {first}"})
+    assert drawn()[0] != first
+    write(tmp_path, files)
+    assert drawn()[0] == first
+    write(tmp_path, {"judge.yaml": files["judge.yaml"].replace("1..9", "11..19")})
+    assert drawn()[0] > 10
+
+
+def test_a_case_that_met_the_spec_is_checked_against_a_new_one(tmp_path):
+    files = {"cases/a.in": "5 " * 199 + "5", "cases/a.out": "1000", "solutions/a.py": SUM}
+    for most, status in ((5, 0), (4, 2)):
+        write(tmp_path, {**files, "judge.yaml": f"input: [a: 'int[200] 1..{most}']"})
+        assert judge(tmp_path).returncode == status
+
+
+@pytest.mark.parametrize("env", [{}, {"CPJUDGE_PORTABLE": "1"}])
+def test_a_build_follows_a_library_that_only_its_command_names(problem, env):
+    require("gcc")
+    build = "gcc -MD -MF {depfile} -o {binary} ../extra.c {source}"
+    files = {"judge.yaml": f"languages: {{c: {{build: '{build}'}}}}", "extra.c": "int EXTRA = 0;"}
+    write(problem, {**files, "solutions/a.c": "extern int EXTRA;\n" + C_SUM})
+    assert state(problem, env=env)[0] == "AC"
+    edit_unseen(problem / "extra.c", "0", "1")
+    assert state(problem, env=env)[0] == "WA"
+
+
 def flip_a_byte(path):
     data = bytearray(path.read_bytes() or b"x")
     data[len(data) // 2] ^= 1
@@ -199,7 +359,7 @@ def test_judges_can_share_a_cache(problem):
     require("gcc")
     write(problem, {"solutions/a.c": "#define EXTRA 0\n" + C_SUM})
     judges = [subprocess.Popen(JUDGE, cwd=problem, stdout=subprocess.DEVNULL) for _ in range(4)]
-    assert [one.wait() for one in judges] == [0] * 4
+    assert [process.wait() for process in judges] == [0] * 4
     assert state(problem) == ("AC", True)
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,9 +17,9 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.judging.cache import Cache
-from cpjudge.judging.cluster.parcels import pack, unpack
+from cpjudge.judging.cluster.payloads import pack, unpack
 from cpjudge.report.run import run_document
-from cpjudge.workflows.context import Context, Progress, settings_for
+from cpjudge.trials.context import Context, Progress, settings_for
 from cpjudge.workflows.run import run
 from tests.judging import tasks
 from tests.judging.clusters import Cluster, cluster_runner, installed, refusal
@@ -72,13 +73,13 @@ def judged(folder, cluster, use_cache=True):
 
 
 def test_content_goes_to_a_worker_once_and_never_comes_back(cluster, tmp_path, monkeypatch):
-    from cpjudge.judging.cluster.link import Link
+    from cpjudge.judging.cluster.client import SchedulerClient
 
     carried = []
 
     def measuring(method):
-        def measured(link, worker, call, *rest):
-            future = method(link, worker, call, *rest)
+        def measured(scheduler, worker, call, *rest):
+            future = method(scheduler, worker, call, *rest)
             carried.append(len(pickle.dumps(call)))
             future.add_done_callback(lambda done: carried.append(len(pickle.dumps(done.result()))))
             return future
@@ -88,8 +89,8 @@ def test_content_goes_to_a_worker_once_and_never_comes_back(cluster, tmp_path, m
     size = 3 << 20
     with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
         with monkeypatch.context() as patch:
-            patch.setattr(Link, "submit", measuring(Link.submit))
-            patch.setattr(Link, "ask", measuring(Link.ask))
+            patch.setattr(SchedulerClient, "submit", measuring(SchedulerClient.submit))
+            patch.setattr(SchedulerClient, "ask", measuring(SchedulerClient.ask))
             blob = Blob.of_chunks([os.urandom(size)])
             program = tasks.program_holding(os.urandom(size))
             value = [(program, Blob(blob.read())), (program, blob)]
@@ -181,9 +182,9 @@ def test_content_that_has_travelled_frees_its_file_without_a_collection():
     path = blob.path
     gc.disable()
     try:
-        parcel = pack(blob, lambda _: None)
-        assert unpack(parcel.body, parcel.parts.__getitem__, str) is blob
-        del blob, parcel
+        payload = pack(blob, lambda _: None)
+        assert unpack(payload.body, payload.parts.__getitem__, str) is blob
+        del blob, payload
         assert not path.exists()
     finally:
         gc.enable()
@@ -214,8 +215,11 @@ def test_a_scheduler_too_old_to_be_greeted_is_still_asked_its_version(cluster, m
     async def rejected(*arguments, **options):
         raise TypeError("identity() got an unexpected keyword argument 'n_workers'")
 
+    def newer(package):
+        return "9999"
+
     monkeypatch.setattr("distributed.Client._ensure_connected", rejected)
-    monkeypatch.setattr("cpjudge.judging.cluster.release.release", lambda: {"distributed": "9999"})
+    monkeypatch.setattr("cpjudge.judging.cluster.release.metadata", SimpleNamespace(version=newer))
     with pytest.raises(JudgeError, match=r"has distributed [\d.]+, and this judge has 9999"):
         cluster_runner(cluster.address, Settings())
 

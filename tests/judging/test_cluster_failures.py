@@ -64,7 +64,7 @@ def test_losing_workers_and_then_the_scheduler(code, tmp_path):
             assert any("lost the worker" in warning for warning in runner.warnings)
 
             # A newcomer takes over from the last worker, and is sent the content anew.
-            survivor = next(one for one in cluster.workers if one.process.pid != victim)
+            survivor = next(worker for worker in cluster.workers if worker.process.pid != victim)
             assert cluster.add_worker().address
             survivor.process.terminate()
             survivor.process.wait()
@@ -74,7 +74,7 @@ def test_losing_workers_and_then_the_scheduler(code, tmp_path):
             contextlib.closing(cluster_runner(address, Settings())) as runner,
             pytest.MonkeyPatch.context() as patch,
         ):
-            patch.setattr("cpjudge.judging.cluster.roster._RETURN_S", 0.2)
+            patch.setattr("cpjudge.judging.cluster.pool._RETURN_S", 0.2)
             _, futures, victim = holding(runner, "all", 3)
             os.kill(victim, signal.SIGKILL)
             for future in futures:

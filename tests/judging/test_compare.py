@@ -19,6 +19,7 @@ ABSOLUTE = Comparison(absolute_tolerance=1e-6)
 RELATIVE = Comparison(relative_tolerance=1e-6)
 FOLDED = Comparison(ignore_case=True)
 HUGE = b"7" * 5000
+ANY_TOKENS, ANY_LINES = Comparison("unordered-tokens"), Comparison("unordered-lines")
 
 
 def differ(answer, output, comparison=TOKENS):
@@ -232,3 +233,44 @@ def test_outputs_in_files(comparison, body):
     assert found[1:] == (len(text), len(loose))
     tokens = len((text + b"a").rpartition(b"\n")[2].split())
     assert found.message.startswith(f"line {text.count(10) + 1}, token {tokens}: ")
+
+
+@pytest.mark.parametrize(
+    ("answer", "output", "comparison", "message"),
+    [
+        (b"1 2 2\n3\n", b"2\r\n3 2  1", ANY_TOKENS, None),
+        (b"1 2 2", b"1 1 2", ANY_TOKENS, "line 1: '1' is extra, and '2' is missing"),
+        (b"1 2", b"2", ANY_TOKENS, "'1' is missing"),
+        (b"1 2", b"2\n2\n2\n1", ANY_TOKENS, "line 2: '2' is extra"),
+        (b"", b"\xff", ANY_TOKENS, r"line 1: '\xff' is extra"),
+        (b"Yes no", b"NO yes", ANY_TOKENS._replace(ignore_case=True), None),
+        (b"Yes no", b"no yes", ANY_TOKENS, "line 1: 'yes' is extra, and 'Yes' is missing"),
+        (b"1 2\n\n3 4\n", b" 3  4 \r\n1 2", ANY_LINES, None),
+        (b"1 2\n3 4\n", b"3 4\n2 1\n", ANY_LINES, "line 2: '2 1' is extra, and '1 2' is missing"),
+        (b"10 x 9", b"9.0000001 x 1e1", FLOATS._replace(mode=ANY_TOKENS.mode), None),
+        (b"1 nan", b"1 2", FLOATS._replace(mode=ANY_TOKENS.mode), "line 1: '2' is extra"),
+        (b"1 5\n1 9", b"1.0000001 5\n0.9999999 9", FLOATS._replace(mode=ANY_LINES.mode), None),
+    ],
+)
+def test_any_order(answer, output, comparison, message):
+    difference = differ(answer, output, comparison)
+    assert (difference and difference.message) == message
+
+
+POINTS = st.lists(st.tuples(st.integers(-1, 2), st.integers(0, 3)), min_size=3, max_size=5)
+
+
+@settings(max_examples=500)
+@given(POINTS, st.data(), st.sampled_from([(1, None), (None, 0.3), (None, 0.5), (0, None)]))
+def test_lines_in_any_order_pass_if_some_order_does(points, data, tolerances):
+    nudge = st.integers(-1, 1)
+    moved = [(x + data.draw(nudge), y + data.draw(nudge)) for x, y in points]
+    moved = data.draw(st.permutations(moved))[data.draw(st.sampled_from([0, 0, 0, 1])) :]
+
+    def text(rows):
+        return b"".join(b"%d %d\n" % row for row in rows)
+
+    in_order = Comparison("lines", *tolerances)
+    orders = itertools.permutations(moved)
+    passes = any(not differ(text(points), text(order), in_order) for order in orders)
+    assert (not differ(text(points), text(moved), in_order._replace(mode=ANY_LINES.mode))) == passes

@@ -8,12 +8,15 @@ import sys
 import pytest
 
 from cpjudge.blob import Blob
-from cpjudge.execution import station
+from cpjudge.execution import executor
+from cpjudge.execution.builds import Settings
 from cpjudge.execution.commands import bounds_for
 from cpjudge.judging import referees
+from cpjudge.judging.runner import LocalRunner
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Rules
-from tests.judging.refereeing import PROTOCOLS, Desk
+from tests.judging.clusters import Cluster, cluster_runner, installed
+from tests.judging.refereeing import PROTOCOLS, SharedWorker
 from tests.support import judge, require, write
 
 LIMITS = Limits(time_s=0.2, memory_mib=128, output_mib=1)
@@ -47,6 +50,9 @@ while low < high:
     low, high = ((low + high) // 2 + 1, high) if input() == ">" else (low, (low + high) // 2)
 print("!", low, flush=True)
 """
+# Enough exchanges that the judge changes to direct pipes.
+LONG_INTERACTOR = "for _ in range(1100): print(flush=True); input()\n"
+LONG_SOLUTION = "for _ in range(1100): input(); print(flush=True)\n"
 ENDLESS = "while True: print('? 1', flush=True); input()"
 
 # Each solution, and the one verdict that it must always get.
@@ -72,24 +78,35 @@ ORDER = {
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    with Desk(tmp_path_factory.mktemp("interaction")) as desk:
-        yield desk
+def worker(tmp_path_factory):
+    with SharedWorker(tmp_path_factory.mktemp("interaction")) as worker:
+        yield worker
 
 
-def played(desk, solution, interactor=GUESSING, protocol="testlib", limits=LIMITS, checker=None):
+def played(
+    worker,
+    solution,
+    interactor=GUESSING,
+    protocol="testlib",
+    limits=LIMITS,
+    checker=None,
+    answer=None,
+):
     if isinstance(interactor, str):
-        interactor = desk.referee(PRELUDE + interactor, protocol)
-    rules = Rules(checker=checker and desk.referee(checker), interactor=interactor)
-    job = Job(desk.program(solution), Case("case", Blob(b"37\n")), limits, rules)
-    return desk.call(Worker.judge, job)
+        interactor = worker.referee(PRELUDE + interactor, protocol)
+    rules = Rules(checker=checker and worker.referee(checker), interactor=interactor)
+    job = Job(worker.program(solution), Case("case", Blob(b"37\n"), answer), limits, rules)
+    return worker.call(Worker.judge, job)
 
 
 @contextlib.contextmanager
-def busy_cores():
+def busy_cores(cores=()):
     spin = "import time\nwhile time.process_time() < 600: pass"
-    spinners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(os.cpu_count())]
+    cores = cores or os.sched_getaffinity(0)
+    spinners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in cores]
     try:
+        for spinner, core in zip(spinners, cores, strict=True):
+            os.sched_setaffinity(spinner.pid, [core])
         yield
     finally:
         for spinner in spinners:
@@ -97,30 +114,146 @@ def busy_cores():
             spinner.wait()
 
 
-def check_order(desk, protocol, name, rounds):
+def check_order(worker, protocol, name, rounds, long=False):
     solution, verdict = ORDER[name]
-    results = [played(desk, solution, protocol=protocol) for _ in range(rounds)]
+    programs = LONG_SOLUTION * long + solution, LONG_INTERACTOR * long + GUESSING
+    results = [played(worker, *programs, protocol) for _ in range(rounds)]
     assert [result for result in results if result.verdict != verdict] == []
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("name", ORDER)
-def test_the_verdict_does_not_depend_on_who_ends_first(desk, protocol, name):
-    check_order(desk, protocol, name, rounds=1 if ORDER[name][1] == "TLE" else 3)
+def test_the_verdict_does_not_depend_on_who_ends_first(worker, protocol, name):
+    check_order(worker, protocol, name, rounds=1 if ORDER[name][1] == "TLE" else 3)
+
+
+@pytest.mark.parametrize("name", ORDER)
+def test_the_verdict_is_the_same_after_a_long_dialogue(worker, name):
+    check_order(worker, "testlib", name, rounds=1, long=True)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("load", [contextlib.nullcontext, busy_cores])
+@pytest.mark.parametrize("long", [False, True], ids=["short", "long"])
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("name", ORDER)
-def test_the_same_verdict_100_times(desk, protocol, name, load):
+def test_the_same_verdict_100_times(worker, protocol, name, long, load):
     with load():
-        check_order(desk, protocol, name, rounds=100)
+        check_order(worker, protocol, name, rounds=100, long=long)
 
 
-def test_an_interactor_that_starts_slowly_still_judges_what_was_said(desk):
+@pytest.fixture(scope="module", params=["sandbox", "cluster"])
+def other_worker(request, tmp_path_factory):
+    home = tmp_path_factory.mktemp(request.param)
+    with contextlib.ExitStack() as stack:
+        if request.param == "sandbox":
+            require("bwrap")
+            runner = LocalRunner(Settings(sandbox=True), slots=1)
+        else:
+            code = stack.enter_context(installed(home / "code"))
+            cluster = stack.enter_context(Cluster(home, code))
+            cluster.add_worker()
+            runner = cluster_runner(cluster.ready().address, Settings(), None)
+        yield stack.enter_context(SharedWorker(home / "programs", runner))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("long", [False, True], ids=["short", "long"])
+@pytest.mark.parametrize("name", ORDER)
+def test_the_same_verdict_100_times_in_the_sandbox_and_on_a_cluster(other_worker, name, long):
+    check_order(other_worker, "testlib", name, rounds=100, long=long)
+
+
+@pytest.mark.long
+def test_many_exchanges_on_busy_cores_are_accepted(worker):
+    solution = "for _ in range(10_000): print(input(), flush=True)"
+    interactor = "for _ in range(10_000): print(1, flush=True); input()\nfinish(True)"
+    with busy_cores(), busy_cores(), busy_cores():
+        results = [played(worker, solution, interactor, limits=Limits(1)) for _ in range(10)]
+    assert [result for result in results if result.verdict != "AC"] == []
+
+
+def test_a_dialogue_that_gets_too_little_of_a_core_is_not_a_tle(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        executor, "bounds_for", lambda limits: bounds_for(limits)._replace(wall_s=1)
+    )
+    monkeypatch.setattr("cpjudge.judging.relay._MANY_TURNS", 0)
+    core = min(os.sched_getaffinity(0))
+    # At the lowest priority, and on a core that is busy, it is seldom run.
+    solution = f"import os; os.sched_setaffinity(0, [{core}]); os.nice(19)\n" + ENDLESS
+    with SharedWorker(tmp_path) as worker, busy_cores([core]):
+        result = played(worker, solution, ECHOING, limits=Limits(5))
+    assert result.verdict == "JE" and "too busy" in result.message
+
+
+def test_a_failure_after_a_long_dialogue_shows_its_end(worker):
+    result = played(worker, LONG_SOLUTION + "input(); print('! 9')", LONG_INTERACTOR + GUESSING)
+    assert result.transcript[-2:] == (("interactor", b"100\n"), ("solution", b"! 9\n"))
+
+
+def test_a_failure_that_does_not_repeat_stands_without_a_transcript(worker, tmp_path):
+    mark = f"import os; again = os.path.exists(mark := {str(tmp_path / 'mark')!r}); open(mark, 'w')"
+    solution = f"{LONG_SOLUTION}{mark}; print('!', 37 if again else 1)"
+    result = played(worker, solution, LONG_INTERACTOR + GUESSING)
+    assert (result.verdict, result.message, result.transcript) == ("WA", "guessed 1", ())
+
+
+@pytest.mark.parametrize(("stream", "verdict"), [("stdout", "OLE"), ("stderr", "AC")])
+def test_the_output_limit_holds_in_a_long_dialogue(worker, stream, verdict):
+    solution = f"{LONG_SOLUTION}import sys; print('x' * (2 << 20), file=sys.{stream})"
+    interactor = LONG_INTERACTOR + "sys.stdin.read(); finish(True)"
+    assert played(worker, solution, interactor).verdict == verdict
+
+
+@pytest.mark.parametrize("long", [False, True], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("solution", "interactor"),
+    [
+        (
+            "import sys; print(sys.stdin.read())",
+            "print(5, flush=True); os.close(1); finish(input() == '5')",
+        ),
+        (
+            "import os; print(5, flush=True); os.close(1); assert input() == 'bye'",
+            "words = sys.stdin.read().split(); print('bye'); finish(words == ['5'])",
+        ),
+        (
+            "print('1\\n' * 100_000, end='', flush=True)\nfor _ in range(100_000): input()",
+            "for _ in range(1000): sys.stdin.read(200); print('2\\n' * 100, end='', flush=True)\n"
+            "finish(True)",
+        ),
+    ],
+    ids=["the interactor closes stdout", "the solution closes stdout", "all queries come first"],
+)
+def test_dialogues_that_do_not_take_turns(worker, solution, interactor, long):
+    programs = LONG_SOLUTION * long + solution, LONG_INTERACTOR * long + interactor
+    assert played(worker, *programs, limits=Limits(0.5)).verdict == "AC"
+
+
+def test_a_crash_after_the_interactor_closed_its_stdout_is_still_a_crash(worker):
+    interactor = "os.close(1); finish(sys.stdin.read() == '5')"
+    assert played(worker, "input()", interactor).verdict == "RE"
+
+
+@pytest.mark.parametrize(
+    ("then", "verdict"),
+    [("time.sleep(0.3); os.abort()", "RE"), ("time.sleep(60)", "TLE"), ("input(); input()", "WA")],
+)
+def test_a_solution_that_closes_its_stdout_too_early(worker, then, verdict):
+    assert played(worker, f"import os, time; os.close(1); {then}").verdict == verdict
+
+
+@pytest.mark.parametrize("reply", ["'='", "'=' * 1000"])
+def test_asking_for_ever_without_reading_is_a_tle(worker, reply):
+    solution = "while True: print('? 1\\n' * 1000, end='')"
+    interactor = f"for line in sys.stdin: print({reply} * 10, flush=True)"
+    result = played(worker, solution, interactor, limits=Limits(0.2))
+    assert result.verdict == "TLE" and "does not read" in result.message
+
+
+def test_an_interactor_that_starts_slowly_still_judges_what_was_said(worker):
     solution = ORDER["bad query, then a crash at once"][0]
-    assert played(desk, solution, "time.sleep(0.3)" + GUESSING).verdict == "WA"
+    assert played(worker, solution, "time.sleep(0.3)" + GUESSING).verdict == "WA"
 
 
 THREADED_INTERACTORS = {
@@ -140,18 +273,18 @@ THREADED_INTERACTORS = {
 
 
 @pytest.mark.parametrize("name", THREADED_INTERACTORS)
-def test_interactors_whose_runtime_has_threads_of_its_own(desk, name):
+def test_interactors_whose_runtime_has_threads_of_its_own(worker, name):
     tool, text = THREADED_INTERACTORS[name]
     require(tool)
-    interactor = desk.referee(text, name=name)
-    assert played(desk, "print('! 37')", interactor).verdict == "AC"
+    interactor = worker.referee(text, name=name)
+    assert played(worker, "print('! 37')", interactor).verdict == "AC"
     for row in ["abort before any query", "bad query, then a crash at once", "exit 0 at once"]:
-        assert played(desk, ORDER[row][0], interactor).verdict == ORDER[row][1]
+        assert played(worker, ORDER[row][0], interactor).verdict == ORDER[row][1]
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_a_failure_has_the_message_and_both_sides_words(desk, protocol):
-    result = played(desk, "input(); print('? 50'); input(); print('! 9')", protocol=protocol)
+def test_a_failure_has_the_message_and_both_sides_words(worker, protocol):
+    result = played(worker, "input(); print('? 50'); input(); print('! 9')", protocol=protocol)
     assert (result.verdict, result.message) == ("WA", "guessed 9")
     assert result.transcript == (
         ("interactor", b"100\n"),
@@ -161,74 +294,87 @@ def test_a_failure_has_the_message_and_both_sides_words(desk, protocol):
     )
 
 
-def test_forgetting_to_flush_is_a_tle_that_says_so(desk):
+def test_forgetting_to_flush_is_a_tle_that_says_so(worker):
     solution = "import sys; input(); print('? 50'); sys.stdin.readline()"
-    result = played(desk, solution)
+    result = played(worker, solution)
     assert result.verdict == "TLE" and "forget to flush" in result.message
-    assert "interactor" not in result.message
+    assert "interactor" not in result.message and result.stopped == "idle"
     assert result.transcript == (("interactor", b"100\n"),)
 
 
-def test_an_interactor_that_forgets_to_flush_is_named_too(desk):
-    result = played(desk, SEARCH, GUESSING.replace(", flush=True", ""))
+def test_an_interactor_that_forgets_to_flush_is_named_too(worker):
+    result = played(worker, SEARCH, GUESSING.replace(", flush=True", ""))
     assert result.verdict == "TLE" and "check that it flushes too" in result.message
 
 
-def test_endless_queries_with_no_limit_on_them(desk):
-    result = played(desk, ENDLESS, ECHOING)
+def test_endless_queries_with_no_limit_on_them(worker):
+    result = played(worker, ENDLESS, ECHOING)
     assert result.verdict == "TLE" and 0 < len(result.transcript) <= 200
 
 
 def test_endless_queries_that_cost_only_the_interactor_are_a_tle(tmp_path, monkeypatch):
     monkeypatch.setattr(referees, "referee_limits", lambda _: Limits(time_s=0.2))
     monkeypatch.setattr("cpjudge.judging.relay._MANY_TURNS", 4)
-    monkeypatch.setattr(station, "bounds_for", lambda limits: bounds_for(limits)._replace(wall_s=1))
-    with Desk(tmp_path) as desk:
-        result = played(desk, ENDLESS, ECHOING.replace("'='", "sum(range(50_000))"))
+    monkeypatch.setattr(
+        executor, "bounds_for", lambda limits: bounds_for(limits)._replace(wall_s=1)
+    )
+    with SharedWorker(tmp_path) as worker:
+        result = played(worker, ENDLESS, ECHOING.replace("'='", "sum(range(50_000))"))
     assert result.verdict == "TLE" and "had not ended" in result.message
 
 
-def test_the_solution_is_not_blamed_for_a_long_wait_for_the_interactor(desk):
+def test_never_reading_a_slow_interactor_is_a_tle_on_a_busy_machine_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("cpjudge.judging.interaction._BUSY_SHARE", -1)
+    monkeypatch.setattr(
+        executor, "bounds_for", lambda limits: bounds_for(limits)._replace(wall_s=1)
+    )
+    slow = "print('=' * 100_000, flush=True)\nwhile input(): time.sleep(0.01)"
+    with SharedWorker(tmp_path) as worker:
+        result = played(worker, "while True: print('?' * 999)", slow, limits=Limits(5))
+    assert result.verdict == "TLE" and "does not read" in result.message
+
+
+def test_the_solution_is_not_blamed_for_a_long_wait_for_the_interactor(worker):
     interactor = "end = time.monotonic() + 1.5\nwhile time.monotonic() < end: pass\nfinish(True)"
-    assert played(desk, "import sys; sys.stdin.read()", interactor).verdict == "AC"
+    assert played(worker, "import sys; sys.stdin.read()", interactor).verdict == "AC"
 
 
-def test_too_much_memory(desk):
-    assert played(desk, "x = b'x' * (200 << 20)" + SEARCH, limits=Limits(5, 64)).verdict == "MLE"
+def test_too_much_memory(worker):
+    assert played(worker, "x = b'x' * (200 << 20)" + SEARCH, limits=Limits(5, 64)).verdict == "MLE"
 
 
-def test_long_messages_in_both_directions_do_not_block(desk):
+def test_long_messages_in_both_directions_do_not_block(worker):
     interactor = "print('7' * 3_000_000, flush=True); finish(input() == '7' * 3_000_000)"
-    assert played(desk, "print(input())", interactor, limits=Limits()).verdict == "AC"
-    result = played(desk, "print(input() + '8')", interactor, limits=Limits())
+    assert played(worker, "print(input())", interactor, limits=Limits()).verdict == "AC"
+    result = played(worker, "print(input() + '8')", interactor, limits=Limits())
     assert result.verdict == "WA"
     assert result.transcript[-1][1].startswith(b"...7") and len(result.transcript[-1][1]) < 2100
 
 
-def test_the_solution_sees_only_what_the_interactor_prints(desk):
+def test_the_solution_sees_only_what_the_interactor_prints(worker):
     result = played(
-        desk, "import os, sys; print(os.listdir(), sys.argv[1:])", "finish(False, input())"
+        worker, "import os, sys; print(os.listdir(), sys.argv[1:])", "finish(False, input())"
     )
     assert result.message == "[] []"
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("ending", ["1 / 0", "os.abort()", "sys.exit(3)"])
-def test_a_broken_interactor_is_the_judges_error_with_the_transcript(desk, protocol, ending):
+def test_a_broken_interactor_is_the_judges_error_with_the_transcript(worker, protocol, ending):
     interactor = f"print(100, flush=True); print(input(), file=sys.stderr, flush=True); {ending}"
-    result = played(desk, SEARCH, interactor, protocol)
+    result = played(worker, SEARCH, interactor, protocol)
     assert result.verdict == "JE" and "the interactor referee.py" in result.message
     assert result.transcript[-1] == ("solution", b"? 50\n")
     assert result.stderr.startswith(b"? 50") and result.cpu_s is not None
 
 
-def test_an_interactor_that_trips_over_the_end_of_file_is_told_so(desk):
-    result = played(desk, "", "input()")
+def test_an_interactor_that_trips_over_the_end_of_file_is_told_so(worker):
+    result = played(worker, "", "input()")
     assert result.verdict == "JE" and "output had ended" in result.message
 
 
-def test_an_interactor_that_does_not_build(desk):
-    assert played(desk, SEARCH, "def broken(:").verdict == "JE"
+def test_an_interactor_that_does_not_build(worker):
+    assert played(worker, SEARCH, "def broken(:").verdict == "JE"
 
 
 @pytest.mark.parametrize(
@@ -240,19 +386,39 @@ def test_an_interactor_that_does_not_build(desk):
     ],
     ids=["asleep", "spinning", "talking to nobody"],
 )
-def test_a_hanging_interactor_is_the_judges_error(desk, monkeypatch, solution, interactor):
+def test_a_hanging_interactor_is_the_judges_error(worker, monkeypatch, solution, interactor):
     monkeypatch.setattr(referees, "referee_limits", lambda _: Limits(time_s=1.5))
-    result = played(desk, solution, interactor)
+    result = played(worker, solution, interactor)
     assert (result.verdict, result.message) == ("JE", "the interactor referee.py hangs")
-    assert played(desk, SEARCH).verdict == "AC"
+    assert "hung on another case" in played(worker, solution, interactor).message
+    assert played(worker, SEARCH).verdict == "AC"
 
 
-def test_a_checker_reads_what_a_testlib_interactor_wrote(desk):
+@pytest.mark.parametrize(
+    ("solution", "answer", "verdict"),
+    [
+        ("print(37)", b"37\n", "AC"),
+        ("print(38)", b"37\n", "WA"),
+        ("", b"37\n", "WA"),
+        ("print(38)", None, "AC"),
+    ],
+)
+def test_with_no_checker_the_written_file_is_compared(worker, solution, answer, verdict):
+    interactor = "open(sys.argv[2], 'w').write(sys.stdin.readline()); finish(True)"
+    assert played(worker, solution, interactor, answer=answer and Blob(answer)).verdict == verdict
+
+
+def test_an_interactor_that_writes_nothing_decides_alone(worker):
+    interactor = "open(sys.argv[2], 'w')" + GUESSING
+    assert played(worker, SEARCH, interactor, answer=Blob(b"a secret")).verdict == "AC"
+
+
+def test_a_checker_reads_what_a_testlib_interactor_wrote(worker):
     interactor = "print(input(), file=open(sys.argv[2], 'w')); finish(True)"
     checker = "import sys; sys.exit(open(sys.argv[2]).read() != open(sys.argv[1]).read())"
-    assert played(desk, "print(37)", interactor, checker=checker).verdict == "AC"
-    assert played(desk, "print(38)", interactor, checker=checker).verdict == "WA"
-    assert played(desk, "print(37)", GUESSING, "kattis", checker=checker).verdict == "JE"
+    assert played(worker, "print(37)", interactor, checker=checker).verdict == "AC"
+    assert played(worker, "print(38)", interactor, checker=checker).verdict == "WA"
+    assert played(worker, "print(37)", GUESSING, "kattis", checker=checker).verdict == "JE"
 
 
 @pytest.mark.parametrize("flags", [[], ["--cold"]])

@@ -3,11 +3,11 @@
 import pytest
 
 from cpjudge.blob import Blob
+from cpjudge.errors import RefereeError
 from cpjudge.judging import referees
-from cpjudge.judging.referees import RefereeError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Rules
-from tests.judging.refereeing import PROTOCOLS, Desk
+from tests.judging.refereeing import PROTOCOLS, SharedWorker
 from tests.support import (
     ROOT,
     SUM,
@@ -24,29 +24,29 @@ CASE = Case("case", Blob(b"1 2\n"), Blob(b"3\n"))
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    with Desk(tmp_path_factory.mktemp("referees")) as desk:
-        yield desk
+def worker(tmp_path_factory):
+    with SharedWorker(tmp_path_factory.mktemp("referees")) as worker:
+        yield worker
 
 
-def checked(desk, text, protocol="testlib", solution=SUM, case=CASE, **options):
+def checked(worker, text, protocol="testlib", solution=SUM, case=CASE, **options):
     """The result of a solution whose output equals the answer, so a fall-back would show as AC."""
-    rules = Rules(checker=desk.referee(text, protocol, **options))
-    return desk.call(Worker.judge, Job(desk.program(solution), case, Limits(), rules))
+    rules = Rules(checker=worker.referee(text, protocol, **options))
+    return worker.call(Worker.judge, Job(worker.program(solution), case, Limits(), rules))
 
 
-def objection(desk, text, protocol="testlib", **options):
-    validator = desk.referee(text, protocol, **options)
-    return desk.call(Worker.objection, validator, CASE.input, Limits())
+def objection(worker, text, protocol="testlib", **options):
+    validator = worker.referee(text, protocol, **options)
+    return worker.call(Worker.objection, validator, CASE.input, Limits())
 
 
-def test_testlib_gets_input_output_and_answer_as_files(desk):
+def test_testlib_gets_input_output_and_answer_as_files(worker):
     text = "import sys; sys.exit(str([open(p).read() for p in sys.argv[1:4]] + sys.argv[4:]))"
-    result = checked(desk, text, solution="print(7)", args=("--group", "a b"))
+    result = checked(worker, text, solution="print(7)", args=("--group", "a b"))
     assert (result.verdict, result.message) == ("WA", r"['1 2\n', '7\n', '3\n', '--group', 'a b']")
 
 
-def test_kattis_gets_the_output_on_stdin_and_an_empty_feedback_folder(desk):
+def test_kattis_gets_the_output_on_stdin_and_an_empty_feedback_folder(worker):
     text = """
 import os, sys
 _, given, answer, folder, *flags = sys.argv
@@ -56,7 +56,7 @@ print(seen, file=open(folder + "judgemessage.txt", "a"))
 sys.exit(43)
 """
     for _ in range(2):
-        result = checked(desk, text, "kattis", solution="print(7)", args=("flag",))
+        result = checked(worker, text, "kattis", solution="print(7)", args=("flag",))
         assert (result.verdict, result.message) == ("WA", r"['1 2\n', '3\n', '7\n', [], 'flag']")
 
 
@@ -71,11 +71,11 @@ sys.exit(43)
         ("kattis", "JE", [0, 1, 2, 44]),
     ],
 )
-def test_exit_codes_with_and_without_a_message(desk, protocol, verdict, codes):
+def test_exit_codes_with_and_without_a_message(worker, protocol, verdict, codes):
     text = "import sys; sys.stderr.write(sys.argv[-2]); sys.exit(int(sys.argv[-1]))"
     for code in codes:
         for words in ["", "some words"]:
-            result = checked(desk, text, protocol, args=(words, str(code)))
+            result = checked(worker, text, protocol, args=(words, str(code)))
             assert result.verdict == verdict and words in result.message
             assert result.message or verdict == "AC"
 
@@ -83,17 +83,84 @@ def test_exit_codes_with_and_without_a_message(desk, protocol, verdict, codes):
 @pytest.mark.parametrize(
     ("code", "words", "verdict"),
     [
-        (0, "partially correct (0) none", "JE"),
-        (1, "partially correct (1) some", "JE"),
-        (7, "points 0.5", "JE"),
+        (0, "partially correct (0) none", "WA"),
+        (1, "partially correct (1) some", "WA"),
+        (7, "points 0.5", "WA"),
         (1, "points are not in order", "WA"),
         (1, "wrong answer found: Traceback (most recent call last):", "WA"),
     ],
 )
-def test_a_score_is_no_verdict_and_a_quotation_is_no_crash(desk, code, words, verdict):
-    result = checked(desk, f"import sys; print({words!r}, file=sys.stderr); sys.exit({code})")
+def test_a_part_score_is_no_pass_and_a_quotation_is_no_crash(worker, code, words, verdict):
+    result = checked(worker, f"import sys; print({words!r}, file=sys.stderr); sys.exit({code})")
     assert result.verdict == verdict and words in result.message
-    assert ("scores are not supported" in result.message) == (verdict == "JE")
+    assert (result.share is not None) == any(map(str.isdigit, words))
+
+
+TRACEBACK = "Traceback (most recent call last):\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "stderr", "verdict"),
+    [
+        (0, "points 3 of 5\nok fine\n", "AC"),
+        (0, "points 3 of 5ok fine\n", "AC"),
+        (0, "partially correct (0) was last time\nok fine\n", "AC"),
+        (0, "checking...partially correct (0) none\n", "JE"),
+        (0, "ok so far\npartially correct (0) none\n", "WA"),
+        (0, "ok partially correct (0) none\n", "JE"),
+        (0, "partially correct (256) all\ndone\n", "JE"),
+        (1, "checking...partially correct (1) some\n", "JE"),
+        (1, "points 3 and 5 coincide\n", "WA"),
+        (1, "wrong answer found 'partially correct (1)'\n", "WA"),
+        (1, "debug\nwrong answer found " + TRACEBACK, "WA"),
+        (1, "ok so far\n" + TRACEBACK, "JE"),
+        (0, "ok so far\n" + TRACEBACK, "JE"),
+    ],
+)
+def test_debug_text_around_testlibs_verdict(worker, code, stderr, verdict):
+    text = "import sys; sys.stderr.write(sys.argv[4]); sys.exit(int(sys.argv[5]))"
+    assert checked(worker, text, args=(stderr, str(code))).verdict == verdict
+
+
+def test_long_debug_text_does_not_hide_the_verdicts_message(worker):
+    result = checked(worker, "raise SystemExit('debug\\n' * 1000 + 'wrong answer too small')")
+    assert result.message.startswith("wrong answer too small")
+
+
+@pytest.mark.parametrize("code", [0, 1])
+def test_an_argument_that_testlib_takes_for_a_report_file_is_refused(worker, code):
+    text = f"import os; os.write(2, b'\\nSee file to check exit message\\n'); os._exit({code})"
+    result = checked(worker, text, args=("--strict",))
+    assert result.verdict == "JE" and "report file" in result.message
+
+
+def test_the_feedback_folder_is_found_from_any_folder(worker):
+    text = """
+import os, sys
+os.chdir(os.path.dirname(sys.argv[0]))
+print("found", file=open(sys.argv[3] + "judgemessage.txt", "w"))
+sys.exit(43)
+"""
+    assert checked(worker, text, "kattis").message == "found"
+
+
+def test_all_of_a_long_feedback_file_is_kept_beside_the_message(worker):
+    text = "import sys; print('x' * 90_000, 'end', file=open('judgemessage.txt', 'w')); exit(43)"
+    result = checked(worker, text, "kattis")
+    assert len(result.message) <= 2000 and result.long_message.endswith("x end")
+
+
+@pytest.mark.parametrize(
+    ("own", "text", "limit"),
+    [
+        ({"time_s": 0.1}, "import time\nwhile time.process_time() < 1: pass", "0.1 s"),
+        ({"memory_mib": 40}, "x = b'x' * (80 << 20)", "40 MiB"),
+    ],
+)
+def test_a_referees_own_limits_replace_the_usual_ones(worker, own, text, limit):
+    rules = Rules(checker=worker.referee(text)._replace(**own))
+    result = worker.call(Worker.judge, Job(worker.program(SUM), CASE, Limits(), rules))
+    assert result.verdict == "JE" and f"the limit is {limit}" in result.message
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -111,18 +178,21 @@ def test_a_score_is_no_verdict_and_a_quotation_is_no_crash(desk, code, words, ve
         "import sys\nwhile True: sys.stdout.write('x' * 65536)",
     ],
 )
-def test_a_broken_checker_is_the_judges_error(desk, protocol, text):
-    result = checked(desk, text, protocol)
+def test_a_broken_checker_is_the_judges_error(worker, protocol, text):
+    result = checked(worker, text, protocol)
     assert result.verdict == "JE" and "the checker referee.py" in result.message
     assert result.cpu_s is not None
 
 
 @pytest.mark.parametrize("text", ["while True: pass", "import time; time.sleep(60)"])
-def test_a_hanging_checker_or_validator_is_the_judges_error(desk, monkeypatch, text):
+def test_a_hanging_checker_or_validator_is_the_judges_error(worker, monkeypatch, text):
     monkeypatch.setattr(referees, "referee_limits", lambda _: Limits(time_s=0.2))
-    assert checked(desk, text).verdict == "JE"
+    assert checked(worker, text).verdict == "JE"
     with pytest.raises(RefereeError, match="the validator"):
-        objection(desk, text)
+        objection(worker, text)
+    assert "hung on another case" in checked(worker, text).message
+    with pytest.raises(RefereeError, match="hung on another case"):
+        objection(worker, text)
 
 
 # Each exits with 1 and no message, or throws if it has a fourth argument.
@@ -147,34 +217,34 @@ OTHER_LANGUAGES = {
 
 
 @pytest.mark.parametrize("name", OTHER_LANGUAGES)
-def test_a_rejection_is_told_from_an_exception_in_every_language(desk, name):
+def test_a_rejection_is_told_from_an_exception_in_every_language(worker, name):
     tool, text = OTHER_LANGUAGES[name]
     require(tool)
-    assert checked(desk, text, name=name).verdict == "WA"
-    assert checked(desk, text, name=name, args=("throw",)).verdict == "JE"
+    assert checked(worker, text, name=name).verdict == "WA"
+    assert checked(worker, text, name=name, args=("throw",)).verdict == "JE"
 
 
-def test_a_checker_that_does_not_build_shows_the_compilers_words(desk):
+def test_a_checker_that_does_not_build_shows_the_compilers_words(worker):
     require("g++")
-    result = checked(desk, '#include "testlib.h"\nint main() {}', name="check.cpp")
+    result = checked(worker, '#include "testlib.h"\nint main() {}', name="check.cpp")
     assert result.verdict == "JE" and b"testlib.h" in result.stderr
 
 
-def test_a_message_is_bounded_and_its_invalid_bytes_are_escaped(desk):
-    result = checked(desk, r"import os; os.write(2, b'got \xff' + b'x' * 50_000); os._exit(1)")
+def test_a_message_is_bounded_and_its_invalid_bytes_are_escaped(worker):
+    result = checked(worker, r"import os; os.write(2, b'got \xff' + b'x' * 50_000); os._exit(1)")
     assert result.verdict == "WA" and result.message.startswith(r"got \xffxx")
     assert len(result.message) < 2100
 
 
-def test_the_checker_is_not_asked_about_a_run_that_failed(desk):
-    assert checked(desk, "", solution="print(3); raise SystemExit(5)").verdict == "RE"
+def test_the_checker_is_not_asked_about_a_run_that_failed(worker):
+    assert checked(worker, "", solution="print(3); raise SystemExit(5)").verdict == "RE"
 
 
-def test_a_checker_cannot_damage_the_case(desk, tmp_path):
+def test_a_checker_cannot_damage_the_case(worker, tmp_path):
     write(tmp_path, {"1.in": "1 2\n", "1.out": "3\n"})
     case = Case("1", Blob.of_file(tmp_path / "1.in"), Blob.of_file(tmp_path / "1.out"))
     text = "import sys\nfor p in sys.argv[1:]:\n assert open(p).read()\n open(p, 'w')"
-    assert [checked(desk, text, case=case).verdict for _ in range(2)] == ["AC", "AC"]
+    assert [checked(worker, text, case=case).verdict for _ in range(2)] == ["AC", "AC"]
     assert case.answer.read() == b"3\n"
 
 
@@ -192,32 +262,42 @@ def test_a_checker_cannot_damage_the_case(desk, tmp_path):
         ("kattis", "assert input() == '', 'not empty'", "not empty (its line 2)"),
     ],
 )
-def test_validators(desk, protocol, ending, reason):
-    found = objection(desk, f"import sys\n{ending}", protocol, args=("flag",))
+def test_validators(worker, protocol, ending, reason):
+    found = objection(worker, f"import sys\n{ending}", protocol, args=("flag",))
     assert found is None if reason is None else reason in found
 
 
-def test_an_assertion_in_c_rejects_the_input(desk):
+@pytest.mark.parametrize(
+    "complaint", ["Validator must end with readEof call.", "Opts: unknown key 'n'"]
+)
+def test_a_validator_that_misuses_testlib_does_not_blame_the_input(worker, complaint):
+    text = "import sys; print('FAIL', sys.argv[1], file=sys.stderr); sys.exit(3)"
+    with pytest.raises(RefereeError, match=complaint):
+        objection(worker, text, args=(complaint,))
+    assert "Expected EOF" in objection(worker, text, args=("Expected EOF (stdin, line 1)",))
+
+
+def test_an_assertion_in_c_rejects_the_input(worker):
     require("gcc")
     text = "#include <assert.h>\nint main(int n, char** a) { assert(n == 9); }"
-    assert "n == 9" in objection(desk, text, name="validate.c")
+    assert "n == 9" in objection(worker, text, name="validate.c")
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("text", ["misspelt()", "def broken(:", "import os; os.abort()"])
-def test_a_broken_validator_does_not_blame_the_input(desk, protocol, text):
+def test_a_broken_validator_does_not_blame_the_input(worker, protocol, text):
     with pytest.raises(RefereeError, match=r"the validator referee\.py"):
-        objection(desk, text, protocol)
+        objection(worker, text, protocol)
 
 
 @pytest.mark.parametrize(
     ("output", "verdict"), [(b"2 3", "AC"), (b"0 5", "WA"), (b"5", "WA"), (b"\xff 1", "WA")]
 )
-def test_the_checker_in_the_manual(desk, output, verdict):
+def test_the_checker_in_the_manual(worker, output, verdict):
     text = (ROOT / "docs/checkers.md").read_text().partition("```python")[2].partition("```")[0]
     case = Case("case", Blob(b"5\n"), Blob(b"1 4\n"))
     solution = f"import os; os.write(1, {output!r})"
-    assert checked(desk, text, solution=solution, case=case).verdict == verdict
+    assert checked(worker, text, solution=solution, case=case).verdict == verdict
 
 
 def sum_problem(folder, settings, files):
@@ -234,6 +314,26 @@ def test_the_command_shows_messages_safely_and_notices_an_edited_checker(tmp_pat
     write(tmp_path, {"check.py": "1 / 0"})
     done = judge(tmp_path)
     assert done.returncode == 2 and "ZeroDivisionError" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--cold"], ["--sandbox"]])
+def test_a_validator_starts_among_its_own_files(tmp_path, flags):
+    require(*["bwrap"] * ("--sandbox" in flags))
+    text = "open('notes', 'x'); assert input() in open('data/allowed.txt').read(), 'not allowed'"
+    files = {"valid/main.py": text, "valid/data/allowed.txt": "1 2\n40 2\n"}
+    assert judge(sum_problem(tmp_path, "validator: valid", files), *flags).returncode == 0
+    assert not (tmp_path / "valid/notes").exists()
+    write(tmp_path, {"valid/data/allowed.txt": "1 2\n"})
+    assert "not allowed" in judge(tmp_path, *flags).stderr
+
+
+def test_any_order_needs_no_checker_up_to_its_limit(tmp_path):
+    files = {"judge.yaml": "compare: unordered-lines", "solutions/a.py": "print('b\\na')"}
+    files |= {"cases/1.in": "1", "cases/1.out": "a\nb\n", "cases/2.in": "2", "cases/2.out": "a\nc"}
+    files |= {"cases/3.in": "3", "cases/3.out": "a" * (17 << 20)}
+    results = results_of(judge_json(write(tmp_path, files))[1], "a.py")
+    assert [result["verdict"] for result in results] == ["AC", "WA", "JE"]
+    assert "16 MiB" in results[2]["message"]
 
 
 def test_the_command_stops_at_an_invalid_input(tmp_path):

@@ -31,7 +31,9 @@ from tests.support import (
 )
 
 THREADS = 3
-PYTHON = next(one for one in built_in_languages(sys.executable) if one.name == "python")
+PYTHON = next(
+    language for language in built_in_languages(sys.executable) if language.name == "python"
+)
 SPEC = "input:\n  - a: int 1..50\n    b: int 1..50\n"
 WRONG_SUM = "a, b = map(int, input().split())\nprint(a + b + (a == 7))\n"
 
@@ -240,7 +242,7 @@ int main() { int a, b; scanf("%d %d", &a, &b); printf("%d", ADD(a * b + a)); }
     status, document = judge_json(folder, "audit", "--seconds", 120, "--rounds", 20, *where)
     survivors = document["mutants"]["survivors"]
     assert status == 1
-    assert any(one["line"] == 4 and one["counterexample"] for one in survivors), survivors
+    assert any(mutant["line"] == 4 and mutant["counterexample"] for mutant in survivors), survivors
     assert document["unreached"]
 
 
@@ -265,3 +267,10 @@ def test_nothing_outlives_the_judge(folder, where, cluster, tmp_path, sent, stat
     if cluster:
         wait_until(lambda: not any(worker.leftovers() for worker in cluster.workers))
     assert len(os.listdir(tmp_path)) == THREADS
+
+
+def test_named_files_reach_the_solution(folder, where):
+    solution = "print(sum(map(int, open('in').read().split())), file=open('out', 'w'))"
+    files = {"judge.yaml": "files: {input: in, output: out}", "solutions/a.py": solution}
+    write(folder, files | {"cases/1.in": "1 2\n", "cases/1.out": "3\n"})
+    assert verdicts(judge_json(folder, *where)[1]) == {"a.py": "AC"}

@@ -15,7 +15,7 @@ SLOW = {"cpu_s": 1.01}
     [
         ({}, None),
         ({"cpu_s": 1.0, "memory_mib": 256.0, "stdout_bytes": 1 << 20}, None),
-        ({"memory_mib": 300.0, "memory_is_floor": True}, None),
+        ({"memory_mib": 300.0, "memory_is_upper_bound": True}, None),
         ({"stderr": b"MemoryError\n"}, None),
         (CRASHED, "RE"),
         (CRASHED | {"stderr": b"MemoryError\n\nValueError: another\n"}, "RE"),

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from cpjudge.model import Origin
-from cpjudge.problems import cases
+from cpjudge.problems.native import cases
 
 
 def names(problem):
@@ -97,7 +97,7 @@ def test_generated_cases(load):
 """
     problem = load({**GENERATORS, "cases/g.yaml": text})
     # The derived seeds are part of the format: a change would change users' cases.
-    assert [recipe[:4] for recipe in problem.cases] == [
+    assert [(case.name, case.generator, case.seed, case.size) for case in problem.cases] == [
         ("g/largest-1", "uniform", 926750132, 500),
         ("g/largest-2", "uniform", 2075770217, 500),
         ("g/fixed-1", "uniform", 7, 3),

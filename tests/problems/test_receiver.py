@@ -55,6 +55,20 @@ def test_a_problem_becomes_a_folder(post, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("stream", "files"),
+    [
+        ({"type": "file", "fileName": "a: #1.in"}, ("a: #1.in", "sum.out")),
+        ({"type": "stdin"}, ("", "sum.out")),
+        ({"type": "file", "fileName": "../sum.in"}, ("", "")),
+        ({"type": "regex", "pattern": "sum_.*[.]txt"}, ("", "")),
+    ],
+)
+def test_named_files_go_in_the_settings(post, tmp_path, stream, files):
+    assert post(input=stream, output={"type": "file", "fileName": "sum.out"}) == 200
+    assert load_problem(tmp_path / FOLDER).rules.files == files
+
+
 def test_a_contest_arrives_at_once_and_equal_names_stay_apart(post, tmp_path):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda n: post(url=f"https://judge.example/{n % 6}"), range(12))) == {

@@ -1,5 +1,3 @@
-import dataclasses
-
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -7,11 +5,17 @@ from hypothesis import strategies as st
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.problems.load import load_problem
-from cpjudge.problems.saving import NewCase, save_case, save_cases
+from cpjudge.problems.saving import CaseFile, NewCase, save_cases
+from tests.problems.kattis.packages import LEGACY
+from tests.support import write
 
 AWKWARD = ["\n", "\n", " ", "\t", "#", "1", "---", ": ", "- ", "'", "\xa0", "\xe9", "\U0001f600"]
 LINES = st.lists(st.sampled_from(AWKWARD)).map(lambda parts: ("".join(parts) + "\n").encode())
 CONTENT = LINES | st.binary() | st.text().map(lambda text: f"{text}\n".encode())
+
+
+def save_case(problem, case):
+    return save_cases(problem, [case])[0]
 
 
 @pytest.mark.usefixtures("either_parser")
@@ -69,9 +73,25 @@ def test_saving_beside_downloaded_samples_keeps_them_in_use(load):
     assert saved.path.with_suffix(".out").read_text() == "2\n"
 
 
-def test_where_nothing_can_be_saved(load):
+def test_where_nothing_can_be_saved(load, tmp_path):
     problem, new = load({"cases": "a file"}), NewCase("a", Blob(b"1\n"))
     with pytest.raises(JudgeError, match="cannot save a case in"):
         save_case(problem, new)
     with pytest.raises(JudgeError, match="package"):
-        save_case(dataclasses.replace(problem, cases_folder=None), new)
+        save_case(load_problem(write(tmp_path / "package", LEGACY)), new)
+
+
+def test_small_cases_can_share_a_file(load):
+    cases = [
+        NewCase("least n", Blob(b"1\n"), Blob(b"2\n"), "input: first"),
+        NewCase("big", Blob(b"1\n" * 5000)),
+        NewCase("least n", Blob(b"3\n")),
+    ]
+    saved = save_cases(load({"cases/audit.yaml": "- input: 0"}), cases, CaseFile("audit", "Why."))
+    assert saved[0].path.read_text() == (
+        "# Why.\n\n# input: first\n- name: least-n\n  input: |\n    1\n  output: |\n    2\n"
+        "\n- name: least-n.2\n  input: |\n    3\n"
+    )
+    big = f"saved/audit-big-{cases[1].input.digest[:8]}"
+    assert [case.name for case in saved] == ["audit-2/least-n", big, "audit-2/least-n.2"]
+    assert {case.name for case in load({}).cases} == {"audit/1", *(case.name for case in saved)}

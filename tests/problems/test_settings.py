@@ -61,6 +61,10 @@ validator: [check.py, {program: tools/play.cpp}]
         ("checker: chek.py", "Did you mean 'check.py'?"),
         ("checker: {protocol: kattis}", "needs 'program: FILE'"),
         ("checker: {program: check.py, protocol: katis}", "Did you mean 'kattis'?"),
+        ("files: {input: ../sum.in}", "a file's name with no folder"),
+        ("files: {inptu: sum.in}", "Did you mean 'input'?"),
+        ("files: {input: a, output: a}", "have the same name"),
+        ("{files: {input: a}, interactor: check.py}", "Remove 'files'"),
         ("size: n", "Add 'input:' too"),
         ("- name: a", "expected 'key: value' lines"),
         ("languages: {cp: {flags: -O3}}", "Did you mean 'cpp'?"),
@@ -137,3 +141,9 @@ languages:
     assert old.program.language.flags == ("-std=c++17",)
     assert language_of(Path("a.js"), problem.languages).name == "lua"
     assert language_of(Path("a.cpp"), problem.languages).name == "cpp"
+
+
+def test_warnings_that_the_user_did_not_ask_for_do_not_become_errors(load):
+    problem = load({"judge.yaml": "languages: {cpp: {extra_flags: -Werror}}"})
+    [cpp] = [language for language in problem.languages if language.name == "cpp"]
+    assert ("-Werror" in cpp.flags, "-Wall" in cpp.flags) == (True, False)

@@ -68,3 +68,12 @@ def test_a_name_that_is_also_another_file_here(choose, monkeypatch):
 def test_a_name_that_means_no_one_solution(choose, name, message):
     with pytest.raises(JudgeError, match=message):
         choose(name)
+
+
+def test_nothing_that_was_handed_in_goes_unmentioned(load):
+    handed_in = ["ann/work.zip", "bob.zip", "bob/notes.pdf", "cy.py.bak", "readme.rar", "bin/a.py"]
+    others = ["bob.py", "bob.exe", "bob.py.bak", "README.md", "shared.h", "build/a.o"]
+    problem = load({f"solutions/{name}": "x" for name in handed_in + others})
+    reasons = dict(problem.left_out)
+    assert set(reasons) == {name.split("/")[0] for name in handed_in}
+    assert "Take the source out of it" in reasons["ann"]

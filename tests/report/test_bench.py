@@ -7,18 +7,22 @@ import pytest
 from cpjudge.model import Result, Verdict
 from cpjudge.report.bench.growth import growth_notes, growth_rows
 from cpjudge.report.bench.speed import speed_rows
+from cpjudge.trials.generators import SpecGenerator
 from cpjudge.workflows.bench import BenchOutcome, Entry, Speed
 from cpjudge.workflows.bench.growth import Curve, Fit, Point
 
+SPEC = SpecGenerator("spec", None)
 SQUARE = Fit("n^2", 2.0, predicts=True)
 
 
 def outcome(*entries, **facts):
-    return BenchOutcome(None, entries, (), (), 500, "n", 1.0, source="spec", bound=500, **facts)
+    return BenchOutcome(None, entries, (), (), 500, "n", 1.0, generator=SPEC, bound=500, **facts)
 
 
-def grown(time=SQUARE, end=None, checked_up_to=500, is_floor=False, **facts):
-    points = tuple(Point(n, (0.1,), 7.5, is_floor, n <= checked_up_to) for n in (10, 400, 900))
+def grown(time=SQUARE, end=None, checked_up_to=500, is_upper_bound=False, **facts):
+    points = tuple(
+        Point(n, (0.1,), 7.5, is_upper_bound, n <= checked_up_to) for n in (10, 400, 900)
+    )
     curve = Curve(points, time, Fit(doubt="flat"), None, end)
     return outcome(Entry(SimpleNamespace(name="a.c"), None, curve), **facts)
 
@@ -54,4 +58,7 @@ def test_an_unclear_curve_comes_with_its_remedy():
 
 
 def test_memory_too_small_to_measure_is_not_called_flat():
-    assert [growth_rows(grown(is_floor=low))[0][3] for low in (False, True)] == ["flat", "<8 MiB"]
+    assert [growth_rows(grown(is_upper_bound=low))[0][3] for low in (False, True)] == [
+        "flat",
+        "<8 MiB",
+    ]

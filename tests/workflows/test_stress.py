@@ -10,10 +10,10 @@ from benchmarks.planted import load_bugs
 from cpjudge.blob import Blob
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Case, Solution, Verdict
+from cpjudge.model import Solution, Verdict
 from cpjudge.problems.load import load_problem
-from cpjudge.workflows.context import Context, Progress, settings_for
-from cpjudge.workflows.stress import Options, stress
+from cpjudge.trials.context import Context, Progress, settings_for
+from cpjudge.workflows.stress import StressOptions, stress
 from tests.support import require
 
 BUGS = {bug.name: bug for bug in load_bugs()}
@@ -44,7 +44,9 @@ def test_a_program_that_is_only_in_memory_is_searched_through_pickled_tasks(tmp_
         mutant = dataclasses.replace(
             correct, name="mutant", files=files, root=None, disposable=True
         )
-        [find] = stress(context, [Solution(mutant)], Options(rounds=200, seconds=100)).finds
+        [find] = stress(
+            context, [Solution(mutant)], StressOptions(rounds=200, seconds=100)
+        ).counterexamples
     assert (find.case.input.read(), find.case.answer.read()) == (b"2\n1 1\n", b"-1\n")
     assert not (tmp_path / "cases/saved").exists()
 
@@ -56,8 +58,10 @@ def test_a_planted_bug_passes_its_sample_and_fails_its_least_input(name, tmp_pat
     require(*["g++"] * (bug.extension == "cpp"))
     with context_of(bug, tmp_path) as context:
         both = context.problem.solutions
-        assert stress(context, both, Options(given=context.problem.cases)).ok
-        least = Case("least", Blob(bug.least.encode()))
-        [find] = stress(context, both, Options(given=(least,), shrink_seconds=0)).finds
+        assert stress(context, both, StressOptions(given=context.problem.cases)).ok
+        least = context.problem.new_case("least", Blob(bug.least.encode()))
+        [find] = stress(
+            context, both, StressOptions(given=(least,), shrink_seconds=0)
+        ).counterexamples
     assert find.solution.name.startswith("buggy")
     assert find.result.verdict in (Verdict.WA, Verdict.RE)

@@ -1,4 +1,4 @@
-"""The launcher's entry point, run as a script: `python start.py SOCKET_FD SCRATCH MODE MODULE...`.
+"""The launcher's entry point, run as a script: `python start.py SOCKET LOG SCRATCH MODE MODULE...`.
 
 A warm program runs from the top level here, so that the interpreter itself reports an uncaught
 exception, picks the exit status and shuts down, as it would for `python solution.py`.
@@ -7,7 +7,6 @@ exception, picks the exit status and shuts down, as it would for `python solutio
 import sys
 
 if __name__ == "__main__":
-    at_start = set(sys.modules)
     path_at_start = sys.path[:]
     sys.path[:1] = [__file__.rsplit("/", 2)[0], *sys.path[: sys.flags.safe_path]]
     sys.dont_write_bytecode = False
@@ -15,7 +14,7 @@ if __name__ == "__main__":
     sys.dont_write_bytecode = True
     sys.path[:] = path_at_start
 
-    program = launcher.serve.serve(at_start)  # Returns only in a forked child.
+    program = launcher.serve.serve()  # Returns only in a forked child.
     try:
         program()
     except SystemExit as request:

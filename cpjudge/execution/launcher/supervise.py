@@ -15,7 +15,7 @@ _LONGEST_SAMPLE_S = 0.25  # A longer gap means that the machine stood still, not
 descendants = system.Descendants()
 
 
-class Run:
+class ProcessTree:
     """A started program. Its stdout is the launcher's own, descriptor 1."""
 
     def __init__(self, pid: int, started: float, stderr: int) -> None:
@@ -29,6 +29,7 @@ class Run:
         self.unclaimed_cpu_s: dict[int, float] = {}
         self.largest_process_bytes = self.sampled_bytes = self.last_sum_bytes = 0
         self.idle_samples = 0
+        self.runnable_s = 0.0  # On a core, or waiting for one.
 
     def watch(self, control: int, exits: int, limits: tuple[float, ...]) -> str:
         """Wait for the main process to exit, or return the reason for stopping it."""
@@ -54,7 +55,7 @@ class Run:
             if sampled == self.started:
                 system.cap_cpu(self.pid, int(limits[0]) + 5)
             now = time.monotonic()
-            if reason := self._sample(min(now - sampled, _LONGEST_SAMPLE_S), limits):
+            if reason := self._sample(now - sampled, limits):
                 return reason
             sampled = time.monotonic()
             if report_idle and self.idle_samples >= _IDLE_SAMPLES:
@@ -115,11 +116,13 @@ class Run:
     def _sample(self, elapsed_s: float, limits: tuple[float, ...]) -> str:
         cpu_limit_s, idle_limit_s, wall_limit_s, memory_limit_bytes, output_limit_bytes = limits
         tree = descendants.find(self.pid)
-        if self._sample_cpu(tree) or any(map(system.is_runnable, tree)):
+        is_runnable = any(map(system.is_runnable, tree))
+        self.runnable_s += elapsed_s * is_runnable
+        if self._sample_cpu(tree) or is_runnable:
             self.idle_samples = 0
         else:
             self.idle_samples += 1
-            self.idle_s += elapsed_s
+            self.idle_s += min(elapsed_s, _LONGEST_SAMPLE_S)
         self._sample_memory(tree)
         if self.sampled_bytes > memory_limit_bytes:
             return "memory"
@@ -136,11 +139,13 @@ class Run:
         # The time of a child whose parent ignores SIGCHLD is reported to nobody when it exits.
         living = {process.pid for process in tree}
         self.reaped_cpu_s += sum(s for pid, s in self.unclaimed_cpu_s.items() if pid not in living)
-        careless = {process.pid for process in tree if process.ignores_children}
-        self.unclaimed_cpu_s = {each.pid: each.cpu_s for each in tree if each.parent in careless}
+        ignoring = {process.pid for process in tree if process.ignores_children}
+        self.unclaimed_cpu_s = {
+            child.pid: child.cpu_s for child in tree if child.parent in ignoring
+        }
         before_s = self.last_sum_s
         self.last_sum_s = self.reaped_cpu_s + sum(process.cpu_s for process in tree)
-        # A sum must hold twice running: a child that is reaped during a sample may count twice.
+        # Take the lower of two samples, since a child that is reaped during one may count twice.
         self.sampled_cpu_s = max(self.sampled_cpu_s, min(before_s, self.last_sum_s))
         return self.last_sum_s > before_s
 
@@ -149,7 +154,7 @@ class Run:
         total = sum(sizes)
         if len(tree) > 1 and total > self.sampled_bytes:
             total = sum(map(system.shared_once_bytes, tree))
-        # This too must hold twice: between vfork and exec, two processes show one memory.
+        # Take the lower of two samples: between vfork and exec, two processes show one memory.
         self.sampled_bytes = max(self.sampled_bytes, min(total, self.last_sum_bytes), *sizes)
         self.last_sum_bytes = total
 

@@ -1,6 +1,7 @@
-"""Every Linux-only call, each beside a portable POSIX fallback.
+"""The Linux-only calls that running a program needs, each beside a portable POSIX fallback.
 
-CPJUDGE_PORTABLE=1 selects the fallbacks on Linux, which is how they are tested.
+CPJUDGE_PORTABLE=1 selects the fallbacks on Linux, which is how they are tested. The sandbox and
+`observe` have no fallback, and keep their own calls.
 """
 
 import os
@@ -12,10 +13,14 @@ MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 SAMPLE_INTERVAL_S = 0.01 if LINUX else 0.05  # The fallback has to start `ps` for each sample.
 MOST_CONFINED_TASKS = 256  # Processes and threads in one sandbox.
 
+# Flags that no program uses for reading, so that `observe` can let the launcher's sampling pass.
+UNOBSERVED_READ = os.O_RDONLY | os.O_CLOEXEC | os.O_DSYNC
+
 _PAGE_BYTES = resource.getpagesize()
 _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_NO_NEW_PRIVS = 38
 _SIGCHLD_BIT = 1 << 16
 _GONE = (FileNotFoundError, ProcessLookupError)
 
@@ -39,6 +44,10 @@ def adopt_orphans() -> None:
 def allow_inspection(allowed: bool) -> None:
     """Whether the same user's processes may read or write this one's memory and open files."""
     _prctl(_PR_SET_DUMPABLE, allowed)
+
+
+def forbid_new_privileges() -> None:
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
 
 
 def _prctl(option: int, value: int) -> None:
@@ -67,6 +76,12 @@ def anonymous_file() -> int:
 
     with tempfile.TemporaryFile() as file:
         return os.dup(file.fileno())
+
+
+def bytes_written() -> int:
+    """By this process and the descendants that it has waited for; 0 if the system cannot say."""
+    words = _read_if_any("/proc/self/io").split() if LINUX else []
+    return int(words[words.index(b"wchar:") + 1]) if b"wchar:" in words else 0
 
 
 def usable_cores() -> int:
@@ -116,34 +131,28 @@ class Descendants:
     """Finds the living descendants of this process."""
 
     def __init__(self) -> None:
-        self._strangers: set[tuple[str, int]] = set()
+        self._last_found: list[Process] = []
+        self._lists_children = os.path.exists("/proc/thread-self/children")  # Most kernels do.
 
     def find(self, group: int = 0) -> list[Process]:
         """Members of process group `group` count too, for systems where orphans move away."""
         if not LINUX:
             return _family(_processes_from_ps(), group)
-        # A stranger never becomes a descendant, and a reused pid gets a new inode.
-        with os.scandir("/proc") as entries:
-            present = {(entry.name, entry.inode()) for entry in entries if entry.name.isdigit()}
-        self._strangers &= present
-        read = {key: found for key in present - self._strangers if (found := _stat(key[0]))}
-        family = _family([*read.values()], group)
-        # Only a stranger's child is surely a stranger: a parent may have exited during the scan.
-        known = {0, *(int(name) for name, _ in self._strangers)}
-        for key, process in sorted(read.items(), key=lambda item: item[1].pid):
-            if process.parent in known and process.pid != os.getpid() and process not in family:
-                known.add(process.pid)
-                self._strangers.add(key)
-        return family
+        # The kernel may skip a child while a sibling exits, so those found before are tried too.
+        pids = [process.pid for process in self._last_found]
+        pids += _children(os.getpid()) if self._lists_children else _all_pids()
+        read: dict[int, Process] = {}
+        while pids:
+            if (pid := pids.pop()) not in read and (process := _stat(str(pid))):
+                read[pid] = process
+                pids += _children(pid) if self._lists_children else ()
+        self._last_found = _family([*read.values()], group)
+        return self._last_found
 
 
 def session_members(session: int) -> list[int]:
-    if LINUX:
-        pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
-    else:
-        pids = [process.pid for process in _processes_from_ps()]
     members = []
-    for pid in pids:
+    for pid in _all_pids():
         try:
             if os.getsid(pid) == session:
                 members.append(pid)
@@ -156,11 +165,7 @@ def is_runnable(process: Process) -> bool:
     """Whether any thread is running, or waiting for a core or the disk."""
     if process.state in "RDU" or process.threads == 1:
         return process.state in "RDU"
-    try:
-        tasks = os.listdir(f"/proc/{process.pid}/task")
-    except _GONE:
-        return False
-    threads = (_stat(f"{process.pid}/task/{task}") for task in tasks)
+    threads = (_stat(f"{process.pid}/task/{task}") for task in _threads(process.pid))
     return any(thread and thread.state in "RD" for thread in threads)
 
 
@@ -185,6 +190,28 @@ def _family(processes: list[Process], group: int) -> list[Process]:
     for process in family:
         family += children.pop(process.pid, [])
     return family
+
+
+def _threads(pid: int) -> list[str]:
+    try:
+        folder = os.open(f"/proc/{pid}/task", UNOBSERVED_READ)
+        try:
+            return os.listdir(folder)
+        finally:
+            os.close(folder)
+    except (*_GONE, PermissionError):
+        return []
+
+
+def _children(pid: int) -> list[int]:
+    lists = (_read_if_any(f"/proc/{pid}/task/{thread}/children") for thread in _threads(pid))
+    return [int(child) for children in lists for child in children.split()]
+
+
+def _all_pids() -> list[int]:
+    if LINUX:
+        return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    return [process.pid for process in _processes_from_ps()]
 
 
 def _stat(name: str) -> Process | None:
@@ -228,9 +255,12 @@ def _processes_from_ps() -> list[Process]:
 
 
 def _read(path: str) -> bytes:
-    fd = os.open(path, os.O_RDONLY)
+    fd = os.open(path, UNOBSERVED_READ)
     try:
-        return os.read(fd, 8192)
+        text = b""
+        while more := os.read(fd, 8192):
+            text += more
+        return text
     finally:
         os.close(fd)
 

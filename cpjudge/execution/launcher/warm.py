@@ -6,6 +6,10 @@ import gc
 import os
 import sys
 import time
+from _frozen_importlib_external import (  # type: ignore[attr-defined]
+    FileFinder,
+    _get_supported_file_loaders,
+)
 from _io import BufferedReader, BytesIO, FileIO, StringIO, TextIOWrapper
 
 TYPE_CHECKING = False
@@ -17,18 +21,32 @@ if TYPE_CHECKING:
     Loaded = tuple[Callable[[], object], ModuleType, str]
 
 _GENERATOR = type(_ for _ in ())
+_LOADERS = _get_supported_file_loaders()
 _MOST_PROGRAMS = 32
 _SHORT_RUN_S = 0.25  # After this, the 4 ms of a real shutdown are lost in the run's own noise.
 
 _launcher_main = sys.modules["__main__"]
-_programs: "dict[tuple[str, str], Loaded | None]" = {}
-_imported_here: set[str] = set()
-_pristine: tuple[object, ...] = ()
+_programs: "dict[tuple[str, bytes], Loaded | None]" = {}
+_state_before_program: tuple[object, ...] = ()
 
 
-def prepare(preload: list[str], at_start: set[str]) -> bool:
+class _ProbingFinder(FileFinder):
+    """Asks for a module by name before it lists the folder.
+
+    A run that lists a folder depends on every name there, so a new solution would rerun the rest.
+    """
+
+    def find_spec(self, fullname: str, target: "ModuleType | None" = None) -> "Any":
+        stem = f"{self.path}/{fullname.rpartition('.')[2]}"
+        endings = ("", *(ending for _, endings in _LOADERS for ending in endings))
+        if any(os.access(stem + ending, os.F_OK) for ending in endings):
+            return super().find_spec(fullname, target)
+        return None
+
+
+def prepare(preload: list[str]) -> bool:
     """Import what the programs will. Returns whether a fork can stand in for a real start."""
-    global _pristine
+    global _state_before_program
     del sys.path[0]
     for name in preload:
         try:
@@ -37,22 +55,23 @@ def prepare(preload: list[str], at_start: set[str]) -> bool:
             continue
     sys.path.insert(0, "")
     hidden = _hide_launcher_frame()
-    _imported_here.update(name.partition(".")[0] for name in sys.modules.keys() - at_start)
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
-    _pristine = _state()
+    _state_before_program = _state()
     return hidden
 
 
-def load(path: str, digest: str) -> "Loaded | None":
+def load(script: tuple[str, bytes], is_observed: bool) -> "Loaded | None":
     """The program, compiled and ready to fork; None if it needs a real interpreter."""
-    if (path, digest) not in _programs:
+    if script not in _programs:
         if len(_programs) >= _MOST_PROGRAMS:
             _programs.clear()
             gc.unfreeze()
             gc.collect()
-        _programs[path, digest] = _compile(path)
-    return _programs[path, digest]
+        _programs[script] = loaded = _compile(*script)
+        if loaded and is_observed:
+            sys.path_importer_cache[loaded[2]] = _ProbingFinder(loaded[2], *_LOADERS)
+    return _programs[script]
 
 
 def become(loaded: "Loaded", arguments: list[str]) -> "Callable[[], object]":
@@ -81,7 +100,7 @@ def exit_early_if_unnoticed(code: object) -> None:
 
 
 def _nothing_to_finalise() -> bool:
-    if time.process_time() > _SHORT_RUN_S or _state() != _pristine:
+    if time.process_time() > _SHORT_RUN_S or _state() != _state_before_program:
         return False
     # The launcher's own objects are frozen, so these are the program's.
     objects = gc.get_objects()
@@ -90,7 +109,7 @@ def _nothing_to_finalise() -> bool:
 
 
 def _ends_quietly(finalised: "Any") -> bool:
-    """True of what fast input leaves: buffers, files that are only read, `(x for x in y)`."""
+    """Whether finalising it has no effect: a buffer, a read-only file or `(x for x in y)`."""
     kind = type(finalised)
     if kind is FileIO or kind is BufferedReader or kind is TextIOWrapper:
         return bool(finalised.closed or not finalised.writable())
@@ -104,14 +123,11 @@ def _state() -> tuple[object, ...]:
     return len(sys.modules), _thread._count(), atexit._ncallbacks(), streams
 
 
-def _compile(path: str) -> "Loaded | None":
+def _compile(path: str, source: bytes) -> "Loaded | None":
     folder = os.path.dirname(os.path.realpath(path))
     stderr, sys.stderr = sys.stderr, StringIO()
     try:
-        if any(name.partition(".")[0] in _imported_here for name in os.listdir(folder)):
-            return None  # A neighbour shadows a module that is already imported here.
-        with open(path, "rb") as file:
-            code = compile(file.read(), path, "exec", dont_inherit=True)
+        code = compile(source, path, "exec", dont_inherit=True)
         if sys.stderr.tell():
             return None  # A SyntaxWarning, which each run should show.
     except Exception:

@@ -9,11 +9,15 @@ RUN, STOP, REPORT_IDLE = range(3)
 DONE, FAILED, IDLE = range(3, 6)
 
 HEADER = Struct("=BI")
-# Status, index in STOPS, CPU and wall seconds, peak bytes, whether that is only an upper bound,
-# and whether the launcher must be replaced. What was kept of stderr follows.
-REPORT = Struct("=iBddq??")
+# Status, index in STOPS, seconds of CPU, in all and waiting for a core, bytes written anywhere (if
+# stdout is a pipe), peak bytes, whether that is only an upper bound, and whether the launcher must
+# be replaced. What was kept of stderr follows.
+REPORT = Struct("=iBdddqq??")
 STOPS = ("", "cpu", "idle", "wall", "memory", "output", "asked")
 STDERR_BYTES = 1 << 16
+EVERY_FILE = "*"  # Collecting this gives each plain file, after a line with its size and name.
+WHOLE_FOLDER = "."  # Collecting this packs the scratch folder, for a later run to start from.
+NEXT_INPUT = "nextpass.in"
 
 
 def frame(kind: int, body: bytes = b"") -> bytes:

@@ -1,5 +1,9 @@
 """Running tasks on the workers of a Dask scheduler.
 
-`runner`, `roster`, `member` and `link` are the judge's side, `host` and `builder` are a worker's,
-and `parcels` and `release` serve both. The scheduler sees only bytes, so it needs no cpjudge.
+1. `runner` packs a task (`payloads`), and `pool` picks a worker that has its toolchains.
+2. `remote_worker` sends what that worker lacks, and then the task, through `client`.
+3. On the worker, `session` runs the task, and `builder` builds its programs.
+
+`release` checks that both ends run the same code. The scheduler sees only bytes, so it needs no
+cpjudge.
 """

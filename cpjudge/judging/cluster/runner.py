@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
-from cpjudge.judging.cluster.link import Link
-from cpjudge.judging.cluster.member import LostError
-from cpjudge.judging.cluster.parcels import Catalogue, pack, unpack
-from cpjudge.judging.cluster.roster import Roster
+from cpjudge.judging.cluster.client import SchedulerClient
+from cpjudge.judging.cluster.payloads import SharedValues, pack, unpack
+from cpjudge.judging.cluster.pool import WorkerPool
+from cpjudge.judging.cluster.remote_worker import LostError
 
 T = TypeVar("T")
 
@@ -26,49 +26,49 @@ class ClusterRunner:
     """
 
     def __init__(self, address: str, settings: Settings, slots: int | None = None) -> None:
-        self._link = Link(address)
-        self._roster = Roster(self._link, settings)
-        self._catalogue = Catalogue()
+        self._scheduler = SchedulerClient(address)
+        self._pool = WorkerPool(self._scheduler, settings)
+        self._shared = SharedValues()
         try:
-            self._link.connect().result()
-            threads = self._roster.open()
+            self._scheduler.connect().result()
+            threads = self._pool.open()
         except BaseException:
-            self._hang_up()
+            self._disconnect()
             raise
         self.slots = min(slots or threads, threads)
         self._threads = ThreadPoolExecutor(self.slots)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(self._roster.warnings)
+        return tuple(self._pool.warnings)
 
     def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._threads.submit(self._perform, task, arguments)
+        return self._threads.submit(self._run_task, task, arguments)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._hang_up()
+        self._disconnect()
         self._threads.shutdown()
 
-    def _hang_up(self) -> None:
-        self._roster.close()
-        self._link.close()
+    def _disconnect(self) -> None:
+        self._pool.close()
+        self._scheduler.close()
 
-    def _perform(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        parcel = pack((task, arguments), self._catalogue.enter)
-        values = self._catalogue.values
+    def _run_task(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        payload = pack((task, arguments), self._shared.share)
+        values = self._shared.values
         for _ in range(_MOST_ATTEMPTS):
-            with self._roster.slot_for(parcel) as (member, stamps):
+            with self._pool.slot_for(payload) as (worker, toolchain_digests):
                 try:
-                    reply = member.perform(parcel, stamps)
+                    reply = worker.run_task(payload, toolchain_digests)
                     unseen = {
                         digest: size
                         for digest, size in reply.sizes.items()
-                        if digest not in parcel.parts and digest not in values
+                        if digest not in payload.parts and digest not in values
                     }
-                    parts = parcel.parts | member.fetch(unseen)
+                    parts = payload.parts | worker.fetch(unseen)
                 except LostError as error:
-                    reason = f"{member.address}: {error}"
+                    reason = f"{worker.address}: {error}"
                     continue
             outcome = unpack(reply.body, parts.__getitem__, values.__getitem__)
             if reply.raised:

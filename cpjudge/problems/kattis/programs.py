@@ -8,15 +8,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from cpjudge.errors import ProblemError
+from cpjudge.errors import ProblemError, Warnings
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import MAX_PROGRAM_BYTES, load_program
-from cpjudge.model import MIB, Language, Program
-from cpjudge.problems.included import Files
+from cpjudge.model import MIB, Included, Language, Program
 from cpjudge.problems.kattis.metadata import Metadata
 from cpjudge.problems.listing import entries_of, files_below
-from cpjudge.problems.programs import shebang_language
-from cpjudge.problems.text import reading
+from cpjudge.problems.programs import Files, shebang_language
+from cpjudge.text import reading
 
 PYTHON_2 = Language(
     name="python2",
@@ -47,10 +46,16 @@ _SCRIPTS = Language(
     run=("{interpreter}", "-c", 'exec "$0" "$@"', "{build}/program/run"),
 )
 
+# BAPCtools treats a file or folder with such an ending as absent.
+SWITCHED_OFF = (".template", ".disabled")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _CODES = {"python3": "python", "python3numpy": "python"}
 _VALID_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]*")
 _CONSTANT = re.compile(rb"\{\{(\w+(?:\.\w+)?)\}\}")
+
+
+class OutsideFileError(ProblemError):
+    """A program in an archive names a file of this machine, so the archive is not judged."""
 
 
 class Package(NamedTuple):
@@ -60,7 +65,7 @@ class Package(NamedTuple):
     unpacked: bool  # The folder is temporary, and its content is not trusted.
     metadata: Metadata
     languages: tuple[Language, ...]
-    warnings: list[str]
+    warnings: Warnings
 
 
 def is_valid_path(path: str) -> bool:
@@ -81,7 +86,7 @@ def members(package: Package, folder: Path) -> list[Path]:
 
 
 def warn_of_name(package: Package, path: Path) -> None:
-    package.warnings.append(
+    package.warnings.add(
         f"{path.relative_to(package.folder)} is left out: "
         "a package's names have only letters, digits, '_', '.' and '-'."
     )
@@ -89,7 +94,7 @@ def warn_of_name(package: Package, path: Path) -> None:
 
 def language_coded(code: str, languages: tuple[Language, ...]) -> Language | None:
     """Our language for one of the format's codes."""
-    return next((one for one in languages if one.name == _CODES.get(code, code)), None)
+    return {language.name: language for language in languages}.get(_CODES.get(code, code))
 
 
 def read_source(
@@ -105,7 +110,7 @@ def read_source(
         return None
     assert program.root is not None
     if package.unpacked and not program.root.is_relative_to(package.folder):
-        raise ProblemError("this program uses a file from outside the package.", path)
+        raise OutsideFileError("this program uses a file from outside the package.", path)
     if language is None and program.language.name == "python":
         if re.match(rb"#!.*(python|pypy)2", program.text):
             language = language_coded(PYTHON_2.name, package.languages)
@@ -130,7 +135,7 @@ def read_validator(package: Package, path: Path) -> Program | None:
     return read_source(package, path)
 
 
-def read_included(package: Package) -> tuple[tuple[str, Files], ...]:
+def read_included(package: Package) -> tuple[Included, ...]:
     """`include/`, as `Problem.included` has it."""
     included: dict[str, Files] = {}
     for folder in members(package, package.folder / "include"):
@@ -138,12 +143,12 @@ def read_included(package: Package) -> tuple[tuple[str, Files], ...]:
         if language is None and folder.name != "default":
             continue
         names = sorted(filter(is_valid_path, files_below(folder)))
-        package.warnings.extend(
-            f"include/{folder.name}/{name} is not put in the working directory, so a solution "
-            "that opens it there fails."
-            for name in names
-            if not language_of(Path(name), package.languages) and not name.endswith(_HEADERS)
-        )
+        for name in names:
+            if not language_of(Path(name), package.languages) and not name.endswith(_HEADERS):
+                package.warnings.add(
+                    f"include/{folder.name}/{name} is not put in the working directory, so a "
+                    "solution that opens it there fails."
+                )
         with reading(folder):
             if sum((folder / name).stat().st_size for name in names) > MAX_PROGRAM_BYTES:
                 raise _too_large(folder)
@@ -151,7 +156,7 @@ def read_included(package: Package) -> tuple[tuple[str, Files], ...]:
         if files:
             files = [(name, with_constants(package, data, folder / name)) for name, data in files]
             included.setdefault(language.name if language else "", tuple(files))
-    return tuple(included.items())
+    return tuple(Included(*item) for item in included.items())
 
 
 def with_constants(package: Package, text: bytes, path: Path) -> bytes:

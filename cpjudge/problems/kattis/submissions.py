@@ -3,18 +3,46 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cpjudge.errors import did_you_mean
-from cpjudge.model import Expectation, Program, Solution, Verdict
-from cpjudge.problems.included import Files, with_included
-from cpjudge.problems.kattis.globs import glob_pattern
-from cpjudge.problems.kattis.programs import Package, language_coded, members, read_source
-from cpjudge.problems.programs import ADD_A_LANGUAGE, holds_unknown_source
+from cpjudge.errors import ProblemError, did_you_mean
+from cpjudge.execution.languages import built_in_languages, language_of
+from cpjudge.model import (
+    Expectation,
+    ExpectedScore,
+    Included,
+    Problem,
+    Program,
+    Solution,
+    TimeRule,
+    Unusable,
+    Verdict,
+)
+from cpjudge.problems.directives import ending_in
+from cpjudge.problems.kattis.groups import ROOT, signed_number
+from cpjudge.problems.kattis.programs import (
+    SWITCHED_OFF,
+    OutsideFileError,
+    Package,
+    is_valid_path,
+    language_coded,
+    members,
+    read_included,
+    read_source,
+)
+from cpjudge.problems.programs import (
+    ADD_A_LANGUAGE,
+    NO_SOURCE,
+    holds_unknown_source,
+    program_paths,
+    with_included,
+)
+from cpjudge.problems.solutions import unusable_solution
 from cpjudge.problems.yaml_file import Field, read_fields
 
 # The format has four verdicts. Judges report too much memory as a crash, and too much output as
@@ -26,6 +54,7 @@ _VERDICTS = {
     "RTE": {Verdict.RE, Verdict.MLE, Verdict.OLE},
 }
 _ANY = "AC WA TLE RTE"
+_ANYTHING = Expectation(frozenset().union(*_VERDICTS.values()))
 # Permitted, and required.
 _FOLDERS = {
     "accepted": ("AC", ""),
@@ -48,14 +77,16 @@ _DOMJUDGE = {
     "OUTPUT-LIMIT": {Verdict.OLE},
     "COMPILER-ERROR": {Verdict.CE},
 }
-_EXPECTED_RESULTS = re.compile(rb"@EXPECTED_RESULTS@:[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)")
+_EXPECTED_RESULTS = re.compile(
+    rb"@EXPECTED_RESULTS@:[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)", re.IGNORECASE
+)
+_STANDARD_FOLDERS = ("accepted", "wrong_answer", "time_limit_exceeded", "run_time_error")
+_EVERY_CASE = ".*"
 _RULE_KEYS = ("permitted", "required", "message", "score", "use_for_time_limit")
 _KEYS = (*_RULE_KEYS, "language", "entrypoint", "authors", "model_solution")
-
-
-class Submissions(NamedTuple):
-    solutions: tuple[Solution, ...]
-    timed: tuple[str, ...]  # The names of those that the time limit must leave room for.
+# Each further wildcard or brace can multiply the time that a failing match takes.
+MAX_WILDCARDS = 6
+MAX_BRACES = 8
 
 
 class _Entry(NamedTuple):
@@ -64,64 +95,124 @@ class _Entry(NamedTuple):
     key: Field
     pattern: str
     fields: dict[str, Field]
-    scoped: tuple[Expectation, ...]
+    scoped: dict[str, dict[str, Field]]  # The rules for some cases only, by a pattern for those.
 
 
-def read_submissions(
-    package: Package, cases: Sequence[str], included: Iterable[tuple[str, Files]]
-) -> Submissions:
-    home = package.folder / "submissions"
-    entries = _entries(package, home / "submissions.yaml", cases)
+def with_submissions(problem: Problem, package: Package, first_failure_decides: bool) -> Problem:
+    """Add the solutions, and the rule by which their times would give the time limit."""
+    home, included = package.folder / "submissions", read_included(package)
+    entries = _entries(home / "submissions.yaml", [case.name for case in problem.cases])
     paths = {
         f"{folder.name}/{path.name}": path
         for folder in members(package, home)
         for path in members(package, folder)
     }
     solutions: list[Solution] = []
-    timed: list[str] = []
+    timed: dict[str, str] = {}
     unknown: list[str] = []
+    models: set[str] = set()
     for name, path in paths.items():
+        if path.name.endswith(SWITCHED_OFF):
+            continue
         matching = [entry for entry in entries if re.fullmatch(entry.pattern, name)]
-        if (program := _program(package, path, matching)) is None:
+        if (program := _program(package, path, matching, included)) is None:
             if _setting(matching, "language") or holds_unknown_source(path):
                 unknown.append(name)
             continue
-        expectations, is_timed = _expectations(package, name, program, matching)
-        program = with_included(dataclasses.replace(program, name=name), included)
-        solutions.append(Solution(program, expectations))
-        if is_timed:
-            timed.append(name)
+        base = _folder_rule(package, name, program)
+        base = base._replace(first_failure_decides=first_failure_decides and bool(base.required))
+        scores = list(_expected_scores(problem, package, matching))
+        if graded := _graded(problem, package, name, base):
+            scores.append(graded)
+            base = base._replace(permitted=_ANYTHING.permitted)
+        expectations, timed_cases = _expectations(package, name, base, matching)
+        program = dataclasses.replace(program, name=name)
+        solutions.append(Solution(program, expectations, expected_scores=tuple(scores)))
+        if (model := _setting(matching, "model_solution")) and model.text().lower() == "true":
+            models.add(name)
+        if timed_cases:
+            timed[name] = _EVERY_CASE if _EVERY_CASE in timed_cases else "|".join(timed_cases)
     if unknown:
-        package.warnings.append(
+        package.warnings.add(
             f"left out, in no known language: {', '.join(unknown)}. {ADD_A_LANGUAGE}"
         )
-    for entry in entries:
-        if entry.key.name not in _FOLDERS and not any(
-            re.fullmatch(entry.pattern, one) for one in paths
-        ):
-            package.warnings.append(
-                str(entry.key.error(f"'{entry.key.name}' matches no submission."))
-            )
-    return Submissions(tuple(solutions), tuple(timed))
+    for key, pattern, *_ in entries:
+        if key.name not in _FOLDERS and not any(re.fullmatch(pattern, name) for name in paths):
+            package.warnings.add(key.warning(f"'{key.name}' matches no submission."))
+    metadata = package.metadata
+    only_cases = tuple(item for item in timed.items() if item[1] != _EVERY_CASE)
+    rule = TimeRule(tuple(timed), metadata.time_factor, metadata.time_resolution_s, only_cases)
+    return dataclasses.replace(
+        problem,
+        solutions=_with_reference(solutions, models),
+        left_out=tuple(_left_out(home, {solution.name for solution in solutions})),
+        included=included,
+        time_rule=rule if timed else None,
+    )
 
 
-def _entries(package: Package, path: Path, cases: Sequence[str]) -> list[_Entry]:
+def _with_reference(solutions: Sequence[Solution], models: set[str]) -> tuple[Solution, ...]:
+    """An input that is not among the cases gets its answer from the jury's likeliest quick one."""
+
+    def preference(solution: Solution) -> tuple[bool, bool]:
+        return solution.name in models, solution.program.language.name in ("c", "cpp")
+
+    accepted = (each for each in solutions if each.name.startswith("accepted/"))
+    usable = (s for s in accepted if s.should_pass and not isinstance(s.program, Unusable))
+    chosen = max(usable, key=preference, default=None)
+    return tuple(s._replace(reference_up_to=math.inf) if s is chosen else s for s in solutions)
+
+
+def _left_out(home: Path, judged: set[str]) -> Iterator[tuple[str, str]]:
+    for folder in program_paths(home):
+        if folder.is_file() and language_of(folder, built_in_languages()):
+            yield folder.name, "it must be in a folder such as accepted/"
+        for path in program_paths(folder):
+            name = f"{folder.name}/{path.name}"
+            if not is_valid_path(name):
+                yield name, "a package's names have only letters, digits, '_', '.' and '-'"
+            elif name.endswith(SWITCHED_OFF):
+                yield name, f"its name ends in {path.suffix}"
+            elif name not in judged and path.stem.lower() != "readme":
+                yield name, NO_SOURCE
+
+
+def _entries(path: Path, cases: Sequence[str]) -> list[_Entry]:
     entries: list[_Entry] = []
     for key in (read_fields(path) if os.path.lexists(path) else {}).values():
         fields = key.fields()
         scopes = [field for name, field in fields.items() if name not in _KEYS]
-        scoped = tuple(_scoped(package, scope, cases) for scope in scopes)
+        scoped = {_scope_pattern(scope, cases): scope.fields(_RULE_KEYS) for scope in scopes}
         entries.append(_Entry(key, _pattern(key), fields, scoped))
     return entries
 
 
-def _scoped(package: Package, scope: Field, cases: Sequence[str]) -> Expectation:
+def _scope_pattern(scope: Field, cases: Sequence[str]) -> str:
     if not scope.is_mapping:
         raise scope.error(f"unknown key '{scope.name}'.{did_you_mean(scope.name, list(_KEYS))}")
     pattern = _pattern(scope)
     if not any(re.fullmatch(pattern, case) for case in cases):
         raise scope.error(f"'{scope.name}' matches no case. Write it as in 'secret/group1'.")
-    return _rule(package, scope.fields(_RULE_KEYS), _of(_ANY, ""))._replace(cases=(pattern,))
+    return pattern
+
+
+def glob_pattern(glob: str) -> str:
+    """A regular expression for the names that match `glob`, or that lie in a folder that does."""
+    if "**" in glob or "[" in glob:
+        raise ValueError(f"the package format has no '**' or '[...]', as in '{glob}'.")
+    if glob.count("*") > MAX_WILDCARDS or glob.count("{") > MAX_BRACES:
+        raise ValueError(f"a pattern may have {MAX_WILDCARDS} '*' and {MAX_BRACES} '{{' at most.")
+    pattern, depth = "", 0
+    for character in glob.strip("/"):
+        depth += (character == "{") - (character == "}")
+        if depth < 0:
+            break
+        special = {"*": "[^/]*", "{": "(?:", "}": ")", ",": "|" if depth else ","}
+        if not (depth and character.isspace()):
+            pattern += special.get(character) or re.escape(character)
+    if depth:
+        raise ValueError(f"the braces of '{glob}' do not pair up.")
+    return f"{pattern}(?:/.*)?"
 
 
 def _pattern(key: Field) -> str:
@@ -135,46 +226,104 @@ def _setting(entries: list[_Entry], key: str) -> Field | None:
     return next((entry.fields[key] for entry in reversed(entries) if key in entry.fields), None)
 
 
-def _program(package: Package, path: Path, entries: list[_Entry]) -> Program | None:
+def _program(
+    package: Package, path: Path, entries: list[_Entry], included: Iterable[Included]
+) -> Program | None:
     code, entry = _setting(entries, "language"), _setting(entries, "entrypoint")
     language = language_coded(code.text(), package.languages) if code else None
     if code and language is None:
         return None
-    return read_source(package, path, language, entry.text() if entry else None)
+    entry_name = entry.text() if entry else None
+    try:
+        program = read_source(package, path, language, entry_name)
+    except OutsideFileError:
+        raise
+    except ProblemError as error:  # The other submissions can still be judged.
+        error.path = path.relative_to(package.folder) if package.unpacked else error.path
+        return unusable_solution(path, package.languages, error).program
+    return program and with_included(program, included)
+
+
+def _folder_rule(package: Package, name: str, program: Program) -> Expectation:
+    """What the folder expects. Outside the four standard ones, DOMjudge's comment replaces that."""
+    folder = name.partition("/")[0]
+    defaults = _LEGACY_FOLDERS if package.metadata.legacy else _FOLDERS
+    rule = _expecting(*defaults.get(folder, (_ANY, "")))
+    found = next(filter(None, (_EXPECTED_RESULTS.search(text) for _, text in program.files)), None)
+    names = re.split(r"[\s,]+", found[1].decode().upper().replace("_", "-")) if found else []
+    verdicts = frozenset(verdict for name in names for verdict in _DOMJUDGE.get(name, ()))
+    if folder not in _STANDARD_FOLDERS:
+        return ending_in(verdicts) if verdicts else rule
+    if not verdicts <= (rule.required or rule.permitted):
+        package.warnings.add(f"@EXPECTED_RESULTS@ in {name} is ignored: its folder decides.")
+    return rule
+
+
+def _graded(
+    problem: Problem, package: Package, name: str, base: Expectation
+) -> ExpectedScore | None:
+    """Where groups are graded, a folder speaks of the verdict that the grading gives."""
+    root, folder = next((g for g in problem.groups if g.grading), None), name.partition("/")[0]
+    if root is None or root.grading is None or not base.required:
+        return None
+    best = root.grading.allowed[0] if package.metadata.lower_is_better else root.points
+    short_of = best if folder == "partially_accepted" else None
+    return ExpectedScore(group=ROOT, short_of=short_of, verdicts=base.required)
+
+
+def _expected_scores(
+    problem: Problem, package: Package, entries: list[_Entry]
+) -> Iterator[ExpectedScore]:
+    for entry in entries:
+        for pattern, fields in {"": entry.fields, **entry.scoped}.items():
+            if (field := fields.get("score")) is None:
+                continue
+            if not problem.groups:
+                package.warnings.add(field.warning("this is no scoring problem, so has no score."))
+                continue
+            ends = [item.parsed(signed_number) for item in field.items()]
+            if len(ends) not in (1, 2) or ends[0] > ends[-1]:
+                raise field.error("'score' is a number, or the least and greatest as in [20, 50].")
+            matched = {g.name: g for g in problem.groups if re.fullmatch(pattern, g.name)}
+            names = [name for name, group in matched.items() if group.parent not in matched]
+            if pattern and not names:
+                raise field.error("'score' is for the total or for a group, and this is neither.")
+            yield from (ExpectedScore(ends[0], ends[-1], name) for name in names or [""])
 
 
 def _expectations(
-    package: Package, name: str, program: Program, entries: list[_Entry]
-) -> tuple[tuple[Expectation, ...], bool]:
-    """The rules for a submission, and whether the time limit must leave room for it."""
+    package: Package, name: str, base: Expectation, entries: list[_Entry]
+) -> tuple[tuple[Expectation, ...], list[str]]:
+    """A submission's rules, and patterns for the cases where the time limit must leave it room."""
     folder = name.partition("/")[0]
-    defaults = _LEGACY_FOLDERS if package.metadata.legacy else _FOLDERS
-    base = _from_comment(program) or _of(*defaults.get(folder, (_ANY, "")))
     # The folder's own name changes its defaults. Any other pattern adds to them.
     own = next((entry.fields for entry in entries if entry.key.name == folder), {})
-    added = [entry.fields for entry in entries if entry.key.name != folder]
-    rules = [_rule(package, own, base), *(_rule(package, one, _of(_ANY, "")) for one in added)]
-    uses = [_use(fields) for fields in (own, *added)]
-    if package.metadata.legacy:
-        timed = folder == "accepted" and Verdict.TLE not in rules[0].permitted
-    else:
-        timed = any(
-            use == "lower" or (use == "true" and not rule.permitted & {Verdict.TLE, Verdict.CE})
-            for rule, use in zip(rules, uses, strict=True)
-        )
-    for use in uses:
+    sections = [(own, base)]
+    sections += [(entry.fields, _ANYTHING) for entry in entries if entry.key.name != folder]
+    for entry in entries:
+        for pattern, fields in entry.scoped.items():
+            sections.append((fields, _ANYTHING._replace(cases=(pattern,))))
+    rules: list[Expectation] = []
+    timed_cases: list[str] = []
+    for fields, default in sections:
+        rules.append(rule := _rule(fields, default))
+        field = fields.get("use_for_time_limit")
+        use = field.choice(("true", "false", "lower", "upper")) if field else "true"
         if use in ("lower", "upper"):
-            rules.append(_of("AC WA RTE", "") if use == "lower" else _of(_ANY, "TLE"))
-    rules += [rule for entry in entries for rule in entry.scoped]
-    if binding := [rule for rule in rules if rule != _of(_ANY, "")]:
-        return tuple(dict.fromkeys(binding)), timed
-    package.warnings.append(f"nothing says what to expect of {folder}/, so any verdict will do.")
-    return (_of(_ANY, ""),), timed
+            implied = _expecting("AC WA RTE", "") if use == "lower" else _expecting(_ANY, "TLE")
+            rules.append(implied._replace(cases=rule.cases))
+        must_finish = not rule.permitted & {Verdict.TLE, Verdict.CE}
+        counts = use == "true" and (folder == "accepted" or not package.metadata.legacy)
+        if use == "lower" or (counts and must_finish):
+            timed_cases += rule.cases or [_EVERY_CASE]
+    if binding := [rule for rule in rules if rule._replace(cases=()) != _ANYTHING]:
+        return tuple(dict.fromkeys(binding)), timed_cases
+    if not any(fields.keys() & {"permitted", "score"} for fields, _ in sections):
+        package.warnings.add(f"nothing says what to expect of {folder}/, so any verdict will do.")
+    return (_ANYTHING,), timed_cases
 
 
-def _rule(package: Package, fields: dict[str, Field], base: Expectation) -> Expectation:
-    if "score" in fields:
-        package.warnings.append("the scores in submissions.yaml are not checked.")
+def _rule(fields: dict[str, Field], base: Expectation) -> Expectation:
     permitted, required = (
         _verdicts(
             item.choice([name.lower() for name in _VERDICTS]).upper()
@@ -187,25 +336,10 @@ def _rule(package: Package, fields: dict[str, Field], base: Expectation) -> Expe
     message = (
         fields["message"].text() if "message" in fields and fields["message"].node.value else ""
     )
-    return Expectation(permitted, required, message=message)
+    return base._replace(permitted=permitted, required=required, message=message)
 
 
-def _use(fields: dict[str, Field]) -> str:
-    if (field := fields.get("use_for_time_limit")) is None:
-        return "true"
-    return field.choice(("true", "false", "lower", "upper"))
-
-
-def _from_comment(program: Program) -> Expectation | None:
-    """DOMjudge lets a comment list the verdicts that a submission may end with."""
-    found = _EXPECTED_RESULTS.search(program.text)
-    names = re.split(r"[\s,]+", found[1].decode().upper().replace("_", "-")) if found else []
-    if not (verdicts := frozenset(one for name in names for one in _DOMJUDGE.get(name, ()))):
-        return None
-    return Expectation(verdicts | {Verdict.AC}, frozenset() if Verdict.AC in verdicts else verdicts)
-
-
-def _of(permitted: str, required: str) -> Expectation:
+def _expecting(permitted: str, required: str) -> Expectation:
     return Expectation(_verdicts(permitted.split()), _verdicts(required.split()))
 
 

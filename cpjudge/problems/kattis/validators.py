@@ -2,15 +2,31 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, did_you_mean
 from cpjudge.model import Comparison, Program, Referee, Rules
-from cpjudge.problems.kattis.programs import Package, members, read_validator
+from cpjudge.problems.kattis.groups import ScoreFiles
+from cpjudge.problems.kattis.metadata import VALIDATION_TIME_S
+from cpjudge.problems.kattis.programs import (
+    SWITCHED_OFF,
+    Package,
+    members,
+    read_validator,
+    with_constants,
+)
+from cpjudge.problems.listing import files_below
 from cpjudge.problems.programs import ADD_A_LANGUAGE, holds_unknown_source
 from cpjudge.problems.units import parse_number
 from cpjudge.problems.yaml_file import Field
+from cpjudge.text import reading
 
+# Those of the format's languages that are not built in.
+_OTHER_EXTENSIONS = """
+    .a68 .adb .apl .cl .cob .cr .d .dart .erl .ex .f90 .forth .frt .fs .fth .hs .jl .lisp .lua .m
+    .ml .mod .nim .odin .pas .php .pl .rb .rkt .scala .sh .sim .sno .ss .st .swift .ts .vb .zig
+"""
 _TOLERANCES = {
     "float_tolerance": ("absolute", "relative"),
     "float_absolute_tolerance": ("absolute",),
@@ -29,15 +45,18 @@ def output_validator(package: Package) -> Program | None:
     )
     if package.metadata.legacy and not package.metadata.custom:
         if paths:
-            package.warnings.append(
+            package.warnings.add(
                 "the output validator is not used, since problem.yaml lacks 'validation: custom'."
             )
         return None
-    programs = {path: read_validator(package, path) for path in paths}
-    for path, program in programs.items():
-        if program is None and (path == single or holds_unknown_source(path)):
+    found = []
+    for path in paths:
+        if not path.name.endswith(SWITCHED_OFF) and (program := read_validator(package, path)):
+            found.append(program)
+        elif path == single or _is_program(path):
             raise ProblemError(f"this validator is in no known language. {ADD_A_LANGUAGE}", path)
-    found = [program for program in programs.values() if program]
+        elif holds_unknown_source(path):
+            package.warnings.add(f"output_validators/{path.name} is not run: it is not a program.")
     if len(found) > 1:
         raise ProblemError(
             "several output validators are not supported. Keep one, or join them in one program.",
@@ -52,38 +71,69 @@ def output_validator(package: Package) -> Program | None:
     return found[0] if found else None
 
 
+def _is_program(path: Path) -> bool:
+    """Whether other judges would run it, so that an output is not right until it agrees."""
+    names = files_below(path) if path.is_dir() else [path.name]
+    is_source = any(Path(name).suffix in _OTHER_EXTENSIONS.split() for name in names)
+    return is_source and not path.name.endswith(SWITCHED_OFF)
+
+
 def input_validators(package: Package) -> list[Program]:
     found: list[Program] = []
     for folder in ("input_validators", "input_format_validators"):
         for path in members(package, package.folder / folder):
-            if program := read_validator(package, path):
+            if path.name.endswith(SWITCHED_OFF):
+                continue
+            if path.suffix == ".ctd" and path.is_file():
+                found += filter(None, [_from_checktestdata(package, path)])
+            elif program := read_validator(package, path):
                 found.append(program)
             elif holds_unknown_source(path):
-                kind = {".ctd": "Checktestdata", ".viva": "VIVA"}.get(path.suffix, "its language")
-                package.warnings.append(
-                    f"{folder}/{path.name} is not run: {kind} is not supported."
-                )
+                kind = "VIVA" if path.suffix == ".viva" else "its language"
+                package.warnings.add(f"{folder}/{path.name} is not run: {kind} is not supported.")
     return found
 
 
-def rules_of(package: Package, validator: Program | None, arguments: Field | None) -> Rules:
+def _from_checktestdata(package: Package, path: Path) -> Program | None:
+    """The script as a Python program that stands alone, and exits as the format asks."""
+    most_digits = sys.get_int_max_str_digits()
+    from checktestdata.parser import parse
+    from checktestdata.tokenizer import tokenize
+
+    sys.set_int_max_str_digits(most_digits)  # The import lifts this guard for the whole process.
+    with reading(path):
+        script = with_constants(package, path.read_bytes(), path)
+    try:
+        source = parse(tokenize(script)).python_code(standalone=True)
+    except Exception as error:  # The library raises several kinds for a script that it cannot read.
+        package.warnings.add(f"{path.parent.name}/{path.name} is not run: {error}")
+        return None
+    python = next(language for language in package.languages if language.name == "python")
+    return Program(path.name, python, (("validate.py", source.encode()),), ("validate.py",))
+
+
+def rules_of(
+    package: Package, validator: Program | None, arguments: Field | None, files: ScoreFiles
+) -> Rules:
     given = [field for field in (package.metadata.validator_flags, arguments) if field]
     if validator is None:
         words = [(word, field) for field in given for word in _words_for(None, field)]
         return Rules(_comparison(words, package.metadata.legacy))
     args = tuple(word for field in given for word in _words_for(validator, field))
-    referee = Referee(validator, "kattis", args)
-    return Rules(interactor=referee) if package.metadata.interactive else Rules(checker=referee)
+    limits = package.metadata.validation_time_s, package.metadata.validation_memory_mib
+    referee = Referee(validator, "kattis", args, *limits)._replace(**files._asdict())
+    rules = Rules(interactor=referee) if package.metadata.interactive else Rules(checker=referee)
+    return rules._replace(passes=package.metadata.passes)
 
 
 def validators_of(
     programs: list[Program], arguments: Field | None, case_args: tuple[str, ...]
 ) -> tuple[Referee, ...]:
+    """The package's own limits are for output validators only."""
+    words = (_words_for(program, arguments) if arguments else () for program in programs)
     return tuple(
-        Referee(
-            program, "kattis", (_words_for(program, arguments) if arguments else ()) + case_args
-        )
-        for program in programs
+        Referee(program, "kattis", own + case_args, VALIDATION_TIME_S)
+        for program, own in zip(programs, words, strict=True)
     )
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from cpjudge.errors import listed
 from cpjudge.model import Verdict
-from cpjudge.report.bench.phrases import at_size, listed, memory
+from cpjudge.report.bench.phrases import at_size, memory
 from cpjudge.report.text import safe
 from cpjudge.workflows.bench import BenchOutcome
 from cpjudge.workflows.bench.growth import Curve
@@ -39,8 +40,14 @@ def growth_notes(outcome: BenchOutcome) -> list[str]:
         notes.append(f"Sizes were held back, since {outcome.obstacle}.")
     elif any(curve.time.complexity is None and not curve.end for curve in curves.values()):
         notes.append("More --seconds, or fewer solutions, may settle what is unclear.")
-    source = "the input spec" if outcome.source == "spec" else f"generator {outcome.source}"
-    return [*notes, f"Inputs came from {source}. {_what_is_unchecked(outcome)}".rstrip()]
+    sources = {entry.name: entry.source for entry in outcome.entries if entry.source}
+    if len(distinct := set(sources.values())) == 1:
+        return [
+            *notes,
+            f"Inputs came from {distinct.pop()}. {_what_is_unchecked(outcome)}".rstrip(),
+        ]
+    notes += [f"{name}: inputs came from {source}." for name, source in sources.items()]
+    return [*notes, *filter(None, [_what_is_unchecked(outcome)])]
 
 
 def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
@@ -60,8 +67,8 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
 
 
 def _memory_growth(curve: Curve) -> str:
-    if curve.points and (top := curve.points[-1]).memory_is_floor:
-        return memory(top.memory_mib, is_floor=True)  # Growth below the floor cannot be seen.
+    if curve.points and (top := curve.points[-1]).memory_is_upper_bound:
+        return memory(top.memory_mib, is_upper_bound=True)  # Growth below the floor cannot be seen.
     return curve.memory.complexity or ("flat" if curve.memory.doubt == "flat" else "unclear")
 
 

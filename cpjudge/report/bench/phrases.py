@@ -1,13 +1,9 @@
-"""Times, sizes and lists of names, as every part of a bench's report words them."""
+"""Times and sizes, as every part of a bench's report words them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from cpjudge.report.text import mebibytes, plural
 from cpjudge.workflows.bench import BenchOutcome
-
-_MOST_NAMED = 6
 
 
 def scope_text(outcome: BenchOutcome) -> str:
@@ -19,8 +15,8 @@ def duration(value_s: float) -> str:
     return f"{digits(value_s * 1000)} ms" if value_s < 0.9995 else f"{value_s:.2f} s"
 
 
-def memory(value_mib: float, is_floor: bool) -> str:
-    return mebibytes(value_mib, is_floor).replace("under ", "<")
+def memory(value_mib: float, is_upper_bound: bool) -> str:
+    return mebibytes(value_mib, is_upper_bound).replace("under ", "<")
 
 
 def digits(value: float) -> str:
@@ -29,8 +25,3 @@ def digits(value: float) -> str:
 
 def at_size(outcome: BenchOutcome, size: int) -> str:
     return f"size {size:,}" if outcome.size_name == "size" else f"{outcome.size_name} = {size:,}"
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
-    return ", ".join(names[:_MOST_NAMED]) + more

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cpjudge.errors import listed
 from cpjudge.model import Verdict
-from cpjudge.report.bench.phrases import digits, duration, listed, memory
-from cpjudge.report.text import safe
+from cpjudge.report.bench.phrases import digits, duration, memory
+from cpjudge.report.summary import gaps_in, run_conclusion
+from cpjudge.report.text import Conclusion, safe
 from cpjudge.workflows.bench import BenchOutcome, Entry, Speed
 from cpjudge.workflows.bench.ranking import CONFIDENCE
 
@@ -30,10 +32,20 @@ def speed_rows(outcome: BenchOutcome) -> list[list[str]]:
                 _ratio(speed, speeds),
                 "?" if speed.startup_s is None else duration(speed.startup_s),
                 f"{speed.limit_share:.{0 if speed.limit_share > 0.0995 else 1}%}",
-                memory(speed.memory_mib, speed.memory_is_floor),
+                memory(speed.memory_mib, speed.memory_is_upper_bound),
             ]
         )
     return rows
+
+
+def bench_conclusion(outcome: BenchOutcome) -> Conclusion:
+    if not outcome.ok:
+        return run_conclusion(outcome.checks)
+    fastest = [entry.name for entry in outcome.entries if entry.speed and entry.speed.rank == 1]
+    tie = ", too close to tell apart" * (len(fastest) > 1)
+    if not fastest:
+        return Conclusion("No solution could be ranked.", "yellow", complete=False)
+    return Conclusion(f"Fastest: {listed(fastest)}{tie}.", "green").despite(gaps_in(outcome.checks))
 
 
 def speed_notes(outcome: BenchOutcome) -> list[str]:
@@ -41,8 +53,6 @@ def speed_notes(outcome: BenchOutcome) -> list[str]:
     ranked = {entry.name: entry.speed for entry in outcome.entries if entry.speed}
     if not ranked:
         return notes
-    if cut := [entry.name for entry in outcome.entries if _is_partly_checked(outcome, entry)]:
-        notes.append(f"Time ran out before every case was checked for {listed(cut)}.")
     if idle := [name for name, speed in ranked.items() if speed.is_only_startup]:
         notes.append(
             f"~ Start-up is all that was measured for {listed(idle)}. "
@@ -65,7 +75,7 @@ def speed_notes(outcome: BenchOutcome) -> list[str]:
     if outcome.asked_s and outcome.seconds > 1.3 * outcome.asked_s + 1:
         notes.append(
             f"This took {outcome.seconds:.0f} s, not {outcome.asked_s:g}, since each solution "
-            "needs a check and three rounds."
+            "needs a check on every case and three rounds."
         )
     where = ""
     if (count := len(outcome.timed)) < len(outcome.cases):
@@ -85,21 +95,17 @@ def speed_notes(outcome: BenchOutcome) -> list[str]:
 def _caveat(entry: Entry) -> str:
     """Why it has no rank, unless its failure is shown in full; or why its rank says less."""
     checked = entry.checked
-    if failure := entry.first_failure:
-        if not checked.as_expected:
-            return ""
-        if failure.verdict is Verdict.SKIPPED:
-            return f"{entry.name}: skipped: {failure.message}"
+    if not checked.as_expected:
+        return ""
+    if checked.verdict is Verdict.SKIPPED:
+        return f"{entry.name}: skipped: {checked.reason}"
+    if failure := checked.first_failure:
         why = "past the bound" if checked.surprises else "as expected"
         return f"{entry.name}: {failure.verdict} on {failure.case}, {why}."
     if checked.solution.should_pass:
         return ""
-    return f"{entry.name}: it is marked as failing, but did not fail here."
-
-
-def _is_partly_checked(outcome: BenchOutcome, entry: Entry) -> bool:
-    ran = sum(result.verdict is not Verdict.SKIPPED for result in entry.checked.results)
-    return entry.speed is not None and ran < len(outcome.cases)
+    outcome = "but did not fail here" if entry.speed else "so it has no rank"
+    return f"{entry.name}: it is marked as failing, {outcome}."
 
 
 def _ratio(speed: Speed, speeds: Sequence[Speed]) -> str:
@@ -109,6 +115,6 @@ def _ratio(speed: Speed, speeds: Sequence[Speed]) -> str:
         return "-"
     if not fastest.is_only_startup:
         return f"{digits(speed.own_s / fastest.own_s)}x"
-    at_most_s = min(max(one.interval_s[1], one.blur_s) for one in speeds)
+    at_most_s = min(max(each.interval_s[1], each.blur_s) for each in speeds)
     is_proven = speed.rank > fastest.rank and speed.interval_s[0] > at_most_s
     return f">{digits(speed.own_s / at_most_s)}x" if is_proven else "-"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from cpjudge.report import audit
 from cpjudge.report.html.page import render
 from cpjudge.report.html.panels import evidence
-from cpjudge.report.text import Style
 from cpjudge.workflows.audit import AuditOutcome
 
 
@@ -13,14 +12,18 @@ def audit_page(outcome: AuditOutcome, next_command: str) -> str:
     return render(
         "audit.html",
         outcome.problem,
-        outcome.ok,
-        audit.closing_line(outcome, Style()),
+        audit.audit_conclusion(outcome),
         outcome=outcome,
         facts=audit.facts(outcome),
         headers=audit.HEADERS,
         rows=[(score, audit.figures(score)) for score in outcome.scores],
-        holes=[(hole, evidence(*hole.proof)) for hole in outcome.proven if hole.proof],
+        holes=[
+            (hole, evidence(f.case, f.result))
+            for hole in outcome.proven
+            if (f := hole.counterexample)
+        ],
         unproven=audit.unproven_groups(outcome),
+        title_of=audit.title_of,
         place_of=audit.place_of,
         time_limit=audit.time_limit_lines(outcome),
         warnings=[*outcome.surprises, *audit.all_warnings(outcome)],

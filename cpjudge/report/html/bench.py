@@ -12,8 +12,6 @@ from cpjudge.report.html import charts
 from cpjudge.report.html.charts import Pen, Series, Span
 from cpjudge.report.html.page import render
 from cpjudge.report.html.run import cards_of, disputes_of
-from cpjudge.report.summary import closing_line
-from cpjudge.report.text import Style
 from cpjudge.workflows.bench import BenchOutcome
 
 _LEAST_SHOWN_S = 1e-5  # A logarithmic axis has no zero.
@@ -26,8 +24,7 @@ def bench_page(outcome: BenchOutcome, detail: Detail) -> str:
     return render(
         "bench.html",
         outcome.problem,
-        outcome.ok,
-        _headline(outcome),
+        speed.bench_conclusion(outcome),
         scope=phrases.scope_text(outcome),
         pens=pens,
         speed_headers=speed.SPEED_HEADERS,
@@ -41,13 +38,6 @@ def bench_page(outcome: BenchOutcome, detail: Detail) -> str:
         cards=cards_of(outcome.checks, detail),
         disputes=disputes_of(outcome.checks),
     )
-
-
-def _headline(outcome: BenchOutcome) -> str:
-    fastest = [entry.name for entry in outcome.entries if entry.speed and entry.speed.rank == 1]
-    if not (outcome.ok and fastest):
-        return closing_line(outcome.checks, Style())
-    return f"Fastest: {phrases.listed(fastest)}{', too close to tell apart' * (len(fastest) > 1)}."
 
 
 def _intervals(outcome: BenchOutcome, pens: Mapping[str, Pen]) -> Markup | None:

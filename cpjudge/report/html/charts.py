@@ -134,7 +134,10 @@ class _Rule(_Line):
         group = super().to_svg(width, height, across, up, *rest)
         start = next(rest[0].data())
         x, y = across.project(start.x, 0, width), up.project(start.y, height, 0)
-        place = {"x": str(x + 4), "y": str(y - 5), "class": "caption", "fill": self._colour}
+        # A caption in the right half ends at its line, and one at the top hangs below the edge.
+        anchor, x = ("end", x - 4) if x > width / 2 else ("start", x + 4)
+        place = {"x": str(x), "y": str(max(y - 5, 12)), "text-anchor": anchor}
+        place |= {"class": "caption", "fill": self._colour}
         ElementTree.SubElement(group, "text", place).text = self._caption
         return group
 

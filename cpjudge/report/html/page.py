@@ -9,14 +9,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from cpjudge.model import Problem
-from cpjudge.report.text import mebibytes, plural, safe, seconds
+from cpjudge.report.text import Conclusion, mebibytes, plural, safe, seconds
 from cpjudge.version import VERSION
 
 
-def render(template: str, problem: Problem, ok: bool, headline: str, **values: object) -> str:
+def render(template: str, problem: Problem, conclusion: Conclusion, **values: object) -> str:
     """A whole page. The template fills the blocks `command`, `facts` and `content`."""
     page = _environment().get_template(template)
-    return page.render(problem=problem, ok=ok, headline=headline, version=VERSION, **values)
+    return page.render(problem=problem, conclusion=conclusion, version=VERSION, **values)
 
 
 @functools.cache

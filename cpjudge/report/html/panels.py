@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.judging.compare import compare
-from cpjudge.model import Case, Comparison, Result, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.report.failures import MOST_SIDES
 from cpjudge.report.text import excerpt, safe
-from cpjudge.workflows.answers import Camp
+from cpjudge.trials.answers import Dispute
 
 _MOST_LINES = 30
 _WIDTH = 400
 _CONTEXT_BYTES = 120  # On each side of a difference.
 _LOG_BYTES = 3000
-_MOST_CAMPS = 6
 
 
 class Line(NamedTuple):
@@ -63,15 +61,10 @@ def evidence(case: Case, result: Result) -> list[Panel]:
     return panels
 
 
-def dispute(case: Case, camps: Sequence[Camp]) -> list[Panel]:
-    """The input, and what each camp printed where it parts from another."""
-    panels = [panel("input", case.input)]
-    for camp in camps[:_MOST_CAMPS]:
-        rival = camps[1] if camp is camps[0] else camps[0]
-        difference = compare(rival.output, camp.output, Comparison())
-        offset = difference.output_offset if difference else None
-        panels.append(panel(", ".join(camp.names), camp.output, offset))
-    return panels
+def dispute(case: Case, groups: Dispute) -> list[Panel]:
+    """The input, and what each side printed where it parts from another."""
+    sides = (panel(", ".join(g.names), g.output, g.differs_at) for g in groups[:MOST_SIDES])
+    return [panel("input", case.input), *sides]
 
 
 def _end_of(label: str, log: bytes) -> Panel:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Case, Result, Verdict
-from cpjudge.report.failures import Detail, notes
+from cpjudge.report import scores
+from cpjudge.report.failures import Detail, notes, worth_showing
 from cpjudge.report.html.page import render
 from cpjudge.report.html.panels import Panel, dispute, evidence
-from cpjudge.report.summary import closing_line
+from cpjudge.report.summary import passed_text, run_conclusion
 from cpjudge.report.text import Style
-from cpjudge.workflows.expectations import is_permitted
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.trials.rounds import failure_kind
+from cpjudge.workflows.run import RunOutcome
 
 _MOST_FAILURES = 4  # For each solution, and of disputes.
 
@@ -27,22 +29,7 @@ class Card(NamedTuple):
     expected: bool
     panels: list[Panel]
     replay: str
-
-
-class Cell(NamedTuple):
-    solution: str
-    result: Result
-    expected: bool
-    anchor: str  # Of its card, if it has one.
-
-
-class Row(NamedTuple):
-    outcome: SolutionOutcome
-    passed: int
-    slowest_s: float | None
-    limit_s: float
-    largest: Result | None
-    cells: list[Cell]
+    alike: tuple[str, ...] = ()  # The other cases that fail in the same way.
 
 
 def run_page(
@@ -50,14 +37,19 @@ def run_page(
 ) -> str:
     """`with_outputs` shows what every solution printed, for the one input of `--input`."""
     cards = cards_of(outcome, detail, with_outputs)
-    anchors = {(card.solution, card.result.case): card.anchor for card in cards}
     return render(
         "run.html",
         outcome.problem,
-        outcome.ok,
-        closing_line(outcome, Style()),
+        run_conclusion(outcome),
         outcome=outcome,
-        rows=[_row(one, outcome, debug, anchors) for one in outcome.solutions],
+        anchors={
+            (card.solution, case): card.anchor
+            for card in cards
+            for case in (card.result.case, *card.alike)
+        },
+        scores=scores,
+        limits_for=lambda language: limits_for(language, outcome.problem.limits, debug),
+        passed_text=passed_text,
         cards=cards,
         disputes=disputes_of(outcome),
         notes=[*outcome.warnings, *notes(outcome, Style())],
@@ -71,14 +63,15 @@ def cards_of(outcome: RunOutcome, detail: Detail, with_outputs: bool = False) ->
     cards = [
         Card(
             f"result-{index}-{number}",
-            one.name,
+            judged.name,
             result,
-            is_permitted(one.solution, result),
+            judged.permits(result),
             evidence(cases[result.case], result),
-            "" if with_outputs else detail.replay(one.solution, result.case),
+            "" if with_outputs else detail.replay(judged.solution, result.case),
+            tuple(other.case for other in alike),
         )
-        for index, one in enumerate(outcome.solutions)
-        for number, result in enumerate(one.results if with_outputs else _shown(one, cases))
+        for index, judged in enumerate(outcome.solutions)
+        for number, (result, *alike) in enumerate(_sets_of(judged, cases, with_outputs))
     ]
     return sorted(cards, key=lambda card: card.expected)
 
@@ -88,30 +81,23 @@ def disputes_of(outcome: RunOutcome) -> list[tuple[str, list[Panel]]]:
     return [(case.name, dispute(case, outcome.disputes[case.name])) for case in disputed]
 
 
-def _shown(one: SolutionOutcome, cases: Mapping[str, Case]) -> list[Result]:
-    """The smallest inputs among the surprises; failing that, the smallest expected failure."""
-    failed = one.surprises or [result for result in one.results if result.verdict.failed]
+def _sets_of(
+    judged: SolutionOutcome, cases: Mapping[str, Case], with_outputs: bool
+) -> list[list[Result]]:
+    """The results for each card. With groups, many are expected, so each kind gets one card."""
+    if with_outputs or judged.score is None:
+        return [[result] for result in (judged.results if with_outputs else _shown(judged, cases))]
+    by_kind: dict[object, list[Result]] = {}
+    for result in sorted(judged.results, key=lambda result: cases[result.case].input.size):
+        if result.verdict.failed and result.verdict is not Verdict.DISPUTED:
+            by_kind.setdefault((judged.permits(result), failure_kind(result)), []).append(result)
+    return list(by_kind.values())
+
+
+def _shown(judged: SolutionOutcome, cases: Mapping[str, Case]) -> list[Result]:
+    """Some of the surprises; failing that, the smallest expected failure."""
+    failed = judged.surprises or [result for result in judged.results if result.verdict.failed]
     failed = [result for result in failed if result.verdict is not Verdict.DISPUTED]
     failed.sort(key=lambda result: cases[result.case].input.size)
-    if not one.surprises or one.verdict is Verdict.CE:
-        return failed[:1]
-    each_kind = {result.verdict: result for result in reversed(failed)}.values()
-    chosen = {result.case for result in (*each_kind, *failed[:_MOST_FAILURES])}
-    return [result for result in failed if result.case in chosen]
-
-
-def _row(
-    one: SolutionOutcome, outcome: RunOutcome, debug: bool, anchors: Mapping[tuple[str, str], str]
-) -> Row:
-    ran = [result for result in one.results if result.cpu_s is not None]
-    return Row(
-        one,
-        sum(result.verdict is Verdict.AC for result in one.results),
-        max((result.cpu_s or 0 for result in ran), default=None),
-        limits_for(one.solution.program.language, outcome.problem.limits, debug).time_s,
-        max(ran, key=lambda result: result.memory_mib or 0, default=None),
-        [
-            Cell(one.name, r, is_permitted(one.solution, r), anchors.get((one.name, r.case), ""))
-            for r in one.results
-        ],
-    )
+    is_one_enough = not judged.surprises or judged.verdict is Verdict.CE
+    return failed[:1] if is_one_enough else worth_showing(failed, cases, _MOST_FAILURES)

@@ -1,6 +1,6 @@
 """Grading the cases themselves, and closing their holes."""
 
 from cpjudge.workflows.audit.flow import audit
-from cpjudge.workflows.audit.outcome import AuditOutcome, Options
+from cpjudge.workflows.audit.outcome import AuditOptions, AuditOutcome
 
-__all__ = ["AuditOutcome", "Options", "audit"]
+__all__ = ["AuditOptions", "AuditOutcome", "audit"]

@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
+from cpjudge.execution.executor import OutOfTimeError
+from cpjudge.input_spec import Extreme, Spec, unreached
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Verdict
-from cpjudge.problems.saving import NewCase
-from cpjudge.spec import Extreme, Spec, unreached
-from cpjudge.workflows.answers import needs_answer
-from cpjudge.workflows.audit.clock import Deadline, map_until
+from cpjudge.problems.saving import CaseFile, NewCase, save_cases
+from cpjudge.trials.answers import AnswerPolicy, Outputs, may_vouch
+from cpjudge.trials.cases import Prepared
+from cpjudge.trials.context import Context
+from cpjudge.trials.deadline import Deadline, map_until, spec_work_within
+from cpjudge.trials.generators import InputRequest
+from cpjudge.trials.inputs import InputRules, make_case
+from cpjudge.workflows.audit.mutant_check import MutantCheck, failure_on
 from cpjudge.workflows.audit.outcome import Fix, Survivor
-from cpjudge.workflows.audit.probes import Probes
-from cpjudge.workflows.audit.proofs import trial_of
-from cpjudge.workflows.audit.saving import save_fix
-from cpjudge.workflows.audit.trial import Trial, failure_on
-from cpjudge.workflows.cases import Prepared
-from cpjudge.workflows.context import Context
-from cpjudge.workflows.inputs import SPEC, BadInput, Maker, Order, make_input
+from cpjudge.workflows.audit.search_cases import SearchCases
+from cpjudge.workflows.audit.shrinking import check_for
 from cpjudge.workflows.run import RunOutcome, run_prepared
 
+_FILE = CaseFile(
+    "audit", "Added by `judge audit --fix`. Above each case are the holes that it closes."
+)
 _LISTED = 3  # Of the holes that a case closes, in its comment.
 _QUICK_S = 0.2
 _READABLE_BYTES = 400
+_LARGE_BYTES = 100_000
 
 
 class _Choice(NamedTuple):
@@ -35,7 +40,6 @@ class _Choice(NamedTuple):
 
 class Closing(NamedTuple):
     fix: Fix
-    warnings: Sequence[str]
     judged: RunOutcome | None = None  # The solutions on the cases that were added.
 
 
@@ -43,109 +47,121 @@ def close_holes(
     context: Context,
     holes: Sequence[Survivor],
     extremes: Sequence[Extreme],
-    probes: Probes,
+    search_cases: SearchCases,
     deadline: Deadline,
 ) -> Closing:
-    """The deadline limits only the search for a smaller set."""
+    """Small cases are added even after the deadline. Large ones are left out then."""
     problem = context.problem
-    chosen, warnings = _for_bounds(context, extremes, probes)
+    warn = context.warnings.add
+    chosen: list[_Choice] = []
+    try:
+        with spec_work_within(deadline):
+            chosen.extend(_for_bounds(context, extremes, search_cases, deadline))
+    except OutOfTimeError:
+        warn("time ran out before every bound had a case. Raise --seconds.")
     chosen = _with_killers(context, chosen, holes, deadline)
     if not chosen:
-        return Closing(Fix(still_open=len(extremes)), warnings)
+        return Closing(Fix(still_open=len(extremes)))
     chosen.sort(key=lambda choice: choice.case.input.size)
-    cases = [c.case._replace(name=str(i), answer=None) for i, c in enumerate(chosen)]
-    judged = run_prepared(context, problem.solutions, Prepared(tuple(cases), {}), every_case=False)
+    try:
+        judged = _judged(_bounded(context, chosen[-1].case.input, deadline), chosen)
+    except OutOfTimeError:
+        warn("time ran out before the large cases had answers. Raise --seconds.")
+        chosen = [choice for choice in chosen if choice.case.input.size < _LARGE_BYTES]
+        judged = _judged(context, chosen)
     new, places, unchecked = [], [], []
     still_open = found = len(holes) + len(extremes)
     for place, (choice, case) in enumerate(zip(chosen, judged.cases, strict=True)):
         answer = case.answer
-        if needs_answer(problem, case) and (lone := _lone_output(judged, place)):
-            name, answer = lone
+        if case.needs_answer and len(lone := _trusted_outputs(judged, place)) == 1:
+            ((name, answer),) = lone.items()
             unchecked.append(name)
-        if needs_answer(problem, case._replace(answer=answer)):
-            said = (one.results[place] for one in judged.solutions if one.solution.should_pass)
+        if case._replace(answer=answer).needs_answer:
+            said = (each.results[place] for each in judged.solutions if may_vouch(each.solution))
             reason = next((r.message for r in said if r.verdict.failed), "no solution gave one")
-            warnings.append(
-                f"no case was added for '{choice.closes[0]}', for lack of an answer: {reason}"
-            )
+            warn(f"no case was added for '{choice.closes[0]}', for lack of an answer: {reason}")
             continue
         still_open -= len(choice.closes)
         places.append(place)
         new.append(NewCase(choice.case.name, case.input, answer, _comment(choice.closes)))
     try:
-        saved = save_fix(problem, new)
+        saved = save_cases(problem, new, _FILE)
     except JudgeError as error:  # What the audit found is still worth showing.
-        return Closing(Fix(still_open=found, error=str(error)), warnings)
-    added = _only(judged, {place: one.name for place, one in zip(places, saved, strict=True)})
+        return Closing(Fix(still_open=found, error=str(error)))
+    added = _only(judged, {place: entry.name for place, entry in zip(places, saved, strict=True)})
     for name in dict.fromkeys(unchecked):
-        warnings.append(f"new answers come from {name} alone, which is not marked as a reference.")
-    for one in added.solutions:
-        for failure in one.surprises[:1]:
-            warnings.append(f"{one.name} gets {failure.verdict} on the new case {failure.case}.")
-    files = tuple(dict.fromkeys(one.path for one in saved))
-    return Closing(Fix(tuple(one.name for one in saved), files, still_open), warnings, added)
+        warn(f"new answers come from {name} alone, which is not marked as a reference.")
+    for outcome in added.solutions:
+        for failure in outcome.surprises[:1]:
+            warn(f"{outcome.name} gets {failure.verdict} on the new case {failure.case}.")
+    files = tuple(dict.fromkeys(entry.path for entry in saved))
+    return Closing(Fix(tuple(entry.name for entry in saved), files, still_open), added)
+
+
+def _bounded(context: Context, largest: Blob, deadline: Deadline) -> Context:
+    return context if largest.size < _LARGE_BYTES else context.until(deadline)
+
+
+def _judged(context: Context, chosen: Sequence[_Choice]) -> RunOutcome:
+    cases = tuple(c.case._replace(name=str(i), answer=None) for i, c in enumerate(chosen))
+    return run_prepared(context, context.problem.solutions, Prepared(cases, {}), every_case=False)
 
 
 def _only(judged: RunOutcome, names: dict[int, str]) -> RunOutcome:
     """The cases at these places, under these names."""
     solutions = (
-        one._replace(results=tuple(one.results[i]._replace(case=n) for i, n in names.items()))
-        for one in judged.solutions
+        each._replace(results=tuple(each.results[i]._replace(case=n) for i, n in names.items()))
+        for each in judged.solutions
     )
     cases = (judged.cases[place]._replace(name=name) for place, name in names.items())
     return judged._replace(cases=tuple(cases), solutions=tuple(solutions))
 
 
 def _for_bounds(
-    context: Context, extremes: Sequence[Extreme], probes: Probes
-) -> tuple[list[_Choice], list[str]]:
+    context: Context, extremes: Sequence[Extreme], search_cases: SearchCases, deadline: Deadline
+) -> Iterator[_Choice]:
     """The longest inputs come first, since they tend to reach other bounds too."""
     spec = context.problem.spec
     if spec is None:
-        return [], []
-    chosen: list[_Choice] = []
-    warnings = []
-    left = sorted(extremes, key=lambda one: len(one.input), reverse=True)
-    answers = {probe.input: probe.answer for probe in probes.cases}
+        return
+    left = sorted(extremes, key=lambda extreme: len(extreme.input), reverse=True)
+    answers = {case.input: case.answer for case in search_cases.cases}
 
-    def choose(case: Case) -> None:
+    def choose(case: Case) -> Iterator[_Choice]:
         case = case._replace(answer=answers.get(case.input))
         missed = unreached(spec, [case.input])
-        if closed := [one for one in left if one not in missed]:
+        if closed := [each for each in left if each not in missed]:
             # A large input may yet get no answer, so other bounds do not rest on it.
-            is_doubtful = needs_answer(context.problem, case) and not _is_small(case)
+            is_doubtful = case.needs_answer and not _is_small(case)
             closed = closed[:1] if is_doubtful else closed
-            left[:] = [one for one in left if one not in closed]
+            left[:] = [each for each in left if each not in closed]
             name = f"{'least' if closed[0].end == 'low' else 'greatest'}-{closed[0].variable}"
-            chosen.append(_Choice(case._replace(name=name), [one.text for one in closed]))
+            yield _Choice(case._replace(name=name), [each.text for each in closed])
 
-    if any((one.variable, one.end) == (spec.size, "high") for one in left):
-        for case in probes.largest:
-            choose(case)
+    if any((each.variable, each.end) == (spec.size, "high") for each in left):
+        for case in search_cases.largest:
+            yield from choose(case)
     while left:
         extreme = left[0]
-        maker = Maker.of(context.problem, ())
-        witness = context.runner.submit(_if_valid, maker, Blob(extreme.input)).result()
-        if witness := witness or _first_to_reach(spec, extreme, probes.cases):
-            choose(witness)
+        given = context.problem.new_case("a bound", Blob(extreme.input))
+        request, runner = InputRequest(case=given), _bounded(context, given.input, deadline).runner
+        made = runner.submit(make_case, request, InputRules.of(context.problem)).result()
+        if isinstance(made, Case):
+            yield from choose(made)
+        elif other := _first_to_reach(spec, extreme, search_cases.cases):
+            yield from choose(other)
         if extreme in left:
             left.remove(extreme)
-            warnings.append(
+            context.warnings.add(
                 f"no case was added for '{extreme.text}': the validator refused every input "
                 "that gets there. Write one, or tighten the input spec."
             )
-    return chosen, warnings
 
 
-def _if_valid(worker: Worker, maker: Maker, data: Blob) -> Case | None:
-    try:
-        return Case("", data, size=make_input(worker, maker, Order(SPEC, data=data))[1])
-    except BadInput:
-        return None
-
-
-def _first_to_reach(spec: Spec, extreme: Extreme, probes: Sequence[Case]) -> Case | None:
-    return next((one for one in probes if extreme not in unreached(spec, [one.input])), None)
+def _first_to_reach(spec: Spec, extreme: Extreme, search_cases: Sequence[Case]) -> Case | None:
+    return next(
+        (case for case in search_cases if extreme not in unreached(spec, [case.input])), None
+    )
 
 
 def _with_killers(
@@ -153,20 +169,24 @@ def _with_killers(
 ) -> list[_Choice]:
     """Add the counterexample that catches the most of what is left, until nothing is."""
     problem = context.problem
-    proofs = [hole.proof for hole in holes if hole.proof]
-    candidates = {case.input: case for case in [*(p.case for p in proofs), *(c for c, _ in chosen)]}
-    usable = [case for case in candidates.values() if not needs_answer(problem, case)]
+    failures = [hole.counterexample for hole in holes if hole.counterexample]
+    candidates = {
+        case.input: case for case in [*(f.case for f in failures), *(c for c, _ in chosen)]
+    }
+    usable = [case for case in candidates.values() if not case.needs_answer]
     usable.sort(key=lambda case: case.input.size)
     context.progress.begin("choosing cases", len(holes))
-    # A hole that a small case can close gets a small one, which its victim can debug.
-    trials = [
-        trial_of(problem, hole)._replace(
-            probes=[c for c in usable if _is_small(c) >= _is_small(own)]
+    # A hole that a small case can close gets a small one, which a contestant can debug.
+    checks = [
+        check_for(problem, hole, AnswerPolicy())._replace(
+            search_cases=[c for c in usable if _is_small(c) >= _is_small(failure.case)]
         )
-        for hole, (own, _) in zip(holes, proofs, strict=True)
+        for hole, failure in zip(holes, failures, strict=True)
     ]
-    found = map_until(context, deadline, _catchers, trials)
-    caught = {i: {proof.case.input, *(found[i] or ())} for i, proof in enumerate(proofs)}
+    caught = {place: {failure.case.input} for place, failure in enumerate(failures)}
+    for place, inputs in enumerate(map_until(context.runner, deadline, _catchers, checks)):
+        caught[place].update(inputs)
+        context.progress.advance()
 
     def take(data: Blob) -> list[Survivor]:
         places = [place for place, inputs in caught.items() if data in inputs]
@@ -186,12 +206,12 @@ def _is_small(case: Case) -> bool:
     return case.input.size <= _READABLE_BYTES
 
 
-def _catchers(worker: Worker, trial: Trial) -> list[Blob]:
-    """Which probes it fails twice running. A timeout would cost too much to prove."""
+def _catchers(worker: Worker, check: MutantCheck) -> list[Blob]:
+    """Which search cases it fails twice running. A timeout would cost too much to prove."""
     caught = []
-    for case in trial.probes:
+    for case in check.search_cases:
         for _ in range(2):
-            result = failure_on(worker, trial, case, Deadline.after(_QUICK_S))
+            result = failure_on(worker, check, case, Deadline(_QUICK_S))
             if result is None or result.verdict in (Verdict.JE, Verdict.SKIPPED, Verdict.TLE):
                 break
         else:
@@ -201,18 +221,14 @@ def _catchers(worker: Worker, trial: Trial) -> list[Blob]:
     return caught
 
 
-def _lone_output(judged: RunOutcome, place: int) -> tuple[str, Blob] | None:
-    """The name and output of the only correct solution to finish, if there is just one."""
-    results = (
-        (one.name, one.results[place]) for one in judged.solutions if one.solution.should_pass
-    )
-    outputs = [(n, r.output) for n, r in results if r.verdict is Verdict.UNCHECKED and r.output]
-    return outputs[0] if len(outputs) == 1 else None
+def _trusted_outputs(judged: RunOutcome, place: int) -> dict[str, Blob]:
+    runs = ((outcome.solution, outcome.results[place]) for outcome in judged.solutions)
+    return Outputs.of(judged.cases[place], runs, AnswerPolicy()).trusted
 
 
 def _title(hole: Survivor) -> str:
     if hole.mutation is None:
-        return f"{hole.solution} passes"
+        return f"{hole.solution} passes" + f" the group {hole.group}" * bool(hole.group)
     return f"{hole.solution}, line {hole.mutation.line}: {hole.mutation.change}"
 
 

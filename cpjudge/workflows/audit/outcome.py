@@ -5,25 +5,21 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cpjudge.model import Case, Problem, Program, Result
+from cpjudge.model import Problem, Program
+from cpjudge.trials.rounds import Counterexample
 from cpjudge.workflows.audit.mutators import Mutation
 
 # Only a `hole` fails the audit. `unfinished` had its search cut short; `unsearched` had no inputs.
-Standing = Literal["hole", "possibly equivalent", "undefined", "flaky", "unfinished", "unsearched"]
+SurvivorStatus = Literal[
+    "hole", "possibly equivalent", "undefined", "flaky", "unfinished", "unsearched"
+]
 
 
-class Options(NamedTuple):
+class AuditOptions(NamedTuple):
     seconds: float = 60.0
     rounds: int = 200  # Small inputs for each survivor. The same ones in every audit.
     seed: int = 0
     fix: bool = False
-
-
-class Proof(NamedTuple):
-    """A valid input, with its answer, on which a program fails."""
-
-    case: Case
-    result: Result
 
 
 class Survivor(NamedTuple):
@@ -32,11 +28,12 @@ class Survivor(NamedTuple):
     solution: str
     program: Program
     mutation: Mutation | None
-    standing: Standing
-    proof: Proof | None = None
+    status: SurvivorStatus
+    counterexample: Counterexample | None = None
+    group: str = ""  # If it passes only this group's cases.
 
 
-class Score(NamedTuple):
+class MutantCounts(NamedTuple):
     """What became of one solution's mutants."""
 
     solution: str
@@ -62,7 +59,7 @@ class Timing(NamedTuple):
 
 
 class TimeAdvice(NamedTuple):
-    suggested_s: float
+    suggested_s: float | None  # None if no limit would work, or too little was measured.
     slowest_correct: Timing
     fastest_too_slow: Timing | None
     separates: bool  # False if the present limit is known to leave too little margin.
@@ -75,13 +72,21 @@ class Fix(NamedTuple):
     still_open: int = 0
     error: str = ""  # Why the cases could not be written.
 
+    def joined(self, other: Fix) -> Fix:
+        return Fix(
+            tuple(dict.fromkeys(self.cases + other.cases)),
+            tuple(dict.fromkeys(self.files + other.files)),
+            self.still_open + other.still_open,
+            self.error or other.error,
+        )
+
 
 class AuditOutcome(NamedTuple):
     problem: Problem
     cases: int
     seconds: float
-    scores: tuple[Score, ...]
-    uncaught: tuple[Survivor, ...]  # Solutions that are expected to fail, and do not.
+    scores: tuple[MutantCounts, ...]
+    uncaught: tuple[Survivor, ...]  # Wrong solutions that pass every case, or all of a group.
     unreached: tuple[str, ...]
     advice: TimeAdvice | None
     inputs: int  # How many each survivor was tried on.
@@ -90,14 +95,17 @@ class AuditOutcome(NamedTuple):
     omissions: tuple[str, ...] = ()  # What could not be done, and why.
     fix: Fix | None = None
     interrupted: bool = False
+    gaps: tuple[str, ...] = ()  # What else it did not check, each as a clause.
 
     @property
     def survivors(self) -> list[Survivor]:
-        return [one for score in self.scores for one in score.survivors]
+        return [survivor for score in self.scores for survivor in score.survivors]
 
     @property
     def proven(self) -> list[Survivor]:
-        return [one for one in (*self.uncaught, *self.survivors) if one.proof]
+        return [
+            survivor for survivor in (*self.uncaught, *self.survivors) if survivor.counterexample
+        ]
 
     @property
     def holes(self) -> int:
@@ -106,7 +114,7 @@ class AuditOutcome(NamedTuple):
     @property
     def not_reached(self) -> int:
         """Mutants that were not run on every case, or whose search was cut short."""
-        unfinished = sum(one.standing == "unfinished" for one in self.survivors)
+        unfinished = sum(survivor.status == "unfinished" for survivor in self.survivors)
         return unfinished + sum(score.not_reached for score in self.scores)
 
     @property

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from cpjudge.execution.commands import DEBUG_FACTOR
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Job, Limits, Program
-from cpjudge.workflows.audit.clock import Deadline
+from cpjudge.trials.deadline import Deadline
 
-# Overflow is not checked: it wraps on every judge, so a case does catch it. The macro is withdrawn
-# so that the precompiled headers still fit.
-_FLAGS = ("-fsanitize=address,bounds,return", "-fno-sanitize-recover=all", "-U__SANITIZE_ADDRESS__")
-_BAD_ACCESS = re.compile(rb"ERROR: AddressSanitizer|runtime error: (?:index|execution reached)")
+# Overflow is not checked: it wraps on every judge, so a case does catch it.
+_FLAGS = ("-fsanitize=address,bounds,return", "-fno-sanitize-recover=all")
+_BAD_ACCESS = re.compile(
+    rb"ERROR: AddressSanitizer(?!: (?:ABRT|ILL))|runtime error: (?:index|execution reached)"
+)
 
 
 def passes_by_luck(

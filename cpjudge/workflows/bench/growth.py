@@ -42,7 +42,7 @@ class Point(NamedTuple):
     size: int
     times_s: tuple[float, ...]
     memory_mib: float
-    memory_is_floor: bool = False
+    memory_is_upper_bound: bool = False
     checked: bool = False
 
     @property
@@ -110,7 +110,7 @@ def fit_memory(points: Sequence[Point]) -> Fit:
     if not points:
         return Fit()
     base_mib = _base_memory_mib(points)
-    extra = [(p.size, 0 if p.memory_is_floor else p.memory_mib - base_mib) for p in points]
+    extra = [(p.size, 0 if p.memory_is_upper_bound else p.memory_mib - base_mib) for p in points]
     if pairs := _above_noise(extra, max(_NOISE_MIB, base_mib / 8)):
         return fit(pairs, least_points=3)
     return Fit(doubt="flat")
@@ -233,7 +233,7 @@ def _size_at(found: Fit, cost: float) -> float:
 
 def _base_memory_mib(points: Sequence[Point]) -> float:
     # A figure at the launcher's floor says only that the program is small.
-    return 1.0 if points[0].memory_is_floor else min(point.memory_mib for point in points)
+    return 1.0 if points[0].memory_is_upper_bound else min(point.memory_mib for point in points)
 
 
 def _above_noise(pairs: Pairs, noise: float) -> Pairs:

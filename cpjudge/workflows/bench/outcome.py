@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cpjudge.model import Problem, Result, Verdict
+from cpjudge.model import Problem
+from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.trials.generators import Generator
 from cpjudge.workflows.bench.growth import Curve
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome
+from cpjudge.workflows.run import RunOutcome
 
 
-class Options(NamedTuple):
+class BenchOptions(NamedTuple):
     seconds: float | None = None  # Builds and finding answers come on top.
     patterns: tuple[str, ...] = ()
     size: int | None = None
@@ -17,6 +19,8 @@ class Options(NamedTuple):
     scale: bool = False
     named: bool = False  # The user chose the solutions, so each one matters.
     debug: bool = False
+    shape: str | None = None
+    worst: bool = False  # Rank on every solution's worst input too, and grow each on its own.
 
 
 class Speed(NamedTuple):
@@ -33,7 +37,7 @@ class Speed(NamedTuple):
     rounds: int
     limit_share: float  # On its slowest case, with start-up.
     memory_mib: float
-    memory_is_floor: bool
+    memory_is_upper_bound: bool
     is_warm: bool
 
 
@@ -41,18 +45,11 @@ class Entry(NamedTuple):
     checked: SolutionOutcome
     speed: Speed | None  # None for a solution that failed.
     curve: Curve | None = None
+    source: str = ""  # What made the curve's inputs, in words.
 
     @property
     def name(self) -> str:
         return self.checked.name
-
-    @property
-    def first_failure(self) -> Result | None:
-        """Or why it was skipped."""
-        results = self.checked.results
-        if self.checked.verdict is Verdict.SKIPPED:
-            return results[0]
-        return next((result for result in results if result.verdict.failed), None)
 
 
 class BenchOutcome(NamedTuple):
@@ -64,9 +61,8 @@ class BenchOutcome(NamedTuple):
     size_name: str
     seconds: float
     cold_startup_s: float | None = None  # Of a real interpreter, if any solution was a warm fork.
-    source: str | None = None  # What made the inputs that are not the problem's own cases.
+    generator: Generator | None = None  # What made the inputs that are not the problem's own cases.
     bound: int | None = None  # The problem's largest size, where inputs were made.
-    scaled: bool = False
     obstacle: str = ""  # Why some size of input could not be made.
     asked_s: float | None = None
 

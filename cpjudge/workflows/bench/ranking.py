@@ -105,16 +105,16 @@ def medians_s(samples: Mapping[str, Samples]) -> dict[str, float]:
     On a machine that has a fast and a slow state, plain medians can land in different ones.
     """
     offsets: dict[int, list[float]] = {}
-    for one in samples.values():
-        logs = [math.log(max(total_s, _LEAST_S)) for total_s in one.total_s]
+    for times in samples.values():
+        logs = [math.log(max(total_s, _LEAST_S)) for total_s in times.total_s]
         level = statistics.fmean(logs)
         for number, value in enumerate(logs):
             offsets.setdefault(number, []).append(value - level)
     slowness = [math.exp(statistics.median(found)) for found in offsets.values()]
     return {
         name: statistics.median(slowness)
-        * statistics.median(own / slow for own, slow in zip(one.own_s, slowness, strict=False))
-        for name, one in samples.items()
+        * statistics.median(own / slow for own, slow in zip(times.own_s, slowness, strict=False))
+        for name, times in samples.items()
     }
 
 

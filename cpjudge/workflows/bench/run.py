@@ -1,149 +1,206 @@
-"""A whole bench: choose the cases, check, time, grow, and sum up."""
+"""A whole bench.
+
+1. Choose the cases to time. Unless the user chose them, judge the other cases first, as a run does.
+2. Check every solution on each chosen case. One that fails anywhere gets no rank.
+3. Time the others in interleaved rounds.
+4. With `--scale`, run each at growing sizes.
+"""
 
 from __future__ import annotations
 
+import math
 import statistics
-import time
 from collections.abc import Mapping, Sequence
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Case, Result, Solution, Verdict
-from cpjudge.workflows.bench import ranking, timing
-from cpjudge.workflows.bench.budget import growing_clock, ranking_clock
-from cpjudge.workflows.bench.ladder import Ladder, largest_of, usable_cases, with_answers
-from cpjudge.workflows.bench.outcome import BenchOutcome, Entry, Options, Speed
+from cpjudge.trials.answers import AnswerPolicy, answer_cases, choose_policy, warn_of_rivals
+from cpjudge.trials.cached_judge import CachedJudge
+from cpjudge.trials.cases import Prepared, usable_cases
+from cpjudge.trials.context import Context
+from cpjudge.trials.deadline import Deadline
+from cpjudge.trials.expectations import outcomes_of, overall_verdict
+from cpjudge.trials.generators import choose_generators, shape_for
+from cpjudge.workflows.bench import ranking, timing, worst_inputs
+from cpjudge.workflows.bench.budget import growing_budget, ranking_budget
+from cpjudge.workflows.bench.growth_search import search_growth
+from cpjudge.workflows.bench.inputs import SizedInputs
+from cpjudge.workflows.bench.outcome import BenchOptions, BenchOutcome, Entry, Speed
 from cpjudge.workflows.bench.ranking import Samples
-from cpjudge.workflows.bench.scaling import scale
-from cpjudge.workflows.bench.startup import Idler, cold_startup_s, idlers_for
-from cpjudge.workflows.context import Context, build_all
-from cpjudge.workflows.expectations import is_permitted, overall_verdict, shortfall
-from cpjudge.workflows.jobs import referee_programs
-from cpjudge.workflows.run import RunOutcome, SolutionOutcome, require_solutions
+from cpjudge.workflows.bench.startup import StartupBaseline, baselines_for, cold_startup_s
+from cpjudge.workflows.run import RunOutcome, mention_left_out, require_solutions, run_prepared
 
 _SIZE_IF_UNKNOWN = 10
-_LEAST_TIME_S = 1e-6  # What the system's clock resolves.
+_LEAST_TIME_S = 1e-6  # What the system's budget resolves.
 # A solution that is wrong has no growth worth knowing.
 _WORTH_GROWING = (Verdict.AC, Verdict.UNCHECKED, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RE)
 
 
-def bench(context: Context, solutions: Sequence[Solution], options: Options) -> BenchOutcome:
+def bench(context: Context, solutions: Sequence[Solution], options: BenchOptions) -> BenchOutcome:
     """The runner must be a local one. Programs run one at a time, whatever its slots."""
     problem = context.problem
     require_solutions(problem, solutions)
-    cases, ladder, is_valid = _inputs(context, options)
-    referees = referee_programs([problem.rules, *(case.rules for case in cases)])
-    build_all(context, [*(one.program for one in solutions), *referees])
-    idlers = idlers_for(context, solutions)
-    warm = next((idler for idler in idlers.values() if idler.is_warm), None)
+    policy = choose_policy(context, solutions)
+    cases, others, inputs, is_valid = _inputs(context, policy, options)
+    worst = {}
+    if options.worst:
+        worst = worst_inputs.find_worst(
+            context, policy, [*filter(_may_be_right, solutions)], options.seconds
+        )
+        cases = [*cases, *worst_inputs.cases_of(list(worst.values()))]
+    earlier = run_prepared(context, solutions, Prepared(tuple(others), {}), every_case=False)
+    failed = {each.name: each.first_failure for each in earlier.solutions if each.first_failure}
+    if not options.named:
+        mention_left_out(context)
+    prepared = Prepared(tuple(cases), {})
+    if is_valid:
+        prepared, _ = answer_cases(context, CachedJudge(context), policy, prepared)
+        context.cache.save()
+    baselines = baselines_for(context, solutions)
+    warm = next((baseline for baseline in baselines.values() if baseline.is_warm), None)
     cold_s = cold_startup_s(context, warm) if warm else None
 
-    started = time.monotonic()
-    clock = ranking_clock(context, options)
-    checked = timing.check(context, clock, solutions, cases, may_cross_check=is_valid)
-    runs, shown = checked.runs, list(checked.cases)
-    sound = [one for one in solutions if timing.is_sound(runs[one.name])]
-    timed = timing.cases_to_time(runs, checked.cases, clock.left_s)
-    samples = timing.time_rounds(context, clock, sound, timed, idlers, runs)
+    stopwatch = Deadline()
+    budget = ranking_budget(context, options)
+    unfailed = [solution for solution in solutions if solution.name not in failed]
+    checked = timing.check(context, budget, unfailed, prepared, may_cross_check=is_valid)
+    runs = checked.runs | {name: {result.case: [result]} for name, result in failed.items()}
+    failed_on = {result.case for result in failed.values()}
+    shown = [*(case for case in earlier.cases if case.name in failed_on), *checked.cases]
+    sound = [each for each in solutions if timing.is_sound(runs[each.name]) and _may_be_right(each)]
+    timed = timing.cases_to_time(runs, checked.cases, budget.left_s)
+    samples = timing.time_rounds(context, budget, sound, timed, baselines, runs)
 
-    curves = {}
-    if options.scale and ladder:
-        passed_size = min(ladder.bound or 0, max((case.size or 0 for case in timed), default=0))
+    curves, sources = {}, {}
+    if options.scale and inputs:
+        passed_size = min(inputs.bound or 0, max((case.size or 0 for case in timed), default=0))
+        own = {
+            name: worst_inputs.inputs_like(context, policy, found, cases)
+            for name, found in worst.items()
+        }
         growing = [
-            (one, passed_size if one.name in samples else 0)
-            for one in solutions
-            if _verdict(runs[one.name]) in _WORTH_GROWING
+            (own.get(each.name) or inputs, each, passed_size if each.name in samples else 0)
+            for each in solutions
+            if _verdict(runs[each.name]) in _WORTH_GROWING and _may_be_right(each)
         ]
-        clock = growing_clock(context, options, len(growing), time.monotonic() - started)
-        for climber in scale(context, clock, ladder, growing, options.debug):
-            name = climber.solution.name
-            curves[name] = climber.curve()
-            if (fault := climber.fault) and samples.pop(name, None):
+        budget = growing_budget(context, options, len(growing), stopwatch.spent_s)
+        sources = {solution.name: made.source for made, solution, _ in growing}
+        for search in search_growth(context, budget, growing, options.debug):
+            name = search.solution.name
+            curves[name] = search.curve()
+            if (fault := search.fault) and samples.pop(name, None):
                 shown += [fault[0]] * (fault[0] not in shown)
                 runs[name][fault[0].name] = [fault[1]]
 
-    nothing_ran = all(_verdict(by_case) is Verdict.SKIPPED for by_case in runs.values())
-    must_run, must_be_checked = options.named or nothing_ran, is_valid and not options.scale
-    outcomes = {
-        one.name: _outcome(one, shown, runs[one.name], is_valid, must_run, must_be_checked)
-        for one in solutions
-    }
+    results = [[_result_on(case, runs[each.name]) for case in shown] for each in solutions]
+    must_be_checked = is_valid and not options.scale
+    outcomes = {}
+    for outcome in outcomes_of(
+        solutions, results, named=options.named, must_be_checked=must_be_checked
+    ):
+        # No one promised that a solution would survive an input past the bound.
+        if not (is_valid or outcome.shortfall or outcome.verdict in (Verdict.CE, Verdict.JE)):
+            outcome = outcome._replace(as_expected=True)
+        outcomes[outcome.name] = outcome
+    warn_of_rivals(context, policy, cases, outcomes.values())
     speeds = {}
     own_s = ranking.medians_s(samples)
     for name, rank in ranking.ranks(samples).items():
         language = outcomes[name].solution.program.language
         limit_s = limits_for(language, problem.limits, options.debug).time_s
         speeds[name] = _speed(
-            rank, own_s[name], samples[name], runs[name], idlers.get(name), limit_s
+            rank, own_s[name], samples[name], runs[name], baselines.get(name), limit_s
         )
     sizes = {case.size for case in cases}
     return BenchOutcome(
-        RunOutcome(problem, tuple(shown), tuple(outcomes.values()), checked.disputes),
+        RunOutcome(
+            problem,
+            tuple(shown),
+            tuple(outcomes.values()),
+            earlier.disputes | checked.disputes,
+            tuple(context.warnings),
+        ),
         tuple(
-            Entry(outcomes[name], speeds.get(name), curves.get(name))
+            Entry(outcomes[name], speeds.get(name), curves.get(name), sources.get(name, ""))
             for name in dict.fromkeys([*speeds, *outcomes])
         ),
         tuple(case.name for case in cases),
         tuple(case.name for case in timed),
         sizes.pop() if len(sizes) == 1 else None,
         (problem.spec and problem.spec.size) or "size",
-        time.monotonic() - started,
+        stopwatch.spent_s,
         cold_s,
-        ladder.source if ladder else None,
-        ladder.bound if ladder else None,
-        options.scale,
-        ladder.obstacle if ladder else "",
+        inputs.generator if inputs else None,
+        inputs.bound if inputs else None,
+        inputs.obstacle if inputs else "",
         options.seconds,
     )
 
 
-def _inputs(context: Context, options: Options) -> tuple[Sequence[Case], Ladder | None, bool]:
-    """The cases to rank on, the ladder if one is needed, and whether the problem allows them."""
+def _inputs(
+    context: Context, policy: AnswerPolicy, options: BenchOptions
+) -> tuple[Sequence[Case], Sequence[Case], SizedInputs | None, bool]:
+    """The cases to rank on; others to check; a maker of more; and whether the first are valid."""
     size, patterns = options.size, options.patterns
-    may_make = not patterns and (size is not None or options.scale)
+    may_make = not patterns and (
+        size is not None or options.scale or options.worst or bool(options.shape)
+    )
     known = () if may_make and not context.problem.cases else usable_cases(context, patterns)
     if size is not None:
-        chosen = [case for case in known if case.size == size and not options.generator]
+        chosen = [
+            case
+            for case in known
+            if case.size == size and not options.generator and not options.shape
+        ]
+    elif options.shape:
+        chosen = []
     else:
-        chosen = list(known) if patterns or not known else largest_of(known)
+        chosen = list(known) if patterns or not known else _largest_of(known)
+    # With --size, a solution that is too slow for larger cases is still worth timing.
+    names, most = {case.name for case in chosen}, math.inf if size is None else size
+    others = [c for c in known if c.name not in names and (c.size or 0) <= most and not patterns]
     if patterns and not chosen:
-        raise JudgeError(f"no case that --case names has size {size}. Give only one of the two.")
-    if chosen and not options.scale:
-        return with_answers(context, chosen), None, True
-    ladder = Ladder(context, options.generator, usable_cases(context, ()) if patterns else known)
+        raise JudgeError(f"no case that --case names has size {size}. Give only each of the two.")
+    if (chosen or options.worst) and not options.scale:
+        return chosen, others, None, True
+    shape = None
+    if options.shape:
+        shape = shape_for(choose_generators(context.problem, ["spec"])[0], options.shape)
+    inputs = SizedInputs(
+        context, policy, options.generator, usable_cases(context, ()) if patterns else known, shape
+    )
     if chosen:
-        return with_answers(context, chosen), ladder, True
-    case = ladder.asked_case(size or ladder.bound or _SIZE_IF_UNKNOWN)
-    return [case], ladder, ladder.is_valid(case)
+        return chosen, others, inputs, True
+    case = inputs.asked_case(size or inputs.bound or _SIZE_IF_UNKNOWN)
+    return [case], others, inputs, inputs.is_valid(case)
+
+
+def _may_be_right(solution: Solution) -> bool:
+    """One that is marked as too slow may still be timed where it fits. A wrong one may not."""
+    wrong = {Verdict.WA, Verdict.RE, Verdict.CE}
+    rules = solution.expectations
+    return not (
+        solution.is_blank or any(rule.required and rule.required <= wrong for rule in rules)
+    )
 
 
 def _verdict(by_case: Mapping[str, Sequence[Result]]) -> Verdict:
     return overall_verdict([result for results in by_case.values() for result in results])
 
 
-def _outcome(
-    solution: Solution,
-    cases: Sequence[Case],
-    by_case: Mapping[str, Sequence[Result]],
-    is_valid: bool,
-    must_run: bool,
-    must_be_checked: bool,
-) -> SolutionOutcome:
-    results = []
-    for case in cases:
-        runs = by_case.get(case.name) or [Result(case.name, Verdict.SKIPPED, "not run")]
-        results.append(next((run for run in runs if run.verdict.failed), runs[0]))
-    verdict = overall_verdict(results)
-    lack = ""
-    if verdict is Verdict.SKIPPED and must_run:
-        lack = results[0].message
-    elif verdict is Verdict.UNCHECKED and must_be_checked:
-        lack = shortfall(solution, results, every_case=False)
-    permitted = all(is_permitted(solution, result) for result in results)
-    # No one promised that a solution would survive an input past the bound.
-    is_excused = not is_valid and verdict not in (Verdict.CE, Verdict.JE)
-    as_expected = (permitted or is_excused) and not lack
-    return SolutionOutcome(solution, tuple(results), verdict, as_expected, lack)
+def _result_on(case: Case, by_case: Mapping[str, Sequence[Result]]) -> Result:
+    runs = by_case.get(case.name) or [Result(case.name, Verdict.SKIPPED, "not run")]
+    return next((run for run in runs if run.verdict.failed), runs[0])
+
+
+def _largest_of(cases: Sequence[Case]) -> list[Case]:
+    """Those of the largest size; or, where inputs have no size, the longest ones."""
+    if sizes := [case.size for case in cases if case.size is not None]:
+        largest = max(sizes)
+        return [case for case in cases if case.size == largest]
+    longest = max(case.input.size for case in cases)
+    return [case for case in cases if case.input.size >= longest / 2]
 
 
 def _speed(
@@ -151,7 +208,7 @@ def _speed(
     own_s: float,
     samples: Samples,
     by_case: Mapping[str, Sequence[Result]],
-    idler: Idler | None,
+    baseline: StartupBaseline | None,
     limit_s: float,
 ) -> Speed:
     interval = ranking.median_interval(samples.own_s)
@@ -163,12 +220,12 @@ def _speed(
         (max(min(interval.low, own_s), _LEAST_TIME_S), max(interval.high, own_s, _LEAST_TIME_S)),
         interval.confidence,
         statistics.median(samples.total_s),
-        statistics.median(samples.startup_s) if idler else None,
-        bool(idler) and ranking.is_only_startup(samples),
+        statistics.median(samples.startup_s) if baseline else None,
+        bool(baseline) and ranking.is_only_startup(samples),
         samples.blur_s,
         len(samples.total_s),
         slowest_s / limit_s,
         largest.memory_mib or 0,
-        largest.memory_is_floor,
-        bool(idler and idler.is_warm),
+        largest.memory_is_upper_bound,
+        bool(baseline and baseline.is_warm),
     )

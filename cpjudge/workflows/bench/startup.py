@@ -11,45 +11,45 @@ from cpjudge.blob import Blob
 from cpjudge.execution.builds import Build, self_test_program
 from cpjudge.execution.forking import preload_for
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Language, Limits, Program, Rules, Solution, Verdict
-from cpjudge.workflows.context import Context, build_all
+from cpjudge.model import Case, Job, Language, Limits, Program, Solution, Verdict
+from cpjudge.trials.context import Context
 
 _CASE = Case("start-up", Blob(b"20 22\n"))  # For a self-test that stands in.
 _ROOMY_TIME_S = 10.0
 _COLD_RUNS = 3
 
 
-class Idler(NamedTuple):
+class StartupBaseline(NamedTuple):
     """An empty program that starts exactly as some solution does."""
 
     job: Job
     is_warm: bool
 
 
-def idlers_for(context: Context, solutions: Sequence[Solution]) -> dict[str, Idler]:
+def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, StartupBaseline]:
     """By solution. One is missing if its language has no such program that runs."""
-    builds = build_all(context, (one.program for one in solutions))
+    builds = context.build(solution.program for solution in solutions)
     programs = {
-        one.name: program
-        for one in solutions
-        if builds[one.program].state == "ready"
-        and (program := _empty_like(one.program.language, builds[one.program]))
+        solution.name: program
+        for solution in solutions
+        if builds[solution.program].state == "ready"
+        and (program := _empty_like(solution.program.language, builds[solution.program]))
     }
-    builds = build_all(context, programs.values())
+    builds = context.build(programs.values())
     jobs = {program: _job(program, context.problem.limits) for program in programs.values()}
     working = {
-        program: Idler(job, builds[program].preload is not None)
+        program: StartupBaseline(job, builds[program].preload is not None)
         for program, job in jobs.items()
         if context.runner.submit(Worker.judge, job).result().verdict is Verdict.UNCHECKED
     }
     return {name: working[program] for name, program in programs.items() if program in working}
 
 
-def cold_startup_s(context: Context, idler: Idler) -> float:
+def cold_startup_s(context: Context, baseline: StartupBaseline) -> float:
     """What a real interpreter takes to start, for a language that runs as a warm fork."""
-    language = idler.job.program.language
+    language = baseline.job.program.language
     program = _never_forked(_program(language, language.empty_program))
-    job = idler.job._replace(program=program)
+    job = baseline.job._replace(program=program)
     runs = [context.runner.submit(Worker.judge, job).result() for _ in range(_COLD_RUNS)]
     return statistics.median(run.cpu_s or 0 for run in runs)
 
@@ -77,4 +77,4 @@ def _never_forked(program: Program) -> Program:
 
 def _job(program: Program, limits: Limits) -> Job:
     # The memory limit stays, since it sets the size of a JVM's heap.
-    return Job(program, _CASE, limits._replace(time_s=_ROOMY_TIME_S), Rules(), second_chance=False)
+    return _CASE.job(program, limits._replace(time_s=_ROOMY_TIME_S), second_chance=False)

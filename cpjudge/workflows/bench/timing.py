@@ -8,22 +8,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
-from cpjudge.model import Case, Job, Result, Solution, Verdict
-from cpjudge.workflows.answers import Camp, cross_check, needs_answer, with_ruling
-from cpjudge.workflows.bench.budget import Clock
+from cpjudge.model import Case, Result, Solution, Verdict
+from cpjudge.trials.answers import Dispute, cross_check_cases
+from cpjudge.trials.cached_judge import Results
+from cpjudge.trials.cases import Prepared
+from cpjudge.trials.context import Context
+from cpjudge.workflows.bench.budget import Budget
 from cpjudge.workflows.bench.ranking import Samples
-from cpjudge.workflows.bench.startup import Idler
-from cpjudge.workflows.context import Context
+from cpjudge.workflows.bench.startup import StartupBaseline
 
 LEAST_ROUNDS = 3
 _ROUNDS_FOR_AN_INTERVAL = 6  # Worth going a little over the budget for.
 _GRACE_S = 0.5
 _WANTED_ROUNDS = 30  # Fewer cases are timed, if that is what it takes to have this many.
 _MOST_ROUNDS = 300
-_ROUNDS_FOR_A_STRAGGLER = 8
+_ROUNDS_FOR_THE_SLOWEST = 8
 _WARM_UP_UNDER_S = 0.05  # A first start adds little to a longer run.
-_CHECKING_SHARE = 0.6  # Of the budget.
-_LEAST_CHECKING_S = 1.0  # Of CPU, shared among the solutions, however small the budget.
 
 # Every run, by solution and then by case. The first on each case is the check.
 Runs = dict[str, dict[str, list[Result]]]
@@ -32,12 +32,7 @@ Runs = dict[str, dict[str, list[Result]]]
 class Checked(NamedTuple):
     cases: tuple[Case, ...]  # With the answers that cross-checking gave.
     runs: Runs
-    disputes: dict[str, tuple[Camp, ...]]
-
-
-def job_for(context: Context, solution: Solution, case: Case) -> Job:
-    problem = context.problem
-    return Job(solution.program, case, problem.limits, case.rules or problem.rules)
+    disputes: dict[str, Dispute]
 
 
 def ran_well(result: Result) -> bool:
@@ -50,34 +45,32 @@ def is_sound(by_case: Mapping[str, Sequence[Result]]) -> bool:
 
 def check(
     context: Context,
-    clock: Clock,
+    budget: Budget,
     solutions: Sequence[Solution],
-    cases: Sequence[Case],
+    prepared: Prepared,
     may_cross_check: bool,
 ) -> Checked:
-    """Run each solution on each case, until it fails or the time for checking is over."""
-    runs: Runs = {one.name: {} for one in solutions}
-    spent_s = dict.fromkeys(runs, 0.0)
-    least_s = _LEAST_CHECKING_S / len(solutions)
+    """Run each solution on each case, until it fails. Nothing is ranked on less than that."""
+    runs: Runs = {solution.name: {} for solution in solutions}
     answered = []
-    disputes: dict[str, tuple[Camp, ...]] = {}
-    for case in cases:
-        is_late = clock.left_s < clock.seconds * (1 - _CHECKING_SHARE)
-        results = {}
-        for one in solutions:
-            if not is_sound(runs[one.name]) or (is_late and spent_s[one.name] > least_s):
+    disputes: dict[str, Dispute] = {}
+    for case in prepared.cases:
+        results: Results = {name: {} for name in runs}
+        for solution in solutions:
+            name, job = solution.name, case.job(solution.program, context.problem.limits)
+            if not is_sound(runs[name]):
                 continue
-            result = clock.run(job := job_for(context, one, case))
-            if not runs[one.name] and ran_well(result) and _cpu_s(result) < _WARM_UP_UNDER_S:
-                result = clock.run(job)
-            results[one.name] = result
-            spent_s[one.name] += _cpu_s(result)
-        if may_cross_check and needs_answer(context.problem, case):
-            case, camps = _cross_checked(context, solutions, case, results)
-            disputes |= {case.name: camps} if camps else {}
+            result = prepared.failures.get(case.name) or budget.run(job)
+            if not runs[name] and ran_well(result) and _cpu_s(result) < _WARM_UP_UNDER_S:
+                result = budget.run(job)
+            results[name][case.name] = result
+        if may_cross_check and case.needs_answer:
+            agreement = cross_check_cases(context, solutions, [case], results)[case.name]
+            case = case._replace(answer=agreement.answer)
+            disputes |= {case.name: agreement.dispute} if agreement.dispute else {}
         answered.append(case)
-        for name, result in results.items():
-            runs[name][case.name] = [_slim(result)]
+        for name, own in results.items():
+            runs[name] |= {key: [_slim(result)] for key, result in own.items()}
     return Checked(tuple(answered), runs, disputes)
 
 
@@ -104,81 +97,68 @@ def cases_to_time(runs: Runs, cases: Sequence[Case], left_s: float) -> list[Case
 
 def time_rounds(
     context: Context,
-    clock: Clock,
+    budget: Budget,
     solutions: Sequence[Solution],
     cases: Sequence[Case],
-    idlers: Mapping[str, Idler],
+    baselines: Mapping[str, StartupBaseline],
     runs: Runs,
 ) -> dict[str, Samples]:
     """A sample is a solution's mean time over `cases` in one round. Each run joins `runs`."""
-    totals: dict[str, list[float]] = {one.name: [] for one in solutions}
-    startups: dict[str, list[float]] = {one.name: [] for one in solutions}
-    racing = list(solutions)
+    totals: dict[str, list[float]] = {each.name: [] for each in solutions}
+    startups: dict[str, list[float]] = {each.name: [] for each in solutions}
+    remaining = list(solutions)
     shuffler = random.Random(0)
     for done in range(1, _MOST_ROUNDS + 1):
-        left_s = clock.left_s
+        started_s = budget.spent_s
         for case in cases:
-            for one in shuffler.sample(racing, len(racing)):
-                result = _slim(clock.run(job_for(context, one, case)))
-                runs[one.name][case.name].append(result)
+            for each in shuffler.sample(remaining, len(remaining)):
+                result = _slim(budget.run(case.job(each.program, context.problem.limits)))
+                runs[each.name][case.name].append(result)
                 if not ran_well(result):
-                    racing.remove(one)
-        idle_s = _idle_times(clock, (idlers[one.name] for one in racing if one.name in idlers))
-        for name in (one.name for one in racing):
+                    remaining.remove(each)
+        startup_s = _startup_times(
+            budget, (baselines[each.name] for each in remaining if each.name in baselines)
+        )
+        for name in (each.name for each in remaining):
             totals[name].append(statistics.fmean(_cpu_s(runs[name][c.name][-1]) for c in cases))
-            startups[name].append(idle_s[idlers[name]] if name in idlers else 0.0)
-        grace_s = _GRACE_S + clock.seconds / 4 if done < _ROUNDS_FOR_AN_INTERVAL else 0
-        rounds_left = (clock.left_s + grace_s) / max(left_s - clock.left_s, 1e-6)
-        if not racing or (done >= LEAST_ROUNDS and rounds_left < 1):
+            startups[name].append(startup_s[baselines[name]] if name in baselines else 0.0)
+        grace_s = _GRACE_S + budget.seconds / 4 if done < _ROUNDS_FOR_AN_INTERVAL else 0
+        spent_s = budget.spent_s
+        rounds_left = (budget.seconds + grace_s - spent_s) / max(spent_s - started_s, 1e-6)
+        if not remaining or (done >= LEAST_ROUNDS and rounds_left < 1):
             break
-        if done >= _ROUNDS_FOR_A_STRAGGLER and done + rounds_left < _WANTED_ROUNDS:
-            racing = _without_straggler(racing, totals, startups)
+        if done >= _ROUNDS_FOR_THE_SLOWEST and done + rounds_left < _WANTED_ROUNDS:
+            remaining = _without_slowest(remaining, totals, startups)
     return {name: Samples(totals[name], startups[name]) for name in totals if is_sound(runs[name])}
 
 
-def _without_straggler(
-    racing: list[Solution], totals: Mapping[str, list[float]], startups: Mapping[str, list[float]]
+def _without_slowest(
+    remaining: list[Solution],
+    totals: Mapping[str, list[float]],
+    startups: Mapping[str, list[float]],
 ) -> list[Solution]:
     """One that is far behind in every round has its rank, and the others need its time."""
-    own_s = {one.name: Samples(totals[one.name], startups[one.name]).own_s for one in racing}
+    own_s = {each.name: Samples(totals[each.name], startups[each.name]).own_s for each in remaining}
     last = max(own_s, key=lambda name: min(own_s[name]))
     rest_s = [value for name in own_s if name != last for value in totals[name]]
-    if len(racing) > 2 and min(own_s[last]) > 2 * max(rest_s):
-        return [one for one in racing if one.name != last]
-    return racing
+    if len(remaining) > 2 and min(own_s[last]) > 2 * max(rest_s):
+        return [each for each in remaining if each.name != last]
+    return remaining
 
 
-def _idle_times(clock: Clock, idlers: Iterable[Idler]) -> dict[Idler, float]:
+def _startup_times(
+    budget: Budget, baselines: Iterable[StartupBaseline]
+) -> dict[StartupBaseline, float]:
     times_s = {}
-    for idler in dict.fromkeys(idlers):
-        if not ran_well(result := clock.run(idler.job)):
-            language = idler.job.program.language
+    for baseline in dict.fromkeys(baselines):
+        if not ran_well(result := budget.run(baseline.job)):
+            language = baseline.job.program.language
             raise JudgeError(
                 f"an empty {language.title or language.name} program got {result.verdict} "
                 f"({result.message}), so start-up cannot be measured. Run again."
             )
-        times_s[idler] = _cpu_s(result)
+        times_s[baseline] = _cpu_s(result)
     return times_s
-
-
-def _cross_checked(
-    context: Context, solutions: Sequence[Solution], case: Case, results: dict[str, Result]
-) -> tuple[Case, tuple[Camp, ...]]:
-    """The case with the answer that the solutions agree on. Updates `results`."""
-    problem = context.problem
-    trusted = {one.name for one in solutions if one.should_pass}
-    outputs = {n: r.output for n, r in results.items() if ran_well(r) and r.output is not None}
-    agreement = context.runner.submit(
-        cross_check,
-        case,
-        {name: output for name, output in outputs.items() if name in trusted},
-        {name: output for name, output in outputs.items() if name not in trusted},
-        case.rules or problem.rules,
-        problem.limits,
-    ).result()
-    for name, ruling in agreement.rulings.items():
-        results[name] = with_ruling(results[name], ruling)
-    return case._replace(answer=agreement.answer), agreement.camps
 
 
 def _slim(result: Result) -> Result:

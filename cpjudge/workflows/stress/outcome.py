@@ -2,59 +2,99 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from cpjudge.model import Case, Problem, Result, Solution, Verdict
-from cpjudge.problems.saving import Saved
-from cpjudge.workflows.answers import Camp
+from cpjudge.model import Case, Problem, Solution, Verdict
+from cpjudge.trials.generators import Generator
+from cpjudge.trials.rounds import Counterexample, Round
 
-Shrinking = Literal["finished", "out of time", "interrupted", "not tried"]
+_REPEATS_TO_SUSPECT = 10
 
 
-class Options(NamedTuple):
+class StressOptions(NamedTuple):
     seed: int = 0
-    seconds: float = 10.0  # For the search. May be infinite.
+    seconds: float | None = None  # For the search.
     rounds: int | None = None
-    shrink_seconds: float = 20.0  # For each find. With 0 it is neither repeated nor shrunk.
+    shrink_seconds: float = 20.0  # For each failure. With 0 it is neither repeated nor shrunk.
     generators: tuple[str, ...] = ()  # By default, all of them and the spec.
     max_size: int | None = None
     named: bool = False  # The user chose the solutions, so each one matters.
     given: tuple[Case, ...] = ()  # Try these in place of generated inputs.
     written_cases: bool = True  # When the search finds nothing, try the problem's own cases.
-    strategies: bool = True  # Starting Hypothesis takes most of a second.
-    references: tuple[Solution, ...] | None = None  # In place of the problem's; tightest first.
     uniform: bool = False  # Plain random testing from the spec, as a baseline.
-
-
-class Find(NamedTuple):
-    """A counterexample. A CE has no input, and a JE is the problem's fault."""
-
-    solution: Solution
-    case: Case  # With the shrunk input, its size, and its answer if one is known.
-    result: Result
-    camps: tuple[Camp, ...] = ()  # Set for a dispute, in which `solution` is just the first.
-    reference: str = ""  # Whose output the answer is; empty if solutions only agreed on it.
-    source: str = ""  # Such as "the spec" or "generator uniform".
-    round: int | None = None  # Counted from 1. None for an input that was not generated.
-    first_size: int | None = None  # Before shrinking.
-    first_bytes: int = 0
-    shrinking: Shrinking = "not tried"
-    flaky: bool = False
-    saved: Saved | None = None
+    save: bool = False
+    fail_fast: bool = False  # End at the first failure, though other solutions may have theirs.
 
     @property
-    def names(self) -> tuple[str, ...]:
-        """Every solution that it counts against."""
-        return tuple(name for camp in self.camps for name in camp.names) or (self.solution.name,)
+    def search_s(self) -> float:
+        return self.seconds or (math.inf if self.rounds else 10.0)
 
 
-class Coverage(NamedTuple):
-    rounds: int = 0
-    distinct: int = 0
-    sizes: tuple[int, int] | None = None  # The least and the greatest.
-    unchecked: int = 0  # Rounds with no answer, which could show only crashes and limits.
-    by_source: tuple[tuple[str, int], ...] = ()  # Rounds, by generator's name.
-    cases: int = 0  # Inputs that were not generated. They are not rounds.
+class Coverage:
+    """Counts what a search has played."""
+
+    def __init__(self) -> None:
+        self.by_generator: Counter[str] = Counter()  # Rounds, by name.
+        self.sizes: tuple[int, int] | None = None  # The least and the greatest.
+        self.unchecked = 0  # Rounds with no answer, which could show only crashes and limits.
+        self.cases = 0  # Inputs that were not generated. They are not rounds.
+        self.checked_cases = 0
+        self.refused = 0  # Inputs from the spec that turned out invalid. They are not rounds.
+        self.last_refusal = ""
+        self.distinct_refused: set[str] = set()
+        self.undrawable = 0
+        self._digests: defaultdict[Generator, set[int]] = defaultdict(set)
+        self._sizes_asked: defaultdict[Generator, set[int | None]] = defaultdict(set)
+
+    @property
+    def rounds(self) -> int:
+        return self.by_generator.total()
+
+    @property
+    def distinct(self) -> int:
+        return len(set().union(*self._digests.values()))
+
+    def add(self, played: Round) -> None:
+        if (generator := played.request.generator) is None:
+            self.cases += 1
+            self.checked_cases += played.checked
+            return
+        self.by_generator[generator.name] += 1
+        self._digests[generator].add(int(played.digest[:15], 16))
+        self._sizes_asked[generator].add(played.request.size)
+        self.unchecked += not played.checked
+        if played.size is not None:
+            seen = (played.size, *(self.sizes or ()))
+            self.sizes = min(seen), max(seen)
+
+    def warnings(self) -> Iterator[str]:
+        yield from self.generator_faults()
+        if self.undrawable:
+            yield f"{self.undrawable} rounds were skipped: no input that meets the spec was found."
+        if self.refused > self.by_generator["spec"]:
+            yield (
+                f"{self.refused:,} of the spec's inputs were refused, and skipped. A tighter spec "
+                "or a generator would test more."
+            )
+
+    def generator_faults(self) -> Iterator[str]:
+        for generator, digests in self._digests.items():
+            rounds, distinct = self.by_generator[generator.name], len(digests)
+            sizes = len(self._sizes_asked[generator])
+            repeats = rounds - sizes if distinct > 1 else rounds
+            is_stuck = distinct <= sizes and repeats >= _REPEATS_TO_SUSPECT
+            if not generator.takes("seed"):
+                if len(self._digests) == 1 or is_stuck:
+                    yield f"the {generator.title} has no {{seed}}, so it repeats its inputs."
+            elif is_stuck and not generator.draws_from_spec:
+                yield (
+                    f"the generator {generator.name} gave only {distinct} distinct input"
+                    f"{'s' * (distinct != 1)} in {rounds} rounds. Does it use the seed that "
+                    "it is given as an argument?"
+                )
 
 
 class StressOutcome(NamedTuple):
@@ -63,16 +103,28 @@ class StressOutcome(NamedTuple):
     seed: int
     seconds: float
     coverage: Coverage
-    finds: tuple[Find, ...]
+    counterexamples: tuple[Counterexample, ...]
     checked_against: tuple[str, ...] = ()  # References, or solutions brought in to cross-check.
     warnings: tuple[str, ...] = ()
-    shortfall: str = ""  # Why a run with no find is no evidence either.
+    shortfall: str = ""  # Why a run with no counterexample is no evidence either.
     interrupted: bool = False
+    gaps: tuple[str, ...] = ()  # What the search did not check, each as a clause.
+    guessed: bool = False  # The inputs came from a spec that was guessed from the cases.
+
+    def __repr__(self) -> str:
+        """Short, since pytest prints it for a failed assertion."""
+        found = self.shortfall or list(self.counterexamples)
+        return f"<stress, {self.rounds} rounds with seed {self.seed}: {found}>"
+
+    @property
+    def rounds(self) -> int:
+        return self.coverage.rounds
 
     @property
     def ok(self) -> bool:
-        return not (self.finds or self.shortfall or self.interrupted)
+        return not (self.counterexamples or self.shortfall or self.interrupted)
 
     @property
     def judge_failed(self) -> bool:
-        return bool(self.shortfall) or any(f.result.verdict is Verdict.JE for f in self.finds)
+        verdicts = (failure.result.verdict for failure in self.counterexamples)
+        return bool(self.shortfall) or Verdict.JE in verdicts

@@ -1,36 +1,80 @@
-"""The search for counterexamples."""
+"""The search for counterexamples.
+
+1. Build the solutions and the generators, and decide who gives the answers. With no generator and
+   no spec, guess a spec from the cases.
+2. Play the schedule's rounds until one has a failure, or the budget is spent.
+3. Shrink the failure, take its solution out, and go on for the others. A solution that was only too
+   slow stays in, since a wrong answer tells its author more. Its TLE is shrunk last.
+   An input on which the problem's own programs fail is set aside, and reported if nothing else is.
+4. If nothing failed, try the cases that are written out. Before a guess, they go first.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import itertools
 import math
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from cpjudge.model import Case, Referee, Rules, Solution, Verdict
-from cpjudge.workflows.context import Context
-from cpjudge.workflows.inputs import SPEC, BadInput, Order, Rejected, Undrawable, source_names
-from cpjudge.workflows.run import require_solutions
-from cpjudge.workflows.stress.outcome import Options, StressOutcome
-from cpjudge.workflows.stress.panel import assemble, checked_up_to
-from cpjudge.workflows.stress.reduction import Reduction
-from cpjudge.workflows.stress.rounds import Round, in_order
-from cpjudge.workflows.stress.schedule import Schedule, sizes_for
-from cpjudge.workflows.stress.tally import Tally
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError, RefereeError
+from cpjudge.input_spec import InvalidInput, literals_in
+from cpjudge.judging.worker import unbuilt
+from cpjudge.model import Case, Problem, Solution, Verdict
+from cpjudge.problems.solutions import choose_solutions
+from cpjudge.trials.accepted import AcceptedInputs, ValidInput
+from cpjudge.trials.answers import AnswerPolicy, choose_policy, warn_of_rival
+from cpjudge.trials.context import Context
+from cpjudge.trials.deadline import Deadline
+from cpjudge.trials.generators import (
+    SMALL_BYTES,
+    Generator,
+    InputRequest,
+    SpecGenerator,
+    Undrawable,
+    generators_of,
+    usable_generators,
+)
+from cpjudge.trials.guessing import generators_to_search_with
+from cpjudge.trials.inputs import InputRules, Refused, size_of
+from cpjudge.trials.rounds import Counterexample, Round, RoundSetup, play_all
+from cpjudge.trials.schedule import Schedule, sizes_for
+from cpjudge.trials.shrinking import FailureShrinker
+from cpjudge.workflows.run import mention_left_out, require_solutions
+from cpjudge.workflows.stress import evidence
+from cpjudge.workflows.stress.judge_errors import JudgeErrors
+from cpjudge.workflows.stress.outcome import Coverage, StressOptions, StressOutcome
+from cpjudge.workflows.stress.saving import saved
 
-# For solutions that the user did not name. Not a time, or the finds would depend on the cores.
-_ROUNDS_AFTER_A_FIND = 300
+# For solutions that the user did not name. Not a time, or the failures would depend on the cores.
+_ROUNDS_AFTER_A_FAILURE = 300
 _MOST_SKIPPED_IN_A_ROW = 300  # Ends a search that has no time limit.
+_MOST_CASES_TO_CHANGE = 100
+_TLE_SHRINKING_SHARE = 0.15  # Of the usual time, beside a failure that tells more.
 _CASES_SHARE = 0.1  # Of the budget, added for the problem's own cases.
 
 
-def stress(context: Context, solutions: Sequence[Solution], options: Options) -> StressOutcome:
-    """Search, and shrink what is found. Nothing is saved.
+def solutions_to_stress(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
+    """Those that are named; by default, all that are expected to pass."""
+    solutions = choose_solutions(problem, names)
+    if names or not solutions:
+        return solutions
+    if passing := tuple(solution for solution in solutions if solution.should_pass):
+        return passing
+    raise JudgeError(
+        f"no solution is expected to pass. Name the one to test: judge stress {solutions[0].name}"
+    )
 
-    The solutions need not be the problem's own, nor on disk. The same seed gives the same finds
-    on any number of cores, time allowing. Ctrl-C gives an outcome that is marked `interrupted`.
-    Raises JudgeError if there is nothing to make inputs from, or a generator is at fault.
+
+def stress(
+    context: Context, solutions: Sequence[Solution], options: StressOptions
+) -> StressOutcome:
+    """The solutions need not be the problem's own, nor on disk.
+
+    The same seed gives the same counterexamples on any number of cores, time allowing. Ctrl-C gives
+    an outcome that is marked `interrupted`. Raises JudgeError if there is nothing to make inputs
+    from, or a generator is at fault.
     """
     require_solutions(context.problem, solutions)
     search = _Search(context, solutions, options)
@@ -42,205 +86,292 @@ def stress(context: Context, solutions: Sequence[Solution], options: Options) ->
 
 
 class _Search:
-    def __init__(self, context: Context, solutions: Sequence[Solution], options: Options) -> None:
+    def __init__(
+        self, context: Context, solutions: Sequence[Solution], options: StressOptions
+    ) -> None:
         problem = context.problem
-        self.context = context
-        self.options = options
-        sources = (
-            list(problem.generators) if options.given else source_names(problem, options.generators)
+        self.context, self.options = context, options
+        self.failures: list[Counterexample] = []
+        self.gaps: list[str] = []
+        if not options.named:
+            self.gaps += mention_left_out(context)
+        self.cases = [case for case in problem.cases if isinstance(case, Case)]
+        generators = self.choose_generators()
+        self.guess = next(
+            (g.spec for g in generators if isinstance(g, SpecGenerator) and g.is_guess), None
         )
-        self.panel, self.finds, self.warnings = assemble(context, solutions, sources, options)
-        self.first_panel = self.panel
-        usable = [SPEC, *self.panel.maker.generators, *problem.strategies]
-        self.sources = [name for name in sources if name in usable]
-        if not options.strategies:
-            self.sources = [n for n in self.sources if n not in problem.strategies] or self.sources
-        self.schedule: Schedule | None = None
-        self.tally = Tally()
-        self.ordered = 0  # Rounds, and inputs that were skipped.
-        self.refusal: BadInput | None = None
-        self.started = time.monotonic()
+        # Everything is built side by side here, so the steps that follow only look builds up.
+        helpers = [program for generator in generators for program in generator.programs]
+        context.build([*(solution.program for solution in solutions), *helpers])
+        policy = AnswerPolicy()
+        if problem.rules.use_answers:
+            policy = choose_policy(context, solutions, with_witnesses=True)
+        self.setup = self.first_setup = RoundSetup(
+            InputRules.of(problem),
+            self.runnable(solutions),
+            policy._replace(any_difference_counts=True),
+            within_bounds=len(solutions) > 1 or not options.named,
+            max_size=options.max_size,
+        )
+        # One that was asked for, or is the only one, must fail aloud rather than be left out.
+        usable = [] if options.generators else usable_generators(context, generators)
+        self.generators = usable or generators
+        self.coverage = Coverage()
+        self.errors = JudgeErrors(self.coverage)
+        self.unshrunk: list[tuple[int, InputRequest, RoundSetup]] = []  # TLEs, by their place.
+        self.stopwatch = Deadline()
+
+    def choose_generators(self) -> list[Generator]:
+        problem, options = self.context.problem, self.options
+        if options.given:
+            return generators_of(problem)
+        return generators_to_search_with(self.context, options.generators)
+
+    def runnable(self, solutions: Sequence[Solution]) -> tuple[Solution, ...]:
+        """Those that are built. One that does not compile is a failure already."""
+        context = self.context
+        builds = context.build(solution.program for solution in solutions)
+        for solution in solutions:
+            name, build = solution.name, builds[solution.program]
+            if build.state == "missing" and not self.options.named:
+                context.warnings.add(f"{name} is left out: {build.message}")
+                self.gaps.append(f"{name} was left out")
+            elif build.state == "failed":
+                result = unbuilt("stress", build)
+                self.failures.append(Counterexample(solution, Case("stress", Blob()), result))
+            elif build.state != "ready":
+                raise RefereeError(f"{name} cannot be run: {build.message}", build.log)
+        ready = tuple(each for each in solutions if builds[each.program].state == "ready")
+        if not ready and not self.failures:
+            raise JudgeError(f"no solution can run: {builds[solutions[0].program].message}")
+        return ready
 
     def run(self) -> None:
-        options, problem = self.options, self.context.problem
+        options = self.options
+        cases_s = _CASES_SHARE * min(options.search_s, 60)
         if options.given:
-            return self.try_given()
-        if self.sources:
+            self.try_cases(options.given, Deadline())
+        elif self.guess:
+            self.try_cases(self.cases if options.written_cases else (), Deadline(cases_s))
             self.try_rounds()
-        if options.written_cases and not (options.generators or options.rounds or self.finds):
-            cases = [c for c in problem.cases if isinstance(c, Case) and not (c.rules or c.args)]
-            self.try_cases(cases, _CASES_SHARE * min(options.seconds, 60))
+        else:
+            self.try_rounds()
+            if options.written_cases and not (
+                options.generators or options.rounds or self.failures
+            ):
+                self.try_cases(self.cases, Deadline(cases_s))
+        for place, request, setup in self.unshrunk:
+            name = self.failures[place].solution.name
+            is_only = sum(name in failure.names for failure in self.failures) == 1
+            self.shrink(place, request, setup, 1 if is_only else _TLE_SHRINKING_SHARE)
 
     def try_rounds(self) -> None:
         context, options = self.context, self.options
-        sizes = sizes_for(context.problem, options.max_size, checked_up_to(self.panel))
-        endless = options._replace(rounds=None)  # Only the search knows which inputs were skipped.
-        self.schedule = Schedule(context.runner, context.problem, self.sources, sizes, endless)
-        last_round, left_s = options.rounds, options.seconds
+        checked_up_to = self.setup.policy.greatest_size(self.setup.solutions)
+        sizes = sizes_for(context.problem, options.max_size, checked_up_to, self.guess)
+        learns = any(each.draws_from_spec for each in self.generators) and not options.uniform
+        accepted = AcceptedInputs(self.valid_cases()) if learns else None
+        generators = [self.with_literals(each) if learns else each for each in self.generators]
+        last_round, left_s = options.rounds, options.search_s
+        schedule = Schedule(
+            context, generators, sizes, options.seed, options.uniform, accepted, left_s
+        )
+        errors, seen = self.errors, 0
         while self.has_work and left_s > 0:
-            started = time.monotonic()
-            failing = self.next_failing(self.schedule, last_round, left_s)
-            if failing is None:
-                return
-            left_s -= time.monotonic() - started  # Shrinking has a budget of its own.
-            self.settle(failing, self.played)
-            if not (options.named or options.rounds):
-                last_round = self.played + _ROUNDS_AFTER_A_FIND
+            if len(self.failures) > seen and not (options.named or options.rounds):
+                seen, last_round = (
+                    len(self.failures),
+                    self.coverage.rounds + _ROUNDS_AFTER_A_FAILURE,
+                )
+            deadline = Deadline(left_s)
+            if (failing := self.next_failing(schedule, last_round, deadline)) is None:
+                break
+            left_s = deadline.left_s  # Shrinking has a budget of its own.
+            if errors.are_too_many:
+                break
+            if failing.failures[0].reference_was_slow:
+                schedule.lower_sizes(failing)
+                continue
+            if any(failure.verdict is Verdict.TLE for failure in failing.failures):
+                schedule.prefer_small_values(failing)
+            self.settle(failing, self.coverage.rounds, schedule.passed_over)
+        if (errors.are_too_many or not self.failures) and (first := errors.take_first()):
+            self.settle(*first, schedule.passed_over)
+
+    def with_literals(self, generator: Generator) -> Generator:
+        if not isinstance(generator, SpecGenerator):
+            return generator
+        programs = (*self.setup.solutions, *self.setup.policy.references)
+        literals = literals_in(generator.spec, (each.program.text for each in programs))
+        return dataclasses.replace(generator, literals=literals)
+
+    def valid_cases(self) -> Iterator[ValidInput]:
+        short = (case.input for case in self.cases if case.input.size <= SMALL_BYTES)
+        for data in itertools.islice(short, _MOST_CASES_TO_CHANGE):
+            with contextlib.suppress(InvalidInput):
+                yield ValidInput(data, size_of(self.setup.inputs.spec or self.guess, data))
 
     def next_failing(
-        self, schedule: Schedule, last_round: int | None, seconds: float
+        self, schedule: Schedule, last_round: int | None, deadline: Deadline
     ) -> Round | None:
         """An input that is skipped is not a round, so another is made in its place."""
-        context, last = self.context, time.monotonic()
-        deadline, skipped = last + seconds, 0
-        context.progress.begin("stress", last_round - self.played if last_round else seconds)
-        while self.played != last_round and time.monotonic() < deadline:
-            wanted = last_round - self.played if last_round else None
-            orders = itertools.islice(schedule.orders(self.ordered), wanted)
-            rounds = in_order(context.runner, self.panel, orders, deadline)
+        context, coverage = self.context, self.coverage
+        shown_s, skipped, has_ended = 0.0, 0, False
+        total = last_round - coverage.rounds if last_round else deadline.seconds
+        context.progress.begin("stress", total)
+        while coverage.rounds != last_round and not (deadline.passed or has_ended):
+            has_ended = True
+            wanted = last_round - coverage.rounds if last_round else None
+            requests = itertools.islice(schedule.requests(deadline), wanted)
+            rounds = play_all(context.runner, self.setup, requests, deadline)
             with contextlib.closing(rounds):
-                for one in rounds:
-                    self.ordered += 1
-                    self.count(one)
-                    now = time.monotonic()
-                    step = bool(one.digest) if last_round else now - last
-                    context.progress.advance(step, f"{self.played:,} rounds")
-                    last, skipped = now, 0 if one.digest else skipped + 1
-                    if one.finds:
-                        return one
-                    if skipped == _MOST_SKIPPED_IN_A_ROW and seconds == math.inf:
+                for played in rounds:
+                    has_ended = False
+                    schedule.add(played)
+                    self.count(played)
+                    step = bool(played.digest) if last_round else deadline.spent_s - shown_s
+                    context.progress.advance(step, f"{coverage.rounds:,} rounds")
+                    shown_s, skipped = shown_s + step, 0 if played.digest else skipped + 1
+                    if played.failures and not self.errors.can_pass_over(played):
+                        return played
+                    if skipped == _MOST_SKIPPED_IN_A_ROW and deadline.seconds == math.inf:
                         return None
         return None
 
-    @property
-    def played(self) -> int:
-        return self.tally.rounds.total()
-
-    def try_given(self) -> None:
-        """A package's cases may each have their own rules, validators and arguments."""
-        usual = self.first_panel
-        groups: dict[tuple[Rules, tuple[Referee, ...], tuple[str, ...]], list[Case]] = {}
-        for case in self.options.given:
-            validators = usual.maker.validators if case.validators is None else case.validators
-            groups.setdefault((case.rules or usual.rules, validators, case.args), []).append(case)
-        for (rules, validators, args), cases in groups.items():
-            maker = usual.maker._replace(validators=validators)
-            self.panel = self.panel._replace(maker=maker, rules=rules, args=args)
-            self.try_cases(cases, math.inf)
-
-    def try_cases(self, cases: Sequence[Case], seconds: float) -> None:
-        in_size_order = sorted(cases, key=lambda case: case.input.size)
-        orders = [Order(_title(c), data=c.input, answer=c.answer) for c in in_size_order]
-        deadline = time.monotonic() + seconds
-        while orders and self.has_work:
-            self.context.progress.begin("cases", len(orders))
-            with contextlib.closing(
-                in_order(self.context.runner, self.panel, iter(orders[:]), deadline)
-            ) as rounds:
-                for one in rounds:
-                    del orders[0]
-                    self.count(one)
-                    self.context.progress.advance()
-                    if one.finds:
+    def try_cases(self, cases: Sequence[Case], deadline: Deadline) -> None:
+        context = self.context
+        left = [InputRequest(case=case) for case in sorted(cases, key=lambda c: c.input.size)]
+        while left and self.has_work:
+            context.progress.begin("cases", len(left))
+            rounds = play_all(context.runner, self.setup, left[:], deadline)
+            with contextlib.closing(rounds):
+                for played in rounds:
+                    del left[0]
+                    self.count(played)
+                    context.progress.advance()
+                    if played.failures:
                         break
                 else:
                     return
-            self.settle(one, None)
+            self.settle(played, None)
 
     @property
     def has_work(self) -> bool:
-        if not self.finds:
-            return bool(self.panel.solutions)
-        if any(find.result.verdict is Verdict.JE for find in self.finds):
+        if not self.failures:
+            return bool(self.setup.solutions)
+        if self.options.fail_fast or any(f.result.verdict is Verdict.JE for f in self.failures):
             return False
         # A reference that is left alone has nothing to be checked against.
-        return any(o.reference_up_to is None or not o.should_pass for o in self.panel.solutions)
+        return any(s.reference_up_to is None or not s.should_pass for s in self.setup.solutions)
 
-    def count(self, one: Round) -> None:
-        if isinstance(one.complaint, Rejected) and one.order.source == SPEC:
-            # A validator is there for what the spec cannot say, so the spec cannot know.
-            self.tally.rejected += 1
-            self.refusal = one.complaint
-        elif isinstance(one.complaint, Undrawable) and self.tally.rounds[SPEC]:
-            self.tally.undrawable += 1
-        elif one.complaint:
-            raise one.complaint
-        elif one.digest:
-            self.tally.add(one)
+    def count(self, played: Round) -> None:
+        generator, coverage = played.request.generator, self.coverage
+        if isinstance(played.bad_input, Refused):
+            coverage.refused += 1
+            coverage.distinct_refused.add(played.bad_input.digest)
+            coverage.last_refusal = str(played.bad_input)
+        elif isinstance(played.bad_input, Undrawable) and generator:
+            if not (coverage.by_generator[generator.name] or self.guess):
+                raise played.bad_input
+            coverage.undrawable += 1
+        elif played.bad_input:
+            raise played.bad_input
+        elif played.digest:
+            coverage.add(played)
+        elif played.cut is not None and played.took_s > max(1, self.options.search_s / 4):
+            doing = f"with {played.cut} still running" if played.cut else "still being made"
+            self.gaps.append(f"time ran out on an input {doing} after {played.took_s:.0f} s")
 
-    def settle(self, one: Round, number: int | None) -> None:
-        """Shrink the round's finds, and take their solutions out of the search."""
-        order = one.order
-        draws = self.schedule.draws.get((order.source, order.seed or 0)) if self.schedule else None
-        start = len(self.finds)
-        self.finds += [
-            find._replace(
-                source=order.origin,
+    def settle(self, played: Round, number: int | None, passed_over: int = 0) -> None:
+        """Shrink the round's failures, and take their solutions out of the search."""
+        start, request, setup = len(self.failures), played.request, self.setup
+        self.failures += [
+            failure._replace(
+                source=request.source,
                 round=number,
-                first_size=find.case.size,
-                first_bytes=find.case.input.size,
+                rounds_to_repeat=number and number + passed_over,
+                first_size=failure.case.size,
+                first_bytes=failure.case.input.size,
             )
-            for find in one.finds
+            for failure in played.failures
         ]
-        for place in range(start, len(self.finds)) if self.options.shrink_seconds else ():
-            reduction = Reduction(self.context, self.panel, self.finds[place], order, draws)
-            try:
-                reduction.run(self.options.shrink_seconds)
-            finally:
-                self.finds[place] = reduction.best
-        out = {name for find in self.finds for name in find.names}
+        for place, failure in enumerate(played.failures, start):
+            warn_of_rival(self.context, failure.solution, failure.result, failure.reference)
+            if failure.verdict is Verdict.TLE:
+                self.unshrunk.append((place, request, setup))
+            else:
+                self.shrink(place, request, setup)
+        failed = {name for failure in self.failures for name in failure.names}
+        wrong = {n for each in self.failures if each.verdict is not Verdict.TLE for n in each.names}
 
-        def without(group: Sequence[Solution]) -> tuple[Solution, ...]:
-            return tuple(one for one in group if one.name not in out)
+        def without(group: Sequence[Solution], names: set[str]) -> tuple[Solution, ...]:
+            return tuple(solution for solution in group if solution.name not in names)
 
         # One that has failed must not go on giving answers either.
-        self.panel = self.panel._replace(
-            solutions=without(self.panel.solutions),
-            references=without(self.panel.references),
-            witnesses=without(self.panel.witnesses),
+        policy = setup.policy._replace(
+            references=without(setup.policy.references, failed),
+            witnesses=without(setup.policy.witnesses, failed),
+        )
+        self.setup = setup._replace(
+            solutions=without(setup.solutions, wrong),
+            policy=policy,
+            known_slow=frozenset(failed - wrong),
         )
 
+    def shrink(
+        self, place: int, request: InputRequest, setup: RoundSetup, share: float = 1
+    ) -> None:
+        if self.options.shrink_seconds:
+            shrinker = FailureShrinker(
+                self.context, setup, self.failures[place], request, self.generators, may_guess=True
+            )
+            try:
+                shrinker.run(share * self.options.shrink_seconds)
+            finally:
+                self.failures[place] = shrinker.best
+
     def outcome(self) -> StressOutcome:
-        panel = self.first_panel
-        warnings = [*self.warnings, *self.tally.warnings()]
-        if self.only_references and self.is_unchecked and not self.finds:
-            warnings.append("only the reference ran, so only crashes and limits could be found.")
+        context, policy, seconds = self.context, self.first_setup.policy, self.stopwatch.spent_s
+        failures = _one_for_each_solution(self.failures)
+        failures = [saved(context, each) if self.options.save else each for each in failures]
+        facts = self.coverage, self.options, self.only_references
+        context.warnings.add(*self.coverage.warnings())
+        context.warnings.add(*self.errors.warnings())
+        if self.only_references and self.is_unchecked and not failures:
+            context.warnings.add(
+                "only the reference ran, so only crashes and limits could be found."
+            )
         return StressOutcome(
-            self.context.problem,
-            panel.solutions,
+            context.problem,
+            self.first_setup.solutions,
             self.options.seed,
-            time.monotonic() - self.started,
-            self.tally.coverage(),
-            tuple(self.finds),
-            tuple(one.name for one in (*panel.references, *panel.witnesses)),
-            tuple(warnings),
-            "" if self.finds else self.shortfall(),
+            seconds,
+            self.coverage,
+            tuple(failures),
+            tuple(solution.name for solution in (*policy.references, *policy.witnesses)),
+            tuple(context.warnings),
+            "" if failures else evidence.shortfall_of(*facts),
+            gaps=tuple(
+                dict.fromkeys([*self.gaps, *(() if failures else evidence.gaps_in(*facts))])
+            ),
+            guessed=self.guess is not None,
         )
 
     @property
     def only_references(self) -> bool:
-        return all(one.reference_up_to is not None for one in self.first_panel.solutions)
+        return all(each.reference_up_to is not None for each in self.first_setup.solutions)
 
     @property
     def is_unchecked(self) -> bool:
-        tally = self.tally
-        return not tally.checked if self.options.given else tally.unchecked == tally.rounds.total()
-
-    def shortfall(self) -> str:
-        tally = self.tally
-        if not tally.rounds and not self.options.given:
-            if self.refusal:
-                return f"the validator refused every input: {self.refusal}"
-            return "no round was played. Allow more time, or a greater --max-size."
-        if self.options.given and not tally.cases:
-            return "no input was tried. Allow a greater --max-size."
-        if self.is_unchecked and not self.only_references:
-            return (
-                "nothing was checked but crashes and limits. Mark a solution `judge: reference`, "
-                "or add a second solution to cross-check against."
-            )
-        return ""
+        return evidence.is_unchecked(self.coverage, self.options)
 
 
-def _title(case: Case) -> str:
-    return f"case {case.name}" if case.origin else case.name
+def _one_for_each_solution(failures: Sequence[Counterexample]) -> list[Counterexample]:
+    """A solution's TLE goes beside its other failure, if it has one."""
+    slow = {each.solution.name: each for each in failures if each.verdict is Verdict.TLE}
+    others = [
+        each._replace(too_slow_on=slow.pop(each.solution.name, None))
+        for each in failures
+        if each.verdict is not Verdict.TLE
+    ]
+    return [*others, *slow.values()]

@@ -4,7 +4,6 @@
 # judge: expect WA
 
 import math
-from itertools import pairwise
 
 
 def half_of_the_hull(points):
@@ -16,7 +15,7 @@ def half_of_the_hull(points):
                 break
             chain.pop()
         chain.append((x, y))
-    return sum(math.dist(a, b) for a, b in pairwise(chain))
+    return sum(map(math.dist, chain, chain[1:]))
 
 
 trees = sorted(tuple(map(float, input().split())) for _ in range(int(input())))

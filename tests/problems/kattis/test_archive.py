@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from cpjudge.errors import ProblemError
-from cpjudge.problems.kattis import archive
+from cpjudge.problems import archive
 from cpjudge.problems.load import load_problem
 from tests.problems.kattis.packages import DATA, LEGACY
 

@@ -2,8 +2,10 @@
 
 import shutil
 
-from tests.problems.kattis.packages import CURRENT, LEGACY, VERSION
-from tests.support import SUM, judge_json, require, results_of, verdicts, write
+import pytest
+
+from tests.problems.kattis.packages import CURRENT, LEGACY, VERSION, cases
+from tests.support import SUM, judge, judge_json, require, results_of, verdicts, write
 
 CHECK = """\
 import sys
@@ -49,6 +51,41 @@ def test_a_validator_with_scripts_arguments_and_an_expected_message(tmp_path):
     assert judge_json(write(tmp_path, rules))[0] == 1
 
 
+def test_a_source_whose_cases_are_yet_to_be_generated(tmp_path):
+    files = {name: text for name, text in CURRENT.items() if "secret" not in name} | {
+        "generators/generators.yaml": "test_group.yaml:\n"
+        "  output_validator_args: [float_tolerance, '0.1']\n",
+        "submissions/accepted/near.py": "print(3.01)",
+    }
+    status, document = judge_json(write(tmp_path, files))
+    assert (status, sum("bt generate" in each for each in document["warnings"])) == (0, 1)
+    status, document = judge_json(
+        write(tmp_path, cases("secret/1")), "near.py", "--case", "sample/1"
+    )
+    assert (status, any("bt generate" in each for each in document["warnings"])) == (1, False)
+
+
+def test_an_expected_message_is_found_late_in_the_feedback_even_from_the_cache(tmp_path):
+    files = {
+        "problem.yaml": VERSION + "limits: {time_limit: 5}",
+        "output_validator/check.py": CHECK.replace('"far off"', "'x' * 9000 + 'far off'"),
+        "data/test_group.yaml": "output_validator_args: ['0']",
+        "submissions/wrong_answer/zero.py": "print(0)",
+        "submissions/submissions.yaml": "wrong_answer: {message: far off}",
+    }
+    write(tmp_path, CURRENT | files)
+    assert [judge_json(tmp_path)[0] for _ in range(2)] == [0, 0]
+
+
+def test_an_input_validator_starts_among_what_its_build_made(tmp_path):
+    files = {
+        "input_validators/v/build": "#!/bin/sh\necho 42 > code",
+        "input_validators/v/run": "#!/bin/sh\nexit $(cat code)",
+        "submissions/accepted/sum.py": SUM,
+    }
+    assert judge_json(write(tmp_path, LEGACY | files))[0] == 0
+
+
 def test_an_interactive_package(tmp_path):
     play = """\
 import sys
@@ -79,3 +116,52 @@ def test_included_code_and_case_arguments(tmp_path):
     }
     status, document = judge_json(write(tmp_path, CURRENT | files))
     assert (status, list(verdicts(document).values())) == (0, ["AC", "AC"])
+
+
+@pytest.mark.parametrize(
+    ("extra", "source", "status"),
+    [
+        ({}, "print(0 // (input() == '1 2'))", 0),
+        ({}, "print(0 // (input() != '1 2'))", 1),
+        ({"data/testdata.yaml": "on_reject: continue"}, "print(0 // (input() == '1 2'))", 1),
+        ({"problem.yaml": VERSION}, "print(0 // (input() == '1 2'))", 1),
+    ],
+)
+def test_legacy_judging_ends_at_the_first_failure(tmp_path, extra, source, status):
+    write(tmp_path, LEGACY | extra | {"submissions/wrong_answer/a.py": source})
+    assert judge_json(tmp_path, "a", "--time-limit", 5)[0] == status
+
+
+def test_nothing_is_written_in_a_package(tmp_path):
+    files = {
+        "submissions/accepted/two/main.py": "import part",
+        "submissions/accepted/two/part.py": SUM,
+        "submissions/accepted/long.py": "print('x' * 10**5)",
+        "input_validators/v/main.py": "open('scratch', 'w'); exit(42)",
+    }
+    before = set(write(tmp_path, LEGACY | files).rglob("*"))
+    assert list(verdicts(judge_json(tmp_path)[1]).values()) == ["WA", "AC", "AC"]
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_the_time_limit_is_measured_on_the_cases_that_a_rule_names(tmp_path):
+    slow = """\
+import time
+small = input() == "1 2"
+while not small or time.process_time() < 0.3:
+    pass
+print(3)
+"""
+    files = {
+        "problem.yaml": VERSION + "limits: {time_resolution: 0.1}",
+        "submissions/time_limit_exceeded/slow.py": slow,
+        "submissions/submissions.yaml": "'*/slow.py': {sample: {use_for_time_limit: lower}}",
+    }
+    status, document = judge_json(write(tmp_path, CURRENT | files))
+    results = results_of(document, "time_limit_exceeded/slow.py")
+    assert (status, [result["verdict"] for result in results]) == (0, ["AC", "TLE"])
+
+
+def test_a_package_with_no_cases_is_told_where_they_go(tmp_path):
+    done = judge(write(tmp_path, {"problem.yaml": "", "submissions/accepted/a.py": SUM}))
+    assert (done.returncode, "data/secret/" in done.stderr) == (2, True)

@@ -53,7 +53,7 @@ def test_problem_yaml_may_say_nothing(load, tmp_path, text):
     [
         (
             {"problem.yaml": VERSION + "type: pass-fail multi-pass"},
-            "2: multi-pass problems are not",
+            "needs its own output validator",
         ),
         ({"problem.yaml": VERSION + "type: [submit-answer]"}, "submit-answer problems are not"),
         ({"problem.yaml": "problem_format_version: 2031-01"}, "not '2031-01'"),
@@ -73,11 +73,11 @@ def test_what_cannot_be_judged_is_refused(refusal, files, message):
 @pytest.mark.parametrize(
     ("files", "warning"),
     [
-        ({"problem.yaml": "type: scoring"}, "Scores are not computed"),
         ({"problem.yaml": "oj_metadata: 1"}, "unknown key 'oj_metadata' is ignored"),
         ({"include/c/words.txt": "", "include/c/a.h": ""}, "words.txt is not put in the working"),
         ({"static_validator/a.py": ""}, "the static validator is not run"),
-        ({"input_validators/a.ctd": "EOF"}, "a.ctd is not run: Checktestdata"),
+        ({"input_validators/a.ctd": "NONSENSE("}, "a.ctd is not run"),
+        ({"input_validators/a.viva": "<x>"}, "a.viva is not run: VIVA"),
         ({"data/testdata.yaml": "grading: custom"}, "custom graders are not run"),
         ({"output_validators/a.py": ""}, "lacks 'validation: custom'"),
         ({"data/secret/a b.in": ""}, "data/secret/a b.in is left out"),
@@ -85,13 +85,48 @@ def test_what_cannot_be_judged_is_refused(refusal, files, message):
         ({"submissions/accepted/a.hs": "main"}, "no known language: accepted/a.hs"),
         ({"submissions/other/a.py": ""}, "nothing says what to expect of other/"),
         ({"submissions/submissions.yaml": "a.py: {}"}, "'a.py' matches no submission"),
-        ({"submissions/submissions.yaml": "'*': {score: 1}"}, "scores in submissions.yaml"),
+        ({"submissions/submissions.yaml": "'*': {score: 1}"}, "this is no scoring problem"),
         (
-            {"submissions/accepted/sum.py": "#@EXPECTED_RESULTS@: TIMELIMIT"},
+            {"submissions/submissions.yaml": "accepted: {permitted: [TLE]}"},
             "the time limit is 2 s",
         ),
+        ({"submissions/accepted/sum.py": "#@EXPECTED_RESULTS@: TIMELIMIT"}, "its folder decides"),
     ],
 )
 def test_what_is_passed_over_is_named(load, files, warning):
     (found,) = load(LEGACY | files).warnings
     assert warning in found
+
+
+def test_a_rule_for_some_cases_bounds_the_time_limit_on_those(load):
+    rules = """\
+brute_force: {sample: {use_for_time_limit: lower}, secret: {use_for_time_limit: upper}}
+rejected: {secret: {permitted: [AC]}, sample: {permitted: [WA], use_for_time_limit: false}}
+"""
+    files = {"submissions/rejected/c.py": "", "submissions/submissions.yaml": rules}
+    problem = load(CURRENT | WRONG | files)
+    assert dict(problem.time_rule.only_cases) == {
+        "brute_force/b.py": "sample(?:/.*)?",
+        "rejected/c.py": "secret(?:/.*)?",
+    }
+    required = {rule.cases: rule.required for rule in problem.solutions[1].expectations}
+    assert required[("secret(?:/.*)?",)] == {"TLE"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("1_000_000", "1000000"), ("0x10", "16"), ("1_0.5", "10.5"), ("'1_0'", "1_0"), ("a_1", "a_1")],
+)
+def test_a_constant_is_the_value_that_yaml_gives(load, typed, value):
+    files = {"problem.yaml": f"{VERSION}constants: {{k: {typed}}}", "output_validator/a.c": "{{k}}"}
+    assert load(DATA | files).rules.checker.program.text == value.encode()
+
+
+@pytest.mark.parametrize(
+    ("limits", "given"),
+    [("", (60, None)), ("validation_time: 90, validation_memory: 4096", (90, 4096))],
+)
+def test_an_output_validator_gets_the_packages_limits(load, limits, given):
+    files = {"problem.yaml": f"{VERSION}limits: {{{limits}}}", "output_validator/a.py": ""}
+    checker = load(DATA | files).cases[0].rules.checker
+    assert (checker.time_s, checker.memory_mib) == given

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from cpjudge.problems.kattis.globs import glob_pattern
+from cpjudge.problems.kattis.submissions import glob_pattern
 from cpjudge.problems.solutions import choose_solutions
 from tests.problems.kattis.packages import CURRENT, LEGACY, VERSION, cases
 
@@ -75,6 +75,7 @@ def test_globs():
         "*/x.py": [0, 2],
         "a/{x.py,{y,z}.*}": [0, 1],
         "b/*": [4],
+        "{ ab , b }/{x.py, c}": [2, 4],
         "x.py": [],
     }
     for glob, indexes in expected.items():
@@ -83,10 +84,28 @@ def test_globs():
         ] == indexes
 
 
-def test_a_domjudge_comment_overrules_the_folder(load):
+def test_a_domjudge_comment_counts_outside_the_standard_folders_only(load):
     text = "// @EXPECTED_RESULTS@: WRONG-ANSWER, timelimit"
-    problem = load(LEGACY | {"submissions/wrong_answer/a.c": text})
-    assert rules(problem, "a") == [("AC TLE WA", "TLE WA")]
+    names = ["mixed/a.c", "accepted/b.c", "wrong_answer/c.c", "mixed/d/results.txt"]
+    files = {f"submissions/{name}": text for name in names} | {"submissions/mixed/d/d.c": ""}
+    problem = load(LEGACY | files)
+    assert rules(problem, "a") == rules(problem, "d") == [("AC TLE WA", "TLE WA")]
+    assert rules(problem, "b") == [("AC", "")]
+    assert rules(problem, "c") == [("AC OLE WA", "OLE WA")]
+
+
+def test_a_submission_that_cannot_be_read_costs_only_its_own_row(load):
+    files = {"submissions/accepted/two/a.py": "", "submissions/accepted/two/b.py": ""}
+    sound, broken = (solution.program for solution in load(LEGACY | files).solutions)
+    assert (sound.name, broken.name) == ("accepted/sum.py", "accepted/two")
+    assert broken.is_at_fault
+    assert "cannot tell which file starts" in broken.reason
+
+
+def test_every_submission_that_is_not_judged_is_listed(load):
+    names = ["accepted/a b.py", "accepted/b.hs", "accepted/c.c.disabled", "accepted/d.zip", "e.py"]
+    problem = load(LEGACY | {f"submissions/{name}": "x" for name in names} | {RULES: ""})
+    assert [name for name, _ in problem.left_out] == names
 
 
 def test_languages_and_entry_points(load):

@@ -96,3 +96,40 @@ def test_a_custom_validator_is_never_replaced_by_the_default(refusal, names, mes
 def test_a_binary_answer_reaches_the_validator_as_it_is(load):
     problem = load(CURRENT | {"output_validator/a.py": "", "data/sample/1.ans": b"\1\0\r\n\2"})
     assert problem.cases[0].answer.read() == b"\1\0\r\n\2"
+
+
+@pytest.mark.parametrize("name", ["a.ctd.template", "a.py.disabled", "a.disabled/a.py", "a.ctd"])
+def test_what_is_no_program_does_not_count_as_a_second_validator(load, name):
+    files = {"output_validators/check.py": "", f"output_validators/{name}": "x"}
+    problem = load(LEGACY | files | {"problem.yaml": "validation: custom"})
+    assert problem.rules.checker.program.name == "check.py"
+    assert problem.warnings == (
+        f"output_validators/{name.split('/')[0]} is not run: it is not a program.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "given", "answer"),
+    [
+        ("space_change_sensitive", b"a\r\n", b"a\r\n"),
+        ("space_change_sensitive", b"a", b"\xef\xbb\xbfa"),
+        ("", b"\1\0\r\n\2", b"5\r"),
+        ("", b"\xff\xfe\x90\x91\r\n", b"\xe9\r\n"),
+        ("", b"a\r\nb\rc", b"6\n"),
+    ],
+)
+def test_data_is_used_as_it_is(load, flags, given, answer):
+    files = {"data/sample/1.in": given, "data/sample/1.ans": answer}
+    case = load(LEGACY | files | {"problem.yaml": f"validator_flags: {flags}"}).cases[0]
+    assert (case.input.read(), case.answer.read()) == (given, answer)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\r\n"), ("utf-8-sig", ""), ("utf-16", "")]
+)
+def test_text_from_windows_is_cleaned(load, encoding, end):
+    texts = {"data/sample/1.in": "1 2", "data/sample/1.ans": "3"}
+    case = load(
+        LEGACY | {name: (text + end).encode(encoding) for name, text in texts.items()}
+    ).cases[0]
+    assert (case.input.read(), case.answer.read()) == (b"1 2\n", b"3\n")

@@ -13,10 +13,9 @@ import pytest
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.problems.load import load_problem
-from cpjudge.report.audit import closing_line
-from cpjudge.report.text import Style
-from cpjudge.workflows.audit import Options, audit
-from cpjudge.workflows.context import Context, Progress, settings_for
+from cpjudge.report.audit import audit_conclusion
+from cpjudge.trials.context import Context, Progress, settings_for
+from cpjudge.workflows.audit import AuditOptions, audit
 from tests.support import JUDGE, ROOT, SUM, SUM_CASES, judge, judge_json, require, wait_until, write
 
 QUICK = ("--rounds", 20, "--seconds", 200)
@@ -106,7 +105,7 @@ def test_a_fix_that_cannot_be_written_still_shows_the_holes(tmp_path):
     write(tmp_path, ONE_NUMBER | {"cases/saved": "in the way"})
     status, document = judge_json(tmp_path, "audit", "--fix", *QUICK)
     assert (status, len(holes(document)), document["fix"]["still_open"]) == (2, 3, 3)
-    assert "cannot add cases" in document["fix"]["error"]
+    assert "cannot save a case in" in document["fix"]["error"]
 
 
 def test_an_answer_that_correct_solutions_dispute_proves_no_hole(tmp_path):
@@ -163,8 +162,10 @@ def test_ctrl_c_keeps_the_holes_that_are_proven(tmp_path):
 
     problem = load_problem(write(tmp_path, ONE_NUMBER), sys.executable)
     with contextlib.closing(LocalRunner(settings_for(problem, cached=False), 2)) as runner:
-        outcome = audit(Context(problem, runner, Cache(None), Impatient()), Options(200, rounds=20))
-    assert closing_line(outcome, Style()).startswith("Interrupted, with 3 holes so far")
+        outcome = audit(
+            Context(problem, runner, Cache(None), Impatient()), AuditOptions(200, rounds=20)
+        )
+    assert audit_conclusion(outcome).text.startswith("Interrupted, with 3 holes so far")
 
 
 def test_a_narrowed_cpp_integer_is_a_hole(tmp_path):
@@ -284,7 +285,7 @@ def test_every_task_can_run_elsewhere(tmp_path, sandbox):
     settings = settings_for(problem, cached=False)._replace(sandbox=sandbox)
     with contextlib.closing(LocalRunner(settings, 2)) as runner:
         context = Context(problem, Remote(runner), Cache(None), Progress())
-        outcome = audit(context, Options(200, rounds=20, fix=True))
+        outcome = audit(context, AuditOptions(200, rounds=20, fix=True))
     assert (outcome.holes, len(outcome.fix.cases), outcome.fix.still_open) == (3, 2, 0)
 
 
@@ -302,3 +303,23 @@ def test_the_shipped_problems_pass_their_own_audit(name, tmp_path):
     status, document = judge_json(tmp_path, "audit", "--seconds", 800)
     assert (holes(document), document["unreached"], status) == ({}, [], 0)
     assert document["mutants"]["killed"] and not document["mutants"]["not_reached"]
+
+
+def test_every_mutant_meets_the_small_cases_before_any_meets_a_large_one(tmp_path):
+    log, large = str(tmp_path / "log"), "7 " * 60_000 + "7"
+    source = "a = input().split()\nprint(max(len(a), 1) + len(a))\n"
+    checker = (
+        f"import os, sys\nprint(os.path.getsize(sys.argv[1]), file=open({log!r}, 'a'))\n"
+        "sys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())\n"
+    )
+    files = {
+        "judge.yaml": "checker: check.py\n",
+        "check.py": checker,
+        "solutions/a.py": source,
+        "cases/c.yaml": f"- {{input: 7, output: 2}}\n- {{input: {large}, output: 120002}}\n",
+    }
+    document = judge_json(write(tmp_path, files), "audit", "-j", 1)[1]
+    sizes = [int(size) for size in (tmp_path / "log").read_text().split()][2:]
+    first_large = next(place for place, size in enumerate(sizes) if size > 2)
+    assert document["mutants"]["not_reached"] == 0
+    assert first_large > document["mutants"]["total"] >= 4

@@ -9,19 +9,19 @@ from cpjudge.execution.builds import Settings, self_test_program
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.model import Limits, Solution
-from cpjudge.workflows.bench.startup import idlers_for
-from cpjudge.workflows.context import Context, Progress
+from cpjudge.trials.context import Context, Progress
+from cpjudge.workflows.bench.startup import baselines_for
 from tests.support import require
 
 LANGUAGES = {language.name: language for language in built_in_languages()}
 SLOW_TO_BUILD = ("kotlin", "go", "rust")
 
 
-def idler(language):
+def baseline(language):
     solution = Solution(self_test_program(language))
     with contextlib.closing(LocalRunner(Settings(), 1)) as runner:
         context = Context(SimpleNamespace(limits=Limits()), runner, None, Progress())
-        return idlers_for(context, [solution]).get(solution.name)
+        return baselines_for(context, [solution]).get(solution.name)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def idler(language):
 def test_the_empty_program_runs(name):
     language = LANGUAGES[name]
     require(*filter(None, (language.compiler, language.interpreter)))
-    assert idler(language).job.program.text != language.self_test.encode()
+    assert baseline(language).job.program.text != language.self_test.encode()
 
 
 @pytest.mark.parametrize(
@@ -38,5 +38,5 @@ def test_the_empty_program_runs(name):
     [("import heapq\n", True, b"import heapq\n"), ("import inspect\n", False, b"pass")],
 )
 def test_python_is_forked_exactly_when_the_solution_is(text, is_warm, empty):
-    found = idler(LANGUAGES["python"]._replace(self_test=text))
+    found = baseline(LANGUAGES["python"]._replace(self_test=text))
     assert (found.is_warm, found.job.program.text) == (is_warm, empty)

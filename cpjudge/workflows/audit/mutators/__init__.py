@@ -13,7 +13,7 @@ from typing import NamedTuple, get_args
 
 from cpjudge.model import Program
 from cpjudge.workflows.audit.mutators import c, python
-from cpjudge.workflows.audit.mutators.edits import Edit, Kind, Slip, edited
+from cpjudge.workflows.audit.mutators.edits import Edit, Kind, MutationSite, edited
 
 FAMILIES = ("python", "c")
 _LONGEST_QUOTE = 30
@@ -40,11 +40,16 @@ def mutations_of(program: Program, leave: Collection[bytes] = ()) -> list[Mutati
         is_module = is_python and name.endswith(".py") and name not in program.borrowed
         if (name in program.sources or is_module) and data not in leave:
             text = data.decode(_encoding(program, data), "surrogateescape")
-            for mutation in _distinct(name, text, (python if is_python else c).slips_in(text)):
+            for mutation in _distinct(name, text, (python if is_python else c).sites_in(text)):
                 by_kind[mutation.kind].append(mutation)
     for group in by_kind.values():
         Random(0).shuffle(group)
-    return [one for turn in itertools.zip_longest(*by_kind.values()) for one in turn if one]
+    return [
+        mutation
+        for turn in itertools.zip_longest(*by_kind.values())
+        for mutation in turn
+        if mutation
+    ]
 
 
 def mutant_of(program: Program, mutation: Mutation) -> Program | None:
@@ -67,14 +72,14 @@ def _encoding(program: Program, data: bytes) -> str:
     return "utf-8"
 
 
-def _distinct(name: str, text: str, slips: Iterator[Slip]) -> Iterator[Mutation]:
+def _distinct(name: str, text: str, sites: Iterator[MutationSite]) -> Iterator[Mutation]:
     seen = {hash(text)}
-    for slip in slips:
-        edits = slip.real or (slip.edit,)
+    for site in sites:
+        edits = site.real or (site.edit,)
         if (result := hash(edited(text, edits))) in seen:
             continue
         seen.add(result)
-        start, end, new = slip.edit
+        start, end, new = site.edit
         first = text.rfind("\n", 0, start) + 1
         last = text.find("\n", end) % (len(text) + 1)
         old = text[start:end]
@@ -83,8 +88,8 @@ def _distinct(name: str, text: str, slips: Iterator[Slip]) -> Iterator[Mutation]
             name,
             text.count("\n", 0, start) + 1,
             start - first + 1,
-            slip.kind,
-            slip.change or said,
+            site.kind,
+            site.change or said,
             _one_line(text[first:last]),
             _one_line(text[first:start] + new + text[end:last]),
             edits,

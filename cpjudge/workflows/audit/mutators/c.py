@@ -12,7 +12,7 @@ from cpjudge.workflows.audit.mutators.edits import (
     OPERATORS,
     Edit,
     Kind,
-    Slip,
+    MutationSite,
     near_misses,
 )
 
@@ -47,7 +47,7 @@ _START = re.compile(r"\w+\[0\]|-.+|\w+_MIN")
 _POWER_OF_TEN = re.compile(r"(\d+)[eE]\+?(\d{1,2})")
 
 
-def slips_in(text: str) -> Iterator[Slip]:
+def sites_in(text: str) -> Iterator[MutationSite]:
     code = Code(text)
     ignored = set(_plumbing(code))
     yield from narrowings(code)
@@ -59,14 +59,14 @@ def slips_in(text: str) -> Iterator[Slip]:
         words = {code.at(index) for index in range(first, last)}
         if first not in ignored and not words & _READERS:
             edit = Edit(code.tokens[first].start, code.tokens[last].end, "{}")
-            yield Slip("statement", edit, "drop the statement")
+            yield MutationSite("statement", edit, "drop the statement")
 
 
-def _at_token(code: Code, index: int) -> Iterator[Slip]:
+def _at_token(code: Code, index: int) -> Iterator[MutationSite]:
     kind, text, start, end = code.tokens[index]
 
-    def becomes(role: Kind, new: str) -> Slip:
-        return Slip(role, Edit(start, end, new))
+    def becomes(role: Kind, new: str) -> MutationSite:
+        return MutationSite(role, Edit(start, end, new))
 
     is_binary = kind == "sign" and code.ends_operand(index - 1)
     if kind == "number":
@@ -78,11 +78,11 @@ def _at_token(code: Code, index: int) -> Iterator[Slip]:
         yield from (becomes("comparison", new) for new in COMPARISONS[text][: 1 if in_loop else 2])
         if in_loop and text == "<" and code.at(index + 2) == ";":
             bound = code.tokens[index + 1]
-            yield Slip("bound", Edit(bound.start, bound.end, f"{bound.text} - 1"))
+            yield MutationSite("bound", Edit(bound.start, bound.end, f"{bound.text} - 1"))
     elif text.removesuffix("=") in OPERATORS and is_binary:
         yield becomes("operator", OPERATORS[text[0]] + text[1:])
         if text == "%" and code.at(index + 2) in (";", ")", ","):
-            yield Slip(
+            yield MutationSite(
                 "operator", Edit(start, code.tokens[index + 1].end, ""), "drop the remainder"
             )
     elif text in ("-", "!"):
@@ -92,14 +92,14 @@ def _at_token(code: Code, index: int) -> Iterator[Slip]:
         yield from _one_sided(code, index) if text in ("min", "max") else ()
     elif text in ("abs", "llabs", "fabs") and code.at(index + 1) == "(":
         first = code.tokens[index - 2].start if code.at(index - 1) == "::" else start
-        yield Slip("call", Edit(first, end, ""))
+        yield MutationSite("call", Edit(first, end, ""))
     elif text == "while" and code.at(code.partner.get(index + 1, index) + 1) != ";":
         yield becomes("statement", "if")
     elif text in _SWAPS and not _is_loop_step(code, index):
         yield becomes(*_SWAPS[text])
 
 
-def _one_sided(code: Code, index: int) -> Iterator[Slip]:
+def _one_sided(code: Code, index: int) -> Iterator[MutationSite]:
     """`max(a, b)` as `(a)`, and as `(b)`."""
     comma, closer = code.find(index + 2, (",",)), code.partner.get(index + 1)
     if code.at(index + 1) == "(" and code.at(comma) == "," and closer:
@@ -107,16 +107,16 @@ def _one_sided(code: Code, index: int) -> Iterator[Slip]:
         for first, last in ((index + 2, comma - 1), (comma + 1, closer - 1)):
             kept = code.text[code.tokens[first].start : code.tokens[last].end]
             edit = Edit(start, code.tokens[closer].end, f"({kept})")
-            yield Slip("call", edit, f"forget one side of '{code.at(index)}'")
+            yield MutationSite("call", edit, f"forget one side of '{code.at(index)}'")
 
 
-def _starts_from_zero(code: Code, index: int) -> Iterator[Slip]:
+def _starts_from_zero(code: Code, index: int) -> Iterator[MutationSite]:
     """A running best that is declared with 0, and not with the first value or a very low one."""
     if code.at(index) == "=" and (code.is_type(index - 2) or code.at(index - 2) == ","):
         end = code.find(index, (",", ";"))
         if _START.fullmatch("".join(map(code.at, range(index + 1, end)))):
             edit = Edit(code.tokens[index + 1].start, code.tokens[end - 1].end, "0")
-            yield Slip("constant", edit)
+            yield MutationSite("constant", edit)
 
 
 def _other_numbers(code: Code, index: int) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from cpjudge.workflows.audit.mutators.c_tokens import END_OF_MACRO, Code
-from cpjudge.workflows.audit.mutators.edits import Edit, Slip
+from cpjudge.workflows.audit.mutators.edits import Edit, MutationSite
 
 _NARROWER = {"int64_t": "int32_t", "uint64_t": "uint32_t"}
 _WIDE_SUFFIX = re.compile(r"(\d{1,9}[uU]?)(?:LL|ll|L|l)")
@@ -14,7 +14,7 @@ _WIDE_FORMAT = re.compile(r"(%[-+ 0-9]*)(?:ll|l|I64)([dui])")
 _CONVERSION = re.compile(r"%%|%[-+ #0-9.]*(ll[dui])?")
 
 
-def narrowings(code: Code) -> Iterator[Slip]:
+def narrowings(code: Code) -> Iterator[MutationSite]:
     """Formats are kept right, since a mismatch would test `printf` and not the cases."""
     wide = dict(_wide_types(code))
     defined = {_alias_at(code, index): index for index in wide}
@@ -30,11 +30,13 @@ def narrowings(code: Code) -> Iterator[Slip]:
     if len(singles) > 1 or len(singles) < len(wide) or scanned:
         everywhere = (*wide.values(), *_narrow_formats(code))
         for first in list(wide.values())[:1]:
-            yield Slip("narrowing", first, "keep every 64-bit integer in 32 bits", everywhere)
+            yield MutationSite(
+                "narrowing", first, "keep every 64-bit integer in 32 bits", everywhere
+            )
     for index, edit in singles.items():
         declared = {code.at(i) for i in range(index, code.find(index, (";", "{")))}
         if not declared & scanned:
-            yield Slip("narrowing", edit, real=(edit, *casts))
+            yield MutationSite("narrowing", edit, real=(edit, *casts))
 
 
 def _wide_types(code: Code) -> Iterator[tuple[int, Edit]]:

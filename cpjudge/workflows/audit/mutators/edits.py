@@ -29,7 +29,7 @@ class Edit(NamedTuple):
     text: str
 
 
-class Slip(NamedTuple):
+class MutationSite(NamedTuple):
     kind: Kind
     edit: Edit
     change: str = ""  # By default, the old text and the new.

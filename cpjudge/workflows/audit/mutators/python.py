@@ -13,7 +13,7 @@ from cpjudge.workflows.audit.mutators.edits import (
     OPERATORS,
     Edit,
     Kind,
-    Slip,
+    MutationSite,
     near_misses,
 )
 
@@ -51,7 +51,7 @@ def parse(text: str) -> ast.Module | None:
         return None
 
 
-def slips_in(text: str) -> Iterator[Slip]:
+def sites_in(text: str) -> Iterator[MutationSite]:
     tree = parse(text)
     source = _Source(text)
     todo: list[tuple[ast.AST, ast.AST]] = [(tree, tree)] if tree else []
@@ -85,13 +85,15 @@ class _Source:
         start, end = self.span(node)
         return self.text[start:end]
 
-    def replace(self, kind: Kind, node: ast.expr | ast.stmt, new: str, change: str = "") -> Slip:
-        return Slip(kind, Edit(*self.span(node), new), change)
+    def replace(
+        self, kind: Kind, node: ast.expr | ast.stmt, new: str, change: str = ""
+    ) -> MutationSite:
+        return MutationSite(kind, Edit(*self.span(node), new), change)
 
     def symbol(self, left: ast.expr, right: ast.expr) -> Edit:
         """The operator between two operands, past any brackets and comments."""
         found = _SYMBOL.finditer(self.text, self.span(left)[1], self.span(right)[0])
-        symbols = (Edit(*one.span(), " ".join(one[1].split())) for one in found if one[1])
+        symbols = (Edit(*match.span(), " ".join(match[1].split())) for match in found if match[1])
         return next(symbols, Edit(0, 0, ""))
 
     def knows_place_of(self, node: ast.AST) -> bool:
@@ -126,7 +128,7 @@ def _is_beside_the_point(node: ast.AST) -> bool:
     return False
 
 
-def _in_statement(source: _Source, node: ast.stmt, bound: set[str]) -> Iterator[Slip]:
+def _in_statement(source: _Source, node: ast.stmt, bound: set[str]) -> Iterator[MutationSite]:
     match node:
         case ast.Break():
             yield source.replace("statement", node, "continue")
@@ -134,11 +136,11 @@ def _in_statement(source: _Source, node: ast.stmt, bound: set[str]) -> Iterator[
             yield source.replace("statement", node, "break")
         case ast.While(test, orelse=[]) if not isinstance(test, ast.Constant):
             start = source.span(node)[0]
-            yield Slip("statement", Edit(start, start + len("while"), "if"))
+            yield MutationSite("statement", Edit(start, start + len("while"), "if"))
         case ast.AugAssign(target, _, value):
             at = source.symbol(target, value)
             if new := _OPERATORS.get(at.text[:-1]):
-                yield Slip("operator", at._replace(text=f"{new}="))
+                yield MutationSite("operator", at._replace(text=f"{new}="))
         case ast.Assign([ast.Name(name)], value) if name not in bound and _is_a_start(value):
             yield source.replace("constant", value, "0")
     if _can_be_forgotten(node, bound):
@@ -153,15 +155,15 @@ def _is_a_start(value: ast.expr) -> bool:
     return ast.unparse(value).startswith("-")
 
 
-def _out_of_order(source: _Source, loop: ast.stmt) -> Iterator[Slip]:
+def _out_of_order(source: _Source, loop: ast.stmt) -> Iterator[MutationSite]:
     """In a loop, a variable changed before the statement that uses it, rather than after."""
     body = loop.body if isinstance(loop, ast.For | ast.While) else []
     for first, second in itertools.pairwise(body):
-        used = {one.id for one in ast.walk(first) if isinstance(one, ast.Name)}
+        used = {part.id for part in ast.walk(first) if isinstance(part, ast.Name)}
         if _changed_by(second) in used and not isinstance(first, ast.For | ast.While):
             (start, middle), (later, end) = source.span(first), source.span(second)
             swapped = source.of(second) + source.text[middle:later] + source.of(first)
-            yield Slip("statement", Edit(start, end, swapped), "swap two statements")
+            yield MutationSite("statement", Edit(start, end, swapped), "swap two statements")
 
 
 def _changed_by(node: ast.stmt) -> str:
@@ -186,16 +188,18 @@ def _can_be_forgotten(node: ast.stmt, bound: set[str]) -> bool:
     return isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Delete | ast.Return)
 
 
-def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator[Slip]:
+def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator[MutationSite]:
     match node:
         case ast.Compare(left, _, others):
             for pair in itertools.pairwise([left, *others]):
                 at = source.symbol(*pair)
                 for new in _COMPARISONS.get(at.text, ()):
-                    yield Slip("comparison", at._replace(text=new))
+                    yield MutationSite("comparison", at._replace(text=new))
         case ast.BoolOp(operator, values):
             at = source.symbol(values[0], values[1])
-            yield Slip("logic", at._replace(text="or" if isinstance(operator, ast.And) else "and"))
+            yield MutationSite(
+                "logic", at._replace(text="or" if isinstance(operator, ast.And) else "and")
+            )
             for value in values:
                 neutral = str(isinstance(operator, ast.And))
                 yield source.replace("logic", value, neutral, "drop this part of the condition")
@@ -204,7 +208,7 @@ def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator
             sign = re.match(r"not\s*|-", source.of(node))
             if sign:
                 kind: Kind = "operator" if sign[0] == "-" else "logic"
-                yield Slip(kind, Edit(start, start + sign.end(), ""))
+                yield MutationSite(kind, Edit(start, start + sign.end(), ""))
         case ast.BinOp():
             yield from _in_arithmetic(source, node)
         case ast.Constant(bool() as value):
@@ -220,24 +224,26 @@ def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator
             yield from _in_call(source, node)
 
 
-def _in_arithmetic(source: _Source, node: ast.BinOp) -> Iterator[Slip]:
+def _in_arithmetic(source: _Source, node: ast.BinOp) -> Iterator[MutationSite]:
     at = source.symbol(node.left, node.right)
     if isinstance(node.left, ast.List | ast.JoinedStr) or _is_text(node.left):
         return  # Repeating a list or formatting a string has no near neighbour.
     if new := _OPERATORS.get(at.text):
-        yield Slip("operator", at._replace(text=new))
+        yield MutationSite("operator", at._replace(text=new))
     if at.text == "%":
-        yield Slip("operator", Edit(at.start, source.span(node)[1], ""), "drop the remainder")
+        yield MutationSite(
+            "operator", Edit(at.start, source.span(node)[1], ""), "drop the remainder"
+        )
         if isinstance(node.left, ast.BinOp):
             yield _in_32_bits(source, node.left)
 
 
-def _in_call(source: _Source, node: ast.Call) -> Iterator[Slip]:
+def _in_call(source: _Source, node: ast.Call) -> Iterator[MutationSite]:
     name = _name_of(node.func)
     end = source.span(node.func)[1]
     if name in _CALLS or name == "abs":
-        yield Slip("call", Edit(end - len(name), end, _CALLS.get(name, "")))
-    values = [one for one in node.args if not isinstance(one, ast.Starred | ast.GeneratorExp)]
+        yield MutationSite("call", Edit(end - len(name), end, _CALLS.get(name, "")))
+    values = [part for part in node.args if not isinstance(part, ast.Starred | ast.GeneratorExp)]
     if name in ("min", "max") and len(values) == len(node.args) == 2 and not node.keywords:
         for kept in values:
             text = source.of(kept) if isinstance(kept, _BINDS_TIGHTLY) else f"({source.of(kept)})"
@@ -246,10 +252,10 @@ def _in_call(source: _Source, node: ast.Call) -> Iterator[Slip]:
         yield from _off_by_one(source, values[:2])
     elif name == "print":
         words = ast.Constant | ast.JoinedStr | ast.IfExp
-        yield from (_in_32_bits(source, one) for one in values if not isinstance(one, words))
+        yield from (_in_32_bits(source, part) for part in values if not isinstance(part, words))
 
 
-def _off_by_one(source: _Source, ends: list[ast.expr]) -> Iterator[Slip]:
+def _off_by_one(source: _Source, ends: list[ast.expr]) -> Iterator[MutationSite]:
     for end in ends:
         last = end.right if isinstance(end, ast.BinOp) else getattr(end, "operand", end)
         is_scaled = isinstance(end, ast.BinOp) and not isinstance(end.op, ast.Add | ast.Sub)
@@ -261,11 +267,11 @@ def _off_by_one(source: _Source, ends: list[ast.expr]) -> Iterator[Slip]:
         yield from (source.replace("bound", end, f"{whole} {sign} 1") for sign in "-+")
 
 
-def _in_32_bits(source: _Source, node: ast.expr) -> Slip:
+def _in_32_bits(source: _Source, node: ast.expr) -> MutationSite:
     start, end = source.span(node)
     shown = Edit(start, end, f"int32({source.of(node)})")
     real = shown._replace(text=f"{_WRAP}({source.of(node)})")
-    return Slip("narrowing", shown, "keep the value in 32 bits", (real,))
+    return MutationSite("narrowing", shown, "keep the value in 32 bits", (real,))
 
 
 def _is_text(node: ast.expr) -> bool:

@@ -1,0 +1,51 @@
+"""`judge export`: write the problem out, with every input and answer."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import os
+import re
+from pathlib import Path
+
+from cpjudge.cli import options
+from cpjudge.cli.output import text_stream, write_reports
+from cpjudge.cli.session import open_problem, open_session
+from cpjudge.errors import shown_path
+from cpjudge.export.writing import is_archive
+from cpjudge.model import MIB
+from cpjudge.report.text import safe
+from cpjudge.workflows.export import export, require_room
+
+EXAMPLES = """\
+  judge export ../coins                      a Kattis package
+  judge export coins.zip                     the same, to upload to DOMjudge
+  judge export ../tests --to files           01.in, 01.ans and so on
+  judge export sum.zip -C 'sum-3$linux.zip'  from Polygon to DOMjudge"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("destination", metavar="DIR", help="a new or empty folder, or a new .zip file")
+    add("--to", choices=("kattis", "files"), default="kattis", help="the layout (default: kattis)")
+    options.add_case_options(parser)
+    options.add_problem_options(parser)
+    options.add_report_options(parser, "json")
+
+
+def execute(args: argparse.Namespace) -> int:
+    problem, destination = open_problem(args), Path(os.path.abspath(args.destination))
+    require_room(problem, destination)
+    if args.to == "files":  # They hold no limit, so none need be measured.
+        problem = dataclasses.replace(problem, time_rule=None)
+    with open_session(args, problem) as context:
+        exported = export(context, destination, args.to, problem.time_rule)
+        is_misnamed = not (is_archive(destination) or re.fullmatch("[a-z0-9]+", destination.name))
+        if args.to == "kattis" and is_misnamed:
+            context.warnings.add("verifyproblem takes only a folder named with a-z and 0-9.")
+    size = f"{exported.bytes / MIB:,.1f} MiB"
+    summary = f"Wrote {exported.cases:,} case{'s' * (exported.cases != 1)} ({size})"
+    print(f"{summary} to {safe(shown_path(destination))}", file=text_stream(args))
+    facts = {"path": str(destination), "to": args.to, "warnings": list(context.warnings)}
+    write_reports(args, json=lambda: {"format": 1, "ok": True} | facts | exported._asdict())
+    return 0

@@ -1,0 +1,173 @@
+"""What the files on a command line say about the problem.
+
+1. `find_format` chooses the problem, and where its cases come from.
+2. `guess_roles` tells `judge stress` which of its files are the generator and the reference.
+3. `with_named_programs` adds `--reference` and `--generator` to the problem.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from cpjudge.cli import COMMANDS
+from cpjudge.errors import JudgeError, did_you_mean, listed
+from cpjudge.execution.languages import language_of
+from cpjudge.model import Problem
+from cpjudge.problems.directives import seems_a_reference
+from cpjudge.problems.format import Format
+from cpjudge.problems.load import find_problem, format_of
+from cpjudge.problems.native.format import NativeFormat, with_generator_at
+from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.programs import first_bytes, program_paths
+from cpjudge.problems.solutions import sources_beside, sources_called, with_reference
+from cpjudge.report.text import safe
+
+_GENERATOR = re.compile(r"(?i)gen")
+_REFERENCE = re.compile(r"(?i)brute|naive|slow|ref")
+_CHECKER = re.compile(r"(?i)check|interact|valid")
+_SURELY_A_GENERATOR = re.compile(r"(?i)gen(erator|erate)?(?![a-z])")
+
+
+def find_format(args: argparse.Namespace) -> Format:
+    """The problem is `-C DIR`, else the nearest at or above the current folder, else judge.py's,
+    else the nearest at or above the first named file, else that file's own folder.
+    """
+    sources = _named_files(args)
+    tests = getattr(args, "tests", None)
+    root = args.folder or find_problem(Path.cwd())
+    if not root and args.home and not (sources and _brings_its_own_problem(args)):
+        return _with_tests(format_of(args.home), tests)
+    if not root and getattr(args, "input", None) and not _brings_its_own_problem(args):
+        root = Path.cwd()  # One input needs no problem.
+    root = root or (find_problem(sources[0].parent) if sources else None)
+    if not (root or sources) and (names := getattr(args, "solutions", [])):
+        hint = did_you_mean(names[0], [*sources_beside(names[0], personal_languages()), *COMMANDS])
+        raise JudgeError(f"there is no file or command called '{names[0]}'.{hint}")
+    if not (root or sources):
+        raise JudgeError(
+            "there is no problem in this folder or above it. Judge a file on the samples beside "
+            "it with: judge FILE. Or name a problem with -C DIR, or start one with: judge init DIR"
+        )
+    found = format_of(root or sources[0].parent)
+    if isinstance(found, NativeFormat) and not tests and not (root and found.is_set_up):
+        from cpjudge.problems.loose.format import LooseFormat
+
+        loose = LooseFormat(found.root, tuple(sorted(sources, key=_has_a_role)))
+        found = loose if not root or loose.detect() else found
+    return _with_tests(found, tests)
+
+
+def guess_roles(args: argparse.Namespace, problem: Problem) -> None:
+    """Move files such as `gen.py` and `brute.cpp` from `args.solutions` to their own options.
+
+    A problem that has programs or an input spec of its own is left as it is.
+    """
+    if problem.solutions or problem.generators or problem.strategies or problem.spec:
+        return
+    taken = []
+    for role, pattern in {"generator": _GENERATOR, "reference": _REFERENCE}.items():
+        names = [name for name in args.solutions if pattern.match(os.path.basename(name))]
+        if getattr(args, role) or not names or len(args.solutions) == 1:
+            continue
+        if len(names) > 1:
+            raise JudgeError(f"the {role} could be {' or '.join(names)}. Say which: --{role} FILE")
+        if (path := _file_called(names[0], args)) is None:
+            continue
+        taken.append(f"{names[0]} as the {role}")
+        if role == "generator":
+            args.generator = [shlex.quote(os.path.relpath(path))]
+        elif path.is_file() and seems_a_reference(first_bytes(path)):
+            continue  # Its own directive may bound the size, which the option would not.
+        else:
+            args.reference = names[0]
+        args.solutions.remove(names[0])
+    if taken:
+        print(safe(f"Taking {' and '.join(taken)}."), file=sys.stderr)
+
+
+def with_named_programs(problem: Problem, args: argparse.Namespace) -> Problem:
+    for path in _generator_paths(args):
+        problem = with_generator_at(problem, path)
+    reference = getattr(args, "reference", None)
+    return with_reference(problem, reference) if reference else problem
+
+
+def other_named_paths(args: argparse.Namespace) -> list[Path]:
+    """The files that the options name, beyond the solutions and the cases."""
+    reference = _file_called(getattr(args, "reference", None) or "", args)
+    return [*filter(None, [reference]), *_generator_paths(args)]
+
+
+def only_source(args: argparse.Namespace) -> list[str]:
+    """The loose file that a command which names none must be about. In a problem there is none."""
+    root = args.folder or find_problem(Path.cwd())
+    if args.home and not (root or args.tests):
+        return []
+    found = format_of(root or Path.cwd())
+    if not isinstance(found, NativeFormat) or (root and found.is_set_up):
+        return []
+    languages = personal_languages()
+    sources = [
+        path
+        for path in program_paths(found.root)
+        if language_of(path, languages) and not (_has_a_role(path) or _CHECKER.match(path.name))
+    ]
+    if len({source.stem for source in sources}) > 1 and not args.tests:
+        names = [source.name for source in sources]
+        raise JudgeError(f"this folder has {listed(names)}. Name the one that the case is for.")
+    return [str(source) for source in sources[:1]]
+
+
+def _with_tests(base: Format, tests: Path | None) -> Format:
+    if tests is None:
+        return base
+    from cpjudge.problems.loose.format import TestsFormat
+
+    return TestsFormat(base.root, base, Path(os.path.abspath(tests)))
+
+
+def _brings_its_own_problem(args: argparse.Namespace) -> bool:
+    generators = _generator_paths(args)
+    if getattr(args, "guesses_roles", False):
+        generators += [path for path in _named_files(args) if _SURELY_A_GENERATOR.match(path.name)]
+    is_from_elsewhere = any(
+        not (args.home and path.is_relative_to(args.home)) for path in generators
+    )
+    keys = ("tests", "reference", "saves_beside_source")
+    return is_from_elsewhere or any(getattr(args, key, None) for key in keys)
+
+
+def _named_files(args: argparse.Namespace) -> list[Path]:
+    names = getattr(args, "solutions", [])
+    files = [path for name in names if (path := _file_called(name, args))]
+    return files if names else other_named_paths(args)
+
+
+def _file_called(name: str, args: argparse.Namespace) -> Path | None:
+    """The file or folder that a name means, here or in `-C DIR`. `a` will do for `a.cpp`."""
+    for folder in filter(None, [Path(), args.folder]) if name else ():
+        path = Path(os.path.abspath(folder / name))
+        if found := sources_called(path, personal_languages()) or [path] * os.path.exists(path):
+            return found[0]
+    return None
+
+
+def _generator_paths(args: argparse.Namespace) -> list[Path]:
+    """A generator is a path, and not a name, if a file has that name and an extension or folder."""
+    asked = getattr(args, "generator", None) or []
+    words: list[str] = []
+    for line in [asked] if isinstance(asked, str) else asked:
+        with contextlib.suppress(ValueError):  # The command says what is wrong with the quotes.
+            words += [line] if os.path.exists(line) else shlex.split(line)[:1]
+    paths = (word for word in words if ("." in word or "/" in word) and os.path.exists(word))
+    return [Path(os.path.abspath(path)) for path in paths]
+
+
+def _has_a_role(path: Path) -> bool:
+    return bool(_GENERATOR.match(path.name) or _REFERENCE.match(path.name))

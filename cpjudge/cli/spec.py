@@ -1,0 +1,55 @@
+"""`judge spec`: print an input spec guessed from the cases."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+
+from cpjudge.cli import options
+from cpjudge.cli.session import open_problem, open_session
+from cpjudge.errors import JudgeError
+from cpjudge.input_spec import NoGuess, guess_spec, quick_to_study
+from cpjudge.model import Case, Problem
+from cpjudge.trials.cases import usable_cases
+
+ALL_UP_TO_BYTES = 4 << 20  # More could not be studied in time.
+
+EXAMPLES = """\
+  judge spec                                 print the guess
+  judge spec >> judge.yaml                   keep it, then correct its bounds
+  judge spec -C PACKAGE --case 'sample/*'    from a package's samples alone"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--case", action="append", default=[], metavar="GLOB", help="learn only from these cases"
+    )
+    options.add_case_options(parser)
+    options.add_problem_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    with open_session(args, _without_checks(open_problem(args))) as context:
+        inputs = {f"case '{case.name}'": case.input for case in usable_cases(context, args.case)}
+    is_small = sum(data.size for data in inputs.values()) <= ALL_UP_TO_BYTES
+    studied = inputs if is_small else quick_to_study(inputs)
+    try:
+        text = guess_spec(studied).text
+    except NoGuess as error:
+        raise JudgeError(
+            f"{error} Choose some of the cases with --case GLOB, or write `input:` in judge.yaml."
+        ) from None
+    if len(studied) < len(inputs):
+        print(f"# From {len(studied)} of {len(inputs)} cases. The larger ones may pass its bounds.")
+    print(text, end="")
+    return 0
+
+
+def _without_checks(problem: Problem) -> Problem:
+    """The cases are taken as they are, so a spec that they break can be guessed anew."""
+    cases = [c._replace(validators=()) if isinstance(c, Case) else c for c in problem.cases]
+    may_draw = not all(isinstance(case, Case) for case in cases)
+    spec = problem.spec if may_draw else None
+    return dataclasses.replace(
+        problem, cases=tuple(cases), spec=spec, validators=(), time_rule=None, groups=()
+    )

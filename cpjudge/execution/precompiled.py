@@ -1,0 +1,190 @@
+"""Compiling a C++ program against its precompiled preamble, which the user's cache shares.
+
+1. Precompiling takes longer than a build, so a preamble is only noted when it is first seen.
+2. It is precompiled when it comes back with other code, or when many builds are about to use it.
+3. From then on the compiler gets that header, and the rest of the source on stdin.
+4. If such a build fails, it is done again in the ordinary way, and only that one counts.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cpjudge.blob import Blob
+from cpjudge.execution import reads, store
+from cpjudge.execution.dependencies import c_headers
+from cpjudge.execution.preamble import Split, leaves_options_set, split_source
+from cpjudge.files import user_cache
+from cpjudge.model import Execution, Program, digest_of
+
+if TYPE_CHECKING:
+    from cpjudge.execution.builds import CompilerRun, Compiling
+
+MOST_BYTES = 1 << 30
+_ROOM_FOR_ONE_BYTES = 256 << 20  # `bits/stdc++.h` takes half of this.
+_MANY_BUILDS = 8
+_HEADER = "preamble.h"
+_COMPILER = r"(.*-)?(g|c|clang)\+\+(-[\d.]+)?"
+# These put other text before the source, or change how it is read.
+_OTHER_INPUT = r"--?(include|imacros).*|-x.*|@.*|-Wp,.*|-Xpreprocessor|-I-|-finput-charset.*"
+_SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
+
+
+class Preambles:
+    """Shared by every thread of a runner."""
+
+    def __init__(self) -> None:
+        self._builds: Counter[Path] = Counter()
+        self._earlier: dict[Path, str] = {}  # The source that an earlier command built with each.
+
+    def compile(
+        self, program: Program, step: CompilerRun, identity: object, compiling: Compiling
+    ) -> tuple[Execution, reads.Reads | None]:
+        """As `compiling.program(step)`. `identity` covers the toolchain and its surroundings."""
+        header = None
+        if split := _split(program, step):
+            folder = user_cache() / "preambles" / _key(program, step, split, identity)
+            with contextlib.suppress(OSError):  # Without a usable cache, builds are only slower.
+                header = store.recall(folder) or self._make(program, step, split, folder, compiling)
+        if not (split and header and header.reads is not None and _binary(folder).exists()):
+            return compiling.program(step)
+        words = ["-include", str(folder / _HEADER), "-x", "c++", "-", "-x", "none"]
+        arguments = _with_input(step, words)
+        quick = step._replace(arguments=arguments, stdin=Blob(split.rest), readable=(str(folder),))
+        run, found = compiling.program(quick)
+        if not (run.status or run.stopped):
+            log = _with_source_lines(run.stdout.read(), folder / _HEADER, step.source, split)
+            return run._replace(stdout=Blob(log)), None if found is None else found | header.reads
+        if program.disposable and store.recall(folder) == header:  # Many mutants do not compile.
+            return run, found
+        run, found = compiling.program(step)
+        if not (run.status or run.stopped):
+            with contextlib.suppress(OSError):
+                _binary(folder).unlink()
+                store.seal(folder, header.reads)
+        return run, found
+
+    def _make(
+        self, program: Program, step: CompilerRun, split: Split, folder: Path, compiling: Compiling
+    ) -> store.Stored | None:
+        """Precompile into `folder`, if that is worthwhile and no one else is doing it."""
+        section = store.make_section(folder.parent)
+        with open(folder.with_suffix(".seen"), "a+", errors="replace") as note:
+            note.seek(0)
+            source, earlier = digest_of(program.text), self._earlier.setdefault(folder, note.read())
+            self._builds[folder] += 1
+            fcntl.flock(note, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            note.truncate(0)
+            note.write(source)
+            is_common = program.disposable or self._builds[folder] >= _MANY_BUILDS
+            if not is_common and earlier in ("", source):
+                return None
+            if made_meanwhile := store.recall(folder):
+                return made_meanwhile
+            store.discard(folder)
+            _keep_within(section, MOST_BYTES - _ROOM_FOR_ONE_BYTES)
+            if shutil.disk_usage(section).free < 2 * _ROOM_FOR_ONE_BYTES:
+                return None
+            try:
+                return _precompile(step, split, folder, compiling)
+            except BaseException:
+                store.discard(folder)
+                raise
+
+
+def _precompile(
+    step: CompilerRun, split: Split, folder: Path, compiling: Compiling
+) -> store.Stored:
+    """The header is made in its final place, because the compiler records its path."""
+    folder.mkdir()
+    (folder / _HEADER).write_bytes(split.preamble)
+    outputs = {"program": _binary(folder), "program.d": folder / "program.d"}
+    moved = {str(step.draft / name): str(path) for name, path in outputs.items()}
+    arguments = _with_input(step, ["-c", "-x", "c++-header", str(folder / _HEADER), "-x", "none"])
+    # Clang warns of a linker's option when it does not link.
+    arguments = [moved.get(word, word) for word in arguments if not word.startswith(("-l", "-Wl,"))]
+    readable = (str(step.draft),)
+    if not _searches_from_here(step):  # Or the header would last only as long as this problem.
+        step = step._replace(folder=folder)
+    run, found = compiling.once(
+        step._replace(arguments=arguments, draft=folder, observed=True, readable=readable)
+    )
+    # Later builds would not show its warnings.
+    is_usable = found is not None and not (run.status or run.stopped or run.stdout.size)
+    headers = reads.listed_in(outputs["program.d"], step.folder) if is_usable else ()
+    if not is_usable or any(leaves_options_set(Path(path).read_bytes()) for path in headers):
+        _binary(folder).unlink(missing_ok=True)  # The folder stays, so it is not tried again.
+    return store.seal(folder, None if run.stopped else found or reads.NO_READS)
+
+
+def _split(program: Program, step: CompilerRun) -> Split | None:
+    """None unless this is an ordinary build of one file."""
+    if not (
+        re.fullmatch(_COMPILER, os.path.basename(step.arguments[0]))
+        and len(program.sources) == step.arguments.count(step.source) == 1
+        and {"{binary}", "{depfile}"} <= set(program.language.build)
+        and not any(re.fullmatch(_OTHER_INPUT, word) for word in step.arguments)
+        # No later build would search the same copy of the program's folder.
+        and not any(str(step.draft) in word for word in _options(step))
+        and not (_searches_from_here(step) and step.folder.is_relative_to(step.draft))
+    ):
+        return None
+    return split_source(program.text, step.source, lambda name: os.path.lexists(step.folder / name))
+
+
+def _key(program: Program, step: CompilerRun, split: Split, identity: object) -> str:
+    place = str(step.folder) if _searches_from_here(step) else ""
+    # Where reads are not observed, nothing else shows that a header has appeared on the path.
+    found = list(
+        c_headers(step.folder / step.source, split.preamble, step.folder, program.language)
+    )
+    return digest_of(identity, _options(step), step.env, place, found, split.preamble)
+
+
+def _options(step: CompilerRun) -> list[str]:
+    files = {step.source, str(step.draft / "program"), str(step.draft / "program.d")}
+    return [word for word in step.arguments[1:] if word not in files]
+
+
+def _searches_from_here(step: CompilerRun) -> bool:
+    """Whether a header might be found by a path that is relative to the compiler's folder."""
+    paths = (os.environ.get(name) or "/" for name in _SEARCH_PATHS)
+    is_absolute = all(map(os.path.isabs, os.pathsep.join(paths).split(os.pathsep)))
+    options = [word for word in _options(step) if not word.startswith(("-l", "-Wl,", "-static"))]
+    return not (is_absolute and reads.has_plain_flags(options))
+
+
+def _with_input(step: CompilerRun, words: list[str]) -> list[str]:
+    at = step.arguments.index(step.source)
+    return [*step.arguments[:at], *words, *step.arguments[at + 1 :]]
+
+
+def _binary(folder: Path) -> Path:
+    return folder / f"{_HEADER}.gch"
+
+
+def _with_source_lines(log: bytes, header: Path, name: str, split: Split) -> bytes:
+    """Make a warning that points into the preamble point into the source."""
+    numbers = dict(enumerate(split.source_lines, 1))
+    return re.sub(
+        re.escape(os.fsencode(header)) + rb":(\d+)",
+        lambda place: b"%s:%d" % (os.fsencode(name), numbers.get(int(place[1]), 1)),
+        log,
+    )
+
+
+def _keep_within(section: Path, most_bytes: int) -> None:
+    """Remove the headers that were used longest ago."""
+    store.forget_unused(section)
+    total = 0
+    for binary in sorted(section.glob("*/*.gch"), key=lambda path: -path.parent.stat().st_mtime):
+        total += binary.stat().st_size
+        if total > most_bytes:
+            store.discard(binary.parent)

@@ -1,0 +1,75 @@
+"""Whether Python source can tell one hash seed from another, judged from its syntax.
+
+The seed decides the order of a set of strings. Most sets are only filled, searched, counted or
+sorted, and then it cannot show. Any other use counts as showing it.
+"""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Iterable
+
+_SHOWS_HASHES = {"hash", "__hash__", "eval", "literal_eval"}
+_IGNORES_ORDER = {"len", "sorted", "min", "max", "sum", "any", "all", "bool", "isinstance"}
+_METHODS_IGNORING_ORDER = {"add", "remove", "discard", "clear", "update", "difference_update"}
+_METHODS_IGNORING_ORDER |= {"intersection_update", "issubset", "issuperset", "isdisjoint"}
+_METHODS_GIVING_SETS = {"union", "intersection", "difference", "symmetric_difference", "copy"}
+
+
+def may_show_hashes(sources: Iterable[bytes]) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+    uses: dict[str, list[ast.AST]] = {}  # By name, whatever its scope or owner.
+    for node in nodes:
+        if isinstance(node, ast.alias) and node.asname:
+            uses.setdefault(node.name, []).append(node)
+        elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+            uses.setdefault(_name(node), []).append(node)
+    if _SHOWS_HASHES & uses.keys():
+        return True
+    # Each of these is a set, or gives one when it is called.
+    sets: list[ast.AST] = [node for node in nodes if isinstance(node, ast.Set | ast.SetComp)]
+    sets += [*uses.pop("set", ()), *uses.pop("frozenset", ())]
+    for view in (parents[method] for name in ("keys", "items") for method in uses.get(name, ())):
+        if isinstance(parents[view], ast.BinOp | ast.AugAssign | ast.Assign):
+            sets.append(view)
+    while sets:
+        if (further := _further_sets(node := sets.pop(), parents[node], uses)) is None:
+            return True
+        sets += further
+    return False
+
+
+def _further_sets(
+    node: ast.AST, parent: ast.AST, uses: dict[str, list[ast.AST]]
+) -> list[ast.AST] | None:
+    """The expressions that this use of a set makes sets too; None if it may show the order."""
+    match parent:
+        case ast.Compare() | ast.UnaryOp() | ast.If() | ast.While() | ast.Expr():
+            return []
+        case ast.Call(func=function) if function is node:
+            return [parent]
+        case ast.Call(func=ast.Name(id=name), keywords=keywords) if name in _IGNORES_ORDER:
+            return None if any(keyword.arg != "reverse" for keyword in keywords) else []
+        case ast.Attribute(attr=name) if name in _METHODS_IGNORING_ORDER:
+            return []
+        case ast.Attribute(attr=name) if name in _METHODS_GIVING_SETS:
+            return [parent]
+        case ast.BinOp(op=ast.BitOr() | ast.BitAnd() | ast.BitXor() | ast.Sub()):
+            return [parent]
+        case ast.Subscript(value=value) if value is node:  # An annotation, such as `set[int]`.
+            return []
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+            return uses.pop(name, []) if (name := _name(target)) else None
+        case ast.AugAssign(target=target, op=ast.BitOr() | ast.BitAnd() | ast.BitXor() | ast.Sub()):
+            return uses.pop(name, []) if (name := _name(target)) else None
+    return None
+
+
+def _name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else getattr(node, "attr", "")

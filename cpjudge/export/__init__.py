@@ -1,0 +1,1 @@
+"""A problem whose cases all have answers, as the files that another judge reads."""

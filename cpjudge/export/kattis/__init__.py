@@ -1,0 +1,1 @@
+"""Writing a Kattis package. `package.py` puts the other modules' parts together."""

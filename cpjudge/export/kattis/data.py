@@ -1,0 +1,252 @@
+"""Where each case goes in `data/`, and how the legacy format is to score those folders.
+
+That format has no group that needs another, and no case that is in two groups. So a case is copied
+to each group that holds it, and a group begins with the cases of those that it needs.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from cpjudge.errors import Warnings
+from cpjudge.groups import Grading, Group, Scoring
+from cpjudge.model import Case, Problem, Referee, Rules
+from cpjudge.problems.kattis.groups import ROOT
+from cpjudge.problems.saving import safe_name
+from cpjudge.scoring import COMBINE
+
+_SAMPLE = re.compile(r"(?i)(sample|example)s?(?![a-z])")
+_GRADER_FLAGS = {"all": "min", "each": "avg", "sum": "sum", "best": "max"}
+
+
+class Checks(NamedTuple):
+    """What the validators must know of a case. It is the same for all the cases in a folder."""
+
+    rules: Rules
+    validators: tuple[Referee, ...]
+    group: str = ""  # The one whose conditions the input must meet.
+    worth: float = 0.0
+    needs_full_score: bool = True
+
+
+class Placed(NamedTuple):
+    path: str  # In `data/`, with no extension.
+    case: Case
+    checks: Checks
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+
+class Data(NamedTuple):
+    cases: list[Placed]  # In the order in which they are judged.
+    groups: list[Group]  # One for each folder, as our reader would make them. None if not scored.
+
+
+def samples_of(problem: Problem, cases: Sequence[Case]) -> list[Case]:
+    if problem.samples is None:
+        return [case for case in cases if _SAMPLE.match(case.name)]
+    return [case for case in cases if case.name in problem.samples]
+
+
+def lay_out(problem: Problem, cases: Sequence[Case], has_scores: bool, warnings: Warnings) -> Data:
+    """`has_scores` says that a case may earn a part of its points."""
+    if any(group.grading for group in problem.groups):
+        return _as_they_are(problem, cases)
+    layout, samples = _Layout(problem, cases, has_scores), samples_of(problem, cases)
+    if samples:
+        layout.fill("sample", [(case, _plain(case)) for case in samples], "sum")
+    else:
+        warnings.add("the package has no samples. Put some in cases/samples.yaml.")
+    if problem.groups:
+        layout.score_secret({case.name for case in samples})
+        if any(group.needs for group in problem.groups):
+            warnings.add("the format has no 'needs', so a group also holds the cases it needs.")
+    else:
+        names = {case.name for case in samples}
+        secret = [case for case in cases if case.name not in names] or cases
+        layout.fill("secret", [(case, _plain(case)) for case in secret], "all")
+    placed = sorted(layout.placed, key=lambda each: each.path.split("/"))
+    return Data(placed, layout.groups[::-1] if problem.groups else [])
+
+
+def grading_keys(group: Group) -> dict[str, Any]:
+    """For its testdata.yaml. Each is given, since one that is absent would be inherited."""
+    grading = group.grading
+    assert grading
+    return {
+        "on_reject": "break" if grading.stops_at_failure else "continue",
+        "grading": "custom" if grading.program else "default",
+        "grader_flags": " ".join(grading.flags or ["sum"] * (not grading.program)),
+        "accept_score": group.case_points,
+        "reject_score": grading.failed_points,
+        "range": " ".join(repr(end).removesuffix(".0") for end in grading.allowed),
+    }
+
+
+def distinct_names(names: Iterable[str]) -> Iterator[str]:
+    """Names that a package may have, and that differ even where letter case does not count."""
+    taken: set[str] = set()
+    for name in names:
+        stem, extension = posixpath.splitext(re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII))
+        stem = stem.lstrip("-.")[:100] or "unnamed"
+        others = (f"{stem}_{number}" for number in range(2, len(taken) + 3))
+        if (stem + extension).lower() in taken:
+            stem = next(each for each in others if (each + extension).lower() not in taken)
+        taken.add((stem + extension).lower())
+        yield stem + extension
+
+
+def _plain(case: Case) -> Checks:
+    return Checks(case.rules, case.validators)
+
+
+def _as_they_are(problem: Problem, cases: Sequence[Case]) -> Data:
+    """A legacy package's own folders need no translation."""
+    worth = {group.name: group.case_points or 0.0 for group in problem.groups}
+    placed = []
+    for case in cases:
+        checks = _plain(case)._replace(worth=worth[case.groups[0]], needs_full_score=False)
+        placed.append(Placed(case.name, case, checks))
+    return Data(placed, list(problem.groups))
+
+
+class _Layout:
+    """Its methods return the points of the folder that they make. Inner groups are added first."""
+
+    def __init__(self, problem: Problem, cases: Sequence[Case], has_scores: bool) -> None:
+        self._cases, self._has_scores = cases, has_scores
+        self._own = {group.name: group for group in problem.groups}
+        self.placed: list[Placed] = []
+        self.groups: list[Group] = []
+
+    def score_secret(self, samples: set[str]) -> None:
+        outermost = []
+        for group in self._inside(""):
+            is_a_mere_sum = group.scoring == "sum" and self._inside(group.name)
+            outermost += self._inside(group.name) if is_a_mere_sum else [group]
+        is_idle = {g.name for g in outermost if not g.points and {*self._held(g)} <= samples}
+        if len(is_idle) < len(outermost):
+            outermost = [group for group in outermost if group.name not in is_idle]
+        strays = [c for c in self._cases if not c.groups and c.name not in samples]
+        names = [posixpath.basename(group.name) for group in outermost]
+        folders = _folders("secret", [*names, *["ungrouped"] * bool(strays)])
+        points = [self._convert(*pair) for pair in zip(outermost, folders, strict=False)]
+        if strays:
+            self.fill(folders[-1], [(case, _plain(case)) for case in strays], "all")
+        self._add(ROOT, "sum", [self._add("secret", "sum", points)])
+
+    def fill(self, folder: str, cases: Sequence[tuple[Case, Checks]], scoring: Scoring) -> float:
+        """Cases with different checks go to different folders inside."""
+        if scoring == "each" and len({checks for _, checks in cases}) > 1:
+            shares = [(case, c._replace(worth=c.worth / len(cases))) for case, c in cases]
+            return self.fill(folder, shares, "sum")
+        alike: dict[Checks, list[Case]] = {}
+        for case, checks in cases:
+            alike.setdefault(checks, []).append(case)
+        if len(alike) > 1:
+            folders = _folders(folder, [f"part{at}" for at in range(1, len(alike) + 1)])
+            parts = ([(case, checks) for case in own] for checks, own in alike.items())
+            points = [self.fill(*pair, scoring) for pair in zip(folders, parts, strict=True)]
+            return self._add(folder, scoring, points)
+        ((checks, own),) = alike.items()
+        for number, case in enumerate(own, 1):
+            label = safe_name(re.sub(r"^(sample|secret|tests)/", "", case.name))
+            path = f"{folder}/{str(number).zfill(len(str(len(own))))}-{label}"
+            self.placed.append(Placed(path, case, checks))
+        return self._add(folder, scoring, [checks.worth] * len(own), checks.worth)
+
+    def _convert(self, group: Group, folder: str) -> float:
+        is_whole = group.scoring == "pass-fail" or (group.scoring == "all" and not self._has_scores)
+        inner = [] if is_whole else self._inside(group.name)
+        held, needed = self._held(group), self._needed(group)
+        own = [(case, self._checks(case, group, is_whole)) for case in held.values()]
+        if is_whole:
+            needed = {name: case for name, case in needed.items() if name not in held}
+            if all(_plain(case) == own[0][1]._replace(worth=0) for case in needed.values()):
+                own, needed = [(case, own[0][1]) for case in needed.values()] + own, {}
+        body = f"{folder}/2-own" if needed else folder
+        if inner:
+            folders = _folders(body, [posixpath.basename(each.name) for each in inner])
+            parts = [self._convert(*pair) for pair in zip(inner, folders, strict=True)]
+            points = self._add(body, group.scoring, parts)
+        else:
+            points = self.fill(body, own, "all" if is_whole else group.scoring)
+            if group.points == math.inf:
+                points = self._make_unbounded(body)
+        if not needed:
+            return points
+        self.fill(f"{folder}/1-needs", [(case, _plain(case)) for case in needed.values()], "all")
+        return self._add(folder, "sum", [points], stops=True)
+
+    def _checks(self, case: Case, group: Group, is_whole: bool) -> Checks:
+        usual = group.points if group.case_points is None else group.case_points
+        worth = group.points_by_case.get(case.name, usual)
+        worth = group.points if group.scoring == "pass-fail" else worth
+        name = group.name if group.spec else ""
+        return Checks(case.rules, case.validators, name, worth if worth < math.inf else 0, is_whole)
+
+    def _inside(self, name: str) -> list[Group]:
+        return [group for group in self._own.values() if group.parent == name]
+
+    def _held(self, group: Group) -> dict[str, Case]:
+        held = {case.name: case for case in self._cases if group.name in case.groups}
+        for inner in self._inside(group.name):
+            held |= self._held(inner)
+        return held
+
+    def _needed(self, group: Group) -> dict[str, Case]:
+        names = list(group.needs)
+        for name in names:
+            names += [further for further in self._own[name].needs if further not in names]
+        held = {case for name in names for case in self._held(self._own[name])}
+        return {case.name: case for case in self._cases if case.name in held}
+
+    def _add(
+        self,
+        folder: str,
+        scoring: Scoring,
+        parts: Sequence[float],
+        worth: float = 0.0,
+        stops: bool = False,
+    ) -> float:
+        """A folder that earns anything must be accepted, or a judge may disregard its score."""
+        points, stops = round(COMBINE[scoring](parts), 6), stops or scoring == "all"
+        is_root = folder == ROOT
+        flags = [_GRADER_FLAGS[scoring], "first_error"]
+        flags += ["ignore_sample"] if is_root else ["accept_if_any_accepted"] * (not stops)
+        grading = Grading(
+            stops_at_failure=stops,
+            verdict="first_error",
+            accepts_if_any=not (stops or is_root),
+            ignores_sample=is_root,
+            allowed=(0, points),
+            flags=tuple(flags),
+        )
+        parent = "" if is_root else posixpath.dirname(folder) or ROOT
+        group = Group(folder, points, (), scoring, case_points=worth, parent=parent)
+        self.groups.append(dataclasses.replace(group, grading=grading))
+        return points
+
+    def _make_unbounded(self, folder: str) -> float:
+        """For a folder in which the checker says how many points there are."""
+        for at, group in enumerate(self.groups):
+            if f"{group.name}/".startswith(f"{folder}/") and group.grading:
+                grading = group.grading._replace(allowed=(0, math.inf))
+                self.groups[at] = dataclasses.replace(group, points=math.inf, grading=grading)
+        return math.inf
+
+
+def _folders(parent: str, names: Sequence[str]) -> list[str]:
+    """The format judges folders in the order of their names, so they are numbered if need be."""
+    names = list(distinct_names(map(safe_name, names)))
+    if names != sorted(names):
+        width = len(str(len(names)))
+        names = [f"{number:0{width}}-{name}" for number, name in enumerate(names, 1)]
+    return [f"{parent}/{name}" for name in names]

@@ -1,0 +1,180 @@
+"""A problem as the files of a Kattis package, laid out so that DOMjudge reads it too.
+
+It is in the legacy format, which every tool takes. That has no multi-pass problems, so those are in
+the draft of 2023-07, the newest that problemtools reads.
+"""
+
+from __future__ import annotations
+
+import math
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import yaml
+
+from cpjudge.blob import Blob
+from cpjudge.errors import Warnings
+from cpjudge.export.kattis.data import Data, grading_keys, lay_out, samples_of
+from cpjudge.export.kattis.programs import validator_files
+from cpjudge.export.kattis.statement import statement_files
+from cpjudge.export.kattis.submissions import included_files, submission_files
+from cpjudge.export.kattis.validators import (
+    Validators,
+    input_validators,
+    may_give_scores,
+    output_validator,
+)
+from cpjudge.export.writing import Content
+from cpjudge.model import MIB, Case, Problem, Result, TimeRule
+from cpjudge.problems.kattis.groups import ROOT
+from cpjudge.trials.expectations import SolutionOutcome
+
+_PROBLEM_NAMES = uuid.UUID("6b1d3c0e-5f0a-4a53-9d0c-2f6f1c7f4e11")  # A namespace of our own.
+_USUAL_CODE_KIB = 128
+_MARKS = {"interactor": b"<", "solution": b">"}
+
+
+class Finished(NamedTuple):
+    """All that a package is made from."""
+
+    problem: Problem
+    cases: Sequence[Case]  # With their answers and groups.
+    outcomes: Sequence[SolutionOutcome]
+    dialogues: Mapping[str, Result]  # An accepted solution's, on some cases of an interactive one.
+    time_rule: TimeRule | None  # If the time limit was only measured on this machine.
+
+
+def package_files(finished: Finished, warnings: Warnings) -> Content:
+    problem, cases, outcomes, dialogues, time_rule = finished
+    is_draft = problem.rules.passes > 1
+    has_scores = bool(problem.groups) and (
+        any(map(may_give_scores, {case.rules for case in cases}))
+        or any(0 < (result.share or 0) < 1 for each in outcomes for result in each.results)
+    )
+    data = lay_out(problem, cases, has_scores, warnings)
+    inputs = input_validators(problem, data, warnings)
+    writes = any(result.output and result.output.size for result in dialogues.values())
+    outputs = output_validator(problem, data, has_scores, writes, warnings)
+    submissions = submission_files(problem, data, outcomes, warnings)
+    content: Content = {**submissions, **included_files(problem, warnings)}
+    content |= _data_files(data, inputs, outputs, is_draft)
+    for path, case, _ in data.cases:
+        if path.startswith("sample/") and (dialogue := dialogues.get(case.name)):
+            content[f"data/{path}.interaction"] = _interaction(dialogue)
+    homes = {f"input_validators/{name}": files for name, files in inputs.programs.items()}
+    # In the draft too, problemtools takes each entry of the folder for a program.
+    folder = "output_validator" if is_draft else "output_validators"
+    homes |= {f"{folder}/{name}": files for name, files in outputs.programs.items()}
+    for grader in {g.grading.program for g in data.groups if g.grading and g.grading.program}:
+        homes["graders/grader"] = validator_files(grader)
+    content |= {f"{home}/{n}": text for home, files in homes.items() for n, text in files.items()}
+    statement = statement_files(problem, samples_of(problem, cases), warnings)
+    home = "statement" if is_draft else "problem_statement"
+    for name, text in statement.items():
+        is_for_domjudge = name in ("problem.pdf", "problem.html", "problem.txt")
+        content[name if is_for_domjudge else f"{home}/{name}"] = text
+    settings = _draft_settings(problem) if is_draft else _settings(problem, outputs, has_scores)
+    settings["limits"] = _limits(finished, submissions)
+    content["problem.yaml"] = _as_yaml(settings)
+    if time_rule is None:
+        content[".timelimit"] = f"{problem.limits.time_s:.10g}\n".encode()
+    warnings.add(*_beyond_the_format(finished, has_scores))
+    return content
+
+
+def _data_files(data: Data, inputs: Validators, outputs: Validators, is_draft: bool) -> Content:
+    content: Content = {}
+    for path, case, _ in data.cases:
+        content |= {f"data/{path}.in": case.input, f"data/{path}.ans": case.answer or Blob()}
+    folders: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for group in data.groups:
+        folders["" if group.name == ROOT else group.name] |= grading_keys(group)
+    for kind, validators in (("input", inputs), ("output", outputs)):
+        for folder, flags in validators.flags.items():
+            if folder or (is_draft and flags):
+                folders[folder][f"{kind}_validator_flags"] = flags
+    for folder, keys in folders.items():
+        content[f"data/{folder}".rstrip("/") + "/testdata.yaml"] = _as_yaml(keys)
+    return content
+
+
+def _identity(problem: Problem) -> dict[str, Any]:
+    name = problem.name.encode(errors="replace").decode()
+    return {"name": name, "uuid": str(uuid.uuid5(_PROBLEM_NAMES, name))}
+
+
+def _settings(problem: Problem, outputs: Validators, has_scores: bool) -> dict[str, Any]:
+    settings = _identity(problem)
+    if problem.groups:
+        grading = {"objective": "min"} if problem.lower_is_better else {}
+        settings |= {"type": "scoring", "grading": grading | {"show_test_data_groups": True}}
+    if outputs.programs:
+        traits = ["interactive"] * bool(problem.rules.interactor) + ["score"] * has_scores
+        settings["validation"] = " ".join(["custom", *traits])
+    if flags := outputs.flags.get(""):
+        settings["validator_flags"] = flags
+    return settings
+
+
+def _draft_settings(problem: Problem) -> dict[str, Any]:
+    types = ["multi-pass", *["interactive"] * bool(problem.rules.interactor)]
+    types += ["scoring"] * bool(problem.groups)
+    version = {"problem_format_version": "2023-07-draft"}
+    return version | _identity(problem) | {"type": types if types[1:] else types[0]}
+
+
+def _limits(finished: Finished, submissions: Mapping[str, bytes]) -> dict[str, Any]:
+    """The format takes whole numbers."""
+    problem = finished.problem
+    longest = max((case.answer.size for case in finished.cases if case.answer), default=0)
+    limits: dict[str, Any] = {
+        "memory": math.ceil(problem.limits.memory_mib),
+        "output": math.ceil(max(problem.limits.output_mib, longest / MIB)),
+    }
+    sizes: defaultdict[str, int] = defaultdict(int)
+    for path, text in submissions.items():
+        sizes["/".join(path.split("/")[:3])] += len(text)
+    if (code_kib := math.ceil(max(sizes.values(), default=0) / 1024)) > _USUAL_CODE_KIB:
+        limits["code"] = code_kib
+    if problem.rules.passes > 1:
+        limits["validation_passes"] = problem.rules.passes
+    if (rule := finished.time_rule) and problem.rules.passes > 1:
+        limits["time_multipliers"] = {"ac_to_time_limit": rule.factor}
+    elif rule:
+        limits["time_multiplier"] = rule.factor
+    return limits
+
+
+def _beyond_the_format(finished: Finished, has_scores: bool) -> list[str]:
+    problem, rules = finished.problem, finished.problem.rules
+    has_types = rules.passes > 1 and bool(rules.interactor or problem.groups)
+    notes = {
+        "the format has no named files: a solution must use stdin and stdout.": any(rules.files),
+        "the format gives a solution no arguments, so those of the cases are lost.": any(
+            case.args for case in finished.cases
+        ),
+        "a case with a part of its points is accepted in the format, and not WA. DOMjudge does "
+        "not read a validator that gives scores.": has_scores,
+        "the legacy format has no passes, so this is in the draft of 2023-07.": rules.passes > 1,
+        "DOMjudge does not read a problem of several types.": has_types,
+        "the problem has no fixed time limit, and DOMjudge would take 10 s. To give the package "
+        "one, use --time-limit.": bool(finished.time_rule),
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _interaction(dialogue: Result) -> bytes:
+    lines: list[bytes] = []
+    for speaker, said in dialogue.transcript:
+        if speaker == "pass" or speaker.startswith("input"):
+            lines += [b"---"] * (bool(lines) and lines[-1] != b"---")
+        if speaker != "pass":
+            mark = _MARKS.get(speaker, b"<" if speaker.startswith("input") else b">")
+            lines += [mark + line for line in said.splitlines()]
+    return b"".join(line + b"\n" for line in lines)
+
+
+def _as_yaml(keys: Mapping[str, Any]) -> bytes:
+    return yaml.safe_dump(dict(keys), sort_keys=False, allow_unicode=True, width=math.inf).encode()

@@ -1,0 +1,164 @@
+"""`submissions/` and `include/`: each solution in the folder that says what it should get."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import posixpath
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from cpjudge.errors import Warnings
+from cpjudge.export.kattis.data import Data, distinct_names
+from cpjudge.export.kattis.programs import LANGUAGES, as_the_format_builds, python_starter
+from cpjudge.export.standalone import MAIN
+from cpjudge.model import Included, Problem, Program, Result, Unusable, Verdict
+from cpjudge.problems.kattis.groups import ROOT
+from cpjudge.scoring import Score, parts_of, score, shown_points
+from cpjudge.trials.expectations import SolutionOutcome, describe, overall_verdict
+
+_FOLDERS = {
+    Verdict.WA: "wrong_answer",
+    Verdict.TLE: "time_limit_exceeded",
+    Verdict.RE: "run_time_error",
+    Verdict.MLE: "run_time_error",
+}
+_NODE_NEEDS_MIB = 768  # Node reserves this much address space as it starts.
+_CLOSE = 1e-4  # Each folder's score is rounded.
+
+
+def submission_files(
+    problem: Problem, data: Data, outcomes: Sequence[SolutionOutcome], warnings: Warnings
+) -> dict[str, bytes]:
+    placed: list[tuple[str, dict[str, bytes]]] = []
+    names = []
+    for outcome in outcomes:
+        program = outcome.solution.program
+        if isinstance(program, Unusable):
+            warnings.add(f"{outcome.name} is left out: {program.reason}")
+        elif folder := _folder(problem, data, outcome, warnings):
+            files = as_the_format_builds(_without_included(program, problem.included))
+            name, first = posixpath.basename(outcome.name), next(iter(files))
+            # Java and a Python grader find a solution by its file's name.
+            keeps_name = program.language.family == "java" or program.grader
+            if len(files) == 1 and not (keeps_name and first != name):
+                extension = PurePosixPath(first).suffix
+                files, name = {"": files[first]}, PurePosixPath(name).stem + extension
+            else:
+                name = PurePosixPath(name).stem
+            if (
+                program.language.name == "javascript"
+                and problem.limits.memory_mib < _NODE_NEEDS_MIB
+            ):
+                warnings.add(
+                    f"{outcome.name} cannot start under problemtools, which counts the memory "
+                    f"that Node only reserves. It needs a limit of {_NODE_NEEDS_MIB} MiB there."
+                )
+            placed.append((folder, files))
+            names.append(name)
+    if not any(folder == "accepted" for folder, _ in placed):
+        warnings.add("the format needs an accepted solution, and the package has none.")
+    return {
+        f"submissions/{folder}/{name}/{path}".rstrip("/"): text
+        for (folder, files), name in zip(placed, distinct_names(names), strict=True)
+        for path, text in files.items()
+    }
+
+
+def included_files(problem: Problem, warnings: Warnings) -> dict[str, bytes]:
+    """The format starts a program at an included file that is called main."""
+    by_language = {each.language: each for each in problem.included}
+    content: dict[str, bytes] = {}
+    for language, (code, extension, *_) in LANGUAGES.items():
+        included = by_language.get(language, by_language.get(""))
+        if included is None or language == "pypy":
+            continue
+        files, grader = dict(included.files), included.grader
+        if grader and language not in ("c", "cpp") and PurePosixPath(grader).stem.lower() != "main":
+            if language == "python":
+                files[MAIN] = python_starter(grader)
+            elif language == "java":
+                call = f"{PurePosixPath(grader).stem}.main(args);"
+                main = f"public static void main(String[] args) throws Exception {{ {call} }}"
+                files["Main.java"] = f"public class Main {{ {main} }}\n".encode()
+            else:
+                files[f"main{extension}"] = files.pop(grader)
+        if included.module:
+            warnings.add(f"a Python solution must be submitted as {included.module}.py.")
+        content |= {f"include/{code}/{name}": text for name, text in files.items()}
+    for language in sorted(by_language.keys() - {"", *LANGUAGES}):
+        warnings.add(f"the grader for {language} is left out: the format's code for it is unknown.")
+    if content:
+        warnings.add("the graders are in include/, which DOMjudge does not read.")
+    return content
+
+
+def _without_included(program: Program, included: Sequence[Included]) -> Program:
+    added = {(posixpath.basename(name), text) for each in included for name, text in each.files}
+    files = {n: text for n, text in program.files if (posixpath.basename(n), text) not in added}
+    if not (sources := tuple(name for name in program.sources if name in files)):
+        return program
+    return dataclasses.replace(program, files=tuple(files.items()), sources=sources)
+
+
+def _folder(problem: Problem, data: Data, outcome: SolutionOutcome, warnings: Warnings) -> str:
+    """Its directive decides. Where that allows several folders, what the solution got does."""
+    solution, name = outcome.solution, outcome.name
+    if not outcome.as_expected:
+        reason = outcome.reason or outcome.shortfall
+        warnings.add(f"{name} is not as expected: {outcome.verdict}, {reason}. See: judge {name}")
+    if solution.should_pass:
+        return "accepted"
+    required = frozenset().union(*(rule.required for rule in solution.expectations))
+    verdict = outcome.verdict
+    if verdict not in (Verdict.SKIPPED, Verdict.CE, Verdict.JE):
+        results = _as_the_format_sees(data, outcome)
+        verdict = overall_verdict(list(results.values()))
+        if earned := _score(problem, data, outcome, results, warnings):
+            verdict = earned.groups[ROOT].verdict
+            is_full = earned.points == earned.max_points < math.inf
+            if verdict is Verdict.AC:
+                return "accepted" if is_full else "partially_accepted"
+    implied = {_FOLDERS.get(each, "") for each in required}
+    if len(implied) == 1 and "" not in implied and not (data.groups and verdict in _FOLDERS):
+        return implied.pop()
+    if verdict in _FOLDERS and (required or solution.expected_scores):
+        return _FOLDERS[verdict]
+    expected = describe(required or solution.expectations[0].permitted)
+    warnings.add(f"{name} is left out: the format has no folder for 'expect {expected}'.")
+    return ""
+
+
+def _as_the_format_sees(data: Data, outcome: SolutionOutcome) -> dict[str, Result]:
+    """By path. A case was skipped for being too slow, and one that earns anything is accepted."""
+    by_case, results = {result.case: result for result in outcome.results}, {}
+    for path, case, checks in data.cases:
+        result = by_case[case.name]
+        if result.verdict is Verdict.SKIPPED:
+            result = result._replace(verdict=Verdict.TLE)
+        elif checks.needs_full_score:
+            result = result._replace(share=None, points=None)
+        elif result.share:
+            result = result._replace(verdict=Verdict.AC)
+        results[path] = result
+    return results
+
+
+def _score(
+    problem: Problem,
+    data: Data,
+    outcome: SolutionOutcome,
+    results: dict[str, Result],
+    warnings: Warnings,
+) -> Score | None:
+    """What the package will give it, held against what the problem does."""
+    if outcome.score is None or problem.groups[0].grading:
+        return outcome.score
+    parts = parts_of(data.groups, {placed.path: [placed.folder] for placed in data.cases})
+    earned, points = score(data.groups, parts, results), outcome.score.points
+    if points is not None and (earned.points is None or abs(earned.points - points) > _CLOSE):
+        warnings.add(
+            f"{outcome.name} scores {shown_points(points)} here, but "
+            f"{shown_points(earned.points)} in the package."
+        )
+    return earned

@@ -1,0 +1,192 @@
+"""The package's validators, and the flags that each folder gives them.
+
+A program that follows the format's protocol goes in as it is. Any other runs behind
+`shipped/adapter.py`. Where folders are checked differently, a flag names the folder's variant.
+"""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from cpjudge.errors import Warnings
+from cpjudge.export import standalone
+from cpjudge.export.kattis.data import Checks, Data, distinct_names
+from cpjudge.export.kattis.programs import (
+    built_together,
+    is_portable,
+    python_script,
+    validator_files,
+)
+from cpjudge.model import Comparison, Problem, Program, Referee, Rules
+
+T = TypeVar("T", bound=Hashable)
+
+_USUAL = "any"  # The variant for an input that is in no particular folder.
+_ADAPTER = ("adapter.py", "adapter.json", "run")
+_ACCEPTS_ALL = b"import sys\n\nsys.exit(42)  # The problem has no rules for its inputs.\n"
+
+
+class Validators(NamedTuple):
+    programs: dict[str, dict[str, bytes]]  # The files of each, by its name.
+    flags: dict[str, str]  # By folder. The folder "" is for all of them.
+
+
+def may_give_scores(rules: Rules) -> bool:
+    """DOMjudge takes no validator that is declared to give scores, so only these are."""
+    return any(each.may_give_scores for each in (rules.checker, rules.interactor) if each)
+
+
+def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Validators:
+    usual = problem.validators, ""
+    variants, flags = _variants(data, usual, lambda checks: (checks.validators, checks.group))
+    programs: list[tuple[str, dict[str, bytes]]] = []
+    if problem.spec:
+        by_group = {group.name: group.spec for group in problem.groups}
+        specs = {name: by_group.get(group) or problem.spec for name, (_, group) in variants.items()}
+        programs.append(("input_spec", validator_files(standalone.spec_validator(specs))))
+    for program in dict.fromkeys(each.program for own, _ in variants.values() for each in own):
+        uses = {
+            name: next((each for each in own if each.program == program), None)
+            for name, (own, _) in variants.items()
+        }
+        if not flags and (only := uses[_USUAL]) and _fits_as_it_is(only) and not only.args:
+            files = validator_files(program)
+        else:
+            files = _adapted("input", uses, [program])
+        programs.append((_stem(program), files))
+    if not programs:
+        warnings.add("the format needs an input validator, so this one accepts every input.")
+        programs.append(("accept_all", {"accept_all.py": _ACCEPTS_ALL}))
+    names = distinct_names(name for name, _ in programs)
+    if flags:
+        flags.setdefault("secret", _USUAL)
+    return Validators(dict(zip(names, (files for _, files in programs), strict=True)), flags)
+
+
+def output_validator(
+    problem: Problem, data: Data, has_scores: bool, interactor_writes: bool, warnings: Warnings
+) -> Validators:
+    """With no program, the flags are for the format's default validator."""
+
+    def essence(checks: Checks) -> Checks:
+        if has_scores:
+            return Checks(checks.rules, (), "", checks.worth, checks.needs_full_score)
+        return Checks(_without_idle_scores(checks.rules), ())
+
+    variants, flags = _variants(data, essence(Checks(problem.rules, ())), essence)
+    rules = {name: checks.rules for name, checks in variants.items()}
+    if not any(each.programs for each in rules.values()):
+        words = {name: _default_flags(each.comparison) for name, each in rules.items()}
+        if None not in words.values():
+            named = flags or {"": _USUAL}
+            return Validators({}, {folder: words[name] or "" for folder, name in named.items()})
+    settings = {}
+    for name, checks in variants.items():
+        own = checks.rules
+        if not own.decider:
+            warnings.add(
+                "the format's own comparison will not do, so the package has the judge's. That "
+                f"compares by {own.comparison.mode}, and needs Python 3.11 where it runs."
+            )
+            rules[name] = own._replace(checker=standalone.comparison_checker(own.comparison))
+        settings[name] = {
+            "checker": rules[name].checker,
+            "interactor": own.interactor,
+            "compares": not own.decider,
+            "interactor_writes": interactor_writes,
+            "fixed_passes": own.passes if own.has_fixed_passes else 1,
+            "plain_passes": own.plain_passes,
+            "worth": checks.worth if has_scores else None,
+            "needs_full_score": checks.needs_full_score,
+        }
+    usual = rules[_USUAL]
+    first, *others = filter(None, (usual.checker, usual.interactor))
+    if not (flags or others or may_give_scores(usual)) and _fits_as_it_is(first):
+        return Validators(
+            {_stem(first.program): validator_files(first.program)}, {"": " ".join(first.args)}
+        )
+    programs = [program for each in rules.values() for program in each.programs]
+    files = _adapted("output", settings, programs)
+    if any("/" in name for name in files):
+        warnings.add("the output validator has folders inside it, which DOMjudge does not keep.")
+    return Validators({_stem(first.program): files}, flags)
+
+
+def _variants(
+    data: Data, usual: T, key: Callable[[Checks], T]
+) -> tuple[dict[str, T], dict[str, str]]:
+    """The different keys by name, and each folder's name. A single variant needs no flags."""
+    checks = {placed.folder: placed.checks for placed in data.cases}
+    keys = {folder: key(each) for folder, each in checks.items()}
+    if len(set(keys.values())) == 1:
+        return {_USUAL: next(iter(keys.values()))}, {}
+    folders = {usual: _USUAL}
+    for folder, each in keys.items():
+        folders.setdefault(each, folder.removeprefix("secret/"))
+    names = dict(zip(folders, distinct_names(folders.values()), strict=True))
+    return {name: each for each, name in names.items()}, {f: names[k] for f, k in keys.items()}
+
+
+def _adapted(
+    validates: str, variants: Mapping[str, Any], programs: Iterable[Program]
+) -> dict[str, bytes]:
+    files, commands = built_together(list(programs), _ADAPTER)
+
+    def as_json(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: as_json(each) for key, each in value.items()}
+        if not isinstance(value, Referee):
+            return value
+        program = value.program
+        own = {key: getattr(value, key) for key in ("protocol", "args", "scores", "out_of")}
+        signs = program.language.uncaught
+        return {"name": program.name, "command": commands[program], "uncaught": signs} | own
+
+    settings = {"validates": validates, "variants": as_json(dict(variants))}
+    return files | {
+        "adapter.py": standalone.shipped_source("adapter"),
+        "adapter.json": (json.dumps(settings, indent=1) + "\n").encode(),
+        "run": python_script("adapter.py"),
+    }
+
+
+def _default_flags(comparison: Comparison) -> str | None:
+    """None if the default validator cannot compare so."""
+    if comparison.mode not in ("tokens", "spacing"):
+        return None
+    words = ["case_sensitive"] * (not comparison.ignore_case)
+    words += ["space_change_sensitive"] * (comparison.mode == "spacing")
+    tolerances = {
+        "float_absolute_tolerance": comparison.absolute_tolerance,
+        "float_relative_tolerance": comparison.relative_tolerance,
+    }
+    if len(set(tolerances.values())) == 1:
+        tolerances = {"float_tolerance": comparison.absolute_tolerance}
+    words += [f"{name} {value!r}" for name, value in tolerances.items() if value is not None]
+    return " ".join(words)
+
+
+def _without_idle_scores(rules: Rules) -> Rules:
+    """A package's rules that differ only in a score that is never given are the same."""
+    if may_give_scores(rules):
+        return rules
+    checker, interactor = (
+        referee._replace(scores="share", out_of=1.0, least_score=0.0)
+        if referee and referee.protocol == "kattis"
+        else referee
+        for referee in (rules.checker, rules.interactor)
+    )
+    return rules._replace(checker=checker, interactor=interactor)
+
+
+def _fits_as_it_is(referee: Referee) -> bool:
+    if referee.protocol != "kattis":
+        return False
+    return is_portable(referee.program) and all([word] == word.split() for word in referee.args)
+
+
+def _stem(program: Program) -> str:
+    return next(distinct_names([posixpath.splitext(program.name)[0]]))

@@ -1,0 +1,46 @@
+"""`--to files`: numbered inputs and answers, and nothing else."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from cpjudge.blob import Blob
+from cpjudge.errors import Warnings, listed
+from cpjudge.export.writing import Content
+from cpjudge.model import Case, Comparison, Problem
+
+
+def numbered_files(problem: Problem, cases: Sequence[Case], warnings: Warnings) -> Content:
+    content: Content = {}
+    for number, case in enumerate(cases, 1):
+        stem = str(number).zfill(len(str(len(cases))))
+        content |= {f"{stem}.in": case.input, f"{stem}.ans": case.answer or Blob()}
+    if lost := list(dict.fromkeys(_beyond_files(problem, cases))):
+        warnings.add(f"plain files cannot express {listed(lost, 8)}. Set up the other judge so.")
+    for group in problem.groups:
+        if numbers := [at for at, case in enumerate(cases, 1) if group.name in case.groups]:
+            warnings.add(f"the group {group.name} is cases {_ranges(numbers)}.")
+    return content
+
+
+def _beyond_files(problem: Problem, cases: Sequence[Case]) -> Iterator[str]:
+    for rules in {id(case.rules): case.rules for case in cases}.values():
+        for role, referee in (("checker", rules.checker), ("interactor", rules.interactor)):
+            yield from [f"the {role} {referee.program.name}"] if referee else []
+        if not rules.decider and (comparison := rules.comparison) != Comparison():
+            yield from ["the tolerance"] * comparison.is_tolerant
+            yield from ["that case is ignored"] * comparison.ignore_case
+            yield from [f"'compare: {comparison.mode}'"] * (comparison.mode != "tokens")
+        yield from ["the further passes"] * (rules.passes > 1)
+        yield from ["the named files"] * any(rules.files)
+    yield from ["the solution's arguments"] * any(case.args for case in cases)
+    yield from ["the grader"] * bool(problem.included)
+    yield from ["the groups' points"] * bool(problem.groups)
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """Such as `1-4, 7`."""
+    runs = itertools.groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    ends = ((run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs))
+    return ", ".join(str(low) if low == high else f"{low}-{high}" for low, high in ends)

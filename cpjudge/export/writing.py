@@ -1,0 +1,111 @@
+"""Writing a folder or a zip file: whole or not at all, and the same bytes each time."""
+
+from __future__ import annotations
+
+import os
+import stat
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError, shown_path
+from cpjudge.files import draft_in
+from cpjudge.trials.context import Progress
+
+Content: TypeAlias = dict[str, bytes | Blob]  # By each file's path in the export.
+
+_SCRIPTS = ("build", "run")
+_NEEDS_ZIP64_BYTES = 1 << 30
+
+
+def is_archive(destination: Path) -> bool:
+    return destination.suffix.lower() == ".zip"
+
+
+def require_vacant(destination: Path) -> None:
+    name = shown_path(destination)
+    if destination.is_dir() and not is_archive(destination):
+        if os.listdir(destination):
+            raise JudgeError(f"{name} is not empty. Name a new folder, or empty this one.")
+    elif os.path.lexists(destination):
+        raise JudgeError(f"{name} exists already. Choose another name, or remove it.")
+    elif not (home := _nearest_existing(destination)).is_dir():
+        raise JudgeError(f"{name} cannot be made, since {shown_path(home)} is not a folder.")
+
+
+def write(destination: Path, content: Content, progress: Progress) -> int:
+    """Returns how many bytes the files hold. `destination` is an absolute path."""
+    blobs = {name: Blob(d) if isinstance(d, bytes) else d for name, d in sorted(content.items())}
+    total, done = sum(blob.size for blob in blobs.values()), 0
+    progress.begin("writing", total)
+
+    def copy(blob: Blob, file: IO[bytes]) -> None:
+        nonlocal done
+        for chunk in blob.chunks():
+            file.write(chunk)
+            done += len(chunk)
+            progress.advance(len(chunk), f"{done >> 20:,} of {total >> 20:,} MiB")
+        if blob.path and not blob.is_intact():
+            raise JudgeError(f"{shown_path(blob.path)} changed meanwhile. Export again.")
+
+    require_vacant(destination)
+    try:
+        with draft_in(_nearest_existing(destination)) as draft:
+            (_write_archive if is_archive(destination) else _write_folder)(draft, blobs, copy)
+            _move(draft, destination)
+    except OSError as error:
+        raise JudgeError(
+            f"cannot write {shown_path(destination)} ({error.strerror}). Check that its folder is "
+            "writable and that the disk has room."
+        ) from None
+    return total
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(filter(os.path.lexists, (path, *path.parents)))
+
+
+def _mode_of(name: str) -> int:
+    return 0o755 if os.path.basename(name) in _SCRIPTS else 0o644
+
+
+def _write_folder(
+    draft: Path, blobs: dict[str, Blob], copy: Callable[[Blob, IO[bytes]], None]
+) -> None:
+    for name, blob in blobs.items():
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+        with open(os.open(draft / name, flags, _mode_of(name)), "wb") as file:
+            copy(blob, file)
+
+
+def _write_archive(
+    draft: Path, blobs: dict[str, Blob], copy: Callable[[Blob, IO[bytes]], None]
+) -> None:
+    """A member that is opened by name has a fixed date. Higher levels take far longer on digits."""
+    with zipfile.ZipFile(draft, "x", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, blob in blobs.items():
+            with archive.open(name, "w", force_zip64=blob.size > _NEEDS_ZIP64_BYTES) as file:
+                copy(blob, file)
+            archive.getinfo(name).external_attr = (stat.S_IFREG | _mode_of(name)) << 16
+
+
+def _move(draft: Path, destination: Path) -> None:
+    if draft.parent != destination:
+        require_vacant(destination)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        draft.rename(destination)
+        return
+    # A folder that exists is filled and not replaced, since a shell may be in it.
+    if os.listdir(destination) != [draft.name]:
+        raise JudgeError(f"{shown_path(destination)} is no longer empty. Name a new folder.")
+    names = os.listdir(draft)
+    try:
+        for name in names:
+            (draft / name).rename(destination / name)
+    except BaseException:
+        for name in set(names) - set(os.listdir(draft)):
+            (destination / name).rename(draft / name)
+        raise

@@ -1,0 +1,1 @@
+"""Checking an input against its spec. `reader` starts it."""

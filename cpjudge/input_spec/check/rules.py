@@ -1,0 +1,82 @@
+"""Checking what must hold between the passes of a repeat, such as that its rows are distinct."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from cpjudge.input_spec.check.tokens import InvalidInput, quoted
+from cpjudge.input_spec.expressions import Names, evaluate
+from cpjudge.input_spec.nodes import Elements, Rule, shown_number
+from cpjudge.input_spec.stop import polled, polled_sort
+
+Key = tuple[Any, ...]  # The values that a rule compares, for one pass.
+
+
+def keys_of(rules: tuple[Rule, ...], names: Names) -> list[Key | None]:
+    """For the pass that has just ended. A rule has no key in a form that lacks its names."""
+    keys = [
+        tuple(_values(rule, names)) if all(name in names for name in rule.optional) else None
+        for rule in rules
+    ]
+    forget_optional(rules, names)
+    return keys
+
+
+def forget_optional(rules: tuple[Rule, ...], names: Names) -> None:
+    for rule in rules:
+        for name in rule.optional:
+            names.pop(name, None)
+
+
+def _values(rule: Rule, names: Names) -> Iterator[Any]:
+    for expression in rule.of:
+        value: Any = evaluate(expression, names)
+        yield value.key() if isinstance(value, Elements) else value
+
+
+class RuleChecker:
+    """Takes the key of each pass in turn. Raises InvalidInput."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.lines: dict[Key, int] = {}  # The line of each key that is still needed.
+
+    def add(self, key: Key, line: int) -> None:
+        rule, lines = self.rule, self.lines
+        if rule.kind == "disjoint" and key[0] > key[1]:
+            return  # An empty interval overlaps nothing.
+        if key in lines and rule.kind != "sorted":
+            raise self.invalid(key, line, "is the same as", key)
+        if rule.is_order and lines:
+            [last] = lines
+            if key < last:
+                raise self.invalid(key, line, "is less than", last)
+            lines.clear()
+        lines[key] = line
+
+    def finish(self) -> None:
+        if self.rule.kind == "disjoint":
+            intervals = polled_sort(self.lines)
+            for pair in zip(polled(intervals), intervals[1:], strict=False):
+                if pair[1][0] <= pair[0][1]:
+                    first, second = sorted(pair, key=self.lines.__getitem__)
+                    raise self.invalid(second, self.lines[second], "overlaps", first)
+
+    def invalid(self, key: Key, line: int, relation: str, other: Key) -> InvalidInput:
+        return InvalidInput(
+            line,
+            f"{_shown(key)} {relation} {_shown(other)} on line {self.lines[other]}, "
+            f"but the spec requires {self.rule.text}",
+        )
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bytes):
+        return quoted(value)
+    if not isinstance(value, tuple):
+        return shown_number(value)
+    if value and isinstance(value[-1], str):  # A word's key is its place and then its text.
+        return quoted(value[-1].encode())
+    parts = ", ".join(map(_shown, value[:8])) + ", ..." * (len(value) > 8)
+    return parts if len(value) == 1 else f"({parts})"

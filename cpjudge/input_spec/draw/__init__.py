@@ -1,0 +1,1 @@
+"""Drawing random valid inputs. `inputs` starts it."""

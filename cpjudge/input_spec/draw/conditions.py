@@ -1,0 +1,149 @@
+"""Meeting requirements while drawing, where chance alone would take too long."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.expressions import (
+    COMPARISONS,
+    Expression,
+    Names,
+    Number,
+    Operation,
+    Total,
+    evaluate,
+    parts_of,
+)
+from cpjudge.input_spec.nodes import Condition, InputField
+from cpjudge.input_spec.stop import polled, polled_sort
+
+SumLimit = tuple[Total, Number, Condition]  # A sum, its limit, and the check that says so.
+
+NEIGHBOURS = 1000  # How far to look around a value for one that meets a condition like n % 7 == 0.
+
+
+def first_broken(checks: Sequence[Condition], names: Names) -> Condition | None:
+    for check in checks:
+        try:
+            if not check.is_met(names):
+                return check
+        except ArithmeticError:
+            return check
+    return None
+
+
+def is_equation(check: Condition) -> bool:
+    return isinstance(check.holds, Operation) and check.holds.operator == "=="
+
+
+def candidates(
+    wanted: int, low: int, high: int, checks: Sequence[Condition], names_at: Callable[[int], Names]
+) -> Iterator[int]:
+    """Values to try in place of `wanted`: its neighbours, then those where a comparison flips."""
+    centres = {wanted}
+    for part in itertools.chain.from_iterable(parts_of(check.holds) for check in checks):
+        if isinstance(part, Operation) and part.operator in COMPARISONS:
+            gap = Operation("-", part.operands)
+            for end in (low, high):
+                centres.update(_crossing(gap, wanted, end, names_at))
+    nearest_first = sorted(centres, key=lambda centre: (abs(centre - wanted), centre))
+    # Neighbours come first, since they meet a condition like n % 7 == 0 with the least change.
+    close = (wanted + side * step for step in range(1, 17) for side in (-1, 1))
+    around = (
+        centre + side * step
+        for step in range(min(NEIGHBOURS, high - low) + 1)
+        for centre in nearest_first
+        for side in (-1, 1)[: 2 if step else 1]
+    )
+    return (value for value in itertools.chain(close, around) if low <= value <= high)
+
+
+def _crossing(gap: Expression, start: int, end: int, names_at: Callable[[int], Names]) -> list[int]:
+    """Two adjacent values between `start` and `end` at which the gap's sign differs."""
+
+    def sign(value: int) -> int:
+        difference = evaluate(gap, names_at(value))
+        return (difference > 0) - (difference < 0)
+
+    try:
+        first = sign(start)
+        if sign(end) == first:
+            return []
+        while abs(end - start) > 1:
+            middle = (start + end) // 2
+            start, end = (middle, end) if sign(middle) == first else (start, middle)
+    except (ArithmeticError, KeyError):  # An index, such as the i of a[i], may have no value.
+        return []
+    return [start, end]
+
+
+def total_range(total: Total, count: int, low: int, high: int) -> tuple[int, int]:
+    if total.function == "sum":
+        return count * low, count * high
+    return (0, count) if total.function == "count" else (low, high)
+
+
+def with_total(
+    rng: Rng, field: InputField, total: Total, goal: int, cells: list[int], low: int, high: int
+) -> list[int]:
+    """The cells, changed so that the total comes to `goal`."""
+    places = list(polled(range(len(cells))))
+    rng.shuffle(places)
+    if total.function == "count":
+        return _with_count(rng, field, total, goal, cells, places)
+    if total.function != "sum":
+        limit = min if total.function == "max" else max
+        cells = [limit(cell, goal) for cell in polled(cells)]
+        if goal not in cells:
+            cells[places[0]] = goal
+        return cells
+    # Every cell gives up the same share of its room, which keeps the array's pattern.
+    missing = goal - sum(polled(cells))
+    end, sign = (high, 1) if missing > 0 else (low, -1)
+    room = abs(end * len(cells) - sum(polled(cells)))
+    cells = [cell + sign * (abs((end - cell) * missing) // max(room, 1)) for cell in polled(cells)]
+    missing = goal - sum(polled(cells))
+    for place in polled(places):
+        if missing and cells[place] != end:
+            cells[place] += sign
+            missing -= sign
+    return cells
+
+
+def _with_count(
+    rng: Rng, field: InputField, total: Total, goal: int, cells: list[int], places: list[int]
+) -> list[int]:
+    letter = field.symbols.index(total.letter)
+    counted = {field.symbols.index(other.letter) for other in field.totals if other.letter}
+    every = set(range(len(field.symbols)))
+    others = sorted(every - counted or every - {letter} or every)
+    # Letters that another requirement counts are the last to be overwritten.
+    places = polled_sort(places, lambda at: 2 * (cells[at] != letter) + (cells[at] in counted))
+    cells = cells[:]
+    for rank, place in enumerate(polled(places)):
+        if rank < goal:
+            cells[place] = letter
+        elif cells[place] == letter:
+            cells[place] = rng.choice(others)
+    return cells
+
+
+def sum_limits(
+    checks: Sequence[Condition], total: Total, names: Names
+) -> Iterator[tuple[Number, Condition]]:
+    """Each upper limit that the checks put on a repeat's sum and that is known before it starts."""
+    for check in checks:
+        holds = check.holds
+        if (
+            total.function == "sum"
+            and isinstance(holds, Operation)
+            and holds.operator in COMPARISONS
+        ):
+            left, right = holds.operands[:: -1 if holds.operator in (">", ">=") else 1]
+            if left == total.name and holds.operator != "!=":
+                try:
+                    yield evaluate(right, names) - (holds.operator in ("<", ">")), check
+                except (KeyError, ArithmeticError):
+                    continue

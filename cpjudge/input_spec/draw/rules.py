@@ -1,0 +1,154 @@
+"""Drawing the passes of a repeat so that they are distinct, in order, or disjoint.
+
+Values that meet each rule are planned before the passes are drawn. A pass that still repeats an
+earlier one is drawn again, and at the end the passes are put in order and checked.
+"""
+
+from __future__ import annotations
+
+import math
+
+from cpjudge.input_spec.check.rules import Key, RuleChecker, forget_optional, keys_of
+from cpjudge.input_spec.check.tokens import InvalidInput
+from cpjudge.input_spec.draw.fields import DrawFailed, FieldDrawer
+from cpjudge.input_spec.draw.sizes import corners, declared_ranges
+from cpjudge.input_spec.draw.values import made_distinct, random_values
+from cpjudge.input_spec.expressions import Expression, Operation, evaluate, names_in
+from cpjudge.input_spec.nodes import Condition, InputField, Record, Repeat, Rule, fields_in
+from cpjudge.input_spec.stop import polled, polled_sort
+
+
+class RulePlan:
+    """Raises DrawFailed. With `plan` false it only checks that the ranges have room."""
+
+    def __init__(self, drawer: FieldDrawer, repeat: Repeat, times: int, plan: bool) -> None:
+        self.drawer = drawer
+        self.repeat = repeat
+        self.times = times if plan else min(times, 2)
+        self.columns: dict[str, list[int]] = {}  # The cell that each pass should give a field.
+        self.slots: list[tuple[Rule, list[tuple[int, int]]]] = []  # Where each interval must lie.
+        self.keys: list[list[Key | None]] = []
+        self.seen: list[set[Key | None]] = [set() for _ in repeat.rules]
+        single = [field for field in fields_in(repeat.body) if not field.shape]
+        self.fields = {f.name: f for f in single} | {f.name: f for f in single if f.keeps_elements}
+        known = {name: (v, v) for name, v in drawer.names.items() if name not in self.fields}
+        self.ranges = declared_ranges([repeat], known)
+        forget_optional(repeat.rules, drawer.names)
+        for rule in sorted(repeat.rules, key=lambda rule: rule.kind != "disjoint") if times else ():
+            plan_rule = self.plan_intervals if rule.kind == "disjoint" else self.plan_columns
+            if not plan_rule(rule, times) and not rule.optional:
+                raise DrawFailed(repr(rule.text), rule.line)
+
+    def field_of(self, expression: Expression) -> InputField | None:
+        return self.fields.get(expression.strip("[]")) if isinstance(expression, str) else None
+
+    def bounds(self, field: InputField | None) -> tuple[int, int] | None:
+        """The least and greatest cell that any pass can give it."""
+        if field and not names_in(field.low, field.high):
+            return field.bounds({})
+        if not field or field.name not in self.ranges:
+            return None
+        low, high = (end * 10**field.decimals for end in self.ranges[field.name])
+        return math.ceil(low), math.floor(high)
+
+    def column(self, field: InputField, low: int, high: int) -> list[int]:
+        drawer = self.drawer
+        return random_values(drawer.rng, drawer.distribution_of(field), self.times, low, high)
+
+    def plan_columns(self, rule: Rule, times: int) -> bool:
+        """False if the ranges have too little room."""
+        parts = [(f, b) for f in map(self.field_of, rule.of) if f and (b := self.bounds(f))]
+        if len(parts) < len(rule.of) or any(field.name in self.columns for field, _ in parts):
+            return True
+        room = math.prod(max(high - low + 1, 0) for _, (low, high) in parts)
+        if room < (1 if rule.kind == "sorted" else times):
+            return False
+        # Each row becomes one number, with its fields as the digits.
+        codes = [0] * self.times
+        for field, (low, high) in parts:
+            cells = zip(polled(codes), self.column(field, low, high), strict=True)
+            codes = [code * (high - low + 1) + cell - low for code, cell in cells]
+        if rule.kind != "sorted":
+            codes = made_distinct(codes, 0, room - 1)
+            self.drawer.rng.shuffle(codes)
+        if rule.is_order:
+            codes = polled_sort(codes)
+        for field, (low, high) in reversed(parts):
+            self.columns[field.name] = [low + code % (high - low + 1) for code in polled(codes)]
+            codes = [code // (high - low + 1) for code in polled(codes)]
+        return True
+
+    def plan_intervals(self, rule: Rule, times: int) -> bool:
+        """Cuts the range into a slot for each pass. False if it has too little room."""
+        rng, (start, end) = self.drawer.rng, rule.of
+        starts, ends = corners(start, self.ranges), corners(end, self.ranges)
+        own = [self.fields[name] for name in names_in(start) if name in self.fields]
+        if not (starts and ends and own):
+            return True
+        gap = self.least_length(rule) - 1  # What a slot needs beyond its first point.
+        low, last = math.ceil(min(starts)), math.floor(max(ends))
+        high = min(math.floor(max(starts)), last - gap) - gap * (times - 1)
+        if high - low + 1 < times:
+            return False
+        points = polled_sort(made_distinct(self.column(own[0], low, high), low, high))
+        points = [point + gap * rank for rank, point in enumerate(polled(points))]
+        slots = [(a, b - 1) for a, b in zip(polled(points), [*points[1:], last + 1], strict=True)]
+        if not any(other.is_order for other in self.repeat.rules):
+            rng.shuffle(slots)
+        self.slots.append((rule, slots))
+        if (field := self.field_of(start)) and not field.decimals:
+            self.columns[field.name] = [a for a, _ in polled(slots)]
+        if (field := self.field_of(end)) and not field.decimals and rng.random() < 0.7:
+            self.columns[field.name] = [rng.randint(a + gap, b) for a, b in polled(slots)]
+        return True
+
+    def least_length(self, rule: Rule) -> int:
+        """That of the interval in a pass where every variable is at its least."""
+        names = dict(self.drawer.names)
+        try:
+            for field in self.fields.values():
+                names[field.name] = evaluate(field.low, names)
+            return max(math.ceil(evaluate(Operation("-", rule.of[::-1]), names)) + 1, 1)
+        except (KeyError, ArithmeticError):
+            return 1
+
+    def wanted(self) -> dict[str, int]:
+        """The cells that are planned for the next pass."""
+        return {name: column[len(self.keys)] for name, column in self.columns.items()}
+
+    def checks(self) -> list[Condition]:
+        """These keep the next pass's intervals in their slots."""
+        return [
+            Condition(Operation(symbol, (end, limit)), rule.text, rule.line)
+            for rule, slots in self.slots
+            for symbol, end, limit in zip((">=", "<="), rule.of, slots[len(self.keys)], strict=True)
+        ]
+
+    def add_pass(self) -> None:
+        """Accept the pass that has just been drawn, unless it repeats an earlier one."""
+        keys = keys_of(self.repeat.rules, self.drawer.names)
+        for rule, key, seen in zip(self.repeat.rules, keys, self.seen, strict=True):
+            if key is not None and key in seen and rule.kind != "sorted":
+                raise DrawFailed(repr(rule.text), rule.line)
+        for key, seen in zip(keys, self.seen, strict=True):
+            seen.add(key)
+        self.keys.append(keys)
+
+    def in_order(self, records: list[Record]) -> list[Record]:
+        rules, order = self.repeat.rules, list(range(len(records)))
+        first = next((number for number, rule in enumerate(rules) if rule.is_order), None)
+        if first is not None and not self.repeat.index_name:
+            places = [at for at in polled(order) if self.keys[at][first] is not None]
+            ordered = polled_sort(places, lambda at: self.keys[at][first])
+            for place, at in zip(polled(places), ordered, strict=True):
+                order[place] = at
+        for number, rule in enumerate(rules):
+            checker = RuleChecker(rule)
+            try:
+                for at in polled(order):
+                    if (key := self.keys[at][number]) is not None:
+                        checker.add(key, at)
+                checker.finish()
+            except InvalidInput:
+                raise DrawFailed(repr(rule.text), rule.line) from None
+        return [records[at] for at in polled(order)]

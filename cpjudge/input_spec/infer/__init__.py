@@ -1,0 +1,1 @@
+"""Guessing a spec from inputs. `guess.py` gives the steps."""

@@ -1,0 +1,226 @@
+"""From a layout and the tokens that it read to columns: all the values of each variable."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import operator
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from cpjudge.input_spec.infer.layout import (
+    Count,
+    GuessedLine,
+    GuessedRepeat,
+    GuessedSlot,
+    Kinds,
+    Node,
+    Table,
+    check_time,
+)
+
+SMALL_TOP = 10  # How far a number may grow that was seen only a few times.
+_DECIMAL = re.compile(rb"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
+
+
+class Length(NamedTuple):
+    text: str  # With {0} and {1} for the columns.
+    columns: tuple[Column, ...]
+    until: tuple[bytes, ...] | None = None  # As in Count. The text is then a range.
+
+    @property
+    def variable(self) -> Column | None:
+        return self.columns[0] if self.text == "{0}" else None
+
+    def __str__(self) -> str:
+        return self.text.format(*(column.name for column in self.columns))
+
+
+@dataclass(eq=False)
+class Scope:
+    """The whole input, a repeat or an array. It has some passes for each pass of its parent."""
+
+    parent: Scope | None
+    counts: list[int]
+    length: Length | None = None
+
+
+@dataclass(eq=False)
+class Column:
+    """A variable, with a value for each pass of its scope."""
+
+    scope: Scope
+    kind: Literal["int", "float", "text"]
+    values: list[Any]
+    is_array: bool = False
+    letters: Length | None = None  # The variable that gives each string's length.
+    name: str = ""
+
+    @cached_property
+    def least(self) -> Any:
+        return min(self.values)
+
+    @cached_property
+    def most(self) -> Any:
+        return max(self.values)
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind == "int" and not self.is_array
+
+    def groups(self) -> Iterator[list[Any]]:
+        """The values of each array, or of each run of its repeat."""
+        ends = itertools.accumulate(self.scope.counts, initial=0)
+        return (self.values[start:end] for start, end in itertools.pairwise(ends))
+
+    def spread(self, scope: Scope | None) -> Iterable[Any]:
+        """Its value in each pass of a scope that lies within its own."""
+        if scope is self.scope or scope is None:
+            return self.values
+        runs = map(itertools.repeat, self.spread(scope.parent), scope.counts)
+        return itertools.chain.from_iterable(runs)
+
+    def always(self, compare: Callable[[Any, Any], bool], other: Column) -> bool:
+        """Whether each value stands so to the value that an earlier variable had then."""
+        if other.scope is self.scope:
+            return all(map(compare, self.values, other.values))
+        pick = min if compare in (operator.ge, operator.gt) else max
+        pairs = zip(self.groups(), other.spread(self.scope.parent), strict=True)
+        return all(compare(pick(group), bound) for group, bound in pairs if group)
+
+
+class Row(NamedTuple):
+    columns: list[Column]
+    known: list[Column]  # The single integers of earlier lines, which its bounds may use.
+
+
+@dataclass(eq=False)
+class Block:
+    """A repeat. If it has kinds, its body holds a row for each."""
+
+    scope: Scope
+    length: Length
+    body: list[Item] = field(default_factory=list)
+    has_kinds: bool = False
+
+    @property
+    def row(self) -> Row | None:
+        """The line that is repeated, if it is only that."""
+        first = self.body[0]
+        return first if len(self.body) == 1 and isinstance(first, Row) else None
+
+
+Item: TypeAlias = Row | Block
+
+
+def items_in(items: Sequence[Item]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        if isinstance(item, Block):
+            yield from items_in(item.body)
+
+
+def to_columns(nodes: Sequence[Node], table: Table, inputs: int, deadline: float) -> list[Item]:
+    return _Builder(table, deadline).body(nodes, Scope(None, [1] * inputs), [])
+
+
+class _Builder:
+    def __init__(self, table: Table, deadline: float) -> None:
+        self.table = table
+        self.deadline = deadline
+        self.columns: dict[GuessedSlot, Column] = {}
+        self.counting: set[Column] = set()
+
+    def body(self, nodes: Sequence[Node], scope: Scope, known: list[Column]) -> list[Item]:
+        items: list[Item] = []
+        for node in nodes:
+            if isinstance(node, GuessedRepeat):
+                items.append(self.block(node, scope, known))
+            elif isinstance(node, GuessedLine):
+                items.append(row := self.row(node, scope, known))
+                known = known + [column for column in row.columns if column.is_integer]
+        return items
+
+    def length(self, count: Count, seen: list[int]) -> Length:
+        if count.until is not None:
+            return Length(f"{min(1, *seen)}..{max(SMALL_TOP, *seen)}", (), count.until)
+        columns = tuple(self.columns[slot] for slot in count.slots)
+        for column in columns:
+            if column.kind != "int":  # A count may be written as 007.
+                column.kind, column.values = "int", list(map(int, column.values))
+        self.counting.update(columns)
+        return Length(count.text, columns)
+
+    def block(self, repeat: GuessedRepeat, outer: Scope, known: list[Column]) -> Block:
+        length = self.length(repeat.count, self.table.counts[repeat])
+        block = Block(Scope(outer, self.table.counts[repeat], length), length)
+        if not isinstance(kinds := repeat.body[0], Kinds):
+            block.body = self.body(repeat.body, block.scope, known)
+            return block
+        block.has_kinds = True
+        rows = self.table.rows[kinds]
+        tags = Column(block.scope, "text", [row[0] for row in rows])
+        tallies = list(map(Counter, tags.groups()))
+        for tag, width in sorted(self.table.widths[kinds].items()):
+            scope = Scope(outer, [tally[tag] for tally in tallies])
+            alike = [row for row in rows if row[0] == tag]
+            rest = [self.column([row[at] for row in alike], scope, known) for at in range(1, width)]
+            block.body.append(Row([Column(scope, "text", [tag]), *rest], known))
+        return block
+
+    def row(self, line: GuessedLine, scope: Scope, known: list[Column]) -> Row:
+        columns: list[Column] = []
+        for slot in line.slots:
+            tokens = self.table.tokens.pop(slot, [])
+            if slot.length:
+                counts = self.table.counts[slot]
+                array = Scope(scope, counts, self.length(slot.length, counts))
+                column = self.column(tokens, array, [])
+                column.is_array = True
+            elif slot.is_text:
+                column = Column(scope, "text", tokens)
+            else:
+                before = [column for column in columns if column.is_integer]
+                column = self.column(tokens, scope, known + before)
+            self.columns[slot] = column
+            columns.append(column)
+        return Row(columns, known)
+
+    def column(self, tokens: list[bytes], scope: Scope, known: list[Column]) -> Column:
+        check_time(self.deadline)
+        letters = self.string_length(tokens, scope, known)
+        joined = b" ".join([b"", *tokens, b""])
+        others = joined.translate(None, b"0123456789- ")
+        if not others and not (letters and _are_digit_strings(tokens)):
+            # A number with a leading zero, or with very many digits, is a string.
+            is_plain = not re.search(rb" 0\d", joined) and max(map(len, tokens), default=0) < 40
+            with contextlib.suppress(ValueError):
+                if is_plain:
+                    return Column(scope, "int", list(map(int, tokens)) or [0])
+        if others and not others.strip(b".") and all(map(_DECIMAL.fullmatch, tokens)):
+            return Column(scope, "float", list(map(Decimal, joined.decode().split())))
+        if not letters:
+            return Column(scope, "text", tokens)
+        self.counting.add(letters)
+        return Column(scope, "text", tokens, letters=Length("{0}", (letters,)))
+
+    def string_length(
+        self, tokens: list[bytes], scope: Scope, known: list[Column]
+    ) -> Column | None:
+        for column in sorted(known, key=lambda column: column in self.counting):
+            lengths = column.spread(scope)
+            if column.most > 1 and all(map(operator.eq, map(len, tokens), lengths)):
+                return column
+        return None
+
+
+def _are_digit_strings(tokens: list[bytes]) -> bool:
+    """Whether digits, whose count is an earlier number, are likelier a string than a number."""
+    lengths = set(map(len, tokens))
+    is_binary = not b"".join(tokens).translate(None, b"01")
+    return is_binary or max(lengths) > 4 or len(lengths) > 2 or len(tokens) > 5

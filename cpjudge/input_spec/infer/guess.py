@@ -1,0 +1,150 @@
+"""Guessing the spec that some inputs follow.
+
+1. Search for the simplest layout of a few small inputs (`search.py`).
+2. Read every input with it (`layout.py`). One that does not fit joins the few, and the search
+   starts again.
+3. Gather each variable's values from all the inputs (`columns.py`).
+4. Find the type, bounds and rules that those values follow (`numbers.py`, `strings.py`,
+   `graphs.py`), and write them down (`writer.py`).
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError
+from cpjudge.input_spec import InvalidInput, Spec, parse_spec, validate
+from cpjudge.input_spec.infer.columns import to_columns
+from cpjudge.input_spec.infer.layout import (
+    Mismatch,
+    Node,
+    OutOfTime,
+    Reader,
+    Source,
+    Table,
+    check_time,
+)
+from cpjudge.input_spec.infer.search import NoLayout, simplest_layout
+from cpjudge.input_spec.infer.writer import write_spec
+
+SECONDS = 1.5  # The step that is under way then still has time to end within two seconds.
+MOST_BYTES = 24 << 20
+MOST_TOKENS = 3_000_000
+QUICK_BYTES = 1 << 21
+SMALL_BYTES = 4000
+_PLAIN_BYTES = bytes(range(32, 127)) + b"\t\n\r"
+
+
+class Guess(NamedTuple):
+    text: str  # YAML for judge.yaml.
+    spec: Spec
+
+
+class NoGuess(JudgeError):
+    """No spec was found. `name` and `line` tell which input is not explained, if one is."""
+
+    def __init__(self, reason: str, name: str | None = None, line: int | None = None) -> None:
+        place = f"line {line} of {name} " if name else ""
+        super().__init__(f"cannot guess an input spec: {place}{reason}.")
+        self.name = name
+        self.line = line
+
+
+def guess_spec(
+    inputs: Mapping[str, Blob], *, down_to_one: bool = False, seconds: float = SECONDS
+) -> Guess:
+    """A spec that accepts all the inputs, which are given by name. Raises NoGuess.
+
+    With `down_to_one`, counts and values may go down to 1, however large those seen were.
+    """
+    deadline = time.monotonic() + seconds
+    try:
+        sources = _sources(inputs, deadline)
+        nodes, table = _read(sources, deadline)
+        items = to_columns(nodes, table, len(sources), deadline)
+        text = write_spec(items, down_to_one, deadline)
+    except OutOfTime:
+        raise NoGuess("the inputs are too large or too many to study in two seconds") from None
+    root = yaml.compose(text)
+    assert root is not None
+    nodes_by_key = {key.value: value for key, value in root.value}
+    parts = (nodes_by_key.get(key) for key in ("require", "size"))
+    spec = parse_spec(Path("guessed spec"), nodes_by_key["input"], *parts)
+    # The spec is built to accept them all, so checking the small ones is only a safeguard.
+    for source in sources[:20]:
+        try:
+            if len(source.data) <= SMALL_BYTES:
+                validate(spec, Blob(source.data))
+        except InvalidInput as error:
+            raise NoGuess(f"is not explained: {error.message}", source.name, error.line) from None
+    return Guess(text, spec)
+
+
+def quick_to_study(inputs: Mapping[str, Blob]) -> dict[str, Blob]:
+    """Inputs that `guess_spec` is quick with: the small ones, then the largest that fit."""
+    names = sorted(inputs, key=lambda name: inputs[name].size)
+    small = [name for name in names[:500] if inputs[name].size <= SMALL_BYTES]
+    chosen: dict[str, Blob] = {}
+    room = QUICK_BYTES
+    for name in [*(small or names[:1]), *reversed(names)]:
+        if name not in chosen and (inputs[name].size <= room or not chosen) and len(chosen) < 1000:
+            chosen[name] = inputs[name]
+            room -= inputs[name].size
+    return chosen
+
+
+def _sources(inputs: Mapping[str, Blob], deadline: float) -> list[Source]:
+    """The different inputs, smallest first."""
+    if sum(blob.size for blob in inputs.values()) > MOST_BYTES:
+        raise OutOfTime
+    sources: dict[bytes, Source] = {}
+    tokens = 0
+    for name, blob in inputs.items():
+        check_time(deadline)
+        data = blob.read()
+        tokens += data.count(b" ") + data.count(b"\n")
+        if tokens > MOST_TOKENS:
+            raise OutOfTime
+        if odd := data.translate(None, _PLAIN_BYTES):
+            line = data.count(b"\n", 0, data.index(odd[:1])) + 1
+            raise NoGuess("has a character that is not printable ASCII", name, line)
+        if not re.search(rb"\S", data):
+            raise NoGuess("is missing: the input is empty", name, 1)
+        if data not in sources:
+            sources[data] = Source(name, data)
+    if not sources:
+        raise NoGuess("there are no inputs to learn from")
+    return sorted(sources.values(), key=lambda source: len(source.data))
+
+
+def _read(sources: list[Source], deadline: float) -> tuple[tuple[Node, ...], Table]:
+    """A layout that all the inputs follow, and what it read."""
+    small = [source for source in sources if len(source.data) <= SMALL_BYTES] or sources[:1]
+    studied = list(dict.fromkeys([small[-1], small[len(small) // 2], small[0]]))
+    misfit: tuple[Source, int] | None = None
+    while True:
+        try:
+            nodes = simplest_layout(studied, deadline)
+        except NoLayout as stuck:
+            misfit = misfit or (stuck.args[0], stuck.args[1])
+            break
+        table = Table()
+        try:
+            for source in sources:
+                check_time(deadline)
+                reader = Reader(source, table, {}, deadline)
+                reader.read_all(nodes)
+            return nodes, table
+        except Mismatch:
+            misfit = source, reader.at
+            if source in studied:
+                break
+            studied.append(source)
+    raise NoGuess("does not fit the layout of the rest", misfit[0].name, misfit[1] + 1)

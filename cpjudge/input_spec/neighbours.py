@@ -1,0 +1,120 @@
+"""Valid inputs that differ a little from a given one, made with the shrinker's edits."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+
+from cpjudge.blob import Blob
+from cpjudge.input_spec.check.reader import TooLong, read_record, validate
+from cpjudge.input_spec.check.tokens import InvalidInput
+from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.draw.sizes import facts_of
+from cpjudge.input_spec.draw.values import log_uniform, random_distribution, random_values
+from cpjudge.input_spec.nodes import Spec, count_of
+from cpjudge.input_spec.render import render
+from cpjudge.input_spec.shrink.counts import Dimension, dimensions, without
+from cpjudge.input_spec.shrink.slots import Edits, Slot, SlottedInput, apply_edits
+from cpjudge.input_spec.shrink.values import Place, cell_at, swapped, with_cells
+from cpjudge.input_spec.stop import polled
+
+ATTEMPTS = 100
+MOST_BYTES = 200_000  # Attempts at a long input end once they have handled this much.
+
+
+def mutate(spec: Spec, data: bytes, seed: int) -> bytes | None:
+    """Another valid input, with a few values or rows changed, copied, swapped, added or removed.
+
+    It is the same for the same arguments. None if `data` is invalid, or no neighbour is found.
+    """
+    rng, counts = Rng(seed), facts_of(spec).counts
+    try:
+        start = apply_edits(spec, read_record(spec, data), {}, counts)
+    except (InvalidInput, TooLong):
+        return None
+    same = start and render(spec, start.record)
+    for _ in range(min(ATTEMPTS, 3 + MOST_BYTES // (len(data) + 1))):
+        edited = start
+        for _ in range(rng.choice((1, 1, 1, 2, 2, 3))):
+            edited = edited and apply_edits(spec, edited.record, _edit(rng, edited, counts), counts)
+        if edited and (neighbour := render(spec, edited.record)) != same:
+            with contextlib.suppress(InvalidInput):
+                validate(spec, Blob(neighbour))
+                return neighbour
+    return None
+
+
+def _edit(rng: Rng, parts: SlottedInput, counts: frozenset[str]) -> Edits:
+    kind = rng.random()
+    if kind < 0.35 and (counted := dimensions(parts, counts)):
+        dimension = rng.choice(counted)
+        place = rng.randint(0, max(dimension.value - 1, 0))
+        if kind < 0.15:
+            return rng.choice([*without(dimension, [place])] or [{}])
+        with contextlib.suppress(ArithmeticError):
+            return _with_another(rng, dimension, place)
+    if kind < 0.5 and (repeats := [slot for slot in polled(parts.repeats) if slot.passes[1:]]):
+        old = rng.choice(repeats).passes
+        i, j = rng.distinct(range(len(old)), 2)
+        passes = old[:]
+        passes[i], passes[j] = old[j], old[rng.choice((i, j))]  # This swaps or copies.
+        return {id(old): passes}
+    slots = [slot for slot in polled(parts.slots) if slot.cells and slot.field.name not in counts]
+    return _value_edit(rng, slots) if slots else {}
+
+
+def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
+    def any_place(among: list[Slot]) -> Place:
+        slot = rng.choice(among)
+        return slot, rng.randint(0, len(slot.cells) - 1)
+
+    slot, at = place = any_place(slots)
+    other = any_place([slot] if slot.cells[1:] and rng.random() < 0.7 else slots)
+    match rng.randint(0, 6):
+        case 0:
+            return swapped(place, other)
+        case 1:
+            return with_cells([(place, cell_at(other))])
+        case 2:
+            return with_cells([(place, cell_at(place) + rng.choice((-1, 1)))])
+        case 3:  # This keeps a sum that a requirement may fix.
+            return with_cells([(place, cell_at(place) + 1), (other, cell_at(other) - 1)])
+    length = log_uniform(rng, 1, len(slot.cells) - at) if rng.random() < 0.3 else 1
+    fresh = random_values(rng, random_distribution(rng), length, slot.low, slot.high)
+    return {id(slot.cells): slot.cells[:at] + fresh + slot.cells[at + length :]}
+
+
+def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
+    """The count is one more, and what it counts gets a copy of the element at `place`."""
+    grown = {dimension.name: dimension.value + 1}
+    edits: Edits = {id(dimension.counter.cells): [dimension.value + 1]}
+    for repeat in polled(dimension.repeats):
+        times = count_of(repeat.times, repeat.names | grown)
+        copied = _places(len(repeat.passes), times, place)
+        edits[id(repeat.passes)] = [repeat.passes[at] for at in copied if repeat.passes]
+    for slot in polled(dimension.sized):
+        shape = [count_of(length, slot.names | grown) for length in slot.field.shape]
+        if max(math.prod(shape[slot.field.kind == "graph" :]), 1) > 4 * len(slot.cells) + 1000:
+            raise ArithmeticError("this is no small change")
+        if slot.field.kind == "graph":
+            cells = slot.cells[:]
+            for _ in range(shape[1] - slot.shape[1]):  # In a tree, this joins the new vertex.
+                head = shape[0] if shape[0] > slot.shape[0] else rng.randint(1, max(shape[0], 1))
+                cells += rng.randint(1, max(slot.shape[0], 1)), head
+        elif not slot.cells:
+            cells = [slot.target] * math.prod(shape)
+        else:
+            width = slot.shape[-1]
+            rows = _places(slot.shape[0], shape[0], place) if slot.field.is_block else [0]
+            columns = _places(width, shape[-1], place)
+            cells = [slot.cells[row * width + at] for row in rows for at in polled(columns)]
+        edits[id(slot.cells)] = cells
+    return edits
+
+
+def _places(old: int, new: int, place: int) -> list[int]:
+    """For each of `new` places, the one of the `old` places to copy."""
+    if new > 4 * old + 1000:
+        raise ArithmeticError("this is no small change")
+    place = max(min(place, old - 1), 0)
+    return [*range(place), *[place] * (new - old), *range(place, old)]

@@ -1,0 +1,1 @@
+"""From the text of judge.yaml to a Spec. `layout` starts it."""

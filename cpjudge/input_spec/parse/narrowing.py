@@ -1,0 +1,75 @@
+"""Turning a group's conditions into bounds, so that draws spread over all that the group allows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+from cpjudge.input_spec.expressions import Expression, Operation, Total, call
+from cpjudge.input_spec.nodes import (
+    Condition,
+    InputField,
+    InputLine,
+    Node,
+    Repeat,
+    fields_in,
+    nodes_in,
+)
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
+
+
+def with_bounds_from(
+    body: Sequence[Node], conditions: Sequence[Condition], totals: Mapping[str, Total]
+) -> tuple[Node, ...]:
+    """`n <= 20`, `a[i] <= 20` and `max(a) <= 20` each lower a bound. The conditions still apply."""
+    names = {field.name for field in fields_in(body)} | set(totals)
+    names |= {node.index_name or "" for node in nodes_in(body) if isinstance(node, Repeat)}
+
+    def field(old: InputField) -> InputField:
+        if old.kind not in ("int", "length") or old.flags & {"permutation", "parents"}:
+            return old
+        for condition in conditions:
+            low, high = _range_in(condition.holds, old, names, totals)
+            low_end, high_end = _tighter("max", old.low, low), _tighter("min", old.high, high)
+            new = old._replace(low=low_end, high=high_end)
+            if new != old:
+                old = new._replace(declared=f"{old.declared}, with {condition.text}")
+        return old
+
+    def node(old: Node) -> Node:
+        if isinstance(old, InputLine):
+            return old._replace(fields=tuple(map(field, old.fields)))
+        if isinstance(old, Repeat):
+            return old._replace(body=tuple(map(node, old.body)))
+        return old
+
+    return tuple(map(node, body))
+
+
+def _range_in(
+    holds: Expression, field: InputField, names: set[str], totals: Mapping[str, Total]
+) -> tuple[int | None, int | None]:
+    if not isinstance(holds, Operation) or holds.operator not in _MIRRORED:
+        return None, None
+    sign, (subject, bound) = holds.operator, holds.operands
+    if isinstance(bound, str | Operation):
+        sign, subject, bound = _MIRRORED[sign], bound, subject
+    if isinstance(bound, str | Operation) or "passes" in field.flags:
+        return None, None
+    low = math.floor(bound) + 1 if sign == ">" else None if "<" in sign else math.ceil(bound)
+    high = math.ceil(bound) - 1 if sign == "<" else None if ">" in sign else math.floor(bound)
+    if isinstance(subject, Operation) and subject.operator == "[]":
+        array, *subscripts = subject.operands
+        free = {each for each in subscripts if isinstance(each, str) and each not in names}
+        is_every_element = array == field.elements_name and len(free) == len(subscripts)
+        return (low, high) if is_every_element else (None, None)
+    if isinstance(subject, str) and subject in totals and totals[subject].of == field.name:
+        function = totals[subject].function
+        if function in ("min", "max"):
+            return (low, None) if function == "min" else (None, high)
+    return (low, high) if subject == field.name else (None, None)
+
+
+def _tighter(function: str, old: Expression, new: int | None) -> Expression:
+    return old if new is None else call(function, old, new)

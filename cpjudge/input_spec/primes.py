@@ -1,0 +1,61 @@
+"""Telling and finding prime numbers."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from cpjudge.input_spec.stop import poll, polled
+
+_SMALL = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+_PRODUCT = math.prod(_SMALL)
+
+
+def is_prime(number: int) -> bool:
+    """By the Miller-Rabin test, which these bases make exact below 3*10^24."""
+    if number <= _SMALL[-1] or number.denominator != 1:
+        return number in _SMALL
+    number = int(number)
+    if math.gcd(number, _PRODUCT) > 1:
+        return False
+    twos = ((number - 1) & (1 - number)).bit_length() - 1
+    for base in _SMALL[:4] if number < 3 * 10**9 else _SMALL:
+        if number >> 64:
+            poll()
+        power = pow(base, number >> twos, number)
+        if power != 1:
+            for _ in range(twos):
+                if power == number - 1:
+                    break
+                power = power * power % number
+            else:
+                return False
+    return True
+
+
+@functools.lru_cache(maxsize=4096)
+def _first_prime(start: int, end: int, step: int) -> int | None:
+    return next(filter(is_prime, range(start, end + step, step)), None)
+
+
+def made_prime(cells: list[int], low: int, high: int, distinct: bool) -> list[int]:
+    """For each cell the nearest prime below it, or else above. May raise ArithmeticError."""
+    low = max(low, 2)
+    primes: list[int] = []
+    beyond: dict[tuple[int, int], int] = {}  # Where to go on from a prime that is taken.
+
+    def free(start: int, end: int, step: int) -> int | None:
+        passed = []
+        while (prime := _first_prime(start, end, step)) and (prime, step) in beyond:
+            passed.append((prime, step))
+            start = beyond[prime, step]
+        beyond.update(dict.fromkeys(passed, start))
+        return prime
+
+    for cell in polled(cells):
+        if not (prime := free(cell, low, -1) or free(max(cell, low), high, 1)):
+            raise ArithmeticError("the range holds too few primes")
+        if distinct:
+            beyond[prime, -1], beyond[prime, 1] = prime - 1, prime + 1
+        primes.append(prime)
+    return primes

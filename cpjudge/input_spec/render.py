@@ -1,0 +1,107 @@
+"""Writing a record as the bytes of an input."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from cpjudge.input_spec.nodes import InputField, InputLine, Node, Record, Repeat, Spec
+from cpjudge.input_spec.stop import BATCH, batches, poll, polled
+
+
+def rows_key(field: InputField) -> str:
+    """Where a record keeps how many rows a matrix or grid has."""
+    return f"{field.name}.rows"
+
+
+def render(spec: Spec, record: Record) -> bytes:
+    return render_nodes(spec.body, record)
+
+
+def render_nodes(nodes: Sequence[Node], record: Record) -> bytes:
+    lines: list[bytes] = []
+    _add_lines(nodes, record, lines)
+    return b"".join(map(b"".join, batches(lines)))
+
+
+def integer_lines(columns: Sequence[Sequence[int]]) -> Iterator[bytes]:
+    """A line for each row of the columns, many lines at a time."""
+    return _filled(b" ".join([b"%d"] * len(columns)) + b"\n", columns)
+
+
+def _filled(form: bytes, columns: Sequence[Sequence[object]]) -> Iterator[bytes]:
+    width = len(columns)
+    for start in range(0, len(columns[0]), BATCH):
+        poll()
+        rows = min(BATCH, len(columns[0]) - start)
+        cells: list[object] = [0] * (rows * width)
+        for place, column in enumerate(columns):
+            cells[place::width] = column[start : start + rows]
+        yield form * rows % tuple(cells)
+
+
+def column_lines(fields: Sequence[InputField], columns: Sequence[list[int]]) -> Iterator[bytes]:
+    """Like `integer_lines`, for single values of any type."""
+    forms, parts = [], []
+    for field, column in zip(fields, columns, strict=True):
+        is_integer = not (field.symbols or field.decimals)
+        forms.append(b"%d" if is_integer else b"%b")
+        parts.append(column if is_integer else list(_tokens(field, polled(column))))
+    return _filled(b" ".join(forms) + b"\n", parts)
+
+
+def _tokens(field: InputField, cells: Iterable[int]) -> Iterator[bytes]:
+    if field.symbols:
+        return map(field.symbols.__getitem__, cells)
+    return (_decimal(field, cell) for cell in cells)
+
+
+def _add_lines(nodes: Sequence[Node], record: Record, lines: list[bytes]) -> None:
+    if record.text:
+        return lines.append(record.text)
+    for node in nodes:
+        if not isinstance(node, InputLine):
+            for child in polled(record.children[node.key]):
+                body = node.body if isinstance(node, Repeat) else [node.options[child.option]]
+                _add_lines(body, child, lines)
+            if isinstance(node, Repeat) and node.until:
+                lines.append(node.until + b"\n")
+        elif node.is_block:
+            lines.extend(_block(node.fields[0], record))
+        else:
+            parts = [_row(f, record.cells[f.name]) for f in node.fields if f.kind != "length"]
+            text = b" ".join(filter(None, parts))
+            if text and not node.starts and lines and not lines[-1].endswith(b"\n"):
+                text = b" " + text
+            if text or node.ends:
+                lines.append(text + b"\n" if node.ends else text)
+
+
+def _block(field: InputField, record: Record) -> Iterator[bytes]:
+    cells = record.cells[field.name]
+    if field.kind == "graph":
+        if not field.first_vertex:
+            cells = [cell - 1 for cell in polled(cells)]
+        weights = [record.cells[field.weights.name]] if field.weights else []
+        return integer_lines([cells[::2], cells[1::2], *weights])
+    [rows] = record.cells[rows_key(field)]
+    width = len(cells) // max(rows, 1)
+    return (_row(field, cells[r * width : (r + 1) * width]) + b"\n" for r in polled(range(rows)))
+
+
+def _row(field: InputField, cells: list[int]) -> bytes:
+    gap = b"" if field.kind == "text" else b" "
+    if len(cells) > BATCH:
+        return gap.join([_row(field, batch) for batch in batches(cells)])
+    if field.shape:
+        poll()
+    if field.symbols or field.decimals:
+        return gap.join(_tokens(field, cells))
+    return (b"%d " * len(cells) % tuple(cells))[:-1]
+
+
+def _decimal(field: InputField, cell: int) -> bytes:
+    whole, part = divmod(abs(cell), 10**field.decimals)
+    digits = str(part).zfill(field.decimals)
+    if "any decimals" in field.flags:
+        digits = digits.rstrip("0") or "0"
+    return f"{'-' * (cell < 0)}{whole}.{digits}".encode()

@@ -1,0 +1,74 @@
+"""Keys that make a hash table slow. Each list fills the table, and then keeps looking in it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+
+from cpjudge.input_spec.stop import polled
+
+# The numbers of buckets that libstdc++'s unordered containers pass through as they grow.
+_BUCKETS = (13, 29, 59, 127, 257, 541, 1109, 2357, 5087, 10273, 20753, 42043, 85229, 172933, 351061)
+_PERTURB_SHIFT = 5  # CPython mixes this many more bits of the hash into each probe.
+_SET_RUN = 10  # A set tries this many neighbouring slots before it jumps.
+
+
+def for_libstdcxx(count: int, low: int, high: int) -> list[int]:
+    """Multiples of the number of buckets, after enough other keys to make the table that large."""
+    first = max(low, 1)
+
+    def plan(before: int, buckets: int) -> tuple[float, range, int]:
+        multiples = range(-(-first // buckets) * buckets, high + 1, buckets)[: min(buckets, count)]
+        others = min(max(before + 1 - len(multiples), 0), count)
+        steps = len(multiples) * (count - others - len(multiples) / 2)
+        return steps, multiples, others
+
+    _, multiples, others = max(
+        itertools.starmap(plan, itertools.pairwise((0, *_BUCKETS))), key=lambda each: each[0]
+    )
+    keys = itertools.chain(range(first, first + others), itertools.cycle(multiples or [first]))
+    return list(polled(itertools.islice(keys, count)))
+
+
+def for_python_dict(count: int, low: int, high: int) -> list[int]:
+    """A table doubles when it is two thirds full."""
+    return _along_probes(count, low, high, 1, lambda slots: (2 * slots // 3, 2 * slots))
+
+
+def for_python_set(count: int, low: int, high: int) -> list[int]:
+    """A table grows when it is three fifths full: fourfold, or twofold once it is large."""
+
+    def growth(slots: int) -> tuple[int, int]:
+        most = (3 * (slots - 1) - 1) // 5
+        return most, 1 << ((most + 1) * (2 if most >= 50_000 else 4)).bit_length()
+
+    return _along_probes(count, low, high, _SET_RUN, growth)
+
+
+def _along_probes(
+    count: int, low: int, high: int, run: int, growth: Callable[[int], tuple[int, int]]
+) -> list[int]:
+    """Keys that sit in each slot that one last key probes, and then that key over and over.
+
+    `growth` gives the most keys that a table of so many slots holds, and its next size.
+    """
+    first, slots = max(low, 1), 8
+    while growth(slots)[0] + 2 < 3 * count // 4 and first + 2 * growth(slots)[1] <= high:
+        slots = growth(slots)[1]
+    last = first + slots
+    wanted = min(growth(slots)[0] - 1, 3 * count // 4)
+    taken: dict[int, None] = {}
+    for slot in polled(_probes(last, slots, run)):
+        if len(taken) >= wanted:
+            break
+        taken[slot] = None
+    keys = [first + (slot - first) % slots for slot in polled(taken)]
+    return keys + [last] * (count - len(keys))
+
+
+def _probes(key: int, slots: int, run: int) -> Iterator[int]:
+    slot, perturb = key % slots, key
+    while True:
+        yield from range(slot, slot + (run if slot + run <= slots else 1))
+        perturb >>= _PERTURB_SHIFT
+        slot = (5 * slot + 1 + perturb) % slots

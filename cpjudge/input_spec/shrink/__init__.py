@@ -1,0 +1,1 @@
+"""Making a failing input smaller. `inputs` starts it."""

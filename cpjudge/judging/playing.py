@@ -1,0 +1,69 @@
+"""Running a solution against a person, who types each line that it reads."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import select
+from collections.abc import Callable
+
+from cpjudge.execution.executor import Executor, RunOptions
+from cpjudge.judging.relay import Side
+from cpjudge.model import MIB, Execution, Limits, Program
+
+_READ_BYTES = 1 << 16
+
+
+def play(
+    executor: Executor,
+    program: Program,
+    limits: Limits,
+    keyboard: int,
+    show: Callable[[bytes], None],
+) -> Execution:
+    """Pass on what comes from the descriptor `keyboard`, and `show` output as it is flushed."""
+    plan = executor.plan(program, limits, RunOptions(piped=True))
+    # A person may think for as long as they like. The limits on CPU, memory and output stay.
+    request = plan.request._replace(bounds=plan.request.bounds._replace(wall_s=math.inf))
+    with contextlib.closing(Side("solution", executor.launcher(plan.profile))) as solution:
+        solution.start(request, [], None)
+        os.set_blocking(solution.stdout_reader, False)
+        typing, report = True, solution.launcher.fileno()
+
+        def read_output() -> bool:
+            """Returns whether there may be more."""
+            try:
+                data = os.read(solution.stdout_reader, _READ_BYTES)
+            except BlockingIOError:
+                return False
+            solution.stdout_closed = not data
+            if solution.output_bytes <= limits.output_mib * MIB:
+                show(data)
+            else:
+                solution.launcher.stop()
+            solution.output_bytes += len(data)
+            return bool(data)
+
+        while solution.run is None:
+            sources = [report, *[keyboard] * typing]
+            sources += [solution.stdout_reader] * (not solution.stdout_closed)
+            # macOS cannot `poll` a terminal.
+            readable, writable, _ = select.select(
+                sources, [solution.stdin_writer] * bool(solution.backlog), []
+            )
+            if keyboard in readable:
+                solution.backlog += (line := os.read(keyboard, _READ_BYTES))
+                typing = bool(line)
+            if writable:
+                with contextlib.suppress(BlockingIOError):
+                    del solution.backlog[: os.write(solution.stdin_writer, solution.backlog)]
+            if not typing:
+                solution.close_stdin()
+            if solution.stdout_reader in readable:
+                read_output()
+            if report in readable:
+                solution.run = solution.launcher.receive()
+        while read_output():
+            pass
+        return solution.run._replace(stdout_bytes=solution.output_bytes)

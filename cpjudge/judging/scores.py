@@ -1,0 +1,90 @@
+"""The score that a checker or interactor gives one case, by each protocol."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+
+from cpjudge.blob import Blob
+from cpjudge.judging import testlib
+from cpjudge.judging.verdicts import Ruling
+from cpjudge.model import Execution, Referee, Verdict
+
+_POINTS_FILE, _SHARE_FILE = SCORE_FILES = "score.txt", "score_multiplier.txt"
+_NUMBER = re.compile(rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_NUMBER_BYTES = 400
+_ROUNDING = 1e-9  # A limit such as 100/3 cannot be printed exactly.
+
+
+class BadScore(Exception):
+    """Its text says what the program did, as in `gave the score 7`."""
+
+
+def from_testlib(referee: Referee, run: Execution, message: str) -> Ruling:
+    """`quitp` is out of the referee's `out_of`, and `_pc` is out of 100."""
+    if (printed := testlib.printed_score(run)) is None:
+        raise BadScore("gave a score, but not as 'points NUMBER' at the start of a line")
+    text, is_percentage = printed
+    if not (is_percentage or referee.out_of):
+        return Ruling(Verdict.WA, message, points=_number(text, 0, math.inf))
+    return _out_of(text, 100 if is_percentage else referee.out_of, message)
+
+
+def beside_the_answer(checker: Referee, ruling: Ruling, answers: Ruling) -> Ruling:
+    """Points with no stated full score are AC if they reach what the answer itself gets."""
+    assert ruling.points is not None
+    points = ruling.points if checker.scores == "optional" else None
+    if answers.points is None:
+        return ruling._replace(points=points)
+    return _share(ruling.points, answers.points, ruling.message)._replace(points=points)
+
+
+def from_cms(referee: Referee, run: Execution) -> Ruling:
+    line = run.stderr.strip().partition(b"\n")[0][:2000].decode(errors="backslashreplace")
+    message = re.sub(r"^translate:\s*", "", line.strip())
+    return _out_of(run.stdout.slice(0, _NUMBER_BYTES).partition(b"\n")[0], referee.out_of, message)
+
+
+def from_kattis(referee: Referee, ruling: Ruling, files: Mapping[str, Blob]) -> Ruling:
+    """The ruling of its exit code, with the score from its feedback folder."""
+    use = referee.scores
+    given = {name: files[name].slice(0, _NUMBER_BYTES) for name in SCORE_FILES if name in files}
+    if use == "ignored" or not (given or (use == "required" and ruling.verdict is Verdict.AC)):
+        return ruling
+    if len(given) > 1:
+        raise BadScore(f"wrote both {_POINTS_FILE} and {_SHARE_FILE}")
+    if given and ruling.verdict is not Verdict.AC:
+        raise BadScore(f"rejected the output, but wrote {min(given)}")
+    if use == "refused":
+        raise BadScore(f"wrote {min(given)} for a case that takes no score")
+    if use == "required" and _POINTS_FILE not in given:
+        raise BadScore(f"accepted the output, but wrote no {_POINTS_FILE}")
+    ((name, text),) = given.items()
+    most = referee.out_of if name == _POINTS_FILE else 1
+    if use == "share":
+        return _out_of(text, most, ruling.message)._replace(long_message=ruling.long_message)
+    number = _number(text, referee.least_score, most)
+    return ruling._replace(points=number) if name == _POINTS_FILE else ruling._replace(share=number)
+
+
+def _out_of(text: bytes, most: float, message: str) -> Ruling:
+    return _share(_number(text, 0, most), most, message)
+
+
+def _share(number: float, most: float, message: str) -> Ruling:
+    """Only a full score is AC, so that every command takes a lesser one for a failure."""
+    if number >= most * (1 - _ROUNDING):
+        return Ruling(Verdict.AC, message)
+    start = f"scored {number:.10g} of {most:g}"
+    return Ruling(Verdict.WA, f"{start}: {message}" if message else start, share=number / most)
+
+
+def _number(text: bytes, least: float, most: float) -> float:
+    text = text.strip()
+    shown = text[:40].decode(errors="backslashreplace")
+    if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):
+        raise BadScore(f"gave the score '{shown}', which is no number" if text else "gave no score")
+    if not least <= number <= most * (1 + _ROUNDING):
+        raise BadScore(f"gave the score {shown}, which is not from {least:g} to {most:g}")
+    return min(number, most)

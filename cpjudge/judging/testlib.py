@@ -1,0 +1,77 @@
+"""Reading the stderr of a program that follows testlib, where its exit code is not enough.
+
+testlib prints its verdict last, as a word and a message. Debug text may come first, even on the
+same line, and the message may quote the solution's output.
+"""
+
+from __future__ import annotations
+
+import re
+
+from cpjudge.model import Execution
+
+_VERDICT_BY_EXIT_CODE = {
+    0: b"ok",
+    1: b"wrong answer",
+    2: b"wrong output format",
+    3: b"FAIL",
+    4: b"wrong output format",
+    7: b"points",
+    8: b"unexpected eof",
+}
+_PARTLY_CORRECT = re.compile(rb"partially correct \(\d+\)")
+_POINTS = re.compile(rb"^points [-+.\d](?!.*ok\b)", re.MULTILINE | re.DOTALL)
+_PERCENTAGE = re.compile(rb"^partially correct \((\d+)\)", re.MULTILINE)
+_NUMBER_OF_POINTS = re.compile(rb"^points ([-+.\d]\S*)", re.MULTILINE)
+_TOOK_A_REPORT_FILE = re.compile(
+    rb"See file to check exit message$|FAIL Can not write to the result file"
+    rb"|FAIL Program must be run with the following arguments",
+    re.MULTILINE,
+)
+# These share exit code 3 with invalid input, but are about the validator's own code or arguments.
+_MISUSE = re.compile(
+    rb"FAIL (?:Validator(?: must | should |::)|Call register-function|Opts: |pattern: |random_t::"
+    rb"|Feature |InStream::|Don't use s?rand|Function __testlib|Expected (?:\S+ )?\w+ after --"
+    rb"|Argument testCase |stringToStrictDouble: )"
+)
+
+
+def split_at_verdict(run: Execution) -> tuple[bytes, bytes]:
+    """stderr before and from the last line that opens with the exit code's verdict, if any does."""
+    word = _VERDICT_BY_EXIT_CODE.get(run.status)
+    start = (b"\n" + run.stderr).rfind(b"\n%s " % word) if word else -1
+    return (run.stderr[:start], run.stderr[start:]) if start >= 0 else (run.stderr, b"")
+
+
+def without_message(run: Execution) -> bytes:
+    """stderr less the verdict's message, where a traceback would only be a quotation."""
+    before, verdict = split_at_verdict(run)
+    return before + (b"" if run.status else verdict.partition(b"\n")[2])
+
+
+def gave_score(run: Execution) -> bool:
+    """`_pc(n)` exits with n, so `_pc(0)` and `_ok` differ only in what they print."""
+    if run.status == 7 or (run.status == 0 and _POINTS.search(run.stderr)):
+        return True
+    before, verdict = split_at_verdict(run)
+    if run.status and verdict:
+        return False
+    return bool(_PARTLY_CORRECT.search(verdict or before))
+
+
+def printed_score(run: Execution) -> tuple[bytes, bool] | None:
+    """The number, and whether it is `_pc`'s. None unless there is exactly one that can be meant."""
+    exit_codes = (b"%d" % run.status, b"%d" % (run.status - 50))  # It is 50 higher for Testsys.
+    found = {(text, True) for text in _PERCENTAGE.findall(run.stderr) if text in exit_codes}
+    if run.status in (0, 7):
+        found |= {(text, False) for text in _NUMBER_OF_POINTS.findall(run.stderr)}
+    return found.pop() if len(found) == 1 else None
+
+
+def took_argument_for_report_file(run: Execution) -> bool:
+    """Then its verdict is not on stderr, and a score cannot be told from an AC."""
+    return bool(_TOOK_A_REPORT_FILE.search(without_message(run) if run.status != 3 else run.stderr))
+
+
+def was_misused(run: Execution) -> bool:
+    return run.status == 3 and bool(_MISUSE.search(run.stderr))

@@ -1,0 +1,142 @@
+"""Unpacking a `.zip` or `.kpp` where it can do no harm."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import shutil
+import stat
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from cpjudge.errors import ProblemError, Warnings, shown_path
+from cpjudge.files import temporary_folder
+from cpjudge.model import MIB, Problem, Recipe
+from cpjudge.problems.format import PackageFormat
+from cpjudge.problems.listing import MAX_FILES, MAX_FOLDER_DEPTH, entries_of
+
+MAX_UNPACKED_BYTES = 4096 * MIB
+_MAX_LINK_BYTES = 4096
+_KEPT = (".timelimit", ".pdf")  # Polygon has its statements in a folder of the second name.
+_REPACK = "If you trust it, unpack it yourself and name the folder."
+
+
+def unpack(archive: Path) -> Path:
+    """A private folder with the archive's content, removed when the judge exits."""
+    folder = Path(temporary_folder())
+    try:
+        with zipfile.ZipFile(archive) as source:
+            _extract(source, _members(source, archive), folder, archive)
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise ProblemError(
+            f"this is not a sound zip file ({error}). Pack it again.", archive
+        ) from None
+    except OSError as error:
+        raise ProblemError(f"cannot be unpacked ({error.strerror}). {_REPACK}", archive) from None
+    return folder
+
+
+def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Problem:
+    """Messages and origins name places in the archive, since the unpacked copy does not last."""
+    archive = format.root
+    top = unpack(archive)
+    inside = [Path(entry) for entry in entries_of(top) if entry.is_dir()]
+    found = [folder for folder in (top, *inside) if type(format)(folder).detect()]
+    if len(found) != 1 and top not in found:
+        is_contest = found or (top / "contest.xml").exists()
+        fault = "several packages" if is_contest else "no package (problem.yaml, or problem.xml)"
+        raise ProblemError(f"this holds {fault}. Unpack it and name a folder.", archive)
+    folder = found[0]
+
+    def moved(path: Path) -> Path:
+        return archive / path.relative_to(folder) if path.is_relative_to(folder) else path
+
+    def with_origin(item: Any) -> Any:
+        origin = item.origin and item.origin._replace(path=moved(item.origin.path))
+        if isinstance(item, Recipe):
+            template = item.template and with_origin(item.template)
+            return item._replace(origin=origin, call=with_origin(item.call), template=template)
+        return item._replace(origin=origin)
+
+    unpacked = Warnings()
+    try:
+        problem = format.load_folder(folder, python, unpacked)
+    except ProblemError as error:
+        raise ProblemError(error.message, error.path and moved(error.path), error.line) from None
+    warnings.add(*(text.replace(shown_path(folder), shown_path(archive)) for text in unpacked))
+    return dataclasses.replace(
+        problem,
+        name=archive.stem if problem.name == top.name else problem.name,
+        cases=tuple(map(with_origin, problem.cases)),
+        generator_calls=tuple(map(with_origin, problem.generator_calls)),
+    )
+
+
+def _members(source: zipfile.ZipFile, archive: Path) -> dict[str, zipfile.ZipInfo]:
+    """The files to unpack, by their paths. Everything is checked before anything is written."""
+    entries = source.infolist()
+    # zipfile never yields more of a member than the size that is declared here.
+    if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
+        raise ProblemError(
+            f"an archive may unpack to at most {MAX_UNPACKED_BYTES // MIB} MiB in {MAX_FILES:,} "
+            f"files. {_REPACK}",
+            archive,
+        )
+    members: dict[str, zipfile.ZipInfo] = {}
+    for entry in entries:
+        name = entry.filename.replace("\\", "/")  # As old versions of PowerShell write them.
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if name.startswith("/") or ".." in parts or name[1:2] == ":":
+            raise ProblemError(f"{name!r} would be written outside the archive's folder.", archive)
+        if not parts or name.endswith("/") or any(map(_is_ignored, parts)):
+            continue
+        fault = _fault(entry, parts)
+        if members.setdefault("/".join(parts), entry) is not entry:
+            fault = "is in the archive twice"
+        if fault:
+            raise ProblemError(f"{name!r} {fault}. {_REPACK}", archive)
+    return members
+
+
+def _is_ignored(part: str) -> bool:
+    """Hidden names are no part of a package, and one of them could pose as the judge's cache."""
+    return part in ("__MACOSX", "__pycache__") or (part.startswith(".") and part not in _KEPT)
+
+
+def _fault(entry: zipfile.ZipInfo, parts: list[str]) -> str:
+    if entry.flag_bits & 1:
+        return "is encrypted"
+    # zipfile expands the other methods in memory, with no bound.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "is compressed by a method other than deflate"
+    return (
+        f"lies more than {MAX_FOLDER_DEPTH} folders deep" if len(parts) > MAX_FOLDER_DEPTH else ""
+    )
+
+
+def _extract(
+    source: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], folder: Path, archive: Path
+) -> None:
+    links: dict[str, str] = {}
+    for name, entry in members.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with source.open(entry) as content:
+            if stat.S_ISLNK(entry.external_attr >> 16):
+                links[name] = os.fsdecode(content.read(_MAX_LINK_BYTES))
+            else:
+                with open(folder / name, "xb") as file:
+                    shutil.copyfileobj(content, file)
+    # Links come last, so that nothing is ever written through one.
+    for name, target in links.items():
+        os.symlink(target, folder / name)
+    for name in links:
+        try:
+            inside = Path(os.path.realpath(folder / name, strict=True)).is_relative_to(folder)
+        except (OSError, RecursionError):
+            inside = False
+        if not inside:
+            raise ProblemError(
+                f"the link {name!r} does not lead to a file in the archive.", archive
+            )

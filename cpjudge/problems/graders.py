@@ -1,0 +1,90 @@
+"""Graders: the problem's own `main`, for solutions that are only a function."""
+
+from __future__ import annotations
+
+import dataclasses
+import posixpath
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from cpjudge.errors import ProblemError
+from cpjudge.execution.dependencies import python_imports
+from cpjudge.execution.languages import language_of
+from cpjudge.execution.sources import load_program
+from cpjudge.model import Included, Language, Program
+from cpjudge.problems.programs import no_program
+from cpjudge.text import reading
+
+_MODULE = "solution"
+
+
+def read_graders(paths: Sequence[Path], languages: tuple[Language, ...]) -> tuple[Included, ...]:
+    """The first file in each language holds `main`. One in no language goes with every grader."""
+    sources: dict[str, dict[str, bytes]] = {}
+    shared: dict[str, bytes] = {}
+    for path in paths:
+        with reading(path):
+            program = load_program(path, languages)
+            if program is None:
+                shared[path.name] = path.read_bytes()
+            else:
+                sources.setdefault(program.language.name, {}).update(_with_headers(program, path))
+    if paths and not sources:
+        raise no_program(paths[0])
+    graders = []
+    for name, files in sources.items():
+        grader = Included(name, tuple((shared | files).items()), next(iter(files)))
+        language = language_of(Path(grader.grader), languages)
+        if language and language.family == "python":
+            path = next(path for path in paths if path.name == grader.grader)
+            grader = grader._replace(module=_imported_module(grader, path))
+        graders.append(grader)
+    return tuple(graders)
+
+
+def fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
+    """The solution under the name that the grader imports, with the grader to build alone."""
+    language = program.language
+    own = [name for name, _ in grader.files if name.endswith(Path(grader.grader).suffix)]
+    sources = tuple(dict.fromkeys([grader.grader, *own]))
+    alone = Program(grader.grader, language, grader.files, sources)
+    if language.family == "c":
+        checking = language._replace(flags=(*language.flags, "-fsyntax-only"))
+        return dataclasses.replace(program, grader=dataclasses.replace(alone, language=checking))
+    if not grader.module:
+        return program
+    files = dict(program.files)
+    if (path := posixpath.join(home, f"{grader.module}.py")) not in files:
+        files[path] = files.pop(program.entry)
+    # The build checks only the entry point's syntax, and that is now the grader.
+    build = tuple("{sources}" if word == "{source}" else word for word in language.build)
+    return dataclasses.replace(
+        program,
+        language=language._replace(build=build),
+        files=tuple(files.items()),
+        sources=(path,),
+        grader=alone,
+    )
+
+
+def _with_headers(program: Program, path: Path) -> dict[str, bytes]:
+    """A Python file beside the grader may be a template of the solution, so only C takes more."""
+    home = posixpath.dirname(program.entry) or "."
+    others = program.files if program.language.family == "c" else ()
+    named = {posixpath.relpath(name, home): data for name, data in others}
+    return {path.name: program.text} | {n: d for n, d in named.items() if not n.startswith("../")}
+
+
+def _imported_module(grader: Included, path: Path) -> str:
+    """`solution`, or else the one module that the grader imports and nothing provides."""
+    imports = python_imports(dict(grader.files)[grader.grader])
+    provided = {*sys.stdlib_module_names, *(Path(name).stem for name, _ in grader.files)}
+    wanted = {module.partition(".")[0] for module, _ in imports} - provided
+    if len(wanted) == 1:
+        return wanted.pop()
+    if _MODULE not in wanted:
+        raise ProblemError(
+            f"cannot tell which module is the solution. Write 'import {_MODULE}'.", path
+        )
+    return _MODULE

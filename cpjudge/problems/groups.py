@@ -1,0 +1,132 @@
+"""`groups:` in judge.yaml, and narrowing a problem to one group."""
+
+from __future__ import annotations
+
+import dataclasses
+import graphlib
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from yaml import Node
+
+from cpjudge.errors import JudgeError, did_you_mean
+from cpjudge.groups import Group
+from cpjudge.input_spec import InvalidInput, Spec, validate
+from cpjudge.model import Case, Origin, Problem, Recipe
+from cpjudge.problems.units import parse_number
+from cpjudge.problems.yaml_file import Field
+
+_KEYS = ("points", "cases", "require", "needs", "scoring")
+MOST_GROUPS = 200
+_MOST_POINTS = 1e9
+
+
+def read_groups(section: Field, spec_with: Callable[[Node], Spec | None]) -> tuple[Group, ...]:
+    """`spec_with` gives the problem's input spec with further conditions."""
+    if not section.is_mapping:
+        raise section.error("'groups' takes a line for each group, such as 'small: {points: 20}'.")
+    named = section.fields()
+    if len(named) > MOST_GROUPS:
+        raise section.error(f"there may be {MOST_GROUPS} groups at most.")
+    groups = tuple(_group(field, list(named), spec_with) for field in named.values())
+    if cycle := cycle_in(groups):
+        message = f"the groups need each other: {' needs '.join(cycle)}. Remove one of these."
+        raise named[cycle[0]].fields()["needs"].error(message)
+    return groups
+
+
+def cycle_in(groups: Sequence[Group]) -> list[str]:
+    """Names of groups that each need the next, back to the first; empty if there are none."""
+    try:
+        graphlib.TopologicalSorter({group.name: group.needs for group in groups}).prepare()
+    except graphlib.CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
+def _group(field: Field, names: list[str], spec_with: Callable[[Node], Spec | None]) -> Group:
+    fields = field.fields(_KEYS)
+    if not field.name:
+        raise field.error("this group has no name. Give it one.")
+    if "points" not in fields:
+        raise field.error(f"the group '{field.name}' needs 'points: NUMBER'.")
+    if (points := fields["points"].parsed(parse_number)) > _MOST_POINTS:
+        raise fields["points"].error(f"a group may have {_MOST_POINTS:,.0f} points at most.")
+    lists = {key: fields[key].items() for key in ("cases", "require", "needs") if key in fields}
+    for need in lists.get("needs", ()):
+        if need.text() not in names:
+            raise need.error(_no_such_group(need.text(), names))
+    spec = spec_with(fields["require"].node) if lists.get("require") else None
+    if lists.get("require") and spec is None:
+        raise fields["require"].error("'require' refers to the input spec. Add 'input:' too.")
+    texts = {key: tuple(item.text() for item in items) for key, items in lists.items()}
+    return Group(
+        field.name,
+        points,
+        tuple(glob.rstrip("/") for glob in texts.get("cases", ("*",))),
+        cast(Any, fields["scoring"].choice(("all", "each")) if "scoring" in fields else "all"),
+        texts.get("needs", ()),
+        texts.get("require", ()),
+        spec,
+        collects="cases" not in fields,
+        origin=Origin(field.file.path, field.line),
+    )
+
+
+def group_named(problem: Problem, name: str) -> Group:
+    """A package's `secret/group1` may be called `group1`."""
+    if not problem.groups:
+        raise JudgeError("--group needs groups, and this problem has none. See 'groups:'.")
+    for pattern in (re.escape(name), f".*/{re.escape(name)}"):
+        if len(found := [g for g in problem.groups if re.fullmatch(pattern, g.name)]) == 1:
+            return found[0]
+    raise JudgeError(_no_such_group(name, [g.name for g in problem.groups if g.is_shown]))
+
+
+def narrowed(problem: Problem, group: Group) -> Problem:
+    """The problem as if the group were all of it: with its cases, its bounds and its points.
+
+    A generated case stays until `prepare_cases` has made it, since only then is its input known.
+    """
+    groups = {group.name: dataclasses.replace(group, parent="", is_shown=True)}
+    for inner in problem.groups:  # They come after their parents.
+        if inner.parent in groups:
+            groups[inner.name] = inner
+    cases = [case for case in problem.cases if _may_hold(list(groups.values()), case)]
+    # Only the cases say how a generator is called, unless `generators:` does.
+    called = {call.name for call in problem.generator_calls}
+    called |= {case.generator for case in cases if isinstance(case, Recipe)}
+    calls = (case.call for case in problem.cases if isinstance(case, Recipe))
+    others = {call.line: call for call in calls if call.name not in called and not call.is_bare}
+    # In a package, each group has its own arguments for the validators.
+    templates = (case if isinstance(case, Case) else case.template for case in cases)
+    first: Case | Problem = next(filter(None, templates), problem)
+    return dataclasses.replace(
+        problem,
+        whole=problem,
+        groups=tuple(
+            dataclasses.replace(each, needs=tuple(name for name in each.needs if name in groups))
+            for each in groups.values()
+        ),
+        cases=tuple(cases),
+        spec=group.spec or problem.spec,
+        rules=first.rules,
+        validators=first.validators,
+        generator_calls=(*problem.generator_calls, *others.values()),
+    )
+
+
+def _may_hold(groups: Sequence[Group], case: Case | Recipe) -> bool:
+    group = groups[0]
+    if group.collects and group.spec and isinstance(case, Case):
+        try:
+            validate(group.spec, case.input)
+        except InvalidInput:
+            return False
+    return any(each.matches(case.name) for each in groups)
+
+
+def _no_such_group(name: str, names: list[str]) -> str:
+    hint = did_you_mean(name, names) or f" The groups are {', '.join(names)}."
+    return f"there is no group '{name}'.{hint}"

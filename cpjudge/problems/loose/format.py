@@ -1,0 +1,161 @@
+"""Problems whose cases are not in `cases/`: they lie beside the source, or where `--tests` says."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cpjudge.errors import ProblemError, Warnings, shown_path
+from cpjudge.model import Case, Limits, Origin, Problem, Recipe
+from cpjudge.problems.format import Advice, Format
+from cpjudge.problems.listing import entries_of, files_below
+from cpjudge.problems.loose import cph
+from cpjudge.problems.loose.folder import (
+    NAME_THE_CASES,
+    SampleFolder,
+    is_sample_folder,
+)
+from cpjudge.problems.native.cases import DOWNLOADS, yaml_cases
+from cpjudge.problems.native.format import NativeFormat
+from cpjudge.problems.samples import ROLE_WORD, may_be_sample
+from cpjudge.problems.saving import CaseFile, NewCase, Saved
+
+_SETTINGS_STEMS = ("judge", "problem", "testdata", "test_group")
+
+
+@dataclass(frozen=True)
+class LooseFormat(NativeFormat):
+    """The cases are the samples beside `sources`. `root` may still have a judge.yaml."""
+
+    sources: tuple[Path, ...] = ()
+
+    def detect(self) -> bool:
+        """Whether there are samples that our own format would miss, or give to the wrong source."""
+        if super().cases_folder.name != DOWNLOADS:
+            return bool(self._samples().samples or self._cph_file())
+        folder = self._samples()
+        others = {*folder.every} - {*folder.samples}
+        return any(sample.input.startswith(f"{DOWNLOADS}/") for sample in others)
+
+    def default_limits(self) -> Limits:
+        return cph.cph_limits(path) if (path := self._cph_file()) else Limits()
+
+    def read_cases(self, problem: Problem, warnings: Warnings) -> tuple[Case | Recipe, ...]:
+        from_cph = cph.cph_cases(path, problem, warnings) if (path := self._cph_file()) else []
+        return (*from_cph, *self._samples().read(problem, warnings))
+
+    def watched_paths(self) -> list[Path]:
+        folders = [
+            Path(entry) for entry in entries_of(self.cases_folder) if is_sample_folder(entry.name)
+        ]
+        return [*super().watched_paths(), *folders, *filter(None, [self._cph_file()])]
+
+    def may_read(self, path: Path) -> bool:
+        looks_like_a_sample = ROLE_WORD.search(path.name) or any(map(str.isdigit, path.name))
+        is_beside = path.parent == self.cases_folder.resolve()
+        return is_beside and may_be_sample(path.name) and bool(looks_like_a_sample)
+
+    @property
+    def advice(self) -> Advice:
+        source = self.sources[0] if self.sources else self.root
+        others = "the samples here are named after other sources, and " * bool(
+            self._samples().every
+        )
+        return Advice(
+            no_cases=f"{others}there are no cases for {shown_path(source)}. Put 1.in with 1.out "
+            f"beside it, or try one input with --input FILE. {NAME_THE_CASES}",
+            no_generators="there is nothing to make inputs from. Name a program that prints one: "
+            f"judge stress {shown_path(source)} brute.cpp gen.py, or --generator FILE.",
+        )
+
+    @property
+    def cases_folder(self) -> Path:
+        beside = (
+            source.parent for source in self.sources if source.parent.is_relative_to(self.root)
+        )
+        return next(beside, self.root)
+
+    def write_cases(
+        self, problem: Problem, cases: Sequence[NewCase], file: CaseFile | None
+    ) -> list[Saved]:
+        return self._samples().write(cases)
+
+    def _samples(self) -> SampleFolder:
+        return SampleFolder.beside(self.cases_folder, self.sources)
+
+    def _cph_file(self) -> Path | None:
+        return next(filter(None, map(cph.cph_file, self.sources)), None)
+
+
+@dataclass(frozen=True)
+class TestsFormat(Format):
+    """The problem that `base` reads, with the cases of the folder or zip file `tests` instead."""
+
+    base: Format
+    tests: Path
+
+    def detect(self) -> bool:
+        return os.path.exists(self.tests)
+
+    def load(self, python: str, warnings: Warnings) -> Problem:
+        if not self.detect() or (self.tests.is_file() and self.tests.suffix.lower() != ".zip"):
+            fault = "this is not a folder" if self.detect() else "there is no such folder"
+            raise ProblemError(f"{fault}. Give --tests a folder or a .zip file.", self.tests)
+        problem = dataclasses.replace(self.base.load(python, warnings), format=self)
+        folder = self.tests
+        if folder.is_file():
+            from cpjudge.problems.archive import unpack
+
+            folder = unpack(folder)
+        names = files_below(folder)
+        samples = SampleFolder(folder, names)
+        # A YAML file with a sample's name holds that sample's settings.
+        not_cases = {*_SETTINGS_STEMS, *(os.path.basename(each.name) for each in samples.every)}
+        names = [name for name in names if Path(name).stem not in not_cases]
+        written = (case for _, case in yaml_cases(folder, names, problem, warnings))
+        cases = [*samples.read(problem, warnings), *written]
+        for index, case in enumerate(cases):
+            if isinstance(case, Case) and case.origin:  # An unpacked copy does not last.
+                path = self.tests / case.origin.path.relative_to(folder)
+                cases[index] = case._replace(origin=Origin(path, case.origin.line))
+        groups = problem.groups
+        for group in groups:
+            if group.is_shown and not any(group.matches(case.name) for case in cases):
+                warnings.add(f"nothing is scored, since --tests has no case of '{group.name}'.")
+                groups = ()
+                break
+        return dataclasses.replace(problem, cases=tuple(cases), groups=groups)
+
+    def watched_paths(self) -> list[Path]:
+        return [*self.base.watched_paths(), self.tests]
+
+    def solution_path(self, name: str) -> Path:
+        return self.base.solution_path(name)
+
+    @property
+    def may_hold_cache(self) -> bool:
+        return self.base.may_hold_cache
+
+    @property
+    def advice(self) -> Advice:
+        tests = shown_path(self.tests)
+        return self.base.advice._replace(
+            no_cases=f"there are no cases in {tests}. They have names such as 1.in with 1.out, "
+            "or input1.txt with output1.txt.",
+            read_only="" if self.cases_folder else f"cases cannot be saved in {tests}.",
+        )
+
+    @property
+    def cases_folder(self) -> Path | None:
+        is_in_read_only = self.base.advice.read_only and self.tests.is_relative_to(self.root)
+        return None if self.tests.is_file() or is_in_read_only else self.tests
+
+    def write_cases(
+        self, problem: Problem, cases: Sequence[NewCase], file: CaseFile | None
+    ) -> list[Saved]:
+        if self.cases_folder is None:
+            return super().write_cases(problem, cases, file)
+        return SampleFolder(self.tests, files_below(self.tests)).write(cases)

@@ -1,0 +1,1 @@
+"""Our own format: `judge.yaml`, `solutions/`, `cases/` and `generators/`."""

@@ -1,0 +1,128 @@
+"""A problem folder in our own format: finding it, reading it, and adding cases to it."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cpjudge.errors import ProblemError, Warnings, shown_path
+from cpjudge.execution.languages import built_in_languages, language_of
+from cpjudge.model import Case, Limits, Problem, Recipe, Rules
+from cpjudge.problems.format import Advice, Format
+from cpjudge.problems.generator_calls import STRATEGY, call_in
+from cpjudge.problems.listing import entries_of
+from cpjudge.problems.native.cases import DOWNLOADS, holds_cases, load_cases
+from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.programs import no_program, program_at, program_paths, source_stems
+from cpjudge.problems.settings import SETTINGS_FILES, read_settings_file, with_settings
+from cpjudge.problems.solutions import read_solutions
+
+if TYPE_CHECKING:
+    from cpjudge.problems.saving import CaseFile, NewCase, Saved
+
+_FOLDERS = ("solutions", "cases", "generators")
+
+
+class NativeFormat(Format):
+    def detect(self) -> bool:
+        root = self.root
+        if any(os.path.lexists(root / name) for name in SETTINGS_FILES):
+            return True
+        sources = program_paths(root / "solutions")
+        return (
+            sum(os.path.isdir(root / name) for name in _FOLDERS) > 1
+            or holds_cases(root / DOWNLOADS)
+            or holds_cases(root / "cases")
+            or any(entry.name.endswith((".yaml", ".yml")) for entry in entries_of(root / "cases"))
+            or any(language_of(path, built_in_languages()) for path in sources)
+        )
+
+    def load(self, python: str, warnings: Warnings) -> Problem:
+        limits, languages = self.default_limits(), personal_languages(python)
+        problem = Problem(self.root.name, self.root, limits, Rules(), languages, format=self)
+        folders = self.root / "statement", self.root / "problem_statement", self.root
+        problem = dataclasses.replace(problem, statement_folders=folders)
+        fields = read_settings_file(self.root, warnings)
+        problem = with_settings(problem, fields, warnings)
+        solutions, left_out = read_solutions(self.root / "solutions", problem, warnings)
+        problem = dataclasses.replace(problem, solutions=solutions, left_out=left_out)
+        problem = _with_generators(problem, warnings)
+        lines = fields["generators"].items() if "generators" in fields else []
+        calls = tuple(call_in(field, problem, warnings) for field in lines)
+        problem = dataclasses.replace(problem, generator_calls=calls)
+        return dataclasses.replace(problem, cases=self.read_cases(problem, warnings))
+
+    def default_limits(self) -> Limits:
+        return Limits()
+
+    def read_cases(self, problem: Problem, warnings: Warnings) -> tuple[Case | Recipe, ...]:
+        return load_cases(self.cases_folder, problem, warnings)
+
+    def watched_paths(self) -> list[Path]:
+        return [self.root / name for name in (*SETTINGS_FILES, *_FOLDERS, DOWNLOADS)]
+
+    def solution_path(self, name: str) -> Path:
+        return self.root / "solutions" / name
+
+    @property
+    def advice(self) -> Advice:
+        return Advice(
+            no_cases=f"there are no cases in {shown_path(self.cases_folder)}. Add a YAML file of "
+            "cases, or NAME.in with NAME.out.",
+            no_generators="there is nothing to make inputs from. Describe the input under 'input:' "
+            f"in judge.yaml, or put a generator in {shown_path(self.root / 'generators')}/.",
+        )
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether its cases are where we expect them, so that loose samples are not looked for."""
+        if any(os.path.isdir(self.root / name) for name in ("cases", "solutions")):
+            return True
+        return len(source_stems(self.root)) < 2 and holds_cases(self.root / DOWNLOADS)
+
+    @property
+    def cases_folder(self) -> Path:
+        downloaded = not os.path.isdir(self.root / "cases") and holds_cases(self.root / DOWNLOADS)
+        return self.root / (DOWNLOADS if downloaded else "cases")
+
+    def write_cases(
+        self, problem: Problem, cases: Sequence[NewCase], file: CaseFile | None
+    ) -> list[Saved]:
+        from cpjudge.problems.native.writing import write_cases
+
+        return write_cases(self.cases_folder, problem, cases, file)
+
+
+def with_generator_at(problem: Problem, path: Path) -> Problem:
+    """The problem with a generator from anywhere, in place of any that has its name."""
+    if (changed := _with_generator(problem, path, Warnings())) is None:
+        raise no_program(path)
+    return changed
+
+
+def _with_generators(problem: Problem, warnings: Warnings) -> Problem:
+    owners = {"spec": "the input spec"}
+    for path in program_paths(problem.root / "generators"):
+        if changed := _with_generator(problem, path, warnings):
+            problem, name = changed, _generator_name(path)
+            if (owner := owners.setdefault(name, path.name)) != path.name:
+                raise ProblemError(
+                    f"the generator name '{name}' belongs to {owner}. Rename this.", path
+                )
+    return problem
+
+
+def _with_generator(problem: Problem, path: Path, warnings: Warnings) -> Problem | None:
+    name = _generator_name(path)
+    if path.name.endswith(STRATEGY):
+        return dataclasses.replace(problem, strategies=problem.strategies | {name: path})
+    if found := program_at(path, problem.languages, warnings):
+        return dataclasses.replace(problem, generators=problem.generators | {name: found[0]})
+    return None
+
+
+def _generator_name(path: Path) -> str:
+    return path.name if path.is_dir() else path.stem.removesuffix(".strategy")

@@ -1,0 +1,1 @@
+"""Polygon packages, as they are downloaded."""

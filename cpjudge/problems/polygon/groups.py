@@ -1,0 +1,78 @@
+"""Groups and points."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Mapping
+
+from cpjudge.errors import Warnings
+from cpjudge.groups import Group, Scoring
+from cpjudge.model import Problem, Rules
+from cpjudge.problems.groups import MOST_GROUPS, cycle_in
+from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element
+from cpjudge.problems.units import parse_number
+
+_UNGROUPED = "ungrouped"
+
+
+def read_groups(
+    testset: Element, tests: Mapping[str, Element], rules: Rules, warnings: Warnings
+) -> tuple[Group, ...]:
+    declared = {group.get("name"): group for group in testset.all("groups/group")}
+    members: dict[str, dict[str, float]] = {}
+    for name, test in tests.items():
+        members.setdefault(test.get("group"), {})[name] = _points(test)
+    if len(members) > MOST_GROUPS:
+        raise testset.error(f"there may be {MOST_GROUPS} groups at most.")
+    has_points = any(map(_points, (*tests.values(), *declared.values())))
+    # With points switched on and none given out, they are whatever the checker says.
+    checker, is_on = rules.checker, any("points" in test.attributes for test in tests.values())
+    is_open = bool(not has_points and is_on and checker and not checker.out_of)
+    if not (has_points or is_open or any(members)):
+        return ()
+    groups = []
+    for name, by_case in members.items():
+        element = declared.get(name) or Element("group", {}, testset.origin)
+        needs = []
+        for dependency in element.all("dependencies/dependency"):
+            if (needed := dependency.get("group")) not in declared.keys() | members.keys():
+                raise dependency.error(f"there is no group '{needed}'. {DOWNLOAD_AGAIN}")
+            needs += [needed] * (needed in members)
+        name = name or (_UNGROUPED if len(members) > 1 else "tests")
+        points = math.fsum(by_case.values())
+        group = Group(name, points, tuple(by_case), "sum", tuple(needs), origin=element.origin)
+        policy = element.get("points-policy", "each-test")
+        if policy == "complete-group":
+            scoring: Scoring = "pass-fail" if checker and not checker.out_of else "all"
+            group = dataclasses.replace(group, points=_points(element) or points, scoring=scoring)
+        elif policy == "each-test":
+            points = math.inf if is_open else points
+            group = dataclasses.replace(group, points=points, case_points=0, points_by_case=by_case)
+        else:
+            raise element.error(f"the points-policy '{policy}' is not supported.")
+        groups.append(group)
+    if cycle := cycle_in(groups):
+        raise declared[cycle[0]].error(
+            f"the groups need each other: {' needs '.join(cycle)}. {DOWNLOAD_AGAIN}"
+        )
+    for name in declared.keys() - members.keys():
+        warnings.add(declared[name].warning(f"the group '{name}' has no tests, so is left out."))
+    return tuple(groups)
+
+
+def rules_of(problem: Problem, test: Element) -> Rules:
+    """Unless they are a percentage, an interactor's points are out of the test's."""
+    rules, points = problem.rules, _points(test)
+    if (
+        rules.interactor
+        and rules.interactor.out_of == 1
+        and rules.interactor.may_give_scores
+        and points
+    ):
+        return rules._replace(interactor=rules.interactor._replace(out_of=points))
+    return rules
+
+
+def _points(element: Element) -> float:
+    return element.parsed(parse_number, "points") if element.get("points") else 0.0

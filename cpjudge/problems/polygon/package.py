@@ -1,0 +1,141 @@
+"""A Polygon package as a `Problem`."""
+
+from __future__ import annotations
+
+import dataclasses
+from pathlib import Path
+
+from cpjudge.errors import Warnings
+from cpjudge.model import MIB, Limits, NamedFiles, Problem, Referee, Rules
+from cpjudge.problems.kattis.programs import PYTHON_2
+from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.polygon.format import PROBLEM_XML, PolygonFormat
+from cpjudge.problems.polygon.groups import read_groups
+from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element, read_problem_xml
+from cpjudge.problems.polygon.programs import Programs
+from cpjudge.problems.polygon.solutions import with_solutions
+from cpjudge.problems.polygon.tests import tests_of, with_tests
+from cpjudge.problems.settings import PACKAGE_KEYS, file_name, read_settings_file, with_settings
+from cpjudge.problems.units import parse_integer, parse_mib, parse_seconds
+
+_REFUSED = ("assets/strategy", "assets/arbiter")
+_NOT_RUN = {
+    "assets/scorer": "the scorer is not run, so the points are those of the tests and groups.",
+    "assets/checker/testset/tests/test": "the checker's own tests are not run.",
+    "assets/validators/validator/testset/tests/test": "the validator's own tests are not run.",
+    "stresses/list/stress": "the package's stresses are not run. See: judge stress --generator",
+}
+
+
+def load_package(format: PolygonFormat, folder: Path, python: str, warnings: Warnings) -> Problem:
+    root = read_problem_xml(folder / PROBLEM_XML)
+    for element in filter(None, map(root.first, _REFUSED)):
+        raise element.error(
+            f"<{element.tag}> is not supported, and judging would be wrong without it."
+        )
+    warnings.add(
+        *(found.warning(why) for path, why in _NOT_RUN.items() if (found := root.first(path)))
+    )
+    testset = _testset(root, warnings)
+    language, name = _title(root)
+    languages = (*personal_languages(python), PYTHON_2)
+    problem = Problem(
+        name or folder.name, format.root, _limits(testset), Rules(), languages, format=format
+    )
+    problem = with_settings(problem, read_settings_file(folder, warnings, PACKAGE_KEYS), warnings)
+    programs = Programs(root, problem.languages, is_unpacked=folder != format.root)
+    rules, tests = _rules(root, programs, warnings), tests_of(testset)
+    sources = [each.one("source") for each in root.all("assets/validators/validator")]
+    sources += root.all("assets/validator/source")
+    problem = dataclasses.replace(
+        problem,
+        rules=rules,
+        groups=read_groups(testset, tests, rules, warnings),
+        validators=tuple(Referee(programs.of_the_jury(source)) for source in sources),
+        statement_folders=tuple(
+            root.file(f"statements/{home}{language}") for home in ("", ".pdf/") if language
+        ),
+    )
+    problem = with_tests(problem, root, testset, tests, programs)
+    problem = with_solutions(problem, root, programs, tests, warnings)
+    everyone = [
+        *rules.programs,
+        *problem.generators.values(),
+        *(s.program for s in problem.solutions),
+    ]
+    for resource in programs.unreachable_resources(
+        [*everyone, *(v.program for v in problem.validators)]
+    ):
+        message = f"{resource.get('path')} is not put in the working folder, so opening it fails."
+        warnings.add(resource.warning(message))
+    return problem
+
+
+def _testset(root: Element, warnings: Warnings) -> Element:
+    """The full one is called `tests`."""
+    testsets = root.all("judging/testset") or [root.one("judging/testset")]
+    chosen = next((each for each in testsets if each.get("name") == "tests"), testsets[0])
+    for other in testsets:
+        if other is not chosen:
+            warnings.add(other.warning(f"the test set '{other.get('name')}' is left out."))
+    return chosen
+
+
+def _title(root: Element) -> tuple[str, str]:
+    """The language of the statement, English if there is one, and the problem's name in that."""
+    names = {name.get("language"): name.get("value") for name in root.all("names/name")}
+    language = "english" if "english" in names else next(iter(names), "")
+    return language, " ".join((names.get(language) or root.get("short-name")).split())
+
+
+def _limits(testset: Element) -> Limits:
+    time_s = testset.one("time-limit").parsed(
+        lambda text: parse_seconds(f"{parse_integer(text)}ms")
+    )
+    memory = testset.one("memory-limit")
+    return Limits(time_s, memory.parsed(lambda text: parse_mib(f"{parse_integer(text) / MIB:f}")))
+
+
+def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
+    judging = root.one("judging")
+    is_percentage = judging.get("treat-points-from-checker-as-percent") == "true"
+    checker = interactor = None
+    if (element := root.first("assets/checker")) is None:
+        warnings.add(root.warning("the package has no checker, so outputs are compared by tokens."))
+    elif (kind := element.get("type", "testlib")) != "testlib":
+        raise element.error(f"a checker of type '{kind}' is not supported. Use a testlib one.")
+    else:
+        checker = Referee(programs.of_the_jury(element.one("source")), out_of=100)
+        if checker.may_give_scores and not is_percentage:
+            checker = checker._replace(out_of=0, scores="optional")
+    if element := root.first("assets/interactor"):
+        program = programs.of_the_jury(element.one("source"))
+        interactor = Referee(program, out_of=100 if is_percentage else 1)
+    names = [
+        judging.parsed(file_name, key) if judging.get(key) not in ("", stream) else ""
+        for key, stream in (("input-file", "stdin"), ("output-file", "stdout"))
+    ]
+    files = NamedFiles() if interactor else NamedFiles(*names)
+    passes, plain_passes = _passes(root, judging)
+    return Rules(
+        checker=checker,
+        interactor=interactor,
+        files=files,
+        passes=passes,
+        plain_passes=plain_passes,
+    )
+
+
+def _passes(root: Element, judging: Element) -> tuple[int, tuple[int, ...]]:
+    """How often a solution runs, and which of the runs have no interactor."""
+    runs = {run.parsed(parse_integer) for run in root.all("assets/interactor/runs/run")}
+    if judging.get("run-count"):
+        count = judging.parsed(parse_integer, "run-count")
+    else:  # Before there was such an attribute, a tag said so.
+        count = 1 + any(tag.get("value") == "run-twice" for tag in root.all("tags/tag"))
+        runs = runs or {1, 2}
+    if count not in (1, 2):
+        raise judging.error(f"run-count must be 1 or 2. {DOWNLOAD_AGAIN}")
+    if count == 2 and not root.first("assets/interactor"):
+        raise judging.error("two runs with no interactor between them are not supported.")
+    return count, tuple(run for run in (1, 2) if count == 2 and run not in (runs or {1}))

@@ -1,0 +1,142 @@
+"""A package's programs: their languages, and the resources that they are built with."""
+
+from __future__ import annotations
+
+import dataclasses
+import posixpath
+import re
+from pathlib import Path
+
+from cpjudge.execution.attempts import CPP_20, CPP_23
+from cpjudge.execution.languages import language_of
+from cpjudge.execution.sources import MAX_PROGRAM_BYTES, load_program
+from cpjudge.model import MIB, Included, Language, Program
+from cpjudge.problems.graders import read_graders
+from cpjudge.problems.polygon.problem_xml import Element
+from cpjudge.problems.programs import ADD_A_LANGUAGE
+from cpjudge.text import read_raw_blob
+
+# Our language for each pattern that the start of a type matches. The first match counts.
+_LANGUAGES = {
+    r"cpp|h\.": "cpp",
+    r"c\b": "c",
+    r"python\.(pypy)?2": "python2",
+    r"python\.pypy": "pypy",
+    r"python": "python",
+    r"javascript|js\b|node": "javascript",
+    r"java": "java",
+    r"kotlin": "kotlin",
+    r"csharp": "csharp",
+    r"go\b": "go",
+    r"rust": "rust",
+}
+_STANDARD = re.compile(r"(?:\+\+|\.ms20)(11|14|17|23)\b")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")
+_JAVA_MAIN = re.compile(rb"\bvoid\s+main\s*\(")
+
+
+class Programs:
+    def __init__(self, root: Element, languages: tuple[Language, ...], is_unpacked: bool) -> None:
+        self._folder, self._languages = root.origin.path.parent, languages
+        self._is_unpacked = is_unpacked
+        self._resources = root.all("files/resources/file")
+        for resource in self._resources:
+            resource.file(resource.get("path"))
+        headers = [
+            resource
+            for resource in self._resources
+            if resource.get("path").endswith(_HEADERS) and _is_for_the_jury(resource)
+        ]
+        self._headers = _contents(headers)
+
+    def read(self, source: Element) -> Program | None:
+        """None if its language is unknown."""
+        path = source.named_file()
+        program = load_program(path, self._languages, self._language(source.get("type"), path))
+        if program and self._is_unpacked:
+            if not (program.root and program.root.is_relative_to(self._folder)):
+                raise source.error(f"{path.name} uses a file from outside the package.")
+            program = dataclasses.replace(program, root=None)
+        return program
+
+    def of_the_jury(self, source: Element) -> Program:
+        """A checker, interactor, validator or generator, with the package's own testlib.h."""
+        if (program := self.read(source)) is None:
+            name, kind = source.get("path"), source.get("type")
+            raise source.error(f"{name} is in no known language ({kind}). {ADD_A_LANGUAGE}")
+        if program.language.family != "c":
+            return program
+        home = posixpath.dirname(program.entry)
+        files = {posixpath.join(home, name): text for name, text in self._headers.items()}
+        files |= program.files
+        return dataclasses.replace(
+            program,
+            language=program.language._replace(include=(home or ".", *program.language.include)),
+            files=tuple(sorted(files.items())),
+            root=program.root if len(files) == len(program.files) else None,
+            borrowed=program.borrowed
+            - {n for n in files if posixpath.basename(n) in self._headers},
+        )
+
+    def graders(self) -> tuple[Included, ...]:
+        """The resources that are built with each solution of some language."""
+        by_language: dict[str, list[Element]] = {}
+        for resource in self._resources:
+            if "solution" in _names(resource, "asset") and "compile" in _names(resource, "stage"):
+                masks = re.split(r"[;,\s]+", resource.get("for-type", "*"))
+                names = [*_LANGUAGES.values()] if "*" in masks else list(map(_language_name, masks))
+                for name in dict.fromkeys("python" if each == "pypy" else each for each in names):
+                    by_language.setdefault(name, []).append(resource)
+        return tuple(self._grader(name, own) for name, own in by_language.items() if name)
+
+    def unreachable_resources(self, programs: list[Program]) -> list[Element]:
+        """Data files that a program names, and would open in its working folder."""
+        return [
+            resource
+            for resource in self._resources
+            if not (path := Path(resource.get("path"))).name.endswith(_HEADERS)
+            and not language_of(path, self._languages)
+            and any(f'{path.name}"'.encode() in program.text for program in programs)
+        ]
+
+    def _grader(self, language: str, resources: list[Element]) -> Included:
+        files = _contents(resources)
+
+        def holds_main(path: Path) -> bool:
+            if (found := language_of(path, self._languages)) is None or found.name != language:
+                return False
+            if found.family == "python":  # Any other file is a library, which solutions import.
+                return path.stem in ("grader", "main", "__main__")
+            return found.family == "c" or bool(_JAVA_MAIN.search(files[path.name]))
+
+        main = next(filter(holds_main, (each.named_file() for each in resources)), None)
+        grader = read_graders([main], self._languages)[0] if main else Included(language, ())
+        return grader._replace(files=tuple((dict(grader.files) | files).items()))
+
+    def _language(self, kind: str, path: Path) -> Language | None:
+        by_name = {language.name: language for language in self._languages}
+        language = by_name.get(_language_name(kind)) or language_of(path, self._languages)
+        if language and (found := _STANDARD.search(kind)):
+            standard = CPP_23 if found[1] == "23" else f"-std=gnu++{found[1]}"
+            flags = tuple(standard if flag == CPP_20 else flag for flag in language.flags)
+            return language._replace(flags=flags)
+        return language
+
+
+def _language_name(kind: str) -> str:
+    return next((name for start, name in _LANGUAGES.items() if re.match(start, kind)), "")
+
+
+def _names(resource: Element, tag: str) -> set[str]:
+    return {each.get("name") for each in resource.all(f"{tag}s/{tag}")}
+
+
+def _is_for_the_jury(resource: Element) -> bool:
+    return _names(resource, "asset") != {"solution"}
+
+
+def _contents(resources: list[Element]) -> dict[str, bytes]:
+    blobs = {path.name: read_raw_blob(path) for path in (each.named_file() for each in resources)}
+    if sum(blob.size for blob in blobs.values()) > MAX_PROGRAM_BYTES:
+        raise resources[0].error(f"the resources may be {MAX_PROGRAM_BYTES // MIB} MiB at most.")
+    return {name: blob.read() for name, blob in blobs.items()}

@@ -1,0 +1,83 @@
+"""The solutions, and what their tags expect of them."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import re
+from collections.abc import Mapping
+
+from cpjudge.errors import Warnings
+from cpjudge.model import Expectation, Problem, Solution, Verdict
+from cpjudge.problems.directives import ending_in
+from cpjudge.problems.polygon.problem_xml import Element
+from cpjudge.problems.polygon.programs import Programs
+from cpjudge.problems.programs import ADD_A_LANGUAGE, NO_SOURCE, with_included
+
+_ANY_FAILURE = "WA TLE MLE OLE RE"
+_VERDICTS = {
+    "main": "AC",
+    "accepted": "AC",
+    "wrong-answer": "WA",
+    "presentation-error": "WA",
+    "time-limit-exceeded": "TLE",
+    "memory-limit-exceeded": "MLE",
+    "time-limit-exceeded-or-accepted": "TLE AC",
+    "time-limit-exceeded-or-memory-limit-exceeded": "TLE MLE",
+    "rejected": _ANY_FAILURE,
+    "failed": _ANY_FAILURE,
+}
+
+
+def with_solutions(
+    problem: Problem,
+    root: Element,
+    programs: Programs,
+    tests: Mapping[str, Element],
+    warnings: Warnings,
+) -> Problem:
+    """`tests` are by the names of their cases."""
+    solutions: dict[str, Solution] = {}
+    left_out, graders = [], programs.graders()
+    for element in root.all("assets/solutions/solution"):
+        source, tag = element.one("source"), element.get("tag")
+        path = source.file(source.get("path"))
+        name = source.get("path") if path.name in solutions else path.name
+        if tag == "do-not-run":
+            left_out.append((name, "its tag is do-not-run"))
+        elif (program := programs.read(source)) is None:
+            left_out.append((name, NO_SOURCE))
+            warnings.add(f"left out, in no known language: {name}. {ADD_A_LANGUAGE}")
+        else:
+            program = dataclasses.replace(with_included(program, graders), name=name)
+            expectations = _expectations(element, tests, warnings)
+            solutions[name] = Solution(program, expectations, math.inf if tag == "main" else None)
+    return dataclasses.replace(
+        problem, solutions=tuple(solutions.values()), left_out=tuple(left_out), included=graders
+    )
+
+
+def _expectations(
+    solution: Element, tests: Mapping[str, Element], warnings: Warnings
+) -> tuple[Expectation, ...]:
+    """An extra tag takes the place of the solution's own, on one group."""
+    rules, others = [], dict.fromkeys(tests)
+    for extra in solution.all("extra-tags/extra-tag"):
+        group = extra.get("group")
+        if names := [name for name, test in tests.items() if group and test.get("group") == group]:
+            rules.append(_rule(extra, warnings)._replace(cases=tuple(map(re.escape, names))))
+            others = {name: None for name in others if name not in names}
+    own = _rule(solution, warnings)
+    if not rules:
+        # Polygon shows the first failure as the verdict.
+        return (own._replace(first_failure_decides=bool(own.required)),)
+    if own.required:
+        permitted = own.permitted.union(*(rule.permitted for rule in rules))
+        return own._replace(permitted=permitted), *rules
+    return (*[own._replace(cases=tuple(map(re.escape, others)))] * bool(others), *rules)
+
+
+def _rule(tagged: Element, warnings: Warnings) -> Expectation:
+    if (tag := tagged.get("tag")) not in _VERDICTS:
+        warnings.add(tagged.warning(f"the tag '{tag}' is unknown, so any verdict will do."))
+    return ending_in(frozenset(map(Verdict, _VERDICTS.get(tag, f"AC {_ANY_FAILURE}").split())))

@@ -1,0 +1,133 @@
+"""A test set's cases: those that are in the package, and those that its generators must make."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+import shlex
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
+
+from cpjudge.blob import Blob
+from cpjudge.errors import did_you_mean
+from cpjudge.model import Case, GeneratorCall, Origin, Problem, Program, Recipe, Rules
+from cpjudge.problems.listing import MAX_CASES, too_many_cases
+from cpjudge.problems.polygon.groups import rules_of
+from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element
+from cpjudge.problems.polygon.programs import Programs
+from cpjudge.problems.units import parse_integer
+from cpjudge.text import read_text_blob
+
+_PATTERN = re.compile(r"[^%]*%0?\d?d[^%]*")
+# An older testlib would take the group for a report file, so only a checker that asks is told.
+_ASKS_FOR_ITS_GROUP = re.compile(rb"\bchecker\s*\.\s*(group|testset)\s*\(")
+
+
+def tests_of(testset: Element) -> dict[str, Element]:
+    """By the names of their cases."""
+    tests, count = testset.all("tests/test"), testset.first("test-count")
+    if len(tests) > MAX_CASES:
+        raise too_many_cases(*testset.origin)
+    if count and count.parsed(parse_integer) != len(tests):
+        raise count.error(f"this says {count.text}, but {len(tests)} are listed. {DOWNLOAD_AGAIN}")
+    return {f"tests/{number:02}": test for number, test in enumerate(tests, 1)}
+
+
+def with_tests(
+    problem: Problem,
+    root: Element,
+    testset: Element,
+    tests: Mapping[str, Element],
+    programs: Programs,
+) -> Problem:
+    """The problem has its rules, its groups and its validators, which are yet to get arguments."""
+    generators = _Generators(root, programs, tests)
+    input_path, answer_path = (_paths(testset, kind) for kind in ("input", "answer"))
+    for_testset = ("--testset", testset.get("name", "tests"))
+    cases: list[Case | Recipe] = []
+    calls = []
+    for number, (name, test) in enumerate(tests.items(), 1):
+        args = (*for_testset, "--group", test.get("group"))
+        rules = _with_arguments(rules_of(problem, test), args)
+        validators = tuple(each._replace(args=args) for each in problem.validators)
+        given, answer = input_path(number), answer_path(number)
+        known = read_text_blob(answer) if os.path.lexists(answer) else None
+        case = Case(name, Blob(), known, test.origin, None, rules, validators)
+        call = generators.call(test, number, is_needed=not os.path.lexists(given))
+        calls += [call] if call else []
+        if os.path.lexists(given):
+            cases.append(case._replace(input=read_text_blob(given), origin=Origin(given)))
+        elif call:
+            cases.append(Recipe(name, call, 0, None, test.origin, known, template=case))
+        else:
+            raise test.error(f"test {number} has no file, and no generator. {DOWNLOAD_AGAIN}")
+    return dataclasses.replace(
+        problem,
+        cases=tuple(cases),
+        samples=frozenset(name for name, test in tests.items() if test.get("sample") == "true"),
+        validators=tuple(each._replace(args=for_testset) for each in problem.validators),
+        generators=generators.used,
+        generator_calls=tuple(calls),
+    )
+
+
+class _Generators:
+    def __init__(self, root: Element, programs: Programs, tests: Mapping[str, Element]) -> None:
+        sources = root.all("files/executables/executable/source")
+        self._sources = {PurePosixPath(each.get("path")).stem: each for each in sources}
+        self._programs = programs
+        self._uses = Counter(test.get("cmd") for test in tests.values())
+        self.used: dict[str, Program] = {}
+
+    def call(self, test: Element, number: int, is_needed: bool) -> GeneratorCall | None:
+        """None for a manual test, or for one that is in the package but could not be made again."""
+        if not (line := test.get("cmd").strip()):
+            return None
+        name, *arguments = test.parsed(_words, "cmd")
+        name = name if name in self._sources else PurePosixPath(name).stem
+        if name not in self.used:
+            if is_needed and name not in self._sources:
+                hint = did_you_mean(name, list(self._sources)) or f" {DOWNLOAD_AGAIN}"
+                raise test.error(f"the package has no generator called '{name}'.{hint}")
+            if not (
+                is_needed or (name in self._sources and self._programs.read(self._sources[name]))
+            ):
+                return None
+            self.used[name] = self._programs.of_the_jury(self._sources[name])
+        # Polygon refuses a script that repeats a line, so tests that share one come from files.
+        names: tuple[str, ...] = ()
+        if "from-file" in test.attributes or self._uses[test.get("cmd")] > 1:
+            file = test.get("from-file") or str(number)
+            names, line = (file, f"0{file}", f"00{file}"), f"{line} > {file}"
+        return GeneratorCall(
+            name, line, self.used[name], tuple(arguments), test.origin, True, names
+        )
+
+
+def _words(line: str) -> list[str]:
+    """Quotes group words, and a backslash is only itself, as on Windows."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    try:
+        return list(lexer)
+    except ValueError:
+        raise ValueError(f"the quotes of `{line}` do not pair up. {DOWNLOAD_AGAIN}") from None
+
+
+def _paths(testset: Element, kind: str) -> Callable[[int], Path]:
+    element = testset.first(f"{kind}-path-pattern")
+    pattern = element.text if element else "tests/%02d" + ".a" * (kind == "answer")
+    if not _PATTERN.fullmatch(pattern):
+        raise (element or testset).error(
+            f"'{pattern}' needs one place for a number, as in tests/%02d."
+        )
+    return lambda number: (element or testset).file(pattern % number)
+
+
+def _with_arguments(rules: Rules, args: tuple[str, ...]) -> Rules:
+    checker = rules.checker
+    if checker and _ASKS_FOR_ITS_GROUP.search(checker.program.text):
+        return rules._replace(checker=checker._replace(args=args))
+    return rules

@@ -1,0 +1,103 @@
+"""Cases that are kept as two files, under the names that people give them.
+
+An input finds its answer in one of two ways:
+1. by its stem, as `1.in` finds `1.ans` and `01` finds `01.a`;
+2. by a word in its path, as `input1.txt` finds `output1.txt` and `in/1.txt` finds `out/1.txt`.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from cpjudge.errors import ProblemError
+from cpjudge.model import Case, Origin, Problem
+from cpjudge.problems import disputes
+from cpjudge.problems.listing import natural_key
+from cpjudge.problems.yaml_file import read_fields
+from cpjudge.text import read_raw_blob, read_text_blob
+
+RAW = ".raw"  # `NAME.raw.in` and its answer are read byte for byte.
+
+_WORDS = r"(?P<input>inputs?|inp|in)|expected[-_]output|expected|exp|answers?|ans|outputs?|out"
+ROLE_WORD = re.compile(rf"(?<![a-z])(?:{_WORDS})(?![a-z])", re.IGNORECASE)
+_DATA_EXTENSION = re.compile(rf"|\.(?:txt|dat|a|(?:{_WORDS})?\d*)", re.IGNORECASE)
+
+
+class Sample(NamedTuple):
+    name: str
+    input: str  # A path from the folder that was searched, as are the answers.
+    answers: tuple[str, ...]  # An `out` comes last, since programs write those too.
+
+
+def may_be_sample(name: str) -> bool:
+    """Whether the file has an extension that inputs and answers have."""
+    return bool(_DATA_EXTENSION.fullmatch(os.path.splitext(name)[1]))
+
+
+def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sample]:
+    """The samples among these files.
+
+    Without an answer, a file counts if it ends in `.in`, or if a sample that has one differs from
+    it only in a number. With `any_numbered`, a name such as `input3.txt` always counts.
+    """
+    parts = ((name, os.path.splitext(name)) for name in sorted(names))
+    files = {name: split for name, split in parts if _DATA_EXTENSION.fullmatch(split[1])}
+    by_stem = {(stem, extension.lower()): name for name, (stem, extension) in files.items()}
+    answers: dict[str, list[str]] = {}
+    for name, (stem, extension) in files.items():
+        is_number = extension in ("", ".txt", ".dat") and os.path.basename(stem).isdigit()
+        if extension.lower() == ".in" or (is_number and (stem, ".in") not in by_stem):
+            keys = [
+                (stem, ending) for ending in (".ans", "" if extension else ".a", ".out") if ending
+            ]
+            answers[name] = [by_stem[key] for key in keys if key in by_stem]
+    paired = {name for given, found in answers.items() if found for name in (given, *found)}
+
+    inputs_by_word, answers_by_pattern = [], dict[str, list[str]]()
+    for name in sorted(files.keys() - paired):
+        if words := list(ROLE_WORD.finditer(name)):
+            if words[-1]["input"]:
+                inputs_by_word.append(name)
+            else:
+                answers.pop(name, None)  # `out/1.txt` looked like an input, by its number.
+                answers_by_pattern.setdefault(ROLE_WORD.sub("*", name), []).append(name)
+    for name in inputs_by_word:
+        answers[name] = answers_by_pattern.get(ROLE_WORD.sub("*", name), [])
+
+    lone = [
+        name for name, found in answers.items() if not found and files[name][1].lower() != ".in"
+    ]
+    shapes = {_shape(name) for name, found in answers.items() if found} if lone else set()
+    numbered = {name for name in inputs_by_word if any_numbered and _shape(name) != name}
+    for name in lone:
+        if _shape(name) not in shapes and name not in numbered:
+            del answers[name]
+    samples = [
+        Sample(re.sub(r"(?i)\.in$|\.txt$", "", name), name, tuple(found))
+        for name, found in answers.items()
+    ]
+    return sorted(samples, key=lambda sample: natural_key(sample.name))
+
+
+def read_sample(folder: Path, sample: Sample, problem: Problem) -> Case:
+    read = read_raw_blob if sample.name.endswith(RAW) else read_text_blob
+    answers = [read(f"{folder}/{name}") for name in sample.answers]
+    if len(answers) > 1 and len(set(answers)) > 1:
+        raise ProblemError(
+            f"this differs from {sample.answers[-1]}, so the answer is unclear. Remove one of the "
+            "two.",
+            folder / sample.answers[0],
+        )
+    given, origin = read(f"{folder}/{sample.input}"), Origin(folder / sample.input)
+    case = problem.new_case(sample.name, given, next(iter(answers), None), origin)
+    if not answers and (path := disputes.file_beside(origin.path)).is_file():
+        return case._replace(disputed=disputes.outputs_in(read_fields(path)))
+    return case
+
+
+def _shape(name: str) -> str:
+    return re.sub(r"\d+", "#", name)

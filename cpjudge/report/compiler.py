@@ -1,0 +1,32 @@
+"""What a compiler said about a program that it did build."""
+
+from __future__ import annotations
+
+import re
+
+from cpjudge.report.text import WIDTH, Style, plural, safe, shorten
+
+_MOST_WARNINGS = 3
+_MOST_LOG_LINES = 200
+# With a place: as in `a.cpp:3:5: warning: ` and `a.cs(3,5): warning`, or rustc's two lines.
+_WARNING = re.compile(
+    rb"^\S.*?[:(]\d+[\d:,)]* \w*[Ww]arning\b.*|^(?P<text>warning: .*)\n *--> (?P<place>.*)",
+    re.MULTILINE,
+)
+
+
+def warnings_text(log: bytes, style: Style, in_full: bool) -> str:
+    """A line for each of the first few warnings, or else the log as it is."""
+    if in_full:
+        rows = log.expandtabs(4).splitlines()
+        lines = [safe(row) for row in rows[:_MOST_LOG_LINES]]
+        more = plural(len(rows) - len(lines), "more line")
+    else:
+        found = _WARNING.finditer(log)
+        rows = [
+            *dict.fromkeys(m["place"] + b": " + m["text"] if m["text"] else m[0] for m in found)
+        ]
+        lines = [shorten(safe(row), 2 * WIDTH) for row in rows[:_MOST_WARNINGS]]
+        more = f"{plural(len(rows) - len(lines), 'more warning')}; -v shows them"
+    lines += [f"and {more}"] * (len(rows) > len(lines))
+    return "\n".join(line.replace("warning", style.paint("warning", "yellow"), 1) for line in lines)

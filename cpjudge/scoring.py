@@ -1,0 +1,205 @@
+"""From results to points. Nothing here runs a program or is cached, so points can change freely.
+
+A score is None when it rests on a case that was not judged: one that was not run or checked, or
+that got JE. It is known all the same where another case has already cost the group everything.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cpjudge.groups import Grading, Group
+from cpjudge.model import Result, Verdict
+
+COMBINE: dict[str, Callable[[Sequence[float]], float]] = {
+    "all": min,
+    "each": lambda points: math.fsum(points) / len(points),
+    "sum": math.fsum,
+    "best": max,
+}
+_DECIMALS = 6
+_WORST_FIRST = (Verdict.CE, Verdict.RE, Verdict.MLE, Verdict.TLE, Verdict.OLE, Verdict.WA)
+_FAILURES = frozenset(_WORST_FIRST)
+
+# By group: the names of its cases, and its inner groups, in case order.
+Parts = Mapping[str, Sequence[str | Group]]
+Mark = tuple[Verdict, float | None]
+# Asks a package's own grading program. Raises ScoreError.
+Grade = Callable[[Grading, Sequence[Mark]], Mark]
+
+
+class ScoreError(Exception):
+    """The problem's own rules failed, which is never the solution's fault."""
+
+
+class GroupScore(NamedTuple):
+    group: Group
+    verdict: Verdict
+    points: float | None
+    passed: bool | None  # In full, with all that it needs. None if that is unknown.
+    unmet: str = ""  # The group that it needs, and that cost it its points.
+
+
+class Score(NamedTuple):
+    points: float | None
+    max_points: float
+    groups: Mapping[str, GroupScore]
+    error: str = ""  # Why the judge could not score it.
+
+    @property
+    def shown(self) -> list[GroupScore]:
+        return [scored for scored in self.groups.values() if scored.group.is_shown]
+
+
+def parts_of(groups: Sequence[Group], groups_by_case: Mapping[str, Iterable[str]]) -> Parts:
+    by_name = {group.name: group for group in groups}
+    parts: dict[str, dict[str, str | Group]] = {name: {} for name in by_name}
+    for case, names in groups_by_case.items():
+        for name in names:
+            parts[name][case] = case
+            while parent := by_name[name].parent:
+                parts[parent].setdefault(f"{name}/", by_name[name])
+                name = parent
+    return {name: list(own.values()) for name, own in parts.items()}
+
+
+def max_points(groups: Iterable[Group]) -> float:
+    return round(sum(group.points for group in groups if not group.parent), _DECIMALS)
+
+
+def score(
+    groups: Sequence[Group], parts: Parts, results: Mapping[str, Result], grade: Grade | None = None
+) -> Score:
+    """One solution's score, from its results by case."""
+    scores: dict[str, GroupScore] = {}
+
+    def scored(group: Group) -> GroupScore:
+        if group.name not in scores:
+            marks = _marks(group, parts[group.name], results, scored)
+            own = _graded(group, group.grading, marks, grade) if group.grading else None
+            needed = [scored(by_name[name]) for name in group.needs]
+            inner = [scored(part) for part in parts[group.name] if not isinstance(part, str)]
+            scores[group.name] = own or _combined(group, marks, inner, needed)
+        return scores[group.name]
+
+    by_name = {group.name: group for group in groups}
+    try:
+        in_order = {group.name: scored(group) for group in groups}
+    except ScoreError as error:
+        failed = {g.name: scores.get(g.name, GroupScore(g, Verdict.JE, None, None)) for g in groups}
+        return Score(None, max_points(groups), failed, str(error))
+    outermost = [_counted(each) for each in in_order.values() if not each.group.parent]
+    known = [points for points in outermost if points is not None]
+    total = round(math.fsum(known), _DECIMALS) if len(known) == len(outermost) else None
+    return Score(total, max_points(groups), in_order)
+
+
+def lost_with(groups: Sequence[Group], failed_in: Iterable[str]) -> set[str]:
+    """The groups whose later cases no longer matter, once a case of these has earned nothing."""
+    failed, blocked = set(failed_in), set[str]()
+    while more := {g.name for g in groups if (failed | blocked) & {*g.needs}} - blocked:
+        blocked |= more
+    return blocked | {g.name for g in groups if g.name in failed and g.is_lost_by_one_failure}
+
+
+def shown_points(points: float | None) -> str:
+    return "?" if points is None else f"{points + 0.0:.{_DECIMALS}f}".rstrip("0").rstrip(".")
+
+
+def _marks(
+    group: Group,
+    parts: Sequence[str | Group],
+    results: Mapping[str, Result],
+    scored: Callable[[Group], GroupScore],
+) -> list[Mark]:
+    usual = group.points if group.case_points is None else group.case_points
+    failed_points = group.grading.failed_points if group.grading else 0.0
+    by_case, accepted = group.points_by_case, Verdict.AC
+    marks: list[Mark] = []
+    for part in parts:
+        if not isinstance(part, str):
+            marks.append(scored(part)[1:3])
+        elif (result := results.get(part)) is None:
+            marks.append((Verdict.SKIPPED, None))
+        elif result.verdict is not accepted and result.verdict not in _FAILURES:
+            marks.append((result.verdict, None))
+        elif result.points is not None:
+            marks.append((result.verdict, result.points))
+        elif result.share is not None:
+            marks.append((result.verdict, result.share * by_case.get(part, usual)))
+        elif result.verdict is accepted:
+            marks.append((accepted, by_case.get(part, usual)))
+        else:
+            marks.append((result.verdict, failed_points))
+    return marks or [(Verdict.SKIPPED, None)]
+
+
+def _combined(
+    group: Group, marks: Sequence[Mark], inner: Sequence[GroupScore], needed: Sequence[GroupScore]
+) -> GroupScore:
+    verdicts = dict.fromkeys(verdict for verdict, _ in marks)
+    others = [verdict for verdict in verdicts if verdict is not Verdict.AC]
+    verdict = next((each for each in others if each.failed), next(iter(others), Verdict.AC))
+    if unmet := next((each for each in needed if each.passed is False), None):
+        return GroupScore(group, verdict, 0.0, False, unmet.group.name)
+    is_failed = not _FAILURES.isdisjoint(others) or any(each.passed is False for each in inner)
+    is_sure = not others and all(each.passed for each in (*inner, *needed))
+    passed = False if is_failed else (is_sure or None)
+    known = [points for _, points in marks if points is not None]
+    points: float | None
+    if not group.points:
+        points = 0.0
+    elif Verdict.JE in verdicts:
+        points = None
+    elif group.scoring == "pass-fail":
+        points = None if passed is None else group.points * passed
+    elif len(known) < len(marks):
+        points = 0.0 if group.scoring == "all" and 0 in known else None
+    else:
+        points = round(COMBINE[group.scoring](known), _DECIMALS)
+    if points and not all(each.passed for each in needed):
+        points = None
+    return GroupScore(group, verdict, points, passed)
+
+
+def _graded(
+    group: Group, grading: Grading, marks: Sequence[Mark], grade: Grade | None
+) -> GroupScore:
+    """As the legacy Kattis format has it."""
+    if grading.stops_at_failure:
+        failures = (at for at, (verdict, _) in enumerate(marks) if verdict is not Verdict.AC)
+        marks = marks[: next(failures, len(marks)) + 1]
+    if grading.ignores_sample and not grading.program:
+        marks = marks[-1:]
+    known = [points for _, points in marks if points is not None]
+    if len(known) < len(marks):
+        return GroupScore(group, next(v for v, points in marks if points is None), None, None)
+    errors = [verdict for verdict, _ in marks if verdict is not Verdict.AC]
+    if Verdict.CE in errors:
+        return GroupScore(group, Verdict.CE, 0.0, False)
+    if grading.program:
+        assert grade
+        verdict, points = grade(grading, marks)
+    else:
+        points = round(COMBINE[group.scoring](known), _DECIMALS)
+        is_forgiven = grading.accepts_if_any and len(errors) < len(marks)
+        if not errors or is_forgiven or grading.verdict == "always_accept":
+            verdict = Verdict.AC
+        elif grading.verdict == "first_error":
+            verdict = errors[0]
+        else:
+            verdict = min(errors, key=_WORST_FIRST.index)
+    least, most = grading.allowed
+    if points is not None and not least <= points <= most:
+        raise ScoreError(
+            f"{group.name} scores {shown_points(points)}, outside its range of {least:g} to "
+            f"{most:g}. Correct its testdata.yaml"
+        )
+    return GroupScore(group, verdict, points, verdict is Verdict.AC)
+
+
+def _counted(outermost: GroupScore) -> float | None:
+    """A legacy package gives no points to a solution that it rejects."""
+    return 0.0 if outermost.group.grading and outermost.passed is False else outermost.points

@@ -1,0 +1,1 @@
+"""What every command shares: make an input, find its answer, play it, and shrink a failure."""

@@ -1,0 +1,155 @@
+"""A solution's overall verdict, and whether that is what its author expected."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from cpjudge.model import Expectation, Result, Solution, Verdict
+
+if TYPE_CHECKING:
+    from cpjudge.scoring import Score
+
+_NOTHING_CHECKED = (
+    "nothing was checked. Give the cases answers, mark a solution `judge: reference`, "
+    "or add a second solution to cross-check against"
+)
+
+
+class SolutionOutcome(NamedTuple):
+    solution: Solution
+    results: tuple[Result, ...]  # In case order.
+    verdict: Verdict
+    as_expected: bool
+    shortfall: str = ""  # Why it is not as expected, where no single result shows that.
+    excused: frozenset[str] = frozenset()  # The cases after a failure that decided the verdict.
+    score: Score | None = None  # If the problem has groups.
+    lost_points: bool = False  # It scored less than expected, so each failure may be the cause.
+
+    @property
+    def name(self) -> str:
+        return self.solution.name
+
+    @property
+    def surprises(self) -> list[Result]:
+        return [result for result in self.results if not self.permits(result)]
+
+    def permits(self, result: Result) -> bool:
+        if self.lost_points and result.verdict.failed:
+            return False
+        return result.case in self.excused or is_permitted(self.solution, result)
+
+    @property
+    def first_failure(self) -> Result | None:
+        return next((result for result in self.results if result.verdict.failed), None)
+
+    @property
+    def passed(self) -> int:
+        return sum(result.verdict is Verdict.AC for result in self.results)
+
+    @property
+    def slowest_s(self) -> float:
+        return max((result.cpu_s or 0 for result in self.results), default=0)
+
+    @property
+    def largest(self) -> Result | None:
+        """The run that took the most memory; None if nothing ran."""
+        ran = (result for result in self.results if result.memory_mib is not None)
+        return max(ran, key=lambda result: result.memory_mib or 0, default=None)
+
+    @property
+    def reason(self) -> str:
+        """Why it was skipped, failed, or is otherwise not as expected."""
+        telling = self.results[0] if self.verdict is Verdict.SKIPPED else self.first_failure
+        return telling.message if telling else self.shortfall
+
+
+def outcomes_of(
+    solutions: Sequence[Solution],
+    results: Sequence[Sequence[Result]],
+    *,
+    named: bool,
+    every_case: bool = False,
+    must_be_checked: bool = True,
+) -> tuple[SolutionOutcome, ...]:
+    """A solution that the user `named` may not be skipped. One that is expected to fail must do
+    so only if it met `every_case`.
+    """
+    verdicts = [overall_verdict(own) for own in results]
+    nothing_ran = all(verdict is Verdict.SKIPPED for verdict in verdicts)
+    outcomes = []
+    for solution, own, verdict in zip(solutions, results, verdicts, strict=True):
+        excused = _excused(solution, own)
+        permitted = all(result.case in excused or is_permitted(solution, result) for result in own)
+        if verdict is Verdict.SKIPPED:
+            lack = own[0].message if own and (named or nothing_ran) else ""
+        elif solution.is_blank and (verdict is Verdict.UNCHECKED or not permitted):
+            lack = "the source file is empty"
+        elif verdict is Verdict.UNCHECKED:
+            lack = _NOTHING_CHECKED if must_be_checked else ""
+        else:
+            lack = _missing_verdict(solution, own) if permitted and every_case else ""
+        as_expected = permitted and not lack
+        outcomes.append(SolutionOutcome(solution, tuple(own), verdict, as_expected, lack, excused))
+    return tuple(outcomes)
+
+
+def overall_verdict(results: Sequence[Result]) -> Verdict:
+    """That of the first failing case; else AC if any case was; else UNCHECKED or SKIPPED."""
+    verdicts = [result.verdict for result in results]
+    passing = (v for v in (Verdict.AC, Verdict.UNCHECKED) if v in verdicts)
+    return next((v for v in dict.fromkeys(verdicts) if v.failed), next(passing, Verdict.SKIPPED))
+
+
+def is_permitted(solution: Solution, result: Result) -> bool:
+    """Whether this one result is free of surprise."""
+    if result.verdict in (Verdict.SKIPPED, Verdict.UNCHECKED):
+        return True
+    return all(
+        result.verdict in rule.permitted or not _covers(rule, result)
+        for rule in solution.expectations
+    )
+
+
+def _excused(solution: Solution, results: Sequence[Result]) -> frozenset[str]:
+    """The cases that a judge would not reach, if it stopped at a failure that was expected."""
+    first, *others = solution.expectations or [Expectation()]
+    if not first.first_failure_decides or overall_verdict(results) not in first.required:
+        return frozenset()
+    by_other_rules = solution._replace(expectations=tuple(others))
+    return frozenset(
+        result.case
+        for result in results
+        if result.verdict is not Verdict.JE and is_permitted(by_other_rules, result)
+    )
+
+
+def _missing_verdict(solution: Solution, results: Sequence[Result]) -> str:
+    """What was expected of some case and came from none. Empty if nothing was."""
+    for rule in solution.expectations:
+        covered = [result for result in results if _covers(rule, result)]
+        if rule.required and not any(result.verdict in rule.required for result in covered):
+            where = " that the rule covers" if rule.cases else ""
+            return f"expected {describe(rule.required)}, but no case{where} gave it"
+        messages = (result.long_message or result.message for result in covered)
+        if rule.message and not any(rule.message in message for message in messages):
+            return f"expected a message with '{rule.message}', but no case gave one"
+    return ""
+
+
+def expects_to_be_too_slow(solution: Solution) -> bool:
+    """Whether one TLE settles the matter, so that larger cases need not be run."""
+    rules = solution.expectations
+    is_partial = bool(solution.expected_scores) and not solution.should_pass
+    return (is_partial or any(Verdict.TLE in rule.required for rule in rules)) and not any(
+        rule.cases or rule.message or Verdict.TLE not in rule.permitted for rule in rules
+    )
+
+
+def describe(verdicts: frozenset[Verdict]) -> str:
+    return "|".join(verdict for verdict in Verdict if verdict in verdicts)
+
+
+def _covers(rule: Expectation, result: Result) -> bool:
+    return not rule.cases or any(re.fullmatch(pattern, result.case) for pattern in rule.cases)

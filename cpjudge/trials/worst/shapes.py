@@ -1,0 +1,104 @@
+"""Which shapes to try: first those that are known to hurt, and then the neighbours of the best."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from random import Random
+
+from cpjudge.input_spec import Spec
+from cpjudge.input_spec.draw.sizes import facts_of
+from cpjudge.input_spec.shapes.words import (
+    EVEN_SHARE,
+    Shape,
+    Variable,
+    in_input_order,
+    sizes_of,
+    variables_of,
+    with_greatest_counts,
+)
+
+_UP, _NEXT = "counting up", "counting up from the second"
+# For two neighbours in a row: the longest and the shortest queries, and then paths and stars.
+_PAIRS = (
+    *(("least", "greatest"), ("small", "large"), ("random", "least"), ("greatest", "least")),
+    *((_UP, _NEXT), (_NEXT, _UP), ("least", _UP), (_UP, "least"), (_UP, "greatest")),
+)
+# For a pattern and the text that it is looked for in.
+_STRINGS = (
+    *(("one letter", "last differs"), ("one letter", "middle differs")),
+    *(("last differs", "one letter"), ("one letter", "first differs")),
+)
+
+
+def plain_shapes(spec: Spec) -> list[Shape]:
+    """Random values with every count at its bound: in one test, and then in as many as may be."""
+    variables, tests = variables_of(spec), facts_of(spec).test_counts
+    greatest = dict(with_greatest_counts(spec))
+    inner = [label for label in greatest if variables[label].is_repeated]
+    choices = [greatest | dict.fromkeys(tests & greatest.keys(), "least"), greatest]
+    choices += [greatest | dict.fromkeys(inner, EVEN_SHARE)] if tests else []
+    fitting = (words for words in choices if all(w in variables[k].known for k, w in words.items()))
+    return list(dict.fromkeys(in_input_order(spec, words) for words in fitting))
+
+
+def first_shapes(spec: Spec, base: Shape) -> list[Shape]:
+    """`base` with one kind of shape after another. The kinds take turns, in case time is short."""
+    variables = list(variables_of(spec).values())
+    sequences = [each for each in variables if each.kind in ("sequence", "range end")]
+    graphs = [each for each in variables if each.kind == "graph" or "parents" in each.field.flags]
+    counts = [each.label for each in variables if each.kind == "count"]
+    numbers = [each for each in variables if each.kind == "number"]
+
+    def for_all(group: list[Variable], *more: tuple[str, str]) -> Iterator[dict[str, str]]:
+        for word in dict.fromkeys(word for each in group for word in each.worth_trying):
+            yield {each.label: word for each in group if word in each.worth_trying} | dict(more)
+
+    def in_pairs() -> Iterator[dict[str, str]]:
+        for first, second in itertools.pairwise(sequences):
+            for one, other in (*_PAIRS, *_STRINGS):
+                if one in first.worth_trying and other in second.worth_trying:
+                    halved = {f"len({second.label})": "middle"} if (one, other) in _STRINGS else {}
+                    yield {first.label: one, second.label: other} | halved
+
+    def with_weights() -> Iterator[dict[str, str]]:
+        for graph in graphs:
+            weights = [each.label for each in variables if each.field == graph.field.weights]
+            if "hub" in graph.known:
+                yield {graph.label: "hub"} | dict.fromkeys(weights, "organ pipe")
+
+    kinds = [
+        for_all([each for each in sequences if each not in graphs]),
+        for_all(graphs),
+        in_pairs(),
+        with_weights(),
+        for_all(numbers),
+        ({label: word} for word in ("least", "middle", "square root") for label in counts),
+    ]
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*kinds))
+    return [_changed(spec, base, words) for words in turns if words]
+
+
+def neighbours_of(spec: Spec, shape: Shape, rng: Random) -> Iterator[Shape]:
+    """Each change of one variable, and then changes of several, without end."""
+    variables = list(variables_of(spec).values())
+    changes = [{each.label: word} for each in variables for word in each.worth_trying]
+    rng.shuffle(changes)
+    yield from (_changed(spec, shape, words) for words in changes)
+    while True:
+        some = rng.sample(variables, min(len(variables), rng.choice((2, 2, 3, len(variables)))))
+        yield _changed(spec, shape, {each.label: rng.choice(each.worth_trying) for each in some})
+
+
+def with_random_values(spec: Spec, shape: Shape) -> Shape:
+    """The same counts, and the same size."""
+    sizes = sizes_of(spec)
+    return tuple((label, word) for label, word in shape if label in sizes)
+
+
+def _changed(spec: Spec, shape: Shape, words: dict[str, str]) -> Shape:
+    variables = variables_of(spec)
+    every = {label: word for label, word in (dict(shape) | words).items() if label in variables}
+    # A count that is left out is not random, so its word stays.
+    kept = {k: w for k, w in every.items() if w != "random" or variables[k].kind == "count"}
+    return in_input_order(spec, kept)

@@ -1,0 +1,52 @@
+"""A bench on the inputs that are worst for each solution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cpjudge.input_spec.shapes.words import sizes_of
+from cpjudge.model import Case, Solution
+from cpjudge.trials.answers import AnswerPolicy
+from cpjudge.trials.context import Context
+from cpjudge.trials.deadline import Deadline
+from cpjudge.trials.worst import WorstInput, WorstSearch, search_each, sources_for
+from cpjudge.workflows.bench.inputs import SizedInputs
+
+_SECONDS = 8.0  # For each solution.
+_MOST_SECONDS = 40.0
+
+
+def find_worst(
+    context: Context, policy: AnswerPolicy, solutions: Sequence[Solution], seconds: float | None
+) -> dict[str, WorstInput]:
+    """By solution. The search takes as long again as `seconds`."""
+    sources = sources_for(context, with_cases=False)
+    searches = [WorstSearch(context, sources, policy, solution) for solution in solutions]
+    search_each(
+        context, searches, Deadline(seconds or min(_SECONDS * len(searches), _MOST_SECONDS))
+    )
+    return {found.name: found for found in (search.best() for search in searches) if found.case}
+
+
+def cases_of(worst: Sequence[WorstInput]) -> list[Case]:
+    cases = (found.case._replace(name=f"worst for {found.name}") for found in worst if found.case)
+    return list({case.input: case for case in cases}.values())
+
+
+def inputs_like(
+    context: Context, policy: AnswerPolicy, found: WorstInput, known: Sequence[Case]
+) -> SizedInputs | None:
+    """Inputs of the same shape or generator at any size. None if it has neither."""
+    generator, spec = found.request.generator, context.problem.spec
+    if spec and found.request.shape:
+        sizes = sizes_of(spec)
+        # The counts must grow with the size, unless it is their being few that hurts.
+        kept = tuple(
+            (label, word)
+            for label, word in found.request.shape
+            if label != spec.size and (label not in sizes or word == "least")
+        )
+        return SizedInputs(context, policy, "spec", known, kept)
+    if generator and generator.programs and generator.takes("size"):
+        return SizedInputs(context, policy, generator.name, known)
+    return None

@@ -1,0 +1,117 @@
+"""Writing a problem out.
+
+1. Prepare the cases, and find each missing answer as a run would.
+2. For a package, judge the solutions, since their results may decide their folders.
+3. Write the target's files.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cpjudge.errors import JudgeError, listed, shown_path
+from cpjudge.export.kattis.data import samples_of
+from cpjudge.export.kattis.package import Finished, package_files
+from cpjudge.export.numbered import numbered_files
+from cpjudge.export.writing import require_vacant, write
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case, Problem, Result, TimeRule, Verdict
+from cpjudge.trials.answers import answer_cases, choose_policy, may_vouch, sides_of
+from cpjudge.trials.cached_judge import CachedJudge
+from cpjudge.trials.cases import Prepared, usable_cases
+from cpjudge.trials.context import Context
+from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.workflows.run import mention_left_out, run_prepared
+
+Target = Literal["kattis", "files"]
+
+
+class Exported(NamedTuple):
+    cases: int
+    files: int
+    bytes: int
+
+
+def require_room(problem: Problem, destination: Path) -> None:
+    """Refuse a destination before any work is done."""
+    require_vacant(destination)
+    for place in problem.format.watched_paths():
+        if destination.resolve().is_relative_to(place.resolve()):
+            raise JudgeError(
+                f"the export would become a part of the problem's {shown_path(place)}. "
+                "Name a folder outside that."
+            )
+
+
+def export(
+    context: Context, destination: Path, target: Target, time_rule: TimeRule | None = None
+) -> Exported:
+    """`time_rule` is the problem's before its limit was measured."""
+    problem = context.problem
+    cases = _answered_cases(context)
+    if target == "files":
+        content = numbered_files(problem, cases, context.warnings)
+    else:
+        mention_left_out(context)
+        outcomes = run_prepared(context, problem.solutions, Prepared(cases, {})).solutions
+        _require_sound_judge(outcomes)
+        dialogues = _dialogues(context, cases, outcomes)
+        finished = Finished(problem, cases, outcomes, dialogues, time_rule)
+        content = package_files(finished, context.warnings)
+    return Exported(len(cases), len(content), write(destination, content, context.progress))
+
+
+def _answered_cases(context: Context) -> tuple[Case, ...]:
+    """Raises JudgeError unless every case that needs an answer has one that can be trusted."""
+    cases = usable_cases(context)
+    if any(case.needs_answer for case in cases):
+        policy = choose_policy(context, ())
+        (cases, failures), _ = answer_cases(
+            context, CachedJudge(context), policy, Prepared(cases, {})
+        )
+        for name, failure in failures.items():
+            raise JudgeError(f"case '{name}' gets JE: {failure.message}. See: judge --case {name}")
+    context.cache.save()
+    if not (unanswered := tuple(case for case in cases if case.needs_answer)):
+        return cases
+    voices = [solution for solution in context.problem.solutions if may_vouch(solution)]
+    outcome = run_prepared(context, voices, Prepared(unanswered, {}), every_case=False)
+    _require_sound_judge(outcome.solutions)
+    for name, dispute in outcome.disputes.items():
+        raise JudgeError(
+            f"case '{name}' has no trusted answer, since the outputs differ: {sides_of(dispute)}. "
+            f"See: judge --case {name}"
+        )
+    if lacking := [case.name for case in outcome.cases if case.needs_answer]:
+        raise JudgeError(
+            f"there is no trusted answer for {listed(lacking, 4)}. Give the cases answers, mark a "
+            "solution `judge: reference`, or add a second solution to cross-check against."
+        )
+    agreed = {case.name: case for case in outcome.cases}
+    context.warnings.add(f"the answers of {listed([*agreed], 4)} are only cross-checked.")
+    return tuple(agreed.get(case.name, case) for case in cases)
+
+
+def _require_sound_judge(outcomes: Sequence[SolutionOutcome]) -> None:
+    """A checker that fails here would fail in the package too."""
+    for outcome in outcomes:
+        for case, verdict, message, *_ in outcome.results:
+            if verdict is Verdict.JE:
+                raise JudgeError(
+                    f"{outcome.name} gets JE on case '{case}': {message}. See: judge --case {case}"
+                )
+
+
+def _dialogues(
+    context: Context, cases: Sequence[Case], outcomes: Sequence[SolutionOutcome]
+) -> dict[str, Result]:
+    """An accepted solution's, on the samples or else the first case."""
+    problem = context.problem
+    accepted = [each.solution for each in outcomes if each.verdict is Verdict.AC]
+    if not (accepted and (problem.rules.interactor or problem.rules.passes > 1)):
+        return {}
+    shown = samples_of(problem, cases) or cases[:1]
+    jobs = [c.job(accepted[0].program, problem.limits)._replace(keep_output=True) for c in shown]
+    return {result.case: result for result in context.map("playing samples", Worker.judge, jobs)}

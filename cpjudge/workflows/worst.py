@@ -1,0 +1,112 @@
+"""Each solution's worst input."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cpjudge.errors import JudgeError
+from cpjudge.model import Problem, Solution, Verdict
+from cpjudge.problems.saving import NewCase, save_cases
+from cpjudge.problems.solutions import choose_solutions
+from cpjudge.trials.answers import choose_policy
+from cpjudge.trials.context import Context
+from cpjudge.trials.deadline import Deadline
+from cpjudge.trials.worst import Measure, WorstInput, WorstSearch, search_each, sources_for
+from cpjudge.workflows.run import mention_left_out, require_solutions
+
+
+class WorstOptions(NamedTuple):
+    seconds: float = 30.0  # For all the solutions. Builds come on top.
+    seed: int = 0
+    measure: Measure = "time"
+    generators: tuple[str, ...] = ()
+    named: bool = False  # The user chose the solutions, so each one matters.
+    save: bool = False
+
+
+class WorstOutcome(NamedTuple):
+    problem: Problem
+    options: WorstOptions
+    inputs: tuple[WorstInput, ...]
+    seconds: float
+    guessed: bool  # The inputs came from a spec that was guessed from the cases.
+    interrupted: bool
+    gaps: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def failures(self) -> list[WorstInput]:
+        return [worst for worst in self.inputs if worst.result.verdict.failed]
+
+    @property
+    def shortfall(self) -> str:
+        """Why there is no verdict. Empty if there is one."""
+        faults = [worst for worst in self.inputs if worst.result.verdict is Verdict.JE]
+        unrun = [worst for worst in self.inputs if worst.result.verdict is Verdict.SKIPPED]
+        faults += unrun if self.options.named or len(unrun) == len(self.inputs) else []
+        is_quiet = self.interrupted or not faults
+        return "" if is_quiet else f"{faults[0].name}: {faults[0].result.message.rstrip('.')}."
+
+    @property
+    def ok(self) -> bool:
+        return not (self.failures or self.shortfall or self.interrupted)
+
+
+def solutions_to_search(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
+    """Those that are named. By default those that should pass at any size, or failing that all."""
+    solutions = choose_solutions(problem, names)
+    passing = (s for s in solutions if s.should_pass and s.reference_up_to in (None, math.inf))
+    return (() if names else tuple(passing)) or solutions
+
+
+def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions) -> WorstOutcome:
+    """Ctrl-C gives the best so far. Raises JudgeError if there is nothing to make inputs from."""
+    require_solutions(context.problem, solutions)
+    gaps = [] if options.named else mention_left_out(context)
+    policy = choose_policy(context, solutions, with_witnesses=context.problem.rules.use_answers)
+    sources = sources_for(context, options.generators)
+    searches = [
+        WorstSearch(
+            context,
+            sources,
+            policy.alone_with(solution, solutions),
+            solution,
+            options.measure,
+            options.seed,
+        )
+        for solution in solutions
+    ]
+    deadline, interrupted = Deadline(options.seconds), False
+    try:
+        search_each(context, searches, deadline)
+    except KeyboardInterrupt:
+        interrupted = True
+    seconds, inputs = deadline.spent_s, [search.best() for search in searches]
+    inputs = [_saved(context, each) if options.save else each for each in inputs]
+    return WorstOutcome(
+        context.problem,
+        options,
+        tuple(inputs),
+        seconds,
+        bool(sources.spec and sources.spec.is_guess),
+        interrupted,
+        tuple(gaps),
+        tuple(context.warnings),
+    )
+
+
+def _saved(context: Context, found: WorstInput) -> WorstInput:
+    """Failing to save is only a warning, since the input must still be shown."""
+    if found.case is None or found.result.verdict is Verdict.JE:
+        return found
+    stem = found.name.rpartition("/")[2].rpartition(".")[0] or found.name
+    comment = f"Found by `judge worst` for {found.name}: {found.description}."
+    case = NewCase(f"worst-{stem}", found.case.input, found.case.answer, comment)
+    try:
+        (place,) = save_cases(context.problem, [case.doubted() if found.may_be_invalid else case])
+    except JudgeError as error:
+        context.warnings.add(f"the input was not saved: {error}")
+        return found
+    return found._replace(saved=place)

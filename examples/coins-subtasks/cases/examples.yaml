@@ -1,0 +1,1 @@
+- {name: greedy-trap, input: "4\n1 1 3 2", output: 4}

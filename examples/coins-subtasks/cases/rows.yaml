@@ -1,0 +1,5 @@
+- {name: one, input: "1\n100000", output: 100000}
+- {name: middle-is-lost, input: "3\n1 9 1", output: 2}
+- {name: small, generator: spec, size: 16, count: 3}
+- {name: medium, generator: spec, size: 500, count: 3}
+- {name: large, generator: spec, size: 50000, count: 2}

@@ -1,0 +1,184 @@
+"""Seeing what happened: outputs, warnings, hints, and a failure that fits the screen."""
+
+import re
+
+import pytest
+
+from cpjudge.errors import did_you_mean
+from tests.cli.terminal import Terminal
+from tests.support import SUM, SUM_CASES, judge, judge_json, require, results_of, write
+
+NOISY = "import sys\nprint('clue', file=sys.stderr)\n" + SUM
+
+
+def one_case(folder, source, answer="3", name="a.py"):
+    return write(folder, {"cases/1.in": "1 2", "cases/1.out": answer, f"solutions/{name}": source})
+
+
+def test_verbose_shows_accepted_cases_even_if_they_were_cached(tmp_path):
+    write(tmp_path, {"cases/a.yaml": SUM_CASES, "solutions/a.py": NOISY})
+    assert "clue" not in judge(tmp_path).stdout
+    shown = judge(tmp_path, "-v").stdout
+    assert re.search(r"AC on a/large.*\n  input: +output:\n +40 2 +42\n  stderr:\n +clue", shown)
+    assert shown.count("clue") == 2
+
+
+def test_a_case_without_an_answer_shows_its_output(tmp_path):
+    write(one_case(tmp_path, SUM), {"cases/2.in": "1000 234"})
+    for _ in ("fresh", "cached"):
+        assert re.search(r"UNCHECKED on 2.*\n.*\n +1000 234 +1234\n", judge(tmp_path).stdout)
+
+
+def test_compiler_warnings_are_for_named_solutions_and_outlast_the_build(tmp_path):
+    require("gcc")
+    source = '#include <stdio.h>\nint main() {\nint a, b, c, d, e;\nputs("3");\n}'
+    one_case(tmp_path, source, name="a.c")
+    assert judge(tmp_path).stderr == ""
+    lines = judge(tmp_path, "a").stderr.splitlines()
+    assert [line.startswith("a.c:3:") for line in lines] == [True, True, True, False]
+    assert lines[-1] == "and 2 more warnings; -v shows them"
+    assert judge(tmp_path, "-v").stderr.count("warning: unused variable") == 5
+
+
+def test_warnings_do_not_hide_a_compile_error(tmp_path):
+    require("gcc")
+    source = "".join(f"void f{n}() {{ int unused; }}\n" for n in range(30)) + "int main() { x; }"
+    assert re.search(r"a.c:31:\d+: error", judge(one_case(tmp_path, source, name="a.c")).stdout)
+
+
+CRASHES = {
+    "v[n] = 1;": "a failed assertion or an uncaught exception",
+    "v.at(n) = 1;": "a failed assertion or an uncaught exception",
+    "std::fill_n(v.data(), n + 1, 7);": "heap-buffer-overflow",
+    "n += 2147483647;": "signed integer overflow",
+}
+
+
+def test_a_crash_under_debug_names_the_users_own_line(tmp_path):
+    require("g++")
+    lines = [f"if (n == {n}) {code}" for n, code in enumerate(CRASHES, 1)]
+    start = "#include <cstdio>\n#include <vector>\n"
+    start += 'int main() { int n; scanf("%d", &n); std::vector<int> v(n);\n'
+    files = {f"cases/{n}.in": str(n) for n in range(1, 5)}
+    write(tmp_path, files | {"solutions/my a.cpp": start + "\n".join(lines) + "\nreturn n == 0; }"})
+    results = results_of(judge_json(tmp_path, "--debug")[1], "my a.cpp")
+    for number, (result, (code, what)) in enumerate(zip(results, CRASHES.items(), strict=True), 4):
+        assert result["verdict"] == "RE"
+        assert result["message"].startswith(f"my a.cpp:{number}: {what}")
+        assert result["message"].endswith(code)
+
+
+HINTS = [
+    ("YES\nNO", "Yes\nno", "--ignore-case"),
+    ("YES\nNO", "Yes\nYes", ""),
+    ("0.333333", "0.33333333", "--tolerance 1e-6"),
+    ("2", "2.00005", "--tolerance 1e-4"),
+    ("Case 0.5", "case 0.50", "--tolerance 1e-6 --ignore-case"),
+    ("0.5 7", "0.50 8", ""),
+    ("0.5", "0.6", ""),
+    ("1000000007", "1000000008", ""),
+]
+
+
+def test_a_hint_is_given_only_where_its_flag_cures_the_whole_output(tmp_path):
+    for number, (answer, output, _) in enumerate(HINTS):
+        write(tmp_path, {f"cases/{number}.in": output, f"cases/{number}.out": answer})
+    write(tmp_path, {"solutions/a.py": "print(open(0).read())"})
+    for result, (*_, flags) in zip(results_of(judge_json(tmp_path)[1], "a.py"), HINTS, strict=True):
+        assert result["verdict"] == "WA"
+        assert " ".join(re.findall(r"--\S+(?: 1e-\d)?", result["message"])) == flags
+        if flags:
+            assert judge(tmp_path, "--case", result["case"], *flags.split()).returncode == 0
+
+
+def test_a_tle_says_how_to_learn_the_real_time(tmp_path):
+    one_case(tmp_path, "import time\nwhile time.process_time() < 0.4: pass\n" + SUM)
+    flag = re.search(r"really takes, add (.*)", judge(tmp_path, "--time-limit", "0.1").stdout)[1]
+    status, document = judge_json(tmp_path, "--time-limit", "0.1", *flag.split())
+    assert (status, results_of(document, "a.py")[0]["cpu_s"] > 0.3) == (0, True)
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_fail_fast_stops_each_solution_at_its_first_surprise(tmp_path, jobs):
+    cases = "".join(f"- {{input: {n}, output: {n}}}\n" for n in range(1, 9))
+    bad = "import time\nn = int(input())\ntime.sleep(1000 * (n > 2))\nprint(1)"
+    files = {"bad": bad, "good": SUM, "meant": "# judge: expect WA\nprint(8)"}
+    write(tmp_path, {"cases/a.yaml": cases} | {f"solutions/{n}.py": s for n, s in files.items()})
+    options = ["--fail-fast", "-j", jobs, "--time-limit", 500]
+    status, document = judge_json(tmp_path, *["good", "meant", "bad"], *options, timeout=100)
+    found = {name: [r["verdict"] for r in results_of(document, f"{name}.py")] for name in files}
+    assert status == 1
+    assert found["bad"] == ["AC", "WA", *["SKIPPED"] * 6]
+    assert (found["good"], found["meant"]) == (["AC"] * 8, [*["WA"] * 7, "AC"])
+
+
+def test_fail_fast_ends_a_stress_search_at_its_first_find(tmp_path):
+    files = {
+        "judge.yaml": "input:\n- n: int 1..9\n",
+        "solutions/ref.py": "# judge: reference\nprint(input())",
+        "solutions/always.py": "print(0)",
+        "solutions/large.py": "print(min(5, int(input())))",
+    }
+    options = ["stress", "--seed", 1, "--rounds", 60, "--no-save"]
+    for flags, found in (([], ["always.py", "large.py"]), (["--fail-fast"], ["always.py"])):
+        document = judge_json(write(tmp_path, files), *options, *flags)[1]
+        assert [failure["solution"] for failure in document["failures"]] == found
+
+
+def long_failure(folder, padding):
+    answer = "".join(f"{'x' * padding} {n}\n" for n in range(1000))
+    source = (
+        "import sys\nfor n in range(1000):\n"
+        f"    print('x' * {padding}, n + (n == 700)); print('debug', n, file=sys.stderr)\n"
+    )
+    for n in (1, 2, 3):
+        write(folder, {f"cases/{n}.in": "31337\n" + answer, f"cases/{n}.out": answer})
+    return write(folder, {"solutions/a.py": source})
+
+
+def assert_failure_in_view(rows):
+    screen = "\n".join(rows)
+    assert "a.py: WA on 1\n  line 701, token 2: expected '700', got '701'" in screen, screen
+    assert "    31337" in screen
+    assert re.search(r"(?s)> \S+ 700\b.*> \S+ 701\b", screen)
+    assert "Not as expected" in screen
+
+
+@pytest.mark.parametrize(("padding", "others"), [(1, 0), (25, 0), (300, 0), (1, 14)])
+def test_a_long_failure_stays_in_view(tmp_path, padding, others):
+    long_failure(tmp_path, padding)
+    write(tmp_path, {f"solutions/{n}.py": "# judge: expect WA" for n in range(others)})
+    with Terminal(tmp_path) as terminal:
+        assert terminal.status() == 1
+        assert_failure_in_view(terminal.screen())
+
+
+def test_watch_shows_each_save_on_a_screen_of_its_own(tmp_path):
+    source = (long_failure(tmp_path, 1) / "solutions/a.py").read_text()
+    with Terminal(write(tmp_path, {"solutions/a.py": "oops"}), "watch") as terminal:
+        terminal.answer("Watching")
+        write(tmp_path, {"draft": source}).joinpath("draft").replace(tmp_path / "solutions/a.py")
+        terminal.answer("a.py changed")
+        terminal.answer("Watching")
+        assert "oops" not in terminal.text()
+        assert_failure_in_view(terminal.screen())
+
+
+@pytest.mark.parametrize(
+    ("typed", "choices", "guess"),
+    [
+        ("rnu", "run gen", "run"),
+        ("gredy", "greedy.py brute.py", "greedy.py"),
+        ("brute.cpp", "a.cpp brute.py", "brute.py"),
+        ("--verb", "--version --verbose", "--verbose"),
+        ("a", "A.py B.py", "A.py"),
+        ("e.cpp", "a.cpp b.cpp", ""),
+        ("fast.py", "slow.py first.cpp", ""),
+        ("--quiet", "--input --tests", ""),
+        ("--cores", "--cold --case", ""),
+        ("edges/big", "edges/one", ""),
+        ("sample-5", "sample-1", ""),
+    ],
+)
+def test_a_guess_is_made_only_when_it_is_close(typed, choices, guess):
+    assert did_you_mean(typed, choices.split()) == f" Did you mean '{guess}'?" * bool(guess)

@@ -1,0 +1,70 @@
+import pytest
+import yaml
+
+from tests.support import judge, write
+
+FILES = {
+    "cases/small.in": "3\n5 1 4\n",
+    "cases/wide.in": "4\n8 15 3 700\n",
+    "solutions/sum.py": "# judge: reference\ninput()\nprint(sum(map(int, input().split())))\n",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(tmp_path, FILES)
+
+
+def test_what_it_prints_can_be_kept_as_judge_yaml(folder):
+    done = judge(folder, "spec")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert yaml.safe_load(done.stdout)["input"][1] == {"a": "int[n] 1..700"}
+    write(folder, {"judge.yaml": done.stdout})
+    assert judge(folder).returncode == 0
+    assert judge(folder, "gen", "--size", 5).stdout.startswith("5\n")
+
+
+def test_chosen_cases_are_taken_even_if_they_break_the_present_spec(folder):
+    write(folder, {"judge.yaml": "input:\n  - n: int 1..2\n"})
+    assert "a: int[n] 1..5 " in judge(folder, "spec", "--case", "small").stdout
+
+
+def test_generated_cases_count_too(folder):
+    files = {
+        "cases/made.yaml": "- {generator: nines, size: 40}\n",
+        "generators/nines.py": "import sys\nn = int(sys.argv[2])\nprint(n)\nprint(*[9] * n)\n",
+    }
+    assert "n: int 3..40" in judge(write(folder, files), "spec").stdout
+
+
+def test_a_package_needs_no_working_validator(tmp_path):
+    files = {
+        "pack/problem.yaml": "name: Sum\n",
+        "pack/data/sample/1.in": "4\n1 2\n2 3\n2 4\n",
+        "pack/data/sample/1.ans": "1\n",
+        "pack/input_validators/never.py": "raise SystemExit(43)\n",
+    }
+    assert "edges: tree[n]" in judge(write(tmp_path, files), "spec", "-C", "pack").stdout
+
+
+def test_a_case_that_is_not_explained_is_one_message_and_no_yaml(folder):
+    done = judge(write(folder, {"cases/odd.in": "2\n1 \x01\n"}), "spec")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "line 2 of case 'odd'" in done.stderr
+    assert "--case" in done.stderr
+
+
+def test_a_solution_called_spec_keeps_its_name(folder):
+    write(folder, {"solutions/spec.py": FILES["solutions/sum.py"].partition("\n")[2]})
+    done = judge(folder, "spec")
+    assert done.returncode == 0
+    assert "spec.py" in done.stdout
+    assert "judge --command spec" in done.stderr
+    assert judge(folder, "--command", "spec").stdout.startswith("input:")
+
+
+def test_of_very_large_cases_some_are_studied_and_it_says_so(folder):
+    write(folder, {"cases/huge.in": "2500000\n" + "7 " * 2_500_000})
+    text = judge(folder, "spec").stdout
+    assert text.startswith("# From 2 of 3 cases.")
+    assert "a: int[n] 1..700" in text

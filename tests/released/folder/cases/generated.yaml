@@ -1,0 +1,3 @@
+- {name: drawn, generator: spec, size: 6, count: 3}
+- {name: seeded, generator: spec, size: 40, seed: 7}
+- {generator: squares.py, size: 5, count: 2}

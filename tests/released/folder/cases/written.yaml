@@ -1,0 +1,6 @@
+- name: sample
+  input: |
+    2
+    5 7
+  output: 7
+- input: "1\n3"

@@ -1,0 +1,3 @@
+# judge: expect WA
+input()
+print(max(map(int, input().split()[:2])))

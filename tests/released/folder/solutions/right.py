@@ -1,0 +1,3 @@
+# judge: reference
+input()
+print(max(map(int, input().split())))
