@@ -25,13 +25,13 @@ from tabulate import tabulate
 sys.path.insert(0, str(ROOT))
 
 from cpjudge.blob import Blob
+from cpjudge.commands.stress import StressOptions, stress
 from cpjudge.input_spec import draw_input, size_range
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.model import Case, Verdict
 from cpjudge.problems.load import load_problem
-from cpjudge.trials.context import Context, Progress, settings_for
-from cpjudge.workflows.stress import StressOptions, stress
+from cpjudge.search.context import Context, Progress, settings_for
 
 SMALL = 10
 

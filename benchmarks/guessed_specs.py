@@ -28,9 +28,9 @@ from cpjudge.errors import JudgeError
 from cpjudge.input_spec import NoGuess, Spec, draw_input, guess_spec, size_range
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.trials.context import Context, Progress, settings_for
-from cpjudge.trials.generators import InputRequest
-from cpjudge.trials.inputs import InputRules, make_case
+from cpjudge.search.context import Context, Progress, settings_for
+from cpjudge.search.generators import InputRequest
+from cpjudge.search.inputs import InputRules, make_case
 
 
 def draws(spec: Spec, count: int) -> Iterator[Blob]:

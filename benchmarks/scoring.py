@@ -21,7 +21,7 @@ from harness import ROOT, coins_problem
 sys.path.insert(0, str(ROOT))
 
 import cpjudge
-from cpjudge.trials import grouping, scores
+from cpjudge.search import grouping, scores
 
 GROUPS = """
 groups:

@@ -9,12 +9,12 @@ from cpjudge.version import VERSION as __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cpjudge.api import judge, load_problem, stress
+    from cpjudge.commands.run import RunOutcome
+    from cpjudge.commands.stress import StressOutcome
     from cpjudge.errors import JudgeError, ProblemError
     from cpjudge.model import Limits, Problem, Result, Verdict
-    from cpjudge.trials.expectations import SolutionOutcome
-    from cpjudge.trials.findings import Counterexample
-    from cpjudge.workflows.run import RunOutcome
-    from cpjudge.workflows.stress import StressOutcome
+    from cpjudge.search.expectations import SolutionOutcome
+    from cpjudge.search.findings import Counterexample
 
 __all__ = [
     "Counterexample",
@@ -32,7 +32,7 @@ __all__ = [
     "load_problem",
     "stress",
 ]
-_MODULES = ("errors", "model", "api", "trials.expectations", "trials.findings", "workflows.stress")
+_MODULES = ("errors", "model", "api", "search.expectations", "search.findings", "commands.stress")
 
 
 def __getattr__(name: str) -> object:

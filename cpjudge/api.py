@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cpjudge.commands.run import RunOutcome, run, with_measured_time_limit
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
@@ -16,11 +17,10 @@ from cpjudge.model import Limits, Problem
 from cpjudge.problems import load
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.units import MAX_MIB, MAX_SECONDS
-from cpjudge.trials.context import Context, Progress, settings_for
-from cpjudge.workflows.run import RunOutcome, run, with_measured_time_limit
+from cpjudge.search.context import Context, Progress, settings_for
 
 if TYPE_CHECKING:
-    from cpjudge.workflows.stress import StressOutcome
+    from cpjudge.commands.stress import StressOutcome
 
 _MOST = Limits(MAX_SECONDS, MAX_MIB, MAX_MIB)
 Names = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -67,7 +67,7 @@ def stress(
     sandbox: bool = False,
 ) -> StressOutcome:
     """Do what `judge stress` does, and print nothing. Only `save` writes a case."""
-    from cpjudge.workflows import stress as workflow
+    from cpjudge.commands import stress as workflow
 
     if any(budget is not None and not budget > 0 for budget in (seconds, rounds)):
         raise JudgeError("`seconds` and `rounds` must be above zero.")

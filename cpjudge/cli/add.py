@@ -18,10 +18,10 @@ from cpjudge.model import Case, Problem
 from cpjudge.problems.saving import NewCase, save_cases
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.text import safe
+from cpjudge.search.answers import answer_cases, choose_policy
+from cpjudge.search.cached_judge import CachedJudge
+from cpjudge.search.cases import Prepared, usable_cases
 from cpjudge.text import with_plain_spaces
-from cpjudge.trials.answers import answer_cases, choose_policy
-from cpjudge.trials.cached_judge import CachedJudge
-from cpjudge.trials.cases import Prepared, usable_cases
 
 EXAMPLES = """\
   judge add                                 paste an input, then its answer

@@ -9,8 +9,8 @@ from cpjudge.cli.options import COUNT, INTEGER, SECONDS
 from cpjudge.cli.output import command_line, detail_for, text_stream
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.commands.audit import AuditOptions, AuditOutcome, audit
 from cpjudge.report.audit import audit_document, audit_text
-from cpjudge.workflows.audit import AuditOptions, AuditOutcome, audit
 
 EXAMPLES = """\
   judge audit                  find wrong programs and bounds that the cases miss

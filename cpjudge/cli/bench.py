@@ -10,13 +10,13 @@ from cpjudge.cli.output import command_line, detail_for, solution_argument, text
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import warn
+from cpjudge.commands.bench import BenchOptions, BenchOutcome, bench
 from cpjudge.errors import JudgeError
 from cpjudge.model import Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.bench.document import bench_document
 from cpjudge.report.bench.terminal import bench_text
 from cpjudge.report.failures import Detail
-from cpjudge.workflows.bench import BenchOptions, BenchOutcome, bench
 
 EXAMPLES = """\
   judge bench                       every solution, on the largest cases

@@ -12,11 +12,11 @@ from cpjudge.cli import options
 from cpjudge.cli.output import text_stream
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.commands.export import export, require_room
 from cpjudge.errors import shown_path
 from cpjudge.export.writing import is_archive
 from cpjudge.model import MIB
 from cpjudge.report.text import safe
-from cpjudge.workflows.export import export, require_room
 
 EXAMPLES = """\
   judge export ../coins                      a Kattis package

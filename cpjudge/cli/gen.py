@@ -11,13 +11,13 @@ from collections.abc import Iterable
 from cpjudge.cli import options
 from cpjudge.cli.options import COUNT, INTEGER
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.commands.gen import DEFAULT_SIZE, Generated, generate
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.model import Case, Problem
 from cpjudge.problems.generator_calls import read_call
 from cpjudge.problems.saving import NewCase, save_cases
 from cpjudge.report.text import safe
-from cpjudge.trials.generators import choose_generators, generator_for, shape_for
-from cpjudge.workflows.gen import DEFAULT_SIZE, Generated, generate
+from cpjudge.search.generators import choose_generators, generator_for, shape_for
 
 EXAMPLES = """\
   judge gen                                  one small input from the spec

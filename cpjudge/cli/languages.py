@@ -11,10 +11,10 @@ from cpjudge.cli.output import text_stream
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import style_for
+from cpjudge.commands.languages import check_languages
 from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.problems.load import find_problem
 from cpjudge.report.languages import languages_document, languages_text
-from cpjudge.workflows.languages import check_languages
 
 EXAMPLES = """\
   judge languages            build and run a small program in each

@@ -22,10 +22,10 @@ from cpjudge.model import Problem, Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.failures import Detail
 from cpjudge.report.screen import Screen, rows_of
-from cpjudge.trials.context import Context
+from cpjudge.search.context import Context
 
 if TYPE_CHECKING:
-    from cpjudge.trials.findings import Finding
+    from cpjudge.search.findings import Finding
 
 _KEPT_AS = {"input": ".in", "expected": ".ans", "output": ".out"}
 _USUAL_ROWS = 24

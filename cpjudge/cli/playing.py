@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 from cpjudge.cli.options import report_files
 from cpjudge.cli.terminal import style_for
+from cpjudge.commands.run import RunOutcome, run_against_person
 from cpjudge.model import Problem, Solution
 from cpjudge.report.text import safe
-from cpjudge.trials.context import Context
-from cpjudge.workflows.run import RunOutcome, run_against_person
+from cpjudge.search.context import Context
 
 
 def can_play(args: argparse.Namespace, problem: Problem, solutions: Sequence[Solution]) -> bool:

@@ -16,14 +16,14 @@ from cpjudge.cli.playing import can_play, play_on_terminal
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import width_of
+from cpjudge.commands.run import RunOutcome, run, run_on_input
 from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.model import Problem, Solution
 from cpjudge.problems.solutions import NoSuchSolutionError, choose_solutions
 from cpjudge.report.failures import Detail
 from cpjudge.report.run import outputs_text, run_document, run_text
+from cpjudge.search.cached_judge import JudgeOptions
 from cpjudge.text import clean_blob, read_text_blob, with_plain_spaces
-from cpjudge.trials.cached_judge import JudgeOptions
-from cpjudge.workflows.run import RunOutcome, run, run_on_input
 
 EXAMPLES = """\
   judge                           every solution on every case

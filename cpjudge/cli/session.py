@@ -11,6 +11,7 @@ from cpjudge.cli.loose import find_format, guess_roles, with_named_programs
 from cpjudge.cli.overrides import with_overrides
 from cpjudge.cli.report_files import check_report_files
 from cpjudge.cli.terminal import ProgressBar, warn
+from cpjudge.commands.run import with_measured_time_limit
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.builds import Settings
 from cpjudge.execution.commands import stack_mib, wanted_stack_mib
@@ -18,8 +19,7 @@ from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner, Runner
 from cpjudge.model import Problem
 from cpjudge.problems.load import load_problem
-from cpjudge.trials.context import Context, settings_for
-from cpjudge.workflows.run import with_measured_time_limit
+from cpjudge.search.context import Context, settings_for
 
 
 def open_problem(args: argparse.Namespace) -> Problem:

@@ -11,7 +11,7 @@ from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError
 from cpjudge.input_spec import NoGuess, guess_spec, quick_to_study
 from cpjudge.model import Case, Problem
-from cpjudge.trials.cases import usable_cases
+from cpjudge.search.cases import usable_cases
 
 ALL_UP_TO_BYTES = 4 << 20  # More could not be studied in time.
 

@@ -20,13 +20,13 @@ from cpjudge.cli.output import (
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.commands.stress import StressOptions, StressOutcome, solutions_to_stress, stress
 from cpjudge.model import Case, Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.stress import stress_document, stress_text
-from cpjudge.trials.context import Context
-from cpjudge.trials.findings import Finding
-from cpjudge.trials.stored_answers import all_usable, cases_to_judge
-from cpjudge.workflows.stress import StressOptions, StressOutcome, solutions_to_stress, stress
+from cpjudge.search.context import Context
+from cpjudge.search.findings import Finding
+from cpjudge.search.stored_answers import all_usable, cases_to_judge
 
 EXAMPLES = """\
   judge stress                      every solution that is expected to pass

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from cpjudge.report.text import Style, safe
-from cpjudge.trials.context import Progress
+from cpjudge.search.context import Progress
 
 _BAR_WIDTH = 24
 _REDRAW_S = 0.08

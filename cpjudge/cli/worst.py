@@ -10,8 +10,8 @@ from cpjudge.cli.options import INTEGER, SECONDS
 from cpjudge.cli.output import detail_for, text_stream
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.commands.worst import WorstOptions, solutions_to_search, worst
 from cpjudge.report.worst import worst_document, worst_text
-from cpjudge.workflows.worst import WorstOptions, solutions_to_search, worst
 
 EXAMPLES = """\
   judge worst                     every solution that is expected to pass

@@ -12,7 +12,7 @@ from typing import IO, TypeAlias
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.files import draft_in
-from cpjudge.trials.context import Progress
+from cpjudge.search.context import Progress
 
 Content: TypeAlias = dict[str, bytes | Blob]  # By each file's path in the export.
 

@@ -1,6 +1,6 @@
 """Remembering results and inputs.
 
-A `CacheFile` is named after all that its entries depend on. `trials/reuse.py` decides what that is,
+A `CacheFile` is named after all that its entries depend on. `search/reuse.py` decides what that is,
 and whether the programs behind them would do the same again.
 """
 
@@ -146,7 +146,7 @@ def _stamp_of_judge() -> str:
     """The judge's own code draws inputs and compares outputs, so an update to it counts too."""
     paths: list[str] = []
     for folder, folders, names in os.walk(Path(__file__).parents[1]):
-        folders[:] = set(folders) - {"__pycache__", "cli", "report", "workflows", "export"}
+        folders[:] = set(folders) - {"__pycache__", "cli", "report", "commands", "export"}
         paths += (f"{folder}/{name}" for name in names if name.endswith((".py", ".yaml")))
     return digest_of(sys.version, sorted(stamped(paths)))
 

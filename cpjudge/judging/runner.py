@@ -1,4 +1,4 @@
-"""The seam between workflows and the place where programs run."""
+"""The seam between commands and the place where programs run."""
 
 from __future__ import annotations
 

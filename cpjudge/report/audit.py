@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from cpjudge.commands.audit import AuditOutcome
+from cpjudge.commands.audit.outcome import MutantCounts, Survivor, TimeAdvice, Timing
+from cpjudge.commands.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
 from cpjudge.errors import shown_path
 from cpjudge.report.failures import Detail, evidence, message_lines, section
 from cpjudge.report.tables import fitted_table, headline, last_line, prose
 from cpjudge.report.text import WIDTH, Conclusion, plural, safe, seconds, wrapped
-from cpjudge.workflows.audit import AuditOutcome
-from cpjudge.workflows.audit.outcome import MutantCounts, Survivor, TimeAdvice, Timing
-from cpjudge.workflows.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
 
 HEADERS = ("solution", "mutants", "killed", "holes", "unproven", "not reached")
 RULE = (

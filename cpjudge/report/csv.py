@@ -6,11 +6,11 @@ import csv
 import io
 import re
 
+from cpjudge.commands.run import RunOutcome
 from cpjudge.model import Verdict
 from cpjudge.report.scores import score_fields
 from cpjudge.report.text import safe, shorten
-from cpjudge.trials.expectations import SolutionOutcome
-from cpjudge.workflows.run import RunOutcome
+from cpjudge.search.expectations import SolutionOutcome
 
 _HEADERS = (
     *("solution", "language", "verdict", "as_expected", "passed", "cases"),

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.commands.run import RunOutcome
 from cpjudge.model import Case, Problem, Result, Solution, Verdict
 from cpjudge.problems.units import MAX_SECONDS
 from cpjudge.report.text import (
@@ -22,12 +23,11 @@ from cpjudge.report.text import (
     shorten,
     wrapped,
 )
-from cpjudge.trials.answers import Dispute
-from cpjudge.trials.expectations import SolutionOutcome
-from cpjudge.workflows.run import RunOutcome
+from cpjudge.search.answers import Dispute
+from cpjudge.search.expectations import SolutionOutcome
 
 if TYPE_CHECKING:
-    from cpjudge.trials.findings import Finding
+    from cpjudge.search.findings import Finding
 
 _STDERR_LINES = 12
 _REPORT_LINES = 24

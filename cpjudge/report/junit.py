@@ -13,10 +13,10 @@ from cpjudge.report.scores import score_fields
 from cpjudge.report.text import Style, safe, shorten
 
 if TYPE_CHECKING:
-    from cpjudge.trials.expectations import SolutionOutcome
-    from cpjudge.trials.findings import Finding
-    from cpjudge.workflows.run import RunOutcome
-    from cpjudge.workflows.stress import StressOutcome
+    from cpjudge.commands.run import RunOutcome
+    from cpjudge.commands.stress import StressOutcome
+    from cpjudge.search.expectations import SolutionOutcome
+    from cpjudge.search.findings import Finding
 
 _MOST_IN_FULL = 20  # Failures with their evidence, for each solution.
 _LONGEST_MESSAGE = 500

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from cpjudge.commands.languages import LanguageCheck
 from cpjudge.report.tables import prose, table
 from cpjudge.report.text import Style, safe, shorten
-from cpjudge.workflows.languages import LanguageCheck
 
 _COLOURS = {"ok": "green", "untested": "yellow", "missing": "dim", "broken": "red"}
 _LOG_LINES = 10

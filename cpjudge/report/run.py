@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+from cpjudge.commands.run import RunOutcome
 from cpjudge.model import Result, Verdict
 from cpjudge.report import failures, summary
 from cpjudge.report.failures import Detail
 from cpjudge.report.screen import Screen, briefer, rows_of
 from cpjudge.report.tables import last_line, prose
 from cpjudge.report.text import mebibytes, safe, seconds
-from cpjudge.trials.expectations import SolutionOutcome
-from cpjudge.workflows.run import RunOutcome
+from cpjudge.search.expectations import SolutionOutcome
 
 _JSON_OUTPUT_BYTES = 1 << 20
 _ENOUGH_LINES = 5

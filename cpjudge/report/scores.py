@@ -6,11 +6,11 @@ import math
 import os
 from typing import Any
 
+from cpjudge.commands.run import RunOutcome
 from cpjudge.model import Verdict
 from cpjudge.report.tables import fitted_table
 from cpjudge.report.text import WIDTH, Style, columns, safe, shorten
 from cpjudge.scoring import GroupScore, Score, rounded, roundings, shown_points
-from cpjudge.workflows.run import RunOutcome
 
 _NAME_ROOM = 28  # A solution's name is cut to this before groups go to a further table.
 _LONGEST_HEADER = 24

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from cpjudge.commands.stress import StressOutcome
 from cpjudge.errors import shown_path
 from cpjudge.model import Verdict
 from cpjudge.report import failures
@@ -12,8 +13,7 @@ from cpjudge.report.failures import Detail
 from cpjudge.report.screen import Screen, briefer, rows_of
 from cpjudge.report.tables import prose
 from cpjudge.report.text import Conclusion, plural, safe, wrapped
-from cpjudge.trials.findings import Finding
-from cpjudge.workflows.stress import StressOutcome
+from cpjudge.search.findings import Finding
 
 _MOST_LINES = 16
 _UNFINISHED = {

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from cpjudge.commands.run import RunOutcome
 from cpjudge.errors import listed
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Limits, Result, Verdict
 from cpjudge.report.tables import fitted_table, headline, table
 from cpjudge.report.text import Conclusion, Style, columns, mebibytes, plural, safe, seconds
-from cpjudge.trials.expectations import SolutionOutcome
-from cpjudge.workflows.run import RunOutcome
+from cpjudge.search.expectations import SolutionOutcome
 
 _HEADERS = ("solution", "verdict", "expected", "passed", "time/limit", "memory")
 

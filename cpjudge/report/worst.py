@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cpjudge.blob import Blob
+from cpjudge.commands.worst import WorstOutcome
 from cpjudge.errors import listed, shown_path
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Case, Verdict
@@ -14,8 +15,7 @@ from cpjudge.report import failures
 from cpjudge.report.failures import Detail
 from cpjudge.report.tables import fitted_table, headline, prose
 from cpjudge.report.text import Conclusion, mebibytes, plural, safe, wrapped
-from cpjudge.trials.worst import WorstInput
-from cpjudge.workflows.worst import WorstOutcome
+from cpjudge.search.worst import WorstInput
 
 HEADERS = ("solution", "verdict", "time/limit", "memory", "vs random", "inputs tried")
 _FEW_INPUTS = 10

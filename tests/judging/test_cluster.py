@@ -14,13 +14,13 @@ import pytest
 
 from cpjudge import load_problem
 from cpjudge.blob import Blob
+from cpjudge.commands.run import run
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.cluster.payloads import pack, unpack
 from cpjudge.report.run import run_document
-from cpjudge.trials.context import Context, Progress, settings_for
-from cpjudge.workflows.run import run
+from cpjudge.search.context import Context, Progress, settings_for
 from tests.judging import tasks
 from tests.judging.clusters import Cluster, cluster_runner, installed, refusal
 from tests.support import (

@@ -147,7 +147,7 @@ def test_a_plain_checker_outlasts_edits_to_other_solutions_and_cases(state):
     ("seeding", "runs"), [("random.seed(sys.argv[1])", 1), ("random.seed()", 2), ("", 2)]
 )
 def test_only_a_seeded_generator_is_reused(state, monkeypatch, seeding, runs):
-    from cpjudge.trials.generators import ProgramGenerator
+    from cpjudge.search.generators import ProgramGenerator
 
     calls, run = [], ProgramGenerator.run
     monkeypatch.setattr(ProgramGenerator, "run", lambda *given: calls.append(1) or run(*given))

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from cpjudge.commands.bench import BenchOutcome, Entry, Speed
+from cpjudge.commands.bench.growth import Curve, Fit, Point
 from cpjudge.model import Result, Verdict
 from cpjudge.report.bench.growth import growth_notes, growth_rows
 from cpjudge.report.bench.speed import speed_rows
-from cpjudge.trials.generators import SpecGenerator
-from cpjudge.workflows.bench import BenchOutcome, Entry, Speed
-from cpjudge.workflows.bench.growth import Curve, Fit, Point
+from cpjudge.search.generators import SpecGenerator
 
 SPEC = SpecGenerator("spec", None)
 SQUARE = Fit("n^2", 2.0, predicts=True)

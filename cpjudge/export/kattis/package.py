@@ -32,7 +32,7 @@ from cpjudge.export.writing import Content
 from cpjudge.model import MIB, Case, Problem, Result, TimeRule
 from cpjudge.problems.kattis.groups import ROOT
 from cpjudge.problems.kattis.metadata import VALIDATION_TIME_S
-from cpjudge.trials.expectations import SolutionOutcome
+from cpjudge.search.expectations import SolutionOutcome
 
 _PROBLEM_NAMES = uuid.UUID("6b1d3c0e-5f0a-4a53-9d0c-2f6f1c7f4e11")  # A namespace of our own.
 _USUAL_CODE_KIB = 128

@@ -20,7 +20,7 @@ from cpjudge.export.standalone import MAIN
 from cpjudge.model import Included, Problem, Program, Result, Unusable, Verdict
 from cpjudge.problems.kattis.groups import ROOT
 from cpjudge.scoring import Score, parts_of, score, shown_points
-from cpjudge.trials.expectations import SolutionOutcome, describe, overall_verdict
+from cpjudge.search.expectations import SolutionOutcome, describe, overall_verdict
 
 _FOLDERS = {
     Verdict.WA: "wrong_answer",

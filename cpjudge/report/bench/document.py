@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from cpjudge.commands.bench import BenchOutcome, Entry
+from cpjudge.commands.bench.growth import Curve, Fit
 from cpjudge.report.bench.speed import bench_conclusion
-from cpjudge.workflows.bench import BenchOutcome, Entry
-from cpjudge.workflows.bench.growth import Curve, Fit
 
 
 def bench_document(outcome: BenchOutcome) -> dict[str, Any]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from cpjudge.commands.bench import BenchOutcome
+from cpjudge.commands.bench.growth import Curve
 from cpjudge.errors import listed
 from cpjudge.model import Result, Verdict
 from cpjudge.report.bench.phrases import at_size, memory
 from cpjudge.report.text import safe
-from cpjudge.workflows.bench import BenchOutcome
-from cpjudge.workflows.bench.growth import Curve
 
 GROWTH_HEADERS = ("solution", "time", "exponent", "memory", "max size", "is", "limit")
 

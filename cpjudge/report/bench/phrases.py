@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from cpjudge.commands.bench import BenchOutcome
 from cpjudge.report.text import mebibytes, plural
-from cpjudge.workflows.bench import BenchOutcome
 
 
 def scope_text(outcome: BenchOutcome) -> str:

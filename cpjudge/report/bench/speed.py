@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cpjudge.commands.bench import BenchOutcome, Entry, Speed
+from cpjudge.commands.bench.ranking import CONFIDENCE
 from cpjudge.errors import listed
 from cpjudge.model import Verdict
 from cpjudge.report.bench.phrases import digits, duration, memory
 from cpjudge.report.summary import gaps_in, run_conclusion
 from cpjudge.report.text import Conclusion, safe
-from cpjudge.workflows.bench import BenchOutcome, Entry, Speed
-from cpjudge.workflows.bench.ranking import CONFIDENCE
 
 SPEED_HEADERS = ("#", "solution", "own work", "interval", "ratio", "start-up", "limit", "memory")
 

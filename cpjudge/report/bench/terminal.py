@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cpjudge.commands.bench import BenchOutcome
 from cpjudge.report import failures
 from cpjudge.report.bench.growth import GROWTH_HEADERS, growth_notes, growth_rows
 from cpjudge.report.bench.phrases import scope_text
@@ -11,7 +12,6 @@ from cpjudge.report.bench.speed import SPEED_HEADERS, bench_conclusion, speed_no
 from cpjudge.report.failures import Detail
 from cpjudge.report.tables import fitted_table, headline, last_line, prose
 from cpjudge.report.text import Style, safe, wrapped
-from cpjudge.workflows.bench import BenchOutcome
 
 
 def bench_text(outcome: BenchOutcome, detail: Detail) -> str:

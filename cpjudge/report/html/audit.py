@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from cpjudge.commands.audit import AuditOutcome
 from cpjudge.report import audit
 from cpjudge.report.html.page import render
 from cpjudge.report.html.panels import evidence
-from cpjudge.workflows.audit import AuditOutcome
 
 
 def audit_page(outcome: AuditOutcome, next_command: str) -> str:

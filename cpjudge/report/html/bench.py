@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
+from cpjudge.commands.bench import BenchOutcome
 from cpjudge.report.bench import growth, phrases, speed
 from cpjudge.report.failures import Detail
 from cpjudge.report.html import charts
 from cpjudge.report.html.charts import Pen, Series, Span
 from cpjudge.report.html.page import render
 from cpjudge.report.html.run import cards_of, disputes_of
-from cpjudge.workflows.bench import BenchOutcome
 
 _LEAST_SHOWN_S = 1e-5  # A logarithmic axis has no zero.
 

@@ -9,7 +9,7 @@ from cpjudge.blob import Blob
 from cpjudge.model import Case, Result, Verdict
 from cpjudge.report.failures import MOST_SIDES
 from cpjudge.report.text import excerpt, safe
-from cpjudge.trials.answers import Dispute
+from cpjudge.search.answers import Dispute
 
 _MOST_LINES = 30
 _WIDTH = 400

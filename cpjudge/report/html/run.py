@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from cpjudge.commands.run import RunOutcome
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Case, Result, Verdict
 from cpjudge.report import scores
@@ -13,9 +14,8 @@ from cpjudge.report.html.page import render
 from cpjudge.report.html.panels import Panel, dispute, evidence
 from cpjudge.report.summary import passed_text, run_conclusion
 from cpjudge.report.text import Style
-from cpjudge.trials.expectations import SolutionOutcome
-from cpjudge.trials.findings import failure_kind
-from cpjudge.workflows.run import RunOutcome
+from cpjudge.search.expectations import SolutionOutcome
+from cpjudge.search.findings import failure_kind
 
 _MOST_FAILURES = 4  # For each solution, and of disputes.
 

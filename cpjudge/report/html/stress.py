@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from cpjudge.commands.stress import StressOutcome
 from cpjudge.errors import shown_path
 from cpjudge.model import Verdict
 from cpjudge.report.failures import Detail, keep_command
 from cpjudge.report.html.page import render
 from cpjudge.report.html.panels import Panel, dispute, evidence
 from cpjudge.report.stress import coverage_text, finds_in, history_text, stress_conclusion
-from cpjudge.trials.findings import Finding
-from cpjudge.workflows.stress import StressOutcome
+from cpjudge.search.findings import Finding
 
 
 class FindingCard(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from cpjudge.commands.worst import WorstOutcome
 from cpjudge.report.html.page import render
 from cpjudge.report.html.panels import evidence
 from cpjudge.report.worst import HEADERS, figures, limit_s, notes, scope_text, worst_conclusion
-from cpjudge.workflows.worst import WorstOutcome
 
 
 def worst_page(outcome: WorstOutcome, files: Mapping[str, str]) -> str:

@@ -1,0 +1,204 @@
+"""Inputs of any size, past the problem's bound too."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError, ProblemError, RefereeError
+from cpjudge.input_spec import InvalidInput, nearest_size, size_range, widened
+from cpjudge.input_spec.shapes.words import Shape, shape_text
+from cpjudge.judging.worker import Worker
+from cpjudge.model import MIB, Case, Problem, Recipe, Result, Verdict
+from cpjudge.search.answers import AnswerPolicy, answer_cases
+from cpjudge.search.cached_judge import CachedJudge
+from cpjudge.search.cases import Prepared
+from cpjudge.search.context import Context
+from cpjudge.search.deadline import Deadline
+from cpjudge.search.generators import Generator, InputRequest, choose_generators
+from cpjudge.search.inputs import InputRules, make_valid_case, size_of
+
+LARGEST_SIZE = 10**18
+_LARGEST_INPUT_BYTES = 32 * MIB
+_SEED = 1
+_STEPS_PER_DOUBLING = 8
+_ECHO_SIZE = 12
+_TRIAL_SIZES = (300, 1000)
+_COSTLY_SIZE = 10_000
+_MOST_DRAWS = 30
+
+
+def standard_size(size: float) -> int:
+    """The nearest of a fixed set of sizes, so that solutions share their inputs."""
+    step = round(math.log2(max(size, 1)) * _STEPS_PER_DOUBLING) / _STEPS_PER_DOUBLING
+    return round(size) if size < 32 else min(LARGEST_SIZE, int(float(f"{2**step:.2g}")))
+
+
+class SizedInputs:
+    """Makes one input for each size that is asked for, and keeps it."""
+
+    def __init__(
+        self,
+        context: Context,
+        policy: AnswerPolicy,
+        generator: str | None,
+        known: Sequence[Case],
+        shape: Shape | None = None,
+    ) -> None:
+        """`known` are the problem's cases, the largest of which is the bound if no spec has one."""
+        problem = context.problem
+        self._context = context.quiet()
+        self._policy = policy
+        self.generator = _generator(problem, "spec" if shape else generator)
+        self._shape = shape or None
+        self.failures: dict[str, Result] = {}  # By case, the JE of a reference that failed on it.
+        self.obstacle = ""  # Why some size could not be had.
+        self._made: dict[int, Case] = {}
+        self._largest = (0, 0, 0.0)  # Its size, its bytes, and the seconds that it took to make.
+        self._valid: set[str] = set()
+        self._has_warned = False
+        sizes = size_range(problem.spec) if problem.spec else None
+        self.least = max(1, sizes[0]) if sizes else 1
+        # With no spec, the first integer tells the true size only if it is what was asked for.
+        self._echoes = not sizes and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
+        if self._echoes and (seen := [case.size for case in known if case.size is not None]):
+            sizes = 1, max(seen)
+        self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
+        self.bound = sizes[1] if sizes else None
+
+    @property
+    def source(self) -> str:
+        if self._shape:
+            return f"the spec, with {shape_text(self._shape)}"
+        return self.generator.title + ", with random values" * self.generator.draws_from_spec
+
+    def case(self, size: int) -> Case:
+        """Its size may differ from `size`. Raises JudgeError if it cannot be made."""
+        if size not in self._made:
+            stopwatch = Deadline()
+            data = self._make(size)
+            actual = self._size_of(data, size)
+            if actual < size / 2 and not self.generator.draws_from_spec:
+                self.obstacle = self.obstacle or (
+                    f"the {self.generator.title} made size {actual:,} when asked for {size:,}"
+                )
+            self._largest = max(self._largest, (actual, data.size, stopwatch.spent_s))
+            same = (
+                case for case in self._made.values() if case.size == actual or case.input == data
+            )
+            case = next(same, None) or self._checked(data, actual)
+            self._made[size] = case
+        return self._made[size]
+
+    def asked_case(self, size: int) -> Case:
+        """As `case`, but small inputs first show whether one past the bound could be held."""
+        if size > max(self.bound or 0, *_TRIAL_SIZES):
+            for small in _TRIAL_SIZES:
+                with contextlib.suppress(JudgeError):
+                    self.case(small)
+            self.obstacle = ""
+            if not self.can_make(size, math.inf):
+                raise JudgeError(
+                    f"an input of size {size:,} would be over {_LARGEST_INPUT_BYTES // MIB} MiB. "
+                    "Give a smaller --size, or use --scale to extrapolate."
+                )
+        return self.case(size)
+
+    def made_near(self, size: int, above: int) -> int:
+        """`size`, or a close one whose input is made already, since large ones are slow to make."""
+        near = [made for made in self._made if above < made and 0.8 < made / size < 1.25]
+        return max(near) if near and size > _COSTLY_SIZE else size
+
+    def is_valid(self, case: Case) -> bool:
+        """Whether the problem allows this input, so that a failure on it is the solution's."""
+        return case.name in self._valid
+
+    def can_make(self, size: int, left_s: float) -> bool:
+        """Whether the input would be small enough, and be ready within `left_s`."""
+        largest, length, took_s = self._largest
+        if size in self._made or length < 1000:
+            return True
+        # Its length may go with any power of the size, as a grid's does.
+        smaller = [c for c in self._made.values() if (c.size or 0) < largest * 0.8]
+        before = max(smaller, key=lambda case: case.size or 0, default=None)
+        power = 1.0
+        if before and before.size and before.input.size:
+            power = math.log(length / before.input.size) / math.log(largest / before.size)
+        factor = (size / largest) ** power
+        return bool(length * factor <= _LARGEST_INPUT_BYTES and took_s * factor <= max(left_s, 0.1))
+
+    def _request(self, size: int) -> InputRequest:
+        return InputRequest(self.generator, _SEED, size, "level", shape=self._shape)
+
+    def _make(self, size: int) -> Blob:
+        try:
+            return self._context.runner.submit(_generate, self._request(size)).result()
+        except RefereeError as error:
+            self.obstacle = self.obstacle or error.message
+            raise JudgeError(f"{error.message}. Choose another with --generator.") from None
+
+    def _size_of(self, data: Blob, asked: int) -> int:
+        """A generator may clamp the size, and a spec may allow only some sizes."""
+        spec = self._context.problem.spec
+        if spec is None or spec.size is None:
+            return (size_of(None, data) if self._echoes else None) or asked
+        if self.generator.draws_from_spec:
+            return nearest_size(widened(spec, asked), asked)
+        try:
+            return size_of(widened(spec, asked), data) or asked
+        except InvalidInput:
+            return asked
+
+    def _checked(self, data: Blob, size: int) -> Case:
+        """Within the bound an input is validated, and gets its answer."""
+        context = self._context
+        unchecked = context.problem.new_case(f"size-{size}", data)._replace(size=size)
+        if size not in self._allowed:
+            return unchecked
+        arguments = self._request(size)._replace(made=data), InputRules.of(context.problem)
+        made = context.runner.submit(make_valid_case, *arguments, _MOST_DRAWS).result()
+        if isinstance(made, ProblemError):
+            if not self._has_warned:
+                context.warnings.add(f"some inputs are timed without a check, since {made}")
+            self._has_warned = True
+            return unchecked
+        case = unchecked._replace(input=made.input)
+        self._valid.add(case.name)
+        prepared = Prepared((case,), {})
+        prepared, own = answer_cases(context, CachedJudge(context), self._policy, prepared)
+        # Growing is meant to go on where a slow reference gives out.
+        verdicts = {result.verdict for results in own.values() for result in results.values()}
+        if not verdicts & {Verdict.TLE, Verdict.MLE}:
+            self.failures |= prepared.failures
+        return prepared.cases[0]
+
+
+def _generate(worker: Worker, request: InputRequest) -> Blob:
+    assert request.generator
+    return request.generator.make(worker, request)
+
+
+def _generator(problem: Problem, asked: str | None) -> Generator:
+    """The spec, unless a validator has rules that only a generator knows."""
+    generators = [
+        generator
+        for generator in choose_generators(problem, [asked] if asked else ())
+        if generator.makes_single_inputs
+        and generator.takes("size")
+        and not (generator.draws_from_spec and problem.spec and problem.spec.size is None)
+    ]
+    if not generators:
+        raise JudgeError(
+            "inputs of a chosen size need an input spec with a size, or a program that is given "
+            "the size. Add 'size:' to judge.yaml, a program to generators/, or {size} to its line."
+        )
+    uses = Counter(case.call.line for case in problem.cases if isinstance(case, Recipe))
+
+    def preference(generator: Generator) -> tuple[int, bool, int]:
+        kind = (-1 if problem.validators else 1) if generator.draws_from_spec else 0
+        return kind, generator.name in ("uniform", "random"), uses[generator.name]
+
+    return max(generators, key=preference)

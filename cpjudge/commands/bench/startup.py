@@ -1,0 +1,80 @@
+"""Programs that do nothing, whose time is what a language takes to start."""
+
+from __future__ import annotations
+
+import dataclasses
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.execution.builds import Build, self_test_program
+from cpjudge.execution.forking import preload_for
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case, Job, Language, Limits, Program, Solution, Verdict
+from cpjudge.search.context import Context
+
+_CASE = Case("start-up", Blob(b"20 22\n"))  # For a self-test that stands in.
+_ROOMY_TIME_S = 10.0
+_COLD_RUNS = 3
+
+
+class StartupBaseline(NamedTuple):
+    """An empty program that starts exactly as some solution does."""
+
+    job: Job
+    is_warm: bool
+
+
+def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, StartupBaseline]:
+    """By solution. One is missing if its language has no such program that runs."""
+    builds = context.build(solution.program for solution in solutions)
+    programs = {
+        solution.name: program
+        for solution in solutions
+        if builds[solution.program].state == "ready"
+        and (program := _empty_like(solution.program.language, builds[solution.program]))
+    }
+    builds = context.build(programs.values())
+    jobs = {program: _job(program, context.problem.limits) for program in programs.values()}
+    working = {
+        program: StartupBaseline(job, builds[program].preload is not None)
+        for program, job in jobs.items()
+        if context.runner.submit(Worker.judge, job).result().verdict is Verdict.UNCHECKED
+    }
+    return {name: working[program] for name, program in programs.items() if program in working}
+
+
+def cold_startup_s(context: Context, baseline: StartupBaseline) -> float:
+    """What a real interpreter takes to start, for a language that runs as a warm fork."""
+    language = baseline.job.program.language
+    program = _never_forked(_program(language, language.empty_program))
+    job = baseline.job._replace(program=program)
+    runs = [context.runner.submit(Worker.judge, job).result() for _ in range(_COLD_RUNS)]
+    return statistics.median(run.cpu_s or 0 for run in runs)
+
+
+def _empty_like(language: Language, build: Build) -> Program | None:
+    if build.preload:  # The same imports select the same warm interpreter.
+        return _program(language, "".join(f"import {module}\n" for module in build.preload))
+    if not (text := language.empty_program or language.self_test):
+        return None
+    program = _program(language, text)
+    return program if build.preload is not None else _never_forked(program)
+
+
+def _program(language: Language, text: str) -> Program:
+    return self_test_program(language._replace(self_test=text))
+
+
+def _never_forked(program: Program) -> Program:
+    """Only the built-in command is forked, so spell the same command another way."""
+    if preload_for(program) is None:
+        return program
+    run = tuple(word for word in program.language.run if word != "{flags}")
+    return dataclasses.replace(program, language=program.language._replace(run=run))
+
+
+def _job(program: Program, limits: Limits) -> Job:
+    # The memory limit stays, since it sets the size of a JVM's heap.
+    return _CASE.job(program, limits._replace(time_s=_ROOMY_TIME_S), second_chance=False)

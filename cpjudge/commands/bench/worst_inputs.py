@@ -1,0 +1,67 @@
+"""A bench on the inputs that are worst for each solution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cpjudge.commands.bench.inputs import SizedInputs
+from cpjudge.commands.run import run_prepared
+from cpjudge.input_spec.shapes.words import sizes_of
+from cpjudge.model import Case, Solution
+from cpjudge.search.answers import AnswerPolicy
+from cpjudge.search.cases import Prepared
+from cpjudge.search.context import Context
+from cpjudge.search.deadline import Deadline
+from cpjudge.search.worst import WorstInput, WorstSearch, search_each, sources_for
+
+_SECONDS = 8.0  # For each solution.
+_MOST_SECONDS = 40.0
+
+
+def find_worst(
+    context: Context, policy: AnswerPolicy, solutions: Sequence[Solution], seconds: float | None
+) -> dict[str, WorstInput]:
+    """By solution. The search takes as long again as `seconds`."""
+    sources = sources_for(context, with_cases=False)
+    searches = [WorstSearch(context, sources, policy, solution) for solution in solutions]
+    search_each(
+        context, searches, Deadline(seconds or min(_SECONDS * len(searches), _MOST_SECONDS))
+    )
+    return {found.name: found for found in (search.best() for search in searches) if found.case}
+
+
+def cases_of(
+    context: Context, solutions: Sequence[Solution], worst: Sequence[WorstInput]
+) -> list[Case]:
+    """A guessed input that a solution fails is left out, since the input may be the cause."""
+    named = (found.case._replace(name=f"worst for {found.name}") for found in worst if found.case)
+    cases = list({case.input: case for case in named}.values())
+    if not (guessed := tuple(case for case in cases if case.input_from == "guess")):
+        return cases
+    judged = run_prepared(context, solutions, Prepared(guessed, {}), every_case=False)
+    failed = {result.case: each.name for each in judged.solutions for result in each.surprises}
+    for case, name in failed.items():
+        context.warnings.add(
+            f"the input that is {case} is not timed: {name} fails it, and it follows a guessed "
+            "spec. `judge worst` shows it."
+        )
+    return [case for case in cases if case.name not in failed]
+
+
+def inputs_like(
+    context: Context, policy: AnswerPolicy, found: WorstInput, known: Sequence[Case]
+) -> SizedInputs | None:
+    """Inputs of the same shape or generator at any size. None if it has neither."""
+    generator, spec = found.request.generator, context.problem.spec
+    if spec and found.request.shape:
+        sizes = sizes_of(spec)
+        # The counts must grow with the size, unless it is their being few that hurts.
+        kept = tuple(
+            (label, word)
+            for label, word in found.request.shape
+            if label != spec.size and (label not in sizes or word == "least")
+        )
+        return SizedInputs(context, policy, "spec", known, kept)
+    if generator and generator.programs and generator.takes("size"):
+        return SizedInputs(context, policy, generator.name, known)
+    return None

@@ -1,0 +1,92 @@
+"""Making inputs on request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError, ProblemError
+from cpjudge.input_spec import nearest_size, size_range
+from cpjudge.input_spec.shapes.words import Shape, shape_text
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case
+from cpjudge.search.context import Context
+from cpjudge.search.deadline import Deadline, map_until
+from cpjudge.search.generators import Generator, InputRequest
+from cpjudge.search.inputs import InputRules, make_valid_case
+
+DEFAULT_SIZE = 10
+_SPARE_EXAMPLES = 30  # Hypothesis starts with its simplest examples, whatever the seed.
+_STRIDE = 8  # It follows each fresh example with several that differ in a value or two.
+
+
+class Generated(NamedTuple):
+    data: Blob
+    label: str  # Such as `uniform-500`.
+    arguments: tuple[str, ...]  # With these, `judge gen` makes it again.
+
+
+def generate(
+    context: Context,
+    generator: Generator,
+    asked_size: int | None,
+    seed: int,
+    count: int,
+    shape: Shape | None = None,
+) -> Iterator[Generated]:
+    """Valid inputs for the seeds from `seed` on. Raises JudgeError at the first that is not."""
+    runner, name = context.runner, generator.name
+    size = _allowed_size(context, asked_size) if generator.takes("size") else 0
+    if asked_size is not None and not generator.takes("size"):
+        context.warnings.add("--size has no effect, since the generator's line has no {size}.")
+    if count > 1 and not generator.takes("seed"):
+        context.warnings.add("the inputs are all alike, since the generator's line has no {seed}.")
+    if generator.makes_single_inputs:
+        requests, rest = generator.requests(runner, seed, (size, size), count), []
+    else:
+        drawn = generator.requests(runner, seed, (size, size), count * _STRIDE + _SPARE_EXAMPLES)
+        drawn = list(dict.fromkeys(drawn))
+        requests = drawn[:: -max(1, min(_STRIDE, len(drawn) // count))][:count]
+        rest = ["--count", str(count)]  # They all come from one seed, so the count matters too.
+        if (made := len(requests)) < count:
+            inputs = f"{made} distinct input{'s' * (made != 1)}"
+            context.warnings.add(f"the strategy {name} gave only {inputs}.")
+    requests = [request._replace(shape=shape) for request in requests]
+    # If the user left the size open, one at which the validator accepts nothing must not stop it.
+    others = range(1, 2 * DEFAULT_SIZE) if asked_size is None and shape is None else range(0)
+    cases = map_until(runner, Deadline(), _make, requests, InputRules.of(context.problem), others)
+    for request, case in zip(requests, cases, strict=True):
+        if isinstance(case, ProblemError):
+            raise case
+        if rest and asked_size is not None and case.size not in (None, size):
+            context.warnings.add(
+                f"the strategy {name} did not keep to size {size}. Does it take the size?"
+            )
+        is_other = generator.draws_from_spec and case.size != size and asked_size is None
+        sized = [] if is_other or not generator.takes("size") else ["--size", str(size)]
+        sized += ["--shape", shape_text(shape)] if shape else []
+        arguments = name, *sized, "--seed", str(request.seed), *rest
+        yield Generated(
+            case.input,
+            f"{name.split()[0]}-{case.size if is_other or not sized else size}",
+            arguments,
+        )
+
+
+def _make(
+    worker: Worker, request: InputRequest, rules: InputRules, sizes: range
+) -> Case | ProblemError:
+    return make_valid_case(worker, request, rules, other_sizes=sizes)
+
+
+def _allowed_size(context: Context, asked: int | None) -> int:
+    """The size to ask a generator for. Raises JudgeError if it is beyond the spec's bounds."""
+    spec, size = context.problem.spec, DEFAULT_SIZE if asked is None else asked
+    if spec is None or (sizes := size_range(spec)) is None:
+        return size
+    if asked is not None and not sizes[0] <= asked <= sizes[1]:
+        raise JudgeError(f"the input spec allows sizes from {sizes[0]} to {sizes[1]}, not {asked}.")
+    if asked not in (None, size := nearest_size(spec, size)):
+        context.warnings.add(f"the input spec does not allow size {asked}; using {size}.")
+    return size

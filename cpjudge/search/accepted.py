@@ -1,0 +1,91 @@
+"""What a search learns from its small rounds: which inputs are valid, and which are worth changing.
+
+A round is learnt from only when a fixed number of later ones have been asked for. So what is known
+at each request does not depend on how many rounds run at once.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from random import Random
+from typing import NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.search.inputs import is_only_unlucky
+from cpjudge.search.rounds import Round
+
+_LEAST_DELAY = 64  # Rounds. The delay grows with the search, so that many cores stay busy.
+_MOST_ANSWERS = 300
+_MOST_FOR_AN_ANSWER = 30
+_CHANGED_SHARE = 0.2, 0.85  # When no draw is refused, and at most.
+
+
+class ValidInput(NamedTuple):
+    data: Blob
+    size: int | None
+
+
+class AcceptedInputs:
+    def __init__(self, cases: Iterable[ValidInput] = ()) -> None:
+        self._cases = list(cases)
+        # Random inputs often share one dull answer, such as -1. The others are the ones to change.
+        self._by_answer: dict[str, deque[ValidInput]] = {}
+        self._waiting: deque[Round] = deque()
+        self._asked = self._learnt = 0
+        self._drawn: Counter[int | None] = Counter()  # By the size asked for.
+        self._refused: Counter[int | None] = Counter()
+
+    def is_up_to_date(self) -> bool:
+        """Learn what is due by now. False if some of that has not been added yet."""
+        due = self._asked - max(_LEAST_DELAY, self._asked // 4)
+        while self._waiting and self._learnt < due:
+            self._learn(self._waiting.popleft())
+        return self._learnt >= due
+
+    def expect(self) -> None:
+        """Count a round that has been asked for."""
+        self._asked += 1
+
+    def add(self, played: Round) -> None:
+        """Rounds come in the order in which they were asked for."""
+        self._waiting.append(played)
+
+    def chance_of_valid(self, size: int | None) -> float:
+        """For a fresh draw of this size. It is 1 until one is refused."""
+        return 1 - self._refused[size] / (self._drawn[size] + 1)
+
+    def chance_from(self, least: int) -> float:
+        """The same, over every size from `least` on."""
+        sizes = [size for size in self._drawn if size is not None and size >= least]
+        drawn = sum(self._drawn[size] for size in sizes)
+        return 1 - sum(self._refused[size] for size in sizes) / (drawn + 1)
+
+    def to_change(self, rng: Random, most_size: float) -> Blob | None:
+        """An input to make a neighbour of, or None to draw. The more are refused, the likelier."""
+        refused = self._refused.total() / (self._drawn.total() + 1)
+        if rng.random() >= min(max(refused, _CHANGED_SHARE[0]), _CHANGED_SHARE[1]):
+            return None
+        groups = list(self._by_answer.values())
+        if self._cases and (not groups or rng.random() < 0.25):
+            chosen = [rng.choice(self._cases)]
+        else:
+            # Taking the longest of a few lets inputs grow where only small draws are valid.
+            tries = rng.choice((1, 1, 4)) if groups else 0
+            chosen = [rng.choice(rng.choice(groups)) for _ in range(tries)]
+        fitting = (each.data for each in chosen if (each.size or 0) <= most_size)
+        return max(fitting, key=lambda data: data.size, default=None)
+
+    def _learn(self, played: Round) -> None:
+        self._learnt += 1
+        request = played.request
+        if request.generator and request.generator.draws_from_spec and not request.start:
+            self._drawn[request.size] += 1
+            self._refused[request.size] += is_only_unlucky(played.bad_input)
+        if played.small_input:
+            answers = self._by_answer
+            group = answers.setdefault(played.answer_kind, deque(maxlen=_MOST_FOR_AN_ANSWER))
+            if (valid := ValidInput(played.small_input, played.size)) not in group:
+                group.append(valid)
+            if len(answers) > _MOST_ANSWERS:
+                del answers[next(iter(answers))]

@@ -1,0 +1,107 @@
+"""What every workflow is given."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cpjudge.blob import Blob
+from cpjudge.errors import Warnings
+from cpjudge.execution.builds import Build, Settings
+from cpjudge.execution.environment import values_of
+from cpjudge.execution.store import answer_sections, cache_folder
+from cpjudge.files import with_link_targets
+from cpjudge.judging.cache import Cache
+from cpjudge.judging.runner import Runner, map_items
+from cpjudge.judging.worker import Worker
+from cpjudge.model import Case, Problem, Program
+from cpjudge.problems.personal import personal_environment
+from cpjudge.search.deadline import Deadline, run_until
+
+T = TypeVar("T")
+
+
+class Progress:
+    """Hears how far a workflow has come. This one keeps quiet; the terminal's draws a bar."""
+
+    def begin(self, label: str, total: float) -> None:
+        """Start a stage that has `total` steps, or seconds."""
+
+    def advance(self, steps: float = 1, note: str = "") -> None:
+        """`note` replaces the usual count, as in `1,200 rounds`."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Context:
+    problem: Problem
+    runner: Runner
+    cache: Cache
+    progress: Progress
+    warnings: Warnings = dataclasses.field(default_factory=Warnings)
+
+    def quiet(self) -> Context:
+        """For a step that must leave the caller's progress bar as it is."""
+        return dataclasses.replace(self, progress=Progress())
+
+    def until(self, deadline: Deadline) -> Context:
+        """Whose tasks raise OutOfTimeError if they outlast the deadline."""
+        return dataclasses.replace(self, runner=_RunnerUntil(self.runner, deadline))
+
+    def map(
+        self, label: str, task: Callable[..., T], items: Sequence[Any], *shared: Any
+    ) -> list[T]:
+        """`task(worker, item, *shared)` for each item, as one stage of the progress bar."""
+        self.progress.begin(label, len(items))
+        return map_items(self.runner, task, items, *shared, advance=self.progress.advance)
+
+    def build(self, programs: Iterable[Program]) -> dict[Program, Build]:
+        """Build in parallel. Workers remember their builds, so asking again is cheap."""
+        distinct = list(dict.fromkeys(programs))
+        return dict(zip(distinct, self.map("building", Worker.build, distinct), strict=True))
+
+
+class _RunnerUntil:
+    warnings = ()
+
+    def __init__(self, runner: Runner, deadline: Deadline) -> None:
+        self._runner, self._deadline = runner, deadline
+        self.slots = runner.slots
+
+    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+        return self._runner.submit(run_until, self._deadline, task, *arguments)
+
+    def close(self) -> None:
+        self._runner.close()
+
+
+def settings_for(problem: Problem, cached: bool = True) -> Settings:
+    """Where the problem's builds are kept, and what its programs may see."""
+    cache = cache_folder(problem.root, trusted=problem.may_hold_cache) if cached else None
+    private = (problem.root, Path.cwd(), cache)
+    hidden = tuple(path for path in private if path and path != path.parent)
+    # An archive that is not trusted must not choose which of the user's variables it sees.
+    is_untrusted = problem.sandbox and problem.root.is_file()
+    return Settings(
+        cache,
+        sandbox=problem.sandbox,
+        hidden=hidden,
+        answers=with_link_targets([*problem.format.case_paths(), *answer_sections(problem.root)]),
+        own_programs=frozenset(program.digest for program in _own_programs(problem)),
+        environment=values_of(personal_environment() if is_untrusted else problem.environment),
+        usual_limits=problem.limits,
+    )
+
+
+def _own_programs(problem: Problem) -> Iterator[Program]:
+    """Its generators, checkers, interactors and validators. Some come more than once."""
+    yield from problem.generators.values()
+    yield from filter(None, (call.program for call in problem.generator_calls))
+    for case in (problem.new_case("", Blob()), *problem.cases):
+        if not isinstance(case, Case) and case.call.program:
+            yield case.call.program
+        if template := case if isinstance(case, Case) else case.template:
+            yield from template.rules.programs
+            yield from (validator.program for validator in template.validators)

@@ -1,0 +1,298 @@
+"""The three sources of inputs, behind one interface: the spec, a program and a strategy."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError, ProblemError, RefereeError
+from cpjudge.execution.launcher.wire import EVERY_FILE
+from cpjudge.execution.launchers import file_among
+from cpjudge.judging.runner import Runner
+from cpjudge.judging.verdicts import fault_of
+from cpjudge.judging.worker import GENERATOR_LIMITS, Worker
+from cpjudge.model import Case, GeneratorCall, Problem, Program, Recipe
+from cpjudge.problems.generator_calls import read_call
+from cpjudge.search.context import Context
+from cpjudge.search.deadline import spec_work_until
+from cpjudge.text import clean_blob, tidied
+
+if TYPE_CHECKING:
+    from cpjudge.input_spec import Literals, Spec
+    from cpjudge.input_spec.shapes.words import Shape
+    from cpjudge.search.strategies import StrategyRun
+
+SMALL_BYTES = 2000
+_LITERALS_EVERY = 3
+_CHANGES = (1, 1, 1, 2, 3)  # A validator is likelier to accept one change than several.
+
+
+class Undrawable(ProblemError):
+    """No input of this size that meets the spec's requirements was found."""
+
+
+class InputRequest(NamedTuple):
+    """An input to make with `generator`; or, with none, a case's own input to check."""
+
+    generator: Generator | None = None
+    seed: int = 0
+    size: int | None = None
+    # Only the spec heeds this. `level` is for measuring growth, and may pass the size's bound.
+    # `stored` gives the same input in every release, and `varied` is the best for finding bugs.
+    style: Literal["varied", "stored", "uniform", "small", "greatest", "level"] = "varied"
+    case: Case | None = None  # Gives the name, answer and rules. By default, the problem's rules.
+    made: Blob | None = None  # What the generator gave, if it has run already.
+    strategy_run: StrategyRun | None = None  # Replaying this lets Hypothesis shrink `made`.
+    meets_spec: bool = False  # Its input is known to, and `case` has its size.
+    start: Blob | None = None  # The spec changes this valid input a little, in place of drawing.
+    shape: Shape | None = None  # What the spec is to draw, in words.
+    is_past_reference: bool = False  # No reference is quick enough, so none is asked.
+
+    @property
+    def source(self) -> str:
+        """Such as `the spec`, `generator uniform` or `case edges/1`."""
+        if self.generator:
+            return self.generator.title + ", by changing a valid input" * bool(self.start)
+        assert self.case
+        return f"case {self.case.name}" if self.case.origin else self.case.name
+
+
+@dataclass(frozen=True)
+class Generator:
+    name: str
+    # Its inputs always meet the spec. It knows nothing of the validators, so it may draw again.
+    draws_from_spec: ClassVar[bool] = False
+    # A seed and a size are enough to ask for one input. Otherwise they come only from `requests`.
+    makes_single_inputs: ClassVar[bool] = True
+
+    @property
+    def title(self) -> str:
+        return f"generator {self.name}"
+
+    def takes(self, placeholder: Literal["seed", "size"]) -> bool:
+        """Whether a request's seed, or its size, reaches the generator."""
+        return True
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it has only one input to give."""
+        return not (self.takes("seed") or self.takes("size"))
+
+    def describe(self, request: InputRequest) -> str:
+        return f"{self.title} (seed {request.seed}, size {request.size})"
+
+    @property
+    def programs(self) -> tuple[Program, ...]:
+        """Those to build before it is used."""
+        return ()
+
+    def requests(
+        self, runner: Runner, seed: int, sizes: tuple[int, int], count: int
+    ) -> list[InputRequest]:
+        """Up to `count` requests for inputs from the least to the greatest of `sizes`."""
+        return [InputRequest(self, seed + offset, sizes[1], "stored") for offset in range(count)]
+
+    def make(self, worker: Worker, request: InputRequest) -> Blob:
+        """The input, not yet validated. Raises ProblemError."""
+        assert request.made is not None
+        return request.made
+
+
+@dataclass(frozen=True)
+class SpecGenerator(Generator):
+    spec: Spec
+    is_guess: bool = False  # The spec was inferred, and may allow inputs that the problem does not.
+    literals: Literals | None = None  # Some short inputs get a few of these.
+    draws_from_spec = True
+
+    @property
+    def title(self) -> str:
+        return "the guessed spec" if self.is_guess else "the spec"
+
+    def make(self, worker: Worker, request: InputRequest) -> Blob:
+        try:
+            with spec_work_until(worker.executor.should_stop):
+                data = self._changed(request.start.read(), request.seed) if request.start else None
+                data = self._with_literals(data or self._drawn(request), request)
+        except ProblemError as error:
+            raise Undrawable(error.message, error.path, error.line) from None
+        return Blob.of_chunks([data])
+
+    def _drawn(self, request: InputRequest) -> bytes:
+        from cpjudge.input_spec import corner, draw_input, widened
+
+        style = request.style
+        if request.shape is not None:
+            from cpjudge.input_spec.shapes.drawing import draw_shaped
+
+            spec = widened(self.spec, request.size or 0) if style == "level" else self.spec
+            return draw_shaped(spec, request.shape, request.seed, request.size)
+        if style == "greatest":
+            if (data := corner(self.spec, request.size or 0)) is None:
+                raise Undrawable("no input has every value at its greatest.")
+            return data
+        return draw_input(
+            self.spec,
+            request.seed,
+            request.size,
+            beyond=style == "level",
+            uniform=style in ("uniform", "level"),
+            small=style == "small",
+            stored=style == "stored",
+        )
+
+    def _with_literals(self, data: bytes, request: InputRequest) -> bytes:
+        is_its_turn = request.style == "varied" and not request.seed % _LITERALS_EVERY
+        if not (self.literals and is_its_turn and len(data) <= SMALL_BYTES):
+            return data
+        from cpjudge.input_spec import with_literals
+
+        return with_literals(self.spec, data, self.literals, request.seed)
+
+    def _changed(self, data: bytes, seed: int) -> bytes | None:
+        from cpjudge.input_spec import mutate
+
+        changed = None
+        for step in range(_CHANGES[seed % len(_CHANGES)]):
+            changed = mutate(self.spec, changed or data, seed + step) or changed
+        return changed
+
+
+@dataclass(frozen=True)
+class ProgramGenerator(Generator):
+    program: Program
+    call: GeneratorCall
+    tidies: bool = False
+
+    @property
+    def programs(self) -> tuple[Program, ...]:
+        return (self.program,)
+
+    def takes(self, placeholder: Literal["seed", "size"]) -> bool:
+        return self.call.takes(placeholder)
+
+    def describe(self, request: InputRequest) -> str:
+        if self.call.is_bare:
+            return super().describe(request)
+        return f"generator `{self._command(request)}`" + "".join(
+            f", file {name}" for name in self.call.file[:1]
+        )
+
+    def make(self, worker: Worker, request: InputRequest) -> Blob:
+        return self.input_in(self.run(worker, request), request)
+
+    def run(self, worker: Worker, request: InputRequest) -> Blob:
+        """What it printed, or all the files that it wrote. Raises RefereeError if it fails."""
+        program, arguments = self.program, self.call.filled(request.seed, request.size or 0)
+        collect = EVERY_FILE if self.call.file else ""
+        run = worker.execute(program, arguments, Blob(), GENERATOR_LIMITS, "generator", collect)
+        if fault := fault_of(run, GENERATOR_LIMITS, program.language):
+            message = f"{self._ran(request)} failed: {fault.message}"
+            raise RefereeError(str(ProblemError(message, *(self.call.origin or ()))), run.stderr)
+        return run.stdout
+
+    def input_in(self, made: Blob, request: InputRequest) -> Blob:
+        """From what `run` gave. Raises ProblemError if that holds none."""
+        program, names = self.program, self.call.file
+        if (data := file_among(made, names) if names else made) and data.size:
+            return tidied(clean_blob(data)) if self.tidies else clean_blob(data)
+        source = (program.root / program.entry,) if program.root else ()
+        fault = "printed nothing. It must print one input on stdout."
+        if names:
+            fault = f"wrote no input to a file called {names[0]}. Correct the test's line."
+        raise ProblemError(f"{self._ran(request)} {fault}", *(self.call.origin or source))
+
+    def _ran(self, request: InputRequest) -> str:
+        return f"the generator {self.program.name}, run as `{self._command(request)}`,"
+
+    def _command(self, request: InputRequest) -> str:
+        return shlex.join([self.call.name, *self.call.filled(request.seed, request.size or 0)])
+
+
+@dataclass(frozen=True)
+class StrategyGenerator(Generator):
+    path: Path
+    makes_single_inputs = False
+
+    def requests(
+        self, runner: Runner, seed: int, sizes: tuple[int, int], count: int
+    ) -> list[InputRequest]:
+        from cpjudge.search.strategies import StrategyRun, examples, load_strategy
+
+        run = StrategyRun(load_strategy(self.path), seed, sizes, count)
+        return [
+            InputRequest(self, seed, sizes[1], made=data, strategy_run=run)
+            for data in runner.submit(examples, run).result()
+        ]
+
+
+def generator_for(problem: Problem, call: GeneratorCall) -> Generator:
+    if call.program:
+        return ProgramGenerator(call.line, call.program, call, problem.tidies_inputs)
+    if call.name in problem.strategies:
+        return StrategyGenerator(call.name, problem.strategies[call.name])
+    assert problem.spec
+    return SpecGenerator(call.name, problem.spec)
+
+
+def generators_of(problem: Problem) -> list[Generator]:
+    """Those that a search uses unless it is told otherwise. The spec comes first.
+
+    A program is called as `generators:` says; failing that as the cases call it, or by name alone.
+    """
+    listed = problem.generator_calls
+    in_cases = [case.call for case in problem.cases if isinstance(case, Recipe)]
+    calls: dict[str, GeneratorCall] = {}
+    for name in [*["spec"] * (problem.spec is not None), *problem.generators, *problem.strategies]:
+        own = [call for call in listed if call.name == name]
+        own = own or [call for call in in_cases if call.name == name]
+        for call in own or [GeneratorCall(name, name, problem.generators.get(name))]:
+            calls.setdefault(call.line, call._replace(origin=None) if call.is_bare else call)
+    return [generator_for(problem, call) for call in calls.values()]
+
+
+def choose_generators(problem: Problem, asked: Sequence[str] = ()) -> list[Generator]:
+    """Those that `asked` names, or all. Raises JudgeError rather than return none."""
+    calls = []
+    for call in (read_call(text, problem) for text in asked):
+        listed = [each for each in problem.generator_calls if each.name == call.line]
+        calls += listed or [call]
+    generators = [generator_for(problem, call) for call in dict.fromkeys(calls)]
+    if not (generators := generators or generators_of(problem)):
+        raise JudgeError(problem.format.advice.no_generators)
+    return generators
+
+
+def shape_for(generator: Generator, text: str, is_max: bool = False) -> Shape:
+    """What `--shape` and `--max` ask for. Raises JudgeError."""
+    from cpjudge.input_spec.shapes.words import parse_shape, with_greatest_counts
+
+    if not isinstance(generator, SpecGenerator):
+        raise JudgeError(
+            f"only the input spec can draw a shape, and this is the {generator.title}. Use the "
+            "generator `spec`, with 'input:' in judge.yaml; `judge spec` guesses one."
+        )
+    try:
+        shape = parse_shape(generator.spec, text)
+    except ValueError as error:
+        raise JudgeError(f"--shape: {error}") from None
+    return with_greatest_counts(generator.spec, shape) if is_max else shape
+
+
+def usable_generators(context: Context, generators: Sequence[Generator]) -> list[Generator]:
+    """Builds them, and leaves out with a warning any whose toolchain is missing."""
+    programs = [program for generator in generators for program in generator.programs]
+    validators = [validator.program for validator in context.problem.validators]
+    builds = context.build([*programs, *validators])
+    missing = {
+        generator.name: builds[program].message
+        for generator in generators
+        for program in generator.programs
+        if builds[program].state == "missing"
+    }
+    context.warnings.add(*(f"the generator {n} is left out: {why}" for n, why in missing.items()))
+    return [generator for generator in generators if generator.name not in missing]

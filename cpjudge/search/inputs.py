@@ -1,0 +1,162 @@
+"""Making one input and checking it: run its generator, then the spec, then the validators."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple
+
+from cpjudge.blob import Blob
+from cpjudge.errors import ProblemError
+from cpjudge.judging.worker import Worker
+from cpjudge.model import MIB, Case, Limits, Problem
+from cpjudge.search.deadline import spec_work_until
+from cpjudge.search.generators import InputRequest, SpecGenerator, Undrawable
+
+if TYPE_CHECKING:
+    from cpjudge.input_spec import Spec
+
+# Counts and not times, so that a seed gives the same input on a busy machine.
+_MOST_DRAWS = 1500
+_MOST_DRAWN_BYTES = 8 * MIB
+_DRAWS_AT_THE_FIRST_SIZE = 200
+_FIRST_INTEGER = re.compile(rb"(?<!\S)[-+]?\d{1,18}(?!\S)")
+
+
+class Refused(ProblemError):
+    """A validator refuses one of the spec's draws. The spec cannot know what a validator wants."""
+
+    input_bytes = 0
+    digest = ""
+
+
+class InputRules(NamedTuple):
+    """The part of a problem that a worker needs to turn a request into a case."""
+
+    spec: Spec | None
+    limits: Limits
+    template: Case  # Has the problem's rules and validators, and no input.
+    whole_spec: Spec | None = None  # If `spec` is that of one group, the problem's own.
+
+    @classmethod
+    def of(cls, problem: Problem) -> InputRules:
+        template = problem.new_case("generated", Blob())
+        whole_spec = problem.whole.spec if problem.whole else None
+        return cls(problem.spec, problem.limits, template, whole_spec)
+
+
+def make_case(worker: Worker, request: InputRequest, rules: InputRules) -> Case | ProblemError:
+    """The case with a valid input and its size, or why there is none."""
+    case = request.case or rules.template
+    try:
+        if generator := request.generator:
+            case = case._replace(input=request.made or generator.make(worker, request))
+            case = made_by(case, isinstance(generator, SpecGenerator) and generator.is_guess)
+        size = case.size
+        if not request.meets_spec:
+            size = _size_in_group(worker, request, rules, case.input)
+        for validator in case.validators:
+            if (objection := worker.objection(validator, case.input, rules.limits)) is not None:
+                error = _invalid(
+                    request, f"the validator {validator.program.name} says: {objection}"
+                )
+                if isinstance(error, Refused):
+                    error.input_bytes, error.digest = case.input.size, case.input.digest
+                return error
+    except ProblemError as complaint:
+        return complaint
+    return case._replace(size=size)
+
+
+def made_by(case: Case, is_guess: bool) -> Case:
+    """Marked as generated. A guess is as good as any input once the validators accept it."""
+    return case._replace(input_from="guess" if is_guess and not case.validators else "generator")
+
+
+def make_valid_case(
+    worker: Worker,
+    request: InputRequest,
+    rules: InputRules,
+    most_draws: int = _MOST_DRAWS,
+    other_sizes: Sequence[int] = (),
+) -> Case | ProblemError:
+    """As `make_case`, but the spec draws again while a validator refuses."""
+    made = first = make_case(worker, request, rules)
+    if not isinstance(first, Refused):
+        return first
+    rng, draws = Random(request.seed), 1
+    most_draws = min(most_draws, 10 + _MOST_DRAWN_BYTES // (first.input_bytes + 1))
+    while is_only_unlucky(made) and draws < most_draws:
+        request = request._replace(seed=rng.randrange(2**31), made=None, meets_spec=False)
+        if other_sizes and draws > _DRAWS_AT_THE_FIRST_SIZE:
+            request = request._replace(size=rng.choice(other_sizes))
+        made, draws = make_case(worker, request, rules), draws + 1
+    if is_only_unlucky(made):
+        return Refused(f"{first.message} All {draws:,} draws were refused.", first.path, first.line)
+    return made
+
+
+def is_only_unlucky(made: object) -> bool:
+    """Whether a draw from the spec came to nothing, which is no fault of the problem's."""
+    return isinstance(made, Refused | Undrawable)
+
+
+def size_of(spec: Spec | None, data: Blob) -> int | None:
+    """The spec's size variable, else the first integer. Raises InvalidInput."""
+    if spec is not None:
+        from cpjudge.input_spec import validate
+
+        return validate(spec, data)
+    found = _FIRST_INTEGER.search(data.slice(0, 1 << 16))
+    return int(found[0]) if found else None
+
+
+def _size_in_group(
+    worker: Worker, request: InputRequest, rules: InputRules, data: Blob
+) -> int | None:
+    """A generator knows nothing of groups, so a valid input outside the chosen one is no fault."""
+    try:
+        return _checked_size(worker, request, rules.spec, data)
+    except ProblemError as error:
+        if not (rules.whole_spec and request.generator) or isinstance(error, Refused):
+            raise
+        _checked_size(worker, request, rules.whole_spec, data)
+        outside = Refused(f"{request.generator.describe(request)} made an input outside the group.")
+        outside.input_bytes = data.size
+        raise outside from None
+
+
+def _checked_size(
+    worker: Worker, request: InputRequest, spec: Spec | None, data: Blob
+) -> int | None:
+    if spec is None:
+        return size_of(spec, data)
+    from cpjudge.input_spec import InvalidInput
+
+    try:
+        with spec_work_until(worker.executor.should_stop):
+            return size_of(spec, data)
+    except InvalidInput as error:
+        raise _invalid(request, f"line {error.line}: {error.message}", error.line) from None
+
+
+def _invalid(request: InputRequest, reason: str, input_line: int = 1) -> ProblemError:
+    case, generator, reason = request.case, request.generator, reason.rstrip(".")
+    path, line = (case and case.origin) or (None, None)
+    if generator:
+        what = f"{generator.describe(request)} made an invalid input" + (
+            f" for case '{case.name}'" if case else ""
+        )
+        if generator.draws_from_spec:
+            return Refused(f"{what}: {reason}. Tighten the spec, or write a generator.", path, line)
+        return ProblemError(
+            f"{what}: {reason}. Fix the generator or the input's rules.", path, line
+        )
+    assert case
+    if path is None:
+        what = f"{case.name} is not a valid input"
+        return ProblemError(f"{what}: {reason}. Fix it, or the rule that it breaks.")
+    message = f"case '{case.name}' has an invalid input: {reason}."
+    remedy = "Fix the case, or the rule that it breaks."
+    return ProblemError(f"{message} {remedy}", path, (line or 1) + input_line - 1)

@@ -1,0 +1,208 @@
+"""Bringing a case's stored answer up to date before it judges anyone.
+
+| the answer came from            | it stands unless                                         |
+| ------------------------------- | -------------------------------------------------------- |
+| the user, for a written input   | always                                                   |
+| the user, for a generated input | the input has changed under it. The case is then JE      |
+| a reference                     | that has changed, or another has taken over, and answers |
+| a reference that is gone        | two solutions that should pass agree on another          |
+| solutions that should pass      | a reference answers, or one of them now disagrees        |
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from cpjudge.blob import Blob
+from cpjudge.errors import JudgeError
+from cpjudge.judging.cache import Cache
+from cpjudge.judging.compare import compare
+from cpjudge.model import Answerer, Case, Result, Solution, Verdict
+from cpjudge.problems.solutions import find_answerer
+from cpjudge.search.answers import AnswerPolicy, answer_cases, may_vouch, references_among
+from cpjudge.search.cached_judge import CachedJudge
+from cpjudge.search.cases import Prepared, prepare_cases
+from cpjudge.search.context import Context, settings_for
+from cpjudge.search.trust import objections_to
+
+_NO_LONGER_FITS = (
+    "the input no longer fits its answer: it is generated, and {}. The spec or the generator may "
+    "have changed. Remove the case's 'output', or correct it"
+)
+
+
+def cases_to_judge(
+    context: Context,
+    solutions: Sequence[Solution] = (),
+    patterns: Sequence[str] = (),
+    voices_needed: int = 2,
+) -> Prepared:
+    """As `prepare_cases`, with each stored answer up to date or taken away.
+
+    With no other sign, an answer falls if `voices_needed` solutions agree against it.
+    """
+    return with_current_answers(context, solutions, prepare_cases(context, patterns), voices_needed)
+
+
+def all_usable(prepared: Prepared) -> tuple[Case, ...]:
+    """The cases, for a command that cannot go on without every one of them."""
+    for name, failure in prepared.failures.items():
+        raise JudgeError(f"case '{name}' gets JE: {failure.message}. See: judge --case {name}")
+    return prepared.cases
+
+
+def with_current_answers(
+    context: Context, solutions: Sequence[Solution], prepared: Prepared, voices_needed: int = 2
+) -> Prepared:
+    """`solutions` are those about to be judged. They have a say beside the problem's own."""
+    made = [case for case in prepared.cases if case.name not in prepared.failures]
+    generated = [c for c in made if c.has_written_answer and c.input_from == "generator"]
+    saved = [case for case in made if case.answered_by or (case.disputed and case.needs_answer)]
+    if not (generated or saved):
+        return prepared
+    update = _Update(context, solutions, prepared, voices_needed)
+    update.check_generated(generated)
+    update.follow_references([c for c in saved if c.answered_by])
+    update.hold_against_solutions([c for c in saved if c.answered_by])
+    update.renew_disputes([update.cases[case.name] for case in saved])
+    context.cache.save()
+    return Prepared(tuple(update.cases.values()), update.failures)
+
+
+class _Update:
+    def __init__(
+        self,
+        context: Context,
+        solutions: Sequence[Solution],
+        prepared: Prepared,
+        voices_needed: int,
+    ) -> None:
+        self._voices_needed = voices_needed
+        self._gone: set[Answerer] = set()
+        self.cases = {case.name: case for case in prepared.cases}
+        self.failures = dict(prepared.failures)
+        self._context, self._judge = context, CachedJudge(context)
+        everyone = {each.name: each for each in (*context.problem.solutions, *solutions)}.values()
+        self._appointed = AnswerPolicy(references_among(context, everyone))
+        self._passing = [s for s in everyone if may_vouch(s) and s.reference_up_to is None]
+
+    def check_generated(self, cases: Sequence[Case]) -> None:
+        """An answer fits its input if a solution gives it."""
+        if not cases:
+            return
+        problem = self._context.problem
+        # This record is no result that `--no-cache` could make again, so it is read in any case.
+        cache = Cache(settings_for(problem).cache)
+        # A moved folder is the same problem, and a copy is a new one.
+        fitting = cache.file(f"inputs that fit their answers {problem.root.stat().st_ino}")
+        for case in cases:
+            assert case.answer is not None
+            key, digest = f"{case.name} {case.answer.digest}", Blob(case.input.digest.encode())
+            reference = self._appointed.reference_for(case.size)
+            voices = [*filter(None, [reference, *self._passing])]
+            wrong: dict[str, Blob] = {}
+            for solution in voices:
+                result = self._run(solution, case)
+                if result.verdict is Verdict.AC:
+                    if fitting.blob(key) != digest:
+                        fitting.keep_blob(key, digest)
+                    break
+                if result.verdict is Verdict.WA and result.output is not None:
+                    wrong[solution.name] = result.output
+            else:
+                if (reference and reference.name in wrong) or self._are_enough(wrong, case):
+                    sign = f"the answer by {' and '.join([*wrong][:2])} is another"
+                    self._fail(case, _NO_LONGER_FITS.format(sign))
+                # The cache has a say only where no second solution could have one.
+                elif len(voices) < 2 and fitting.blob(key) not in (None, digest):
+                    self._fail(case, _NO_LONGER_FITS.format("differs from when it last passed"))
+        cache.save()
+
+    def follow_references(self, cases: Sequence[Case]) -> None:
+        remembered: dict[Answerer, list[Case]] = {}
+        for case in cases:
+            assert case.answered_by
+            if reference := self._appointed.reference_for(case.size):
+                remembered.setdefault(reference.as_answerer(), []).append(case)
+            elif case.answered_by.is_reference:
+                remembered.setdefault(case.answered_by, []).append(case)
+        appointed = {each.as_answerer(): each for each in self._appointed.references}
+        for answerer, its_cases in remembered.items():
+            if reference := appointed.get(answerer) or find_answerer(
+                self._context.problem, answerer
+            ):
+                self._follow(reference, its_cases, is_appointed=answerer in appointed)
+            else:
+                self._gone.add(answerer)
+
+    def _follow(self, reference: Solution, cases: Sequence[Case], is_appointed: bool) -> None:
+        context, version = self._context, reference.as_answerer().version
+        outdated = [c for c in cases if c.answered_by and c.answered_by.version != version]
+        if not is_appointed and (context.problem.sandbox or not may_vouch(reference)):
+            self.cases |= {case.name: case.unanswered() for case in outdated}
+            return
+        if self._judge.build([reference.program])[reference.program].state != "ready":
+            if is_appointed:
+                self.cases |= {case.name: case.unanswered() for case in outdated}
+            return
+        if reference.reference_up_to is None:
+            reference = reference._replace(reference_up_to=math.inf)
+        if objection := objections_to(context, [reference]).get(reference.name):
+            # A loose brute force is often rewritten for the next problem. That says nothing
+            # against the answers of its earlier version.
+            for case in cases:
+                if is_appointed or case not in outdated:
+                    self._fail(case.unanswered(), objection)
+            return
+        asked = Prepared(tuple(case.unanswered() for case in outdated), {})
+        answered, _ = answer_cases(context, self._judge, AnswerPolicy((reference,)), asked)
+        self.cases |= {case.name: case for case in answered.cases}
+        self.failures |= answered.failures
+
+    def hold_against_solutions(self, cases: Sequence[Case]) -> None:
+        """An answer that no reference stands behind is only one side of a cross-check."""
+        for case in (self.cases[case.name] for case in cases):
+            answerer = case.answered_by
+            if case.answer is None or not answerer:
+                continue
+            if answerer.is_reference and answerer not in self._gone:
+                continue
+            results = {each.name: self._run(each, case) for each in self._passing}
+            wrong = {
+                n: r.output for n, r in results.items() if r.verdict is Verdict.WA and r.output
+            }
+            if wrong and (not answerer.is_reference or self._are_enough(wrong, case)):
+                side = answerer.name, case.answer
+                self.cases[case.name] = case.unanswered()._replace(disputed=(side,))
+
+    def _are_enough(self, outputs: dict[str, Blob], case: Case) -> bool:
+        """Whether enough of these solutions pass the typed cases, and agree with each other."""
+        if len(outputs) < self._voices_needed:
+            return False
+        voices = [each for each in self._passing if each.name in outputs]
+        objections = objections_to(self._context, voices, with_generated=False)
+        said = [output for name, output in outputs.items() if name not in objections]
+        others = [] if case.rules.decider else said[1:]  # A checker allows several answers.
+        differ = any(compare(said[0], each, case.rules.comparison) for each in others)
+        return len(said) >= self._voices_needed and not differ
+
+    def renew_disputes(self, cases: Sequence[Case]) -> None:
+        """Each side that can still be run speaks with what it prints today."""
+        for case in cases:
+            sides = dict(case.disputed if case.needs_answer else ())
+            for name in [*sides]:
+                if solution := find_answerer(self._context.problem, Answerer(name, False)):
+                    result = self._run(solution, case)
+                    if result.verdict is Verdict.UNCHECKED and result.output is not None:
+                        sides[name] = result.output
+                    if not may_vouch(solution):
+                        del sides[name]
+            self.cases[case.name] = case._replace(disputed=tuple(sides.items()))
+
+    def _run(self, solution: Solution, case: Case) -> Result:
+        return self._judge.judge([(solution, [case])], "checking answers")[solution.name][case.name]
+
+    def _fail(self, case: Case, message: str) -> None:
+        self.cases[case.name] = case
+        self.failures[case.name] = Result(case.name, Verdict.JE, message)
