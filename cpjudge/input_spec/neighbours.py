@@ -16,7 +16,6 @@ from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shrink.counts import Dimension, dimensions, without
 from cpjudge.input_spec.shrink.slots import Edits, Slot, SlottedInput, apply_edits
 from cpjudge.input_spec.shrink.values import Place, cell_at, swapped, with_cells
-from cpjudge.input_spec.stop import polled
 
 ATTEMPTS = 100
 MOST_BYTES = 200_000  # Attempts at a long input end once they have handled this much.
@@ -53,13 +52,13 @@ def _edit(rng: Rng, parts: SlottedInput, counts: frozenset[str]) -> Edits:
             return rng.choice([*without(dimension, [place])] or [{}])
         with contextlib.suppress(ArithmeticError):
             return _with_another(rng, dimension, place)
-    if kind < 0.5 and (repeats := [slot for slot in polled(parts.repeats) if slot.passes[1:]]):
+    if kind < 0.5 and (repeats := [slot for slot in parts.repeats if slot.passes[1:]]):
         old = rng.choice(repeats).passes
         i, j = rng.distinct(range(len(old)), 2)
         passes = old[:]
         passes[i], passes[j] = old[j], old[rng.choice((i, j))]  # This swaps or copies.
         return {id(old): passes}
-    slots = [slot for slot in polled(parts.slots) if slot.cells and slot.field.name not in counts]
+    slots = [slot for slot in parts.slots if slot.cells and slot.field.name not in counts]
     return _value_edit(rng, slots) if slots else {}
 
 
@@ -88,11 +87,11 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
     """The count is one more, and what it counts gets a copy of the element at `place`."""
     grown = {dimension.name: dimension.value + 1}
     edits: Edits = {id(dimension.counter.cells): [dimension.value + 1]}
-    for repeat in polled(dimension.repeats):
+    for repeat in dimension.repeats:
         times = count_of(repeat.times, repeat.names | grown)
         copied = _places(len(repeat.passes), times, place)
         edits[id(repeat.passes)] = [repeat.passes[at] for at in copied if repeat.passes]
-    for slot in polled(dimension.sized):
+    for slot in dimension.sized:
         shape = [count_of(length, slot.names | grown) for length in slot.field.shape]
         if max(math.prod(shape[slot.field.kind == "graph" :]), 1) > 4 * len(slot.cells) + 1000:
             raise ArithmeticError("this is no small change")
@@ -107,7 +106,7 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
             width = slot.shape[-1]
             rows = _places(slot.shape[0], shape[0], place) if slot.field.is_block else [0]
             columns = _places(width, shape[-1], place)
-            cells = [slot.cells[row * width + at] for row in rows for at in polled(columns)]
+            cells = [slot.cells[row * width + at] for row in rows for at in columns]
         edits[id(slot.cells)] = cells
     return edits
 

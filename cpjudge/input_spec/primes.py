@@ -5,8 +5,6 @@ from __future__ import annotations
 import functools
 import math
 
-from cpjudge.input_spec.stop import poll, polled
-
 _SMALL = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
 _PRODUCT = math.prod(_SMALL)
 
@@ -20,8 +18,6 @@ def is_prime(number: int) -> bool:
         return False
     twos = ((number - 1) & (1 - number)).bit_length() - 1
     for base in _SMALL[:4] if number < 3 * 10**9 else _SMALL:
-        if number >> 64:
-            poll()
         power = pow(base, number >> twos, number)
         if power != 1:
             for _ in range(twos):
@@ -52,7 +48,7 @@ def made_prime(cells: list[int], low: int, high: int, distinct: bool) -> list[in
         beyond.update(dict.fromkeys(passed, start))
         return prime
 
-    for cell in polled(cells):
+    for cell in cells:
         if not (prime := free(cell, low, -1) or free(max(cell, low), high, 1)):
             raise ArithmeticError("the range holds too few primes")
         if distinct:

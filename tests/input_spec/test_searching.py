@@ -9,6 +9,7 @@ import pytest
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.input_spec import draw_input, nearest_size, validate
+from cpjudge.input_spec.draw.records import RecordDrawer
 from tests.input_spec.samples import LARGE, NEWER, ORIGINAL, lines, rows
 
 SPECS = ORIGINAL | NEWER | LARGE
@@ -113,7 +114,8 @@ def test_a_number_falls_where_a_square_root_rounds_wrongly():
 def test_a_short_input_that_cannot_be_drawn_costs_a_search_little(monkeypatch):
     spec = rows("x: int 0..9, y: int x..9", require="'distinct(x, y)'")
     passes = itertools.count()
-    monkeypatch.setattr("cpjudge.input_spec.draw.records.poll", passes.__next__)
+    body = RecordDrawer.body
+    monkeypatch.setattr(RecordDrawer, "body", lambda *given: (next(passes), body(*given))[1])
     with pytest.raises(ProblemError, match="distinct"):
         draw_input(spec, 1, 100, stored=False)
     assert 100 < next(passes) < 15_000

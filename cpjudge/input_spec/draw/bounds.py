@@ -20,7 +20,6 @@ from cpjudge.input_spec.draw.values import Distribution
 from cpjudge.input_spec.expressions import names_in, shown_expression
 from cpjudge.input_spec.nodes import InputField, Spec, fields_in, shown_number
 from cpjudge.input_spec.render import render
-from cpjudge.input_spec.stop import polled
 
 _End = Literal["low", "high"]
 _Key = tuple[str, int, _End]
@@ -44,8 +43,8 @@ class _BoundsReached:
 
     def note(self, field: InputField, cells: Sequence[int], low: int, high: int) -> None:
         ends: list[tuple[_End, int, int]] = [
-            ("low", -min(polled(cells)), -low),
-            ("high", max(polled(cells)), high),
+            ("low", -min(cells), -low),
+            ("high", max(cells), high),
         ]
         for end, reached, bound in ends:
             key = (field.name, field.line, end)

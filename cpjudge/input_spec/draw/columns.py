@@ -18,7 +18,6 @@ from cpjudge.input_spec.draw.values import UNIFORM, log_uniform, random_values
 from cpjudge.input_spec.expressions import Columns, Expression, Names, column_of, names_in
 from cpjudge.input_spec.nodes import FOLDS, InputField, InputLine, OneOf, Repeat, add_to_total
 from cpjudge.input_spec.render import column_lines
-from cpjudge.input_spec.stop import batches, polled
 
 ROUNDS = 30  # How often the rows that break a condition are drawn again.
 Form = Sequence[InputField]
@@ -69,7 +68,7 @@ def by_columns(
             for limit in limits:
                 _limit_sum(drawer, forms[0], columns, limit)
             figures = [
-                FOLDS[total.function](polled(column_of(total.of, columns, drawer.names, times)))
+                FOLDS[total.function](column_of(total.of, columns, drawer.names, times))
                 for total in repeat.totals
             ]
             for total, figure in zip(repeat.totals, figures, strict=True):
@@ -79,7 +78,7 @@ def by_columns(
         lines = [_lines(drawer, form, kinds.count(number)) for number, form in enumerate(forms)]
     except ArithmeticError:
         return None
-    return b"".join(map(b"".join, batches(map(next, map(lines.__getitem__, kinds)))))
+    return b"".join(map(next, map(lines.__getitem__, kinds)))
 
 
 def _is_free(name: Expression, form: Form) -> bool:
@@ -142,8 +141,7 @@ def _columns(drawer: FieldDrawer, form: Form, count: int, evenly: bool) -> Colum
             cells = planned.get(field.name) or _column(drawer, field, count, low, high, evenly)
         else:
             lows, highs = (
-                list(polled(column_of(bound, columns, names, count)))
-                for bound in (field.low, field.high)
+                list(column_of(bound, columns, names, count)) for bound in (field.low, field.high)
             )
             if not {*map(type, lows), *map(type, highs)} <= {int}:
                 raise ArithmeticError("a bound is no integer")
@@ -153,7 +151,7 @@ def _columns(drawer: FieldDrawer, form: Form, count: int, evenly: bool) -> Colum
             cells = _between(drawer, field, ends[0], ends[1], evenly)
         columns[field.name] = cells
         for check in field.checks:
-            count = keep(list(map(bool, polled(column_of(check.holds, columns, names, count)))))
+            count = keep(list(map(bool, column_of(check.holds, columns, names, count))))
     return columns
 
 
@@ -168,7 +166,7 @@ def _edges(drawer: FieldDrawer, form: Form, count: int) -> Columns:
             flags = frozenset({"directed", "no loops"})
             graph = GraphDrawer(rng, flags, high - low + 1, count, [])
             if graph.is_possible() and rng.random() < 0.6:
-                ends = [end + low - 1 for end in polled(graph.draw(False, rng.random() < 0.7))]
+                ends = [end + low - 1 for end in graph.draw(False, rng.random() < 0.7)]
                 return {tail.name: ends[::2], head.name: ends[1::2]}
     return {}
 
@@ -191,7 +189,7 @@ def _between(
     """A value for each row, whose bounds differ from row to row."""
     rng = drawer.rng
     distribution = UNIFORM if evenly else drawer.distribution_of(field)
-    widths = [high - low + 1 for low, high in zip(polled(lows), highs, strict=True)]
+    widths = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
     if distribution.kind == "uniform" or not widths:
         return list(map(operator.add, lows, rng.below_each(widths)))
     if distribution.kind in ("top", "bottom"):
@@ -203,5 +201,5 @@ def _between(
         cells = structures.related_array(rng, lows, len(lows), min(lows), max(highs))
     return [
         cell if low <= cell < low + width else low + cell % width
-        for cell, low, width in zip(polled(cells), lows, widths, strict=True)
+        for cell, low, width in zip(cells, lows, widths, strict=True)
     ]

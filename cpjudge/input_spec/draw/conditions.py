@@ -17,7 +17,6 @@ from cpjudge.input_spec.expressions import (
     parts_of,
 )
 from cpjudge.input_spec.nodes import Condition, InputField
-from cpjudge.input_spec.stop import polled, polled_sort
 
 SumLimit = tuple[Total, Number, Condition]  # A sum, its limit, and the check that says so.
 
@@ -89,23 +88,23 @@ def with_total(
     rng: Rng, field: InputField, total: Total, goal: int, cells: list[int], low: int, high: int
 ) -> list[int]:
     """The cells, changed so that the total comes to `goal`."""
-    places = list(polled(range(len(cells))))
+    places = list(range(len(cells)))
     rng.shuffle(places)
     if total.function == "count":
         return _with_count(rng, field, total, goal, cells, places)
     if total.function != "sum":
         limit = min if total.function == "max" else max
-        cells = [limit(cell, goal) for cell in polled(cells)]
+        cells = [limit(cell, goal) for cell in cells]
         if goal not in cells:
             cells[places[0]] = goal
         return cells
     # Every cell gives up the same share of its room, which keeps the array's pattern.
-    missing = goal - sum(polled(cells))
+    missing = goal - sum(cells)
     end, sign = (high, 1) if missing > 0 else (low, -1)
-    room = abs(end * len(cells) - sum(polled(cells)))
-    cells = [cell + sign * (abs((end - cell) * missing) // max(room, 1)) for cell in polled(cells)]
-    missing = goal - sum(polled(cells))
-    for place in polled(places):
+    room = abs(end * len(cells) - sum(cells))
+    cells = [cell + sign * (abs((end - cell) * missing) // max(room, 1)) for cell in cells]
+    missing = goal - sum(cells)
+    for place in places:
         if missing and cells[place] != end:
             cells[place] += sign
             missing -= sign
@@ -120,9 +119,9 @@ def _with_count(
     every = set(range(len(field.symbols)))
     others = sorted(every - counted or every - {letter} or every)
     # Letters that another requirement counts are the last to be overwritten.
-    places = polled_sort(places, lambda at: 2 * (cells[at] != letter) + (cells[at] in counted))
+    places = sorted(places, key=lambda at: 2 * (cells[at] != letter) + (cells[at] in counted))
     cells = cells[:]
-    for rank, place in enumerate(polled(places)):
+    for rank, place in enumerate(places):
         if rank < goal:
             cells[place] = letter
         elif cells[place] == letter:

@@ -11,7 +11,6 @@ from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.values import Distribution, log_uniform, value_drawer
 from cpjudge.input_spec.expressions import Names, Operation, OutOfRange, evaluate, subscripts_in
 from cpjudge.input_spec.nodes import Condition, Elements, InputField
-from cpjudge.input_spec.stop import poll, polled
 
 SWAPS = 1000
 RARE = 8  # A counted letter that comes this seldom is moved and not replaced.
@@ -37,7 +36,7 @@ class ElementFixer:
         self.low, self.high = field.bounds(names)
         self.checks = [check for check in checks if field.elements_name in check.names]
         counted = "distinct" in field.flags or any(total.letter for total in field.totals)
-        self.uses = collections.Counter(polled(self.cells) if counted else ())
+        self.uses = collections.Counter(self.cells if counted else ())
         self.tries = 0
 
     def sweep(self) -> bool:
@@ -89,7 +88,6 @@ class ElementFixer:
                     yield self.array.place(*(evaluate(part, self.names) for part in subscripts))
 
     def fix(self, place: int, check: Condition, goal: list[Condition]) -> bool:
-        poll()
         if "permutation" in self.field.flags:
             return self.swap(place, check.indices, goal)
         if self.field.symbols and 0 < self.uses[self.cells[place]] <= RARE:

@@ -14,7 +14,6 @@ from cpjudge.input_spec.draw.values import UNIFORM, Distribution, Style, random_
 from cpjudge.input_spec.expressions import Names, Total, names_in
 from cpjudge.input_spec.nodes import Condition, InputField, Record, count_of
 from cpjudge.input_spec.render import rows_key
-from cpjudge.input_spec.stop import poll, polled, polled_sort
 
 MOST_CELLS = 30_000_000
 SWEEPS = 8  # How often an array's elements are fixed before it is given up.
@@ -136,7 +135,6 @@ class FieldDrawer:
                 return cell
         assert broken is not None
         for other in conditions.candidates(cell, low, high, checks, names_at):
-            poll()
             if not first_broken(checks, names_at(other)):
                 return other
             self.work.wasted += 10
@@ -186,7 +184,7 @@ class FieldDrawer:
         rng, distribution = self.rng, self.distribution_of(field)
         if "parents" in field.flags:
             parents = graphs.parents(rng, count + 1, self.distribution == UNIFORM)
-            return parents if low else [parent - 1 for parent in polled(parents)]
+            return parents if low else [parent - 1 for parent in parents]
         if "distinct" in field.flags and distribution.kind == "uniform" and high - low < 2**62:
             cells = rng.distinct(range(low, high + 1), count)
         else:
@@ -196,7 +194,7 @@ class FieldDrawer:
             rng.shuffle(cells)
         if "spaces" in field.flags:
             density = rng.choice((0, 0.1, 0.2, 0.5))
-            cells = [high if rng.random() < density else cell for cell in polled(cells)]
+            cells = [high if rng.random() < density else cell for cell in cells]
         if self.distribution:
             return cells
         if (pairs := values.bracket_pairs(field.symbols)) and rng.random() < 0.5:
@@ -227,7 +225,7 @@ class FieldDrawer:
         shares = [n for n in range(count) for _ in range(rng.choice((1, 4, 4, 16)))]
         kinds = rng.many(range(count) if self.distribution else shares, times)
         if not self.distribution and rng.random() < 0.2:  # Such as all updates, then all queries.
-            return polled_sort(kinds, reverse=rng.random() < 0.5)
+            return sorted(kinds, reverse=rng.random() < 0.5)
         return kinds
 
     def adjusted(

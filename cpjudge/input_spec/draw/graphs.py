@@ -10,7 +10,6 @@ from collections.abc import Iterable, MutableSequence, Sequence
 from cpjudge.input_spec.draw.long_graphs import Edge, long_edges
 from cpjudge.input_spec.draw.rng import QuickRng, Rng
 from cpjudge.input_spec.draw.values import log_uniform, pick
-from cpjudge.input_spec.stop import poll, polled, polled_sort
 
 _TREES = {
     "random": 4,
@@ -31,7 +30,7 @@ def parents(rng: Rng, vertices: int, uniform: bool) -> list[int]:
 
 
 def parents_of(rng: Rng, shape: str, vertices: int, spine: int, arms: int) -> list[int]:
-    children = polled(range(2, vertices + 1))
+    children = range(2, vertices + 1)
     match shape:
         case "path":
             return [v - 1 for v in children]
@@ -39,18 +38,18 @@ def parents_of(rng: Rng, shape: str, vertices: int, spine: int, arms: int) -> li
             return [1 for _ in children]
         case "deep":
             starts = [v - arms if v > arms else 1 for v in children]
-            widths = [min(arms, before) for before in polled(range(1, vertices))]
+            widths = [min(arms, before) for before in range(1, vertices)]
             return list(map(operator.add, starts, rng.below_each(widths)))
         case "even":
             return [(v - 2) // arms + 1 for v in children]
         case "caterpillar":
             legs = rng.below_each([spine] * (vertices - spine))
-            return [*polled(range(1, spine)), *(leg + 1 for leg in polled(legs))]
+            return [*range(1, spine), *(leg + 1 for leg in legs)]
         case "broom":
             return [v - 1 if v <= spine else spine for v in children]
         case "spider":
             return [v - arms if v > arms else 1 for v in children]
-    return [below + 1 for below in polled(rng.below_each(range(1, vertices)))]
+    return [below + 1 for below in rng.below_each(range(1, vertices))]
 
 
 def most_edges(flags: frozenset[str], vertices: int) -> float:
@@ -113,7 +112,7 @@ class GraphDrawer:
             among = vertices if uniform or rng.random() < 0.7 else log_uniform(rng, 1, vertices)
             among = among if most_edges(self.flags, among) >= count else vertices
             edges += more_edges(rng, self.flags, among, count - len(edges), self.upward, edges)
-        ends = list(itertools.chain.from_iterable(polled(edges)))
+        ends = list(itertools.chain.from_iterable(edges))
         return self.listed(self.labelled(ends, last, uniform), uniform)
 
     def first_edges(self, uniform: bool) -> tuple[list[Edge], int]:
@@ -123,30 +122,30 @@ class GraphDrawer:
         edges: list[Edge] = []
         tree = self.spans or (not self.has_path and not uniform and rng.random() < 0.5)
         if tree:
-            edges = list(zip(polled(parents(rng, reached, uniform)), itertools.count(2)))
+            edges = list(zip(parents(rng, reached, uniform), itertools.count(2)))
         if self.source and self.target:
             first, last = (self.source, self.target) if self.keeps_labels else (1, reached)
             most = min(last - first, count) - 1
             between = rng.distinct(range(first + 1, last), rng.choice((most, rng.randint(0, most))))
-            chain = list(itertools.pairwise(polled([first, *polled_sort(between), last])))
-            entered = {v for _, v in polled(chain)}
-            others = [edge for edge in polled(edges) if edge[1] not in entered]
+            chain = list(itertools.pairwise([first, *sorted(between), last]))
+            entered = {v for _, v in chain}
+            others = [edge for edge in edges if edge[1] not in entered]
             return chain + rng.distinct(others, min(len(others), count - len(chain))), last
         if len(edges) > count:
             edges = rng.distinct(edges, count)
         if self.strong:
             edges = self.closed(edges)
         elif tree and not (self.upward or self.has_path) and rng.random() < 0.5:
-            edges = [(v, u) if rng.randint(0, 1) else (u, v) for u, v in polled(edges)]
+            edges = [(v, u) if rng.randint(0, 1) else (u, v) for u, v in edges]
         return edges, reached
 
     def closed(self, edges: list[Edge]) -> list[Edge]:
         """The edges from vertex 1, and one back to it from each dead end; or else one cycle."""
-        tails = {u for u, _ in polled(edges)}
-        back = [(v, 1) for v in polled(range(2, self.vertices + 1)) if v not in tails]
+        tails = {u for u, _ in edges}
+        back = [(v, 1) for v in range(2, self.vertices + 1) if v not in tails]
         if len(edges) + len(back) <= self.count:
             return edges + back
-        return [(v, v % self.vertices + 1) for v in polled(range(1, self.vertices + 1))]
+        return [(v, v % self.vertices + 1) for v in range(1, self.vertices + 1)]
 
     def labelled(self, ends: list[int], last: int, uniform: bool) -> list[int]:
         rng, every = self.rng, range(1, self.vertices + 1)
@@ -155,7 +154,7 @@ class GraphDrawer:
             ends.reverse()
             source, target = target, None
             if self.keeps_labels:
-                return [self.vertices + 1 - end for end in polled(ends)]
+                return [self.vertices + 1 - end for end in ends]
         if self.keeps_labels or not (uniform or rng.random() < 0.7 or source):
             return ends
         labels: Sequence[int] | dict[int, int]
@@ -164,13 +163,13 @@ class GraphDrawer:
         elif isinstance(rng, QuickRng) and (source, target, last) == (1, every[-1], every[-1]):
             labels = _compact([0, 1, *rng.distinct(every[1:-1], last - 2), last], last)
         else:
-            used = polled_sort(set(polled(ends)))
+            used = sorted(set(ends))
             fixed = {old: new for old, new in ((1, source), (last, target)) if new}
-            drawn = polled(rng.distinct(every, len(used)))
+            drawn = rng.distinct(every, len(used))
             free = (label for label in drawn if label not in (source, target))
-            others = (old for old in polled(used) if old not in fixed)
+            others = (old for old in used if old not in fixed)
             labels = dict(zip(others, free, strict=False)) | fixed
-        return [labels[end] for end in polled(ends)]
+        return [labels[end] for end in ends]
 
     def listed(self, ends: list[int], uniform: bool) -> list[int]:
         """The same edges, often in another order and with some of them turned round."""
@@ -179,19 +178,19 @@ class GraphDrawer:
         if uniform or rng.random() < 0.7:
             rng.shuffle(order)
         if "u < v" in self.flags:
-            order = [place + (ends[place] > ends[place + 1]) for place in polled(order)]
+            order = [place + (ends[place] > ends[place + 1]) for place in order]
         elif "directed" not in self.flags and (uniform or rng.random() < 0.7):
             random = rng.random
-            order = [place + 1 if random() < 0.5 else place for place in polled(order)]
+            order = [place + 1 if random() < 0.5 else place for place in order]
         listed, table = [0] * len(ends), _compact(ends, self.vertices)
-        listed[::2] = [table[place] for place in polled(order)]
-        listed[1::2] = [table[place ^ 1] for place in polled(order)]
+        listed[::2] = [table[place] for place in order]
+        listed[1::2] = [table[place ^ 1] for place in order]
         return listed
 
 
 def _compact(numbers: Iterable[int], most: int) -> MutableSequence[int]:
     """A table that fits the processor's cache is several times quicker to read out of order."""
-    return array("i", polled(numbers)) if most < 2**31 else list(polled(numbers))
+    return array("i", numbers) if most < 2**31 else list(numbers)
 
 
 def more_edges(
@@ -199,15 +198,14 @@ def more_edges(
 ) -> list[Edge]:
     simple, loops = "no repeats" in flags, "no loops" not in flags
     labels = range(1, vertices + 1)
-    taken = set(polled(have if simple else ()))
+    taken = set(have if simple else ())
     if simple and 3 * (count + len(taken)) > most_edges(flags, vertices):
         pairs = (
             (u, v) for u in labels for v in labels[u - 1 if upward else 0 :] if loops or u != v
         )
-        return rng.distinct([pair for pair in polled(pairs) if pair not in taken], count)
+        return rng.distinct([pair for pair in pairs if pair not in taken], count)
     edges: list[Edge] = []
     while missing := count - len(edges):
-        poll()
         ends = rng.choices(labels, k=2 * min(missing, 4096))
         for u, v in zip(ends[::2], ends[1::2], strict=True):
             edge = (v, u) if upward and v < u else (u, v)

@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterable
 
 from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.stop import polled
 
 Edge = tuple[int, int]
 
@@ -38,18 +37,18 @@ def edges_of(shape: str, width: int, last: int, count: int) -> list[Edge]:
     later = range(2, last + 1)
     others: Iterable[Edge] = [(1, last)] * (shape == "cycle" and last > 2)
     if shape == "diamonds":  # The count of shortest paths doubles at every third vertex.
-        tree = [(v - 1 - (v % 3 == 0), v) for v in polled(later)]
+        tree = [(v - 1 - (v % 3 == 0), v) for v in later]
         others = ((v - 2, v) for v in range(4, last + 1, 3))
     elif shape == "layers":
-        starts = [v - (v - 2) % width for v in polled(later)]
-        tree = [(start - 1, v) for start, v in zip(polled(starts), later, strict=True)]
+        starts = [v - (v - 2) % width for v in later]
+        tree = [(start - 1, v) for start, v in zip(starts, later, strict=True)]
         others = ((u, v) for top, v in tree for u in range(max(top - width + 1, 2), top))
     elif shape == "lattice":
-        tree = [(v - 1 if (v - 1) % width else v - width, v) for v in polled(later)]
+        tree = [(v - 1 if (v - 1) % width else v - width, v) for v in later]
         others = ((v - width, v) for v in later if v > width and (v - 1) % width)
     else:
-        tree = list(zip(polled(range(1, last)), later, strict=True))
-    return tree + list(polled(itertools.islice(others, count - len(tree))))
+        tree = list(zip(range(1, last), later, strict=True))
+    return tree + list(itertools.islice(others, count - len(tree)))
 
 
 def filled(edges: list[Edge], last: int, count: int, by_repeating: bool = False) -> list[Edge]:
@@ -58,7 +57,7 @@ def filled(edges: list[Edge], last: int, count: int, by_repeating: bool = False)
         return edges
     if by_repeating:
         return (edges * (count // len(edges) + 1))[:count]
-    taken = set(polled(edges))
+    taken = set(edges)
     near = ((u, u + gap) for gap in range(1, last) for u in range(1, last - gap + 1))
     fresh = itertools.filterfalse(taken.__contains__, near)
-    return edges + list(polled(itertools.islice(fresh, missing)))
+    return edges + list(itertools.islice(fresh, missing))

@@ -33,7 +33,6 @@ from cpjudge.input_spec.nodes import (
     integer_forms,
 )
 from cpjudge.input_spec.render import integer_lines, render_nodes
-from cpjudge.input_spec.stop import poll
 
 PASS_ATTEMPTS = 12
 LONG_REPEAT = 200
@@ -114,7 +113,6 @@ class RecordDrawer:
         return record
 
     def body(self, nodes: Sequence[Node], option: int = 0) -> Record:
-        poll()
         record = Record({}, {}, option)
         for node in nodes:
             if isinstance(node, InputLine):

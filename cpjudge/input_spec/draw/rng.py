@@ -9,13 +9,12 @@ import random
 from collections.abc import Iterable, MutableSequence, Sequence
 from typing import Any, TypeVar
 
-from cpjudge.input_spec.stop import BATCH, poll, polled
-
 _Item = TypeVar("_Item")
+BATCH = 4096
 
 
 class Rng(random.Random):
-    """Gives the same results as Python 3.11's Random, but faster, and can be stopped.
+    """Gives the same results as Python 3.11's Random, but faster.
 
     Stored cases depend on these results, and Python does not promise to keep its own.
     """
@@ -35,7 +34,7 @@ class Rng(random.Random):
     def below_each(self, limits: Sequence[int]) -> list[int]:
         """For each positive limit, an integer from 0 up to but not including it."""
         getrandbits, offsets = self.getrandbits, []
-        for limit in polled(limits):
+        for limit in limits:
             bits = limit.bit_length()
             while (offset := getrandbits(bits)) >= limit:
                 pass
@@ -46,7 +45,6 @@ class Rng(random.Random):
         """Independent choices."""
         chosen: list[_Item] = []
         for done in range(0, count, BATCH):
-            poll()
             chosen += self.choices(items, k=min(BATCH, count - done))
         return chosen
 
@@ -54,11 +52,11 @@ class Rng(random.Random):
         """Independent integers from `low` to `high`."""
         if count > 8 and high - low < 2**32:  # Beyond this `many` leaves gaps.
             return self.many(range(low, high + 1), count)
-        return [self.randint(low, high) for _ in polled(range(count))]
+        return [self.randint(low, high) for _ in range(count)]
 
     def shuffle(self, x: MutableSequence[Any]) -> None:
         others = self.below_each(range(len(x), 1, -1))
-        for last, other in zip(polled(range(len(x) - 1, 0, -1)), others, strict=True):
+        for last, other in zip(range(len(x) - 1, 0, -1), others, strict=True):
             x[last], x[other] = x[other], x[last]
 
     def distinct(self, items: Sequence[_Item], count: int) -> list[_Item]:
@@ -68,9 +66,9 @@ class Rng(random.Random):
             places: dict[int, None] = {}
             while missing := count - len(places):
                 places.update(dict.fromkeys(self.below_each([total] * min(missing, BATCH))))
-            return [items[place] for place in polled(places)]
-        pool, chosen = list(polled(items)), []
-        for place in polled(self.below_each(range(total, total - count, -1))):
+            return [items[place] for place in places]
+        pool, chosen = list(items), []
+        for place in self.below_each(range(total, total - count, -1)):
             chosen.append(pool[place])
             pool[place] = pool[-1]
             pool.pop()
@@ -82,7 +80,7 @@ class QuickRng(Rng):
 
     def _numbers(self, limit: int, count: int) -> Iterable[int]:
         """Numbers so long that their remainders by `limit` or less are as good as even."""
-        return map(self.getrandbits, polled(itertools.repeat(limit.bit_length() + 12, count)))
+        return map(self.getrandbits, itertools.repeat(limit.bit_length() + 12, count))
 
     def below_each(self, limits: Sequence[int]) -> list[int]:
         return list(map(operator.mod, self._numbers(max(limits, default=1), len(limits)), limits))
@@ -104,11 +102,10 @@ class QuickRng(Rng):
         items = x[:]
         for _ in range(3):
             count = min(math.isqrt(len(x)), BATCH // 2) + self.randint(0, 30)
-            piles = [items[start::count] for start in polled(range(count))]
+            piles = [items[start::count] for start in range(count)]
             super().shuffle(piles)
             items = x[:0]
             for pile in piles:
-                poll()
                 cut = self.randint(0, len(pile))
                 items += pile[cut:]
                 items += pile[:cut]
@@ -117,6 +114,6 @@ class QuickRng(Rng):
     def distinct(self, items: Sequence[_Item], count: int) -> list[_Item]:
         if len(items) > 2 * count:
             return super().distinct(items, count)
-        pool = list(polled(items))
+        pool = list(items)
         self.shuffle(pool)
         return pool[:count]

@@ -10,7 +10,6 @@ from cpjudge.input_spec.draw.fields import FieldDrawer
 from cpjudge.input_spec.draw.values import random_values, value_drawer
 from cpjudge.input_spec.expressions import Names, names_in
 from cpjudge.input_spec.nodes import InputField, Record, Repeat, add_pass
-from cpjudge.input_spec.stop import polled
 
 
 def row_by_row(
@@ -27,7 +26,7 @@ def row_by_row(
     add_pass(totals, names, running)
     row_names = {field.name for field in fields}
     plans = [(f.name, _cell_drawer(drawer, f, times, row_names), f.checks) for f in fields]
-    for start in polled(range(width, times * width, width)):
+    for start in range(width, times * width, width):
         for name, next_cell, checks in plans:
             try:
                 names[name] = cell = next_cell()

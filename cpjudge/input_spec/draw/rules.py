@@ -15,7 +15,6 @@ from cpjudge.input_spec.draw.sizes import corners, declared_ranges
 from cpjudge.input_spec.draw.values import made_distinct, random_values
 from cpjudge.input_spec.expressions import Expression, Operation, evaluate, names_in
 from cpjudge.input_spec.nodes import Condition, InputField, Record, Repeat, Rule, fields_in
-from cpjudge.input_spec.stop import polled, polled_sort
 
 
 class RulePlan:
@@ -66,16 +65,16 @@ class RulePlan:
         # Each row becomes one number, with its fields as the digits.
         codes = [0] * self.times
         for field, (low, high) in parts:
-            cells = zip(polled(codes), self.column(field, low, high), strict=True)
+            cells = zip(codes, self.column(field, low, high), strict=True)
             codes = [code * (high - low + 1) + cell - low for code, cell in cells]
         if rule.kind != "sorted":
             codes = made_distinct(codes, 0, room - 1)
             self.drawer.rng.shuffle(codes)
         if rule.is_order:
-            codes = polled_sort(codes)
+            codes = sorted(codes)
         for field, (low, high) in reversed(parts):
-            self.columns[field.name] = [low + code % (high - low + 1) for code in polled(codes)]
-            codes = [code // (high - low + 1) for code in polled(codes)]
+            self.columns[field.name] = [low + code % (high - low + 1) for code in codes]
+            codes = [code // (high - low + 1) for code in codes]
         return True
 
     def plan_intervals(self, rule: Rule, times: int) -> bool:
@@ -90,16 +89,16 @@ class RulePlan:
         high = min(math.floor(max(starts)), last - gap) - gap * (times - 1)
         if high - low + 1 < times:
             return False
-        points = polled_sort(made_distinct(self.column(own[0], low, high), low, high))
-        points = [point + gap * rank for rank, point in enumerate(polled(points))]
-        slots = [(a, b - 1) for a, b in zip(polled(points), [*points[1:], last + 1], strict=True)]
+        points = sorted(made_distinct(self.column(own[0], low, high), low, high))
+        points = [point + gap * rank for rank, point in enumerate(points)]
+        slots = [(a, b - 1) for a, b in zip(points, [*points[1:], last + 1], strict=True)]
         if not any(other.is_order for other in self.repeat.rules):
             rng.shuffle(slots)
         self.slots.append((rule, slots))
         if (field := self.field_of(start)) and not field.decimals:
-            self.columns[field.name] = [a for a, _ in polled(slots)]
+            self.columns[field.name] = [a for a, _ in slots]
         if (field := self.field_of(end)) and not field.decimals and rng.random() < 0.7:
-            self.columns[field.name] = [rng.randint(a + gap, b) for a, b in polled(slots)]
+            self.columns[field.name] = [rng.randint(a + gap, b) for a, b in slots]
         return True
 
     def least_length(self, rule: Rule) -> int:
@@ -138,17 +137,17 @@ class RulePlan:
         rules, order = self.repeat.rules, list(range(len(records)))
         first = next((number for number, rule in enumerate(rules) if rule.is_order), None)
         if first is not None and not self.repeat.index_name:
-            places = [at for at in polled(order) if self.keys[at][first] is not None]
-            ordered = polled_sort(places, lambda at: self.keys[at][first])
-            for place, at in zip(polled(places), ordered, strict=True):
+            places = [at for at in order if self.keys[at][first] is not None]
+            ordered = sorted(places, key=lambda at: self.keys[at][first] or ())
+            for place, at in zip(places, ordered, strict=True):
                 order[place] = at
         for number, rule in enumerate(rules):
             checker = RuleChecker(rule)
             try:
-                for at in polled(order):
+                for at in order:
                     if (key := self.keys[at][number]) is not None:
                         checker.add(key, at)
                 checker.finish()
             except InvalidInput:
                 raise DrawFailed(repr(rule.text), rule.line) from None
-        return [records[at] for at in polled(order)]
+        return [records[at] for at in order]

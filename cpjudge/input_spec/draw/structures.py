@@ -11,13 +11,12 @@ from collections.abc import Sequence
 
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.values import log_uniform
-from cpjudge.input_spec.stop import polled
 
 
 def within(cells: list[int], low: int, high: int) -> list[int]:
     """Values that are too small or too great wrap round."""
     width = high - low + 1
-    return [cell if low <= cell <= high else low + (cell - low) % width for cell in polled(cells)]
+    return [cell if low <= cell <= high else low + (cell - low) % width for cell in cells]
 
 
 def related_number(rng: Rng, earlier: Sequence[int]) -> int:
@@ -47,9 +46,9 @@ def related_array(rng: Rng, earlier: list[int], count: int, low: int, high: int)
             rng.shuffle(cells)
         case 2 | 3:
             factor, step = rng.choice((1, 1, 1, 2, 3)), rng.randint(-1, 2)
-            return [factor * cell + step for cell in polled(cells)]
+            return [factor * cell + step for cell in cells]
         case 4:
-            return [low + high - cell for cell in polled(cells)]
+            return [low + high - cell for cell in cells]
         case _:
             for _ in range(rng.randint(0, 3)):
                 moved = cells.pop(rng.randint(0, count - 1))
@@ -59,13 +58,13 @@ def related_array(rng: Rng, earlier: list[int], count: int, low: int, high: int)
 
 def structured_array(rng: Rng, cells: list[int], low: int, high: int) -> list[int]:
     """As many values as `cells`, which are random ones."""
-    count, places = len(cells), polled(range(len(cells)))
+    count, places = len(cells), range(len(cells))
     first, second = rng.choice(((low, high), (high, low), (cells[0], cells[-1])))
     start = min(max(low, 1), high)
     match rng.randint(0, 8):
         case 0:  # A common factor.
             factor = log_uniform(rng, 1, max(high // 2, 1)) + 1
-            return [cell - cell % factor or factor for cell in polled(cells)]
+            return [cell - cell % factor or factor for cell in cells]
         case 1:  # Each value outweighs all before it, or is the sum of the last two.
             grown, is_doubled = [max(start, 1), 2 * max(start, 1)], rng.random() < 0.5
             while (following := grown[-1] + grown[-1 if is_doubled else -2]) <= high:
@@ -79,7 +78,7 @@ def structured_array(rng: Rng, cells: list[int], low: int, high: int) -> list[in
             return [high - place // 2 if place % 2 else low + place // 2 for place in places]
         case 5:  # A walk in small steps.
             steps = rng.integers(rng.choice((-1, -1, 0)), rng.choice((1, 1, 3)), count - 1)
-            return list(itertools.accumulate(polled(steps), initial=cells[0]))
+            return list(itertools.accumulate(steps, initial=cells[0]))
         case 6:  # Two halves.
             cut = rng.choice((count // 2, rng.randint(0, count)))
             return [first] * cut + [second] * (count - cut)
@@ -90,7 +89,7 @@ def structured_array(rng: Rng, cells: list[int], low: int, high: int) -> list[in
 
 def thue_morse(first: int, second: int, count: int) -> list[int]:
     """It defeats hashes modulo a power of two."""
-    return [second if place.bit_count() % 2 else first for place in polled(range(count))]
+    return [second if place.bit_count() % 2 else first for place in range(count)]
 
 
 def fibonacci_word(first: int, second: int, count: int) -> list[int]:
@@ -103,7 +102,7 @@ def fibonacci_word(first: int, second: int, count: int) -> list[int]:
 
 def _sprinkled(rng: Rng, cells: list[int], others: list[int]) -> list[int]:
     """The cells, with anything from none to a third of them taken from the others."""
-    for place in polled(rng.integers(0, len(cells) - 1, log_uniform(rng, 0, len(cells) // 3 + 1))):
+    for place in rng.integers(0, len(cells) - 1, log_uniform(rng, 0, len(cells) // 3 + 1)):
         cells[place] = others[place]
     return cells
 
@@ -130,6 +129,6 @@ def structured_grid(rng: Rng, cells: list[int], width: int, low: int, high: int)
         lambda r, c: c % 2 and r != (height - 1 if c % 4 == 1 else 0),
     )
     figure = rng.choice(figures)
-    places = polled(itertools.product(range(height), range(width)))
+    places = itertools.product(range(height), range(width))
     drawn = [ink if figure(r, c) else ground for r, c in places]  # type: ignore[no-untyped-call]
     return _sprinkled(rng, drawn, cells) if rng.random() < 0.6 else drawn

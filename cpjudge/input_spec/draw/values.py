@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.nodes import clamp
 from cpjudge.input_spec.primes import made_prime
-from cpjudge.input_spec.stop import polled, polled_sort
 
 # Where types overflow, and the usual moduli.
 _SPECIAL = (0, 2**7, 2**8, 2**15, 2**16, 46341, 10**9, 10**9 + 7, 998244353, 2**31, 2**32, 2**53)
@@ -203,24 +202,24 @@ def arranged(rng: Rng, cells: list[int], low: int, high: int) -> list[int]:
     stride = log_uniform(rng, 1, count - 1) + 1
     match pick(rng, _ORDERS):
         case "rising":
-            return polled_sort(cells)
+            return sorted(cells)
         case "falling":
-            return polled_sort(cells, reverse=True)
+            return sorted(cells, reverse=True)
         case "equal":
             return cells[:1] * count
         case "few":
             return rng.many(cells[: rng.randint(2, 4)], count)
         case "runs":
-            runs = (polled_sort(cells[i : i + stride]) for i in range(0, count, stride))
-            return [cell for run in runs for cell in polled(run)]
+            runs = (sorted(cells[i : i + stride]) for i in range(0, count, stride))
+            return [cell for run in runs for cell in run]
         case "blocks":
-            return [cells[i // stride] for i in polled(range(count))]
+            return [cells[i // stride] for i in range(count)]
         case "periodic":
             return (cells[:stride] * (count // stride + 1))[:count]
         case "mirror":
             return cells[: (count + 1) // 2] + cells[: count // 2][::-1]
         case "peak":
-            ordered = polled_sort(cells, reverse=rng.random() < 0.5)
+            ordered = sorted(cells, reverse=rng.random() < 0.5)
             return ordered[::2] + ordered[1::2][::-1]
         case "outlier":
             cells = cells[:1] * count if rng.random() < 0.5 else cells
@@ -229,7 +228,7 @@ def arranged(rng: Rng, cells: list[int], low: int, high: int) -> list[int]:
         case "progression":
             step = log_uniform(rng, 0, (high - low) // (count - 1))
             first = min(cells[0], high - step * (count - 1))
-            return [first + step * i for i in polled(range(count))][:: rng.choice((1, -1))]
+            return [first + step * i for i in range(count)][:: rng.choice((1, -1))]
     return cells
 
 
@@ -254,7 +253,7 @@ def nested(rng: Rng, pairs: list[tuple[int, int]], count: int) -> list[int]:
     depth = rng.choice((0.2, 0.5, 0.5, 0.9))
     cells: list[int] = []
     closers: list[int] = []
-    for left in polled(range(count, 0, -1)):
+    for left in range(count, 0, -1):
         if closers and (len(closers) >= left - 1 or rng.random() > depth):
             cells.append(closers.pop())
         else:
@@ -266,10 +265,10 @@ def nested(rng: Rng, pairs: list[tuple[int, int]], count: int) -> list[int]:
 
 def made_distinct(cells: list[int], low: int, high: int) -> list[int]:
     """The nearest distinct cells in the same order of size. The range must have room."""
-    order = polled_sort(range(len(cells)), key=cells.__getitem__)
+    order = sorted(range(len(cells)), key=cells.__getitem__)
     result = cells[:]
     floor, ceiling = low, high - len(cells) + 1
-    for rank, place in enumerate(polled(order)):
+    for rank, place in enumerate(order):
         result[place] = min(max(cells[place], floor), ceiling + rank)
         floor = result[place] + 1
     return result
@@ -278,7 +277,7 @@ def made_distinct(cells: list[int], low: int, high: int) -> list[int]:
 def _spaces_inside(cells: list[int], space: int, letter: int) -> list[int]:
     """The text with no space at either end or after another."""
     text = [space]
-    for cell in polled(cells):
+    for cell in cells:
         text.append(letter if cell == space == text[-1] else cell)
     return [*text[1:-1], letter if text[-1] == space else text[-1]]
 
@@ -292,8 +291,8 @@ def fit_flags(flags: frozenset[str], cells: list[int], low: int, high: int) -> l
         cells = made_prime(cells, low, high, "distinct" in flags)
     if "spaces" in flags and high in cells:
         cells = _spaces_inside(cells, space=high, letter=low)
-    if "distinct" in flags and len(set(polled(cells))) < len(cells):
+    if "distinct" in flags and len(set(cells)) < len(cells):
         cells = made_distinct(cells, low, high)
     if "parents" in flags:
-        cells = [min(parent, before) for before, parent in enumerate(polled(cells), low)]
-    return polled_sort(cells) if "sorted" in flags else cells
+        cells = [min(parent, before) for before, parent in enumerate(cells, low)]
+    return sorted(cells) if "sorted" in flags else cells

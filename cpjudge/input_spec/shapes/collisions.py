@@ -5,8 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 
-from cpjudge.input_spec.stop import polled
-
 # The numbers of buckets that libstdc++'s unordered containers pass through as they grow.
 _BUCKETS = (13, 29, 59, 127, 257, 541, 1109, 2357, 5087, 10273, 20753, 42043, 85229, 172933, 351061)
 _PERTURB_SHIFT = 5  # CPython mixes this many more bits of the hash into each probe.
@@ -27,7 +25,7 @@ def for_libstdcxx(count: int, low: int, high: int) -> list[int]:
         itertools.starmap(plan, itertools.pairwise((0, *_BUCKETS))), key=lambda each: each[0]
     )
     keys = itertools.chain(range(first, first + others), itertools.cycle(multiples or [first]))
-    return list(polled(itertools.islice(keys, count)))
+    return list(itertools.islice(keys, count))
 
 
 def for_python_dict(count: int, low: int, high: int) -> list[int]:
@@ -58,11 +56,11 @@ def _along_probes(
     last = first + slots
     wanted = min(growth(slots)[0] - 1, 3 * count // 4)
     taken: dict[int, None] = {}
-    for slot in polled(_probes(last, slots, run)):
+    for slot in _probes(last, slots, run):
         if len(taken) >= wanted:
             break
         taken[slot] = None
-    keys = [first + (slot - first) % slots for slot in polled(taken)]
+    keys = [first + (slot - first) % slots for slot in taken]
     return keys + [last] * (count - len(keys))
 
 

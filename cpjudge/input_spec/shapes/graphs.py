@@ -8,7 +8,6 @@ import math
 from cpjudge.input_spec.draw import graphs, long_graphs
 from cpjudge.input_spec.draw.long_graphs import Edge
 from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.stop import polled
 
 TREES = ("path", "star", "broom", "caterpillar", "binary", "spider", "deep")
 GRAPHS = (*TREES, "hub", "grid", "ladder", "diamonds", "layers", "cycle", "clique")
@@ -45,13 +44,13 @@ class ShapedGraph(graphs.GraphDrawer):
         """They reach the vertices up to `last` from vertex 1."""
         if shape in TREES or count < last:
             parents = tree_parents(self.rng, shape if shape in TREES else "path", last)
-            return list(zip(polled(parents), itertools.count(2)))
+            return list(zip(parents, itertools.count(2)))
         if shape == "hub":
             return _hub(last, count)
         if shape == "clique":
             path = self._edges("path", last, last - 1)
             pairs = ((u, v) for v in range(3, last + 1) for u in range(1, v - 1))
-            return path + list(polled(itertools.islice(pairs, count - len(path))))
+            return path + list(itertools.islice(pairs, count - len(path)))
         width = {"grid": math.isqrt(last), "ladder": 8, "layers": 2}.get(shape, 1)
         name = "lattice" if shape in ("grid", "ladder") else shape
         return long_graphs.edges_of(name, width, last, count)
@@ -61,14 +60,12 @@ class ShapedGraph(graphs.GraphDrawer):
         if order == "shuffled" or not is_as_asked or (self.target and not self.source):
             if not self.has_path:
                 self.source, self.target = 1, self.vertices
-            ends = self.labelled(
-                [*itertools.chain.from_iterable(polled(edges))], last, uniform=True
-            )
+            ends = self.labelled([*itertools.chain.from_iterable(edges)], last, uniform=True)
             return self.listed(ends, uniform=order == "shuffled")
         edges = edges[::-1] if "backwards" in order else edges
         if "flipped" in order and not (self.has_path or "u < v" in self.flags):
-            edges = [(v, u) for u, v in polled(edges)]
-        return list(itertools.chain.from_iterable(polled(edges)))
+            edges = [(v, u) for u, v in edges]
+        return list(itertools.chain.from_iterable(edges))
 
 
 def _hub(last: int, count: int) -> list[Edge]:
@@ -78,8 +75,8 @@ def _hub(last: int, count: int) -> list[Edge]:
     """
     ways = max(1, min((last - 2) // 3, count - last + 2))
     hub = ways + 2
-    leaves = [(hub, leaf) for leaf in polled(range(hub + 1, last + 1))]
-    entries = [(way, hub) for way in polled(range(2, hub))]
+    leaves = [(hub, leaf) for leaf in range(hub + 1, last + 1)]
+    entries = [(way, hub) for way in range(2, hub)]
     between, rest = leaves[:ways], leaves[ways:]
     front = (len(rest) + ways) // 2
     mixed = itertools.chain.from_iterable(zip(entries, between, strict=True))

@@ -12,7 +12,6 @@ from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.nodes import clamp
 from cpjudge.input_spec.primes import made_prime
 from cpjudge.input_spec.shapes import collisions
-from cpjudge.input_spec.stop import polled, polled_sort
 
 _NARROW = 10  # How many values are `small`, or `large`.
 _PRIMES = (2, 3, 2, 5, 2, 3, 7, 2, 11, 13, 3, 17, 5, 19, 2, 23, 29, 31, 7, 37, 41, 43, 47)
@@ -20,7 +19,7 @@ _PRIMES = (2, 3, 2, 5, 2, 3, 7, 2, 11, 13, 3, 17, 5, 19, 2, 23, 29, 31, 7, 37, 4
 
 def _ramp(count: int, low: int, high: int) -> list[int]:
     """Evenly spaced, from the least to the greatest."""
-    return [low + (high - low) * place // max(count - 1, 1) for place in polled(range(count))]
+    return [low + (high - low) * place // max(count - 1, 1) for place in range(count)]
 
 
 def _repeated(cells: list[int], count: int) -> list[int]:
@@ -28,7 +27,7 @@ def _repeated(cells: list[int], count: int) -> list[int]:
 
 
 def _counting(count: int, start: int, low: int, high: int) -> list[int]:
-    return [low + (start + place) % (high - low + 1) for place in polled(range(count))]
+    return [low + (start + place) % (high - low + 1) for place in range(count)]
 
 
 def _organ_pipe(count: int, low: int, high: int) -> list[int]:
@@ -38,7 +37,7 @@ def _organ_pipe(count: int, low: int, high: int) -> list[int]:
 
 def _zigzag(count: int, low: int, high: int) -> list[int]:
     ramp = _ramp(count, low, high)
-    return [ramp[~(place // 2) if place % 2 else place // 2] for place in polled(range(count))]
+    return [ramp[~(place // 2) if place % 2 else place // 2] for place in range(count)]
 
 
 def _nearly_sorted(rng: Rng, count: int, low: int, high: int) -> list[int]:
@@ -52,10 +51,10 @@ def _nearly_sorted(rng: Rng, count: int, low: int, high: int) -> list[int]:
 def _median_killer(count: int, low: int, high: int) -> list[int]:
     """Musser's sequence, on which a quicksort that takes the median of three is quadratic."""
     half = count // 4 * 2
-    ranks = [half + i - 1 if i % 2 else i for i in polled(range(half))]
+    ranks = [half + i - 1 if i % 2 else i for i in range(half)]
     ranks += [*range(1, 2 * half, 2), *range(2 * half, count)]
     ramp = _ramp(count, low, high)
-    return [ramp[rank] for rank in polled(ranks)]
+    return [ramp[rank] for rank in ranks]
 
 
 def _primes(count: int, low: int, high: int) -> list[int]:
@@ -74,7 +73,7 @@ def _many_divisors(high: int) -> int:
 
 def _sparse(rng: Rng, count: int, low: int, high: int) -> list[int]:
     cells = [low] * count
-    for place in polled(rng.integers(0, count - 1, count // 10)):
+    for place in rng.integers(0, count - 1, count // 10):
         cells[place] = rng.randint(low, high)
     return cells
 
@@ -89,8 +88,8 @@ SEQUENCES: dict[str, Callable[[Rng, int, int, int], list[int]]] = {
     "random": lambda rng, n, low, high: rng.integers(low, high, n),
     "greatest": lambda rng, n, low, high: [high] * n,
     "least": lambda rng, n, low, high: [low] * n,
-    "sorted": lambda rng, n, low, high: polled_sort(rng.integers(low, high, n)),
-    "reversed": lambda rng, n, low, high: polled_sort(rng.integers(low, high, n), reverse=True),
+    "sorted": lambda rng, n, low, high: sorted(rng.integers(low, high, n)),
+    "reversed": lambda rng, n, low, high: sorted(rng.integers(low, high, n), reverse=True),
     "equal": lambda rng, n, low, high: [(low + high) // 2] * n,
     "few values": lambda rng, n, low, high: rng.many(rng.integers(low, high, 3), n),
     "small": lambda rng, n, low, high: rng.integers(low, min(low + _NARROW - 1, high), n),
@@ -146,8 +145,8 @@ def cells_shaped(rng: Rng, word: str, count: int, width: int, low: int, high: in
     """`width` is that of a grid's rows."""
     if is_marked := GRIDS.get(word):
         places = map(divmod, range(count), itertools.repeat(width))
-        cells = [low + is_marked(row, column, width) for row, column in polled(places)]
+        cells = [low + is_marked(row, column, width) for row, column in places]
     else:
         cells = SEQUENCES[word](rng, count, low, high)
     is_within = low <= min(cells) and max(cells) <= high
-    return cells if is_within else [clamp(cell, low, high) for cell in polled(cells)]
+    return cells if is_within else [clamp(cell, low, high) for cell in cells]
