@@ -20,7 +20,6 @@ from cpjudge.input_spec.expressions import (
     names_in,
     subscripts_in,
 )
-from cpjudge.input_spec.stop import batches, polled
 
 FOLDS: dict[str, Callable[[Iterable[Number]], Number]] = {"sum": sum, "min": min, "max": max}
 
@@ -63,7 +62,8 @@ class Condition(NamedTuple):
         """Yields once for each value of the indices that breaks it, with those set in `names`."""
         ends = self.index_ends(names)
         at_one_place = self._replace(indices=())
-        for batch in batches(itertools.product(*(range(1, end + 1) for end in ends.values())), 512):
+        places = itertools.product(*(range(1, end + 1) for end in ends.values()))
+        for batch in in_batches(places, 512):
             columns = dict(zip(self.indices, map(list, zip(*batch, strict=True)), strict=True))
             try:
                 if all(column_of(self.holds, columns, names, len(batch))):
@@ -164,7 +164,7 @@ class InputField(NamedTuple):
             return cells.count(self.symbols.index(total.letter))
         if total.function == "len":
             return len(cells)
-        return FOLDS[total.function](polled(cells or [0]))  # type: ignore[return-value]
+        return FOLDS[total.function](cells or [0])  # type: ignore[return-value]
 
     def total_value(self, total: Total, cells: Sequence[int]) -> Number:
         figure = self.total_of(total, cells)
@@ -269,6 +269,12 @@ class Record(NamedTuple):
     children: dict[int, list[Record]]  # By the key of the repeat or choice.
     option: int = 0
     text: bytes = b""  # A draw keeps all the passes of a long repeat in one record, as text.
+
+
+def in_batches(items: Iterable[Any], length: int) -> Iterator[list[Any]]:
+    rest = iter(items)
+    while batch := list(itertools.islice(rest, length)):
+        yield batch
 
 
 def clamp(value: int, low: int, high: int) -> int:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from cpjudge.input_spec.nodes import InputField, InputLine, Node, Record, Repeat, Spec
-from cpjudge.input_spec.stop import BATCH, batches, poll, polled
+from cpjudge.input_spec.nodes import InputField, InputLine, Node, Record, Repeat, Spec, in_batches
+
+BATCH = 4096  # Values that are formatted at once.
 
 
 def rows_key(field: InputField) -> str:
@@ -20,7 +21,7 @@ def render(spec: Spec, record: Record) -> bytes:
 def render_nodes(nodes: Sequence[Node], record: Record) -> bytes:
     lines: list[bytes] = []
     _add_lines(nodes, record, lines)
-    return b"".join(map(b"".join, batches(lines)))
+    return b"".join(lines)
 
 
 def integer_lines(columns: Sequence[Sequence[int]]) -> Iterator[bytes]:
@@ -31,7 +32,6 @@ def integer_lines(columns: Sequence[Sequence[int]]) -> Iterator[bytes]:
 def _filled(form: bytes, columns: Sequence[Sequence[object]]) -> Iterator[bytes]:
     width = len(columns)
     for start in range(0, len(columns[0]), BATCH):
-        poll()
         rows = min(BATCH, len(columns[0]) - start)
         cells: list[object] = [0] * (rows * width)
         for place, column in enumerate(columns):
@@ -45,7 +45,7 @@ def column_lines(fields: Sequence[InputField], columns: Sequence[list[int]]) -> 
     for field, column in zip(fields, columns, strict=True):
         is_integer = not (field.symbols or field.decimals)
         forms.append(b"%d" if is_integer else b"%b")
-        parts.append(column if is_integer else list(_tokens(field, polled(column))))
+        parts.append(column if is_integer else list(_tokens(field, column)))
     return _filled(b" ".join(forms) + b"\n", parts)
 
 
@@ -60,7 +60,7 @@ def _add_lines(nodes: Sequence[Node], record: Record, lines: list[bytes]) -> Non
         return lines.append(record.text)
     for node in nodes:
         if not isinstance(node, InputLine):
-            for child in polled(record.children[node.key]):
+            for child in record.children[node.key]:
                 body = node.body if isinstance(node, Repeat) else [node.options[child.option]]
                 _add_lines(body, child, lines)
             if isinstance(node, Repeat) and node.until:
@@ -80,20 +80,18 @@ def _block(field: InputField, record: Record) -> Iterator[bytes]:
     cells = record.cells[field.name]
     if field.kind == "graph":
         if not field.first_vertex:
-            cells = [cell - 1 for cell in polled(cells)]
+            cells = [cell - 1 for cell in cells]
         weights = [record.cells[field.weights.name]] if field.weights else []
         return integer_lines([cells[::2], cells[1::2], *weights])
     [rows] = record.cells[rows_key(field)]
     width = len(cells) // max(rows, 1)
-    return (_row(field, cells[r * width : (r + 1) * width]) + b"\n" for r in polled(range(rows)))
+    return (_row(field, cells[r * width : (r + 1) * width]) + b"\n" for r in range(rows))
 
 
 def _row(field: InputField, cells: list[int]) -> bytes:
     gap = b"" if field.kind == "text" else b" "
     if len(cells) > BATCH:
-        return gap.join([_row(field, batch) for batch in batches(cells)])
-    if field.shape:
-        poll()
+        return gap.join([_row(field, batch) for batch in in_batches(cells, BATCH)])
     if field.symbols or field.decimals:
         return gap.join(_tokens(field, cells))
     return (b"%d " * len(cells) % tuple(cells))[:-1]

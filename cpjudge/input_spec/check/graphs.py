@@ -20,8 +20,7 @@ from cpjudge.input_spec.check.values import (
     to_cells,
 )
 from cpjudge.input_spec.expressions import Names
-from cpjudge.input_spec.nodes import InputField, count_of
-from cpjudge.input_spec.stop import BATCH, batches, poll, polled
+from cpjudge.input_spec.nodes import InputField, count_of, in_batches
 
 Columns = tuple[list[int], list[int], list[int]]
 
@@ -82,8 +81,8 @@ def _broken_flag(
     flags, shift = field.flags, field.first_vertex - 1
     forest = "acyclic" in flags and "directed" not in flags
     wrong = operator.ge if "u < v" in flags else operator.eq
-    if "no loops" in flags and any(polled(map(wrong, tails, heads))):
-        place = operator.indexOf(polled(map(wrong, tails, heads)), True)
+    if "no loops" in flags and any(map(wrong, tails, heads)):
+        place = operator.indexOf(map(wrong, tails, heads), True)
         u, v = tails[place] + shift, heads[place] + shift
         raise BadCell(place, f"joins {u} to itself" if u == v else f"is {u} {v}, but needs u < v")
     if "no repeats" in flags and not forest and (at := _repeat_at(flags, vertices, tails, heads)):
@@ -94,7 +93,7 @@ def _broken_flag(
         if forest and spare is not None:
             raise BadCell(spare, "closes a cycle")
         if "connected" in flags and components.count > 1:
-            others = polled(range(2, min(vertices, len(tails) + 2) + 1))
+            others = range(2, min(vertices, len(tails) + 2) + 1)
             apart = next(v for v in others if components.leader(v) != 1)
             return f"is not connected: no path joins {1 + shift} and {apart + shift}"
     if (
@@ -112,15 +111,15 @@ def _missing_path(
         return ""
     source, target = field.path_ends(names)
     if "directed" not in field.flags:
-        tails, heads = [*polled(tails), *polled(heads)], [*polled(heads), *polled(tails)]
+        tails, heads = [*tails, *heads], [*heads, *tails]
     missing = None
     if source or not target:
         reached = _reached(source or 1, vertices, tails, heads)
-        goals = polled([target] if target else range(1, vertices + 1))
+        goals = [target] if target else range(1, vertices + 1)
         missing = next(((source or 1, v) for v in goals if not reached[v]), None)
     if not source and not missing:
         reached = _reached(target or 1, vertices, heads, tails)
-        goals = polled(range(1, vertices + 1))
+        goals = range(1, vertices + 1)
         missing = next(((v, target or 1) for v in goals if not reached[v]), None)
     ends = [vertex + field.first_vertex - 1 for vertex in missing or ()]
     return "has no path from {} to {}".format(*ends) if missing else ""
@@ -135,8 +134,6 @@ def _reached(
     reached[start] = 1
     while stack:
         if edge := stack.pop():
-            if edge % BATCH == 0:
-                poll()
             stack.append(following[edge])
             if not reached[head := heads[edge - 1]]:
                 reached[head] = 1
@@ -155,10 +152,11 @@ def _repeat_at(
         return (u * base + v if directed or u < v else v * base + u for u, v in pairs)
 
     finder = DuplicateFinder(len(tails), vertices < 2**31)
-    found = (batch[at] for batch in batches(keys()) if (at := finder.add(batch)) is not None)
+    batches = in_batches(keys(), 4096)
+    found = (batch[at] for batch in batches if (at := finder.add(batch)) is not None)
     if (key := next(found, None) or finder.finish()) is None:
         return None
-    return [place for place, other in enumerate(polled(keys())) if other == key][1]
+    return [place for place, other in enumerate(keys()) if other == key][1]
 
 
 class Components:
@@ -169,7 +167,7 @@ class Components:
         self.leaders: MutableSequence[int] | _Sparse
         # A few edges among 10^9 vertices must not cost a table of them all.
         sparse = vertices > 16 * edges + 1000
-        self.leaders = _Sparse() if sparse else array("i", polled(range(vertices + 1)))
+        self.leaders = _Sparse() if sparse else array("i", range(vertices + 1))
 
     def leader(self, vertex: int) -> int:
         leaders = self.leaders
@@ -180,7 +178,7 @@ class Components:
     def join_all(self, tails: Sequence[int], heads: Sequence[int]) -> int | None:
         """The place of the first edge whose ends were joined already."""
         leaders, spare, first_spare = self.leaders, 0, None
-        for place, u, v in zip(polled(range(len(tails))), tails, heads, strict=True):
+        for place, u, v in zip(range(len(tails)), tails, heads, strict=True):
             while (above := leaders[u]) != u:  # This is `leader`, without the cost of a call.
                 leaders[u] = u = leaders[above]
             while (above := leaders[v]) != v:
@@ -211,7 +209,7 @@ def _edge_lists(
 ) -> tuple[MutableSequence[int] | dict[int, int], Sequence[int]]:
     """The first edge that leaves each vertex, and the one after each. Edges count from 1."""
     first, following = _table(vertices, len(tails)), array("i", [0])
-    for edge, tail in enumerate(polled(tails), 1):
+    for edge, tail in enumerate(tails, 1):
         following.append(first[tail])
         first[tail] = edge
     return first, following
@@ -220,12 +218,10 @@ def _edge_lists(
 def _edge_on_cycle(vertices: int, tails: Sequence[int], heads: Sequence[int]) -> int | None:
     """The place of an edge that lies on a directed cycle, if there is a cycle."""
     first, following = _edge_lists(vertices, tails)
-    on_path, steps = _table(vertices, len(tails)), 0
+    on_path = _table(vertices, len(tails))
     for start in tails:
         path = [start]
         while path:
-            if (steps := steps + 1) % BATCH == 0:
-                poll()
             vertex = path[-1]
             on_path[vertex] = edge = first[vertex]
             if not edge:

@@ -35,7 +35,6 @@ from cpjudge.input_spec.nodes import (
     define_totals,
     shown_number,
 )
-from cpjudge.input_spec.stop import poll, polled
 
 # Is called with each batch of a field's cells, and the bounds that held for them.
 CellListener = Callable[[InputField, Sequence[int], int, int], None]
@@ -145,7 +144,6 @@ class _InputReader:
         self.require(repeat.checks)
 
     def goes_on(self, repeat: Repeat, done: int, most: int) -> bool:
-        poll()
         if not repeat.counter:
             return done < most
         if self.tokens.skip_last_line(repeat.until):
@@ -230,7 +228,7 @@ class _InputReader:
         self, field: InputField, cells: Sequence[int], low: int, high: int, record: Record | None
     ) -> None:
         if record:
-            kept = map(round, polled(cells)) if field.decimals else cells
+            kept = map(round, cells) if field.decimals else cells
             record.cells.setdefault(field.name, []).extend(kept)
         if self.listener and cells:
             self.listener(field, cells, low, high)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from cpjudge.input_spec.check.tokens import InvalidInput, quoted
 from cpjudge.input_spec.expressions import Names, evaluate
 from cpjudge.input_spec.nodes import Elements, Rule, shown_number
-from cpjudge.input_spec.stop import polled, polled_sort
 
 Key = tuple[Any, ...]  # The values that a rule compares, for one pass.
 
@@ -57,8 +57,8 @@ class RuleChecker:
 
     def finish(self) -> None:
         if self.rule.kind == "disjoint":
-            intervals = polled_sort(self.lines)
-            for pair in zip(polled(intervals), intervals[1:], strict=False):
+            intervals = sorted(self.lines)
+            for pair in itertools.pairwise(intervals):
                 if pair[1][0] <= pair[0][1]:
                     first, second = sorted(pair, key=self.lines.__getitem__)
                     raise self.invalid(second, self.lines[second], "overlaps", first)

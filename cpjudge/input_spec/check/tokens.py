@@ -8,7 +8,6 @@ import re
 from typing import BinaryIO
 
 from cpjudge.blob import CHUNK_BYTES
-from cpjudge.input_spec.stop import BATCH, poll
 
 _SPACE = re.compile(rb"\s")
 
@@ -41,7 +40,6 @@ class Tokens:
         self.start = self.end = 0  # Where in it the batch lies.
 
     def next_line(self) -> None:
-        poll()
         self.line += 1
         self.text = text = self.unread.pop() if self.unread else next(self.lines, b"")
         self.ended = not text
@@ -50,7 +48,6 @@ class Tokens:
         self.batch = text[: self.end].split()
 
     def _batch_end(self, start: int) -> int:
-        poll()
         gap = _SPACE.search(self.text, start + CHUNK_BYTES)
         return gap.end() if gap else len(self.text)
 
@@ -102,10 +99,9 @@ class Tokens:
 
     def take_rows(self, most: int) -> list[bytes]:
         """Up to `most` whole lines. The caller adds them to `line`, or puts them back."""
-        poll()
         if self.unread:
             return [self.unread.pop() for _ in range(min(most, len(self.unread)))]
-        rows = self.lines.readlines(CHUNK_BYTES // 8 if most > BATCH else 8 * most)
+        rows = self.lines.readlines(min(8 * most, CHUNK_BYTES // 8))
         self.put_back(rows[most:])
         return rows[:most]
 
@@ -114,7 +110,6 @@ class Tokens:
 
     def only_blanks_follow(self) -> bool:
         for text in itertools.chain(reversed(self.unread), self.lines):
-            poll()
             self.line += 1
             if not text.isspace():
                 return False

@@ -12,7 +12,6 @@ from typing import Any
 from cpjudge.input_spec.check.tokens import quoted
 from cpjudge.input_spec.expressions import OPERATIONS, Names, Number, divide
 from cpjudge.input_spec.nodes import InputField, add_to_total, define_totals, shown_number
-from cpjudge.input_spec.stop import poll, polled
 
 SET_LIMIT = 200_000
 BUCKETS = 251
@@ -32,7 +31,7 @@ def to_cells(field: InputField, tokens: list[bytes], low: int, high: int) -> lis
     if not field.symbols and not field.decimals:
         cells = integers(tokens)
     if cells is None:
-        cells = [_to_cell(field, token, place) for place, token in enumerate(polled(tokens))]
+        cells = [_to_cell(field, token, place) for place, token in enumerate(tokens)]
     check_range(field, cells, low, high)
     return cells
 
@@ -108,7 +107,7 @@ class ArrayChecker:
             return
         if "sorted" in field.flags:
             follows = operator.lt if "distinct" in field.flags else operator.le
-            if not (follows(self.last, cells[0]) and all(map(follows, polled(cells), cells[1:]))):
+            if not (follows(self.last, cells[0]) and all(map(follows, cells, cells[1:]))):
                 before = [self.last, *cells]
                 place = next(i for i, cell in enumerate(cells) if not follows(before[i], cell))
                 raise BadCell(
@@ -123,7 +122,7 @@ class ArrayChecker:
             for place, parent in enumerate(cells):
                 if parent >= (vertex := self.done + place + self.low + 1):
                     raise BadCell(place, f"is {parent}, but as a parent must be below {vertex}")
-        for place, cell in enumerate(polled(cells) if "prime" in field.flags else ()):
+        for place, cell in enumerate(cells if "prime" in field.flags else ()):
             if not OPERATIONS["prime"](cell):
                 raise BadCell(place, f"is {self.shown(cell)}, which is not prime")
         for total in field.totals:
@@ -170,7 +169,6 @@ class DuplicateFinder:
     def finish(self) -> int | None:
         """A repeated value that `add` did not report."""
         for bucket in self.buckets:
-            poll()
             if (place := DuplicateFinder(0, False).add(bucket)) is not None:
                 return bucket[place]
         return None

@@ -10,7 +10,6 @@ from cpjudge.input_spec.check.graphs import Components
 from cpjudge.input_spec.expressions import Expression, Names, Operation, names_in
 from cpjudge.input_spec.nodes import count_of
 from cpjudge.input_spec.shrink.slots import Edits, RepeatSlot, Slot, SlottedInput
-from cpjudge.input_spec.stop import polled
 
 _Item = TypeVar("_Item")
 
@@ -33,13 +32,13 @@ class Dimension(NamedTuple):
 
 
 def dimensions(parts: SlottedInput, counts: frozenset[str]) -> list[Dimension]:
-    found = {id(s): Dimension(s, [], [], []) for s in polled(parts.slots) if s.field.name in counts}
+    found = {id(s): Dimension(s, [], [], []) for s in parts.slots if s.field.name in counts}
     names: dict[int, tuple[list[str], list[str]]] = {}
 
     def counted_by(sight: dict[str, Slot], used: list[str]) -> list[Dimension]:
         return [found[id(sight[name])] for name in used if name in sight]
 
-    for slot in polled(parts.slots):
+    for slot in parts.slots:
         field = slot.field
         if id(field) not in names:
             is_index = field.kind == "int" and field.name not in counts
@@ -50,7 +49,7 @@ def dimensions(parts: SlottedInput, counts: frozenset[str]) -> list[Dimension]:
             dimension.sized.append(slot)
         for dimension in counted_by(slot.counts, in_bound):
             dimension.indices.append(slot)
-    for series in polled(parts.repeats):
+    for series in parts.repeats:
         for dimension in counted_by(series.counts, names_in(series.times)):
             dimension.repeats.append(series)
     return list(found.values())
@@ -76,9 +75,9 @@ def renumbered(indices: Sequence[Slot], labels: dict[int, int], edits: Edits) ->
     return {
         id(slot.cells): [
             labels.get(cell + shift, cell + shift) - shift
-            for cell in polled(edits.get(id(slot.cells), slot.cells))
+            for cell in edits.get(id(slot.cells), slot.cells)
         ]
-        for slot in polled(indices)
+        for slot in indices
         for shift in [isinstance(slot.field.high, Operation) and slot.field.high.operands[-1] == 1]
     }
 
@@ -97,7 +96,7 @@ class _Removal:
         for series in dimension.repeats:
             gone = self.gone(series.times, series.names, len(series.passes))
             edits[id(series.passes)] = _kept(series.passes, gone)
-        for slot in polled(dimension.sized):
+        for slot in dimension.sized:
             field = slot.field
             if id(slot.cells) in edits:
                 continue
@@ -106,7 +105,7 @@ class _Removal:
                 labels = self.drop_vertices(slot, gone, contract, edits)
             elif field.kind == "graph":
                 edits[id(slot.cells)] = [
-                    c for i, c in enumerate(polled(slot.cells)) if i // 2 not in gone_too[0]
+                    c for i, c in enumerate(slot.cells) if i // 2 not in gone_too[0]
                 ]
             elif "parents" in field.flags and slot.shape[0] + 1 == dimension.value:
                 labels = self.drop_children(slot, edits)
@@ -114,7 +113,7 @@ class _Removal:
                 width = slot.shape[1]
                 edits[id(slot.cells)] = [
                     cell
-                    for i, cell in enumerate(polled(slot.cells))
+                    for i, cell in enumerate(slot.cells)
                     if i // width not in gone and i % width not in gone_too[0]
                 ]
             else:
@@ -126,17 +125,17 @@ class _Removal:
         surplus = now - count_of(length, {**names, self.dimension.name: self.left})
         each = max(surplus // len(self.places), 1)
         blocks = (range(place * each, min((place + 1) * each, now)) for place in self.places)
-        gone = set(polled(itertools.chain.from_iterable(blocks) if each > 1 else self.places))
-        gone.difference_update(polled(range(now, self.places[-1] + 1)))
-        spare = (place for place in polled(reversed(range(now))) if place not in gone)
+        gone = set(itertools.chain.from_iterable(blocks) if each > 1 else self.places)
+        gone.difference_update(range(now, self.places[-1] + 1))
+        spare = (place for place in reversed(range(now)) if place not in gone)
         gone.update(list(itertools.islice(spare, max(surplus - len(gone), 0))))
         return gone if surplus > 0 else set()
 
     def labels(self, count: int, gone: set[int] | None = None) -> dict[int, int]:
         """The new number of each place. A dropped place gets that of the place before it."""
-        gone = set(polled(self.places)) if gone is None else gone
+        gone = set(self.places) if gone is None else gone
         labels, label = {}, 0
-        for place in polled(range(count if count <= 10**7 else 0)):
+        for place in range(count if count <= 10**7 else 0):
             label += place not in gone
             labels[place + 1] = max(label, 1)
         return labels
@@ -150,23 +149,21 @@ class _Removal:
         if vertices > 10**7:
             raise ArithmeticError("too many vertices to relabel")
         labels = self.labels(vertices, gone)
-        edges = dict(enumerate(zip(polled(slot.cells[::2]), slot.cells[1::2], strict=True)))
+        edges = dict(enumerate(zip(slot.cells[::2], slot.cells[1::2], strict=True)))
         groups = Components(vertices, count)
         # The vertex that stays of each group, by the group's leader.
-        survivor = {v: v for v in polled(range(1, vertices + 1)) if v - 1 not in gone}
-        for place in polled(range(count if contract else 0)):
+        survivor = {v: v for v in range(1, vertices + 1) if v - 1 not in gone}
+        for place in range(count if contract else 0):
             u, v = edges[place]
             u, v = groups.leader(u), groups.leader(v)
             if not (u in survivor and v in survivor) and groups.join_all([u], [v]) is None:
                 if kept := survivor.pop(u, 0) or survivor.pop(v, 0):
                     survivor[groups.leader(u)] = kept
                 del edges[place]
-        merged = {
-            v: labels[survivor[g]] for v in polled(labels) if (g := groups.leader(v)) in survivor
-        }
+        merged = {v: labels[survivor[g]] for v in labels if (g := groups.leader(v)) in survivor}
         ends: list[int] = []
         kept_places, seen = [], set()
-        for place, (u, v) in polled(edges.items()):
+        for place, (u, v) in edges.items():
             if u in merged and v in merged:
                 edge = merged[u], merged[v]
                 key = edge if "directed" in field.flags else (min(edge), max(edge))
@@ -180,15 +177,15 @@ class _Removal:
         if isinstance(name, str) and name != self.dimension.name and name in slot.counts:
             edits[id(slot.counts[name].cells)] = [len(kept_places)]
         if slot.weights is not None:
-            edits[id(slot.weights)] = [slot.weights[place] for place in polled(kept_places)]
+            edits[id(slot.weights)] = [slot.weights[place] for place in kept_places]
         return labels | merged
 
     def drop_children(self, slot: Slot, edits: Edits) -> dict[int, int]:
         """The children of a dropped vertex go to its parent."""
-        gone = set(polled(self.places))
+        gone = set(self.places)
         labels = self.labels(len(slot.cells) + 1)
         parents, shift = [], 1 - slot.low
-        for place, parent in enumerate(polled(slot.cells), 1):
+        for place, parent in enumerate(slot.cells, 1):
             parent += shift
             if place in gone:
                 labels[place + 1] = labels[parent]
@@ -199,4 +196,4 @@ class _Removal:
 
 
 def _kept(items: list[_Item], gone: set[int]) -> list[_Item]:
-    return [item for place, item in enumerate(polled(items)) if place not in gone]
+    return [item for place, item in enumerate(items) if place not in gone]

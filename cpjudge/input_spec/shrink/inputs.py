@@ -21,8 +21,7 @@ from cpjudge.input_spec.nodes import Record, Spec
 from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shrink import lengths, values
 from cpjudge.input_spec.shrink.slots import Edits
-from cpjudge.input_spec.shrink.state import FirstFailing, Shrinker, value_slots
-from cpjudge.input_spec.stop import Stopped, poll, stopping
+from cpjudge.input_spec.shrink.state import FirstFailing, Shrinker, Stopped, value_slots
 
 REDRAWS = 400
 SMALL = 12
@@ -46,7 +45,7 @@ def shrink_input(
     shrinker = Shrinker(spec, data, first_failing, stop)
 
     rng = Rng(0)
-    with contextlib.suppress(Stopped, TooLong), stopping(shrinker.is_late):
+    with contextlib.suppress(Stopped, TooLong):
         shrinker.move_to(data)
         # When only the size matters, this makes every later step cheap.
         shrinker.take([values.mapped(value_slots(shrinker), lambda _: 0)])
@@ -63,7 +62,6 @@ def shrink_input(
                     change(shrinker)
             if shrinker.steps == steps and not shrinker.take_record(_fresh(shrinker, rng, redraws)):
                 break
-    poll()  # If it was the caller's own `stopping` that ended the work, this raises Stopped.
     return shrinker.data
 
 

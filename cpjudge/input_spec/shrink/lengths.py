@@ -17,7 +17,6 @@ from cpjudge.input_spec.shrink.state import (
     widths,
 )
 from cpjudge.input_spec.shrink.values import MOST_PAIRS, lower_together
-from cpjudge.input_spec.stop import polled
 
 
 def _each_dimension(shrinker: Shrinker) -> Iterator[Callable[[], Dimension]]:
@@ -102,7 +101,7 @@ def remove_and_compensate(shrinker: Shrinker) -> None:
                         left = removal.get(id(slot.cells), slot.cells)
                         lost = sum(slot.cells) - sum(left)
                         changed = [[slot.high] * len(left), [slot.low] * len(left)]
-                        changed.append([cell - 1 for cell in polled(left)])
+                        changed.append([cell - 1 for cell in left])
                         for taker in range(max(place - 1, 0), min(place + 1, len(left))):
                             changed.append([*left[:taker], left[taker] + lost, *left[taker + 1 :]])
                         yield from (removal | {id(slot.cells): cells} for cells in changed)

@@ -21,7 +21,6 @@ from cpjudge.input_spec.nodes import (
     define_totals,
 )
 from cpjudge.input_spec.render import rows_key
-from cpjudge.input_spec.stop import poll, polled, polled_sort
 
 # New contents for some of a record's lists, by the `id` of the list that each replaces.
 Edits: TypeAlias = dict[int, list[Any]]
@@ -63,17 +62,17 @@ class SlottedInput(NamedTuple):
         """How many cells there are, and how far they are from simple. Shrinking lowers this."""
         away: list[int] = []
         negatives = 0
-        for slot in polled(self.slots):
+        for slot in self.slots:
             target, distances = slot.target, slot.cells
             if slot.low < 0 or target:
-                distances = [abs(cell - target) for cell in polled(slot.cells)]
+                distances = [abs(cell - target) for cell in slot.cells]
             if slot.low < 0:
-                negatives += sum(cell < 0 for cell in polled(slot.cells))
+                negatives += sum(cell < 0 for cell in slot.cells)
             if slot.field.decimals:  # Fewer digits read better than a lower value.
-                distances = [_rounder_first(d, slot.field.decimals) for d in polled(distances)]
+                distances = [_rounder_first(d, slot.field.decimals) for d in distances]
             away += distances
         passes = sum(len(series.passes) for series in self.repeats)
-        return len(away) + passes, sum(polled(away)), negatives, away
+        return len(away) + passes, sum(away), negatives, away
 
 
 def _rounder_first(distance: int, decimals: int) -> int:
@@ -107,7 +106,6 @@ class _SlotBuilder:
         return self.edits.get(id(old), old)
 
     def body(self, nodes: Sequence[Node], old: Record, counts: dict[str, Slot]) -> Record:
-        poll()
         new = Record({}, {}, old.option)
         for node in nodes:
             if isinstance(node, InputLine):
@@ -150,10 +148,10 @@ class _SlotBuilder:
         cells = cells[:count]
         if "permutation" in field.flags:  # Clamping would lose the order of the greatest.
             cells = _ranks(cells, low)
-        elif cells and (min(polled(cells)) < low or max(polled(cells)) > high):
-            cells = [clamp(cell, low, high) for cell in polled(cells)]
+        elif cells and (min(cells) < low or max(cells) > high):
+            cells = [clamp(cell, low, high) for cell in cells]
         if "u < v" in field.flags:
-            edges = zip(polled(cells[::2]), cells[1::2], strict=True)
+            edges = zip(cells[::2], cells[1::2], strict=True)
             cells = [end for edge in edges for end in sorted(edge)]
         if field.kind not in ("graph", "length"):
             cells = fit_flags(field.flags, cells, low, high)
@@ -170,6 +168,6 @@ class _SlotBuilder:
 
 def _ranks(cells: list[int], low: int) -> list[int]:
     ranks = [0] * len(cells)
-    for rank, place in enumerate(polled_sort(range(len(cells)), key=cells.__getitem__), low):
+    for rank, place in enumerate(sorted(range(len(cells)), key=cells.__getitem__), low):
         ranks[place] = rank
     return ranks

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -14,13 +13,16 @@ from cpjudge.input_spec.draw.sizes import facts_of
 from cpjudge.input_spec.nodes import Record, Spec
 from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shrink.slots import Edits, Slot, SlottedInput, apply_edits
-from cpjudge.input_spec.stop import Stopped, poll, polled
 
 # Given inputs in order of preference, returns the first that fails, or None. It may read ahead.
 FirstFailing = Callable[[Iterator[bytes]], bytes | None]
 
 MOST_BLOCKS = 64  # Blocks tried for each width. This ends the work on an input that stays large.
 FEW = 14  # Up to this many elements, every pair of them is tried.
+
+
+class Stopped(Exception):
+    """The caller wants the shrinking to end."""
 
 
 class Shrinker:
@@ -35,10 +37,6 @@ class Shrinker:
         self.steps = 0
         self.taken = 0  # The number of the candidate that the last step took.
         self.data = data
-        self.in_caller = False  # While `first_failing` runs, `stop` must not interrupt it.
-
-    def is_late(self) -> bool:
-        return not self.in_caller and self.stop()
 
     def move_to(self, data: bytes) -> None:
         self.data = data
@@ -60,21 +58,15 @@ class Shrinker:
         offered: dict[bytes, int] = {}
 
         def inputs() -> Iterator[bytes]:
-            self.in_caller = False
-            # The caller may have read ahead, so it gets to finish before Stopped is raised.
-            with contextlib.suppress(Stopped):
-                for number, candidate in enumerate(candidates):
-                    data = self.admit(apply_edits(self.spec, *candidate, self.counts))
-                    if data is not None and (key := _key(data)) not in offered:
-                        offered[key] = number
-                        self.in_caller = True
-                        yield data
-                        self.in_caller = False
-            self.in_caller = True
+            for number, candidate in enumerate(candidates):
+                if self.stop():
+                    return
+                data = self.admit(apply_edits(self.spec, *candidate, self.counts))
+                if data is not None and (key := _key(data)) not in offered:
+                    offered[key] = number
+                    yield data
 
-        self.in_caller = True
         failing = self.first_failing(inputs())
-        self.in_caller = False
         found = None if failing is None else _key(failing)
         # Only those before the find are known to pass, however far the caller read ahead.
         for key, number in offered.items():
@@ -83,7 +75,8 @@ class Shrinker:
                 self.steps, self.taken = self.steps + 1, number
                 return True
             self.passed.add(key)
-        poll()
+        if self.stop():
+            raise Stopped
         return False
 
     def admit(self, parts: SlottedInput | None) -> bytes | None:
@@ -161,5 +154,5 @@ def sweep(shrinker: Shrinker, edits_from: Callable[[int], Iterator[tuple[int, Ed
 
 
 def value_slots(shrinker: Shrinker) -> list[Slot]:
-    slots = polled(shrinker.best.slots)
+    slots = shrinker.best.slots
     return [s for s in slots if s.field.name not in shrinker.counts and s.field.kind != "graph"]

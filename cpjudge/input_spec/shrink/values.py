@@ -18,7 +18,6 @@ from cpjudge.input_spec.shrink.state import (
     value_slots,
     widths,
 )
-from cpjudge.input_spec.stop import poll, polled, polled_sort
 
 Place = tuple[Slot, int]  # One cell.
 
@@ -31,7 +30,7 @@ def _variables(shrinker: Shrinker) -> Iterator[Callable[[], list[Slot]]]:
     if len(names) > 1:
         yield lambda: value_slots(shrinker)
     for name in names:
-        yield lambda name=name: [s for s in polled(shrinker.best.slots) if s.field.name == name]  # type: ignore[misc]
+        yield lambda name=name: [s for s in shrinker.best.slots if s.field.name == name]  # type: ignore[misc]
 
 
 def simplify_all(shrinker: Shrinker) -> None:
@@ -45,7 +44,7 @@ def simplify_all(shrinker: Shrinker) -> None:
 def _scale_down(shrinker: Shrinker, slots: Sequence[Slot]) -> None:
     """Divide all values by the same number, which roughly keeps their ratios."""
     widest = max(
-        (abs(cell - slot.target) for slot in polled(slots) for cell in polled(slot.cells)),
+        (abs(cell - slot.target) for slot in slots for cell in slot.cells),
         default=0,
     )
     shrinker.take_least(lambda step: [mapped(slots, lambda d: d * step // widest)], widest)
@@ -68,18 +67,14 @@ def flatten_blocks(shrinker: Shrinker) -> None:
 def lower_together(shrinker: Shrinker, places: Sequence[Place]) -> None:
     """Moves the cells towards their targets by the same amount, as far as the failure holds."""
     # A float that has become round stays so.
-    unit = 10 ** min((place[0].field.decimals for place in polled(places)), default=0)
-    while unit > 1 and any(cell_at(place) % unit for place in polled(places)):
+    unit = 10 ** min((place[0].field.decimals for place in places), default=0)
+    while unit > 1 and any(cell_at(place) % unit for place in places):
         unit //= 10
-    room = (
-        min((abs(cell_at(place) - place[0].target) for place in polled(places)), default=0) // unit
-    )
+    room = min((abs(cell_at(place) - place[0].target) for place in places), default=0) // unit
 
     def edits_at(step: int) -> list[Edits]:
         shift = unit * (room - step)
-        lowered = (
-            cell_at(p) + (-shift if cell_at(p) > p[0].target else shift) for p in polled(places)
-        )
+        lowered = (cell_at(p) + (-shift if cell_at(p) > p[0].target else shift) for p in places)
         return [with_cells(zip(places, lowered, strict=True))]
 
     shrinker.take_least(edits_at, room)
@@ -90,14 +85,14 @@ def lower(shrinker: Shrinker) -> None:
 
     def places() -> list[Place]:
         slots = shrinker.best.slots
-        return places_of([slot for slot in polled(slots) if slot.field.name not in shrinker.counts])
+        return places_of([slot for slot in slots if slot.field.name not in shrinker.counts])
 
-    values = polled_sort({cell_at(place) for place in polled(places())}, key=abs)
+    values = sorted({cell_at(place) for place in places()}, key=abs)
     for value in values[: 4 * MOST_BLOCKS]:
-        equal = [p for p in polled(places()) if cell_at(p) == value and value != p[0].target]
+        equal = [p for p in places() if cell_at(p) == value and value != p[0].target]
         if len(equal) > 1:
             lower_together(shrinker, equal)
-    unsettled = [number for number, p in enumerate(polled(places())) if cell_at(p) != p[0].target]
+    unsettled = [number for number, p in enumerate(places()) if cell_at(p) != p[0].target]
     for number in unsettled[: 4 * MOST_BLOCKS]:
         for place in places()[number : number + 1]:
             cell, unit = cell_at(place), 10 ** place[0].field.decimals
@@ -153,11 +148,11 @@ def relabel(shrinker: Shrinker) -> None:
 
 
 def places_of(slots: Sequence[Slot]) -> list[Place]:
-    return [(slot, index) for slot in polled(slots) for index in polled(range(len(slot.cells)))]
+    return [(slot, index) for slot in slots for index in range(len(slot.cells))]
 
 
 def _unsettled(places: Iterable[Place]) -> list[Place]:
-    return [place for place in polled(places) if cell_at(place) != place[0].target]
+    return [place for place in places if cell_at(place) != place[0].target]
 
 
 def cell_at(place: Place) -> int:
@@ -166,7 +161,7 @@ def cell_at(place: Place) -> int:
 
 def with_cells(changes: Iterable[tuple[Place, int]]) -> Edits:
     edits: Edits = {}
-    for (slot, index), cell in polled(changes):
+    for (slot, index), cell in changes:
         if id(slot.cells) not in edits:
             edits[id(slot.cells)] = slot.cells[:]
         edits[id(slot.cells)][index] = cell
@@ -176,47 +171,47 @@ def with_cells(changes: Iterable[tuple[Place, int]]) -> Edits:
 def mapped(slots: Sequence[Slot], change: Callable[[int], int]) -> Edits:
     """Applies `change` to each cell's distance from its target, keeping its side."""
     edits: Edits = {}
-    for slot in polled(slots):
+    for slot in slots:
         target = slot.target
         edits[id(slot.cells)] = [
             target + change(cell - target) if cell >= target else target - change(target - cell)
-            for cell in polled(slot.cells)
+            for cell in slot.cells
         ]
     return edits
 
 
 def _all_cells(slots: Sequence[Slot]) -> Iterable[int]:
-    return polled(itertools.chain.from_iterable(slot.cells for slot in slots))
+    return itertools.chain.from_iterable(slot.cells for slot in slots)
 
 
 def _replaced(slots: Sequence[Slot], change: Callable[[int], int]) -> Edits:
-    return {id(slot.cells): list(map(change, polled(slot.cells))) for slot in slots}
+    return {id(slot.cells): list(map(change, slot.cells)) for slot in slots}
 
 
 def simpler_values(slots: Sequence[Slot]) -> Iterator[Edits]:
     """Edits that change every value at once."""
     yield mapped(slots, lambda _: 0)
-    values = polled_sort(set(_all_cells(slots)))
+    values = sorted(set(_all_cells(slots)))
     if not values:
         return
     # The same order among the values, with the gaps closed.
-    target = max(slot.target for slot in polled(slots))
+    target = max(slot.target for slot in slots)
     zero = bisect.bisect_left(values, target)
     for start in dict.fromkeys((target, target - zero, target - zero + (target not in values))):
-        yield _replaced(slots, dict(zip(polled(values), itertools.count(start))).__getitem__)
+        yield _replaced(slots, dict(zip(values, itertools.count(start))).__getitem__)
     # The same equalities, with the values named in order of appearance.
     appearing = dict.fromkeys(_all_cells(slots))
-    yield _replaced(slots, dict(zip(polled(appearing), itertools.count(target))).__getitem__)
+    yield _replaced(slots, dict(zip(appearing, itertools.count(target))).__getitem__)
     if values[0] < 0:
         yield _replaced(slots, abs)
     for modulus in (2, 3, 4, 6, 10) if values[-1] - values[0] > 10 else ():
         yield mapped(slots, modulus.__rmod__)
-    for decimals in reversed(range(1, max(slot.field.decimals for slot in polled(slots)) + 1)):
+    for decimals in reversed(range(1, max(slot.field.decimals for slot in slots) + 1)):
         unit = 10**decimals
         for up in (0, unit - 1):
             yield _replaced(slots, lambda cell: (cell + up) // unit * unit)  # noqa: B023
-    yield {id(slot.cells): polled_sort(slot.cells) for slot in polled(slots)}
-    yield {id(slot.cells): slot.cells[::-1] for slot in polled(slots)}
+    yield {id(slot.cells): sorted(slot.cells) for slot in slots}
+    yield {id(slot.cells): slot.cells[::-1] for slot in slots}
 
 
 def pairs(places: Sequence[Place]) -> Iterator[tuple[Place, Place]]:
@@ -249,36 +244,33 @@ def relabelled(graph: Slot, companions: Sequence[Slot], indices: Sequence[Slot])
     vertices, _ = graph.shape
     if vertices > 10**6:
         return
-    edges = list(zip(polled(graph.cells[::2]), graph.cells[1::2], strict=True))
+    edges = list(zip(graph.cells[::2], graph.cells[1::2], strict=True))
     roots = dict.fromkeys([1, *graph.cells[:20]])
     same = list(range(1, vertices + 1))
     swaps = ([*same[:v], v + 2, v + 1, *same[v + 2 :]] for v in range(min(vertices - 1, 20)))
     for order in itertools.chain([same], (_visit(edges, root, vertices) for root in roots), swaps):
-        labels = {old: new for new, old in enumerate(polled(order), 1)}
-        edits: Edits = {
-            id(s.cells): [s.cells[old - 1] for old in polled(order)] for s in companions
-        }
+        labels = {old: new for new, old in enumerate(order, 1)}
+        edits: Edits = {id(s.cells): [s.cells[old - 1] for old in order] for s in companions}
         edits |= renumbered(indices, labels, edits)
-        renamed = [(labels[u], labels[v], place) for place, (u, v) in enumerate(polled(edges))]
-        upward = [(min(u, v), max(u, v), place) for u, v, place in polled(renamed)]
-        for listing in (polled_sort(upward), polled_sort(renamed), upward, renamed):
-            edits = edits | {id(graph.cells): [end for edge in polled(listing) for end in edge[:2]]}
+        renamed = [(labels[u], labels[v], place) for place, (u, v) in enumerate(edges)]
+        upward = [(min(u, v), max(u, v), place) for u, v, place in renamed]
+        for listing in (sorted(upward), sorted(renamed), upward, renamed):
+            edits = edits | {id(graph.cells): [end for edge in listing for end in edge[:2]]}
             if graph.weights is not None:
-                edits[id(graph.weights)] = [graph.weights[edge[2]] for edge in polled(listing)]
+                edits[id(graph.weights)] = [graph.weights[edge[2]] for edge in listing]
             yield edits
 
 
 def _visit(edges: list[tuple[int, int]], root: int, vertices: int) -> list[int]:
     """Every vertex: breadth first from the root, then the rest."""
     neighbours: dict[int, list[int]] = {}
-    for u, v in polled(edges):
+    for u, v in edges:
         neighbours.setdefault(u, []).append(v)
         neighbours.setdefault(v, []).append(u)
     queue = [root]
     for vertex in queue:
-        poll()
         queue += neighbours.pop(vertex, ())
-    return list(dict.fromkeys(polled([*queue, *neighbours, *range(1, vertices + 1)])))
+    return list(dict.fromkeys([*queue, *neighbours, *range(1, vertices + 1)]))
 
 
 CHEAP = (simplify_all, flatten_blocks, relabel, lower)
