@@ -6,15 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 
 from cpjudge.input_spec.expressions import Expression, Operation, Total, call
-from cpjudge.input_spec.nodes import (
-    Condition,
-    InputField,
-    InputLine,
-    Node,
-    Repeat,
-    fields_in,
-    nodes_in,
-)
+from cpjudge.input_spec.nodes import Condition, InputField, Node, Repeat, fields_in, nodes_in
+from cpjudge.input_spec.walk import rewritten
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 
@@ -37,14 +30,7 @@ def with_bounds_from(
                 old = new._replace(declared=f"{old.declared}, with {condition.text}")
         return old
 
-    def node(old: Node) -> Node:
-        if isinstance(old, InputLine):
-            return old._replace(fields=tuple(map(field, old.fields)))
-        if isinstance(old, Repeat):
-            return old._replace(body=tuple(map(node, old.body)))
-        return old
-
-    return tuple(map(node, body))
+    return rewritten(body, field)
 
 
 def _range_in(
