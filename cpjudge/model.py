@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import io
 import math
+import os
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from fnmatch import translate
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.errors import Warnings
+from cpjudge.text import as_utf8
 
 if TYPE_CHECKING:
-    from cpjudge.groups import Group
     from cpjudge.input_spec import Spec
     from cpjudge.input_spec.shapes.words import Shape
-    from cpjudge.problems.format import Format
 
 MIB = 1 << 20
 # In a generator's arguments. Doubled braces keep a name as text.
@@ -169,7 +172,7 @@ class Solution(NamedTuple):
         """Whether the source holds nothing but whitespace and line comments."""
         starts = {*self.program.language.comments} - {"/*", "*", "(*", "{-"}
         comments = tuple(start.encode() for start in starts)
-        lines = map(bytes.strip, io.BytesIO(self.program.text.removeprefix(codecs.BOM_UTF8)))
+        lines = map(bytes.strip, io.BytesIO(as_utf8(self.program.text)))
         return all(line.startswith(comments) for line in lines if line)
 
     def as_answerer(self, is_reference: bool = True) -> Answerer:
@@ -376,6 +379,138 @@ class Recipe(NamedTuple):
         return self.answer is not None
 
 
+# How the points of a group's parts become its own: `all` takes the least, `each` the mean, and
+# `best` the greatest. `pass-fail` ignores them, and gives the group's points if every part passed.
+Scoring = Literal["all", "each", "sum", "best", "pass-fail"]
+
+
+class Grading(NamedTuple):
+    """What only the groups of a legacy Kattis package have."""
+
+    stops_at_failure: bool = True  # The parts after a failed one do not count.
+    failed_points: float = 0.0  # What a failed case earns.
+    verdict: Literal["worst_error", "first_error", "always_accept"] = "worst_error"
+    accepts_if_any: bool = False
+    ignores_sample: bool = False
+    allowed: tuple[float, float] = (-math.inf, math.inf)  # Any other score is JE.
+    program: Program | None = None  # It takes the place of `scoring` and `verdict`.
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """Its parts are its cases and its inner groups. The total is the sum of the outermost ones."""
+
+    name: str
+    points: float  # The most that it can give, which may be infinite.
+    cases: tuple[str, ...] = ("*",)  # Globs.
+    scoring: Scoring = "all"
+    needs: tuple[str, ...] = ()  # It gives nothing unless these groups are passed in full.
+    require: tuple[str, ...] = ()  # Its conditions, as typed.
+    spec: Spec | None = None  # The problem's, with those conditions added.
+    collects: bool = False  # A case that breaks a condition is left out, and is no error.
+    case_points: float | None = None  # What a passed case earns. By default, `points`.
+    points_by_case: Mapping[str, float] = field(default_factory=dict)  # Where cases differ.
+    parent: str = ""
+    grading: Grading | None = None
+    is_shown: bool = True
+    origin: Origin | None = None
+
+    def matches(self, case_name: str) -> bool:
+        """Whether a glob matches the name, or the file or folder that the case is in."""
+        names, pattern = self._matchers
+        while case_name and case_name not in names and not pattern.match(case_name):
+            case_name = case_name.rpartition("/")[0]
+        return bool(case_name)
+
+    @property
+    def is_lost_by_one_failure(self) -> bool:
+        """Whether the cases after a failed one can change nothing."""
+        if self.grading:
+            return self.grading.stops_at_failure
+        return self.scoring in ("all", "pass-fail")
+
+    @cached_property
+    def _matchers(self) -> tuple[frozenset[str], re.Pattern[str]]:
+        # A package lists each case by name, and a set finds one among thousands at once.
+        globs = [translate(glob) for glob in self.cases if re.search(r"[*?[]", glob)]
+        return frozenset(self.cases), re.compile("|".join(globs) or "(?!)")
+
+
+class Advice(NamedTuple):
+    """The messages that depend on the format."""
+
+    no_cases: str
+    no_generators: str
+    read_only: str = ""  # Why no case can be saved. It is empty if one can.
+
+
+class CasePlace(NamedTuple):
+    """Where a new case can go, as a pair of files."""
+
+    name: str  # As a run would report it.
+    input: Path
+    answer: Path
+    comment: Path | None = None
+    source: str = ""  # The stem of the source file whose samples lie there.
+
+
+@dataclass(frozen=True)
+class Format(ABC):
+    """The files at `root`, read in one layout. A loaded problem has this as `problem.format`."""
+
+    root: Path
+
+    @abstractmethod
+    def detect(self) -> bool:
+        """Whether the names at `root` show a problem in this format."""
+
+    @abstractmethod
+    def load(self, python: str, warnings: Warnings) -> Problem:
+        """Read the problem. This runs nothing, and writes nothing in its folder."""
+
+    @abstractmethod
+    def watched_paths(self) -> list[Path]:
+        """The files and folders that `load` may read. They need not exist."""
+
+    @abstractmethod
+    def case_paths(self) -> list[Path]:
+        """The files and folders that hold its inputs and answers. They need not exist."""
+
+    def may_read(self, path: Path) -> bool:
+        """Whether a new file at this real path could be read, though it is not a watched path."""
+        return False
+
+    def would_read(self, path: Path) -> bool:
+        """Whether a file at this real path is a part of the problem, or would become one."""
+        return any(path.is_relative_to(os.path.realpath(each)) for each in self.watched_paths())
+
+    @abstractmethod
+    def solution_path(self, name: str) -> Path:
+        """Where the problem's own solution of this name lies."""
+
+    @property
+    @abstractmethod
+    def advice(self) -> Advice: ...
+
+    @property
+    def may_hold_cache(self) -> bool:
+        """Whether the judge may keep its cache in the problem's folder."""
+        return True
+
+    @property
+    def cases_folder(self) -> Path | None:
+        """Where new cases go; None if they cannot be saved."""
+        return None
+
+    def sample_places(self) -> Iterator[CasePlace] | None:
+        """Unused places for new cases, where these must be named as the samples are.
+
+        With None, `problems/saving.py` names each case after its label.
+        """
+        return None
+
+
 @dataclass(frozen=True)
 class Problem:
     name: str
@@ -497,11 +632,6 @@ class Result(NamedTuple):
     # A checker's or interactor's score: as a part of what the case is worth, or as points.
     share: float | None = None
     points: float | None = None
-
-    @property
-    def memory_is_floor(self) -> bool:
-        """The name that `memory_is_upper_bound` has in release 0.1, whose callers may read it."""
-        return self.memory_is_upper_bound
 
 
 def digest_of(*parts: object) -> str:

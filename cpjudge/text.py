@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import io
 import json
@@ -35,6 +36,14 @@ def encoding_of(data: bytes) -> str:
     if is_guess and not _PLAIN_TEXT.fullmatch(start.decode(encoding, "replace")):
         return "utf-8"
     return encoding
+
+
+def as_utf8(source: bytes) -> bytes:
+    """Source code in UTF-8, with no byte-order mark. Its line ends stay as they are."""
+    encoding = encoding_of(source)
+    if encoding.startswith("utf-8"):
+        return source.removeprefix(codecs.BOM_UTF8)
+    return source.decode(encoding, "replace").encode()
 
 
 def clean_text(data: bytes) -> bytes:

@@ -19,7 +19,11 @@ javascript:
   run: prlimit --as=unlimited node {mainfile}
 """
 WITHOUT_STATEMENT = ["--parts", "config", "validators", "graders", "data", "submissions"]
-NAMES = [*sorted(SHIPPED), *SMALL]
+QUICK = "shares"  # It has a spec, groups that need each other, and a checker behind the adapter.
+NAMES = [
+    name if name == QUICK else pytest.param(name, marks=pytest.mark.long)
+    for name in (*sorted(SHIPPED), *SMALL)
+]
 
 
 def outcomes(folder):

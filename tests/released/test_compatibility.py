@@ -17,6 +17,7 @@ from tests.support import judge, judge_json
 
 HERE = Path(__file__).parent
 SURFACE = json.loads((HERE / "surface.json").read_text())
+REMOVED_ATTRIBUTES = {"memory_is_floor"}  # CHANGELOG.md names what takes the place of each.
 
 
 @pytest.fixture
@@ -71,7 +72,8 @@ def test_every_exported_name_and_attribute_is_there(folder):
     assert all(getattr(cpjudge, name) for name in SURFACE["exports"].split())
     outcome = cpjudge.judge(cpjudge.load_problem(folder), ["right"], cases=["pair"], use_cache=True)
     for value in (outcome, outcome.problem, outcome.solutions[0], outcome.solutions[0].results[0]):
-        assert set(SURFACE["attributes"][type(value).__name__].split()) <= set(dir(value))
+        offered = set(SURFACE["attributes"][type(value).__name__].split()) - REMOVED_ATTRIBUTES
+        assert offered <= set(dir(value))
 
 
 @pytest.mark.parametrize("command", SURFACE["flags"])

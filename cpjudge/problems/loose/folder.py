@@ -11,12 +11,11 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from cpjudge.errors import JudgeError, Warnings, shown_path
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case, CasePlace, Problem
 from cpjudge.problems import case_notes
 from cpjudge.problems.listing import MAX_CASES, entries_of, files_below, too_many_cases
 from cpjudge.problems.programs import first_bytes, source_stems
 from cpjudge.problems.samples import ROLE_WORD, Sample, find_samples, read_sample
-from cpjudge.problems.saving import NewCase, Saved, write_all_new
 from cpjudge.text import read_text_blob
 
 NAME_THE_CASES = "To name the cases outright, use --tests DIR."
@@ -106,31 +105,14 @@ class SampleFolder:
             cases.append(read_sample(self.folder, sample._replace(answers=answers), problem))
         return cases
 
-    def write(self, cases: Sequence[NewCase]) -> list[Saved]:
-        """Add the cases under the next free numbers, in the style of the samples."""
+    def free_places(self) -> Iterator[CasePlace]:
+        """The next free numbers, in the style of the samples."""
         # A stray `2.ans` would become the answer of a new `2.in`.
         taken = {ROLE_WORD.sub("*", name) for name in self.names}
-        names = (
-            pair
-            for pair in self._new_names()
-            if taken.isdisjoint(ROLE_WORD.sub("*", name) for name in pair)
-        )
-        saved = []
-        for _, case, _ in cases:
-            for given, answer in names:
-                path = self.folder / given
-                # What the user adds among shared samples is for every source, as those are.
-                is_shared = case.input_from == "user" and not given.startswith(f"{self.source}-")
-                notes = case_notes.as_file(case, path.parent, "" if is_shared else self.source)
-                files = {
-                    Path(case_notes.file_beside(path)): notes,
-                    self.folder / answer: case.answer,
-                    path: case.input,  # It goes last, so that no judge sees it without its answer.
-                }
-                if write_all_new(files):
-                    saved.append(Saved(find_samples([given, answer])[0].name, path))
-                    break
-        return saved
+        for given, answer in self._new_names():
+            if taken.isdisjoint(ROLE_WORD.sub("*", name) for name in (given, answer)):
+                name = find_samples([given, answer])[0].name
+                yield CasePlace(name, self.folder / given, self.folder / answer, source=self.source)
 
     def _programs(self) -> set[str]:
         """A compiler's `a.out` is no answer to `a.in`, and its `1` is no input."""

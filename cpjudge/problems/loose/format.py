@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
-from cpjudge.model import Answerer, Case, Limits, Origin, Problem, Recipe
+from cpjudge.model import Answerer, Case, CasePlace, Limits, Origin, Problem, Recipe
 from cpjudge.problems.format import Advice, Format
 from cpjudge.problems.listing import entries_of, files_below
 from cpjudge.problems.loose import cph
@@ -21,7 +21,6 @@ from cpjudge.problems.loose.folder import (
 from cpjudge.problems.native.cases import DOWNLOADS, yaml_cases
 from cpjudge.problems.native.format import NativeFormat
 from cpjudge.problems.samples import ROLE_WORD, may_be_sample
-from cpjudge.problems.saving import CaseFile, NewCase, Saved
 
 _SETTINGS_STEMS = ("judge", "problem", "testdata", "test_group")
 
@@ -88,10 +87,8 @@ class LooseFormat(NativeFormat):
         )
         return next(beside, self.root)
 
-    def write_cases(
-        self, problem: Problem, cases: Sequence[NewCase], file: CaseFile | None
-    ) -> list[Saved]:
-        return self._samples().write(cases)
+    def sample_places(self) -> Iterator[CasePlace]:
+        return self._samples().free_places()
 
     def _samples(self) -> SampleFolder:
         return SampleFolder.beside(self.cases_folder, self.sources)
@@ -189,9 +186,5 @@ class TestsFormat(Format):
         is_in_read_only = self.base.advice.read_only and self.tests.is_relative_to(self.root)
         return None if self.tests.is_file() or is_in_read_only else self.tests
 
-    def write_cases(
-        self, problem: Problem, cases: Sequence[NewCase], file: CaseFile | None
-    ) -> list[Saved]:
-        if self.cases_folder is None:
-            return super().write_cases(problem, cases, file)
-        return SampleFolder(self.tests, files_below(self.tests)).write(cases)
+    def sample_places(self) -> Iterator[CasePlace]:
+        return SampleFolder(self.tests, files_below(self.tests)).free_places()

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.execution.languages import built_in_languages, language_of
@@ -19,9 +17,6 @@ from cpjudge.problems.personal import personal_languages
 from cpjudge.problems.programs import no_program, program_at, program_paths, source_stems
 from cpjudge.problems.settings import SETTINGS_FILES, read_settings_file, with_settings
 from cpjudge.problems.solutions import read_solutions, with_reference_setting
-
-if TYPE_CHECKING:
-    from cpjudge.problems.saving import CaseFile, NewCase, Saved
 
 _FOLDERS = ("solutions", "cases", "generators")
 
@@ -95,13 +90,6 @@ class NativeFormat(Format):
     def cases_folder(self) -> Path:
         downloaded = not os.path.isdir(self.root / "cases") and holds_cases(self.root / DOWNLOADS)
         return self.root / (DOWNLOADS if downloaded else "cases")
-
-    def write_cases(
-        self, problem: Problem, cases: Sequence[NewCase], file: CaseFile | None
-    ) -> list[Saved]:
-        from cpjudge.problems.native.writing import write_cases
-
-        return write_cases(self.cases_folder, problem, cases, file)
 
 
 def with_generator_at(problem: Problem, path: Path) -> Problem:
