@@ -5,6 +5,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import forks
+
 pytest.register_assert_rewrite("tests.support")
 
 settings.register_profile(
@@ -24,9 +26,16 @@ for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
 
 @pytest.fixture(autouse=True, scope="session")
 def _private_cache(tmp_path_factory):
-    """Keep the tests out of the user's own cache folder, and away from their config.yaml."""
+    """Keep the tests out of the user's own cache folder, and away from their config.yaml.
+
+    All of a run's workers share one cache, so each common header is precompiled only once.
+    """
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+    (shared / "cache").mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.delenv("CPJUDGE_CACHE", raising=False)
         yield
@@ -38,3 +47,7 @@ def _own_python_first():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield
+
+
+def pytest_sessionfinish():
+    forks.close()

@@ -13,6 +13,7 @@ import pytest
 from cpjudge.blob import Blob
 from cpjudge.model import Case
 from cpjudge.problems.saving import NewCase
+from tests import forks
 
 ROOT = Path(__file__).resolve().parent.parent
 JUDGE = [sys.executable, str(ROOT / "judge.py")]
@@ -22,6 +23,7 @@ INSTALLED = [
     "-c",
     f"import sys; sys.path[0] = {str(ROOT)!r}; from cpjudge.cli.main import main; sys.exit(main())",
 ]
+_FORKABLE = [JUDGE.copy(), INSTALLED]  # The tests of clusters point JUDGE at a copy of the code.
 
 SUM = "print(sum(map(int, input().split())))\n"
 SUM_CASES = "- {name: small, input: 1 2, output: 3}\n- {name: large, input: 40 2, output: 42}\n"
@@ -41,18 +43,19 @@ def new_case(label, given, answer=None, comment=""):
     return NewCase(label, case, comment)
 
 
-def judge(folder, *args, env=None, stdin="", command=JUDGE, **options):
-    """Run `judge ARGS` in `folder`. No run may end in a traceback of the judge's own."""
-    done = subprocess.run(
-        [*command, *map(str, args)],
-        cwd=folder,
-        env={**os.environ, **(env or {})},
-        input=stdin,
-        capture_output=True,
-        text=True,
-        check=False,
-        **options,
-    )
+def judge(folder, *args, env=None, stdin="", command=JUDGE, fresh=False, **options):
+    """Run `judge ARGS` in `folder`. No run may end in a traceback of the judge's own.
+
+    It runs as a fork, which is quicker. A new interpreter runs it if `fresh` is set, or if it
+    needs anything that a fork cannot take on, such as `options` for `subprocess.run`.
+    """
+    words = [*command, *map(str, args)]
+    environment = {**os.environ, **(env or {})}
+    if fresh or options or command not in _FORKABLE or not forks.can_run_with(environment):
+        streams = {"input": stdin, "capture_output": True, "text": True}
+        done = subprocess.run(words, cwd=folder, env=environment, **streams, **options)
+    else:
+        done = forks.run(words, folder, environment, stdin)
     assert "cpjudge/cli/main.py" not in done.stderr, done.stderr
     return done
 
