@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.cli.stressing import (
+from tests.commands.stressing import (
     GENERATOR,
     LEAST,
     READ,

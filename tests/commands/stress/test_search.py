@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.cli.stressing import (
+from tests.commands.stressing import (
     GENERATOR,
     LEAST,
     READ,

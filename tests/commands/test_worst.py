@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.stressing import GENERATOR, READ, REFERENCE, RIGHT, SPEC, problem_in
+from tests.commands.stressing import GENERATOR, READ, REFERENCE, RIGHT, SPEC, problem_in
 from tests.support import JUDGE, judge, judge_json, wait_until, write
 
 LIMITED = SPEC + "limits: {time: 0.2, memory: 64}\n"
