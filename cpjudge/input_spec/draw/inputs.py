@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 from cpjudge.errors import ProblemError
 from cpjudge.input_spec.draw.fields import DrawFailed, WorkCounter
@@ -61,6 +62,20 @@ def draw_input(
     except DrawFailed as failure:
         raise _unsatisfied(spec, failure) from None
     return render(spec, record)
+
+
+def try_draw(
+    spec: Spec,
+    rng: Rng,
+    size: int | None,
+    counts: Literal["varied", "level", "least"] = "varied",
+    tiny: bool = False,
+) -> bytes | None:
+    """An input of exactly this size, if one is found at once. `tiny` gives the simplest values."""
+    simple = Distribution("simple", rng.choice((1, 2, 2, 3, 3, 3, 4, 6)), 0.0) if tiny else None
+    with contextlib.suppress(DrawFailed):
+        return render(spec, next(attempts(spec, rng, DrawOptions(size, simple, counts), 2))[0])
+    return None
 
 
 def attempts(
