@@ -244,7 +244,7 @@ class Repeat(NamedTuple):
 
 
 class OneOf(NamedTuple):
-    """A line in one of several forms. Its first token says which."""
+    """A line in one of several forms. It starts the line, whose first token says which form."""
 
     key: int
     line: int

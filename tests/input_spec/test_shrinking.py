@@ -160,3 +160,14 @@ def test_letters_are_renamed_in_order_of_appearance():
         return s[0] == s[1] == s[2] != s[3] and s[1:] == t
 
     assert shrunk(spec, b"bbba\nbba\n", fails, redraws=0) == b"aaab\naab\n"
+
+
+def test_countless_empty_lines_take_no_time():
+    spec = lines(
+        "n: int 0..10^18",
+        "{repeat: n, lines: [a: 'int[0] 1..2']}",
+        require="sum(len(a) + 1) == n",
+    )
+    data = b"%d\n" % 10**18
+    assert validate(spec, Blob(data)) == 10**18
+    assert shrunk(spec, data, data.__eq__) == data

@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -6,8 +7,8 @@ from hypothesis import strategies as st
 
 from cpjudge.blob import Blob
 from cpjudge.input_spec import InvalidInput, draw_input, validate
+from cpjudge.input_spec.check.arrays import SET_LIMIT
 from cpjudge.input_spec.check.reader import read_record
-from cpjudge.input_spec.check.values import SET_LIMIT
 from tests.input_spec.samples import COINS, CONTRACT, QUERIES, SPECS, TESTS, graph, lines
 
 FLOATS = lines("x: float 0..1", "y: float -1..1 decimals 2")
@@ -180,6 +181,20 @@ def test_long_repeats_get_the_same_answer_by_columns_as_line_by_line(place, junk
     assert outcome(validate, spec, Blob(data)) == outcome(read_record, spec, data)
 
 
+@settings(max_examples=50)
+@given(st.integers(0, 10**6), JUNK, st.integers(0, 2))
+def test_many_tests_with_strings_get_the_same_answer_by_columns(place, junk, cut):
+    spec = lines(
+        "{repeat: 40, lines: [{n: int 1..5, s: 'string[n] 07'}, t: 'string[1..4] x']}",
+        require="sum(n + len(t)) <= 200",
+    )
+    data = b"2 70\nxxx\n" * 39 + b"4 0007\nx\n"
+    assert validate(spec, Blob(data)) == 4
+    place %= len(data)
+    data = data[:place] + junk + data[place + cut :]
+    assert outcome(validate, spec, Blob(data)) == outcome(read_record, spec, data)
+
+
 @settings(max_examples=150)
 @given(st.sampled_from(sorted(SPECS)), st.integers(0, 10**6), JUNK, st.integers(0, 3))
 def test_a_damaged_input_is_valid_or_has_a_printable_message(name, place, junk, cut):
@@ -202,3 +217,27 @@ def test_a_count_of_the_indices_at_which_something_holds(condition, allowed):
         else:
             with pytest.raises(InvalidInput, match="but the spec requires count"):
                 validate(spec, data)
+
+
+@pytest.mark.parametrize(
+    "claimed",
+    [
+        "e: tree[n]",
+        "e: graph[n, n] simple connected weights 1..10^18 distinct",
+        "e: graph[n, n] directed acyclic",
+        "p: permutation[n]",
+        "a: int[n, n] 1..10^18 distinct",
+        "g: grid[n, n] 12",
+        "{repeat: n, lines: [{u: int 1..n, v: int 1..n}]}",
+    ],
+)
+@pytest.mark.parametrize("count", [10**9, 10**30])
+def test_a_count_that_is_only_claimed_costs_no_memory(claimed, count):
+    spec = lines("n: int 1..10^30", claimed)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InvalidInput):
+            validate(spec, Blob(b"%d\n1 2\n" % count))
+        assert tracemalloc.get_traced_memory()[1] < 5 * 2**20
+    finally:
+        tracemalloc.stop()

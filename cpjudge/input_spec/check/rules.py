@@ -1,20 +1,37 @@
-"""Checking what must hold between the passes of a repeat, such as that its rows are distinct."""
+"""Checking the items of `require:`: conditions, and rules between the passes of a repeat."""
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from cpjudge.input_spec.check.tokens import InvalidInput, quoted
-from cpjudge.input_spec.expressions import Names, evaluate
-from cpjudge.input_spec.nodes import Elements, Rule, shown_number
+from cpjudge.input_spec.expressions import Names, evaluate, subscripts_in
+from cpjudge.input_spec.nodes import Condition, Elements, Rule, shown_number
 
 Key = tuple[Any, ...]  # The values that a rule compares, for one pass.
 
 
+def complaint_about(check: Condition, names: Names) -> str:
+    """The message for a condition that `is_met` has just found broken."""
+    if check.exceptions != (0, 0):
+        count = sum(1 for _ in check.failures(names))
+        return f"the count is {count}, but the spec requires {check.text}"
+    values = []
+    for name, *subscripts in subscripts_in(check.holds):
+        with contextlib.suppress(ArithmeticError):
+            array, at = names[str(name)], [evaluate(part, names) for part in subscripts]
+            value = array.at(*at)
+            shown = quoted(bytes([value])) if array.letters else shown_number(value)
+            values.append(f"{array.field.name}{''.join(f'[{part}]' for part in at)} is {shown}")
+    values += [f"{n} is {shown_number(names[n])}" for n in check.names if not n.startswith("[")]
+    return f"{' and '.join(dict.fromkeys(values))}, but the spec requires {check.text}"
+
+
 def keys_of(rules: tuple[Rule, ...], names: Names) -> list[Key | None]:
-    """For the pass that has just ended. A rule has no key in a form that lacks its names."""
+    """Each rule's key for the pass that has just ended, or None if its form lacks the names."""
     keys = [
         tuple(_values(rule, names)) if all(name in names for name in rule.optional) else None
         for rule in rules
@@ -24,6 +41,7 @@ def keys_of(rules: tuple[Rule, ...], names: Names) -> list[Key | None]:
 
 
 def forget_optional(rules: tuple[Rule, ...], names: Names) -> None:
+    """Remove the names that only some forms have, so that the next pass cannot inherit them."""
     for rule in rules:
         for name in rule.optional:
             names.pop(name, None)
@@ -78,5 +96,5 @@ def _shown(value: Any) -> str:
         return shown_number(value)
     if value and isinstance(value[-1], str):  # A word's key is its place and then its text.
         return quoted(value[-1].encode())
-    parts = ", ".join(map(_shown, value[:8])) + ", ..." * (len(value) > 8)
+    parts = ", ".join(map(_shown, value[:8])) + (", ..." if len(value) > 8 else "")
     return parts if len(value) == 1 else f"({parts})"

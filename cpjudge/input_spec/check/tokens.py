@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import itertools
-import json
 import re
 from typing import BinaryIO
 
 from cpjudge.blob import CHUNK_BYTES
+from cpjudge.input_spec.nodes import InputField
 
 _SPACE = re.compile(rb"\s")
+_SHORT_LINE_BYTES = 8
+_ROWS_BYTES = 1 << 15  # About as much as `take_rows` gives at once.
 
 
 class InvalidInput(Exception):
@@ -27,17 +29,26 @@ class InvalidInput(Exception):
 class Tokens:
     """A position in the input. Past the input's end, every line reads as empty."""
 
-    __slots__ = ("at", "batch", "end", "ended", "line", "lines", "start", "text", "unread")
-
     def __init__(self, lines: BinaryIO) -> None:
         self.lines = lines
         self.unread: list[bytes] = []  # Lines that were put back, with the next one last.
-        self.line = 0
-        self.ended = False
-        self.batch: list[bytes] = []
-        self.at = 0
+        self.line = 0  # The number of the current line.
+        self.ended = False  # Whether that lies past the input's end.
+        self.batch: list[bytes] = []  # Some of its tokens.
+        self.at = 0  # The place of the next token in the batch.
         self.text = b""  # The current line.
         self.start = self.end = 0  # Where in it the batch lies.
+
+    def invalid(self, message: str, field: InputField | None = None) -> InvalidInput:
+        """An error at the current line, which quotes the field's declaration."""
+        return InvalidInput(self.line or 1, f"{message} ({field.declared})" if field else message)
+
+    def end_line(self, last: InputField | None) -> None:
+        """Raises InvalidInput if more follows the line's last field."""
+        if extra := self.peek():
+            after = last.name if last else "its strings"
+            message = f"the line should end after {after}, but {quoted(extra)} follows"
+            raise self.invalid(message, last)
 
     def next_line(self) -> None:
         self.line += 1
@@ -75,20 +86,29 @@ class Tokens:
             self.batch, self.at, self.start, self.end = [self.text], 0, 0, len(self.text)
 
     def skip_last_line(self, last: bytes) -> bool:
-        """Whether `last` is the next line, which is then passed. If empty, it means the end."""
+        """Whether `last` is the next line, and if so skip it. If empty, it means the end."""
         rows = self.take_rows(1)
         while not last and rows and rows[-1].isspace() and (more := self.take_rows(1)):
             rows += more
         words = last.split()
         found = b"".join(rows[-1:]).split(None, len(words)) == words
-        self.line += found and bool(last)
-        self.put_back([] if found and last else rows)
+        if found and last:
+            self.line += 1
+        else:
+            self.put_back(rows)
         return found
 
     def at_end(self) -> bool:
         rows = self.take_rows(1)
         self.put_back(rows)
         return not rows
+
+    def take_one(self) -> bytes:
+        """The line's next token, or nothing at its end."""
+        token = self.batch[self.at] if self.at < len(self.batch) else self.peek()
+        if token:
+            self.at += 1
+        return token
 
     def take(self, most: int) -> list[bytes]:
         """Some more of the line's tokens, or none at its end."""
@@ -99,9 +119,9 @@ class Tokens:
 
     def take_rows(self, most: int) -> list[bytes]:
         """Up to `most` whole lines. The caller adds them to `line`, or puts them back."""
-        if self.unread:
-            return [self.unread.pop() for _ in range(min(most, len(self.unread)))]
-        rows = self.lines.readlines(min(8 * most, CHUNK_BYTES // 8))
+        rows = [self.unread.pop() for _ in range(min(most, len(self.unread)))]
+        if len(rows) < most:
+            rows += self.lines.readlines(min(most * _SHORT_LINE_BYTES, _ROWS_BYTES))
         self.put_back(rows[most:])
         return rows[:most]
 
@@ -114,20 +134,6 @@ class Tokens:
             if not text.isspace():
                 return False
         return True
-
-
-def integer_columns(rows: list[bytes], width: int) -> list[list[int]]:
-    """The columns, if each row plainly holds this many integers. Otherwise none."""
-    text, gaps = b"".join(rows), (b" " * (width - 1) + b"\n") * len(rows)
-    if text.translate(None, b"-0123456789") != gaps:
-        text = b"".join([b" ".join(row.split(None, width)) + b"\n" for row in rows])
-        if text.translate(None, b"-0123456789") != gaps:
-            return []
-    try:  # JSON's parser reads integers twice as fast as `split` and `int` do.
-        cells = json.loads(b"[%b]" % text[:-1].translate(bytes.maketrans(b" \n", b",,")))
-    except ValueError:
-        return []
-    return [cells[place::width] for place in range(width)] if cells else []
 
 
 def quoted(token: bytes) -> str:

@@ -229,7 +229,7 @@ class _SpecParser:
             option, *parts = self.line(item)
             if parts or not isinstance(option, InputLine):
                 raise self.error("a form in one_of cannot hold a list of strings.", item)
-            options.append(option)
+            options.append(option._replace(starts=False))
             tag = option.fields[0]
             is_word = tag.kind == "word" and isinstance(tag.symbols, tuple) and not tag.shape
             if not is_word or taken.intersection(tag.symbols):
