@@ -8,17 +8,14 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from cpjudge.input_spec.check.reader import TooLong, read_record
 from cpjudge.input_spec.check.tokens import InvalidInput
-from cpjudge.input_spec.draw.fields import DrawFailed
-from cpjudge.input_spec.draw.inputs import attempts
-from cpjudge.input_spec.draw.records import DrawOptions
+from cpjudge.input_spec.draw.inputs import try_draw
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import size_is_length
-from cpjudge.input_spec.draw.values import Distribution
 from cpjudge.input_spec.nodes import Record, Spec
-from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shrink import lengths, values
 from cpjudge.input_spec.shrink.slots import Edits
 from cpjudge.input_spec.shrink.state import FirstFailing, Shrinker, Stopped, value_slots
@@ -67,13 +64,13 @@ def shrink_input(
 
 def _small(spec: Spec, rng: Rng, count: int) -> Iterator[tuple[Record, Edits]]:
     for _ in range(count):
-        yield from _drawn(spec, rng, DrawOptions(rng.randint(2, SMALL)))
+        yield from _drawn(spec, rng, rng.randint(2, SMALL))
 
 
-def _drawn(spec: Spec, rng: Rng, options: DrawOptions) -> Iterator[tuple[Record, Edits]]:
-    with contextlib.suppress(DrawFailed, InvalidInput):
-        record, _ = next(attempts(spec, rng, options, 2))
-        yield read_record(spec, render(spec, record)), {}  # A drawn record may hold bare text.
+def _drawn(spec: Spec, rng: Rng, *options: Any) -> Iterator[tuple[Record, Edits]]:
+    if (data := try_draw(spec, rng, *options)) is not None:
+        with contextlib.suppress(InvalidInput):
+            yield read_record(spec, data), {}
 
 
 def _fresh(shrinker: Shrinker, rng: Rng, count: int) -> Iterator[tuple[Record, Edits]]:
@@ -88,9 +85,7 @@ def _fresh(shrinker: Shrinker, rng: Rng, count: int) -> Iterator[tuple[Record, E
             None if size is None else size - rng.choice((1, 1, 2, rng.randint(1, abs(size) + 1)))
         )
         if number % 2 and smaller is not None:
-            options = DrawOptions(smaller, counts=rng.choice(("least", "varied")))
+            yield from _drawn(shrinker.spec, rng, smaller, rng.choice(("least", "varied")))
         else:
-            simple = Distribution("simple", rng.choice((1, 2, 2, 3, 3, 3, 4, 6)), 0.0)
             wanted = rng.choice((size, smaller))
-            options = DrawOptions(wanted, simple, rng.choice(("least", "level")))
-        yield from _drawn(shrinker.spec, rng, options)
+            yield from _drawn(shrinker.spec, rng, wanted, rng.choice(("least", "level")), True)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from cpjudge.input_spec.draw.values import fit_flags, simplest
+from cpjudge.input_spec.draw.flags import fit_flags
 from cpjudge.input_spec.expressions import Expression, Names
 from cpjudge.input_spec.nodes import (
     InputField,
@@ -41,7 +41,7 @@ class Slot(NamedTuple):
     @property
     def target(self) -> int:
         """The simplest cell."""
-        return simplest(self.low, self.high)
+        return clamp(0, self.low, self.high)
 
 
 class RepeatSlot(NamedTuple):
