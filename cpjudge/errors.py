@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,10 +23,7 @@ class ProblemError(JudgeError):
         self.line = line
 
     def __str__(self) -> str:
-        if self.path is None:
-            return self.message
-        place = shown_path(self.path) + (f":{self.line}" if self.line else "")
-        return f"{place}: {self.message}"
+        return f"{shown_path(self.path, self.line)}: {self.message}" if self.path else self.message
 
 
 class RefereeError(ProblemError):
@@ -40,12 +38,11 @@ class RefereeError(ProblemError):
         return "\n".join([self.message, *(f"    {row[:200]}" for row in rows)])
 
 
-def shown_path(path: Path) -> str:
+def shown_path(path: Path, line: int | None = None) -> str:
     """The path as the user would type it: relative when it lies below the current folder."""
-    try:
-        return str(path.relative_to(Path.cwd()))
-    except (ValueError, OSError):
-        return str(path)
+    with contextlib.suppress(ValueError, OSError):
+        path = path.relative_to(Path.cwd())
+    return f"{path}:{line}" if line else str(path)
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
@@ -55,7 +52,7 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def did_you_mean(word: str, choices: list[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing when no choice is close."""
     import difflib
 
@@ -66,7 +63,10 @@ def did_you_mean(word: str, choices: list[str]) -> str:
 
 
 def _is_a_slip(typed: str, meant: str) -> bool:
-    """A shared folder, extension or `--` is no likeness, and another number is another thing."""
+    """Whether `typed` looks like a slip of the fingers for `meant`.
+
+    A shared folder, extension or `--` is no likeness, and another number is another thing.
+    """
     import difflib
 
     if os.path.dirname(typed) == os.path.dirname(meant):

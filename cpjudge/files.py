@@ -16,9 +16,9 @@ from pathlib import Path
 
 _PREFIX = "cpjudge-tmp-"
 _DRAFT = ".draft-"
-_PID = os.getpid()  # A fork of this process must not remove its parent's folders.
 # This process's temporary folders. A lock ends with its process, which shows a folder abandoned.
 _locks: dict[str, int] = {}
+os.register_at_fork(after_in_child=_locks.clear)  # A fork must not remove its parent's folders.
 _shared = ""  # The one of them that holds every working folder.
 _making_shared = threading.Lock()
 
@@ -144,7 +144,7 @@ def remove_leftovers() -> None:
 
 @atexit.register
 def _remove_own_folders() -> None:
-    for folder in list(_locks) if os.getpid() == _PID else ():
+    for folder in list(_locks):
         _remove_with_drafts(folder)
 
 

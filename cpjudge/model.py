@@ -34,6 +34,8 @@ _LIBRARIES = ("testlib.h", "validate.h", "validation.h")
 StopReason = Literal["", "cpu", "idle", "wall", "memory", "output", "asked"]
 # Who said what: the solution and the interactor, or the input and the output of each pass.
 Transcript = tuple[tuple[str, bytes], ...]
+# How a checker, interactor or validator is called, and how it answers.
+Protocol = Literal["testlib", "kattis", "cms"]
 
 
 class Verdict(StrEnum):
@@ -216,7 +218,7 @@ class Referee(NamedTuple):
     """A checker, interactor or input validator."""
 
     program: Program
-    protocol: Literal["testlib", "kattis", "cms"] = "testlib"
+    protocol: Protocol = "testlib"
     args: tuple[str, ...] = ()
     time_s: float | None = None  # Its own limits. By default they follow from the solution's.
     memory_mib: float | None = None

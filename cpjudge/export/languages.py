@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from cpjudge.execution.attempts import CPP_23
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.model import Language, Problem
-from cpjudge.problems.kattis.programs import PYTHON_2
+from cpjudge.problems.package import PYTHON_2
 
 
 def lost_settings(problem: Problem) -> list[str]:

@@ -2,27 +2,39 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import shutil
 import stat
 import zipfile
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.files import temporary_folder
 from cpjudge.model import MIB, Language, Problem, Recipe
-from cpjudge.problems.format import PackageFormat
 from cpjudge.problems.listing import MAX_FILES, MAX_FOLDER_DEPTH, entries_of
 from cpjudge.problems.personal import personal_languages
+
+if TYPE_CHECKING:
+    from cpjudge.problems.formats import PackageFormat
 
 MAX_UNPACKED_BYTES = 4096 * MIB
 _MAX_LINK_BYTES = 4096
 _KEPT = (".timelimit", ".pdf")  # Polygon has its statements in a folder of the second name.
 _REPACK = "If you trust it, unpack it yourself and name the folder."
+
+
+def top_names(archive: Path) -> set[str]:
+    """The names at the top of an archive and in the folders there; none if it is damaged."""
+    try:
+        with zipfile.ZipFile(archive) as source:
+            paths = [name.replace("\\", "/").removeprefix("./") for name in source.namelist()]
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return set()  # Unpacking it will say what is wrong.
+    return {path.split("/", 1)[-1] for path in paths}
 
 
 def unpack(archive: Path) -> Path:
@@ -41,7 +53,7 @@ def unpack(archive: Path) -> Path:
 
 
 def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Problem:
-    """Messages and origins name places in the archive, since the unpacked copy does not last."""
+    """Unpack a package and read it. Messages name places in the archive, not in the copy."""
     archive = format.root
     top = unpack(archive)
     inside = [Path(entry) for entry in entries_of(top) if entry.is_dir()]
@@ -68,7 +80,7 @@ def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Prob
     except ProblemError as error:
         raise ProblemError(error.message, error.path and moved(error.path), error.line) from None
     warnings.add(*(text.replace(shown_path(folder), shown_path(archive)) for text in unpacked))
-    return dataclasses.replace(
+    return replace(
         problem,
         name=archive.stem if problem.name == top.name else problem.name,
         outside_paths=_paths_outside(top, problem, python),
@@ -121,7 +133,7 @@ def _members(source: zipfile.ZipFile, archive: Path) -> dict[str, zipfile.ZipInf
 
 
 def _is_ignored(part: str) -> bool:
-    """Hidden names are no part of a package, and one of them could pose as the judge's cache."""
+    """Whether a name is no part of a package. A hidden one could pose as the judge's cache."""
     return part in ("__MACOSX", "__pycache__") or (part.startswith(".") and part not in _KEPT)
 
 
@@ -131,9 +143,9 @@ def _fault(entry: zipfile.ZipInfo, parts: list[str]) -> str:
     # zipfile expands the other methods in memory, with no bound.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return "is compressed by a method other than deflate"
-    return (
-        f"lies more than {MAX_FOLDER_DEPTH} folders deep" if len(parts) > MAX_FOLDER_DEPTH else ""
-    )
+    if len(parts) > MAX_FOLDER_DEPTH:
+        return f"lies more than {MAX_FOLDER_DEPTH} folders deep"
+    return ""
 
 
 def _extract(

@@ -8,34 +8,34 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from cpjudge.blob import Blob
 from cpjudge.model import Answerer, Case
-from cpjudge.problems.yaml_file import Field, read_fields
-from cpjudge.problems.yaml_text import block, fits_yaml, typed_bytes
+from cpjudge.problems.case_text import block, fits_yaml, typed_text
+from cpjudge.problems.yaml_file import Fields, read_fields
 from cpjudge.text import clean_blob, read_text_blob
 
 KEYS = ("output_from", "disputed")
 
 
 def file_beside(given: Path | str, ending: str = "saved") -> str:
-    """It is hidden, so that neither we nor other tools take it for a sample."""
+    """The path of an input's notes. It is hidden, so that no tool takes it for a sample."""
     folder, name = os.path.split(given)
     return os.path.join(folder, f".{name}.{ending}")
 
 
-def notes_beside(given: Path) -> dict[str, Field]:
+def notes_beside(given: Path) -> Fields:
     """The notes on an input file. There are none once another input has taken its name."""
     if not os.path.isfile(path := file_beside(given)):
-        return {}
+        return Fields()
     fields = read_fields(Path(path))
     is_same = "input" in fields and fields["input"].text() == _checksum(read_text_blob(given))
-    return fields if is_same else {}
+    return fields if is_same else Fields()
 
 
-def with_notes(case: Case, fields: Mapping[str, Field]) -> Case:
+def with_notes(case: Case, fields: Fields) -> Case:
+    """The case with the disagreement and the author of its answer that the notes give."""
     if "disputed" in fields:
         case = case._replace(disputed=outputs_in(fields["disputed"].fields()))
     if "output_from" not in fields or case.answer is None:
@@ -46,13 +46,13 @@ def with_notes(case: Case, fields: Mapping[str, Field]) -> Case:
         raise field.error("the judge writes 'output_from', and this one is damaged. Remove it.")
     if said.get("checksum") != _checksum(case.answer):  # The user has corrected the answer.
         return case
-    path = Path(os.path.abspath(field.file.path.parent / said["path"])) if "path" in said else None
+    path = Path(os.path.abspath(field.path.parent / said["path"])) if "path" in said else None
     answerer = Answerer(name, "reference" in said, said.get("version", ""), path)
     return case._replace(answered_by=answerer)
 
 
-def outputs_in(fields: Mapping[str, Field]) -> tuple[tuple[str, Blob], ...]:
-    return tuple((name, Blob(typed_bytes(field))) for name, field in fields.items())
+def outputs_in(fields: Fields) -> tuple[tuple[str, Blob], ...]:
+    return tuple((name, typed_text(field)) for name, field in fields.items())
 
 
 def as_yaml(case: Case, folder: Path) -> str:
@@ -83,7 +83,7 @@ def indented(text: str) -> str:
 
 
 def _checksum(text: Blob) -> str:
-    """An editor or git may change line ends, and that is no correction."""
+    """A short digest that ignores line ends, since an editor or git may change those."""
     return clean_blob(text).digest[:8]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import json
 import os
 import re
@@ -16,6 +15,7 @@ from cpjudge.blob import Blob
 from cpjudge.files import write_new
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.programs import program_paths
+from cpjudge.problems.saving import numbered, write_all_new
 from cpjudge.problems.settings import SETTINGS_FILES, file_name
 from cpjudge.problems.units import parse_mib, parse_seconds
 from cpjudge.text import read_raw_blob, read_text_blob, with_plain_spaces
@@ -84,16 +84,17 @@ def parse_task(body: bytes) -> Task:
 def save_task(task: Task, home: Path) -> Received:
     """Write `home/GROUP/NAME/`, leaving every file that is there as it is."""
     folder = _folder_for(task, home)
-    sets = [{"judge.yaml": _settings(task).encode()}] if not (folder / "judge.yml").exists() else []
-    sets += _sample_files(task)
+    sets = _sample_files(task)
+    if not (folder / "judge.yml").exists():
+        sets.insert(0, {"judge.yaml": _settings(task).encode()})
     kept: list[str] = []
     for files in sets:
         # An answer must not be put beside an input that the user has changed, nor the reverse.
         if changed := [name for name, data in files.items() if _differs(folder / name, data)]:
             kept += changed
-            continue
-        for name, data in files.items():
-            write_new(folder / name, data)
+        else:
+            paths = {folder / name: Blob(data) for name, data in files.items()}
+            write_all_new({path: blob for path, blob in paths.items() if not path.exists()})
     (folder / "solutions").mkdir(parents=True, exist_ok=True)
     return Received(folder, tuple(kept))
 
@@ -118,12 +119,13 @@ def _sample(text: str) -> bytes:
 
 
 def _line(value: Any) -> str:
+    """The value as one short line of printable text."""
     words = value[: 10 * _MAX_NAME_CHARACTERS].split() if isinstance(value, str) else []
     return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_NAME_CHARACTERS].strip()
 
 
 def _limit(value: Any, unit: str, parse: Callable[[str], float]) -> str:
-    """Nothing where the site gives no limit, which the extension sends as 0 or null."""
+    """A limit as judge.yaml has it; nothing for the 0 or null that stands for none."""
     with contextlib.suppress(ValueError, OverflowError):
         if type(value) is str and value.strip()[-1:].isalpha() and parse(value.strip()):
             return value.strip()
@@ -147,12 +149,12 @@ def _slug(text: str) -> str:
 
 def _folder_for(task: Task, home: Path) -> Path:
     """The problem's own folder, or the first name that another problem does not hold."""
-    parent, name = home / _slug(task.group), _slug(task.name) or "problem"
-    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(parent / name for name in names if _is_free_for(task, parent / name))
+    folders = (home / _slug(task.group) / name for name in numbered(_slug(task.name) or "problem"))
+    return next(folder for folder in folders if _is_free_for(task, folder))
 
 
 def _is_free_for(task: Task, folder: Path) -> bool:
+    """Whether the folder is unused, or holds this same problem."""
     if os.path.lexists(folder) and not folder.is_dir():
         return False
     for path in filter(Path.is_file, (folder / name for name in SETTINGS_FILES)):

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 from cpjudge.errors import did_you_mean
 from cpjudge.execution.languages import BUILD_PLACEHOLDERS, RUN_PLACEHOLDERS
 from cpjudge.model import Language
 from cpjudge.problems.units import parse_number, parse_seconds
-from cpjudge.problems.yaml_file import Field
+from cpjudge.problems.yaml_file import Field, Fields
 
-_KEYS = (
-    *("flags", "extra_flags", "debug_flags", "include", "compiler", "interpreter"),
-    *("time_factor", "extra_time", "like", "extensions", "build", "run", "comments", "env"),
-    *("out_of_memory", "uncaught", "title", "version", "install", "self_test", "empty_program"),
-)
 _COMMANDS = {"build": BUILD_PLACEHOLDERS, "run": RUN_PLACEHOLDERS, "version": BUILD_PLACEHOLDERS}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SHELL_SYNTAX = frozenset({"&&", "||", "|", ";", "<", ">", "2>", "2>&1"})
@@ -30,10 +25,11 @@ def customised(section: Field, built_in: tuple[Language, ...]) -> tuple[Language
     claiming: list[str] = []
     for typed, entry in section.fields().items():
         name = titles.get(typed.lower(), typed.lower())
-        fields = entry.fields(_KEYS)
-        language = _base(name, entry, fields, table)._replace(
-            **_changes(fields, section.file.path.parent)
-        )
+        fields = entry.fields([*_READERS, "extra_flags", "like"])
+        changes = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
+        if "extra_time" in changes:
+            changes["extra_time_s"] = changes.pop("extra_time")
+        language = _base(name, entry, fields, table)._replace(**changes)
         if "extra_flags" in fields:
             extra, flags = fields["extra_flags"].words(), language.flags
             if "-Werror" in extra and "flags" not in fields:
@@ -47,9 +43,8 @@ def customised(section: Field, built_in: tuple[Language, ...]) -> tuple[Language
     return tuple(sorted(table.values(), key=lambda language: language.name not in claiming))
 
 
-def _base(
-    name: str, entry: Field, fields: dict[str, Field], table: dict[str, Language]
-) -> Language:
+def _base(name: str, entry: Field, fields: Fields, table: dict[str, Language]) -> Language:
+    """The language that an entry starts from."""
     if "like" in fields:
         model = table[fields["like"].choice(table)]
         extensions = table[name].extensions if name in table else ()
@@ -58,48 +53,13 @@ def _base(
         return table[name]
     if "run" not in fields or "extensions" not in fields:
         raise entry.error(
-            f"'{entry.name}' is not a built-in language.{did_you_mean(name, list(table))} "
+            f"'{entry.name}' is not a built-in language.{did_you_mean(name, table)} "
             "A new one needs 'extensions' and 'run', or 'like: LANGUAGE'."
         )
     return Language(name=name, title=entry.name, extensions=(), run=())
 
 
-def _changes(fields: dict[str, Field], root: Path) -> dict[str, Any]:
-    changes: dict[str, Any] = {}
-    for key, field in fields.items():
-        if key in _COMMANDS:
-            changes[key] = _command(field, root)
-        elif key in ("flags", "debug_flags"):
-            changes[key] = field.words()
-        elif key in ("compiler", "interpreter"):
-            changes[key] = _tool(field.text(), root)
-        elif key in ("title", "install"):
-            changes[key] = field.text()
-        elif key in ("self_test", "empty_program"):
-            changes[key] = field.text() + "\n"
-        elif key == "include":
-            changes[key] = tuple(_absolute(item.text(), root) for item in field.items())
-        elif key == "extensions":
-            words = (word for item in field.items() for word in re.split(r"[\s,]+", item.text()))
-            changes[key] = tuple("." + word.lstrip("*.") for word in words if word)
-        elif key == "comments":
-            if field.is_empty:
-                raise field.error("'comments' has no value. Put a '#' in quotes.")
-            changes[key] = tuple(item.text() for item in field.items())
-        elif key in ("out_of_memory", "uncaught"):
-            changes[key] = tuple(item.parsed(_pattern) for item in field.items())
-        elif key == "env":
-            changes[key] = tuple(map(_variable, field.fields().values()))
-        elif key == "time_factor":
-            changes[key] = field.parsed(_factor)
-        elif key == "extra_time":
-            changes["extra_time_s"] = (
-                0.0 if field.text() in ("0", "0s") else field.parsed(parse_seconds)
-            )
-    return changes
-
-
-def _command(field: Field, root: Path) -> tuple[str, ...]:
+def _command(field: Field) -> tuple[str, ...]:
     words = field.words()
     if not words and field.name == "run":
         raise field.error("'run' needs a command, such as \"ruby {source}\".")
@@ -110,7 +70,7 @@ def _command(field: Field, root: Path) -> tuple[str, ...]:
                 "Put the steps in a script, and name that."
             )
         _check_placeholders(word, field, _COMMANDS[field.name])
-    return (_tool(words[0], root), *words[1:]) if words else ()
+    return (_tool(words[0], field), *words[1:]) if words else ()
 
 
 def _check_placeholders(word: str, field: Field, allowed: frozenset[str]) -> None:
@@ -120,8 +80,8 @@ def _check_placeholders(word: str, field: Field, allowed: frozenset[str]) -> Non
             raise field.error(f"'{field.name}' has no placeholder {{{name}}}.{hint}")
 
 
-def _check_use(language: Language, entry: Field, fields: dict[str, Field]) -> None:
-    """A setting that no command mentions would be ignored; a tool that is not set would fail."""
+def _check_use(language: Language, entry: Field, fields: Fields) -> None:
+    """Raise for a setting that no command uses, or for a tool that is used and not set."""
     used = set(_PLACEHOLDER.findall(" ".join(language.build + language.run + language.version)))
     for key in ("flags", "extra_flags", "include", "compiler", "interpreter"):
         if key in fields and (placeholder := key.removeprefix("extra_")) not in used:
@@ -136,32 +96,62 @@ def _check_use(language: Language, entry: Field, fields: dict[str, Field]) -> No
         raise entry.error(f"nothing makes the {{binary}} of {language.name}. Add 'build:'.")
 
 
-def _tool(name: str, root: Path) -> str:
+def _tool(name: str, field: Field) -> str:
     """A bare name is left for PATH; a path is taken from the folder of the YAML file."""
-    return name if "/" not in name or name.startswith("{") else _absolute(name, root)
+    return name if "/" not in name or name.startswith("{") else _absolute(name, field)
 
 
-def _absolute(path: str, root: Path) -> str:
-    return os.path.abspath(root / os.path.expanduser(path))
+def _absolute(path: str, field: Field) -> str:
+    return os.path.abspath(field.path.parent / os.path.expanduser(path))
+
+
+def _extensions(field: Field) -> tuple[str, ...]:
+    words = re.findall(r"[^\s,]+", " ".join(field.texts()))
+    return tuple("." + word.lstrip("*.") for word in words)
+
+
+def _comments(field: Field) -> tuple[str, ...]:
+    if field.is_empty:
+        raise field.error("'comments' has no value. Put a '#' in quotes.")
+    return field.texts()
 
 
 def _variable(field: Field) -> tuple[str, str]:
     if not re.fullmatch(r"\w+", field.name):
         raise field.error(f"'{field.name}' cannot be the name of an environment variable.")
-    value = field.text() if field.node.value else ""
+    value = field.text_or_empty()
     _check_placeholders(value, field, RUN_PLACEHOLDERS)
     return field.name, value
 
 
-def _pattern(text: str) -> str:
-    try:
-        re.compile(text.encode())
-    except re.error as error:
-        raise ValueError(f"{text!r} is not a regular expression ({error}).") from None
-    return text
+def _patterns(field: Field) -> tuple[str, ...]:
+    for text in field.texts():
+        try:
+            re.compile(text.encode())
+        except re.error as error:
+            message = f"{field.name}: {text!r} is not a regular expression ({error})."
+            raise field.error(message) from None
+    return field.texts()
 
 
 def _factor(text: str) -> float:
     if not 0 < (factor := parse_number(text.rstrip("xX"))) <= 1000:
         raise ValueError(f"{text!r} is not above 0 and at most 1000. Write 2 for twice the time.")
     return factor
+
+
+# How each key is read. The result replaces the field of that name in a `Language`.
+_READERS: dict[str, Callable[[Field], Any]] = {
+    **dict.fromkeys(["flags", "debug_flags"], Field.words),
+    **dict.fromkeys(["compiler", "interpreter"], lambda field: _tool(field.text(), field)),
+    **dict.fromkeys(_COMMANDS, _command),
+    **dict.fromkeys(["title", "install"], Field.text),
+    **dict.fromkeys(["self_test", "empty_program"], lambda field: field.text() + "\n"),
+    **dict.fromkeys(["out_of_memory", "uncaught"], _patterns),
+    "include": lambda field: tuple(_absolute(text, field) for text in field.texts()),
+    "extensions": _extensions,
+    "comments": _comments,
+    "env": lambda field: tuple(map(_variable, field.fields().values())),
+    "time_factor": lambda field: field.parsed(_factor),
+    "extra_time": lambda field: 0.0 if field.text() in ("0", "0s") else field.parsed(parse_seconds),
+}

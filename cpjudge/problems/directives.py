@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ _DOUBLE = r'"(?:\\.|[^"\\\n])*"'
 _SINGLE = r"'(?:\\.|[^'\\\n])*'"
 _CHARACTER = r"'(?:\\.|[^'\\\n])'"
 _BACKTICK = r"`(?:\\.|[^`\\])*`?"
+# The string literals of each family of languages, in which nothing is a comment.
 _STRINGS = {
     "python": [_TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE],
     "c": [r'R"(?P<edge>\w*)\(.*?(?:\)(?P=edge)"|\Z)', _DOUBLE, _CHARACTER],
@@ -64,10 +65,9 @@ def read_directives(
             if word == "expect" and re.match(r"[-+]?\d", rest):
                 word = "expect N points"
             if word in lines:
-                raise ValueError(
-                    f"'judge: {word}' is given twice, on lines {lines[word]} and {line}. Keep one."
-                    + " Write 'expect WA|TLE' for either verdict." * (word == "expect")
-                )
+                fault = f"'judge: {word}' is given twice, on lines {lines[word]} and {line}."
+                hint = " Write 'expect WA|TLE' for either verdict." if word == "expect" else ""
+                raise ValueError(f"{fault} Keep one.{hint}")
             if word == "expect":
                 found = found._replace(expectation=_expectation(rest))
             elif word == "expect N points":
@@ -151,6 +151,7 @@ def _split(comment: str) -> tuple[str, str]:
 
 
 def _is_complete(word: str, rest: str) -> bool:
+    """Whether the words would make a directive, if `judge:` stood before them."""
     if word == "expect":
         return rest.partition("|")[0].strip() in _VERDICTS or bool(_POINTS.fullmatch(rest))
     return word == "reference" and (not rest or rest.startswith("size"))
@@ -165,7 +166,7 @@ def _expectation(text: str) -> Expectation:
                 f"{fault}{did_you_mean(name, _VERDICTS)} 'expect' takes "
                 f"{', '.join(_VERDICTS[1:])}, or several as in WA|TLE."
             )
-    return ending_in(frozenset(map(Verdict, names)))
+    return ending_in(names)
 
 
 def _expected_score(text: str) -> ExpectedScore:
@@ -180,8 +181,9 @@ def _expected_score(text: str) -> ExpectedScore:
     return ExpectedScore(least, most)
 
 
-def ending_in(verdicts: frozenset[Verdict]) -> Expectation:
-    """A solution's verdict must be one of these, though it may pass some cases."""
+def ending_in(names: Iterable[str]) -> Expectation:
+    """The rule that a solution's verdict is one of these, though it may pass some cases."""
+    verdicts = frozenset(map(Verdict, names))
     return Expectation(verdicts | {Verdict.AC}, frozenset() if Verdict.AC in verdicts else verdicts)
 
 
@@ -192,4 +194,4 @@ def reference_size(text: str) -> float:
     found = re.fullmatch(r"size\s*(<=|\u2264|<)\s*(.+)", text, re.IGNORECASE)
     if found is None:
         raise ValueError(f"'reference {text}' is not a directive. Write 'reference size <= 20'.")
-    return parse_integer(found[2]) - (found[1] == "<")
+    return parse_integer(found[2]) - 1 if found[1] == "<" else parse_integer(found[2])

@@ -15,9 +15,10 @@ _PLACEHOLDERS = ["{seed}", "{size}"]
 
 
 def call_in(field: Field, problem: Problem, warnings: Warnings) -> GeneratorCall:
+    """The call on a line of a YAML file."""
     if field.is_mapping:
         raise field.error("YAML reads this generator's line as keys and values. Put it in quotes.")
-    origin = Origin(field.file.path, field.node.start_mark.line + 1)
+    origin = Origin(field.path, field.node.start_mark.line + 1)
     call = read_call(field.text(), problem, origin)
     if call.arguments[-2:-1] == (">",):  # A line pasted from a Polygon script ends so.
         message = "no shell runs this line, so the generator gets '>' as an argument."
@@ -26,6 +27,7 @@ def call_in(field: Field, problem: Problem, warnings: Warnings) -> GeneratorCall
 
 
 def read_call(text: str, problem: Problem, origin: Origin | None = None) -> GeneratorCall:
+    """The call that text such as `tree -n {size}` means, among the problem's generators."""
     place = origin or ()
     try:
         # A name may have a space in it, so the whole text is tried first.
@@ -67,7 +69,8 @@ def _known_name(typed: str, problem: Problem) -> str:
 
 
 def _names(problem: Problem) -> list[str]:
-    return [*["spec"] * (problem.spec is not None), *problem.generators, *problem.strategies]
+    names = [*problem.generators, *problem.strategies]
+    return ["spec", *names] if problem.spec else names
 
 
 def _unknown(typed: str, problem: Problem) -> str:

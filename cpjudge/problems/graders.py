@@ -1,18 +1,18 @@
-"""Graders: the problem's own `main`, for solutions that are only a function."""
+"""Files that are laid over every solution, such as a grader: the problem's own `main`."""
 
 from __future__ import annotations
 
-import dataclasses
 import posixpath
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
 from cpjudge.execution.dependencies import python_imports
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import load_program
-from cpjudge.model import Included, Language, Program
+from cpjudge.model import Included, Language, Program, Unusable
 from cpjudge.problems.programs import no_program
 from cpjudge.text import reading
 
@@ -25,7 +25,10 @@ _WITHOUT_THE_SOLUTION = {
 
 
 def read_graders(paths: Sequence[Path], languages: tuple[Language, ...]) -> tuple[Included, ...]:
-    """The first file in each language holds `main`. One in no language goes with every grader."""
+    """One grader for each language among the files.
+
+    The first file in a language holds `main`. One in no language goes with every grader.
+    """
     sources: dict[str, dict[str, bytes]] = {}
     shared: dict[str, bytes] = {}
     for path in paths:
@@ -48,7 +51,36 @@ def read_graders(paths: Sequence[Path], languages: tuple[Language, ...]) -> tupl
     return tuple(graders)
 
 
-def fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
+def with_included(program: Program, included: Iterable[Included]) -> Program:
+    """Lay a grader or a package's files over a solution's own."""
+    by_language, language = {each.language: each for each in included}, program.language
+    extra = by_language.get(grader_language(language.name), by_language.get(""))
+    if extra is None or isinstance(program, Unusable):
+        return program
+    home = posixpath.commonpath([posixpath.dirname(source) for source in program.sources])
+    added = {posixpath.join(home, path): data for path, data in extra.files}
+    extensions = (*language.extensions, posixpath.splitext(program.entry)[1])
+    sources = [path for path in added if path.endswith(extensions)]
+    mains = [path for path in sources if Path(path).stem.lower() in ("main", "__main__")]
+    if extra.grader:
+        program = _fitted_to_grader(program, extra, home)
+        # A linker finds `main` by itself, so there the solution stays the entry point.
+        mains = [] if language.family == "c" else [posixpath.join(home, extra.grader)]
+    return replace(
+        program,
+        files=tuple(sorted((dict(program.files) | added).items())),
+        sources=tuple(dict.fromkeys([*mains[:1], *program.sources, *sources])),
+        root=None,
+        working_files=extra.working_files,
+    )
+
+
+def grader_language(name: str) -> str:
+    """The language whose grader serves solutions in this one."""
+    return "python" if name == "pypy" else name
+
+
+def _fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
     """The solution under the name that the grader imports, with the grader to build alone."""
     language = program.language
     own = [name for name, _ in grader.files if name.endswith(Path(grader.grader).suffix)]
@@ -56,7 +88,7 @@ def fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
     alone = Program(grader.grader, language, grader.files, sources)
     if language.family in _WITHOUT_THE_SOLUTION:
         checking = language._replace(flags=language.flags + _WITHOUT_THE_SOLUTION[language.family])
-        return dataclasses.replace(program, grader=dataclasses.replace(alone, language=checking))
+        return replace(program, grader=replace(alone, language=checking))
     if not grader.module:
         return program
     files = dict(program.files)
@@ -64,7 +96,7 @@ def fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
         files[path] = files.pop(program.entry)
     # The build checks only the entry point's syntax, and that is now the grader.
     build = tuple("{sources}" if word == "{source}" else word for word in language.build)
-    return dataclasses.replace(
+    return replace(
         program,
         language=language._replace(build=build),
         files=tuple(files.items()),
@@ -74,7 +106,7 @@ def fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
 
 
 def _with_headers(program: Program, path: Path) -> dict[str, bytes]:
-    """A Python file beside the grader may be a template of the solution, so only C takes more."""
+    """The grader's file, with its headers. A module beside it may be a solution's template."""
     home = posixpath.dirname(program.entry) or "."
     others = program.files if program.language.family == "c" else ()
     named = {posixpath.relpath(name, home): data for name, data in others}

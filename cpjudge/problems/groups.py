@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-import dataclasses
-import graphlib
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, cast
-
-from yaml import Node
+from dataclasses import replace
+from typing import TYPE_CHECKING, Final
 
 from cpjudge.errors import JudgeError, did_you_mean
-from cpjudge.groups import Group
-from cpjudge.input_spec import InvalidInput, Spec, validate
-from cpjudge.model import Case, Origin, Problem, Recipe
+from cpjudge.model import Case, Group, Problem, Recipe
 from cpjudge.problems.units import parse_number
-from cpjudge.problems.yaml_file import Field
+from cpjudge.problems.yaml_file import Field, Fields
 
+if TYPE_CHECKING:
+    from cpjudge.input_spec import Spec
+
+_SCORINGS: Final = ("all", "each")
 _KEYS = ("points", "cases", "require", "needs", "scoring")
 MOST_GROUPS = 200
 _MOST_POINTS = 1e9
 
 
-def read_groups(section: Field, spec_with: Callable[[Node], Spec | None]) -> tuple[Group, ...]:
-    """`spec_with` gives the problem's input spec with further conditions."""
+def read_groups(settings: Fields, spec_with: Callable[[Field], Spec | None]) -> tuple[Group, ...]:
+    """The groups of a judge.yaml. `spec_with` gives its input spec with further conditions."""
+    if (section := settings.get("groups")) is None or section.is_empty:
+        return ()
     if not section.is_mapping:
         raise section.error("'groups' takes a line for each group, such as 'small: {points: 20}'.")
     named = section.fields()
@@ -38,6 +39,8 @@ def read_groups(section: Field, spec_with: Callable[[Node], Spec | None]) -> tup
 
 def cycle_in(groups: Sequence[Group]) -> list[str]:
     """Names of groups that each need the next, back to the first; empty if there are none."""
+    import graphlib
+
     try:
         graphlib.TopologicalSorter({group.name: group.needs for group in groups}).prepare()
     except graphlib.CycleError as error:
@@ -45,7 +48,7 @@ def cycle_in(groups: Sequence[Group]) -> list[str]:
     return []
 
 
-def _group(field: Field, names: list[str], spec_with: Callable[[Node], Spec | None]) -> Group:
+def _group(field: Field, names: list[str], spec_with: Callable[[Field], Spec | None]) -> Group:
     fields = field.fields(_KEYS)
     if not field.name:
         raise field.error("this group has no name. Give it one.")
@@ -53,29 +56,25 @@ def _group(field: Field, names: list[str], spec_with: Callable[[Node], Spec | No
         raise field.error(f"the group '{field.name}' needs 'points: NUMBER'.")
     if (points := fields["points"].parsed(parse_number)) > _MOST_POINTS:
         raise fields["points"].error(f"a group may have {_MOST_POINTS:,.0f} points at most.")
-    lists = {key: fields[key].items() for key in ("cases", "require", "needs") if key in fields}
-    for need in lists.get("needs", ()):
+    for need in fields.entries("needs"):
         if need.text() not in names:
             raise need.error(_no_such_group(need.text(), names))
-    spec = spec_with(fields["require"].node) if lists.get("require") else None
-    if lists.get("require") and spec is None:
-        raise fields["require"].error("'require' refers to the input spec. Add 'input:' too.")
-    texts = {key: tuple(item.text() for item in items) for key, items in lists.items()}
+    globs = fields.texts("cases") if "cases" in fields else ("*",)
     return Group(
         field.name,
         points,
-        tuple(glob.rstrip("/") for glob in texts.get("cases", ("*",))),
-        cast(Any, fields["scoring"].choice(("all", "each")) if "scoring" in fields else "all"),
-        texts.get("needs", ()),
-        texts.get("require", ()),
-        spec,
+        cases=tuple(glob.rstrip("/") for glob in globs),
+        scoring=fields.choice("scoring", _SCORINGS),
+        needs=fields.texts("needs"),
+        spec=spec_with(fields["require"]) if fields.entries("require") else None,
+        require=fields.texts("require"),
         collects="cases" not in fields,
-        origin=Origin(field.file.path, field.line),
+        origin=field.origin,
     )
 
 
 def group_named(problem: Problem, name: str) -> Group:
-    """A package's `secret/group1` may be called `group1`."""
+    """The group that `--group` means. A package's `secret/group1` may be called `group1`."""
     if not problem.groups:
         raise JudgeError("--group needs groups, and this problem has none. See 'groups:'.")
     for pattern in (re.escape(name), f".*/{re.escape(name)}"):
@@ -89,7 +88,7 @@ def narrowed(problem: Problem, group: Group) -> Problem:
 
     A generated case stays until `prepare_cases` has made it, since only then is its input known.
     """
-    groups = {group.name: dataclasses.replace(group, parent="", is_shown=True)}
+    groups = {group.name: replace(group, parent="", is_shown=True)}
     for inner in problem.groups:  # They come after their parents.
         if inner.parent in groups:
             groups[inner.name] = inner
@@ -102,11 +101,11 @@ def narrowed(problem: Problem, group: Group) -> Problem:
     # In a package, each group has its own arguments for the validators.
     templates = (case if isinstance(case, Case) else case.template for case in cases)
     first: Case | Problem = next(filter(None, templates), problem)
-    return dataclasses.replace(
+    return replace(
         problem,
         whole=problem,
         groups=tuple(
-            dataclasses.replace(each, needs=tuple(name for name in each.needs if name in groups))
+            replace(each, needs=tuple(name for name in each.needs if name in groups))
             for each in groups.values()
         ),
         cases=tuple(cases),
@@ -118,6 +117,9 @@ def narrowed(problem: Problem, group: Group) -> Problem:
 
 
 def _may_hold(groups: Sequence[Group], case: Case | Recipe) -> bool:
+    """Whether the first of the groups, or one of the others inside it, may have this case."""
+    from cpjudge.input_spec import InvalidInput, validate
+
     group = groups[0]
     if group.collects and group.spec and isinstance(case, Case):
         try:

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import shlex
 import stat
+from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings
-from cpjudge.model import Problem
-from cpjudge.problems.format import Format
-from cpjudge.problems.kattis.format import KattisFormat
+from cpjudge.model import Format, Problem
+from cpjudge.problems.formats import formats_at
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.native.format import NativeFormat
-from cpjudge.problems.polygon.format import PolygonFormat
 from cpjudge.problems.samples import find_samples
 from cpjudge.problems.settings import SETTINGS_FILES
-
-
-def formats_at(root: Path) -> tuple[Format, ...]:
-    """Every way to read `root`. A package may have a judge.yaml too, so ours comes last."""
-    return PolygonFormat(root), KattisFormat(root), NativeFormat(root)
 
 
 def is_problem(folder: Path) -> bool:
@@ -61,7 +54,7 @@ def _holds(problem: NativeFormat, folder: Path) -> bool:
 
 
 def _require_own(format: Format) -> None:
-    """A problem's files say which commands to run."""
+    """Raise unless the problem's files are the user's own, since they say which commands run."""
     for path in filter(os.path.exists, format.watched_paths()):
         if {path.lstat().st_uid, path.stat().st_uid} != {os.geteuid()}:
             fault = "another user owns it"
@@ -98,13 +91,13 @@ def load_problem(
     """
     warnings = Warnings()
     problem = (source if isinstance(source, Format) else format_of(source)).load(python, warnings)
-    problem = dataclasses.replace(problem, warnings=tuple(warnings))
+    problem = replace(problem, warnings=tuple(warnings))
     if is_trusted:
-        return dataclasses.replace(problem, sandbox=False)
+        return replace(problem, sandbox=False)
     for path in problem.outside_paths:
         raise ProblemError(
             f"its judge.yaml names {path}, which the sandbox would have to show to its programs. "
             "If you trust the archive, add --no-sandbox.",
             problem.root,
         )
-    return dataclasses.replace(problem, sandbox=problem.sandbox or problem.root.is_file())
+    return replace(problem, sandbox=problem.sandbox or problem.root.is_file())

@@ -8,7 +8,7 @@ from pathlib import Path
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.files import user_config
 from cpjudge.model import Language
-from cpjudge.problems.yaml_file import Field, read_fields
+from cpjudge.problems.yaml_file import Fields, read_fields
 
 _KEYS = ("languages", "template", "environment")
 
@@ -19,11 +19,16 @@ def config_file() -> Path:
 
 def personal_languages(python: str = "python3") -> tuple[Language, ...]:
     """The built-in languages as this person has changed them. A problem changes them further."""
-    if (section := _read().get("languages")) is None:
-        return built_in_languages(python)
+    return with_languages_setting(built_in_languages(python), _read())
+
+
+def with_languages_setting(languages: tuple[Language, ...], fields: Fields) -> tuple[Language, ...]:
+    """The languages as `languages:` changes them, here or in a judge.yaml."""
+    if "languages" not in fields:
+        return languages
     from cpjudge.problems.custom_languages import customised
 
-    return customised(section, built_in_languages(python))
+    return customised(fields["languages"], languages)
 
 
 def personal_template() -> Path | None:
@@ -32,28 +37,26 @@ def personal_template() -> Path | None:
         return None
     if "\n" in field.text():
         raise field.error("'template' takes a file's path. Move this text to a file, and name it.")
-    path = field.file.path.parent / os.path.expanduser(field.text())
+    path = field.path.parent / os.path.expanduser(field.text())
     if not os.path.isfile(path):
         raise field.error(f"there is no file {path}. Give its path from this folder, or from ~.")
     return path
 
 
 def personal_environment() -> tuple[str, ...]:
-    return variable_names(_read().get("environment"))
+    return variable_names(_read())
 
 
-def variable_names(field: Field | None) -> tuple[str, ...]:
+def variable_names(fields: Fields) -> tuple[str, ...]:
     """The names under `environment:`, here or in a judge.yaml."""
-    if field is None or field.is_empty:
-        return ()
     remedy = "'environment' lists the names of variables to pass on, as in [OMP_NUM_THREADS, TZ]."
-    if field.is_mapping:
-        raise field.error(remedy)
-    for item in field.items():
-        if not (item.text().isidentifier() and item.text().isascii()):
-            raise item.error(f"'{item.text()}' is not a variable's name. {remedy}")
-    return tuple(item.text() for item in field.items())
+    for entry in fields.entries("environment"):
+        if entry.is_mapping:
+            raise entry.error(remedy)
+        if not (entry.text().isidentifier() and entry.text().isascii()):
+            raise entry.error(f"'{entry.text()}' is not a variable's name. {remedy}")
+    return fields.texts("environment")
 
 
-def _read() -> dict[str, Field]:
-    return read_fields(path, _KEYS) if os.path.lexists(path := config_file()) else {}
+def _read() -> Fields:
+    return read_fields(path, _KEYS) if os.path.lexists(path := config_file()) else Fields()

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import os
-import posixpath
-from collections.abc import Iterable
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import load_program
-from cpjudge.model import Included, Language, Program, Unusable
+from cpjudge.model import Language, Program
 from cpjudge.problems.directives import Directives, language_named, read_directives
 from cpjudge.problems.listing import entries_of, files_below, natural_key
 from cpjudge.problems.personal import personal_languages
-from cpjudge.text import reading
+from cpjudge.text import as_utf8, reading
 
-Files = tuple[tuple[str, bytes], ...]
-
+HEADERS = (".h", ".hh", ".hpp", ".hxx")
 NO_SOURCE = "no source file in a known language"
 ADD_A_LANGUAGE = "Add its language under 'languages:' in judge.yaml."
 
@@ -49,6 +45,7 @@ def program_paths(folder: Path) -> list[Path]:
 
 
 def source_stems(folder: Path) -> set[str]:
+    """The names of the folder's source files, without their extensions."""
     extensions = {ending for language in personal_languages() for ending in language.extensions}
     names = (os.path.splitext(entry.name) for entry in entries_of(folder))
     return {stem for stem, extension in names if extension in extensions}
@@ -57,7 +54,7 @@ def source_stems(folder: Path) -> set[str]:
 def program_at(
     path: Path, languages: tuple[Language, ...], warnings: Warnings
 ) -> tuple[Program, Directives] | None:
-    """One of `program_paths`. None if it is no program, with a warning if it looks like one."""
+    """Read one of `program_paths`. None if it is no program, with a warning if it seems one."""
     if path.suffix.lower() in _NOT_SOURCE and not language_of(path, languages):
         if language_of(Path(path.stem), languages) and path.suffix.lower() == ".txt":
             warnings.add(f"{shown_path(path)} is left out. Remove '.txt' from its name.")
@@ -105,7 +102,7 @@ def shebang_language(
     source: bytes, written_in: Language, languages: tuple[Language, ...]
 ) -> Language | None:
     """PyPy for Python that asks for it, and Python for a script with no telling extension."""
-    line = source[:200].removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0]
+    line = as_utf8(source[:200]).partition(b"\n")[0]
     if line.startswith(b"#!"):
         with contextlib.suppress(ValueError):
             if b"pypy" in line and written_in.name in ("", "python"):
@@ -129,31 +126,3 @@ def holds_unknown_source(path: Path) -> bool:
 def first_bytes(path: Path) -> bytes:
     with reading(path), open(path, "rb") as file:
         return file.read(4096)
-
-
-def with_included(program: Program, included: Iterable[Included]) -> Program:
-    """Lay a grader or a package's files over a solution's own."""
-    by_language = {each.language: each for each in included}
-    language = program.language
-    name = "python" if language.name == "pypy" else language.name
-    extra = by_language.get(name, by_language.get(""))
-    if extra is None or isinstance(program, Unusable):
-        return program
-    home = posixpath.commonpath([posixpath.dirname(source) for source in program.sources])
-    added = {posixpath.join(home, path): data for path, data in extra.files}
-    extensions = (*language.extensions, posixpath.splitext(program.entry)[1])
-    sources = [path for path in added if path.endswith(extensions)]
-    drivers = [path for path in sources if Path(path).stem.lower() in ("main", "__main__")]
-    if extra.grader:
-        from cpjudge.problems.graders import fitted_to_grader
-
-        program = fitted_to_grader(program, extra, home)
-        # A linker finds `main` by itself, so there the solution stays the entry point.
-        drivers = [] if language.family == "c" else [posixpath.join(home, extra.grader)]
-    return dataclasses.replace(
-        program,
-        files=tuple(sorted((dict(program.files) | added).items())),
-        sources=tuple(dict.fromkeys([*drivers[:1], *program.sources, *sources])),
-        root=None,
-        working_files=extra.working_files,
-    )

@@ -45,22 +45,12 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
     Without an answer, a file counts if it ends in `.in`, or if a sample that has one differs from
     it only in a number. With `any_numbered`, a name such as `input3.txt` always counts.
     """
-    parts = ((name, os.path.splitext(name)) for name in sorted(names))
-    files = {name: split for name, split in parts if _DATA_EXTENSION.fullmatch(split[1])}
-    by_stem = {(stem, extension.lower()): name for name, (stem, extension) in files.items()}
-    answers: dict[str, list[str]] = {}
-    for name, (stem, extension) in files.items():
-        is_number = extension in ("", ".txt", ".dat") and os.path.basename(stem).isdigit()
-        if extension.lower() == ".in" or (is_number and (stem, ".in") not in by_stem):
-            keys = [
-                (stem, ending) for ending in (".ans", "" if extension else ".a", ".out") if ending
-            ]
-            answers[name] = [by_stem[key] for key in keys if key in by_stem]
+    files = sorted(filter(may_be_sample, names))
+    answers = _answers_by_stem(files)
     paired = {name for given, found in answers.items() if found for name in (given, *found)}
-
     inputs_by_word, answers_by_pattern = [], dict[str, list[str]]()
-    for name in sorted(files.keys() - paired):
-        if words := list(ROLE_WORD.finditer(name)):
+    for name in files:
+        if name not in paired and (words := list(ROLE_WORD.finditer(name))):
             if words[-1]["input"]:
                 inputs_by_word.append(name)
             else:
@@ -68,23 +58,33 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
                 answers_by_pattern.setdefault(ROLE_WORD.sub("*", name), []).append(name)
     for name in inputs_by_word:
         answers[name] = answers_by_pattern.get(ROLE_WORD.sub("*", name), [])
-
-    lone = [
-        name for name, found in answers.items() if not found and files[name][1].lower() != ".in"
-    ]
+    lone = {name for name, found in answers.items() if not (found or name.lower().endswith(".in"))}
+    if any_numbered:
+        lone -= {name for name in inputs_by_word if _shape(name) != name}
     shapes = {_shape(name) for name, found in answers.items() if found} if lone else set()
-    numbered = {name for name in inputs_by_word if any_numbered and _shape(name) != name}
-    for name in lone:
-        if _shape(name) not in shapes and name not in numbered:
-            del answers[name]
     samples = [
         Sample(re.sub(r"(?i)\.in$|\.txt$", "", name), name, tuple(found))
         for name, found in answers.items()
+        if name not in lone or _shape(name) in shapes
     ]
     return sorted(samples, key=lambda sample: natural_key(sample.name))
 
 
+def _answers_by_stem(files: list[str]) -> dict[str, list[str]]:
+    """Each `NAME.in` and each file named by a number, with the answers that share its stem."""
+    parts = {name: os.path.splitext(name) for name in files}
+    by_stem = {(stem, extension.lower()): name for name, (stem, extension) in parts.items()}
+    answers = {}
+    for name, (stem, extension) in parts.items():
+        is_number = extension in ("", ".txt", ".dat") and os.path.basename(stem).isdigit()
+        if extension.lower() == ".in" or (is_number and (stem, ".in") not in by_stem):
+            endings = (".ans", ".out") if extension else (".ans", ".a", ".out")
+            answers[name] = [by_stem[stem, end] for end in endings if (stem, end) in by_stem]
+    return answers
+
+
 def read_sample(folder: Path, sample: Sample, problem: Problem) -> Case:
+    """The sample as a case. One that the judge did not save may be a paste, with odd spaces."""
     path = folder / sample.input
     notes = case_notes.notes_beside(path)
 
@@ -96,14 +96,10 @@ def read_sample(folder: Path, sample: Sample, problem: Problem) -> Case:
 
     answers = [read(name) for name in sample.answers]
     if len(answers) > 1 and len(set(answers)) > 1:
-        raise ProblemError(
-            f"this differs from {sample.answers[-1]}, so the answer is unclear. Remove one of the "
-            "two.",
-            folder / sample.answers[0],
-        )
-    case = problem.new_case(
-        sample.name, read(sample.input), next(iter(answers), None), Origin(path)
-    )
+        fault = f"this differs from {sample.answers[-1]}, so the answer is unclear."
+        raise ProblemError(f"{fault} Remove one of the two.", folder / sample.answers[0])
+    answer = answers[0] if answers else None
+    case = problem.new_case(sample.name, read(sample.input), answer, Origin(path))
     # Format 2 kept a disagreement in a file of its own.
     if not (answers or notes) and os.path.isfile(old := case_notes.file_beside(path, "disputed")):
         return case._replace(disputed=case_notes.outputs_in(read_fields(Path(old))))

@@ -20,10 +20,10 @@ from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.files import write_new
 from cpjudge.model import Case, CasePlace, Problem
 from cpjudge.problems import case_notes
+from cpjudge.problems.case_text import block, fits_yaml, reads_back
 from cpjudge.problems.load import load_problem
 from cpjudge.problems.native.cases import DOWNLOADS
 from cpjudge.problems.samples import RAW
-from cpjudge.problems.yaml_text import block, fits_yaml, reads_back
 
 _CASE_ENDINGS = (".yaml", ".yml", ".in", ".ans", ".out", ".note")
 

@@ -2,111 +2,64 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Final
 
 from cpjudge.errors import ProblemError, Warnings, did_you_mean, shown_path
 from cpjudge.model import (
     Comparison,
-    Included,
+    Format,
     Language,
     Limits,
     NamedFiles,
     Problem,
+    Protocol,
     Referee,
     Rules,
 )
+from cpjudge.problems.graders import read_graders
+from cpjudge.problems.groups import read_groups
 from cpjudge.problems.listing import entries_of
-from cpjudge.problems.personal import personal_environment, variable_names
+from cpjudge.problems.personal import personal_environment, variable_names, with_languages_setting
 from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.units import parse_integer, parse_mib, parse_number, parse_seconds
-from cpjudge.problems.yaml_file import Field, read_fields
+from cpjudge.problems.yaml_file import Field, Fields, read_fields
 
 if TYPE_CHECKING:
-    from yaml import Node
-
-    from cpjudge.groups import Group
     from cpjudge.input_spec import Spec
 
 SETTINGS_FILES = ("judge.yaml", "judge.yml")
-# A package has the rest in its own files.
-PACKAGE_KEYS = (
-    "limits",
-    "languages",
-    "sandbox",
-    "environment",
-    "reference",
-    "input",
-    "require",
-    "size",
-)
+COMPARE_MODES: Final = ("tokens", "lines", "exact", "unordered-tokens", "unordered-lines")
+PROTOCOLS: tuple[Protocol, ...] = ("testlib", "kattis", "cms")
+REFEREE_KEYS = ("protocol", "args", "out_of")
+MOST_PASSES = 1000
 
 _COMPARISON_KEYS = ("compare", "tolerance", "ignore_case")
-COMPARE_MODES = ("tokens", "lines", "exact", "unordered-tokens", "unordered-lines")
+_SPEC_KEYS = ("input", "size", "require")
 _KEYS = (
-    *("name", "limits", *_COMPARISON_KEYS, "checker", "interactor", "validator"),
-    *("input", "size", "require", "sandbox", "languages", "generators", "files"),
-    *("groups", "grader", "passes", "environment", "reference"),
+    *("name", "limits", *_COMPARISON_KEYS, "checker", "interactor", "validator", *_SPEC_KEYS),
+    *("sandbox", "languages", "generators", "files", "groups", "grader", "passes"),
+    *("environment", "reference"),
 )
-_LIMITS = {
-    "time": ("time_s", parse_seconds),
-    "memory": ("memory_mib", parse_mib),
-    "output": ("output_mib", parse_mib),
-}
+# A package has the rest in its own files.
+PACKAGE_KEYS = ("limits", "languages", "sandbox", "environment", "reference", *_SPEC_KEYS)
+_LIMITS = ("time", "memory", "output")
 _SUSPICIOUS_SECONDS = 250
 _LONGEST_FILE_NAME = 255
-MOST_PASSES = 1000
-PROTOCOLS = ("testlib", "kattis", "cms")
 
 
-def with_settings(problem: Problem, fields: dict[str, Field], warnings: Warnings) -> Problem:
-    """The problem as the fields of a judge.yaml change it."""
-    languages = problem.languages
-    if "languages" in fields:
-        from cpjudge.problems.custom_languages import customised
-
-        languages = customised(fields["languages"], languages)
-    checker, interactor = (
-        _referee(fields[key], languages) if key in fields else None
-        for key in ("checker", "interactor")
-    )
-    referee = Rules(checker=checker, interactor=interactor).decider
-    for key, field in fields.items():
-        if key in _COMPARISON_KEYS and referee:
-            warnings.add(field.warning(f"'{key}' is not used: the {referee} decides."))
-    validators = fields["validator"].items() if "validator" in fields else []
-    name = fields.get("name")
-    rules = Rules(_comparison(fields), checker, interactor, _named_files(fields), _passes(fields))
-    return dataclasses.replace(
-        problem,
-        name=" ".join(name.text().split()) if name and not name.is_empty else problem.name,
-        limits=_limits(problem.limits, fields.get("limits"), warnings),
-        rules=rules,
-        languages=languages,
-        spec=_spec(fields),
-        groups=_groups(fields),
-        included=_graders(fields, languages),
-        validators=tuple(_referee(field, languages) for field in validators),
-        # This only ever asks for the sandbox: False does not overrule `--sandbox`.
-        sandbox="sandbox" in fields and fields["sandbox"].flag(),
-        environment=(*personal_environment(), *variable_names(fields.get("environment"))),
-    )
-
-
-def read_settings_file(
-    root: Path, warnings: Warnings, keys: tuple[str, ...] = _KEYS
-) -> dict[str, Field]:
+def read_settings_file(root: Path, warnings: Warnings, keys: tuple[str, ...] = _KEYS) -> Fields:
+    """The fields of the folder's judge.yaml; none if there is no such file."""
     paths = [root / name for name in SETTINGS_FILES if os.path.lexists(root / name)]
     if len(paths) > 1:
         raise ProblemError("there is a judge.yaml too. Keep one of the two.", paths[1])
     if not paths:
         for entry in entries_of(root):
             if entry.name.lower().removesuffix(".txt") in SETTINGS_FILES:
-                path = shown_path(root / entry.name)
-                warnings.add(f"{path} is not read. Rename it to judge.yaml.")
-        return {}
+                warnings.add(f"{shown_path(Path(entry))} is not read. Rename it to judge.yaml.")
+        return Fields()
     try:
         return read_fields(paths[0], keys)
     except ProblemError:
@@ -117,27 +70,46 @@ def read_settings_file(
         raise
 
 
-def _limits(defaults: Limits, section: Field | None, warnings: Warnings) -> Limits:
-    fields = section.fields(_LIMITS) if section else {}
-    limits = defaults._replace(
-        **{_LIMITS[key][0]: fields[key].parsed(_LIMITS[key][1]) for key in fields}
+def new_problem(
+    format: Format, name: str, languages: tuple[Language, ...], fields: Fields, warnings: Warnings
+) -> Problem:
+    """The problem that a judge.yaml describes, as yet with no solutions, cases or limits."""
+    languages = with_languages_setting(languages, fields)
+    if "name" in fields and not fields["name"].is_empty:
+        name = " ".join(fields["name"].text().split())
+    graders = [_path_in(entry, "grader") for entry in fields.entries("grader")]
+    for path in filter(Path.is_dir, graders):
+        raise fields["grader"].error(f"'{path.name}' is a folder. List the grader's files.")
+    return Problem(
+        name,
+        format.root,
+        Limits(),
+        _rules(fields, languages, warnings),
+        languages,
+        format=format,
+        spec=_spec(fields),
+        groups=read_groups(fields, lambda conditions: _spec(fields, conditions)),
+        included=read_graders(graders, languages),
+        validators=tuple(_referee(entry, languages) for entry in fields.entries("validator")),
+        sandbox=fields.flag("sandbox"),  # False does not overrule `--sandbox`.
+        environment=(*personal_environment(), *variable_names(fields)),
     )
-    typed = fields["time"].text() if "time" in fields else ""
-    if typed.isdigit() and limits.time_s >= _SUSPICIOUS_SECONDS:
+
+
+def with_limits(problem: Problem, fields: Fields, warnings: Warnings) -> Problem:
+    """The problem with the limits that judge.yaml gives, in place of those of its format."""
+    given, usual = fields.fields("limits", _LIMITS), problem.limits
+    limits = Limits(
+        given.parsed("time", parse_seconds, usual.time_s),
+        given.parsed("memory", parse_mib, usual.memory_mib),
+        given.parsed("output", parse_mib, usual.output_mib),
+    )
+    if "time" not in given:
+        return replace(problem, limits=limits)
+    if (typed := given["time"].text()).isdigit() and limits.time_s >= _SUSPICIOUS_SECONDS:
         message = f"the time limit is {typed} seconds. Write {typed}ms or {typed}s to be clear."
-        warnings.add(fields["time"].warning(message))
-    return limits
-
-
-def _comparison(fields: dict[str, Field]) -> Comparison:
-    mode = fields["compare"].choice(COMPARE_MODES) if "compare" in fields else "tokens"
-    tolerance = fields["tolerance"].parsed(parse_number) if "tolerance" in fields else None
-    ignore_case = "ignore_case" in fields and fields["ignore_case"].flag()
-    if mode == "exact" and tolerance is not None:
-        raise fields["tolerance"].error(
-            "'compare: exact' allows no tolerance. Remove one, or compare by tokens or lines."
-        )
-    return Comparison(cast(Any, mode), tolerance, tolerance, ignore_case)
+        warnings.add(given["time"].warning(message))
+    return replace(problem, limits=limits, time_rule=None)
 
 
 def file_name(text: str) -> str:
@@ -148,7 +120,33 @@ def file_name(text: str) -> str:
     return text
 
 
-def _named_files(fields: dict[str, Field]) -> NamedFiles:
+def _rules(fields: Fields, languages: tuple[Language, ...], warnings: Warnings) -> Rules:
+    checker = _referee(fields["checker"], languages) if "checker" in fields else None
+    interactor = _referee(fields["interactor"], languages) if "interactor" in fields else None
+    if not 1 <= (passes := fields.parsed("passes", parse_integer, 1)) <= MOST_PASSES:
+        raise fields["passes"].error(f"'passes' must be from 1 to {MOST_PASSES}.")
+    if passes > 1 and not (checker or interactor):
+        message = "each further pass gets its input from a checker or interactor. Add one."
+        raise fields["passes"].error(message)
+    rules = Rules(_comparison(fields), checker, interactor, _named_files(fields), passes)
+    for key, field in fields.items():
+        if key in _COMPARISON_KEYS and rules.decider:
+            warnings.add(field.warning(f"'{key}' is not used: the {rules.decider} decides."))
+    return rules
+
+
+def _comparison(fields: Fields) -> Comparison:
+    tolerance = fields.parsed("tolerance", parse_number, None)
+    ignore_case = fields.flag("ignore_case")
+    found = Comparison(fields.choice("compare", COMPARE_MODES), tolerance, tolerance, ignore_case)
+    if found.mode == "exact" and found.is_tolerant:
+        raise fields["tolerance"].error(
+            "'compare: exact' allows no tolerance. Remove one, or compare by tokens or lines."
+        )
+    return found
+
+
+def _named_files(fields: Fields) -> NamedFiles:
     if (field := fields.get("files")) is None:
         return NamedFiles()
     names = {key: name.parsed(file_name) for key, name in field.fields(NamedFiles._fields).items()}
@@ -159,38 +157,10 @@ def _named_files(fields: dict[str, Field]) -> NamedFiles:
     return NamedFiles(**names)
 
 
-def _passes(fields: dict[str, Field]) -> int:
-    if (field := fields.get("passes")) is None:
-        return 1
-    if not 1 <= (passes := field.parsed(parse_integer)) <= MOST_PASSES:
-        raise field.error(f"'passes' must be from 1 to {MOST_PASSES}.")
-    if passes > 1 and not fields.keys() & {"checker", "interactor"}:
-        raise field.error("each further pass gets its input from a checker or interactor. Add one.")
-    return passes
-
-
-def _groups(fields: dict[str, Field]) -> tuple[Group, ...]:
-    if "groups" not in fields or fields["groups"].is_empty:
-        return ()
-    from cpjudge.problems.groups import read_groups
-
-    return read_groups(fields["groups"], lambda conditions: _spec(fields, conditions))
-
-
-def _graders(fields: dict[str, Field], languages: tuple[Language, ...]) -> tuple[Included, ...]:
-    if "grader" not in fields:
-        return ()
-    from cpjudge.problems.graders import read_graders
-
-    paths = [_path_in(item, "grader") for item in fields["grader"].items()]
-    for path in filter(Path.is_dir, paths):
-        raise fields["grader"].error(f"'{path.name}' is a folder. List the grader's files.")
-    return read_graders(paths, languages)
-
-
 def _path_in(field: Field, role: str) -> Path:
+    """The existing file or folder that the field names."""
     name = field.text()
-    path = Path(os.path.abspath(field.file.path.parent / name))
+    path = Path(os.path.abspath(field.path.parent / name))
     if not os.path.exists(path):
         hint = did_you_mean(path.name, [entry.name for entry in entries_of(path.parent)])
         hint = hint or " Give its path from the problem's folder."
@@ -199,29 +169,27 @@ def _path_in(field: Field, role: str) -> Path:
 
 
 def _referee(field: Field, languages: tuple[Language, ...]) -> Referee:
-    gives_scores = field.name != "validator"
-    keys = ("program", "protocol", "args", *["out_of"] * gives_scores)
-    options = field.fields(keys) if field.is_mapping else {"program": field}
-    if "program" not in options:
-        raise field.error(f"'{field.name}' needs 'program: FILE'.")
+    """From `check.py`, or from `{program: check.py, protocol: kattis}` with further options."""
+    is_validator = field.name == "validator"  # It gives no score.
+    options = field.options("protocol", "args") if is_validator else field.options(*REFEREE_KEYS)
     path = _path_in(options["program"], field.name)
-    protocols = PROTOCOLS if gives_scores else PROTOCOLS[:2]
-    protocol = options["protocol"].choice(protocols) if "protocol" in options else "testlib"
-    if not (out_of := options["out_of"].parsed(parse_number) if "out_of" in options else 1.0):
+    protocols = PROTOCOLS[:2] if is_validator else PROTOCOLS
+    if not (out_of := options.parsed("out_of", parse_number, 1.0)):
         raise options["out_of"].error("'out_of' is the full score, so it must be above zero.")
     args = options["args"].words() if "args" in options else ()
     if not (found := read_program(path, languages)):
         raise no_program(path)
-    return Referee(found[0], cast(Any, protocol), args, out_of=out_of)
+    return Referee(found[0], options.choice("protocol", protocols), args, out_of=out_of)
 
 
-def _spec(fields: dict[str, Field], conditions: Node | None = None) -> Spec | None:
-    if "input" not in fields:
-        for key in ("size", "require"):
-            if key in fields:
-                raise fields[key].error(f"'{key}' refers to the input spec. Add 'input:' too.")
+def _spec(fields: Fields, conditions: Field | None = None) -> Spec | None:
+    """The input spec, with a group's further conditions if there are any."""
+    size, require = fields.get("size"), fields.get("require")
+    if (lines := fields.get("input")) is None:
+        for field in filter(None, (size, require, conditions)):
+            raise field.error(f"'{field.name}' refers to the input spec. Add 'input:' too.")
         return None
     from cpjudge.input_spec import parse_spec
 
-    require, size = (fields[key].node if key in fields else None for key in ("require", "size"))
-    return parse_spec(fields["input"].file.path, fields["input"].node, require, size, conditions)
+    nodes = (field.node if field else None for field in (require, size, conditions))
+    return parse_spec(lines.path, lines.node, *nodes)

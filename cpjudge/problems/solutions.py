@@ -3,32 +3,25 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import math
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from cpjudge.errors import JudgeError, ProblemError, Warnings, did_you_mean, shown_path
 from cpjudge.execution.languages import language_of
-from cpjudge.model import (
-    Answerer,
-    Expectation,
-    Language,
-    Problem,
-    Program,
-    Solution,
-    Unusable,
-    Verdict,
-)
+from cpjudge.model import Answerer, Expectation, Language, Problem, Program, Solution, Unusable
 from cpjudge.problems.directives import (
     DirectiveError,
     Directives,
+    ending_in,
     reference_size,
     seems_a_reference,
 )
+from cpjudge.problems.graders import with_included
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.programs import (
     BUILD_FOLDERS,
@@ -39,12 +32,11 @@ from cpjudge.problems.programs import (
     program_at,
     program_paths,
     read_program,
-    with_included,
 )
 from cpjudge.problems.units import parse_integer
-from cpjudge.problems.yaml_file import Field
+from cpjudge.problems.yaml_file import Field, Fields
 
-_ANY_RUN = Expectation(frozenset(map(Verdict, ("AC", "WA", "TLE", "MLE", "OLE", "RE"))))
+_ANY_RUN = ending_in(["AC", "WA", "TLE", "MLE", "OLE", "RE"])
 _HEADER_OR_README = re.compile(r"(?i)readme(\.(md|txt|rst|org))?|.*\.(h|hh|hpp|hxx|inc)")
 
 
@@ -53,10 +45,8 @@ class NoSuchSolutionError(JudgeError):
     has_guess = False
 
 
-def read_solutions(
-    folder: Path, problem: Problem, warnings: Warnings
-) -> tuple[tuple[Solution, ...], tuple[tuple[str, str], ...]]:
-    """The solutions, unusable ones last, and the name of each other hand-in with its fault."""
+def with_solutions(problem: Problem, folder: Path, warnings: Warnings) -> Problem:
+    """Add the folder's solutions, unusable ones last, and say why anything else is left out."""
     languages = problem.languages
     usable, unusable, others = [], [], {}
     for path in program_paths(folder):
@@ -79,23 +69,23 @@ def read_solutions(
     if any(solution.reference_up_to == math.inf for solution in usable):
         unusable = [solution._replace(reference_up_to=None) for solution in unusable]
     solutions = (*usable, *unusable)
-    owners = {_stem(solution.name) for solution in solutions}
-
-    def belongs_to_a_solution(name: str) -> bool:
-        """As `a.exe`, `a.md` and `a.cpp.bak` belong to `a.cpp`."""
-        is_named_after = _stem(name) in owners or _stem(_stem(name)) in owners
-        return (is_named_after or bool(_HEADER_OR_README.fullmatch(name))) and (
-            folder / name
-        ).is_file()
-
-    return solutions, tuple(
+    stems = {_stem(solution.name) for solution in solutions}
+    left_out = tuple(
         (name, reason or NO_SOURCE)
         for name, reason in others.items()
-        if reason or not belongs_to_a_solution(name)
+        if reason or not _belongs_to_a_solution(folder / name, stems)
     )
+    return replace(problem, solutions=solutions, left_out=left_out)
+
+
+def _belongs_to_a_solution(path: Path, stems: set[str]) -> bool:
+    """As `a.exe`, `a.md` and `a.cpp.bak` belong to `a.cpp`."""
+    is_named_after = path.stem in stems or _stem(path.stem) in stems
+    return (is_named_after or bool(_HEADER_OR_README.fullmatch(path.name))) and path.is_file()
 
 
 def _solution(problem: Problem, path: Path, program: Program, directives: Directives) -> Solution:
+    """The program with its grader, and with what its directives expect of it."""
     expectation, scores = directives.expectation, []
     if expected := directives.score:
         from cpjudge.scoring import max_points, rounded, roundings, shown_points
@@ -133,6 +123,7 @@ def unusable_solution(path: Path, languages: tuple[Language, ...], error: Proble
 
 
 def _from_elsewhere(problem: Problem, path: Path) -> Solution:
+    """Read a solution that is not among the problem's own."""
     try:
         if found := read_program(path, problem.languages):
             return _solution(problem, path, *found)._replace(path=path)
@@ -161,7 +152,7 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
     for key, path in outside.items():
         if uses[chosen[key].name] > 1:
             shown = os.path.join(os.curdir, shown_path(path))
-            program = dataclasses.replace(chosen[key].program, name=shown)
+            program = replace(chosen[key].program, name=shown)
             chosen[key] = chosen[key]._replace(program=program)
     return tuple(chosen.values())
 
@@ -173,26 +164,20 @@ def with_references(problem: Problem, named: Sequence[tuple[Solution, float]]) -
         solutions[solution.name] = solution._replace(
             reference_up_to=bound, is_reference_by_comment=False
         )
-    return dataclasses.replace(
-        problem, solutions=tuple(solutions.values()), has_named_reference=True
-    )
+    return replace(problem, solutions=tuple(solutions.values()), has_named_reference=True)
 
 
-def with_reference_setting(problem: Problem, fields: dict[str, Field]) -> Problem:
+def with_reference_setting(problem: Problem, fields: Fields) -> Problem:
     """The problem with the references that its judge.yaml names, if it names any."""
-    items = fields["reference"].items() if "reference" in fields else []
-    named = [_reference_in(problem, field) for field in items]
+    named = [_reference_in(problem, entry) for entry in fields.entries("reference")]
     return with_references(problem, named) if named else problem
 
 
 def _reference_in(problem: Problem, field: Field) -> tuple[Solution, float]:
     """From `brute.py`, `brute.py size <= 20` or `{program: brute.py, size: 20}`."""
     if field.is_mapping:
-        options = field.fields(("program", "size"))
-        if "program" not in options:
-            raise field.error("'reference' needs 'program: FILE'.")
-        name = options["program"].text()
-        bound = options["size"].parsed(parse_integer) if "size" in options else math.inf
+        options = field.options("size")
+        name, bound = options["program"].text(), options.parsed("size", parse_integer, math.inf)
     else:
         name, *limit = re.split(r",?\s+(?=size\s*[<=>\u2264])", field.text(), maxsplit=1)
         try:
@@ -245,15 +230,18 @@ def _find(problem: Problem, name: str) -> Solution | Path:
         if sources or os.path.exists(place):
             found = next(iter(sources), place)
             return _own_at(problem, found) or found
+    raise _no_such_solution(problem, name)
+
+
+def _no_such_solution(problem: Problem, name: str) -> NoSuchSolutionError:
     names = [solution.name for solution in problem.solutions]
-    hint = did_you_mean(name, names) or did_you_mean(name, list(map(_stem, names)))
-    hint = hint or did_you_mean(name, sources_beside(name, problem.languages))
-    listing = f" The solutions are {', '.join(names[:12])}{', ...' if names[12:] else '.'}"
-    error = NoSuchSolutionError(
-        f"there is no solution or file called '{name}'.{hint or listing * bool(names)}"
-    )
-    error.name, error.has_guess = name, bool(hint)
-    raise error
+    guess = did_you_mean(name, names) or did_you_mean(name, map(_stem, names))
+    hint = guess = guess or did_you_mean(name, sources_beside(name, problem.languages))
+    if names and not guess:
+        hint = f" The solutions are {', '.join(names[:12])}{', ...' if names[12:] else '.'}"
+    error = NoSuchSolutionError(f"there is no solution or file called '{name}'.{hint}")
+    error.name, error.has_guess = name, bool(guess)
+    return error
 
 
 def sources_beside(name: str, languages: tuple[Language, ...]) -> list[str]:
@@ -276,7 +264,7 @@ def _ambiguous(name: str, meanings: list[str]) -> JudgeError:
 
 
 def solutions_named(problem: Problem, name: str) -> list[Solution]:
-    """Whole names first. A package's solutions are called FOLDER/FILE, and FILE will do."""
+    """Those that have this name, or else have it but for their folder or their extension."""
     for spelling in (str, os.path.basename, _stem, lambda whole: _stem(os.path.basename(whole))):
         if matches := [own for own in problem.solutions if spelling(own.name) == name]:
             return matches
@@ -288,6 +276,7 @@ def _stem(name: str) -> str:
 
 
 def _own_at(problem: Problem, path: Path) -> Solution | None:
+    """The problem's own solution that lies at this path, if one does."""
     real, path_of = os.path.realpath(path), problem.format.solution_path
     same = [own for own in problem.solutions if os.path.realpath(path_of(own.name)) == real]
     # If two of them link to this file, prefer the name that was typed.

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
-from cpjudge.problems.format import Format
-from cpjudge.problems.load import formats_at, load_problem
-from cpjudge.problems.settings import SETTINGS_FILES
+from cpjudge.model import Format
+from cpjudge.problems.formats import formats_at
+from cpjudge.problems.load import load_problem
+from cpjudge.problems.settings import REFEREE_KEYS, SETTINGS_FILES
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.yaml_file import read_fields
 
@@ -24,6 +25,7 @@ class Watchlist(NamedTuple):
     format: Format
 
     def covers(self, path: Path) -> bool:
+        """Whether a change at this real path calls for another run."""
         if any(watched.is_relative_to(path) for watched in self.paths):
             return True
         if self.format.may_read(path) and not _is_temporary(path.name):
@@ -34,13 +36,15 @@ class Watchlist(NamedTuple):
     def folders(self) -> set[Path]:
         """What to watch, each without its subfolders: the problem's may hold a huge `.venv`."""
         found = {next(filter(os.path.isdir, path.parents), path) for path in self.paths}
-        for path in filter(os.path.isdir, self.paths):
-            found |= {Path(folder) for folder in _subfolders(path)}
+        for path in self.paths:
+            for parent, folders, _ in os.walk(path):
+                folders[:] = [name for name in folders if not _is_temporary(name)]
+                found.add(Path(parent))
         return found
 
 
 def watchlist(format: Format, names: Sequence[str], others: Sequence[Path]) -> Watchlist:
-    """For a problem and the solutions called `names`, even while they are broken."""
+    """What to watch for a problem and the solutions called `names`, even while they are broken."""
     root = format.root
     paths = {*others, *format.watched_paths(), *map(Path, names), *(root / name for name in names)}
     if not os.path.isdir(root):
@@ -67,27 +71,18 @@ def _named_in_settings(root: Path) -> set[Path]:
     with contextlib.suppress(JudgeError):
         for settings in filter(Path.is_file, (root / name for name in SETTINGS_FILES)):
             fields = read_fields(settings)
-            for key in fields.keys() & {"checker", "interactor", "validator", "grader"}:
-                for item in fields[key].items():
-                    program = item.fields().get("program") if item.is_mapping else item
-                    paths |= {root / program.text()} if program else set()
+            for key in ("checker", "interactor", "validator", "grader"):
+                named = (entry.options(*REFEREE_KEYS)["program"] for entry in fields.entries(key))
+                paths |= {root / program.text() for program in named}
     return paths
 
 
 def _resolved(paths: set[Path]) -> frozenset[Path]:
-    """Changes are reported by real paths. A link counts both as itself and as its target."""
+    """Real paths, as changes are reported. A link counts both as itself and as its target."""
     links = {
         Path(os.path.realpath(path.absolute().parent), path.name) for path in paths if path.name
     }
     return frozenset(links | {Path(os.path.realpath(path)) for path in paths})
-
-
-def _subfolders(folder: Path) -> list[str]:
-    found = []
-    for parent, folders, _ in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_temporary(name)]
-        found.append(parent)
-    return found
 
 
 def _is_temporary(name: str) -> bool:

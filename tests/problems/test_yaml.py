@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpjudge.errors import ProblemError
-from cpjudge.problems import yaml_nodes
+from cpjudge.problems import yaml_file
 
 pytestmark = pytest.mark.usefixtures("either_parser")
 
@@ -152,7 +152,7 @@ def test_costly_files_are_refused(refusal, text, message):
 
 
 def test_a_large_file_is_refused(refusal, monkeypatch):
-    monkeypatch.setattr(yaml_nodes, "MAX_YAML_BYTES", 10)
+    monkeypatch.setattr(yaml_file, "MAX_YAML_BYTES", 10)
     assert "Keep large cases as NAME.in" in refusal(case("1"))
 
 

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import posixpath
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, cast
+from dataclasses import replace
+from typing import Final, Literal, NamedTuple
 
 from cpjudge.errors import ProblemError, did_you_mean
-from cpjudge.groups import Grading, Group, Scoring
-from cpjudge.model import Origin, Program
-from cpjudge.problems.kattis.programs import Package, members, read_validator
+from cpjudge.model import Grading, Group, Origin, Program, Scoring
+from cpjudge.problems.kattis.programs import KattisPackage
 from cpjudge.problems.units import parse_number
-from cpjudge.problems.yaml_file import Field
+from cpjudge.problems.yaml_file import Field, Fields
 from cpjudge.scoring import COMBINE, shown_points
 
 ROOT = "data"
-LEGACY_KEYS = ("grading", "grader_flags", "accept_score", "reject_score", "range")
-CURRENT_KEYS = ("max_score", "score_aggregation", "require_pass", "static_validation_score")
-_LEGACY_SCORING: dict[str, Scoring] = {"sum": "sum", "avg": "each", "min": "all", "max": "best"}
-_CURRENT_SCORING: dict[str, Scoring] = {"pass-fail": "pass-fail", "sum": "sum", "min": "all"}
-_VERDICT_MODES = ("worst_error", "first_error", "always_accept")
+LEGACY_KEYS = {"grading", "grader_flags", "accept_score", "reject_score", "range"}
+CURRENT_KEYS = {"max_score", "score_aggregation", "require_pass", "static_validation_score"}
+GRADER_FLAGS: dict[str, Scoring] = {"sum": "sum", "avg": "each", "min": "all", "max": "best"}
+_AGGREGATIONS: dict[str, Scoring] = {"pass-fail": "pass-fail", "sum": "sum", "min": "all"}
+_VERDICT_FLAGS: Final = ("worst_error", "first_error", "always_accept")
 
 # What each folder's own file says, by the folder's path in `data/`, which itself has the path "".
-Settings = Mapping[str, Mapping[str, Field]]
+Settings = Mapping[str, Fields]
 
 
 class ScoreFiles(NamedTuple):
@@ -35,19 +34,31 @@ class ScoreFiles(NamedTuple):
     least_score: float = 0.0
 
 
-class Grouping(NamedTuple):
-    groups: tuple[Group, ...]
-    score_files: dict[str, ScoreFiles]  # By case.
-
-
-def read_grouping(package: Package, cases: Sequence[str], settings: Settings) -> Grouping:
-    """Drafts of the newer format had the legacy keys, and problemtools still reads them so."""
-    keys = {key for own in settings.values() for key in own}
+def read_groups(
+    package: KattisPackage, cases: Sequence[str], settings: Settings
+) -> tuple[list[Group], dict[str, ScoreFiles]]:
+    """The groups, and what the validator may write for each case."""
+    metadata, keys = package.metadata, {key for own in settings.values() for key in own}
     if "scoring" in keys:
         package.warnings.add("the groups' 'scoring' key is from a draft, and is ignored.")
-    if package.metadata.legacy or (keys & {*LEGACY_KEYS} and not keys & {*CURRENT_KEYS}):
-        return _legacy(package, cases, settings)
-    return _current(package, cases, settings)
+    # Drafts of the newer format had the legacy keys, and problemtools still reads them so.
+    if not metadata.legacy and (keys & CURRENT_KEYS or not keys & LEGACY_KEYS):
+        groups = _current_groups(package, cases, settings)
+        return groups, {name: _score_files(group) for group in groups for name in group.cases}
+    files = ScoreFiles("optional", least_score=-math.inf)
+    if metadata.legacy:
+        files = files._replace(scores="required" if metadata.has_score_files else "refused")
+    groups = _legacy_groups(package, "", cases, settings, files)
+    root_grading = groups[0].grading
+    if root_grading and root_grading.ignores_sample:
+        groups = [replace(g, is_shown=False) if g.name == "sample" else g for g in groups]
+    return groups, dict.fromkeys(cases, files)
+
+
+def inherited(settings: Settings, folder: str) -> Fields:
+    """A folder's own settings, with those of the folders above it."""
+    above = inherited(settings, posixpath.dirname(folder)) if folder else Fields()
+    return Fields(above | settings.get(folder, {}))
 
 
 def signed_number(text: str) -> float:
@@ -56,77 +67,60 @@ def signed_number(text: str) -> float:
     return -number if text.startswith("-") else number
 
 
-def _legacy(package: Package, cases: Sequence[str], settings: Settings) -> Grouping:
-    metadata = package.metadata
-    files = ScoreFiles("optional", least_score=-math.inf)
-    if metadata.legacy:
-        files = files._replace(scores="required" if metadata.has_score_files else "refused")
-
-    def groups_at(folder: str, names: list[str], inherited: Mapping[str, Field]) -> list[Group]:
-        fields = {**inherited, **settings.get(folder, {}), **metadata.grading}
-        own, below = [], dict[str, list[str]]()
-        for name in names:
-            first, is_deeper, _ = name.removeprefix(folder).lstrip("/").partition("/")
-            if is_deeper:
-                below.setdefault(posixpath.join(folder, first), []).append(name)
-            else:
-                own.append(name)
-        inner = [groups_at(path, its_names, fields) for path, its_names in below.items()]
-        grading, scoring = _grading(package, fields, is_root=not folder)
-        worth = _finite(fields["accept_score"]) if "accept_score" in fields else 1.0
-        best = [math.inf if files.scores == "required" else worth] * len(own)
-        best += [groups[0].points for groups in inner][-1 if grading.ignores_sample else 0 :]
-        most = math.inf if grading.program else COMBINE[scoring](best)
-        if files.scores == "optional" and "range" in fields and "accept_score" not in fields:
-            most = math.inf
-        points = min(most, grading.allowed[1])
-        # An export gives each case a folder of its own name, which is not worth a column.
-        wrappers = [g[0] for g in inner if len(g) == 1 and _only_wraps_a_case(g[0])]
-        has_cases = bool(own or wrappers)
-        hidden = {each.name: dataclasses.replace(each, is_shown=False) for each in wrappers}
-        group = Group(
-            folder or ROOT,
-            points,
-            tuple(own),
-            scoring,
-            case_points=worth,
-            parent=posixpath.dirname(folder) or (ROOT if folder else ""),
-            grading=grading,
-            is_shown=has_cases and (folder != "sample" or (points != 0 and not ignores_sample)),
-        )
-        return [group, *(hidden.get(each.name, each) for groups in inner for each in groups)]
-
-    ignores_sample = _grading(package, settings.get("", {}), is_root=True)[0].ignores_sample
-    return Grouping(tuple(groups_at("", list(cases), {})), dict.fromkeys(cases, files))
-
-
-def _only_wraps_a_case(group: Group) -> bool:
-    return group.cases == (f"{group.name}/{posixpath.basename(group.name)}",)
-
-
-def _grading(
-    package: Package, fields: Mapping[str, Field], is_root: bool
-) -> tuple[Grading, Scoring]:
-    def choice(key: str, *choices: str) -> str:
-        return fields[key].choice(choices) if key in fields else choices[0]
-
-    given = fields.get("grader_flags")
-    flags = tuple(given.text().split()) if given and given.node.value else ()
-    verdict = next((flag for flag in flags[::-1] if flag in _VERDICT_MODES), "worst_error")
-    scoring = next((flag for flag in flags[::-1] if flag in _LEGACY_SCORING), "sum")
-    is_custom = choice("grading", "default", "custom") == "custom"
-    on_reject = choice("on_reject", "break", "continue", "first_error", "grade")
-    grading = Grading(
-        on_reject in ("break", "first_error"),
-        _finite(fields["reject_score"]) if "reject_score" in fields else 0.0,
-        cast(Any, verdict),
-        "accept_if_any_accepted" in flags,
-        is_root and "ignore_sample" in flags,
-        fields["range"].parsed(_range) if "range" in fields else Grading().allowed,
-        _grader(package, fields["grading"]) if is_custom else None,
-        flags,
+def _legacy_groups(
+    package: KattisPackage, folder: str, cases: Sequence[str], settings: Settings, files: ScoreFiles
+) -> list[Group]:
+    """The folder's group, and then all those inside it. `cases` are all that lie below it."""
+    own, below = [], dict[str, list[str]]()
+    for name in cases:
+        first, slash, _ = name.removeprefix(folder).lstrip("/").partition("/")
+        if slash:
+            below.setdefault(posixpath.join(folder, first), []).append(name)
+        else:
+            own.append(name)
+    inner = [_legacy_groups(package, path, names, settings, files) for path, names in below.items()]
+    fields = Fields(inherited(settings, folder) | package.metadata.grading)
+    grading, scoring = _grading(package, fields, is_root=not folder)
+    worth = fields.parsed("accept_score", _finite, 1.0)
+    best = [math.inf if files.scores == "required" else worth for _ in own]
+    best += [groups[0].points for groups in (inner[-1:] if grading.ignores_sample else inner)]
+    fills_range = files.scores == "optional" and "range" in fields and "accept_score" not in fields
+    most = math.inf if grading.program or fills_range else COMBINE[scoring](best)
+    points = min(most, grading.allowed[1])
+    # An export gives each case a folder of its own name, which is not worth a column.
+    wrappers = {p for p, names in below.items() if names == [f"{p}/{posixpath.basename(p)}"]}
+    group = Group(
+        folder or ROOT,
+        points,
+        tuple(own),
+        scoring,
+        case_points=worth,
+        parent=(posixpath.dirname(folder) or ROOT) if folder else "",
+        grading=grading,
+        is_shown=bool(own or wrappers) and (folder != "sample" or points != 0),
     )
-    return grading, _LEGACY_SCORING[scoring]
+    others = (each for groups in inner for each in groups)
+    return [group, *(replace(g, is_shown=False) if g.name in wrappers else g for g in others)]
+
+
+def _grading(package: KattisPackage, fields: Fields, is_root: bool) -> tuple[Grading, Scoring]:
+    """A legacy group's rules. Of several flags of one kind, the last counts."""
+    flags = fields["grader_flags"].text_or_empty().split() if "grader_flags" in fields else []
+    scorings = [GRADER_FLAGS[flag] for flag in flags if flag in GRADER_FLAGS]
+    verdicts = [known for flag in flags for known in _VERDICT_FLAGS if flag == known]
+    is_custom = fields.choice("grading", ("default", "custom")) == "custom"
+    on_reject = fields.choice("on_reject", ("break", "continue", "first_error", "grade"))
+    grading = Grading(
+        stops_at_failure=on_reject in ("break", "first_error"),
+        failed_points=fields.parsed("reject_score", _finite, 0.0),
+        verdict=verdicts[-1] if verdicts else "worst_error",
+        accepts_if_any="accept_if_any_accepted" in flags,
+        ignores_sample=is_root and "ignore_sample" in flags,
+        allowed=fields.parsed("range", _range, Grading().allowed),
+        program=_grader(package, fields["grading"]) if is_custom else None,
+        flags=tuple(flags),
+    )
+    return grading, scorings[-1] if scorings else "sum"
 
 
 def _range(text: str) -> tuple[float, float]:
@@ -136,78 +130,47 @@ def _range(text: str) -> tuple[float, float]:
     return ends[0], ends[1]
 
 
-def _finite(field: Field) -> float:
-    if not math.isfinite(number := field.parsed(signed_number)):
-        raise field.error(f"'{field.name}' must be finite.")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := signed_number(text)):
+        raise ValueError("this must be finite.")
     return number
 
 
-def _grader(package: Package, asked: Field) -> Program:
-    paths = members(package, package.folder / "graders")
-    found = [program for path in paths if (program := read_validator(package, path))]
+def _grader(package: KattisPackage, asked: Field) -> Program:
+    found = list(filter(None, map(package.validator, package.members(package.folder / "graders"))))
     if len(found) != 1:
         raise asked.error(f"'grading: custom' needs one program in graders/, not {len(found)}.")
     return found[0]
 
 
-def _current(package: Package, cases: Sequence[str], settings: Settings) -> Grouping:
-    samples = [name for name in cases if name.startswith("sample/")]
+def _current_groups(
+    package: KattisPackage, cases: Sequence[str], settings: Settings
+) -> list[Group]:
+    """`sample` and `secret`, if they have cases, and then the groups in `secret`."""
     by_folder: dict[str, list[str]] = {}
-    for name in cases[len(samples) :]:
-        folder = "/".join(name.split("/")[:2])
-        by_folder.setdefault(folder if folder in settings else "secret", []).append(name)
-    inner_names = [name for name in by_folder if name != "secret"]
-    if inner_names and "secret" in by_folder:
+    for name in cases:
+        top, second, *_ = name.split("/")
+        is_in_group = top == "secret" and f"{top}/{second}" in settings
+        by_folder.setdefault(f"{top}/{second}" if is_in_group else top, []).append(name)
+    names = [name for name in by_folder if "/" in name]
+    if names and "secret" in by_folder:
         raise ProblemError(
-            f"'{by_folder['secret'][0]}' is in no group, but '{inner_names[0]}' is one. Put every "
+            f"'{by_folder['secret'][0]}' is in no group, but '{names[0]}' is one. Put every "
             "case in a folder that has a test_group.yaml, or none.",
             package.folder / "data/secret",
         )
     for folder, fields in settings.items():
-        if folder != "secret" and (posixpath.dirname(folder) != "secret"):
-            for key in fields.keys() & {*CURRENT_KEYS[:3]}:
+        if "secret" not in (folder, posixpath.dirname(folder)):
+            for key in fields.keys() & {"max_score", "score_aggregation", "require_pass"}:
                 raise fields[key].error(f"'{key}' belongs in secret, or in one of its groups.")
-    files = dict.fromkeys(samples, ScoreFiles())
-
-    def group(name: str, needs: tuple[str, ...], earlier: Sequence[str]) -> Group:
-        fields, own, is_top = settings.get(name, {}), by_folder.get(name, []), name == "secret"
-        origin = Origin(package.folder / "data" / name / "test_group.yaml")
-        points = 100.0 if is_top else math.inf
-        if field := fields.get("max_score"):
-            points = math.inf if field.text() == "unbounded" else field.parsed(parse_number)
-            origin = Origin(field.file.path, field.line)
-        mode = "sum" if is_top else "pass-fail"
-        if field := fields.get("score_aggregation"):
-            mode = field.choice(_CURRENT_SCORING)
-        has_validator = package.metadata.custom or (package.folder / "output_validator").is_dir()
-        if points == math.inf and (mode == "pass-fail" or (own and not has_validator)):
-            raise ProblemError(f"'{name}' needs a number as its 'max_score'.", *origin)
-        static = fields.get("static_validation_score")
-        withheld = static.parsed(parse_number) if static and mode == "sum" else 0
-        worth = (points - withheld) / len(own) if own and mode == "sum" else points
-        use = "refused" if mode == "pass-fail" else "required" if worth == math.inf else "optional"
-        files.update(dict.fromkeys(own, ScoreFiles(cast(Any, use), worth)))
-        for need in fields["require_pass"].items() if "require_pass" in fields else ():
-            if (needed := need.text().rstrip("/")) not in ("sample", *earlier):
-                hint = did_you_mean(needed, ["sample", *earlier])
-                raise need.error(f"'{needed}' is neither sample nor an earlier group.{hint}")
-            needs += (needed,) if needed != "sample" or samples else ()
-        parent = "" if is_top else "secret"
-        scoring = _CURRENT_SCORING[mode]
-        return Group(
-            name,
-            points,
-            tuple(own),
-            scoring,
-            needs,
-            case_points=worth,
-            parent=parent,
-            is_shown=bool(own),
-            origin=origin,
-        )
-
-    secret = group("secret", (), ())
-    inner = [group(name, secret.needs, inner_names[:at]) for at, name in enumerate(inner_names)]
+    groups: list[Group] = []
+    for name in ("secret", *names):
+        fields = settings.get(name, Fields())
+        group = _current_group(package, name, by_folder.get(name, []), fields)
+        needs = _needs(fields, earlier=[each.name for each in groups[1:]])
+        needs = [*groups[0].needs, *needs] if groups else needs  # A group needs what secret does.
+        groups.append(replace(group, needs=tuple(need for need in needs if need in by_folder)))
+    secret, *inner = groups
     if inner and secret.scoring != "pass-fail":
         most = COMBINE[secret.scoring]([each.points for each in inner])
         if most > secret.points + 1e-6:
@@ -216,7 +179,46 @@ def _current(package: Package, cases: Sequence[str], settings: Settings) -> Grou
                 f"{shown_points(secret.points)}. Make them agree.",
                 *(secret.origin or ()),
             )
-    is_needed = any("sample" in each.needs for each in (secret, *inner))
-    sample = Group("sample", 0, tuple(samples), "pass-fail", is_shown=is_needed)
-    outermost = [each for each, cases in ((sample, samples), (secret, by_folder)) if cases]
-    return Grouping((*outermost, *inner), files)
+    is_needed = any("sample" in each.needs for each in groups)
+    sample = Group("sample", 0, tuple(by_folder.get("sample", ())), "pass-fail", is_shown=is_needed)
+    return [each for each in (sample, *groups) if each.cases or (each is secret and inner)]
+
+
+def _current_group(package: KattisPackage, name: str, cases: list[str], fields: Fields) -> Group:
+    """`secret` or a group in it, without what it needs."""
+    is_top = name == "secret"
+    points = 100.0 if is_top else math.inf
+    origin = Origin(package.folder / "data" / name / "test_group.yaml")
+    if field := fields.get("max_score"):
+        points = math.inf if field.text() == "unbounded" else field.parsed(parse_number)
+        origin = field.origin
+    scoring: Scoring = "sum" if is_top else "pass-fail"
+    if field := fields.get("score_aggregation"):
+        scoring = _AGGREGATIONS[field.choice(_AGGREGATIONS)]
+    has_validator = package.metadata.custom or (package.folder / "output_validator").is_dir()
+    if points == math.inf and (scoring == "pass-fail" or (cases and not has_validator)):
+        raise ProblemError(f"'{name}' needs a number as its 'max_score'.", *origin)
+    worth = points
+    if cases and scoring == "sum":
+        worth = (points - fields.parsed("static_validation_score", parse_number, 0)) / len(cases)
+    group = Group(name, points, tuple(cases), scoring, case_points=worth, origin=origin)
+    return replace(group, parent="" if is_top else "secret", is_shown=bool(cases))
+
+
+def _needs(fields: Fields, earlier: list[str]) -> list[str]:
+    needs = []
+    for entry in fields.entries("require_pass"):
+        if (name := entry.text().rstrip("/")) not in ("sample", *earlier):
+            hint = did_you_mean(name, ["sample", *earlier])
+            raise entry.error(f"'{name}' is neither sample nor an earlier group.{hint}")
+        needs.append(name)
+    return needs
+
+
+def _score_files(group: Group) -> ScoreFiles:
+    """Those for the cases of a group in the 2025-09 format."""
+    if (worth := group.case_points) is None:  # Samples give no points.
+        return ScoreFiles()
+    if group.scoring == "pass-fail":
+        return ScoreFiles("refused", worth)
+    return ScoreFiles("required" if worth == math.inf else "optional", worth)

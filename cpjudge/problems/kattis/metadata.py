@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from cpjudge.errors import ProblemError, Warnings, did_you_mean
 from cpjudge.model import Limits
 from cpjudge.problems.settings import MOST_PASSES
 from cpjudge.problems.units import parse_integer, parse_mib, parse_number, parse_seconds
-from cpjudge.problems.yaml_file import Field, read_fields
+from cpjudge.problems.yaml_file import Field, Fields, read_fields
 from cpjudge.text import read_text_blob
 
 _LEGACY = ("legacy", "legacy-icpc")
@@ -61,22 +61,20 @@ class Metadata(NamedTuple):
 
 def read_metadata(folder: Path, warnings: Warnings) -> Metadata:
     path = folder / "problem.yaml"
-    fields = read_fields(path) if os.path.lexists(path) else {}
+    fields = read_fields(path) if os.path.lexists(path) else Fields()
     fields = checked(fields, _KEYS, _OTHER_KEYS, warnings)
-    version = fields.get("problem_format_version")
-    legacy = version is None or version.choice(_LEGACY + _CURRENT) in _LEGACY
-    traits = _traits(fields, "type", _TYPES) | _traits(fields, "validation", _VALIDATION)
+    legacy = fields.choice("problem_format_version", _LEGACY + _CURRENT) in _LEGACY
+    validation = _traits(fields, "validation", _VALIDATION)
+    traits = validation | _traits(fields, "type", _TYPES)
     is_scored = bool(traits & {"scoring", "score"})
-    section = fields.get("grading") or fields.get("scoring")
-    grading = section.fields() if section and is_scored else {}
-    objective = grading["objective"].choice(("max", "min")) if "objective" in grading else "max"
-    limits = fields["limits"].fields() if "limits" in fields else {}
-    limits = checked(limits, _LIMITS, _OTHER_LIMITS, warnings)
-
-    def limit(key: str, parse: Callable[[str], float]) -> float | None:
-        return limits[key].parsed(parse) if key in limits else None
-
-    time_s = limit("time_limit", parse_seconds) or _beside(folder)
+    section = "grading" if "grading" in fields else "scoring"
+    grading = fields.fields(section) if is_scored else Fields()
+    limits = checked(fields.fields("limits"), _LIMITS, _OTHER_LIMITS, warnings)
+    time_s = limits.parsed("time_limit", parse_seconds, None) or _time_limit_beside(folder)
+    passes = limits.parsed("validation_passes", parse_integer, 2) if "multi-pass" in traits else 1
+    if "multi-pass" in traits and not 2 <= passes <= MOST_PASSES:
+        message = f"'validation_passes' must be from 2 to {MOST_PASSES}."
+        raise limits["validation_passes"].error(message)
     return Metadata(
         name=_name(fields["name"]) if "name" in fields else "",
         legacy=legacy,
@@ -85,32 +83,26 @@ def read_metadata(folder: Path, warnings: Warnings) -> Metadata:
         validator_flags=fields.get("validator_flags"),
         limits=Limits(
             time_s or Limits().time_s,
-            limit("memory", parse_mib) or 2048.0,
-            limit("output", parse_mib) or 8.0,
+            limits.parsed("memory", parse_mib, 2048.0),
+            limits.parsed("output", parse_mib, 8.0),
         ),
         has_time_limit=time_s is not None,
         time_factor=_time_factor(limits, legacy),
-        time_resolution_s=limit("time_resolution", parse_seconds) or 1.0,
-        validation_time_s=limit("validation_time", parse_seconds) or VALIDATION_TIME_S,
-        validation_memory_mib=limit("validation_memory", parse_mib),
-        constants=_constants(fields["constants"]) if "constants" in fields else {},
-        passes=_passes(limits.get("validation_passes")) if "multi-pass" in traits else 1,
+        time_resolution_s=limits.parsed("time_resolution", parse_seconds, 1.0),
+        validation_time_s=limits.parsed("validation_time", parse_seconds, VALIDATION_TIME_S),
+        validation_memory_mib=limits.parsed("validation_memory", parse_mib, None),
+        constants=_constants(fields.fields("constants")),
+        passes=passes,
         is_scored=is_scored,
-        has_score_files=bool(_traits(fields, "validation", _VALIDATION) & {"score", "scoring"}),
-        lower_is_better=objective == "min",
+        has_score_files=bool(validation & {"score", "scoring"}),
+        lower_is_better=grading.choice("objective", ("max", "min")) == "min",
         grading={key: grading[key] for key in grading.keys() & _OLD_GROUP_KEYS},
     )
 
 
-def _passes(field: Field | None) -> int:
-    if field and not 2 <= field.parsed(parse_integer) <= MOST_PASSES:
-        raise field.error(f"'validation_passes' must be from 2 to {MOST_PASSES}.")
-    return field.parsed(parse_integer) if field else 2
-
-
 def checked(
-    fields: dict[str, Field], used: tuple[str, ...], others: tuple[str, ...], warnings: Warnings
-) -> dict[str, Field]:
+    fields: Fields, used: Collection[str], others: Collection[str], warnings: Warnings
+) -> Fields:
     """The fields that have a value. A misspelling of a key that decides verdicts is an error.
 
     Other unknown keys get a warning only, since packages in the wild have many.
@@ -121,24 +113,22 @@ def checked(
             if any(f"'{key}'" in hint and abs(len(key) - len(name)) <= 2 for key in used):
                 raise field.error(f"unknown key '{name}'.{hint}")
             warnings.add(field.warning(f"unknown key '{name}' is ignored.{hint}"))
-    return {name: field for name, field in fields.items() if not _is_null(field)}
+    given = {name: field for name, field in fields.items() if not field.is_empty}
+    return Fields({name: f for name, f in given.items() if f.node.value not in ("null", "~")})
 
 
-def _is_null(field: Field) -> bool:
-    return field.is_empty or field.node.value in ("null", "~")
-
-
-def _traits(fields: dict[str, Field], key: str, known: tuple[str, ...]) -> set[str]:
+def _traits(fields: Fields, key: str, known: tuple[str, ...]) -> set[str]:
+    """The words of `type` or `validation`, such as `interactive`."""
     if key not in fields:
         return set()
     field = fields[key]
     if field.is_mapping:  # Early drafts wrote `validation: {interactive: true}`.
         words = [name for name, value in field.fields().items() if value.flag()]
     else:
-        words = [word for item in field.items() for word in item.text().split()]
+        words = " ".join(field.texts()).split()
     for word in words:
         if word not in known:
-            hint = did_you_mean(word, list(known)) or f" It may be {', '.join(known)}."
+            hint = did_you_mean(word, known) or f" It may be {', '.join(known)}."
             raise field.error(f"'{word}' is not a {key} of the package format.{hint}")
         if word == "submit-answer":
             raise field.error(f"{word} problems are not supported, so this one cannot be judged.")
@@ -151,12 +141,8 @@ def _name(field: Field) -> str:
     return " ".join(field.text().split())
 
 
-def _time_factor(limits: dict[str, Field], legacy: bool) -> float:
-    factors = (
-        limits["time_multipliers"].fields(("ac_to_time_limit", "time_limit_to_tle"))
-        if "time_multipliers" in limits
-        else {}
-    )
+def _time_factor(limits: Fields, legacy: bool) -> float:
+    factors = limits.fields("time_multipliers", ("ac_to_time_limit", "time_limit_to_tle"))
     field = factors.get("ac_to_time_limit") or limits.get("time_multiplier")
     if field is None:
         return 5.0 if legacy else 2.0
@@ -165,7 +151,7 @@ def _time_factor(limits: dict[str, Field], legacy: bool) -> float:
     return factor
 
 
-def _beside(folder: Path) -> float | None:
+def _time_limit_beside(folder: Path) -> float | None:
     """The time limit as DOMjudge and BAPCtools keep it."""
     for name, pattern in {
         "domjudge-problem.ini": r"""^[ \t]*timelimit[ \t]*=[ \t"']*([^"';#\n]*)""",
@@ -182,9 +168,9 @@ def _beside(folder: Path) -> float | None:
     return None
 
 
-def _constants(section: Field) -> dict[bytes, bytes]:
+def _constants(section: Fields) -> dict[bytes, bytes]:
     constants: dict[str, str] = {}
-    for name, field in section.fields().items():
+    for name, field in section.items():
         variants = field.fields() if field.is_mapping else {"value": field}
         if "value" not in variants:
             raise field.error(f"the constant '{name}' needs a 'value'.")
@@ -195,8 +181,8 @@ def _constants(section: Field) -> dict[bytes, bytes]:
 
 
 def _constant(field: Field) -> str:
-    """A number in a spelling that only YAML knows, such as 1_000, becomes plain digits."""
-    text = field.text() if field.node.value else ""
+    """Its text. A number in a spelling that only YAML knows, such as 1_000, is made plain."""
+    text = field.text_or_empty()
     if getattr(field.node, "style", None) is None:  # It has no quotes.
         with contextlib.suppress(ValueError):
             return str(int(text, 0))

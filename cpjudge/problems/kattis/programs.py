@@ -2,36 +2,24 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import re
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-from cpjudge.errors import ProblemError, Warnings
+from cpjudge.errors import ProblemError
 from cpjudge.execution.languages import language_of
-from cpjudge.execution.sources import MAX_PROGRAM_BYTES, load_program
-from cpjudge.model import MIB, Included, Language, Program
+from cpjudge.execution.sources import MAX_PROGRAM_BYTES
+from cpjudge.model import Included, Language, Program
 from cpjudge.problems.kattis.metadata import Metadata
 from cpjudge.problems.listing import entries_of, files_below
+from cpjudge.problems.package import PYTHON_2, TOO_LARGE, Package, with_files
 from cpjudge.problems.programs import shebang_language
-from cpjudge.text import reading
 
-PYTHON_2 = Language(
-    name="python2",
-    title="Python 2",
-    extensions=(".py2",),
-    interpreter="python2",
-    # A leftover `python2` often does not start. A build shows that, before a solution is blamed.
-    build=("{interpreter}", "-c", "pass"),
-    run=("{interpreter}", "{flags}", "{source}"),
-    comments=("#",),
-    out_of_memory=(r"^MemoryError\b",),
-    uncaught=(r"Traceback \(most recent call last\):$",),
-    version=("{interpreter}", "--version"),
-    install="conda install -c conda-forge python=2.7",
-    self_test="print sum(map(int, raw_input().split()))\n",
-)
+# BAPCtools treats a file or folder with such an ending as absent.
+SWITCHED_OFF = (".template", ".disabled")
+NAMING_RULE = "a package's names have only letters, digits, '_', '.' and '-'"
+
 # A program carries no file modes, and archives often lose them, so the build sets them again.
 _BUILD_IN_A_COPY = (
     'cp -R "$(dirname "$1")/." "$2" && cd "$2" && chmod -R u+rwx . && '
@@ -46,135 +34,89 @@ _SCRIPTS = Language(
     build=("{compiler}", "-c", _BUILD_IN_A_COPY, "sh", "{source}", "{build}/program"),
     run=("{interpreter}", "-c", 'exec "$0" "$@"', "{build}/program/run"),
 )
-
-# BAPCtools treats a file or folder with such an ending as absent.
-SWITCHED_OFF = (".template", ".disabled")
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
-_CODES = {"python3": "python", "python3numpy": "python"}
 _VALID_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]*")
 _CONSTANT = re.compile(rb"\{\{(\w+(?:\.\w+)?)\}\}")
 
 
-class OutsideFileError(ProblemError):
-    """A program in an archive names a file of this machine, so the archive is not judged."""
-
-
-class Package(NamedTuple):
-    """What every part of the reader needs."""
-
-    folder: Path
-    unpacked: bool  # The folder is temporary, and its content is not trusted.
+@dataclass(frozen=True)
+class KattisPackage(Package):
     metadata: Metadata
-    languages: tuple[Language, ...]
-    warnings: Warnings
+
+    def members(self, folder: Path) -> list[Path]:
+        """What a folder holds. A name that the format does not allow gets a warning instead."""
+        names = sorted(entry.name for entry in entries_of(folder))
+        names = [name for name in names if name != "__pycache__" and not name.endswith(("~", "#"))]
+        for name in names:
+            self.warn_if_invalid(folder / name)
+        return [folder / name for name in names if is_valid_path(name)]
+
+    def warn_if_invalid(self, path: Path) -> None:
+        if not is_valid_path(name := str(path.relative_to(self.folder))):
+            self.warnings.add(f"{name} is left out: {NAMING_RULE}.")
+
+    def language(self, name: str) -> Language | None:
+        """Our language for one of the format's codes."""
+        return super().language("python" if name in ("python3", "python3numpy") else name)
+
+    def program(
+        self, path: Path, language: Language | None = None, entry: str | None = None
+    ) -> Program | None:
+        """The program with its constants filled in, and in the Python that it asks for."""
+        if entry and path.is_dir():
+            entry = _entry_file(path, entry, self.languages)
+        if (program := super().program(path, language, entry)) is None:
+            return None
+        if language is None and program.language.name == "python":
+            if re.match(rb"#!.*(python|pypy)2", program.text):
+                language = self.language(PYTHON_2.name)
+            else:
+                language = shebang_language(program.text, program.language, self.languages)
+        files = {name: self.with_constants(data, path) for name, data in program.files}
+        return with_files(replace(program, language=language or program.language), files)
+
+    def validator(self, path: Path) -> Program | None:
+        """As `program`, but it may have its own scripts to build and run it."""
+        for script in ("build", "run"):
+            if os.path.isfile(path / script):
+                return self.program(path, _SCRIPTS, script)
+        # `output_validator/` is itself the program, but drafts of the format had it one level down.
+        inside = [Path(entry) for entry in entries_of(path)]
+        if len(inside) == 1 and inside[0].is_dir() and not inside[0].is_symlink():
+            return self.validator(inside[0])
+        return self.program(path)
+
+    def included(self) -> tuple[Included, ...]:
+        """`include/`, as `Problem.included` has it."""
+        included: dict[str, Included] = {}
+        for folder in self.members(self.folder / "include"):
+            language = self.language(folder.name)
+            if language is None and folder.name != "default":
+                continue
+            names = sorted(filter(is_valid_path, files_below(folder)))
+            texts = self.read_files({name: folder / name for name in names})
+            files = tuple((n, self.with_constants(text, folder / n)) for n, text in texts.items())
+            if files:
+                key = language.name if language else ""
+                data = tuple((name, text) for name, text in files if self.is_data(name))
+                included.setdefault(key, Included(key, files, working_files=data))
+        return tuple(included.values())
+
+    def with_constants(self, text: bytes, path: Path) -> bytes:
+        """The text of a file, with the value of each constant in place of its `{{name}}`."""
+        if not (values := self.metadata.constants):
+            return text
+        if sum(len(values.get(name, b"")) for name in _CONSTANT.findall(text)) > MAX_PROGRAM_BYTES:
+            raise ProblemError(TOO_LARGE, path)
+        return _CONSTANT.sub(lambda found: values.get(found[1], found[0]), text)
 
 
 def is_valid_path(path: str) -> bool:
-    """The format treats a file with any other name as absent."""
+    """Whether the format allows these names. It treats a file with any other as absent."""
     return all(map(_VALID_NAME.fullmatch, path.split("/")))
 
 
-def members(package: Package, folder: Path) -> list[Path]:
-    paths: list[Path] = []
-    for name in sorted(entry.name for entry in entries_of(folder)):
-        if name == "__pycache__" or name.endswith(("~", "#")):
-            continue
-        if is_valid_path(name):
-            paths.append(folder / name)
-        else:
-            warn_of_name(package, folder / name)
-    return paths
-
-
-def warn_of_name(package: Package, path: Path) -> None:
-    package.warnings.add(
-        f"{path.relative_to(package.folder)} is left out: "
-        "a package's names have only letters, digits, '_', '.' and '-'."
-    )
-
-
-def language_coded(code: str, languages: tuple[Language, ...]) -> Language | None:
-    """Our language for one of the format's codes."""
-    return {language.name: language for language in languages}.get(_CODES.get(code, code))
-
-
-def read_source(
-    package: Package, path: Path, language: Language | None = None, entry: str | None = None
-) -> Program | None:
-    """The program at `path` with its constants filled in; None if its language is unknown."""
-    if path.exists() and not path.is_file() and not path.is_dir():
-        return None
-    if entry and path.is_dir():
-        entry = _entry_file(path, entry, package.languages)
-    program = load_program(path, package.languages, language, entry)
-    if program is None:
-        return None
-    assert program.root is not None
-    if package.unpacked and not program.root.is_relative_to(package.folder):
-        raise OutsideFileError("this program uses a file from outside the package.", path)
-    if language is None and program.language.name == "python":
-        if re.match(rb"#!.*(python|pypy)2", program.text):
-            language = language_coded(PYTHON_2.name, package.languages)
-        language = language or shebang_language(program.text, program.language, package.languages)
-    files = tuple((name, with_constants(package, data, path)) for name, data in program.files)
-    return dataclasses.replace(
-        program,
-        language=language or program.language,
-        files=files,
-        root=program.root if files == program.files and not package.unpacked else None,
-    )
-
-
-def read_validator(package: Package, path: Path) -> Program | None:
-    for script in ("build", "run"):
-        if os.path.isfile(path / script):
-            return read_source(package, path, _SCRIPTS, script)
-    # `output_validator/` is itself the program, but drafts of the format had it one level down.
-    inside = [Path(entry) for entry in entries_of(path)]
-    if len(inside) == 1 and inside[0].is_dir() and not inside[0].is_symlink():
-        return read_validator(package, inside[0])
-    return read_source(package, path)
-
-
-def read_included(package: Package) -> tuple[Included, ...]:
-    """`include/`, as `Problem.included` has it."""
-    included: dict[str, Included] = {}
-    for folder in members(package, package.folder / "include"):
-        language = language_coded(folder.name, package.languages)
-        if language is None and folder.name != "default":
-            continue
-        names = sorted(filter(is_valid_path, files_below(folder)))
-        with reading(folder):
-            if sum((folder / name).stat().st_size for name in names) > MAX_PROGRAM_BYTES:
-                raise _too_large(folder)
-            files = [(name, (folder / name).read_bytes()) for name in names]
-        if files:
-            files = [(name, with_constants(package, data, folder / name)) for name, data in files]
-            name = language.name if language else ""
-            working = tuple(file for file in files if is_data(file[0], package.languages))
-            included.setdefault(name, Included(name, tuple(files), working_files=working))
-    return tuple(included.values())
-
-
-def is_data(name: str, languages: tuple[Language, ...]) -> bool:
-    """Whether a file is neither a source nor a header."""
-    return not (name.endswith(_HEADERS) or language_of(Path(name), languages))
-
-
-def with_constants(package: Package, text: bytes, path: Path) -> bytes:
-    if not (constants := package.metadata.constants):
-        return text
-    if sum(len(constants.get(name, b"")) for name in _CONSTANT.findall(text)) > MAX_PROGRAM_BYTES:
-        raise _too_large(path)
-    return _CONSTANT.sub(lambda found: constants.get(found[1], found[0]), text)
-
-
-def _too_large(path: Path) -> ProblemError:
-    return ProblemError(f"this comes to more than {MAX_PROGRAM_BYTES // MIB} MiB of source.", path)
-
-
 def _entry_file(folder: Path, entry: str, languages: tuple[Language, ...]) -> str:
-    """For Java and Kotlin an entry point is a class, such as `pack.Main` or `MainKt`."""
+    """The file for an entry point, which may be a class such as `pack.Main` or `MainKt`."""
     names = files_below(folder)
     if entry in names:
         return entry

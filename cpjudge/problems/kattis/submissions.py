@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ from cpjudge.execution.languages import built_in_languages, language_of
 from cpjudge.model import (
     Expectation,
     ExpectedScore,
-    Included,
     Problem,
     Program,
     Solution,
@@ -24,26 +23,13 @@ from cpjudge.model import (
     Verdict,
 )
 from cpjudge.problems.directives import ending_in
+from cpjudge.problems.graders import with_included
 from cpjudge.problems.kattis.groups import ROOT, signed_number
-from cpjudge.problems.kattis.programs import (
-    SWITCHED_OFF,
-    OutsideFileError,
-    Package,
-    is_valid_path,
-    language_coded,
-    members,
-    read_included,
-    read_source,
-)
-from cpjudge.problems.programs import (
-    ADD_A_LANGUAGE,
-    NO_SOURCE,
-    holds_unknown_source,
-    program_paths,
-    with_included,
-)
+from cpjudge.problems.kattis.programs import NAMING_RULE, SWITCHED_OFF, KattisPackage, is_valid_path
+from cpjudge.problems.package import OutsideFileError
+from cpjudge.problems.programs import NO_SOURCE, holds_unknown_source, program_paths
 from cpjudge.problems.solutions import unusable_solution
-from cpjudge.problems.yaml_file import Field, read_fields
+from cpjudge.problems.yaml_file import Field, Fields, read_fields
 
 # The format has four verdicts. Judges report too much memory as a crash, and too much output as
 # either a crash or a wrong answer.
@@ -55,7 +41,7 @@ _VERDICTS = {
 }
 _ANY = "AC WA TLE RTE"
 _ANYTHING = Expectation(frozenset().union(*_VERDICTS.values()))
-# Permitted, and required.
+# The verdicts that each folder permits, and those of which it requires one.
 _FOLDERS = {
     "accepted": ("AC", ""),
     "rejected": (_ANY, "WA TLE RTE"),
@@ -94,55 +80,48 @@ class _Entry(NamedTuple):
 
     key: Field
     pattern: str
-    fields: dict[str, Field]
-    scoped: dict[str, dict[str, Field]]  # The rules for some cases only, by a pattern for those.
+    fields: Fields
+    scoped: dict[str, Fields]  # The rules for some cases only, by a pattern for those.
 
 
-def with_submissions(problem: Problem, package: Package, first_failure_decides: bool) -> Problem:
+def with_submissions(
+    problem: Problem, package: KattisPackage, first_failure_decides: bool
+) -> Problem:
     """Add the solutions, and the rule by which their times would give the time limit."""
-    home, included = package.folder / "submissions", read_included(package)
+    home, metadata = package.folder / "submissions", package.metadata
+    included = package.included()
     entries = _entries(home / "submissions.yaml", [case.name for case in problem.cases])
-    paths = {
-        f"{folder.name}/{path.name}": path
-        for folder in members(package, home)
-        for path in members(package, folder)
-    }
-    solutions: list[Solution] = []
-    timed: dict[str, str] = {}
-    unknown: list[str] = []
-    models: set[str] = set()
+    paths = {f"{f.name}/{p.name}": p for f in package.members(home) for p in package.members(f)}
+    solutions, unknown, models, timed = [], [], set(), {}
     for name, path in paths.items():
-        if path.name.endswith(SWITCHED_OFF):
+        if name.endswith(SWITCHED_OFF):
             continue
         matching = [entry for entry in entries if re.fullmatch(entry.pattern, name)]
-        if (program := _program(package, path, matching, included)) is None:
-            if _setting(matching, "language") or holds_unknown_source(path):
+        settings = Fields(pair for entry in matching for pair in entry.fields.items())
+        if (program := _program(package, path, settings)) is None:
+            if "language" in settings or holds_unknown_source(path):
                 unknown.append(name)
             continue
-        base = _folder_rule(package, name, program)
+        program = replace(with_included(program, included), name=name)
+        base = _folder_rule(package, program)
         base = base._replace(first_failure_decides=first_failure_decides and bool(base.required))
         scores = list(_expected_scores(problem, package, matching))
         if graded := _graded(problem, package, name, base):
             scores.append(graded)
             base = base._replace(permitted=_ANYTHING.permitted)
         expectations, timed_cases = _expectations(package, name, base, matching)
-        program = dataclasses.replace(program, name=name)
         solutions.append(Solution(program, expectations, expected_scores=tuple(scores)))
-        if (model := _setting(matching, "model_solution")) and model.text().lower() == "true":
+        if settings.parsed("model_solution", str.lower, "") == "true":
             models.add(name)
         if timed_cases:
             timed[name] = _EVERY_CASE if _EVERY_CASE in timed_cases else "|".join(timed_cases)
-    if unknown:
-        package.warnings.add(
-            f"left out, in no known language: {', '.join(unknown)}. {ADD_A_LANGUAGE}"
-        )
+    package.warn_of_unknown_languages(unknown)
     for key, pattern, *_ in entries:
         if key.name not in _FOLDERS and not any(re.fullmatch(pattern, name) for name in paths):
             package.warnings.add(key.warning(f"'{key.name}' matches no submission."))
-    metadata = package.metadata
     only_cases = tuple(item for item in timed.items() if item[1] != _EVERY_CASE)
     rule = TimeRule(tuple(timed), metadata.time_factor, metadata.time_resolution_s, only_cases)
-    return dataclasses.replace(
+    return replace(
         problem,
         solutions=_with_reference(solutions, models),
         left_out=tuple(_left_out(home, {solution.name for solution in solutions})),
@@ -152,7 +131,7 @@ def with_submissions(problem: Problem, package: Package, first_failure_decides: 
 
 
 def _with_reference(solutions: Sequence[Solution], models: set[str]) -> tuple[Solution, ...]:
-    """An input that is not among the cases gets its answer from the jury's likeliest quick one."""
+    """Make an accepted one the reference: a model solution, or else one that should be quick."""
 
     def preference(solution: Solution) -> tuple[bool, bool]:
         return solution.name in models, solution.program.language.name in ("c", "cpp")
@@ -164,13 +143,14 @@ def _with_reference(solutions: Sequence[Solution], models: set[str]) -> tuple[So
 
 
 def _left_out(home: Path, judged: set[str]) -> Iterator[tuple[str, str]]:
+    """The name of each other thing in `submissions/`, and why it is not judged."""
     for folder in program_paths(home):
         if folder.is_file() and language_of(folder, built_in_languages()):
             yield folder.name, "it must be in a folder such as accepted/"
         for path in program_paths(folder):
             name = f"{folder.name}/{path.name}"
             if not is_valid_path(name):
-                yield name, "a package's names have only letters, digits, '_', '.' and '-'"
+                yield name, NAMING_RULE
             elif name.endswith(SWITCHED_OFF):
                 yield name, f"its name ends in {path.suffix}"
             elif name not in judged and path.stem.lower() != "readme":
@@ -189,7 +169,7 @@ def _entries(path: Path, cases: Sequence[str]) -> list[_Entry]:
 
 def _scope_pattern(scope: Field, cases: Sequence[str]) -> str:
     if not scope.is_mapping:
-        raise scope.error(f"unknown key '{scope.name}'.{did_you_mean(scope.name, list(_KEYS))}")
+        raise scope.error(f"unknown key '{scope.name}'.{did_you_mean(scope.name, _KEYS)}")
     pattern = _pattern(scope)
     if not any(re.fullmatch(pattern, case) for case in cases):
         raise scope.error(f"'{scope.name}' matches no case. Write it as in 'secret/group1'.")
@@ -204,7 +184,7 @@ def glob_pattern(glob: str) -> str:
         raise ValueError(f"a pattern may have {MAX_WILDCARDS} '*' and {MAX_BRACES} '{{' at most.")
     pattern, depth = "", 0
     for character in glob.strip("/"):
-        depth += (character == "{") - (character == "}")
+        depth += {"{": 1, "}": -1}.get(character, 0)
         if depth < 0:
             break
         special = {"*": "[^/]*", "{": "(?:", "}": ")", ",": "|" if depth else ","}
@@ -222,31 +202,24 @@ def _pattern(key: Field) -> str:
         raise key.error(str(error)) from None
 
 
-def _setting(entries: list[_Entry], key: str) -> Field | None:
-    return next((entry.fields[key] for entry in reversed(entries) if key in entry.fields), None)
-
-
-def _program(
-    package: Package, path: Path, entries: list[_Entry], included: Iterable[Included]
-) -> Program | None:
-    code, entry = _setting(entries, "language"), _setting(entries, "entrypoint")
-    language = language_coded(code.text(), package.languages) if code else None
-    if code and language is None:
+def _program(package: KattisPackage, path: Path, settings: Fields) -> Program | None:
+    """The submission's program; None if its language is unknown."""
+    language = settings.parsed("language", package.language, None)
+    if "language" in settings and language is None:
         return None
-    entry_name = entry.text() if entry else None
+    entry = settings.parsed("entrypoint", str, None)
     try:
-        program = read_source(package, path, language, entry_name)
+        return package.program(path, language, entry)
     except OutsideFileError:
         raise
     except ProblemError as error:  # The other submissions can still be judged.
-        error.path = path.relative_to(package.folder) if package.unpacked else error.path
+        error.path = path.relative_to(package.folder) if package.is_unpacked else error.path
         return unusable_solution(path, package.languages, error).program
-    return program and with_included(program, included)
 
 
-def _folder_rule(package: Package, name: str, program: Program) -> Expectation:
+def _folder_rule(package: KattisPackage, program: Program) -> Expectation:
     """What the folder expects. Outside the four standard ones, DOMjudge's comment replaces that."""
-    folder = name.partition("/")[0]
+    folder = program.name.partition("/")[0]
     defaults = _LEGACY_FOLDERS if package.metadata.legacy else _FOLDERS
     rule = _expecting(*defaults.get(folder, (_ANY, "")))
     found = next(filter(None, (_EXPECTED_RESULTS.search(text) for _, text in program.files)), None)
@@ -255,14 +228,16 @@ def _folder_rule(package: Package, name: str, program: Program) -> Expectation:
     if folder not in _STANDARD_FOLDERS:
         return ending_in(verdicts) if verdicts else rule
     if not verdicts <= (rule.required or rule.permitted):
-        package.warnings.add(f"@EXPECTED_RESULTS@ in {name} is ignored: its folder decides.")
+        package.warnings.add(
+            f"@EXPECTED_RESULTS@ in {program.name} is ignored: its folder decides."
+        )
     return rule
 
 
 def _graded(
-    problem: Problem, package: Package, name: str, base: Expectation
+    problem: Problem, package: KattisPackage, name: str, base: Expectation
 ) -> ExpectedScore | None:
-    """Where groups are graded, a folder speaks of the verdict that the grading gives."""
+    """What the folder expects where groups are graded: a verdict of the whole, not of a case."""
     root, folder = next((g for g in problem.groups if g.grading), None), name.partition("/")[0]
     if root is None or root.grading is None or not base.required:
         return None
@@ -272,8 +247,9 @@ def _graded(
 
 
 def _expected_scores(
-    problem: Problem, package: Package, entries: list[_Entry]
+    problem: Problem, package: KattisPackage, entries: list[_Entry]
 ) -> Iterator[ExpectedScore]:
+    """Those that the entries give under `score`, for the total or for some groups."""
     for entry in entries:
         for pattern, fields in {"": entry.fields, **entry.scoped}.items():
             if (field := fields.get("score")) is None:
@@ -281,7 +257,7 @@ def _expected_scores(
             if not problem.groups:
                 package.warnings.add(field.warning("this is no scoring problem, so has no score."))
                 continue
-            ends = [item.parsed(signed_number) for item in field.items()]
+            ends = [each.parsed(signed_number) for each in field.entries()]
             if len(ends) not in (1, 2) or ends[0] > ends[-1]:
                 raise field.error("'score' is a number, or the least and greatest as in [20, 50].")
             matched = {g.name: g for g in problem.groups if re.fullmatch(pattern, g.name)}
@@ -292,12 +268,12 @@ def _expected_scores(
 
 
 def _expectations(
-    package: Package, name: str, base: Expectation, entries: list[_Entry]
+    package: KattisPackage, name: str, base: Expectation, entries: list[_Entry]
 ) -> tuple[tuple[Expectation, ...], list[str]]:
     """A submission's rules, and patterns for the cases where the time limit must leave it room."""
     folder = name.partition("/")[0]
     # The folder's own name changes its defaults. Any other pattern adds to them.
-    own = next((entry.fields for entry in entries if entry.key.name == folder), {})
+    own = next((entry.fields for entry in entries if entry.key.name == folder), Fields())
     sections = [(own, base)]
     sections += [(entry.fields, _ANYTHING) for entry in entries if entry.key.name != folder]
     for entry in entries:
@@ -307,8 +283,7 @@ def _expectations(
     timed_cases: list[str] = []
     for fields, default in sections:
         rules.append(rule := _rule(fields, default))
-        field = fields.get("use_for_time_limit")
-        use = field.choice(("true", "false", "lower", "upper")) if field else "true"
+        use = fields.choice("use_for_time_limit", ("true", "false", "lower", "upper"))
         if use in ("lower", "upper"):
             implied = _expecting("AC WA RTE", "") if use == "lower" else _expecting(_ANY, "TLE")
             rules.append(implied._replace(cases=rule.cases))
@@ -323,20 +298,18 @@ def _expectations(
     return (_ANYTHING,), timed_cases
 
 
-def _rule(fields: dict[str, Field], base: Expectation) -> Expectation:
-    permitted, required = (
-        _verdicts(
-            item.choice([name.lower() for name in _VERDICTS]).upper()
-            for item in fields[key].items()
-        )
-        if key in fields
-        else getattr(base, key)
-        for key in ("permitted", "required")
-    )
-    message = (
-        fields["message"].text() if "message" in fields and fields["message"].node.value else ""
-    )
-    return base._replace(permitted=permitted, required=required, message=message)
+def _rule(fields: Fields, base: Expectation) -> Expectation:
+    """`base`, with what the fields say in place of its own verdicts and message."""
+    rule = base._replace(message=fields["message"].text_or_empty() if "message" in fields else "")
+    if "permitted" in fields:
+        rule = rule._replace(permitted=_verdicts_in(fields["permitted"]))
+    if "required" in fields:
+        rule = rule._replace(required=_verdicts_in(fields["required"]))
+    return rule
+
+
+def _verdicts_in(field: Field) -> frozenset[Verdict]:
+    return _verdicts(entry.choice(_VERDICTS) for entry in field.entries())
 
 
 def _expecting(permitted: str, required: str) -> Expectation:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
+import itertools
 import os
-import re
+import posixpath
+from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.blob import CHUNK_BYTES, Blob
@@ -13,26 +14,20 @@ from cpjudge.model import Case, Origin, Problem, Rules
 from cpjudge.problems.kattis.groups import (
     CURRENT_KEYS,
     LEGACY_KEYS,
-    Grouping,
     ScoreFiles,
-    read_grouping,
+    inherited,
+    read_groups,
 )
 from cpjudge.problems.kattis.metadata import checked
-from cpjudge.problems.kattis.programs import Package, is_valid_path, warn_of_name, with_constants
-from cpjudge.problems.kattis.validators import (
-    arguments_in,
-    input_validators,
-    output_validator,
-    rules_of,
-    takes_arguments,
-    validators_of,
-)
+from cpjudge.problems.kattis.programs import KattisPackage, is_valid_path
+from cpjudge.problems.kattis.validators import Validators, arguments_in, is_checktestdata
 from cpjudge.problems.listing import MAX_CASES, files_below, too_many_cases
-from cpjudge.problems.yaml_file import Field, read_fields
+from cpjudge.problems.yaml_file import Fields, read_fields
 from cpjudge.text import encoding_of, is_binary, read_raw_blob, read_text_blob
 
 # Packages of either version turn up with the other's names, so both are read.
 _GROUP_FILES = ("testdata.yaml", "test_group.yaml")
+# Our one name for each key.
 _KEYS = {
     "output_validator_flags": "output",
     "output_validator_args": "output",
@@ -48,118 +43,98 @@ _OTHER_KEYS = (
 )
 
 
-def with_data(problem: Problem, package: Package) -> tuple[Problem, bool]:
+def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
     """The problem with its cases, and whether judging a submission ends at its first failure.
 
     The problem's own rules become those of `secret`, and serve for an input that is in no group.
     """
     data = package.folder / "data"
     names = _file_names(package, data)
-    checker, validators = output_validator(package), input_validators(package)
-    groups = {package.folder: _before_generating(package, names)}
-    own: dict[str, dict[str, Field]] = {}  # Without what a folder inherits.
-
-    def settings_of(folder: Path) -> dict[str, Field]:
-        if folder not in groups:
-            groups[folder] = dict(settings_of(folder.parent))
-            for path in (folder / name for name in _GROUP_FILES):
-                if os.path.lexists(path):
-                    fields = _settings(package, path, constants=True)
-                    groups[folder] |= fields
-                    own.setdefault("/".join(folder.relative_to(data).parts), {}).update(fields)
-        return groups[folder]
-
-    stems = sorted(
-        (name[:-3] for name in names if name.endswith(".in")), key=lambda stem: stem.split("/")
-    )
+    stems = sorted((n[:-3] for n in names if n.endswith(".in")), key=lambda stem: stem.split("/"))
     if len(stems) > MAX_CASES:
         raise too_many_cases(data)
-    grouping = Grouping((), {})
-    if package.metadata.is_scored and stems:
-        for stem in stems:
-            settings_of((data / stem).parent)
-        grouping = read_grouping(package, stems, own)
-    cases: list[Case] = []
+    validators, settings = Validators(package), _folder_settings(package, stems)
+    is_scored = package.metadata.is_scored and stems
+    groups, score_files = read_groups(package, stems, settings) if is_scored else ([], {})
+    settings[""] = Fields(_before_generating(package, stems) | settings.get("", {}))
+    cases = []
     for stem in stems:
-        path = data / f"{stem}.in"
-        settings = settings_of(path.parent)
+        fields = inherited(settings, posixpath.dirname(stem))
         if f"{stem}.yaml" in names and not package.metadata.legacy:
-            settings = settings | _settings(package, data / f"{stem}.yaml", constants=False)
-        args = arguments_in(settings["args"]) if "args" in settings else ()
-        files = grouping.score_files.get(stem, ScoreFiles())
-        rules = rules_of(package, checker, settings.get("output"), files)
-        given, answer = _read_pair(package, path, data / f"{stem}.ans", rules)
-        checks = validators_of(validators, settings.get("input"), args)
-        cases.append(
-            Case(stem, given, answer, Origin(path), rules=rules, validators=checks, args=args)
-        )
+            fields |= _used(package, read_fields(data / f"{stem}.yaml"))
+        args = arguments_in(fields["args"]) if "args" in fields else ()
+        rules = validators.rules(fields.get("output"), score_files.get(stem, ScoreFiles()))
+        given, answer = _read_pair(package, data / f"{stem}.in", data / f"{stem}.ans", rules)
+        checks = validators.for_input(fields.get("input"), args)
+        origin = Origin(data / f"{stem}.in")
+        cases.append(Case(stem, given, answer, origin, rules=rules, validators=checks, args=args))
     if strays := sorted({name[:-4] for name in names if name.endswith(".ans")} - set(stems)):
         package.warnings.add(f"data/{strays[0]}.ans is not used: it has no .in file.")
-    secret = settings_of(data / "secret")
+    secret = inherited(settings, "secret")
+    checks = validators.for_input(secret.get("input"), ())
     # Where only groups give arguments, an input validator cannot be run without a group.
-    if "input" not in secret and any("input" in settings for settings in groups.values()):
-        validators = [each for each in validators if not takes_arguments(each)]
-    problem = dataclasses.replace(
-        problem,
-        cases=tuple(cases),
-        groups=grouping.groups,
-        rules=rules_of(package, checker, secret.get("output"), ScoreFiles()),
-        validators=validators_of(validators, secret.get("input"), ()),
-    )
-    on_reject = {
-        settings["on_reject"].text() for settings in groups.values() if "on_reject" in settings
-    }
-    return problem, package.metadata.legacy and "continue" not in on_reject
+    if "input" not in secret and any("input" in own for own in settings.values()):
+        checks = tuple(each for each in checks if is_checktestdata(each.program))
+    rules = validators.rules(secret.get("output"), ScoreFiles())
+    problem = replace(problem, cases=tuple(cases), groups=tuple(groups))
+    on_reject = {own["on_reject"].text() for own in settings.values() if "on_reject" in own}
+    first_failure_decides = package.metadata.legacy and "continue" not in on_reject
+    return replace(problem, rules=rules, validators=checks), first_failure_decides
 
 
-def _file_names(package: Package, data: Path) -> set[str]:
-    names: set[str] = set()
-    for name in (
-        f"{top}/{name}" for top in ("sample", "secret") for name in files_below(data / top)
-    ):
-        if not is_valid_path(name):
-            if name.endswith(".in"):
-                warn_of_name(package, data / name)
-        elif ".files/" in name and not package.metadata.legacy:
+def _file_names(package: KattisPackage, data: Path) -> set[str]:
+    """The paths from `data` of the files in `sample` and `secret` that the format allows."""
+    names = [f"{top}/{name}" for top in ("sample", "secret") for name in files_below(data / top)]
+    for name in names:
+        if name.endswith(".in"):
+            package.warn_if_invalid(data / name)
+        if ".files/" in name and is_valid_path(name) and not package.metadata.legacy:
             raise ProblemError(
                 "cases that give the solution files are not supported, so this cannot be judged.",
                 data / (name.partition(".files/")[0] + ".files"),
             )
-        else:
-            names.add(name)
-    return names
+    return set(filter(is_valid_path, names))
 
 
-def _before_generating(package: Package, names: set[str]) -> dict[str, Field]:
+def _folder_settings(package: KattisPackage, stems: list[str]) -> dict[str, Fields]:
+    """What each folder's own file says, for those above a case and for `secret`."""
+    folders = {"", "secret", *(str(f) for stem in stems for f in Path(stem).parents[:-1])}
+    settings: dict[str, Fields] = {}
+    for folder, name in itertools.product(sorted(folders), _GROUP_FILES):
+        if os.path.lexists(path := package.folder / "data" / folder / name):
+            fields = _used(package, _read_with_constants(package, path))
+            settings.setdefault(folder, Fields()).update(fields)
+    return settings
+
+
+def _before_generating(package: KattisPackage, stems: list[str]) -> Fields:
     """The settings for all cases, in a BAPCtools source whose `data/` is yet to be written."""
     script = package.folder / "generators" / "generators.yaml"
-    if not script.is_file() or any(re.fullmatch(r"secret/.*\.in", name) for name in names):
-        return {}
+    if not script.is_file() or any(stem.startswith("secret/") for stem in stems):
+        return Fields()
     package.warnings.add(
         "the cases of generators/generators.yaml are not in data/secret, so they are not judged. "
         "Make them with BAPCtools: bt generate"
     )
-    fields = read_fields(script, rewrite=lambda text: with_constants(package, text, script))
-    given = next((fields[name] for name in _GROUP_FILES if name in fields), None)
-    return _used(package, given.fields()) if given else {}
+    fields = _read_with_constants(package, script)
+    given = next((fields[name].fields() for name in _GROUP_FILES if name in fields), Fields())
+    return _used(package, given)
 
 
-def _settings(package: Package, path: Path, constants: bool) -> dict[str, Field]:
-    fields = read_fields(
-        path, rewrite=lambda text: with_constants(package, text, path) if constants else text
-    )
-    return _used(package, fields)
+def _read_with_constants(package: KattisPackage, path: Path) -> Fields:
+    return read_fields(path, rewrite=lambda text: package.with_constants(text, path))
 
 
-def _used(package: Package, fields: dict[str, Field]) -> dict[str, Field]:
+def _used(package: KattisPackage, fields: Fields) -> Fields:
+    """The fields that matter to us, under our own names."""
     used = _KEYS | {key: key for key in _SCORE_KEYS if package.metadata.is_scored}
-    fields = checked(fields, tuple(used), _OTHER_KEYS, package.warnings)
+    fields = checked(fields, used, _OTHER_KEYS, package.warnings)
     if "grading" not in used and "grading" in fields and fields["grading"].node.value == "custom":
         package.warnings.add("custom graders are not run, since this is no scoring problem.")
-    return {used[key]: field for key, field in fields.items() if key in used}
+    return Fields({used[key]: field for key, field in fields.items() if key in used})
 
 
-def _read_pair(package: Package, given: Path, answer: Path, rules: Rules) -> list[Blob]:
+def _read_pair(package: KattisPackage, given: Path, answer: Path, rules: Rules) -> list[Blob]:
     """The input and the answer, byte for byte, unless they are text that Windows has changed."""
     if not (has_answer := os.path.lexists(answer)) and not package.metadata.interactive:
         raise ProblemError("this answer is missing. Every .in of a package needs its .ans.", answer)
@@ -169,10 +144,8 @@ def _read_pair(package: Package, given: Path, answer: Path, rules: Rules) -> lis
     starts = [blob.slice(0, CHUNK_BYTES) for blob in blobs]
     # A checkout on Windows puts CRLF in both files. In just one of them, it is part of the data.
     both_have_crlf = all(b"\r\n" in start for start in starts if b"\n" in start)
-    return [
-        read_text_blob(path)
-        if ((both_have_crlf and b"\r\n" in start) or encoding_of(start) != "utf-8")
-        and not is_binary(blob)
-        else blob
-        for path, blob, start in zip((given, answer), blobs, starts, strict=True)
-    ]
+    for at, path in enumerate((given, answer)):
+        has_crlf = both_have_crlf and b"\r\n" in starts[at]
+        if (has_crlf or encoding_of(starts[at]) != "utf-8") and not is_binary(blobs[at]):
+            blobs[at] = read_text_blob(path)
+    return blobs

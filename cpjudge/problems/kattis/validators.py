@@ -9,13 +9,7 @@ from cpjudge.errors import ProblemError, did_you_mean
 from cpjudge.model import Comparison, Program, Referee, Rules
 from cpjudge.problems.kattis.groups import ScoreFiles
 from cpjudge.problems.kattis.metadata import VALIDATION_TIME_S
-from cpjudge.problems.kattis.programs import (
-    SWITCHED_OFF,
-    Package,
-    members,
-    read_validator,
-    with_constants,
-)
+from cpjudge.problems.kattis.programs import SWITCHED_OFF, KattisPackage
 from cpjudge.problems.listing import files_below
 from cpjudge.problems.programs import ADD_A_LANGUAGE, holds_unknown_source
 from cpjudge.problems.units import parse_number
@@ -35,14 +29,40 @@ _TOLERANCES = {
 _FLAGS = ["case_sensitive", "space_change_sensitive", *_TOLERANCES]
 
 
-def output_validator(package: Package) -> Program | None:
+class Validators:
+    """The package's validators, which each case gets with its own arguments."""
+
+    def __init__(self, package: KattisPackage) -> None:
+        self._metadata = package.metadata
+        self._output, self._inputs = _output_validator(package), _input_validators(package)
+
+    def rules(self, arguments: Field | None, files: ScoreFiles) -> Rules:
+        metadata = self._metadata
+        given = [field for field in (metadata.validator_flags, arguments) if field]
+        words = [(word, field) for field in given for word in _words_for(self._output, field)]
+        if self._output is None:
+            return Rules(_comparison(words, metadata.legacy))
+        args = tuple(word for word, _ in words)
+        limits = metadata.validation_time_s, metadata.validation_memory_mib
+        referee = Referee(self._output, "kattis", args, *limits)._replace(**files._asdict())
+        if metadata.interactive:
+            return Rules(interactor=referee, passes=metadata.passes)
+        return Rules(checker=referee, passes=metadata.passes)
+
+    def for_input(self, arguments: Field | None, case_args: tuple[str, ...]) -> tuple[Referee, ...]:
+        referees = []
+        for program in self._inputs:
+            args: tuple[str, ...] = ()
+            if not is_checktestdata(program):  # That would take one for the name of its input.
+                args = (_words_for(program, arguments) if arguments else ()) + case_args
+            referees.append(Referee(program, "kattis", args, VALIDATION_TIME_S))
+        return tuple(referees)
+
+
+def _output_validator(package: KattisPackage) -> Program | None:
     """The package's own validator; None if it uses the default one."""
-    single = package.folder / "output_validator"
-    paths = (
-        [single]
-        if members(package, single)
-        else members(package, package.folder / "output_validators")
-    )
+    single, several = package.folder / "output_validator", package.folder / "output_validators"
+    paths = [single] if package.members(single) else package.members(several)
     if package.metadata.legacy and not package.metadata.custom:
         if paths:
             package.warnings.add(
@@ -51,23 +71,19 @@ def output_validator(package: Package) -> Program | None:
         return None
     found = []
     for path in paths:
-        if not path.name.endswith(SWITCHED_OFF) and (program := read_validator(package, path)):
+        if not path.name.endswith(SWITCHED_OFF) and (program := package.validator(path)):
             found.append(program)
         elif path == single or _is_program(path):
             raise ProblemError(f"this validator is in no known language. {ADD_A_LANGUAGE}", path)
         elif holds_unknown_source(path):
             package.warnings.add(f"output_validators/{path.name} is not run: it is not a program.")
     if len(found) > 1:
-        raise ProblemError(
-            "several output validators are not supported. Keep one, or join them in one program.",
-            paths[0].parent,
-        )
+        fault = "several output validators are not supported."
+        raise ProblemError(f"{fault} Keep one, or join them in one program.", several)
     if not found and package.metadata.custom:
         home = "output_validators/" if package.metadata.legacy else "output_validator/"
-        raise ProblemError(
-            f"this problem needs its own output validator, but there is none in {home}.",
-            package.folder / "problem.yaml",
-        )
+        message = f"this problem needs its own output validator, but there is none in {home}."
+        raise ProblemError(message, package.folder / "problem.yaml")
     return found[0] if found else None
 
 
@@ -78,16 +94,16 @@ def _is_program(path: Path) -> bool:
     return is_source and not path.name.endswith(SWITCHED_OFF)
 
 
-def input_validators(package: Package) -> list[Program]:
+def _input_validators(package: KattisPackage) -> list[Program]:
     found: list[Program] = []
     for folder in ("input_validators", "input_format_validators"):
-        for path in members(package, package.folder / folder):
+        for path in package.members(package.folder / folder):
             if path.name.endswith(SWITCHED_OFF):
                 continue
-            inside = members(package, path) if path.is_dir() else [path]
+            inside = package.members(path) if path.is_dir() else [path]
             if len(inside) == 1 and inside[0].suffix == ".ctd" and inside[0].is_file():
                 found += filter(None, [_from_checktestdata(package, inside[0])])
-            elif program := read_validator(package, path):
+            elif program := package.validator(path):
                 found.append(program)
             elif holds_unknown_source(path):
                 kind = "VIVA" if path.suffix == ".viva" else "its language"
@@ -95,7 +111,7 @@ def input_validators(package: Package) -> list[Program]:
     return found
 
 
-def _from_checktestdata(package: Package, path: Path) -> Program | None:
+def _from_checktestdata(package: KattisPackage, path: Path) -> Program | None:
     """The script as a Python program that stands alone, and exits as the format asks."""
     most_digits = sys.get_int_max_str_digits()
     from checktestdata.parser import parse
@@ -103,7 +119,7 @@ def _from_checktestdata(package: Package, path: Path) -> Program | None:
 
     sys.set_int_max_str_digits(most_digits)  # The import lifts this guard for the whole process.
     with reading(path):
-        script = with_constants(package, path.read_bytes(), path)
+        script = package.with_constants(path.read_bytes(), path)
     try:
         source = parse(tokenize(script)).python_code(standalone=True)
     except Exception as error:  # The library raises several kinds for a script that it cannot read.
@@ -113,50 +129,22 @@ def _from_checktestdata(package: Package, path: Path) -> Program | None:
     return Program(path.name, python, (("validate.py", source.encode()),), ("validate.py",))
 
 
-def rules_of(
-    package: Package, validator: Program | None, arguments: Field | None, files: ScoreFiles
-) -> Rules:
-    given = [field for field in (package.metadata.validator_flags, arguments) if field]
-    if validator is None:
-        words = [(word, field) for field in given for word in _words_for(None, field)]
-        return Rules(_comparison(words, package.metadata.legacy))
-    args = tuple(word for field in given for word in _words_for(validator, field))
-    limits = package.metadata.validation_time_s, package.metadata.validation_memory_mib
-    referee = Referee(validator, "kattis", args, *limits)._replace(**files._asdict())
-    rules = Rules(interactor=referee) if package.metadata.interactive else Rules(checker=referee)
-    return rules._replace(passes=package.metadata.passes)
-
-
-def validators_of(
-    programs: list[Program], arguments: Field | None, case_args: tuple[str, ...]
-) -> tuple[Referee, ...]:
-    """The package's own limits are for output validators only."""
-
-    def words(program: Program) -> tuple[str, ...]:
-        if not takes_arguments(program):
-            return ()
-        return (_words_for(program, arguments) if arguments else ()) + case_args
-
-    return tuple(Referee(each, "kattis", words(each), VALIDATION_TIME_S) for each in programs)
-
-
-def takes_arguments(validator: Program) -> bool:
-    """A Checktestdata script would take one for the name of its input."""
-    return not validator.name.endswith(".ctd")
+def is_checktestdata(validator: Program) -> bool:
+    return validator.name.endswith(".ctd")
 
 
 def arguments_in(field: Field) -> tuple[str, ...]:
     """A list as it is; a string split at whitespace, with no quoting."""
     if field.is_list:
-        return tuple(item.text() if item.node.value else "" for item in field.items())
-    return tuple(field.text().split()) if field.node.value else ()
+        return tuple(entry.text_or_empty() for entry in field.entries())
+    return tuple(field.text_or_empty().split())
 
 
 def _words_for(program: Program | None, field: Field) -> tuple[str, ...]:
     """The arguments for one validator, where a mapping may address each by name."""
     if not field.is_mapping:
         return arguments_in(field)
-    by_name = field.fields()
+    by_name: dict[str, Field] = field.fields()
     if "name" in by_name and by_name.keys() <= {"name", "flags"}:
         by_name = {by_name["name"].text(): by_name["flags"]} if "flags" in by_name else {}
     names = [program.name, Path(program.name).stem] if program else list(by_name)
@@ -164,6 +152,7 @@ def _words_for(program: Program | None, field: Field) -> tuple[str, ...]:
 
 
 def _comparison(words: list[tuple[str, Field]], legacy: bool) -> Comparison:
+    """What the default validator does with these flags. Each comes with its place in a file."""
     switches: set[str] = set()
     tolerances: dict[str, float] = {}
     rest = iter(words)

@@ -24,11 +24,12 @@ _SAMPLE_WORD = re.compile(r"(?<![a-z])(test_?cases?|tests?|samples?|cases?)(?![a
 _OWN_OUTPUT = re.compile(r"(?i)out(put)?(\.(txt|out|dat))?")
 _PROGRAM_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"!<ar")
 _STYLED_NAMES_TRIED = 100_000
+_UNNAMED = "case"  # In place of a source's stem, where no source is named.
 
 
-def is_sample_folder(name: str) -> bool:
-    """As `tests`, `samples`, `in` and `output` are."""
-    return not _without_common_words(name)
+def is_sample_folder(path: Path) -> bool:
+    """Whether it has a name such as `tests`, `samples`, `in` or `output`."""
+    return not _without_common_words(path.name)
 
 
 class SampleFolder:
@@ -36,34 +37,16 @@ class SampleFolder:
 
     def __init__(self, folder: Path, names: Iterable[str]) -> None:
         self.folder = folder
-        self.doubts: list[str] = []
+        self.doubts: list[str] = []  # Warnings, which count only if the samples are read.
         self.stems: set[str] = set()  # Those of the sources that a sample can be named after.
-        self.stem = "case"  # That of the source whose samples these are.
-        self.source = ""  # The same, if there is such a source.
+        self.source = ""  # The stem of the source whose samples these are, if there is one.
         self.names = list(names)
         self.every = find_samples(self.names, any_numbered=True)
         if programs := self._programs():
             self.every = find_samples(set(self.names) - programs, any_numbered=True)
         if len(self.every) > MAX_CASES:
             raise too_many_cases(folder)
-        self.samples = self.every
-
-    @classmethod
-    def beside(cls, folder: Path, sources: Sequence[Path]) -> SampleFolder:
-        """Those in the folder and in subfolders such as `tests/`, but for other sources' own."""
-        names = []
-        for entry in entries_of(folder):
-            if entry.is_file():
-                names.append(entry.name)
-            elif is_sample_folder(entry.name):
-                names += [f"{entry.name}/{name}" for name in files_below(Path(entry))]
-        found = cls(folder, names)
-        found.samples = found._for(sources or [folder / found.stem])
-        if sources:
-            found.source = found.stem
-            present = source_stems(folder) | {source.stem for source in sources}
-            found.samples = [s for s in found.samples if not found._is_anothers(s, present)]
-        return found
+        self.samples = self.every  # Those of `every` that are for the source.
 
     def owner(self, name: str) -> str:
         """The stem of the source that a sample's file is named after; empty if there is none."""
@@ -71,7 +54,7 @@ class SampleFolder:
 
     def paths(self) -> list[Path]:
         """The files of every sample here, whichever source it is for."""
-        samples = {*self.samples, *(each for each in self.every if not self._is_template(each))}
+        samples = {*self.samples, *(each for each in self.every if not _is_template(each))}
         return sorted(
             self.folder / name for each in samples for name in (each.input, *each.answers)
         )
@@ -85,7 +68,7 @@ class SampleFolder:
         return any(name in (sample.input, *sample.answers) for sample in samples)
 
     def read(self, problem: Problem, warnings: Warnings, is_named: bool = False) -> list[Case]:
-        """`is_named` says that the user has called these files the cases."""
+        """The samples as cases. `is_named` says that the user has called these files the cases."""
         warnings.add(*self.doubts)
         cases = []
         for sample in self.samples:
@@ -115,7 +98,7 @@ class SampleFolder:
                 yield CasePlace(name, self.folder / given, self.folder / answer, source=self.source)
 
     def _programs(self) -> set[str]:
-        """A compiler's `a.out` is no answer to `a.in`, and its `1` is no input."""
+        """The compiled programs among the samples' files, such as `a.out` beside `a.in`."""
         programs = set()
         for sample in self.every:
             for name in (sample.input, *sample.answers):
@@ -129,53 +112,8 @@ class SampleFolder:
                 )
         return programs
 
-    def _for(self, sources: Sequence[Path]) -> list[Sample]:
-        stems = source_stems(self.folder) | {source.stem for source in sources}
-        self.stems = {stem.lower() for stem in stems if _without_common_words(stem)}
-        owners = {self.owner(sample.input) for sample in self.every}
-        named = {source.stem.lower(): source for source in sources if source.stem.lower() in owners}
-        if len(named) > 1:
-            first, second, *_ = (source.name for source in named.values())
-            raise JudgeError(
-                f"{first} and {second} each have samples of their own. Judge one at a time. "
-                + NAME_THE_CASES
-            )
-        self.stem = next(iter(named.values()), sources[0]).stem
-        if named and len(self.stem) == 1:  # Then `c1.in` is for a `c.cpp` that is yet to come.
-            self.stems |= set(ascii_lowercase)
-        stem, samples = self.stem.lower(), []
-        for sample in self.every:
-            owner = self.owner(sample.input)
-            if owner == stem or not (owner or self._is_template(sample)):
-                samples.append(sample)
-            elif stem in self._namesakes(sample.input) and owner[len(stem) :].isdigit():
-                self.doubts.append(
-                    f"{sample.input} is taken to be for {owner}, and not for {self.stem}. "
-                    + NAME_THE_CASES
-                )
-        return samples
-
-    def _is_anothers(self, sample: Sample, stems: set[str]) -> bool:
-        """Whether the judge saved it for another source. `stems` are of those that are here."""
-        notes = case_notes.notes_beside(self.folder / sample.input)
-        if "for" not in notes or (owner := notes["for"].text()) == self.stem:
-            return False
-        if sample.input.startswith(f"{owner}-"):
-            return True
-        if owner not in stems:
-            self.doubts.append(
-                f"{sample.input} is not used: it was saved for {owner}, which is no longer here. "
-                f"To keep it for every source, delete {case_notes.file_beside(sample.input)}."
-            )
-        return owner not in stems
-
-    def _is_template(self, sample: Sample) -> bool:
-        """Such as `Makefile.in` and `requirements.in`."""
-        is_numbered = any(map(str.isdigit, sample.name))
-        return not (sample.answers or is_numbered or _SAMPLE_WORD.search(sample.name))
-
     def _namesakes(self, name: str) -> list[str]:
-        """`a1.in`, `a_input1.txt`, `in_a1` and `tests/a/1.in` are all named after `a`."""
+        """The stems that a file may be named after: `a` for `a1.in`, `in_a1` or `tests/a/1.in`."""
         parts = name.lower().split("/")
         parts += map(_without_common_words, list(parts))
         return [
@@ -187,7 +125,8 @@ class SampleFolder:
 
     def _new_names(self) -> Iterator[tuple[str, str]]:
         """Names for an input and its answer: like the last sample's, else after the source."""
-        owner = self.stem.lower()
+        stem = self.source or _UNNAMED
+        owner = stem.lower()
         models = sorted(self.samples, key=lambda s: (bool(s.answers), self.owner(s.input) == owner))
         if models and (model := models[-1]).answers:
             skipped = self.owner(model.input)
@@ -198,11 +137,68 @@ class SampleFolder:
                 if self.owner(given) == skipped:
                     yield given, answer
         for number in itertools.count(1):
-            yield f"{self.stem}-{number}.in", f"{self.stem}-{number}.ans"
+            yield f"{stem}-{number}.in", f"{stem}-{number}.ans"
+
+
+class SamplesBeside(SampleFolder):
+    """Those in a folder and in subfolders such as `tests/`, but for other sources' own."""
+
+    def __init__(self, folder: Path, sources: Sequence[Path]) -> None:
+        names = []
+        for entry in entries_of(folder):
+            if entry.is_file():
+                names.append(entry.name)
+            elif is_sample_folder(Path(entry)):
+                names += [f"{entry.name}/{name}" for name in files_below(Path(entry))]
+        super().__init__(folder, names)
+        present = source_stems(folder) | {source.stem for source in sources}
+        self.stems = {stem.lower() for stem in present if _without_common_words(stem)}
+        owners = {self.owner(sample.input) for sample in self.every}
+        named = {source.stem.lower(): source for source in sources if source.stem.lower() in owners}
+        if len(named) > 1:
+            first, second, *_ = (source.name for source in named.values())
+            fault = f"{first} and {second} each have samples of their own."
+            raise JudgeError(f"{fault} Judge one at a time. {NAME_THE_CASES}")
+        self.source = next((source.stem for source in (*named.values(), *sources)), "")
+        if named and len(self.source) == 1:  # Then `c1.in` is for a `c.cpp` that is yet to come.
+            self.stems |= set(ascii_lowercase)
+        self.samples = list(filter(self._is_named_for_it, self.every))
+        if sources:
+            self.samples = [s for s in self.samples if not self._is_saved_for_another(s, present)]
+
+    def _is_named_for_it(self, sample: Sample) -> bool:
+        """Whether the sample is named after this source, or after none."""
+        stem, owner = (self.source or _UNNAMED).lower(), self.owner(sample.input)
+        if owner == stem or not (owner or _is_template(sample)):
+            return True
+        if stem in self._namesakes(sample.input) and owner[len(stem) :].isdigit():
+            doubt = f"{sample.input} is taken to be for {owner}, and not for {self.source}."
+            self.doubts.append(f"{doubt} {NAME_THE_CASES}")
+        return False
+
+    def _is_saved_for_another(self, sample: Sample, present: set[str]) -> bool:
+        """Whether the judge saved it for another source. `present` has the stems of those here."""
+        notes = case_notes.notes_beside(self.folder / sample.input)
+        if "for" not in notes or (owner := notes["for"].text()) == self.source:
+            return False
+        if sample.input.startswith(f"{owner}-"):
+            return True
+        if owner not in present:
+            self.doubts.append(
+                f"{sample.input} is not used: it was saved for {owner}, which is no longer here. "
+                f"To keep it for every source, delete {case_notes.file_beside(sample.input)}."
+            )
+        return owner not in present
+
+
+def _is_template(sample: Sample) -> bool:
+    """Whether it is a file such as `Makefile.in` or `requirements.in`."""
+    is_numbered = any(map(str.isdigit, sample.name))
+    return not (sample.answers or is_numbered or _SAMPLE_WORD.search(sample.name))
 
 
 def _ends_a_name(text: str, end: int) -> bool:
-    """`ab` is not named after `a`, nor `10` after `1`."""
+    """Whether a name can stop at `end`. `ab` is not named after `a`, nor `10` after `1`."""
     return end == len(text) or not (text[end].isalpha() or text[: end + 1].isdigit())
 
 

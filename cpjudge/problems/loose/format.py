@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
-from cpjudge.model import Answerer, Case, CasePlace, Limits, Origin, Problem, Recipe
-from cpjudge.problems.format import Advice, Format
+from cpjudge.model import Advice, Case, CasePlace, Format, Origin, Problem, Recipe
 from cpjudge.problems.listing import entries_of, files_below
-from cpjudge.problems.loose import cph
+from cpjudge.problems.loose.cph import cph_file, with_cph_file
 from cpjudge.problems.loose.folder import (
     NAME_THE_CASES,
     SampleFolder,
+    SamplesBeside,
     is_sample_folder,
 )
 from cpjudge.problems.native.cases import DOWNLOADS, yaml_cases
@@ -39,20 +38,13 @@ class LooseFormat(NativeFormat):
         others = {*folder.every} - {*folder.samples}
         return any(sample.input.startswith(f"{DOWNLOADS}/") for sample in others)
 
-    def default_limits(self) -> Limits:
-        return cph.cph_limits(path) if (path := self._cph_file()) else Limits()
-
-    def with_default_checker(self, problem: Problem) -> Problem:
-        return cph.with_cph_checker(path, problem) if (path := self._cph_file()) else problem
-
-    def read_cases(self, problem: Problem, warnings: Warnings) -> tuple[Case | Recipe, ...]:
-        from_cph = cph.cph_cases(path, problem, warnings) if (path := self._cph_file()) else []
-        return (*from_cph, *self._samples().read(problem, warnings))
+    def with_cases(self, problem: Problem, warnings: Warnings) -> Problem:
+        if path := self._cph_file():
+            problem = with_cph_file(problem, path, warnings)
+        return replace(problem, cases=(*problem.cases, *self._samples().read(problem, warnings)))
 
     def watched_paths(self) -> list[Path]:
-        folders = [
-            Path(entry) for entry in entries_of(self.cases_folder) if is_sample_folder(entry.name)
-        ]
+        folders = filter(is_sample_folder, map(Path, entries_of(self.cases_folder)))
         return [*super().watched_paths(), *folders, *filter(None, [self._cph_file()])]
 
     def case_paths(self) -> list[Path]:
@@ -70,9 +62,9 @@ class LooseFormat(NativeFormat):
     @property
     def advice(self) -> Advice:
         source = self.sources[0] if self.sources else self.root
-        others = "the samples here are named after other sources, and " * bool(
-            self._samples().every
-        )
+        others = ""
+        if self._samples().every:
+            others = "the samples here are named after other sources, and "
         return Advice(
             no_cases=f"{others}there are no cases for {shown_path(source)}. Put 1.in with 1.out "
             f"beside it, or try one input with --input FILE. {NAME_THE_CASES}",
@@ -82,19 +74,17 @@ class LooseFormat(NativeFormat):
 
     @property
     def cases_folder(self) -> Path:
-        beside = (
-            source.parent for source in self.sources if source.parent.is_relative_to(self.root)
-        )
-        return next(beside, self.root)
+        folders = (source.parent for source in self.sources)
+        return next((each for each in folders if each.is_relative_to(self.root)), self.root)
 
     def sample_places(self) -> Iterator[CasePlace]:
         return self._samples().free_places()
 
     def _samples(self) -> SampleFolder:
-        return SampleFolder.beside(self.cases_folder, self.sources)
+        return SamplesBeside(self.cases_folder, self.sources)
 
     def _cph_file(self) -> Path | None:
-        return next(filter(None, map(cph.cph_file, self.sources)), None)
+        return next(filter(None, map(cph_file, self.sources)), None)
 
 
 @dataclass(frozen=True)
@@ -111,39 +101,39 @@ class TestsFormat(Format):
         if not self.detect() or (self.tests.is_file() and self.tests.suffix.lower() != ".zip"):
             fault = "this is not a folder" if self.detect() else "there is no such folder"
             raise ProblemError(f"{fault}. Give --tests a folder or a .zip file.", self.tests)
-        problem = dataclasses.replace(self.base.load(python, warnings), format=self)
+        problem = replace(self.base.load(python, warnings), format=self)
         folder = self.tests
         if folder.is_file():
             from cpjudge.problems.archive import unpack
 
             folder = unpack(folder)
-        names = files_below(folder)
-        samples = SampleFolder(folder, names)
+        samples = SampleFolder(folder, files_below(folder))
         # A YAML file with a sample's name holds that sample's settings.
         not_cases = {*_SETTINGS_STEMS, *(os.path.basename(each.name) for each in samples.every)}
-        names = [name for name in names if Path(name).stem not in not_cases]
+        names = [name for name in samples.names if Path(name).stem not in not_cases]
         written = (case for _, case in yaml_cases(folder, names, problem, warnings))
         cases = [*samples.read(problem, warnings, is_named=True), *written]
-        for index, case in enumerate(cases):
-            if isinstance(case, Case) and case.origin:  # An unpacked copy does not last.
-                path = self.tests / case.origin.path.relative_to(folder)
-                case = case._replace(origin=Origin(path, case.origin.line))
-                cases[index] = case._replace(answered_by=self._harmless(case.answered_by))
-        groups = problem.groups
-        for group in groups:
+        for group in problem.groups:
             if group.is_shown and not any(group.matches(case.name) for case in cases):
                 warnings.add(f"nothing is scored, since --tests has no case of '{group.name}'.")
-                groups = ()
+                problem = replace(problem, groups=())
                 break
-        return dataclasses.replace(problem, cases=tuple(cases), groups=groups)
+        return replace(problem, cases=tuple(self._as_data(case, folder) for case in cases))
 
-    def _harmless(self, answerer: Answerer | None) -> Answerer | None:
-        """Tests are only data, so they cannot bring a program to run with them."""
-        if answerer is None or answerer.path is None:
-            return answerer
-        is_brought = answerer.path.is_relative_to(self.tests) and self.tests != self.root
-        is_ours = answerer.path.is_relative_to(self.root) and not is_brought
-        return answerer if is_ours else answerer._replace(path=None)
+    def _as_data(self, case: Case | Recipe, folder: Path) -> Case | Recipe:
+        """The case with its place in `tests`, and with no program of its own to answer it."""
+        if isinstance(case, Recipe) or not case.origin:
+            return case
+        path = self.tests / case.origin.path.relative_to(folder)  # An unpacked copy does not last.
+        case = case._replace(origin=Origin(path, case.origin.line))
+        if (answerer := case.answered_by) and answerer.path:
+            is_brought = answerer.path.is_relative_to(self.tests) and self.tests != self.root
+            if is_brought or not answerer.path.is_relative_to(self.root):
+                return case._replace(answered_by=answerer._replace(path=None))
+        return case
+
+    def _samples(self) -> SampleFolder:
+        return SampleFolder(self.tests, files_below(self.tests) if self.tests.is_dir() else [])
 
     def watched_paths(self) -> list[Path]:
         return [*self.base.watched_paths(), self.tests]
@@ -152,18 +142,13 @@ class TestsFormat(Format):
         if not self.tests.is_dir():
             return [*self.base.case_paths(), self.tests]
         # The folder may hold sources too, as with `--tests .`.
-        names = files_below(self.tests)
-        written = [self.tests / name for name in names if name.lower().endswith((".yaml", ".yml"))]
-        return [*self.base.case_paths(), *SampleFolder(self.tests, names).paths(), *written]
+        samples = self._samples()
+        written = [self.tests / n for n in samples.names if n.lower().endswith((".yaml", ".yml"))]
+        return [*self.base.case_paths(), *samples.paths(), *written]
 
     def would_read(self, path: Path) -> bool:
-        names = files_below(self.tests) if self.tests.is_dir() else []
         is_yaml = path.suffix in (".yaml", ".yml") and path.is_relative_to(self.tests.resolve())
-        return (
-            is_yaml
-            or self.base.would_read(path)
-            or SampleFolder(self.tests, names).would_read(path)
-        )
+        return is_yaml or self.base.would_read(path) or self._samples().would_read(path)
 
     def solution_path(self, name: str) -> Path:
         return self.base.solution_path(name)
@@ -187,4 +172,4 @@ class TestsFormat(Format):
         return None if self.tests.is_file() or is_in_read_only else self.tests
 
     def sample_places(self) -> Iterator[CasePlace]:
-        return SampleFolder(self.tests, files_below(self.tests)).free_places()
+        return self._samples().free_places()

@@ -11,22 +11,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.model import Case, GeneratorCall, Origin, Problem, Recipe
 from cpjudge.problems import case_notes
+from cpjudge.problems.case_text import first_line, typed_text
 from cpjudge.problems.generator_calls import call_in
-from cpjudge.problems.listing import (
-    MAX_CASES,
-    entries_of,
-    files_below,
-    natural_key,
-    too_many_cases,
-)
+from cpjudge.problems.listing import MAX_CASES, entries_of, files_below, natural_key, too_many_cases
 from cpjudge.problems.samples import find_samples, read_sample
 from cpjudge.problems.units import parse_integer
-from cpjudge.problems.yaml_file import Field, read_documents
-from cpjudge.problems.yaml_text import first_line, typed_bytes
+from cpjudge.problems.yaml_file import Field, Fields, read_documents
 
 if TYPE_CHECKING:
     from cpjudge.input_spec.shapes.words import Shape
@@ -34,17 +27,8 @@ if TYPE_CHECKING:
 DOWNLOADS = "test"  # Where `oj download` leaves samples.
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
-_CASE_KEYS = (
-    "name",
-    "input",
-    "output",
-    "generator",
-    "size",
-    "count",
-    "seed",
-    "shape",
-    *case_notes.KEYS,
-)
+_GENERATOR_KEYS = ("generator", "size", "count", "seed", "shape")
+_CASE_KEYS = ("name", "input", "output", *_GENERATOR_KEYS, *case_notes.KEYS)
 
 
 def holds_cases(folder: Path) -> bool:
@@ -68,9 +52,8 @@ def load_cases(folder: Path, problem: Problem, warnings: Warnings) -> tuple[Case
     for name in names:
         stem, extension = os.path.splitext(name)
         if (stem, extension.lower()) in seen:
-            raise ProblemError(
-                "another file's name differs only in case. Rename one.", folder / name
-            )
+            message = "another file's name differs only in case. Rename one."
+            raise ProblemError(message, folder / name)
         seen.add((stem, extension.lower()))
     if len(samples := find_samples(names)) > MAX_CASES:
         raise too_many_cases(folder)
@@ -115,11 +98,8 @@ def _add(cases: dict[str, Case | Recipe], case: Case | Recipe) -> None:
     earlier = cases.setdefault(case.name, case)
     assert case.origin and earlier.origin
     if earlier is not case:
-        path, line = earlier.origin
-        place = shown_path(path) + (f":{line}" if line else "")
-        raise ProblemError(
-            f"there is already a case called '{case.name}', at {place}. Rename one.", *case.origin
-        )
+        fault = f"there is already a case called '{case.name}', at {shown_path(*earlier.origin)}."
+        raise ProblemError(f"{fault} Rename one.", *case.origin)
     if len(cases) > MAX_CASES:
         raise too_many_cases(*case.origin)
 
@@ -127,31 +107,27 @@ def _add(cases: dict[str, Case | Recipe], case: Case | Recipe) -> None:
 def _cases_in(
     path: Path, prefix: str, stem: str, problem: Problem, warnings: Warnings
 ) -> Iterator[Case | Recipe]:
-    position = 0
-    for document in read_documents(path):
-        for item in document.items():
-            position += 1
-            entry = Field(item.file, item.node, item.node)
-            fields = _case_fields(entry)
-            name = fields["name"].text() if "name" in fields else str(position)
-            if _CONTROL.search(name):
-                raise fields["name"].error("a case's name is one line of printable text.")
-            answer = Blob(typed_bytes(fields["output"])) if "output" in fields else None
-            if "input" in fields:
-                text = fields["input"]
-                origin = Origin(path, first_line(text))
-                case = problem.new_case(f"{prefix}/{name}", Blob(typed_bytes(text)), answer, origin)
-                yield case_notes.with_notes(case, fields)
-                continue
-            call = _call(fields, problem, warnings)
-            size = _at_least(0, fields["size"]) if "size" in fields else None
-            origin = Origin(path, entry.line)
-            shape = _shape(fields["shape"], call, size, problem) if "shape" in fields else None
-            for label, seed in _seeds(fields, stem, name):
-                yield Recipe(f"{prefix}/{label}", call, seed, size, origin, answer, shape)
+    """The cases of one file. Their names start with `prefix`, and their seeds depend on `stem`."""
+    entries = (entry for document in read_documents(path) for entry in document.entries())
+    for position, entry in enumerate(entries, 1):
+        entry = entry._replace(key=entry.node)  # Errors are to name the case's own line.
+        fields = _case_fields(entry)
+        if _CONTROL.search(name := fields.parsed("name", str, str(position))):
+            raise fields["name"].error("a case's name is one line of printable text.")
+        answer = typed_text(fields["output"]) if "output" in fields else None
+        if given := fields.get("input"):
+            origin = Origin(path, first_line(given))
+            case = problem.new_case(f"{prefix}/{name}", typed_text(given), answer, origin)
+            yield case_notes.with_notes(case, fields)
+            continue
+        call = _call(fields, problem, warnings)
+        size = _at_least(0, fields["size"]) if "size" in fields else None
+        shape = _shape(fields["shape"], call, size, problem) if "shape" in fields else None
+        for label, seed in _seeds(fields, stem, name):
+            yield Recipe(f"{prefix}/{label}", call, seed, size, entry.origin, answer, shape)
 
 
-def _case_fields(entry: Field) -> dict[str, Field]:
+def _case_fields(entry: Field) -> Fields:
     if not entry.is_mapping:
         raise entry.error(
             "a case is 'key: value' lines, with a space after each colon:\n"
@@ -167,7 +143,7 @@ def _case_fields(entry: Field) -> dict[str, Field]:
                 raise field.error(f"remove '{name}:'. The file itself is the list.") from None
         raise
     if "input" in fields:
-        for key in ("generator", "size", "count", "seed", "shape"):
+        for key in _GENERATOR_KEYS:
             if key in fields:
                 raise fields[key].error(
                     f"'{key}' is for generated cases, but this one has an 'input'. Remove one."
@@ -179,7 +155,7 @@ def _case_fields(entry: Field) -> dict[str, Field]:
     return fields
 
 
-def _call(fields: dict[str, Field], problem: Problem, warnings: Warnings) -> GeneratorCall:
+def _call(fields: Fields, problem: Problem, warnings: Warnings) -> GeneratorCall:
     field = fields["generator"]
     call = call_in(field, problem, warnings)
     if call.name in problem.strategies:
@@ -189,14 +165,15 @@ def _call(fields: dict[str, Field], problem: Problem, warnings: Warnings) -> Gen
         )
     if call.takes("size") and not fields.keys() & {"size", "shape"}:
         raise field.error("a generated case needs a size for its generator. Add 'size: 100'.")
-    for key in fields.keys() & {"count", "seed"} if not call.takes("seed") else ():
-        message = f"'{key}' changes no input, since the generator's line has no {{seed}}."
-        warnings.add(fields[key].warning(message))
+    for key in ("count", "seed"):
+        if key in fields and not call.takes("seed"):
+            message = f"'{key}' changes no input, since the generator's line has no {{seed}}."
+            warnings.add(fields[key].warning(message))
     return call
 
 
 def _shape(field: Field, call: GeneratorCall, size: int | None, problem: Problem) -> Shape:
-    """With no size, the counts that it leaves out are at their greatest."""
+    """The case's shape. With no size, the counts that it leaves out are at their greatest."""
     from cpjudge.input_spec.shapes.words import parse_shape, with_greatest_counts
 
     if call.program or problem.spec is None:
@@ -214,12 +191,13 @@ def _shape(field: Field, call: GeneratorCall, size: int | None, problem: Problem
     return shape if has_size else with_greatest_counts(problem.spec, shape)
 
 
-def _seeds(fields: dict[str, Field], stem: str, name: str) -> list[tuple[str, int]]:
+def _seeds(fields: Fields, stem: str, name: str) -> list[tuple[str, int]]:
+    """The name and the seed of each input that a generated case stands for."""
     labels = [name]
     if "count" in fields:
         count = _at_least(1, fields["count"])
         if count > MAX_CASES:
-            raise too_many_cases(fields["count"].file.path, fields["count"].line)
+            raise too_many_cases(*fields["count"].origin)
         labels = [f"{name}-{number}" for number in range(1, count + 1)]
     if "seed" in fields:
         first = _at_least(0, fields["seed"])

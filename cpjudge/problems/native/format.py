@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.execution.languages import built_in_languages, language_of
-from cpjudge.model import Case, Limits, Problem, Recipe, Rules
-from cpjudge.problems.format import Advice, Format
+from cpjudge.model import Advice, Format, Problem
 from cpjudge.problems.generator_calls import STRATEGY, call_in
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.native.cases import DOWNLOADS, holds_cases, load_cases
 from cpjudge.problems.personal import personal_languages
 from cpjudge.problems.programs import no_program, program_at, program_paths, source_stems
-from cpjudge.problems.settings import SETTINGS_FILES, read_settings_file, with_settings
-from cpjudge.problems.solutions import read_solutions, with_reference_setting
+from cpjudge.problems.settings import SETTINGS_FILES, new_problem, read_settings_file, with_limits
+from cpjudge.problems.solutions import with_reference_setting, with_solutions
 
 _FOLDERS = ("solutions", "cases", "generators")
 
@@ -36,28 +35,17 @@ class NativeFormat(Format):
         )
 
     def load(self, python: str, warnings: Warnings) -> Problem:
-        limits, languages = self.default_limits(), personal_languages(python)
-        problem = Problem(self.root.name, self.root, limits, Rules(), languages, format=self)
-        folders = self.root / "statement", self.root / "problem_statement", self.root
-        problem = dataclasses.replace(problem, statement_folders=folders)
-        fields = read_settings_file(self.root, warnings)
-        problem = self.with_default_checker(with_settings(problem, fields, warnings))
-        solutions, left_out = read_solutions(self.root / "solutions", problem, warnings)
-        problem = dataclasses.replace(problem, solutions=solutions, left_out=left_out)
-        problem = _with_generators(with_reference_setting(problem, fields), warnings)
-        lines = fields["generators"].items() if "generators" in fields else []
-        calls = tuple(call_in(field, problem, warnings) for field in lines)
-        problem = dataclasses.replace(problem, generator_calls=calls)
-        return dataclasses.replace(problem, cases=self.read_cases(problem, warnings))
+        root, settings = self.root, read_settings_file(self.root, warnings)
+        problem = new_problem(self, root.name, personal_languages(python), settings, warnings)
+        problem = with_solutions(problem, root / "solutions", warnings)
+        problem = _with_generators(with_reference_setting(problem, settings), warnings)
+        calls = tuple(call_in(line, problem, warnings) for line in settings.entries("generators"))
+        folders = root / "statement", root / "problem_statement", root
+        problem = replace(problem, generator_calls=calls, statement_folders=folders)
+        return with_limits(self.with_cases(problem, warnings), settings, warnings)
 
-    def default_limits(self) -> Limits:
-        return Limits()
-
-    def with_default_checker(self, problem: Problem) -> Problem:
-        return problem
-
-    def read_cases(self, problem: Problem, warnings: Warnings) -> tuple[Case | Recipe, ...]:
-        return load_cases(self.cases_folder, problem, warnings)
+    def with_cases(self, problem: Problem, warnings: Warnings) -> Problem:
+        return replace(problem, cases=load_cases(self.cases_folder, problem, warnings))
 
     def watched_paths(self) -> list[Path]:
         return [self.root / name for name in (*SETTINGS_FILES, *_FOLDERS, DOWNLOADS)]
@@ -114,9 +102,9 @@ def _with_generators(problem: Problem, warnings: Warnings) -> Problem:
 def _with_generator(problem: Problem, path: Path, warnings: Warnings) -> Problem | None:
     name = _generator_name(path)
     if path.name.endswith(STRATEGY):
-        return dataclasses.replace(problem, strategies=problem.strategies | {name: path})
+        return replace(problem, strategies=problem.strategies | {name: path})
     if found := program_at(path, problem.languages, warnings):
-        return dataclasses.replace(problem, generators=problem.generators | {name: found[0]})
+        return replace(problem, generators=problem.generators | {name: found[0]})
     return None
 
 

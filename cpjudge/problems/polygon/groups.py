@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from cpjudge.errors import Warnings
-from cpjudge.groups import Group, Scoring
-from cpjudge.model import Rules
+from cpjudge.model import Group, Rules, Scoring
 from cpjudge.problems.groups import MOST_GROUPS, cycle_in
 from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element
 from cpjudge.problems.units import parse_number
@@ -19,6 +18,7 @@ _UNGROUPED = "ungrouped"
 def read_groups(
     testset: Element, tests: Mapping[str, Element], rules: Rules, warnings: Warnings
 ) -> tuple[Group, ...]:
+    """The test set's groups; none if it has neither groups nor points."""
     declared = {group.get("name"): group for group in testset.all("groups/group")}
     members: dict[str, dict[str, float]] = {}
     for name, test in tests.items():
@@ -27,8 +27,9 @@ def read_groups(
         raise testset.error(f"there may be {MOST_GROUPS} groups at most.")
     has_points = any(map(_points, (*tests.values(), *declared.values())))
     # With points switched on and none given out, they are whatever the checker says.
-    checker, is_on = rules.checker, any("points" in test.attributes for test in tests.values())
-    is_open = bool(not has_points and is_on and checker and not checker.out_of)
+    has_raw_points = bool(rules.checker and not rules.checker.out_of)
+    is_switched_on = any("points" in test.attributes for test in tests.values())
+    is_open = is_switched_on and has_raw_points and not has_points
     if not (has_points or is_open or any(members)):
         return ()
     groups = []
@@ -38,31 +39,31 @@ def read_groups(
         for dependency in element.all("dependencies/dependency"):
             if (needed := dependency.get("group")) not in declared.keys() | members.keys():
                 raise dependency.error(f"there is no group '{needed}'. {DOWNLOAD_AGAIN}")
-            needs += [needed] if needed in members else []
+            if needed in members:
+                needs.append(needed)
         name = name or (_UNGROUPED if len(members) > 1 else "tests")
         points = math.fsum(by_case.values())
         group = Group(name, points, tuple(by_case), "sum", tuple(needs), origin=element.origin)
         policy = element.get("points-policy", "each-test")
         if policy == "complete-group":
-            scoring: Scoring = "pass-fail" if checker and not checker.out_of else "all"
-            group = dataclasses.replace(group, points=_points(element) or points, scoring=scoring)
+            scoring: Scoring = "pass-fail" if has_raw_points else "all"
+            group = replace(group, points=_points(element) or points, scoring=scoring)
         elif policy == "each-test":
             points = math.inf if is_open else points
-            group = dataclasses.replace(group, points=points, case_points=0, points_by_case=by_case)
+            group = replace(group, points=points, case_points=0, points_by_case=by_case)
         else:
             raise element.error(f"the points-policy '{policy}' is not supported.")
         groups.append(group)
     if cycle := cycle_in(groups):
-        raise declared[cycle[0]].error(
-            f"the groups need each other: {' needs '.join(cycle)}. {DOWNLOAD_AGAIN}"
-        )
+        chain = " needs ".join(cycle)
+        raise declared[cycle[0]].error(f"the groups need each other: {chain}. {DOWNLOAD_AGAIN}")
     for name in declared.keys() - members.keys():
         warnings.add(declared[name].warning(f"the group '{name}' has no tests, so is left out."))
     return tuple(groups)
 
 
 def rules_of(rules: Rules, *tests: Element) -> Rules:
-    """Unless they are a percentage, a referee's points are out of those of the greatest test."""
+    """The rules for these tests. Points that are no percentage are out of the greatest test's."""
     if not (points := max(map(_points, tests), default=0)):
         return rules
     checker, interactor = (

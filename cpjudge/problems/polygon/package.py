@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
-from pathlib import Path
+from dataclasses import replace
 
 from cpjudge.errors import Warnings
-from cpjudge.model import MIB, Limits, NamedFiles, Problem, Referee, Rules
-from cpjudge.problems.kattis.programs import PYTHON_2
-from cpjudge.problems.personal import personal_languages
-from cpjudge.problems.polygon.format import PROBLEM_XML, PolygonFormat
+from cpjudge.model import Comparison, Limits, NamedFiles, Problem, Referee, Rules
+from cpjudge.problems.package import Package
 from cpjudge.problems.polygon.groups import read_groups, rules_of
 from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element, read_problem_xml
 from cpjudge.problems.polygon.programs import Programs
 from cpjudge.problems.polygon.solutions import with_solutions
 from cpjudge.problems.polygon.tests import tests_of, with_tests
-from cpjudge.problems.settings import PACKAGE_KEYS, file_name, read_settings_file, with_settings
-from cpjudge.problems.solutions import with_reference_setting
+from cpjudge.problems.settings import file_name
 from cpjudge.problems.units import parse_integer, parse_mib, parse_seconds
 
 _REFUSED = ("assets/strategy", "assets/arbiter")
@@ -28,47 +24,38 @@ _NOT_RUN = {
 }
 
 
-def load_package(format: PolygonFormat, folder: Path, python: str, warnings: Warnings) -> Problem:
-    root = read_problem_xml(folder / PROBLEM_XML)
+def read_package(package: Package, problem: Problem) -> Problem:
+    root, warnings = read_problem_xml(package.folder / "problem.xml"), package.warnings
     for element in filter(None, map(root.first, _REFUSED)):
-        raise element.error(
-            f"<{element.tag}> is not supported, and judging would be wrong without it."
-        )
-    warnings.add(
-        *(found.warning(why) for path, why in _NOT_RUN.items() if (found := root.first(path)))
-    )
-    testset = _testset(root, warnings)
+        fault = f"<{element.tag}> is not supported, and judging would be wrong without it."
+        raise element.error(fault)
+    for path, message in _NOT_RUN.items():
+        if found := root.first(path):
+            warnings.add(found.warning(message))
+    testset, programs = _testset(root, warnings), Programs(root, package)
     language, name = _title(root)
-    languages = (*personal_languages(python), PYTHON_2)
-    problem = Problem(
-        name or folder.name, format.root, _limits(testset), Rules(), languages, format=format
-    )
-    ours = read_settings_file(folder, warnings, PACKAGE_KEYS)
-    problem = with_settings(problem, ours, warnings)
-    programs = Programs(root, problem.languages, is_unpacked=folder != format.root)
     rules, tests = _rules(root, programs, warnings), tests_of(testset)
+    properties = {each.get("name"): each.get("value") for each in root.all("properties/property")}
+    statements = (f"statements/{language}", f"statements/.pdf/{language}") if language else ()
     sources = [each.one("source") for each in root.all("assets/validators/validator")]
     sources += root.all("assets/validator/source")
-    problem = dataclasses.replace(
+    problem = replace(
         problem,
+        name=name or problem.name,
+        limits=_limits(testset),
         # A new input, or a test that is worth nothing, is held to the greatest test's points.
         rules=rules_of(rules, *tests.values()),
-        tidies_inputs=any(
-            (each.get("name"), each.get("value")) == ("tests-wellformed", "true")
-            for each in root.all("properties/property")
-        ),
+        tidies_inputs=properties.get("tests-wellformed") == "true",
         groups=read_groups(testset, tests, rules, warnings),
         validators=tuple(Referee(programs.of_the_jury(source)) for source in sources),
-        statement_folders=tuple(
-            root.file(f"statements/{home}{language}") for home in ("", ".pdf/") if language
-        ),
+        statement_folders=tuple(map(root.file, statements)),
     )
     problem = with_tests(problem, root, testset, tests, programs)
-    return with_reference_setting(with_solutions(problem, root, programs, tests, warnings), ours)
+    return with_solutions(problem, root, programs, tests)
 
 
 def _testset(root: Element, warnings: Warnings) -> Element:
-    """The full one is called `tests`."""
+    """The test set that is judged. The full one is called `tests`."""
     testsets = root.all("judging/testset") or [root.one("judging/testset")]
     chosen = next((each for each in testsets if each.get("name") == "tests"), testsets[0])
     for other in testsets:
@@ -85,11 +72,11 @@ def _title(root: Element) -> tuple[str, str]:
 
 
 def _limits(testset: Element) -> Limits:
-    time_s = testset.one("time-limit").parsed(
-        lambda text: parse_seconds(f"{parse_integer(text)}ms")
+    time, memory = testset.one("time-limit"), testset.one("memory-limit")
+    return Limits(
+        time.parsed(lambda text: parse_seconds(f"{parse_integer(text)}ms")),
+        memory.parsed(lambda text: parse_mib(f"{parse_integer(text)}b")),
     )
-    memory = testset.one("memory-limit")
-    return Limits(time_s, memory.parsed(lambda text: parse_mib(f"{parse_integer(text) / MIB:f}")))
 
 
 def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
@@ -115,13 +102,7 @@ def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
     ]
     files = NamedFiles() if interactor else NamedFiles(*names)
     passes, plain_passes = _passes(root, judging)
-    return Rules(
-        checker=checker,
-        interactor=interactor,
-        files=files,
-        passes=passes,
-        plain_passes=plain_passes,
-    )
+    return Rules(Comparison(), checker, interactor, files, passes, plain_passes)
 
 
 def _passes(root: Element, judging: Element) -> tuple[int, tuple[int, ...]]:
@@ -130,7 +111,7 @@ def _passes(root: Element, judging: Element) -> tuple[int, tuple[int, ...]]:
     if judging.get("run-count"):
         count = judging.parsed(parse_integer, "run-count")
     else:  # Before there was such an attribute, a tag said so.
-        count = 1 + any(tag.get("value") == "run-twice" for tag in root.all("tags/tag"))
+        count = 2 if any(tag.get("value") == "run-twice" for tag in root.all("tags/tag")) else 1
         runs = runs or {1, 2}
     if count not in (1, 2):
         raise judging.error(f"run-count must be 1 or 2. {DOWNLOAD_AGAIN}")

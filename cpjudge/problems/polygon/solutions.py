@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from cpjudge.errors import Warnings
-from cpjudge.model import Expectation, Problem, Solution, Verdict
+from cpjudge.model import Expectation, Problem, Solution
 from cpjudge.problems.directives import ending_in
+from cpjudge.problems.graders import with_included
 from cpjudge.problems.polygon.problem_xml import Element
 from cpjudge.problems.polygon.programs import Programs
-from cpjudge.problems.programs import ADD_A_LANGUAGE, NO_SOURCE, with_included
+from cpjudge.problems.programs import NO_SOURCE
 
 _ANY_FAILURE = "WA TLE MLE OLE RE"
 _VERDICTS = {
@@ -30,13 +31,9 @@ _VERDICTS = {
 
 
 def with_solutions(
-    problem: Problem,
-    root: Element,
-    programs: Programs,
-    tests: Mapping[str, Element],
-    warnings: Warnings,
+    problem: Problem, root: Element, programs: Programs, tests: Mapping[str, Element]
 ) -> Problem:
-    """`tests` are by the names of their cases."""
+    """Add the solutions and the graders. `tests` are by the names of their cases."""
     solutions: dict[str, Solution] = {}
     left_out = []
     for element in root.all("assets/solutions/solution"):
@@ -47,14 +44,14 @@ def with_solutions(
             left_out.append((name, "its tag is do-not-run"))
         elif (program := programs.read(source)) is None:
             left_out.append((name, NO_SOURCE))
-            warnings.add(f"left out, in no known language: {name}. {ADD_A_LANGUAGE}")
         else:
             language = program.language.name
             graders = programs.graders_of(language, source.get("type", language))
-            program = dataclasses.replace(with_included(program, graders), name=name)
-            expectations = _expectations(element, tests, warnings)
+            program = replace(with_included(program, graders), name=name)
+            expectations = _expectations(element, tests, programs.package.warnings)
             solutions[name] = Solution(program, expectations, math.inf if tag == "main" else None)
-    return dataclasses.replace(
+    programs.package.warn_of_unknown_languages([n for n, why in left_out if why == NO_SOURCE])
+    return replace(
         problem,
         solutions=tuple(solutions.values()),
         left_out=tuple(left_out),
@@ -65,7 +62,7 @@ def with_solutions(
 def _expectations(
     solution: Element, tests: Mapping[str, Element], warnings: Warnings
 ) -> tuple[Expectation, ...]:
-    """An extra tag takes the place of the solution's own, on one group."""
+    """The rules of its tags. An extra tag takes the place of the solution's own, on one group."""
     rules, others = [], dict.fromkeys(tests)
     for extra in solution.all("extra-tags/extra-tag"):
         group = extra.get("group")
@@ -85,4 +82,4 @@ def _expectations(
 def _rule(tagged: Element, warnings: Warnings) -> Expectation:
     if (tag := tagged.get("tag")) not in _VERDICTS:
         warnings.add(tagged.warning(f"the tag '{tag}' is unknown, so any verdict will do."))
-    return ending_in(frozenset(map(Verdict, _VERDICTS.get(tag, f"AC {_ANY_FAILURE}").split())))
+    return ending_in(_VERDICTS.get(tag, f"AC {_ANY_FAILURE}").split())

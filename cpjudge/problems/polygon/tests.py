@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from cpjudge.blob import Blob
@@ -28,7 +28,7 @@ _ASKS_FOR_ITS_GROUP = re.compile(
 
 
 def tests_of(testset: Element) -> dict[str, Element]:
-    """By the names of their cases."""
+    """The `<test>` elements, by the names of their cases."""
     tests, count = testset.all("tests/test"), testset.first("test-count")
     if len(tests) > MAX_CASES:
         raise too_many_cases(*testset.origin)
@@ -44,7 +44,7 @@ def with_tests(
     tests: Mapping[str, Element],
     programs: Programs,
 ) -> Problem:
-    """The problem has its rules, its groups and its validators, which are yet to get arguments."""
+    """Add the cases and their generators, and give the checker and validators their arguments."""
     generators = _Generators(root, programs, tests)
     input_path, answer_path = (_paths(testset, kind) for kind in ("input", "answer"))
     for_testset = ("--testset", testset.get("name", "tests"))
@@ -60,21 +60,21 @@ def with_tests(
         known = read_text_blob(answer) if os.path.lexists(answer) else None
         case = Case(name, Blob(), known, test.origin, None, rules, validators)
         call = generators.call(test, number, is_needed=not os.path.lexists(given))
-        calls += [call] if call else []
+        calls.append(call)
         if os.path.lexists(given):
             cases.append(case._replace(input=read_text_blob(given), origin=Origin(given)))
         elif call:
             cases.append(Recipe(name, call, 0, None, test.origin, known, template=case))
         else:
             raise test.error(f"test {number} has no file, and no generator. {DOWNLOAD_AGAIN}")
-    return dataclasses.replace(
+    return replace(
         problem,
         cases=tuple(cases),
         rules=_with_arguments(problem.rules, for_testset) if is_told else problem.rules,
         samples=frozenset(name for name, test in tests.items() if test.get("sample") == "true"),
         validators=tuple(each._replace(args=for_testset) for each in problem.validators),
         generators=generators.used,
-        generator_calls=tuple(calls),
+        generator_calls=tuple(filter(None, calls)),
     )
 
 
@@ -87,32 +87,30 @@ class _Generators:
         self.used: dict[str, Program] = {}
 
     def call(self, test: Element, number: int, is_needed: bool) -> GeneratorCall | None:
-        """None for a manual test, or for one that is in the package but could not be made again."""
+        """The call that makes a test; None for a manual one. Only a needed one must be possible."""
         if not (line := test.get("cmd").strip()):
             return None
         name, *arguments = test.parsed(_words, "cmd")
         name = name if name in self._sources else PurePosixPath(name).stem
         if name not in self.used:
-            if is_needed and name not in self._sources:
-                hint = did_you_mean(name, list(self._sources)) or f" {DOWNLOAD_AGAIN}"
-                raise test.error(f"the package has no generator called '{name}'.{hint}")
-            if not (
-                is_needed or (name in self._sources and self._programs.read(self._sources[name]))
-            ):
+            source = self._sources.get(name)
+            if not (is_needed or (source and self._programs.read(source))):
                 return None
-            self.used[name] = self._programs.of_the_jury(self._sources[name])
+            if source is None:
+                hint = did_you_mean(name, self._sources) or f" {DOWNLOAD_AGAIN}"
+                raise test.error(f"the package has no generator called '{name}'.{hint}")
+            self.used[name] = self._programs.of_the_jury(source)
         # Polygon refuses a script that repeats a line, so tests that share one come from files.
         names: tuple[str, ...] = ()
         if "from-file" in test.attributes or self._uses[test.get("cmd")] > 1:
             file = test.get("from-file") or str(number)
             names, line = (file, f"0{file}", f"00{file}"), f"{line} > {file}"
-        return GeneratorCall(
-            name, line, self.used[name], tuple(arguments), test.origin, True, names
-        )
+        call = GeneratorCall(name, line, self.used[name], tuple(arguments), test.origin)
+        return call._replace(is_exact=True, file=names)
 
 
 def _words(line: str) -> list[str]:
-    """Quotes group words, and a backslash is only itself, as on Windows."""
+    """Split a command as Windows does: quotes group words, and a backslash is only itself."""
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
     try:
@@ -122,13 +120,13 @@ def _words(line: str) -> list[str]:
 
 
 def _paths(testset: Element, kind: str) -> Callable[[int], Path]:
+    """A function from a test's number to the path of its `input` or its `answer`."""
     element = testset.first(f"{kind}-path-pattern")
     pattern = element.text if element else {"input": "tests/%02d", "answer": "tests/%02d.a"}[kind]
+    place = element or testset
     if not _PATTERN.fullmatch(pattern):
-        raise (element or testset).error(
-            f"'{pattern}' needs one place for a number, as in tests/%02d."
-        )
-    return lambda number: (element or testset).file(pattern % number)
+        raise place.error(f"'{pattern}' needs one place for a number, as in tests/%02d.")
+    return lambda number: place.file(pattern % number)
 
 
 def _asks_for_its_group(rules: Rules) -> bool:

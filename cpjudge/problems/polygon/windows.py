@@ -29,11 +29,8 @@ def in_standard_c(source: bytes) -> bytes:
     def standard(token: re.Match[bytes]) -> bytes:
         if token["string"]:
             return _FORMAT.sub(_standard_format, token[0])
-        return (
-            b"long long"
-            if token["name"] in (b"__int64", b"_int64") and not keeps_the_type
-            else token[0]
-        )
+        is_the_type = token["name"] in (b"__int64", b"_int64")
+        return b"long long" if is_the_type and not keeps_the_type else token[0]
 
     return _TOKEN.sub(standard, source)
 
@@ -43,7 +40,7 @@ def without_posix_names(source: bytes) -> bytes:
     names, at_the_top, depth = set(), set(), 0
     # A macro may name the POSIX function, on a platform that has it.
     for token in _TOKEN.finditer(re.sub(rb"(?m)^[ \t]*#(?:\\\r?\n|.)*", b"", source)):
-        depth += bool(token["opens"]) - bool(token["closes"])
+        depth += {"opens": 1, "closes": -1}.get(token.lastgroup or "", 0)
         names.add(token["name"])
         if depth == 0:
             at_the_top.add(token["name"])

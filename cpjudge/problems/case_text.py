@@ -1,4 +1,7 @@
-"""A case's input or output as it was typed. Where YAML would change it unseen, that is an error."""
+"""A case's input or output in a YAML file: reading it as it was typed, and writing it so.
+
+Where YAML would change the text unseen, that is an error.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +10,8 @@ import re
 from yaml import ScalarNode, SequenceNode
 
 from cpjudge.blob import Blob
-from cpjudge.problems.yaml_file import Field
-from cpjudge.problems.yaml_nodes import BINARY_TAG, QUOTE_IT, UNWRITABLE
+from cpjudge.errors import ProblemError
+from cpjudge.problems.yaml_file import BINARY_TAG, QUOTE_IT, UNWRITABLE, Field
 from cpjudge.text import is_clean, with_plain_spaces
 
 MAX_YAML_CASE_BYTES = 4096
@@ -17,13 +20,13 @@ MAX_YAML_CASE_BYTES = 4096
 _DATA_AFTER_HASH = re.compile(r"#\d|[\W_]*$")
 
 
-def typed_bytes(field: Field) -> bytes:
+def typed_text(field: Field) -> Blob:
     """The text with a final newline, unless it is empty or `!!binary`."""
     node = field.node
     if not isinstance(node, ScalarNode):
         raise field.error(_not_text(field))
     if node.tag == BINARY_TAG:
-        return _binary(field)
+        return Blob(_binary(field))
     if node.style is None:
         text = _unquoted(field)
     else:
@@ -31,16 +34,13 @@ def typed_bytes(field: Field) -> bytes:
         if node.style in "|>":
             _refuse_lost_lines(field, node.end_mark.line)
         if node.style != "|" and _joins_lines(field, node):
-            raise field.error(
-                f"YAML would join the lines of '{field.name}' with spaces. "
-                f"Write '{field.name}: |' and put the lines below it, with no quotes."
-            )
+            raise _joining_error(field, "put the lines below it, with no quotes")
     try:
-        data = (text + "\n" if text and not text.endswith("\n") else text).encode()
+        data = Blob((text.removesuffix("\n") + "\n" if text else "").encode())
     except UnicodeEncodeError:
         raise field.error(f"'{field.name}' has an escape that is not a character.") from None
-    # In double quotes, an escape may ask for such a space.
-    return data if node.style == '"' else with_plain_spaces(Blob(data), only_if_ascii=True).read()
+    # In double quotes, an escape may ask for a space that is not plain.
+    return data if node.style == '"' else with_plain_spaces(data, only_if_ascii=True)
 
 
 def reads_back(blob: Blob) -> bool:
@@ -59,7 +59,7 @@ def fits_yaml(blob: Blob) -> bool:
 
 
 def block(blob: Blob) -> str:
-    """A YAML value that `typed_bytes` reads back as the same bytes."""
+    """A YAML value that `typed_text` reads back as the same bytes."""
     text = blob.read().decode()
     if not text:
         return '""\n'
@@ -70,20 +70,20 @@ def block(blob: Blob) -> str:
 
 
 def first_line(field: Field) -> int:
-    """The line on which the text begins."""
-    below = isinstance(field.node, ScalarNode) and field.node.style in ("|", ">")
-    return field.node.start_mark.line + 1 + below
+    """The number of the line on which the text begins."""
+    is_below = isinstance(field.node, ScalarNode) and field.node.style in ("|", ">")
+    return field.node.start_mark.line + (2 if is_below else 1)
 
 
 def _unquoted(field: Field) -> str:
-    node, lines = field.node, field.file.lines
+    """Text with neither quotes nor `|`. It keeps its line breaks if it starts below its key."""
+    node, lines = field.node, field.lines
     first, last = node.start_mark.line, node.end_mark.line
     if not node.value:
         raise field.error(
             f"'{field.name}' has no text; YAML reads what follows a '#' as a comment. {QUOTE_IT} "
             'Write "" for text that is empty.'
         )
-    own_line = first > field.key.start_mark.line
     rest = lines[last][node.end_mark.column :].strip()
     if rest.startswith("#"):
         if first < last or _DATA_AFTER_HASH.match(rest):
@@ -92,7 +92,7 @@ def _unquoted(field: Field) -> str:
             )
     elif not rest:
         _refuse_lost_lines(field, last + 1)
-    if own_line:
+    if first > field.key.start_mark.line:
         _refuse_lost_lines(field, field.key.start_mark.line + 1)
     if first == last:
         return str(node.value)
@@ -100,18 +100,13 @@ def _unquoted(field: Field) -> str:
     typed = lines[first : last + 1]
     margin = node.start_mark.column
     if rest or any(line[:margin].strip() for line in typed):
-        raise field.error(
-            f"YAML would join the lines of '{field.name}' with spaces. "
-            f"Write '{field.name}: |' and put all of the lines below it."
-        )
+        raise _joining_error(field, "put all of the lines below it")
     return "\n".join(line[margin:] for line in typed)
 
 
 def _refuse_lost_lines(field: Field, number: int) -> None:
-    """A row of a grid that starts with '#' is a comment to YAML, unless it is inside a block."""
-    line = field.file.lines[number] if number < len(field.file.lines) else ""
-    if "#" not in line:
-        return
+    """Raise if the line at this index is a row of a grid, which YAML takes for a comment."""
+    line = field.lines[number] if number < len(field.lines) else ""
     text = line.lstrip()
     indented = len(line) - len(text) > field.key.start_mark.column
     if indented and text.startswith("#") and not re.match(r"#+ .*\w", text):
@@ -122,12 +117,18 @@ def _refuse_lost_lines(field: Field, number: int) -> None:
 
 
 def _joins_lines(field: Field, node: ScalarNode) -> bool:
+    """Whether YAML has made one line of several, in text with quotes or with `>`."""
     first, last = node.start_mark.line, node.end_mark.line
     if node.style == ">":
-        typed = sum(bool(line.strip()) for line in field.file.lines[first + 1 : last])
+        typed = sum(bool(line.strip()) for line in field.lines[first + 1 : last])
         return typed > sum(bool(line.strip()) for line in node.value.split("\n"))
     # YAML writers wrap quoted text too, but they spell out each line break that they mean.
     return first < last and "\n" not in node.value
+
+
+def _joining_error(field: Field, remedy: str) -> ProblemError:
+    fault = f"YAML would join the lines of '{field.name}' with spaces."
+    return field.error(f"{fault} Write '{field.name}: |' and {remedy}.")
 
 
 def _binary(field: Field) -> bytes:
