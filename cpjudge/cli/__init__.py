@@ -1,4 +1,4 @@
-"""Arguments, wiring, progress and exit status: one module for each command."""
+"""From arguments to a command, and from its document to the screen and an exit status."""
 
 # Each is a module here, with `add_arguments(parser)`, `execute(args)` and `EXAMPLES`.
 COMMANDS = {

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-import argparse
 import dataclasses
 import sys
-from pathlib import Path
 
 from cpjudge.blob import Blob
 from cpjudge.cli import options, overrides
 from cpjudge.cli.loose import only_source
+from cpjudge.cli.options import (
+    FILE,
+    FOLDER,
+    Arguments,
+    Parser,
+)
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError, shown_path
@@ -30,26 +34,20 @@ EXAMPLES = """\
   python gen.py | judge add --name big      an input with no answer"""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("source", nargs="?", metavar="SOURCE", help="among loose files, the one that it is for")
-    add(
-        "--input",
-        action=options.Once,
-        dest="given",
-        metavar="FILE",
-        help="the input (default: -, which is stdin)",
-    )
-    add("--output", action=options.Once, metavar="FILE", help="its answer; - reads stdin")
+    add("--input", **FILE, dest="given", help="the input (default: -, which is stdin)")
+    add("--output", **FILE, help="its answer; - reads stdin")
     add("--name", default="added", help="what its name in cases/ starts with")
-    add("--tests", type=Path, metavar="DIR", help="save it in this folder")
+    add("--tests", **FOLDER, help="save it in this folder")
     add("--reference", metavar="FILE", help="with no --output, take the answer from this program")
     parser.set_defaults(saves_beside_source=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     if "" in (args.given, args.output):
         raise JudgeError("--input and --output each need a file's name, or - for stdin.")
     if (args.given or "-") == args.output == "-" and not sys.stdin.isatty():
@@ -94,7 +92,7 @@ def _pasted(name: str, prompt: str) -> Blob:
     return with_plain_spaces(read_input(name, prompt))
 
 
-def _validated(args: argparse.Namespace, problem: Problem, given: Blob) -> Case:
+def _validated(args: Arguments, problem: Problem, given: Blob) -> Case:
     """An invalid case would stop every later run."""
     case = problem.new_case("this" if args.given in (None, "-") else args.given, given)
     if not (problem.spec or problem.validators or args.reference):
@@ -103,7 +101,7 @@ def _validated(args: argparse.Namespace, problem: Problem, given: Blob) -> Case:
         return usable_cases(context)[0]
 
 
-def _answered(args: argparse.Namespace, problem: Problem, case: Case) -> Case:
+def _answered(args: Arguments, problem: Problem, case: Case) -> Case:
     with open_session(args, problem) as context:
         policy, asked = choose_policy(context, ()), Prepared((case,), {})
         answered, _ = answer_cases(context, CachedJudge(context), policy, asked)

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-import argparse
-
 from cpjudge.cli import options, overrides
-from cpjudge.cli.options import COUNT, INTEGER, SECONDS
-from cpjudge.cli.output import command_line, detail_for, text_stream
-from cpjudge.cli.report_files import write_reports
+from cpjudge.cli.options import (
+    COUNT,
+    INTEGER,
+    SECONDS,
+    Arguments,
+    Parser,
+)
+from cpjudge.cli.output import (
+    show,
+)
+from cpjudge.cli.replay import Commands
 from cpjudge.cli.session import open_problem, open_session
-from cpjudge.commands.audit import AuditOptions, AuditOutcome, audit
-from cpjudge.report.audit import audit_document, audit_text
+from cpjudge.commands.audit import AuditOptions, audit
+from cpjudge.report.audit import describe_audit
 
 EXAMPLES = """\
   judge audit                  find wrong programs and bounds that the cases miss
@@ -23,7 +29,7 @@ solution is not as expected, 2 bad usage, a broken problem or JE, 130 interrupte
 _DEFAULTS = AuditOptions()
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("--seconds", **SECONDS, help="the time to keep to (default: %(default)g)")
     add("--fix", action="store_true", help="add a few cases that close every hole")
@@ -33,28 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_case_options(parser)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
-    options.add_report_options(parser, "json", "html")
+    options.add_report_options(parser, "conclusion")
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
+    wanted = AuditOptions(args.seconds, args.rounds, args.seed, args.fix)
     with open_session(args, open_problem(args), show_warnings=False) as context:
-        outcome = audit(context, AuditOptions(args.seconds, args.rounds, args.seed, args.fix))
-    words = ["audit"] if outcome.fix else ["audit", "--fix"]
-    for name in ("seconds", "rounds", "seed"):
-        if (value := getattr(args, name)) != getattr(_DEFAULTS, name):
-            words += [f"--{name}", str(value).removesuffix(".0")]
-    next_command = command_line(args, *words)
-    text = audit_text(outcome, detail_for(args, outcome.problem), next_command)
-    print(text, file=text_stream(args))
-    write_reports(
-        args, json=lambda: audit_document(outcome), html=lambda: _html(outcome, next_command)
-    )
-    if outcome.interrupted:
-        return 130
-    return 2 if outcome.fix and outcome.fix.error else int(not outcome.ok)
-
-
-def _html(outcome: AuditOutcome, next_command: str) -> str:
-    from cpjudge.report.html.audit import audit_page
-
-    return audit_page(outcome, next_command)
+        outcome = audit(context, wanted)
+    given = {key: vars(args)[key] for key in ("seconds", "rounds", "seed")}
+    changed = {key: value for key, value in given.items() if value != getattr(_DEFAULTS, key)}
+    next_command = Commands(args, outcome.problem).line("audit", fix=not outcome.fix, **changed)
+    return show(args, describe_audit(outcome, next_command))

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-import argparse
 import dataclasses
 import os
 import re
 from pathlib import Path
 
 from cpjudge.cli import options
-from cpjudge.cli.output import text_stream
-from cpjudge.cli.report_files import write_reports
+from cpjudge.cli.options import (
+    Arguments,
+    Parser,
+)
+from cpjudge.cli.output import (
+    show,
+)
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.export import export, require_room
 from cpjudge.errors import shown_path
 from cpjudge.export.writing import is_archive
 from cpjudge.model import MIB
-from cpjudge.report.text import safe
+from cpjudge.report.document import Document, Notes, Section
+from cpjudge.report.text import plural
 
 EXAMPLES = """\
   judge export ../coins                      a Kattis package
@@ -25,16 +30,16 @@ EXAMPLES = """\
   judge export sum.zip -C 'sum-3$linux.zip'  from Polygon to DOMjudge"""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("destination", metavar="DIR", help="a new or empty folder, or a new .zip file")
     add("--to", choices=("kattis", "files"), default="kattis", help="the layout (default: kattis)")
     options.add_case_options(parser)
     options.add_problem_options(parser)
-    options.add_report_options(parser, "json")
+    options.add_report_options(parser)
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     problem, destination = open_problem(args), Path(os.path.abspath(args.destination))
     require_room(problem, destination)
     if args.to == "files":  # They hold no limit, so none need be measured.
@@ -45,8 +50,7 @@ def execute(args: argparse.Namespace) -> int:
         if args.to == "kattis" and is_misnamed:
             context.warnings.add("verifyproblem takes only a folder named with a-z and 0-9.")
     size = f"{exported.bytes / MIB:,.1f} MiB"
-    summary = f"Wrote {exported.cases:,} case{'s' * (exported.cases != 1)} ({size})"
-    print(f"{summary} to {safe(shown_path(destination))}", file=text_stream(args))
+    summary = f"Wrote {plural(exported.cases, 'case')} ({size}) to {shown_path(destination)}"
     facts = {"path": str(destination), "to": args.to, "warnings": list(context.warnings)}
-    write_reports(args, json=lambda: {"format": 1, "ok": True} | facts | exported._asdict())
-    return 0
+    section = Section([Notes([[summary]])])
+    return show(args, Document("export", 0, [section], lambda: facts | exported._asdict()))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import shlex
 import sys
 from collections.abc import Iterable
 
 from cpjudge.cli import options
-from cpjudge.cli.options import COUNT, INTEGER
+from cpjudge.cli.options import (
+    COUNT,
+    INTEGER,
+    Arguments,
+    Parser,
+)
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.gen import DEFAULT_SIZE, Generated, generate
 from cpjudge.errors import JudgeError, shown_path
@@ -28,14 +32,10 @@ EXAMPLES = """\
   judge gen --size 500 --count 5 --save      keep five inputs as cases"""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
-    add(
-        "generator",
-        nargs="?",
-        metavar="GENERATOR",
-        help="a name in generators/ with any arguments, or spec (default: the first)",
-    )
+    job = "a name in generators/ with any arguments, or spec (default: the first)"
+    add("generator", nargs="?", metavar="GENERATOR", help=job)
     add("--size", **INTEGER, help=f"the size (default: {DEFAULT_SIZE})")
     add("--shape", metavar="WORDS", help="such as 'k = 3, a: sorted', as `judge worst` prints them")
     add("--max", action="store_true", help="put every count at its bound")
@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_problem_options(parser)
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     problem = open_problem(args)
     named = args.generator and generator_for(problem, read_call(args.generator, problem))
     generator = named or choose_generators(problem)[0]
@@ -71,7 +71,7 @@ def execute(args: argparse.Namespace) -> int:
 def _print(made: Iterable[Generated], several: bool) -> None:
     for generated in made:
         if sys.stdout.isatty():
-            print(safe(generated.data.read(), keep_newlines=True), end="\n" * several)
+            print(safe(generated.data.read(), keep_newlines=True), end="\n" if several else "")
         else:
             sys.stdout.buffer.writelines(generated.data.chunks())
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import argparse
 import signal
 from pathlib import Path
 
-from cpjudge.cli.options import checked
+from cpjudge.cli.options import (
+    FOLDER,
+    Arguments,
+    Parser,
+    checked,
+)
 from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.problems.companion import Task, add_template, save_task
 from cpjudge.problems.personal import personal_template
 from cpjudge.problems.receiver import PORTS, listening
-from cpjudge.report.text import safe
+from cpjudge.report.text import plural, safe
 
 EXAMPLES = """\
   judge listen                 then click the extension's button on a problem or contest
@@ -20,25 +24,16 @@ EXAMPLES = """\
   judge listen --template ~/main.cpp   start each problem with a copy of this"""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--port",
-        type=checked(_port),
-        metavar="N",
-        help=f"default: {PORTS[0]}, or the next free one that the extension uses",
-    )
-    parser.add_argument(
-        "-C", dest="folder", type=Path, metavar="DIR", help="where folders go (default: here)"
-    )
-    parser.add_argument(
-        "--template",
-        type=Path,
-        metavar="FILE",
-        help="copy this into each new problem (default: `template:` in your config.yaml)",
-    )
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_argument
+    ports = f"default: {PORTS[0]}, or the next free one that the extension uses"
+    add("--port", type=checked(_port), metavar="N", help=ports)
+    add("-C", **FOLDER, dest="folder", help="where folders go (default: here)")
+    job = "copy this into each new problem (default: `template:` in your config.yaml)"
+    add("--template", type=Path, metavar="FILE", help=job)
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     home = (args.folder or Path()).absolute()
     if home.exists() and not home.is_dir():
         raise JudgeError(f"{args.folder} is a file. Give -C a folder.")
@@ -55,24 +50,23 @@ def execute(args: argparse.Namespace) -> int:
 
 def _receive(task: Task, home: Path, template: Path | None) -> None:
     received = save_task(task, home)
-    count = len(task.samples)
-    facts = ", ".join([f"{count} sample{'s' * (count != 1)}", *task.limits.values()])
+    facts = ", ".join([plural(len(task.samples), "sample"), *task.limits.values()])
     print(safe(f"{shown_path(received.folder)}  ({facts})"), flush=True)
     try:
         if template and (copy := add_template(template, received.folder)):
             print(safe(shown_path(copy)), flush=True)
     except ProblemError as error:  # The problem itself has arrived.
-        warn([str(error)])
+        warn(str(error))
     if received.kept:
-        warn([f"kept what was there, though the page differs: {', '.join(received.kept)}"])
+        warn(f"kept what was there, though the page differs: {', '.join(received.kept)}")
     if task.interactive:
-        warn([f"{task.name} is interactive. Its samples are in samples/. Play it: judge --input -"])
+        warn(f"{task.name} is interactive. Its samples are in samples/. Play it: judge --input -")
     if task.has_other_files:
-        warn([f"{task.name} uses named files on its site. Here, use standard input and output."])
+        warn(f"{task.name} uses named files on its site. Here, use standard input and output.")
 
 
 def _report_refusal(reason: str) -> None:
-    warn([f"refused a post: {reason}."])
+    warn(f"refused a post: {reason}.")
 
 
 def _port(text: str) -> int:

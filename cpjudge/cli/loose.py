@@ -7,7 +7,6 @@
 
 from __future__ import annotations
 
-import argparse
 import contextlib
 import math
 import os
@@ -17,6 +16,9 @@ import sys
 from pathlib import Path
 
 from cpjudge.cli import COMMANDS
+from cpjudge.cli.options import (
+    Arguments,
+)
 from cpjudge.errors import JudgeError, did_you_mean, listed
 from cpjudge.execution.languages import language_of
 from cpjudge.model import Problem
@@ -43,7 +45,7 @@ _ROLES = {
 _FIRST_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def find_format(args: argparse.Namespace) -> Format:
+def find_format(args: Arguments) -> Format:
     """The problem is `-C DIR`, else the nearest at or above the current folder, else judge.py's,
     else the nearest at or above the first named file, else that file's own folder.
     """
@@ -74,7 +76,7 @@ def find_format(args: argparse.Namespace) -> Format:
     return _with_tests(found, tests)
 
 
-def guess_roles(args: argparse.Namespace, problem: Problem) -> None:
+def guess_roles(args: Arguments, problem: Problem) -> None:
     """Move files such as `gen.py` and `brute.cpp` from `args.solutions` to their own options.
 
     A problem that has programs or an input spec of its own is left as it is.
@@ -99,12 +101,12 @@ def guess_roles(args: argparse.Namespace, problem: Problem) -> None:
             continue  # Its own directive may bound the size, which the option would not.
         else:
             args.reference = names[0]
-        args.solutions.remove(names[0])
+        args.solutions = [name for name in args.solutions if name != names[0]]
     if taken:
         print(safe(f"Taking {' and '.join(taken)}."), file=sys.stderr)
 
 
-def with_named_programs(problem: Problem, args: argparse.Namespace) -> Problem:
+def with_named_programs(problem: Problem, args: Arguments) -> Problem:
     for path in _generator_paths(args):
         problem = with_generator_at(problem, path)
     if name := getattr(args, "reference", None):
@@ -112,13 +114,13 @@ def with_named_programs(problem: Problem, args: argparse.Namespace) -> Problem:
     return problem
 
 
-def other_named_paths(args: argparse.Namespace) -> list[Path]:
+def other_named_paths(args: Arguments) -> list[Path]:
     """The files that the options name, beyond the solutions and the cases."""
     reference = _file_called(getattr(args, "reference", None) or "", args)
     return [*filter(None, [reference]), *_generator_paths(args)]
 
 
-def only_source(args: argparse.Namespace) -> list[str]:
+def only_source(args: Arguments) -> list[str]:
     """The loose file that a command which names none must be about. In a problem there is none."""
     root = args.folder or find_problem(Path.cwd())
     if args.home and not (root or args.tests):
@@ -148,7 +150,7 @@ def _with_tests(base: Format, tests: Path | None) -> Format:
     return TestsFormat(base.root, base, Path(os.path.abspath(tests)))
 
 
-def _brings_its_own_problem(args: argparse.Namespace) -> bool:
+def _brings_its_own_problem(args: Arguments) -> bool:
     generators = _generator_paths(args)
     if getattr(args, "guesses_roles", False):
         generators += [path for path in _named_files(args) if _role_of(path) == "generator"]
@@ -159,22 +161,24 @@ def _brings_its_own_problem(args: argparse.Namespace) -> bool:
     return is_from_elsewhere or any(getattr(args, key, None) for key in keys)
 
 
-def _named_files(args: argparse.Namespace) -> list[Path]:
+def _named_files(args: Arguments) -> list[Path]:
     names = getattr(args, "solutions", [])
     files = [path for name in names if (path := _file_called(name, args))]
     return files if names else other_named_paths(args)
 
 
-def _file_called(name: str, args: argparse.Namespace) -> Path | None:
+def _file_called(name: str, args: Arguments) -> Path | None:
     """The file or folder that a name means, here or in `-C DIR`. `a` will do for `a.cpp`."""
     for folder in filter(None, [Path(), args.folder]) if name else ():
         path = Path(os.path.abspath(folder / name))
-        if found := sources_called(path, personal_languages()) or [path] * os.path.exists(path):
+        if found := sources_called(path, personal_languages()):
             return found[0]
+        if os.path.exists(path):
+            return path
     return None
 
 
-def _generator_paths(args: argparse.Namespace) -> list[Path]:
+def _generator_paths(args: Arguments) -> list[Path]:
     """A generator is a path, and not a name, if a file has that name and an extension or folder."""
     asked = getattr(args, "generator", None) or []
     words: list[str] = []

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from cpjudge.cli import COMMANDS
+from cpjudge.cli.terminal import complain
 from cpjudge.errors import JudgeError
 from cpjudge.version import VERSION
 
@@ -38,12 +39,12 @@ def main(
         sys.stdout.flush()
         gc.freeze()  # The process is about to end, so a last collection would be wasted.
     except KeyboardInterrupt:
-        _complain("interrupted")
+        complain("interrupted")
         return 130
     except _Terminated as signal_received:
         return 128 + int(signal_received.args[0])
     except JudgeError as error:
-        return _complain(str(error))
+        return complain(str(error))
     except OSError as error:
         return _report_system_error(error)
     return status
@@ -96,14 +97,13 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
     if arguments[:1] == ["--version"]:
         print(f"cpjudge {VERSION}")
         return 0
+    from cpjudge.cli.options import Arguments, Parser
+
     at = 0
     while arguments[at : at + 1] == ["-C"]:  # As with git, `-C DIR` may come first.
         at += 2
     is_named = len(arguments) > at and arguments[at] in COMMANDS
     name = arguments.pop(at) if is_named else "run"
-
-    from cpjudge.cli.options import Parser
-
     command = importlib.import_module(f"cpjudge.cli.{name}")
     listing = "".join(f"\n  {each:<11}{job}" for each, job in COMMANDS.items())
     overview = f"Judge competitive-programming solutions.\n\ncommands:{listing}"
@@ -114,12 +114,11 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
     )
     parser.add_argument("--version", action="version", version=f"cpjudge {VERSION}")
     command.add_arguments(parser)
-    parser.set_defaults(home=home, python=python)
-    args = parser.parse_intermixed_args(arguments)
-    if "folders" in args:
-        args.folder = next(iter(args.folders), None)
+    args = Arguments(**vars(parser.parse_intermixed_args(arguments)), home=home, python=python)
+    if args.folders:
+        args.folder = args.folders[0]
     try:
-        if len(getattr(args, "folders", ())) < 2:
+        if len(args.folders) < 2:
             return int(command.execute(args))
         if name != "run":
             raise JudgeError(f"`judge {name}` takes one problem. Give -C once.")
@@ -127,7 +126,7 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
 
         return run_each(args)
     except JudgeError as error:
-        if getattr(args, "json", None):
+        if "json" in args.report_files:
             from cpjudge.cli.report_files import write_error_document
 
             write_error_document(args, str(error))
@@ -142,13 +141,7 @@ def _report_system_error(error: OSError) -> int:
     if error.errno == errno.EPIPE:
         return 141
     place = f"{error.filename}: " if error.filename else ""
-    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-    remedy = " Free some space, or point TMPDIR and CPJUDGE_CACHE at another disk." * is_full
-    return _complain(f"{place}{error.strerror or error}.{remedy}")
-
-
-def _complain(message: str) -> int:
-    from cpjudge.report.text import safe
-
-    print(f"judge: {safe(message, keep_newlines=True)}", file=sys.stderr)
-    return 2
+    message = f"{place}{error.strerror or error}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        message += " Free some space, or point TMPDIR and CPJUDGE_CACHE at another disk."
+    return complain(message)

@@ -3,21 +3,43 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.problems.units import parse_integer, parse_mib, parse_seconds
+from cpjudge.report.formats import FILE_FORMATS
 
 T = TypeVar("T")
 
-_REPORTS = {
-    "json": "write the results as JSON; - means stdout, and then nothing else goes there",
-    "junit": "write JUnit XML, for CI systems",
-    "html": "write one self-contained page",
-    "csv": "write a row for each solution, for a spreadsheet",
-}
+
+class Arguments(argparse.Namespace):
+    """A parsed command line. Shared code reads these, though not every command has them."""
+
+    home: Path | None = None  # The checkout whose judge.py was started.
+    folder: Path | None = None
+    folders: Sequence[Path] = ()
+    solutions: Sequence[str] = ()
+    tests: Path | None = None
+    reference: str | None = None
+    generator: Any = None  # A name, or a list of them.
+    group: str | None = None
+    input: str | None = None
+    format: str | None = None
+    verbose = False
+    no_cache = False
+    guesses_roles = (
+        False  # Among the solutions, `gen.py` is a generator and `brute.py` a reference.
+    )
+    saves_beside_source = False
+    is_watched = False
+
+    @property
+    def report_files(self) -> dict[str, str]:
+        """The reports that were asked for, by format."""
+        asked = {name: vars(self).get(name) for name in FILE_FORMATS}
+        return {name: file for name, file in asked.items() if file is not None}
 
 
 class Parser(argparse.ArgumentParser):
@@ -27,21 +49,16 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**settings, formatter_class=formatter, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
-        unknown = message.partition("unrecognized arguments: ")[2].split()
-        hint = (
-            did_you_mean(unknown[0].partition("=")[0], list(self._option_string_actions))
-            if unknown
-            else ""
-        )
+        hint = ""
+        if unknown := message.partition("unrecognized arguments: ")[2].split():
+            hint = did_you_mean(unknown[0].partition("=")[0], list(self._option_string_actions))
         raise JudgeError(f"{message.rstrip('.')}.{hint or f' See: {self.prog} --help'}")
 
 
 class Once(argparse.Action):
     """For an option that names something to judge or to write, which a second must not replace."""
 
-    def __call__(
-        self, parser: argparse.ArgumentParser, args: Any, value: Any, flag: Any = None
-    ) -> None:
+    def __call__(self, parser: Any, args: Any, value: Any, flag: Any = None) -> None:
         if getattr(args, self.dest) not in (None, value):
             raise JudgeError(f"{flag} is given twice, and takes one value. Run a command for each.")
         setattr(args, self.dest, value)
@@ -59,7 +76,7 @@ def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
     return convert
 
 
-def positive(text: str) -> int:
+def _positive(text: str) -> int:
     if (number := parse_integer(text)) < 1:
         raise ValueError(f"'{text}' must be at least 1")
     return number
@@ -68,58 +85,35 @@ def positive(text: str) -> int:
 # Keywords for `add_argument`, by the kind of value.
 SECONDS: dict[str, Any] = {"type": checked(parse_seconds), "metavar": "S"}
 INTEGER: dict[str, Any] = {"type": checked(parse_integer), "metavar": "N"}
-COUNT: dict[str, Any] = {"type": checked(positive), "metavar": "N"}
+COUNT: dict[str, Any] = {"type": checked(_positive), "metavar": "N"}
+FILE: dict[str, Any] = {"action": Once, "metavar": "FILE"}
+FOLDER: dict[str, Any] = {"type": Path, "metavar": "DIR"}
+NAME: dict[str, Any] = {"action": Once, "metavar": "NAME"}
+NAMES: dict[str, Any] = {"action": "append", "default": [], "metavar": "NAME"}
+GLOBS: dict[str, Any] = {"action": "append", "default": [], "metavar": "GLOB"}
 
 
-def add_solutions(parser: argparse.ArgumentParser, default: str = "all") -> None:
-    parser.add_argument(
-        "solutions",
-        nargs="*",
-        metavar="SOLUTION",
-        help=f"a name in solutions/, or the path of any file (default: {default})",
-    )
+def add_solutions(parser: Parser, default: str = "all") -> None:
+    job = f"a name in solutions/, or the path of any file (default: {default})"
+    parser.add_argument("solutions", nargs="*", metavar="SOLUTION", help=job)
     add_case_options(parser)
     add_group(parser)
 
 
-def add_group(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--group", action=Once, metavar="NAME", help="keep to this group's cases and bounds"
-    )
+def add_group(parser: Parser) -> None:
+    parser.add_argument("--group", **NAME, help="keep to this group's cases and bounds")
 
 
-def add_case_options(parser: argparse.ArgumentParser) -> None:
+def add_case_options(parser: Parser) -> None:
     add = parser.add_argument
-    add(
-        "--tests",
-        action=Once,
-        type=Path,
-        metavar="DIR",
-        help="take the cases from this folder or .zip file",
-    )
-    add(
-        "--reference",
-        action=Once,
-        metavar="FILE",
-        help="this program's output is the answer where none is given",
-    )
+    add("--tests", **FOLDER, action=Once, help="take the cases from this folder or .zip file")
+    add("--reference", **FILE, help="this program's output is the answer where none is given")
 
 
-def add_verbose(parser: argparse.ArgumentParser, job: str) -> None:
-    parser.add_argument("-v", "--verbose", action="store_true", help=job)
-
-
-def add_problem_options(parser: argparse.ArgumentParser) -> None:
+def add_problem_options(parser: Parser) -> None:
     """`-C`, and all that `open_session` reads about limits and where programs run."""
-    parser.add_argument(
-        "-C",
-        dest="folders",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="DIR",
-        help="the problem's folder or package",
-    )
+    job = "the problem's folder or package"
+    parser.add_argument("-C", **FOLDER, dest="folders", action="append", default=[], help=job)
     add = parser.add_argument_group("running").add_argument
     add("-j", "--jobs", **COUNT, help="programs to run at once")
     add("--time-limit", **SECONDS, help="CPU time, as 2 or 500ms")
@@ -131,22 +125,14 @@ def add_problem_options(parser: argparse.ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
 
 
-def add_report_options(parser: argparse.ArgumentParser, *kinds: str) -> None:
-    """`--format`, and a FILE option for each of `kinds`: json, junit, html, csv."""
+def add_report_options(parser: Parser, *fields: str) -> None:
+    """`--format`, and an option for each file format that these fields of a `Document` allow."""
     add = parser.add_argument_group("reports").add_argument
-    add(
-        "--format",
-        type=checked(_table_format),
-        metavar="NAME",
-        help="a tabulate format, such as github or grid",
-    )
-    for kind in kinds:
-        add(f"--{kind}", action=Once, metavar="FILE", help=_REPORTS[kind])
-
-
-def report_files(args: argparse.Namespace) -> dict[str, str]:
-    """The reports that were asked for, by kind."""
-    return {kind: name for kind in _REPORTS if (name := getattr(args, kind, None)) is not None}
+    job = "a tabulate format, such as github or grid"
+    add("--format", type=checked(_table_format), metavar="NAME", help=job)
+    for name, format in FILE_FORMATS.items():
+        if format.needs in ("data", *fields):
+            add(f"--{name}", **FILE, help=format.help)
 
 
 def _table_format(name: str) -> str:

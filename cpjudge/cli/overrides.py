@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-import argparse
 import dataclasses
 import functools
 import os
 import re
 from pathlib import Path
 
-from cpjudge.cli.options import Once, checked
-from cpjudge.errors import JudgeError
+from cpjudge.cli.options import (
+    FILE,
+    Arguments,
+    Parser,
+    checked,
+)
+from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.defines import Define, with_defines
 from cpjudge.model import Case, Problem, Referee, Rules, Solution
 from cpjudge.problems.programs import no_program, read_program
@@ -20,7 +24,7 @@ from cpjudge.problems.units import parse_number
 _VALUED = ("compare", "tolerance", "checker", "checker_protocol")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add = parser.add_argument_group("building and checking").add_argument
     for flag, parse, job in (
         ("-D", _definition, "define NAME or NAME=VALUE in solutions"),
@@ -30,22 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tolerance", type=checked(parse_number), metavar="E", help="absolute or relative error")
     add("--ignore-case", action="store_true", help="take YES and yes for the same")
     add("--compare", choices=COMPARE_MODES, metavar="MODE", help=", ".join(COMPARE_MODES))
-    add(
-        "--checker",
-        action=Once,
-        type=Path,
-        metavar="FILE",
-        help="this program decides if an output is right",
-    )
-    add(
-        "--checker-protocol",
-        choices=PROTOCOLS,
-        metavar="NAME",
-        help="testlib (the default), kattis or cms",
-    )
+    add("--checker", **FILE, type=Path, help="this program decides if an output is right")
+    protocols = "testlib (the default), kattis or cms"
+    add("--checker-protocol", choices=PROTOCOLS, metavar="NAME", help=protocols)
 
 
-def with_overrides(problem: Problem, args: argparse.Namespace) -> Problem:
+def with_overrides(problem: Problem, args: Arguments) -> Problem:
     if "defines" not in args:  # The command judges no solution.
         return problem
     if args.ignore_case or any(getattr(args, key) is not None for key in _VALUED):
@@ -53,21 +47,7 @@ def with_overrides(problem: Problem, args: argparse.Namespace) -> Problem:
     return _with_defines(problem, args.defines) if args.defines else problem
 
 
-def as_typed(args: argparse.Namespace) -> list[str]:
-    """The words that give another command the same overrides."""
-    if "defines" not in args:
-        return []
-    words = [
-        f"-{'U' if is_removal else 'D'}{name}{'' if value is None else f'={value}'}"
-        for name, value, is_removal in args.defines or ()
-    ]
-    for key in _VALUED:
-        if (value := getattr(args, key)) is not None:
-            words += [f"--{key.replace('_', '-')}", str(value)]
-    return words + ["--ignore-case"] * args.ignore_case
-
-
-def checker_path(args: argparse.Namespace) -> Path | None:
+def checker_path(args: Arguments) -> Path | None:
     """As a solution is, it is looked for here and then in `-C DIR`."""
     if args.checker is None:
         return None
@@ -101,14 +81,14 @@ def _with_defines(problem: Problem, defines: list[Define]) -> Problem:
     )
 
 
-def _with_checking(problem: Problem, args: argparse.Namespace) -> Problem:
+def _with_checking(problem: Problem, args: Arguments) -> Problem:
     checker = _checker(problem, args)
     changes = {"mode": args.compare} if args.compare else {}
     if args.tolerance is not None:
         changes |= dict.fromkeys(("absolute_tolerance", "relative_tolerance"), args.tolerance)
     if args.ignore_case:
         changes["ignore_case"] = True
-    warnings = dict.fromkeys(problem.warnings)
+    warnings = Warnings(problem.warnings)
 
     @functools.cache  # Cases that shared their rules still do.
     def changed(rules: Rules) -> Rules:
@@ -119,9 +99,8 @@ def _with_checking(problem: Problem, args: argparse.Namespace) -> Problem:
                 "an exact comparison allows no tolerance. Compare by tokens: --compare tokens"
             )
         if changes and (referee := rules.decider):
-            warnings[
-                f"--tolerance, --ignore-case and --compare are not used: the {referee} decides."
-            ] = None
+            unused = "--tolerance, --ignore-case and --compare are not used"
+            warnings.add(f"{unused}: the {referee} decides.")
         return rules
 
     rules = changed(problem.rules)
@@ -131,7 +110,7 @@ def _with_checking(problem: Problem, args: argparse.Namespace) -> Problem:
     return dataclasses.replace(problem, rules=rules, cases=tuple(cases), warnings=tuple(warnings))
 
 
-def _checker(problem: Problem, args: argparse.Namespace) -> Referee | None:
+def _checker(problem: Problem, args: Arguments) -> Referee | None:
     if (path := checker_path(args)) is None:
         if args.checker_protocol:
             raise JudgeError("--checker-protocol describes a checker. Name one: --checker FILE")

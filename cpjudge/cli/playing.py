@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import argparse
 import codecs
 import contextlib
 import re
 import sys
 from collections.abc import Sequence
 
-from cpjudge.cli.options import report_files
+from cpjudge.cli.options import (
+    Arguments,
+)
 from cpjudge.cli.terminal import style_for
 from cpjudge.commands.run import RunOutcome, run_against_person
 from cpjudge.model import Problem, Solution
@@ -17,11 +18,9 @@ from cpjudge.report.text import safe
 from cpjudge.search.context import Context
 
 
-def can_play(args: argparse.Namespace, problem: Problem, solutions: Sequence[Solution]) -> bool:
+def can_play(args: Arguments, problem: Problem, solutions: Sequence[Solution]) -> bool:
     """Any lone solution may be interactive, since a contestant seldom has the interactor."""
-    if args.input != "-" or not sys.stdin.isatty() or len(solutions) != 1:
-        return False
-    if args.cluster or report_files(args) or any(problem.rules.files):
+    if len(solutions) != 1 or args.cluster or args.report_files or any(problem.rules.files):
         return False
     # Fast input that asks for the size of stdin needs a file, unless it is made for dialogues too.
     text = solutions[0].program.text
@@ -52,4 +51,5 @@ def play_on_terminal(context: Context, solution: Solution, named: bool) -> RunOu
         # Pasted lines that the solution never read must not reach the shell as commands.
         with contextlib.suppress(termios.error):
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        print(end="\n" * is_mid_line)
+        if is_mid_line:
+            print()

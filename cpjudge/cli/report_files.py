@@ -2,42 +2,36 @@
 
 from __future__ import annotations
 
-import argparse
 import contextlib
-import json
+import importlib
 import os
 import re
 import stat
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from cpjudge.cli.options import report_files
+from cpjudge.cli.options import (
+    Arguments,
+)
 from cpjudge.errors import JudgeError
 from cpjudge.execution.languages import built_in_languages, language_of
 from cpjudge.files import write_atomically
 from cpjudge.problems.format import Format
+from cpjudge.report.document import Document
+from cpjudge.report.formats import FILE_FORMATS
 
-# How each of our reports starts, in every release.
-_REPORT = re.compile(
-    rb'\{\s*"format": 1,\s*"ok": '
-    rb'|<\?xml [^>]*>\s*<testsuites name="[^"]*" tests="\d+" failures="\d+" errors="\d+" skipped='
-    rb"|<!DOCTYPE html>.*<title>[^<]*: judge \w+</title>"
-    rb"|solution,(?:.*,)?language,verdict,(?:.*,)?as_expected,passed,cases,cpu_s,memory_mib,",
-    re.DOTALL,
-)
+_STREAMS = ("-", "/dev/stdout", "/dev/stderr")
 _START_BYTES = 1 << 16
 
 
-def check_report_files(args: argparse.Namespace, format: Format | None = None) -> None:
+def check_report_files(args: Arguments, format: Format | None = None) -> None:
     """Refuse a report that cannot or must not be written, before the work is done."""
-    names = report_files(args)
+    names = args.report_files
     places = {name if name == "-" else os.path.realpath(name) for name in names.values()}
     if len(places) < len(names):
         raise JudgeError("two reports would go to the same place. Give each its own file.")
     for kind, name in names.items():
-        if name in ("-", "/dev/stdout", "/dev/stderr"):
+        if name in _STREAMS:
             continue
         path = Path(os.path.realpath(name))
         if path.is_dir():
@@ -51,23 +45,26 @@ def check_report_files(args: argparse.Namespace, format: Format | None = None) -
             )
 
 
-def write_reports(args: argparse.Namespace, **makers: Callable[[], str | dict[str, Any]]) -> None:
-    """Make and write each report that was asked for. JSON's maker returns the document."""
+def write_reports(args: Arguments, document: Document) -> int:
+    """Write each report that was asked for, and return the command's exit status."""
     check_report_files(args)  # The command itself may have saved a case under such a name.
-    for kind, name in report_files(args).items():
-        made = makers[kind]()
-        text = made if isinstance(made, str) else json.dumps(made) + "\n"
+    for kind, name in args.report_files.items():
+        text = importlib.import_module(f"cpjudge.report.formats.{kind}").render(document)
         try:
             _write(name, text.encode(errors="backslashreplace"))
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise JudgeError(
-                f"cannot write {name}: {error.strerror}. Choose another file."
-            ) from None
+            message = f"cannot write {name}: {error.strerror}. Choose another file."
+            raise JudgeError(message) from None
+    return document.status
 
 
-def write_error_document(args: argparse.Namespace, message: str) -> None:
+def error_document(message: str) -> Document:
+    return Document("", 2, [], lambda: {"error": message})
+
+
+def write_error_document(args: Arguments, message: str) -> None:
     """So that a script never takes an earlier run's JSON for this one's."""
     from cpjudge.cli.loose import find_format
 
@@ -76,12 +73,12 @@ def write_error_document(args: argparse.Namespace, message: str) -> None:
         format = find_format(args)
     with contextlib.suppress(JudgeError, OSError):
         check_report_files(args, format)
-        _write(args.json, json.dumps({"format": 1, "ok": False, "error": message}).encode() + b"\n")
+        write_reports(Arguments(json=args.json), error_document(message))
 
 
-def _given_files(args: argparse.Namespace) -> list[Path]:
+def _given_files(args: Arguments) -> list[Path]:
     """Those on the command line, which may be empty."""
-    names = [*getattr(args, "solutions", ()), getattr(args, "input", None)]
+    names = [*args.solutions, args.input]
     return [Path(os.path.realpath(name)) for name in names if name]
 
 
@@ -89,11 +86,13 @@ def _is_a_report(path: Path) -> bool:
     """An empty file, such as `mktemp` makes, counts too, unless a program could import it."""
     with path.open("rb") as file:
         start = file.read(_START_BYTES)
-    return bool(_REPORT.match(start)) if start else not language_of(path, built_in_languages())
+    if not start:
+        return not language_of(path, built_in_languages())
+    return any(re.match(format.start, start, re.DOTALL) for format in FILE_FORMATS.values())
 
 
 def _write(name: str, data: bytes) -> None:
-    if name in ("-", "/dev/stdout", "/dev/stderr"):
+    if name in _STREAMS:
         stream = sys.stderr if name == "/dev/stderr" else sys.stdout
         stream.flush()
         stream.buffer.write(data)

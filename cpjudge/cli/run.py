@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-import argparse
 import importlib
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.cli import COMMANDS, options, overrides
-from cpjudge.cli.output import detail_for, screen_for, show_compiler_warnings, text_stream
-from cpjudge.cli.playing import can_play, play_on_terminal
+from cpjudge.cli.options import (
+    FILE,
+    GLOBS,
+    Arguments,
+    Parser,
+)
+from cpjudge.cli.output import (
+    IN_FULL,
+    USUAL,
+    print_document,
+    screen_for,
+    show_compiler_warnings,
+)
+from cpjudge.cli.replay import Commands
 from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
-from cpjudge.cli.terminal import width_of
-from cpjudge.commands.run import RunOutcome, run, run_on_input
+from cpjudge.commands.run import run, run_on_input
 from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.model import Problem, Solution
 from cpjudge.problems.solutions import NoSuchSolutionError, choose_solutions
-from cpjudge.report.failures import Detail
-from cpjudge.report.run import outputs_text, run_document, run_text
+from cpjudge.report.document import Document
+from cpjudge.report.run import describe_outputs, describe_run
 from cpjudge.search.cached_judge import JudgeOptions
 from cpjudge.text import clean_blob, read_text_blob, with_plain_spaces
 
@@ -40,90 +51,61 @@ problem or JE, 130 interrupted"""
 _TYPE_THE_INPUT = "Type the input, then Ctrl-D."
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     options.add_solutions(parser)
     add = parser.add_argument
-    add("--case", action="append", default=[], metavar="GLOB", help="only these cases; may repeat")
-    add(
-        "--input",
-        action=options.Once,
-        metavar="FILE",
-        help="show each output for this input; - reads stdin",
-    )
+    add("--case", **GLOBS, help="only these cases; may repeat")
+    add("--input", **FILE, help="show each output for this input; - reads stdin")
     add("--grid", action="store_true", help="show every solution's result on every case")
     add("--fail-fast", action="store_true", help="stop each solution at its first failure")
-    options.add_verbose(parser, "show each case's output and stderr, and all warnings")
+    job = "show each case's output and stderr, and all warnings"
+    add("-v", "--verbose", action="store_true", help=job)
     add("--no-cache", action="store_true", help="run everything again; builds stay cached")
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
-    options.add_report_options(parser, "json", "junit", "html", "csv")
+    options.add_report_options(parser, "conclusion", "suites", "sheet")
 
 
-def execute(args: argparse.Namespace) -> int:
-    return run_and_show(args).exit_status
+def execute(args: Arguments) -> int:
+    return write_reports(args, judge_and_print(args))
 
 
-def run_and_show(args: argparse.Namespace) -> RunOutcome:
+def judge_and_print(args: Arguments) -> Document:
     if args.input == "":
         raise JudgeError("--input needs a file's name, or - for stdin.")
     if args.input and args.case:
         raise JudgeError("--input and --case cannot be combined. Give one of them.")
     problem = open_problem(args)
     solutions = _choose(problem, args.solutions)
-    is_played = can_play(args, problem, solutions)
+    is_played = False
+    if args.input == "-" and sys.stdin.isatty():
+        from cpjudge.cli import playing
+
+        is_played = playing.can_play(args, problem, solutions)
     given = read_input(args.input, _prompt(problem)) if args.input and not is_played else None
     with open_session(args, problem) as context:
         # The table's library takes 15 ms to load, which the wait for a compiler can hide.
         threading.Thread(target=importlib.import_module, args=["tabulate"]).start()
         if is_played:
-            outcome = play_on_terminal(context, solutions[0], named=bool(args.solutions))
+            outcome = playing.play_on_terminal(context, solutions[0], named=bool(args.solutions))
         elif given is None:
             wanted = JudgeOptions(keep_outputs=args.verbose, fail_fast=args.fail_fast)
             outcome = run(context, solutions, args.case, bool(args.solutions), wanted)
         else:
             outcome = run_on_input(context, solutions, given, named=bool(args.solutions))
         rows_used = show_compiler_warnings(args, context, solutions)
-    show(args, outcome, rows_used)
-    return outcome
-
-
-def show(args: argparse.Namespace, outcome: RunOutcome, rows_used: int) -> None:
-    stream = text_stream(args)
-    detail = detail_for(args, outcome.problem)
+    replay = Commands(args, outcome.problem).replay
     if args.input:
-        print(outputs_text(outcome, detail), file=stream)
+        document = describe_outputs(outcome, replay)
+        print_document(args, document, IN_FULL, screen=None)
     else:
+        document = describe_run(outcome, replay, args.verbose, args.grid, args.debug)
         screen = screen_for(args, rows_used, even_in_a_pipe=len(outcome.solutions) == 1)
-        grid_width = width_of(stream) * args.grid
-        print(run_text(outcome, detail, grid_width, args.debug, screen), file=stream)
-    write_reports(
-        args,
-        json=lambda: run_document(outcome, with_outputs=bool(args.input) or args.verbose),
-        junit=lambda: _junit(outcome, detail),
-        html=lambda: _html(args, outcome, detail),
-        csv=lambda: _csv(outcome),
-    )
+        print_document(args, document, USUAL, None if args.grid else screen)
+    return document
 
 
-def _junit(outcome: RunOutcome, detail: Detail) -> str:
-    from cpjudge.report.junit import run_junit
-
-    return run_junit(outcome, detail)
-
-
-def _html(args: argparse.Namespace, outcome: RunOutcome, detail: Detail) -> str:
-    from cpjudge.report.html.run import run_page
-
-    return run_page(outcome, detail, args.debug, with_outputs=bool(args.input))
-
-
-def _csv(outcome: RunOutcome) -> str:
-    from cpjudge.report.csv import run_csv
-
-    return run_csv(outcome)
-
-
-def _choose(problem: Problem, names: list[str]) -> tuple[Solution, ...]:
+def _choose(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
     try:
         return choose_solutions(problem, names)
     except NoSuchSolutionError as error:

@@ -1,16 +1,19 @@
-"""From parsed arguments to a problem, a runner and a cache."""
+"""From parsed arguments to a problem, a runner, a cache and a progress bar."""
 
 from __future__ import annotations
 
-import argparse
 import contextlib
 import sys
+import time
 from collections.abc import Iterator
 
 from cpjudge.cli.loose import find_format, guess_roles, with_named_programs
+from cpjudge.cli.options import (
+    Arguments,
+)
 from cpjudge.cli.overrides import with_overrides
 from cpjudge.cli.report_files import check_report_files
-from cpjudge.cli.terminal import ProgressBar, warn
+from cpjudge.cli.terminal import is_lively, size_of, warn
 from cpjudge.commands.run import with_measured_time_limit
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.builds import Settings
@@ -19,10 +22,14 @@ from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner, Runner
 from cpjudge.model import Problem
 from cpjudge.problems.load import load_problem
-from cpjudge.search.context import Context, settings_for
+from cpjudge.report.text import safe
+from cpjudge.search.context import Context, Progress, settings_for
+
+_BAR_WIDTH = 24
+_REDRAW_S = 0.08
 
 
-def open_problem(args: argparse.Namespace) -> Problem:
+def open_problem(args: Arguments) -> Problem:
     """The problem, with the command line's limits. Prints its warnings."""
     format = find_format(args)
     check_report_files(args, format)
@@ -30,47 +37,46 @@ def open_problem(args: argparse.Namespace) -> Problem:
         raise JudgeError("--sandbox and --no-sandbox cannot be combined. Give one of them.")
     problem = load_problem(format, args.python, is_trusted=args.no_sandbox)
     problem = problem.with_options(args.time_limit, args.memory_limit, sandbox=args.sandbox)
-    if getattr(args, "guesses_roles", False):
+    if args.guesses_roles:
         guess_roles(args, problem)
     problem = with_overrides(with_named_programs(problem, args), args)
-    if getattr(args, "group", None) is not None:
+    if args.group is not None:
         from cpjudge.problems.groups import group_named, narrowed
 
         problem = narrowed(problem, group_named(problem, args.group))
-    limits = problem.limits
-    warn(problem.warnings)
-    if stack_mib(limits) < wanted_stack_mib(limits):
+    warn(*problem.warnings)
+    if (stack := stack_mib(problem.limits)) < wanted_stack_mib(problem.limits):
         warn(
-            [
-                f"the stack is limited to {stack_mib(limits)} MiB by this shell (ulimit -Hs), so "
-                "deep recursion may crash here and pass elsewhere."
-            ]
+            f"the stack is limited to {stack} MiB by this shell (ulimit -Hs), so "
+            "deep recursion may crash here and pass elsewhere."
         )
     return problem
 
 
 @contextlib.contextmanager
 def open_session(
-    args: argparse.Namespace, problem: Problem, cached: bool = True, show_warnings: bool = True
+    args: Arguments, problem: Problem, cached: bool = True, show_warnings: bool = True
 ) -> Iterator[Context]:
     """However the block ends, nothing is left running and the progress bar is gone.
 
     Then the warnings are printed, unless the command's own report is to show them.
     """
     settings = settings_for(problem, cached)._replace(cold=args.cold, debug=args.debug)
-    cache = Cache(settings.cache, may_read=not getattr(args, "no_cache", False))
-    progress, warnings = ProgressBar(), Warnings(problem.warnings)
+    cache = Cache(settings.cache, may_read=not args.no_cache)
+    progress, warnings = _ProgressBar(), Warnings(problem.warnings)
     with contextlib.closing(_runner(args, problem, settings)) as runner:
-        warn(early := runner.warnings)
+        early = runner.warnings
+        warn(*early)
         try:
             yield with_measured_time_limit(Context(problem, runner, cache, progress, warnings))
         finally:
             progress.clear()
-        warn(runner.warnings[len(early) :])  # A cluster learns of some only as it works.
-        warn(each for each in warnings if show_warnings and each not in problem.warnings)
+        warn(*runner.warnings[len(early) :])  # A cluster learns of some only as it works.
+        if show_warnings:
+            warn(*(each for each in warnings if each not in problem.warnings))
 
 
-def _runner(args: argparse.Namespace, problem: Problem, settings: Settings) -> Runner:
+def _runner(args: Arguments, problem: Problem, settings: Settings) -> Runner:
     if args.cluster is None:
         try:
             return LocalRunner(settings, args.jobs)
@@ -88,7 +94,7 @@ def _runner(args: argparse.Namespace, problem: Problem, settings: Settings) -> R
     return ClusterRunner(args.cluster, settings, args.jobs)
 
 
-def _how_to_get_dask(args: argparse.Namespace) -> str:
+def _how_to_get_dask(args: Arguments) -> str:
     import shlex
 
     pip = f"{shlex.quote(sys.executable)} -m pip install"
@@ -96,3 +102,39 @@ def _how_to_get_dask(args: argparse.Namespace) -> str:
         return f"Install it: {pip} 'cpjudge[cluster]'"
     checkout = shlex.quote(f"{args.home}[cluster]")
     return f"Install this checkout with it, in a virtual environment if pip asks: {pip} {checkout}"
+
+
+class _ProgressBar(Progress):
+    """One line on stderr, if that is a terminal."""
+
+    def __init__(self) -> None:
+        self._is_shown = is_lively(sys.stderr)
+        self._label = ""
+        self._total = self._done = 0.0
+        self._drawn_at = 0.0
+
+    def begin(self, label: str, total: float) -> None:
+        self._label, self._total, self._done = label, total, 0
+        self._draw("")
+
+    def advance(self, steps: float = 1, note: str = "") -> None:
+        self._done += steps
+        if time.monotonic() - self._drawn_at > _REDRAW_S:
+            self._draw(note)
+
+    def clear(self) -> None:
+        if self._drawn_at:
+            self._write("")
+            self._drawn_at = 0.0
+
+    def _draw(self, note: str) -> None:
+        if self._is_shown and self._total:
+            filled = int(_BAR_WIDTH * min(1, self._done / self._total))
+            bar = "#" * filled + "." * (_BAR_WIDTH - filled)
+            count = note or f"{self._done:.0f}/{self._total:.0f}"
+            self._write(safe(f"{self._label} [{bar}] {count}")[: size_of(sys.stderr)[0] - 1])
+            self._drawn_at = time.monotonic()
+
+    def _write(self, line: str) -> None:
+        sys.stderr.write(f"\r{line}\x1b[K")
+        sys.stderr.flush()

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-import argparse
 import dataclasses
 import sys
 
 from cpjudge.cli import options
+from cpjudge.cli.options import (
+    GLOBS,
+    Arguments,
+    Parser,
+)
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError
 from cpjudge.input_spec import NoGuess, guess_spec, quick_to_study
@@ -21,15 +25,13 @@ EXAMPLES = """\
   judge spec -C PACKAGE --case 'sample/*'    from a package's samples alone"""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--case", action="append", default=[], metavar="GLOB", help="learn only from these cases"
-    )
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("--case", **GLOBS, help="learn only from these cases")
     options.add_case_options(parser)
     options.add_problem_options(parser)
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     with open_session(args, _without_checks(open_problem(args))) as context:
         inputs = {f"case '{case.name}'": case.input for case in usable_cases(context, args.case)}
     is_small = sum(data.size for data in inputs.values()) <= ALL_UP_TO_BYTES

@@ -20,8 +20,13 @@ from pathlib import Path
 
 from cpjudge.cli import run
 from cpjudge.cli.loose import find_format, other_named_paths
-from cpjudge.cli.options import report_files
-from cpjudge.cli.output import text_stream
+from cpjudge.cli.options import (
+    Arguments,
+    Parser,
+)
+from cpjudge.cli.output import (
+    text_stream,
+)
 from cpjudge.cli.overrides import checker_path
 from cpjudge.cli.report_files import check_report_files
 from cpjudge.cli.terminal import is_lively, style_for
@@ -45,12 +50,13 @@ _PATIENCE_S = 5
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     run.add_arguments(parser)
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    parser.set_defaults(is_watched=True)
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     if args.child:
         return _run_for_parent()
     if args.input == "-":
@@ -69,13 +75,13 @@ def execute(args: argparse.Namespace) -> int:
             _say(args, f"{time.strftime('%H:%M:%S')} {shown_path(changed)} changed", "bold")
 
 
-def _run_until_changed(args: argparse.Namespace, format: Format) -> Path | None:
+def _run_until_changed(args: Arguments, format: Format) -> Path | None:
     import watchfiles
 
     others = other_named_paths(args) + ([Path(args.input)] if args.input else [])
     others += filter(None, [checker_path(args), config_file() if config_file().exists() else None])
     watched = watchlist(format, args.solutions, others)
-    reports = {os.path.realpath(name) for name in report_files(args).values()}
+    reports = {os.path.realpath(name) for name in args.report_files.values()}
     batches = watchfiles.watch(
         *watched.folders(),
         watch_filter=None,
@@ -103,7 +109,7 @@ def _run_until_changed(args: argparse.Namespace, format: Format) -> Path | None:
 
 
 @contextlib.contextmanager
-def _started(args: argparse.Namespace) -> Iterator[subprocess.Popen[bytes]]:
+def _started(args: Arguments) -> Iterator[subprocess.Popen[bytes]]:
     """A run that stops when its stdin closes: on leaving this block, or however we die."""
     child = subprocess.Popen(
         [sys.executable, "-c", _CHILD, *sys.path],
@@ -138,6 +144,6 @@ def _run_for_parent() -> int:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Only tidying up is left.
 
 
-def _say(args: argparse.Namespace, text: str, colour: str) -> None:
+def _say(args: Arguments, text: str, colour: str) -> None:
     stream = text_stream(args)
     print(style_for(stream).paint(safe(text, keep_newlines=True), colour), file=stream, flush=True)

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 
 from cpjudge.cli import options, overrides
-from cpjudge.cli.options import INTEGER, SECONDS
-from cpjudge.cli.output import detail_for, text_stream
-from cpjudge.cli.report_files import write_reports
+from cpjudge.cli.options import (
+    INTEGER,
+    NAMES,
+    SECONDS,
+    Arguments,
+    Parser,
+)
+from cpjudge.cli.output import (
+    keep,
+    show,
+)
+from cpjudge.cli.replay import Commands
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.worst import WorstOptions, solutions_to_search, worst
-from cpjudge.report.worst import worst_document, worst_text
+from cpjudge.report.worst import describe_worst
 
 EXAMPLES = """\
   judge worst                     every solution that is expected to pass
@@ -25,44 +33,33 @@ exit status: 0 within the limits, 1 a limit was passed or a solution failed,
 _DEFAULTS = WorstOptions()
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     options.add_solutions(parser, "all that are expected to pass")
     add = parser.add_argument
     add("--seconds", **SECONDS, default=_DEFAULTS.seconds, help="the time to spend (default: 30)")
     add("--seed", **INTEGER, default=_DEFAULTS.seed, help="try other random values (default: 0)")
     add("--memory", action="store_true", help="look for the most memory, and not the most time")
-    add("--generator", action="append", metavar="NAME", help="only this, or spec; may repeat")
+    add("--generator", **NAMES, help="only this, or spec; may repeat")
     add("--save", action="store_true", help="keep each input as a case")
     parser.set_defaults(guesses_roles=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
-    options.add_report_options(parser, "json", "html")
+    options.add_report_options(parser, "conclusion")
 
 
-def execute(args: argparse.Namespace) -> int:
+def execute(args: Arguments) -> int:
     problem = open_problem(args)
     solutions = solutions_to_search(problem, args.solutions)
     wanted = WorstOptions(
         args.seconds,
         args.seed,
         "memory" if args.memory else "time",
-        tuple(args.generator or ()),
+        tuple(args.generator),
         named=bool(args.solutions),
         save=args.save,
     )
     with open_session(args, problem) as context:
         outcome = worst(context, solutions, wanted)
-    detail = detail_for(args, outcome.problem)
-    kept = ((w.name, detail.keep(w.case.input, "worst")) for w in outcome.inputs if w.case)
-    files = {name: os.path.abspath(os.path.expanduser(path)) for name, path in kept if path}
-
-    def html() -> str:
-        from cpjudge.report.html.worst import worst_page
-
-        return worst_page(outcome, files)
-
-    print(worst_text(outcome, detail, files), file=text_stream(args))
-    write_reports(args, json=lambda: worst_document(outcome, files), html=html)
-    if outcome.interrupted:
-        return 130
-    return 2 if outcome.shortfall else int(not outcome.ok)
+    kept = {w.name: keep(outcome.problem, w.case.input, "worst") for w in outcome.inputs if w.case}
+    files = {name: os.path.abspath(os.path.expanduser(path)) for name, path in kept.items() if path}
+    return show(args, describe_worst(outcome, files, Commands(args, outcome.problem).add))

@@ -1,1 +1,4 @@
-"""Values to text: tables, failure detail, JSON, JUnit, HTML and CSV."""
+"""Reports. Each command has a module here that describes its outcome as one `Document`.
+
+`document.py` says what a document can hold, and `formats/` renders it.
+"""

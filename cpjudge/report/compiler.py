@@ -28,5 +28,6 @@ def warnings_text(log: bytes, style: Style, in_full: bool) -> str:
         ]
         lines = [shorten(safe(row), 2 * WIDTH) for row in rows[:_MOST_WARNINGS]]
         more = f"{plural(len(rows) - len(lines), 'more warning')}; -v shows them"
-    lines += [f"and {more}"] * (len(rows) > len(lines))
+    if len(rows) > len(lines):
+        lines.append(f"and {more}")
     return "\n".join(line.replace("warning", style.paint("warning", "yellow"), 1) for line in lines)

@@ -1,4 +1,4 @@
-"""The languages' self-tests as text and as JSON."""
+"""The document of the languages' self-tests."""
 
 from __future__ import annotations
 
@@ -6,40 +6,26 @@ from collections.abc import Sequence
 from typing import Any
 
 from cpjudge.commands.languages import LanguageCheck
-from cpjudge.report.tables import prose, table
-from cpjudge.report.text import Style, safe, shorten
+from cpjudge.report.document import Cell, Document, Line, Look, Notes, Section, Span, Table
+from cpjudge.report.text import safe, shorten
 
-_COLOURS = {"ok": "green", "untested": "yellow", "missing": "dim", "broken": "red"}
+_LOOKS: dict[str, Look] = {"ok": "green", "untested": "yellow", "missing": "dim", "broken": "red"}
 _LOG_LINES = 10
+_LONGEST_VERSION = 44
 
 
-def languages_text(checks: Sequence[LanguageCheck], style: Style) -> str:
-    rows = [
-        [
-            safe(check.language.name),
-            safe(" ".join(check.language.extensions[:2])),
-            style.paint(check.state, _COLOURS[check.state]),
-            shorten(safe(check.version), 44),
-        ]
-        for check in checks
-    ]
-    notes = []
-    for check in (check for check in checks if check.message):
-        notes.append(safe(f"{check.language.name}: {check.message}"))
-        notes += [f"    {safe(line)}" for line in check.log.splitlines()[:_LOG_LINES]]
-    listing = table(["language", "files", "state", "version"], rows, "llll", style)
-    return "\n\n".join(filter(None, [listing, prose("\n".join(notes), style)]))
-
-
-def languages_document(checks: Sequence[LanguageCheck], ok: bool) -> dict[str, Any]:
-    languages = [
-        {
-            "name": check.language.name,
-            "extensions": check.language.extensions,
-            "state": check.state,
-            "version": check.version,
-            "message": check.message,
-        }
-        for check in checks
-    ]
-    return {"format": 1, "ok": ok, "languages": languages}
+def describe_languages(checks: Sequence[LanguageCheck], ok: bool) -> Document:
+    rows: list[list[Cell]] = []
+    notes: list[Line] = []
+    data: list[dict[str, Any]] = []
+    for check in checks:
+        name, extensions = check.language.name, check.language.extensions
+        state, version = check.state, shorten(check.version, _LONGEST_VERSION)
+        rows.append([name, " ".join(extensions[:2]), Span(state, _LOOKS[state]), version])
+        if check.message:
+            notes.append([f"{name}: {check.message}"])
+            notes += [[f"    {safe(line)}"] for line in check.log.splitlines()[:_LOG_LINES]]
+        facts = {"state": state, "version": check.version, "message": check.message}
+        data.append({"name": name, "extensions": extensions, **facts})
+    section = Section([Table(["language", "files", "state", "version"], rows), Notes(notes)])
+    return Document("languages", 0 if ok else 1, [section], lambda: {"languages": data})

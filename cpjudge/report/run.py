@@ -1,151 +1,212 @@
-"""A run as text and as JSON."""
+"""A run's document."""
 
 from __future__ import annotations
 
-import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cpjudge.commands.run import RunOutcome
-from cpjudge.model import Result, Verdict
-from cpjudge.report import failures, summary
-from cpjudge.report.failures import Detail
-from cpjudge.report.screen import Screen, briefer, rows_of
-from cpjudge.report.tables import last_line, prose
-from cpjudge.report.text import mebibytes, safe, seconds
+from cpjudge.errors import listed
+from cpjudge.execution.commands import limits_for
+from cpjudge.model import Limits, Result, Verdict
+from cpjudge.report import document as doc
+from cpjudge.report.failures import Replay
+from cpjudge.report.run_cards import RunCards, output_card
+from cpjudge.report.text import WIDTH, mebibytes, plural, safe, seconds, shorten
 from cpjudge.search.expectations import SolutionOutcome
 
-_JSON_OUTPUT_BYTES = 1 << 20
-_ENOUGH_LINES = 5
+if TYPE_CHECKING:
+    from cpjudge.report.checks import Suite
 
 
-def run_text(
+def describe_run(
     outcome: RunOutcome,
-    detail: Detail,
-    grid_width: int = 0,
+    replay: Replay,
+    verbose: bool = False,
+    with_grid: bool = False,
     debug: bool = False,
-    screen: Screen | None = None,
-) -> str:
-    """Failures come before the table. With a `screen`, they are cut until both are in view."""
-    style = detail.style
-    start = _joined(
-        summary.heading(outcome, style),
-        prose(_joined(*failures.unchecked_blocks(outcome, detail)), style),
+) -> doc.Document:
+    cards = RunCards(outcome, replay)
+    is_one_failing = sum(not judged.as_expected for judged in outcome.solutions) == 1
+    failures = doc.KeptInView(
+        cards.unexpected(every_case=verbose), cards.unexpected(most_cases=1), is_one_failing
     )
-    tables = _joined(
-        summary.grid_table(outcome, style, grid_width) if grid_width else "",
-        summary.summary_table(outcome, style, debug),
-        prose("\n".join(failures.notes(outcome, style)), style),
+    sections = [
+        doc.Section([] if verbose else cards.unchecked(), "Outputs with no answer"),
+        doc.Section([failures], "Results" if verbose else "Failures"),
+        doc.Section([_grid(outcome)] if with_grid else [], "Every verdict"),
+        *_summary(outcome, debug),
+    ]
+
+    def appendix() -> list[doc.Section]:
+        grid = [] if with_grid else [_upright(_grid(outcome))]
+        return [doc.Section(cards.others(), "Other failures"), doc.Section(grid, "Every verdict")]
+
+    return _document(outcome, cards, sections, with_outputs=verbose)._replace(appendix=appendix)
+
+
+def describe_outputs(outcome: RunOutcome, replay: Replay) -> doc.Document:
+    """For the one input of `--input`."""
+    outputs = doc.Section([output_card(judged, outcome.problem) for judged in outcome.solutions])
+    document = _document(outcome, RunCards(outcome, replay), [outputs], with_outputs=True)
+    return document._replace(is_bare=True)
+
+
+def run_conclusion(outcome: RunOutcome) -> doc.Conclusion:
+    if outcome.judge_failed:
+        text = "The judge could not finish (JE), which is no solution's fault."
+        return doc.Conclusion(text, "red", complete=False)
+    found = doc.Conclusion("All as expected.", "green")
+    if surprises := sum(not judged.as_expected for judged in outcome.solutions):
+        total = plural(len(outcome.solutions), "solution")
+        found = doc.Conclusion(f"Not as expected: {surprises} of {total}.", "red")
+    return found.despite(what_went_unchecked(outcome))
+
+
+def what_went_unchecked(outcome: RunOutcome) -> list[str]:
+    results = (result for judged in outcome.solutions for result in judged.results)
+    cases = {result.case for result in results if result.verdict is Verdict.UNCHECKED}
+    skipped = [judged.name for judged in outcome.solutions if judged.verdict is Verdict.SKIPPED]
+    skipped += [name for name, _ in outcome.left_out]
+    clauses = [f"no answer to check on {plural(len(cases), 'case')}"] if cases else []
+    return [*clauses, f"{listed(skipped)} skipped"] if skipped else clauses
+
+
+def limits_text(limits: Limits) -> str:
+    return f"{limits.time_s:g} s, {limits.memory_mib:g} MiB"
+
+
+def _document(
+    outcome: RunOutcome, cards: RunCards, sections: list[doc.Section], with_outputs: bool
+) -> doc.Document:
+    """Most runs write no file, so the code for the files is imported on use."""
+
+    def data() -> dict[str, Any]:
+        from cpjudge.report.run_data import run_data
+
+        return run_data(outcome, with_outputs)
+
+    def suites() -> list[Suite]:
+        from cpjudge.report.run_data import run_suites
+
+        return run_suites(outcome, cards)
+
+    def sheet() -> list[list[str]]:
+        from cpjudge.report.run_data import run_sheet
+
+        return run_sheet(outcome)
+
+    counts = f"{plural(len(outcome.solutions), 'solution')}, {plural(len(outcome.cases), 'case')}"
+    return doc.Document(
+        "run",
+        outcome.exit_status,
+        sections,
+        data,
+        outcome.problem,
+        f"{counts}, {limits_text(outcome.problem.limits)}",
+        run_conclusion(outcome),
+        warnings=outcome.warnings,
+        suites=suites,
+        sheet=sheet,
     )
-    conclusion = last_line(summary.run_conclusion(outcome), style)
-
-    @functools.cache
-    def blocks(chosen: Detail) -> list[str]:
-        return failures.failure_blocks(outcome, chosen)
-
-    def fitting(rows: int, least_lines: int = 0) -> str:
-        texts = (_joined(*blocks(each)) for each in briefer(detail, least_lines))
-        return next((text for text in texts if rows_of(text) <= rows), "")
-
-    shown = prose(_joined(*blocks(detail)), style)
-    if screen and shown:
-        room = screen.rows - rows_of(conclusion) - 1
-        beside_tables = room - rows_of(tables) - 1
-        # What stands above the failure stays in view too, if that costs it little.
-        with_start = beside_tables - rows_of(start) - 1 - screen.rows_used
-        if text := fitting(with_start, _ENOUGH_LINES) or fitting(beside_tables):
-            return _joined(start, text, tables, conclusion)
-        *_, briefest = briefer(detail)
-        if screen.failure_comes_last or sum(not s.as_expected for s in outcome.solutions) == 1:
-            return _joined(start, tables, fitting(room) or _joined(*blocks(briefest)), conclusion)
-    return _joined(start, shown, tables, conclusion)
 
 
-def _joined(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
+def _summary(outcome: RunOutcome, debug: bool) -> list[doc.Section]:
+    """A row for each solution, and the notes. A score replaces the number of cases passed."""
+    headers = ["solution", "verdict", "expected", "passed", "time/limit", "memory"]
+    sections = []
+    if any(judged.score for judged in outcome.solutions):
+        from cpjudge.report.scores import group_tables
+
+        headers = ["solution", "score", "verdict", "expected", "time/limit", "memory"]
+        sections.append(doc.Section(group_tables(outcome), "Points by group"))
+    rows = [_row(judged, outcome.problem.limits, debug) for judged in outcome.solutions]
+    for name, _ in outcome.left_out:
+        rows.append({"solution": name, "verdict": doc.verdict_span(Verdict.SKIPPED)})
+    cells = [[row.get(header, "-") for header in headers] for row in rows]
+    table = doc.Table(headers, cells, "lrllrr" if "score" in headers else "lllrrr")
+    return [*sections, doc.Section([table, doc.Notes(_notes(outcome))])]
 
 
-def outputs_text(outcome: RunOutcome, detail: Detail) -> str:
-    """What each solution printed for the one input of `--input`."""
-    detail = detail.in_full()
-    blocks = []
-    for judged in outcome.solutions:
-        (result,) = judged.results
-        facts = (
-            [] if result.verdict is Verdict.UNCHECKED else [detail.style.verdict(result.verdict)]
-        )
-        if result.cpu_s is not None and result.memory_mib is not None:
-            facts += [
-                seconds(result.cpu_s),
-                mebibytes(result.memory_mib, result.memory_is_upper_bound),
-            ]
-        lines = [f"{detail.style.paint(safe(judged.name), 'bold')}: {', '.join(facts)}"]
-        if result.verdict is not Verdict.UNCHECKED:
-            lines += failures.message_lines(result.message)
-        if result.transcript:
-            lines += failures.transcript_lines(result)
-        elif result.output is not None:
-            lines += failures.section("output", result.output, detail)
-        lines += failures.stderr_lines(result, detail)
-        blocks.append("\n".join(lines + failures.real_time_hint(result, outcome.problem)))
-    return prose("\n\n".join(blocks), detail.style)
-
-
-def run_document(outcome: RunOutcome, with_outputs: bool = False) -> dict[str, Any]:
-    limits = outcome.problem.limits
-    return {
-        "format": 1,
-        "ok": outcome.ok,
-        **summary.run_conclusion(outcome).as_json(),
-        "warnings": outcome.warnings,
-        "left_out": [{"name": name, "reason": reason} for name, reason in outcome.left_out],
-        "problem": outcome.problem.name,
-        "limits": limits._asdict(),
-        "solutions": [
-            {
-                "name": judged.name,
-                "language": judged.solution.program.language.name,
-                "verdict": judged.verdict,
-                "as_expected": judged.as_expected,
-                "message": judged.shortfall,
-                **_score(judged),
-                "results": [_result(result, with_outputs) for result in judged.results],
-            }
-            for judged in outcome.solutions
-        ],
+def _row(judged: SolutionOutcome, limits: Limits, debug: bool) -> dict[str, doc.Cell]:
+    passed = f"{judged.passed}/{len(judged.results)}"
+    skipped = sum(result.verdict is Verdict.SKIPPED for result in judged.results)
+    is_cached = any(result.cached for result in judged.results)
+    row: dict[str, doc.Cell] = {
+        "solution": f"{judged.name} *" if is_cached else judged.name,
+        "verdict": doc.verdict_span(judged.verdict, judged.as_expected),
+        # Cases that were skipped after a TLE must not look like failures.
+        "passed": f"{passed}, {skipped} skipped" if 0 < skipped < len(judged.results) else passed,
     }
+    if not judged.as_expected:
+        row["expected"] = doc.Span("NO", "red")
+    elif judged.verdict is not Verdict.SKIPPED:
+        row["expected"] = "yes"
+    if score := judged.score:
+        from cpjudge.report.scores import out_of
+
+        row["score"] = doc.Span(out_of(score.points, score.max_points), "bold")
+    if largest := judged.largest:
+        limit_s = limits_for(judged.solution.program.language, limits, debug).time_s
+        time = f"{judged.slowest_s:.3f}/{limit_s:.3g} s"
+        row["time/limit"] = doc.Span(time, share=judged.slowest_s / limit_s)
+        row["memory"] = mebibytes(largest.memory_mib or 0, largest.memory_is_upper_bound)
+    return row
 
 
-def _score(judged: SolutionOutcome) -> dict[str, Any]:
-    if judged.score is None:
-        return {}
-    from cpjudge.report.scores import score_document
-
-    return score_document(judged.score)
-
-
-def _result(result: Result, with_output: bool) -> dict[str, Any]:
-    document = {
-        "case": result.case,
-        "verdict": result.verdict,
-        "message": result.message,
-        "cpu_s": _rounded(result.cpu_s, 6),
-        "wall_s": _rounded(result.wall_s, 6),
-        "memory_mib": _rounded(result.memory_mib, 2),
-        "memory_is_upper_bound": result.memory_is_upper_bound,
-        "cached": result.cached,
-    }
-    document |= {key: n for key in ("share", "points") if (n := getattr(result, key)) is not None}
-    if with_output and result.output is not None:
-        document["output"] = result.output.slice(0, _JSON_OUTPUT_BYTES).decode(
-            errors="backslashreplace"
-        )
-    if result.stderr and (with_output or result.verdict.failed):
-        end = result.stderr[:2000] if result.verdict is Verdict.CE else result.stderr[-2000:]
-        document["stderr"] = (result.stderr if with_output else end).decode(
-            errors="backslashreplace"
-        )
-    return document
+def _notes(outcome: RunOutcome) -> list[doc.Line]:
+    """One line for each expected failure, and for anything that was not fully checked."""
+    lines = [line for judged in outcome.solutions if judged.as_expected and (line := _note(judged))]
+    lines += [f"{name}: skipped: {reason}" for name, reason in outcome.left_out]
+    results = [result for judged in outcome.solutions for result in judged.results]
+    if agreed := {result.case for result in results if result.cross_checked}:
+        lines.append(f"{plural(len(agreed), 'case')} had no answer; solutions were cross-checked.")
+    if any(result.cached for result in results):
+        lines.append(doc.Span("* has cached results; --no-cache runs everything again.", "dim"))
+    return lines
 
 
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
+def _note(judged: SolutionOutcome) -> doc.Line:
+    if judged.verdict is Verdict.SKIPPED:
+        return [f"{judged.name}: skipped: {judged.reason}"]
+    if first := judged.first_failure:
+        where = "" if first.verdict is Verdict.CE else f" on {first.case}"
+        line = safe(f"{judged.name}: {first.verdict}{where}, as expected")
+        whole = f"{line} ({safe(first.message)})"
+        # The time or memory in the table may be well inside the limit, so these need a reason.
+        needs_reason = first.verdict is Verdict.MLE or first.stopped in ("idle", "wall")
+        return whole if needs_reason or len(whole) <= WIDTH else shorten(line, WIDTH)
+    if unchecked := sum(result.verdict is Verdict.UNCHECKED for result in judged.results):
+        return f"{judged.name}: {plural(unchecked, 'case')} UNCHECKED, for lack of an answer"
+    return ""
+
+
+def _grid(outcome: RunOutcome) -> doc.Table:
+    """A row for each case and a column for each solution."""
+    rows: list[list[doc.Cell]] = [
+        [case.name, *(_grid_cell(judged, judged.results[at]) for judged in outcome.solutions)]
+        for at, case in enumerate(outcome.cases)
+    ]
+    return doc.Table(["case", *(judged.name for judged in outcome.solutions)], rows, is_grid=True)
+
+
+def _grid_cell(judged: SolutionOutcome, result: Result) -> doc.Span:
+    time = "" if result.cpu_s is None else f" {seconds(result.cpu_s)}"
+    span = doc.verdict_span(result.verdict, judged.permits(result), result.verdict + time)
+    return span._replace(link=(judged.name, result.case), tooltip=result.message)
+
+
+def _upright(grid: doc.Table) -> doc.Table:
+    """The grid, turned if need be so that the longer list runs down the page."""
+    names = grid.headers[1:]
+    if len(names) <= len(grid.rows):
+        return grid
+    cases, *columns = zip(*grid.rows, strict=True)
+    rows = [[name, *column] for name, column in zip(names, columns, strict=True)]
+    return doc.Table(["solution", *cases], rows, is_grid=True)
+
+
+def run_document(outcome: RunOutcome) -> dict[str, Any]:
+    """The run's JSON."""
+    from cpjudge.report.formats.json import json_of
+
+    return json_of(describe_run(outcome, lambda solution, case: ""))

@@ -1,4 +1,4 @@
-"""A stress run as text and as JSON."""
+"""A stress run's document."""
 
 from __future__ import annotations
 
@@ -8,47 +8,90 @@ from typing import Any
 from cpjudge.commands.stress import StressOutcome
 from cpjudge.errors import shown_path
 from cpjudge.model import Verdict
+from cpjudge.report import document as doc
 from cpjudge.report import failures
-from cpjudge.report.failures import Detail
-from cpjudge.report.screen import Screen, briefer, rows_of
-from cpjudge.report.tables import prose
-from cpjudge.report.text import Conclusion, plural, safe, wrapped
+from cpjudge.report.checks import Check, Suite, failed_check
+from cpjudge.report.text import plural
 from cpjudge.search.findings import Finding
 
-_MOST_LINES = 16
+_MOST_NAMES = 3
+_STDERR_BYTES = 2000
 _UNFINISHED = {
     "out of time": " Shrinking ran out of time; --shrink-seconds gives it more.",
     "interrupted": " Shrinking was interrupted.",
 }
 
 
-def stress_text(
+def describe_stress(
     outcome: StressOutcome,
-    detail: Detail,
-    again: Callable[[Finding], str],
-    screen: Screen | None = None,
-) -> str:
-    """`again` gives the stress command that comes to the same find."""
-    detail = detail._replace(most_lines=max(_MOST_LINES, detail.most_lines))
-    closing = stress_conclusion(outcome).painted(detail.style)
-    closing = f"{wrapped(coverage_text(outcome))}\n{closing}"
-    for chosen in briefer(detail):
-        blocks = [*(_block(find, chosen, again) for find in finds_in(outcome)), closing]
-        if not screen or rows_of("\n\n".join(blocks[-2:])) <= screen.rows:
-            break
-    return prose("\n\n".join([_heading(outcome), *blocks]), detail.style)
+    replay_command: Callable[[Finding], str],
+    add_command: Callable[[Finding], str],
+) -> doc.Document:
+    def card(find: Finding) -> doc.Card:
+        return _card(find, replay_command, add_command)
 
-
-def finds_in(outcome: StressOutcome) -> list[Finding]:
-    """Each solution's failure, and then its TLE if it has that too."""
+    # Each solution's failure is followed by its TLE, if it has that too.
     pairs = ((find, find.too_slow_on) for find in outcome.counterexamples)
-    return [find for pair in pairs for find in pair if find]
+    blocks: list[doc.Block] = [card(find) for pair in pairs for find in pair if find]
+    if last := blocks[-1:]:
+        blocks[-1] = doc.KeptInView(last, fewer=last, may_come_last=True)
+    return doc.Document(
+        "stress",
+        doc.exit_status(outcome.ok, outcome.judge_failed, outcome.interrupted),
+        [doc.Section(blocks)],
+        lambda: _data(outcome),
+        outcome.problem,
+        _scope(outcome),
+        _conclusion(outcome),
+        caveats=[_coverage(outcome)],
+        warnings=outcome.warnings,
+        appendix=lambda: [doc.Section(_tried(outcome), "What was tried")],
+        suites=lambda: [Suite("stress", _checks(outcome, card))],
+    )
 
 
-def history_text(find: Finding) -> str:
+def _scope(outcome: StressOutcome) -> str:
+    names = [solution.name for solution in outcome.solutions]
+    against = outcome.checked_against
+    if others := [name for name in names if name not in against]:
+        names = others
+    else:
+        against = tuple(name for name in against if name not in names)
+    who = ", ".join(names) if 0 < len(names) <= _MOST_NAMES else plural(len(names), "solution")
+    if outcome.problem.rules.interactor:
+        who += " against the interactor"
+    elif against:
+        who += f" against {' and '.join(against)}"
+    elif len(names) > 1:
+        who += " against each other"
+    return f"{who}, seed {outcome.seed}"
+
+
+def _card(
+    find: Finding, replay_command: Callable[[Finding], str], add_command: Callable[[Finding], str]
+) -> doc.Card:
+    title: list[doc.Cell] = [doc.verdict_span(find.verdict), " (flaky)" if find.flaky else ""]
+    if find.dispute:
+        sides = failures.dispute_evidence(find.case, find.dispute)
+        parts = [*failures.message_lines(find.result), *sides]
+    else:
+        title = [doc.Span(find.solution.name, "bold"), ": ", *title]
+        parts = failures.evidence(find.case, find.result)
+    if find.verdict is Verdict.CE:
+        return doc.Card(title, parts)
+    parts.append(_history(find))
+    if find.original and not find.original.saved:
+        parts.append(doc.Texts([doc.Text("original input", find.original.case.input)]))
+    if find.saved:
+        parts.append(failures.saved_line(find.saved))
+    parts += failures.keep_lines(find, add_command)
+    return doc.Card(title, [*parts, doc.labelled("replay", replay_command(find))])
+
+
+def _history(find: Finding) -> str:
     """Where the input came from, and how far it shrank."""
     place = f"round {find.round:,}, from {find.source}" if find.round else find.source
-    text = f"Found in {safe(place)}"
+    text = f"Found in {place}"
     size, length = find.case.size, find.case.input.size
     if size != find.first_size and size is not None and find.first_size is not None:
         text += f"; shrunk from size {find.first_size} to {size}"
@@ -64,47 +107,94 @@ def history_text(find: Finding) -> str:
         text += " This input follows a guessed spec and may be invalid, so it is not saved."
     if original := find.original:
         text += " The input that it was cut from fails too"
-        text += f": {safe(shown_path(original.saved.path))}" if original.saved else "."
+        text += f": {shown_path(original.saved.path)}" if original.saved else "."
     return text
 
 
-def coverage_text(outcome: StressOutcome) -> str:
+def _coverage(outcome: StressOutcome) -> str:
     covered = outcome.coverage
-    parts = []
+    sentences = []
     if covered.rounds or not covered.cases:
-        # After a find, most of the time was shrinking's.
-        text = plural(covered.rounds, "round") + f" in {outcome.seconds:.1f} s" * (
-            not outcome.counterexamples
-        )
+        text = plural(covered.rounds, "round")
+        if not outcome.counterexamples:  # After a find, most of the time was shrinking's.
+            text += f" in {outcome.seconds:.1f} s"
         text += f": {plural(covered.distinct, 'distinct input')}"
         if covered.sizes:
             least, most = covered.sizes
             text += f", size {least}" if least == most else f", sizes {least} to {most}"
-        names = list(covered.by_generator)
-        parts.append(f"{text}, from {safe(', '.join(names))}." if names else f"{text}.")
+        names = ", ".join(covered.by_generator)
+        sentences.append(f"{text}, from {names}." if names else f"{text}.")
     if covered.cases:
-        parts.append(f"{plural(covered.cases, 'given input')} tried{' too' * bool(parts)}.")
+        tried = "tried too" if sentences else "tried"
+        sentences.append(f"{plural(covered.cases, 'given input')} {tried}.")
     if 0 < covered.unchecked < covered.rounds:
-        parts.append("A round with no answer can show only crashes and limits.")
+        sentences.append("A round with no answer can show only crashes and limits.")
     if outcome.guessed:
-        parts.append(
+        sentences.append(
             "The spec was guessed from the cases. `judge spec` prints it, to correct and to keep "
             "in judge.yaml."
         )
-    return " ".join(parts)
+    return " ".join(sentences)
 
 
-def stress_document(outcome: StressOutcome) -> dict[str, Any]:
+def _conclusion(outcome: StressOutcome) -> doc.Conclusion:
+    if outcome.judge_failed:
+        reason = outcome.shortfall or "the judge or one of the problem's programs failed."
+        return doc.Conclusion(f"No verdict: {reason}", "magenta", complete=False)
+    if outcome.counterexamples:
+        found = doc.Conclusion(f"{plural(len(outcome.counterexamples), 'failure')} found.", "red")
+    elif outcome.interrupted:
+        return doc.Conclusion(
+            "Interrupted, with no counterexample so far.", "yellow", complete=False
+        )
+    elif outcome.guessed:
+        found = doc.Conclusion("No counterexample found, within the guessed bounds.", "yellow")
+    else:
+        found = doc.Conclusion("No counterexample found.", "green")
+    return found.despite(outcome.gaps)
+
+
+def _tried(outcome: StressOutcome) -> list[doc.Table]:
+    """Each solution's verdict, and each generator's share of the rounds."""
+    verdicts = {
+        name: doc.verdict_span(f.verdict) for f in outcome.counterexamples for name in f.names
+    }
+    solutions: list[list[doc.Cell]] = [
+        [solution.name, verdicts.get(solution.name, "none found")] for solution in outcome.solutions
+    ]
+    generators: list[list[doc.Cell]] = [
+        [name, doc.Span(f"{rounds:,}", share=rounds / outcome.rounds)]
+        for name, rounds in outcome.coverage.by_generator.items()
+    ]
+    return [
+        doc.Table(["solution", "failure"], solutions),
+        doc.Table(["inputs from", "rounds"], generators, "lr"),
+    ]
+
+
+def _checks(outcome: StressOutcome, card: Callable[[Finding], doc.Card]) -> list[Check]:
+    """A test for each solution."""
+    checks = [
+        failed_check(name, find.result, card(find))
+        for find in outcome.counterexamples
+        for name in find.names
+    ]
+    failed = {check.name for check in checks}
+    for name in (solution.name for solution in outcome.solutions if solution.name not in failed):
+        if outcome.shortfall or outcome.interrupted:
+            checks.append(Check(name, "error", "no verdict", outcome.shortfall or "interrupted"))
+        else:
+            checks.append(Check(name, message=_coverage(outcome)))
+    return checks
+
+
+def _data(outcome: StressOutcome) -> dict[str, Any]:
     covered = outcome.coverage
     return {
-        "format": 1,
-        "ok": outcome.ok,
-        **stress_conclusion(outcome).as_json(),
-        "problem": outcome.problem.name,
         "seed": outcome.seed,
         "rounds": covered.rounds,
         "seconds": round(outcome.seconds, 3),
-        "solutions": [judged.name for judged in outcome.solutions],
+        "solutions": [solution.name for solution in outcome.solutions],
         "distinct_inputs": covered.distinct,
         "sizes": covered.sizes,
         "unchecked_rounds": covered.unchecked,
@@ -114,86 +204,26 @@ def stress_document(outcome: StressOutcome) -> dict[str, Any]:
         "interrupted": outcome.interrupted,
         "message": outcome.shortfall,
         "warnings": outcome.warnings,
-        "failures": [
-            _failure(find, name) for find in outcome.counterexamples for name in find.names
-        ],
+        "failures": [_find_data(f, name) for f in outcome.counterexamples for name in f.names],
     }
 
 
-def _failure(find: Finding, name: str) -> dict[str, Any]:
+def _find_data(find: Finding, name: str) -> dict[str, Any]:
     output = next((side.output for side in find.dispute if name in side.names), find.result.output)
     return {
         "solution": name,
-        "verdict": find.result.verdict,
+        "verdict": find.verdict,
         "message": find.result.message,
-        "input": find.case.input.text(),
-        "expected": find.case.answer and find.case.answer.text(),
+        "input": find.input,
+        "expected": find.expected,
         "output": output and output.text(),
-        "stderr": find.result.stderr[-2000:].decode(errors="backslashreplace"),
+        "stderr": find.result.stderr[-_STDERR_BYTES:].decode(errors="backslashreplace"),
         "size": find.case.size,
         "round": find.round,
         "flaky": find.flaky,
         "shrinking": find.shrinking,
         "saved": str(find.saved.path) if find.saved else None,
         "may_be_invalid": find.may_be_invalid,
-        "original": find.original and _failure(find.original, name),
-        "too_slow_on": find.too_slow_on and _failure(find.too_slow_on, name),
+        "original": find.original and _find_data(find.original, name),
+        "too_slow_on": find.too_slow_on and _find_data(find.too_slow_on, name),
     }
-
-
-def _heading(outcome: StressOutcome) -> str:
-    names = [judged.name for judged in outcome.solutions]
-    against = outcome.checked_against
-    if others := [name for name in names if name not in against]:
-        names = others
-    else:
-        against = tuple(name for name in against if name not in names)
-    who = ", ".join(names) if 0 < len(names) <= 3 else plural(len(names), "solution")
-    if outcome.problem.rules.interactor:
-        who += " against the interactor"
-    elif against:
-        who += f" against {' and '.join(against)}"
-    elif len(names) > 1:
-        who += " against each other"
-    return wrapped(safe(f"{outcome.problem.name}: {who}, seed {outcome.seed}"))
-
-
-def _block(find: Finding, detail: Detail, again: Callable[[Finding], str]) -> str:
-    style, result = detail.style, find.result
-    verdict = style.verdict(result.verdict) + " (flaky)" * find.flaky
-    title = (
-        verdict if find.dispute else f"{style.paint(safe(find.solution.name), 'bold')}: {verdict}"
-    )
-    lines = [title, *failures.message_lines(result.message)]
-    if find.dispute:
-        lines += failures.dispute_lines(find.case, find.dispute, detail)
-    else:
-        lines += failures.evidence(find.case, result, detail)
-    if result.verdict is Verdict.CE:
-        return "\n".join(lines)
-    lines.append(wrapped(history_text(find), "  "))
-    if find.original and not find.original.saved:
-        lines += failures.section("original input", find.original.case.input, detail)
-    if find.saved:
-        label = "saved as" if find.saved.is_new else "already in"
-        lines.append(f"  {label}: {safe(shown_path(find.saved.path))}")
-        command = detail.replay(None if find.dispute else find.solution, find.saved.name)
-    else:
-        command = again(find)
-    return "\n".join([*lines, *failures.keep_lines(find, detail), f"  replay: {safe(command)}"])
-
-
-def stress_conclusion(outcome: StressOutcome) -> Conclusion:
-    if outcome.judge_failed:
-        reason = outcome.shortfall or "the judge or one of the problem's programs failed."
-        return Conclusion(f"No verdict: {reason}", "magenta", complete=False)
-    if outcome.counterexamples:
-        return Conclusion(
-            f"{plural(len(outcome.counterexamples), 'failure')} found.", "red"
-        ).despite(outcome.gaps)
-    if outcome.interrupted:
-        return Conclusion("Interrupted, with no counterexample so far.", "yellow", complete=False)
-    if outcome.guessed:
-        text = "No counterexample found, within the guessed bounds."
-        return Conclusion(text, "yellow").despite(outcome.gaps)
-    return Conclusion("No counterexample found.", "green").despite(outcome.gaps)

@@ -7,8 +7,8 @@ import pytest
 from cpjudge.commands.bench import BenchOutcome, Entry, Speed
 from cpjudge.commands.bench.growth import Curve, Fit, Point
 from cpjudge.model import Result, Verdict
-from cpjudge.report.bench.growth import growth_notes, growth_rows
-from cpjudge.report.bench.speed import speed_rows
+from cpjudge.report.bench import speed_rows
+from cpjudge.report.growth import growth_notes, growth_rows
 from cpjudge.search.generators import SpecGenerator
 
 SPEC = SpecGenerator("spec", None)

@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpjudge.report.csv import inert
-from cpjudge.report.junit import Check, junit_xml
+from cpjudge.report.checks import Check, Suite
+from cpjudge.report.document import Card, Document
+from cpjudge.report.formats import junit
+from cpjudge.report.formats.csv import inert
 from tests.support import SUM, SUM_CASES, judge, require, write
 
 MARKUP = "<img src=x>$x$&amp;Σ題.py"
@@ -123,8 +125,10 @@ def test_junit_calls_the_judges_own_failure_an_error(tmp_path):
 
 @given(st.text(st.characters(exclude_categories=())))
 def test_junit_is_valid_for_any_text(text):
-    checks = [Check(text, state, "WA", text, text) for state in ("passed", "failure", "skipped")]
-    assert len(ElementTree.fromstring(junit_xml(text, {text: checks}).encode())[0]) == 3
+    states, card = ("passed", "failure", "skipped"), Card(text, [text])
+    suite = Suite(text, [Check(text, state, "WA", text, card=card) for state in states])
+    document = Document(text, 1, [], dict, suites=lambda: [suite])
+    assert len(ElementTree.fromstring(junit.render(document).encode())[0]) == 3
 
 
 def test_csv_has_a_row_for_each_solution(folder):

@@ -2,8 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpjudge.blob import Blob
-from cpjudge.report.markup import inline
-from cpjudge.report.text import columns, excerpt, safe, shorten
+from cpjudge.report.formats.excerpts import excerpt
+from cpjudge.report.formats.markup import inline
+from cpjudge.report.text import columns, safe, shorten
 
 
 @given(st.binary() | st.text())

@@ -1,4 +1,4 @@
-"""The growth table's rows, and the notes that go under them."""
+"""The part of a bench's document that says how each solution's time and memory grow."""
 
 from __future__ import annotations
 
@@ -6,22 +6,30 @@ from cpjudge.commands.bench import BenchOutcome
 from cpjudge.commands.bench.growth import Curve
 from cpjudge.errors import listed
 from cpjudge.model import Result, Verdict
-from cpjudge.report.bench.phrases import at_size, memory
-from cpjudge.report.text import safe
+from cpjudge.report.chart import Axis, Chart, Series
+from cpjudge.report.document import Block, Cell, Notes, Span, Table
+from cpjudge.report.text import mebibytes
 
-GROWTH_HEADERS = ("solution", "time", "exponent", "memory", "max size", "is", "limit")
+LEAST_DRAWN_S = 1e-5  # A logarithmic axis has no zero.
+_HEADERS = ("solution", "time", "exponent", "memory", "max size", "is", "limit")
 
 
-def growth_rows(outcome: BenchOutcome) -> list[list[str]]:
-    rows = []
-    for entry in outcome.entries:
+def growth_blocks(outcome: BenchOutcome) -> list[Block]:
+    if not (rows := growth_rows(outcome)):
+        return []
+    return [*_charts(outcome), Table(_HEADERS, rows, "llrlrll"), Notes(growth_notes(outcome))]
+
+
+def growth_rows(outcome: BenchOutcome) -> list[list[Cell]]:
+    rows: list[list[Cell]] = []
+    for pen, entry in enumerate(outcome.entries):
         if (curve := entry.curve) is None:
             continue
         time, reach = curve.time, curve.reach
         has_exponent = time.exponent is not None and time.complexity != "exponential"
         rows.append(
             [
-                safe(entry.name),
+                Span(entry.name, pen=pen),
                 time.complexity or "unclear",
                 f"{time.exponent:.2f}" if has_exponent else "",
                 _memory_growth(curve),
@@ -40,28 +48,45 @@ def growth_notes(outcome: BenchOutcome) -> list[str]:
         notes.append(f"Sizes were held back, since {outcome.obstacle}.")
     elif any(curve.time.complexity is None and not curve.end for curve in curves.values()):
         notes.append("More --seconds, or fewer solutions, may settle what is unclear.")
+    unchecked = _unchecked_sizes(outcome)
     sources = {entry.name: entry.source for entry in outcome.entries if entry.source}
     if len(distinct := set(sources.values())) == 1:
-        return [
-            *notes,
-            f"Inputs came from {distinct.pop()}. {_what_is_unchecked(outcome)}".rstrip(),
-        ]
+        return [*notes, f"Inputs came from {distinct.pop()}. {unchecked}".rstrip()]
     notes += [f"{name}: inputs came from {source}." for name, source in sources.items()]
-    return [*notes, *filter(None, [_what_is_unchecked(outcome)])]
+    return [*notes, unchecked] if unchecked else notes
 
 
-def _passes_a_limit(outcome: BenchOutcome, result: Result) -> bool:
-    """By its own figures. A refused allocation, or a program that sleeps, does not."""
-    if result.verdict is Verdict.MLE:
-        return (result.memory_mib or 0) > outcome.problem.limits.memory_mib
-    return result.verdict is Verdict.TLE and result.stopped != "idle"
+def at_size(outcome: BenchOutcome, size: int) -> str:
+    return f"size {size:,}" if outcome.size_name == "size" else f"{outcome.size_name} = {size:,}"
+
+
+def memory_text(value_mib: float, is_upper_bound: bool) -> str:
+    return mebibytes(value_mib, is_upper_bound).replace("under ", "<")
+
+
+def time_tick(value_s: float) -> str:
+    return f"{value_s:g} s" if value_s >= 1 else f"{value_s * 1000:g} ms"
+
+
+def _charts(outcome: BenchOutcome) -> list[Chart]:
+    times, peaks = [], []
+    for pen, entry in enumerate(outcome.entries):
+        if entry.curve and (points := entry.curve.points):
+            series = Series(entry.name, pen, [point.size for point in points])
+            times.append(series._replace(up=[max(point.cpu_s, LEAST_DRAWN_S) for point in points]))
+            peaks.append(series._replace(up=[max(point.memory_mib, 1) for point in points]))
+    limits, sizes = outcome.problem.limits, Axis(outcome.size_name, _size_tick, outcome.bound)
+    return [
+        Chart(times, sizes, Axis("CPU time, with start-up", time_tick, limits.time_s)),
+        Chart(peaks, sizes, Axis("peak memory", "{:g} MiB".format, limits.memory_mib)),
+    ]
 
 
 def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
     remarks = []
     time = curve.time
     # A curve that rises to a limit needs no words; one that jumps there does.
-    if curve.end and not (time.predicts and _passes_a_limit(outcome, curve.end[1])):
+    if curve.end and not (time.predicts and _exceeds_a_limit(outcome, curve.end[1])):
         size, result = curve.end
         remarks.append(
             f"its curve ends at {at_size(outcome, size)}, with {result.verdict}: {result.message}"
@@ -73,13 +98,20 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
     return [remark if remark.endswith((".", "?")) else f"{remark}." for remark in remarks]
 
 
+def _exceeds_a_limit(outcome: BenchOutcome, result: Result) -> bool:
+    """Whether its own figures do. Those of a refused allocation, or of a sleep, do not."""
+    if result.verdict is Verdict.MLE:
+        return (result.memory_mib or 0) > outcome.problem.limits.memory_mib
+    return result.verdict is Verdict.TLE and result.stopped != "idle"
+
+
 def _memory_growth(curve: Curve) -> str:
     if curve.points and (top := curve.points[-1]).memory_is_upper_bound:
-        return memory(top.memory_mib, is_upper_bound=True)  # Growth below the floor cannot be seen.
+        return memory_text(top.memory_mib, is_upper_bound=True)  # Growth below it cannot be seen.
     return curve.memory.complexity or ("flat" if curve.memory.doubt == "flat" else "unclear")
 
 
-def _what_is_unchecked(outcome: BenchOutcome) -> str:
+def _unchecked_sizes(outcome: BenchOutcome) -> str:
     points = [point for entry in outcome.entries if entry.curve for point in entry.curve.points]
     unchecked = [point.size for point in points if not point.checked]
     if not unchecked:
@@ -93,3 +125,10 @@ def _what_is_unchecked(outcome: BenchOutcome) -> str:
 
 def _count(size: int) -> str:
     return f"{size:,}" if size < 10**9 else f"{size:.1e}".replace("e+0", "e").replace("e+", "e")
+
+
+def _size_tick(size: float) -> str:
+    for unit, suffix in ((1e9, "e9"), (1e6, "M"), (1e3, "k")):
+        if size >= unit:
+            return f"{size / unit:g}{suffix}" if size < 1e12 else _count(int(size))
+    return f"{size:g}"

@@ -1,1 +1,0 @@
-"""A bench as text and as JSON. The page shares its rows and notes."""

@@ -1,0 +1,173 @@
+"""Which of a run's results are shown in full, and the card for each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from cpjudge.commands.run import RunOutcome
+from cpjudge.model import Problem, Result, Verdict
+from cpjudge.problems.units import MAX_SECONDS
+from cpjudge.report import document as doc
+from cpjudge.report import failures
+from cpjudge.report.text import mebibytes, plural, seconds
+from cpjudge.search.expectations import SolutionOutcome
+
+_USUAL_CASES = 2  # Shown for each solution, and of the disputes.
+_MOST_UNCHECKED = 10
+_SMALL_INPUT_BYTES = 200  # Any input up to this size is easy to read.
+
+
+class RunCards:
+    def __init__(self, outcome: RunOutcome, replay: failures.Replay) -> None:
+        self._outcome, self._replay = outcome, replay
+        self._cases = {case.name: case for case in outcome.cases}
+
+    def unexpected(
+        self, most_cases: int = _USUAL_CASES, every_case: bool = False
+    ) -> list[doc.Block]:
+        """The disputes, and some of each solution's unexpected failures."""
+        disputed = list(self._outcome.disputes)
+        blocks: list[doc.Block] = [self._dispute(name) for name in disputed[:most_cases]]
+        if more := len(disputed) - len(blocks):
+            blocks.append(
+                doc.Notes([f"{plural(more, 'more case')} in dispute; --grid lists them."])
+            )
+        for judged, surprises in self._surprises():
+            if judged.shortfall:
+                blocks.append(doc.Notes([f"{judged.name}: {judged.shortfall}."]))
+            if every_case:
+                shown = [r for r in judged.results if r.cpu_s is not None or r in surprises]
+            else:
+                shown = self._most_telling(surprises, most_cases)
+            blocks += [self.card(judged, result) for result in shown]
+            if rest := Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown):
+                tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
+                note = f"{judged.name} also has {tally}; `judge run -v` shows them."
+                blocks.append(doc.Together([blocks.pop(), doc.Notes([note])]))
+        return blocks
+
+    def unchecked(self) -> list[doc.Block]:
+        """The outputs that nothing could check, so that a person can."""
+        results = [
+            (judged, result._replace(stderr=b""))  # A cached result would have none to show.
+            for judged in self._outcome.solutions
+            for result in judged.results
+            if result.verdict is Verdict.UNCHECKED
+        ]
+        blocks: list[doc.Block] = [self.card(*pair) for pair in results[:_MOST_UNCHECKED]]
+        if more := len(results) - len(blocks):
+            blocks.append(
+                doc.Notes([f"{plural(more, 'more output')} had no answer; -v shows them."])
+            )
+        return blocks
+
+    def others(self) -> list[doc.Card]:
+        """A closed card for each kind of failure that `unexpected` leaves out."""
+        from cpjudge.search.findings import failure_kind
+
+        cards = []
+        for judged, surprises in self._surprises():
+            shown = self._most_telling(surprises, _USUAL_CASES)
+            if shown and judged.verdict is Verdict.CE:
+                continue
+            kinds: dict[object, list[Result]] = {}
+            for result in sorted(judged.results, key=self._input_bytes):
+                is_own_failure = result.verdict.failed and result.verdict is not Verdict.DISPUTED
+                if is_own_failure and result not in shown:
+                    kind = judged.permits(result), failure_kind(result)
+                    kinds.setdefault(kind, []).append(result)
+            cards += [self.card(judged, *alike)._replace(is_open=False) for alike in kinds.values()]
+        return cards
+
+    def card(self, judged: SolutionOutcome, result: Result, *alike: Result) -> doc.Card:
+        """One result in full. It stands for those that are `alike` too."""
+        case = self._cases[result.case]
+        verdict = doc.verdict_span(result.verdict, judged.permits(result))
+        title: list[doc.Cell] = [doc.Span(judged.name, "bold"), ": ", verdict]
+        parts = failures.evidence(case, result)
+        if result.verdict is not Verdict.CE:
+            title.append(f" on {case.name}")
+            if alike:
+                title.append(f" and {plural(len(alike), 'more case')}")
+            if result.verdict.failed:
+                parts += self._doubts_about_the_answer(result)
+                parts.append(doc.labelled("replay", self._replay(judged.solution, case.name)))
+                parts += _real_time_hint(result, self._outcome.problem)
+            else:
+                title.append(f", {seconds(result.cpu_s or 0)}")
+        return doc.Card(
+            title, parts, places=[(judged.name, each.case) for each in (result, *alike)]
+        )
+
+    def _dispute(self, name: str) -> doc.Card:
+        parts = [
+            "No answer is known, and the outputs differ. Add the answer, or a reference.",
+            *failures.dispute_evidence(self._cases[name], self._outcome.disputes[name]),
+            doc.labelled("replay", self._replay(None, name)),
+        ]
+        return doc.Card([doc.verdict_span(Verdict.DISPUTED), f" on {name}"], parts)
+
+    def _surprises(self) -> Iterator[tuple[SolutionOutcome, list[Result]]]:
+        """Each solution's unexpected results. A CE, or a JE that many share, counts once."""
+        judge_errors: set[str] = set()
+        for judged in self._outcome.solutions:
+            surprises = []
+            for result in judged.surprises:
+                if result.verdict is not Verdict.DISPUTED and result.message not in judge_errors:
+                    surprises.append(result)
+                if result.verdict is Verdict.JE:
+                    judge_errors.add(result.message)
+            yield judged, surprises[:1] if judged.verdict is Verdict.CE else surprises
+
+    def _most_telling(self, results: Sequence[Result], most: int) -> list[Result]:
+        """The first of each verdict, and then the smallest inputs; in case order."""
+        if most == 1 and results:  # It has the solution's verdict, and an input that can be read.
+            alike = [result for result in results if result.verdict is results[0].verdict]
+            return [min(alike, key=lambda r: max(self._input_bytes(r), _SMALL_INPUT_BYTES))]
+        chosen = set({result.verdict: result.case for result in reversed(results)}.values())
+        for result in sorted(results, key=self._input_bytes):
+            if len(chosen) < most and result.verdict is not Verdict.JE:
+                chosen.add(result.case)
+        return [result for result in results if result.case in chosen]
+
+    def _input_bytes(self, result: Result) -> int:
+        return self._cases[result.case].input.size
+
+    def _doubts_about_the_answer(self, result: Result) -> Iterator[str]:
+        if result.verdict is not Verdict.WA:
+            return
+        case, outcome = self._cases[result.case], self._outcome
+        references = [s.name for s in outcome.problem.solutions if s.reference_up_to is not None]
+        answerer = case.answered_by
+        if answerer and answerer.name not in references and not result.cross_checked:
+            yield f"The answer is what {answerer.name} printed."
+        is_alone = len(outcome.solutions) == 1
+        if is_alone and case.input_from == "generator" and case.has_written_answer:
+            yield "If the spec or the generator has changed, the written answer may not fit."
+
+
+def output_card(judged: SolutionOutcome, problem: Problem) -> doc.Card:
+    """What a solution printed for the one input of `--input`."""
+    (result,) = judged.results
+    facts: list[doc.Cell] = []
+    parts: list[doc.Part] = []
+    if result.verdict is not Verdict.UNCHECKED:
+        facts.append(doc.verdict_span(result.verdict))
+        parts += failures.message_lines(result)
+    if result.cpu_s is not None and result.memory_mib is not None:
+        memory = mebibytes(result.memory_mib, result.memory_is_upper_bound)
+        facts.append(f"{', ' if facts else ''}{seconds(result.cpu_s)}, {memory}")
+    if result.output is not None and not result.transcript:
+        parts.append(doc.Texts([doc.Text("output", result.output)]))
+    parts += [*failures.logs(result), *_real_time_hint(result, problem)]
+    return doc.Card([doc.Span(judged.name, "bold"), ": ", *facts], parts)
+
+
+def _real_time_hint(result: Result, problem: Problem) -> list[str]:
+    """For a TLE that was cut short. Two sides that wait for each other would never end."""
+    is_stuck = result.stopped == "idle" and problem.rules.interactor
+    if result.verdict is not Verdict.TLE or not result.stopped or is_stuck:
+        return []
+    longer_s = min(max(10, 10 * problem.limits.time_s), MAX_SECONDS)
+    return [f"To learn how long it really takes, add --time-limit {longer_s:g}"]
