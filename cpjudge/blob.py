@@ -47,7 +47,7 @@ class Blob:
             start += chunk
             if len(start) > CHUNK_BYTES:
                 break
-        else:
+        else:  # All of it is in `start`.
             if len(start) <= _ALWAYS_HELD_BYTES:
                 return cls(start)
             if Blob._held_bytes < _MOST_HELD_BYTES:

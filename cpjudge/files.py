@@ -32,7 +32,7 @@ def user_config() -> Path:
 
 
 def _user_folder(variable: str, default: str) -> Path:
-    """By the XDG rule, under which a relative path does not count."""
+    """Our folder in the one that an XDG variable names. A relative path there does not count."""
     folder = os.environ.get(variable, "")
     return Path(folder if os.path.isabs(folder) else os.path.expanduser(default), "cpjudge")
 
@@ -63,7 +63,7 @@ def signed(name: str) -> str:
 
 
 def is_signed(name: str) -> bool:
-    return name == signed(name[:-9])
+    return name == signed(name.rpartition("-")[0])
 
 
 def fresh_name(prefix: str = "") -> str:

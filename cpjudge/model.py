@@ -36,6 +36,7 @@ StopReason = Literal["", "cpu", "idle", "wall", "memory", "output", "asked"]
 Transcript = tuple[tuple[str, bytes], ...]
 # How a checker, interactor or validator is called, and how it answers.
 Protocol = Literal["testlib", "kattis", "cms"]
+CompareMode = Literal["tokens", "lines", "exact", "spacing", "unordered-tokens", "unordered-lines"]
 
 
 class Verdict(StrEnum):
@@ -120,7 +121,7 @@ class Program:
 
 @dataclass(frozen=True)
 class Unusable(Program):
-    """Stands in for a solution that could not be read, so that the others can still be judged."""
+    """A solution that could not be read. Its one file says why; others can still be judged."""
 
     is_at_fault: bool = True  # False if its code may be sound: that makes it JE, and not CE.
 
@@ -190,6 +191,7 @@ class Solution(NamedTuple):
 
     @property
     def should_pass(self) -> bool:
+        """Whether it is expected to be accepted on every case."""
         if any(expected.is_full for expected in self.expected_scores):
             return True
         return any(not rule.cases and rule.permitted == {Verdict.AC} for rule in self.expectations)
@@ -198,9 +200,7 @@ class Solution(NamedTuple):
 class Comparison(NamedTuple):
     """How output is compared. `spacing` is `tokens` with every run of whitespace matching too."""
 
-    mode: Literal["tokens", "lines", "exact", "spacing", "unordered-tokens", "unordered-lines"] = (
-        "tokens"
-    )
+    mode: CompareMode = "tokens"
     absolute_tolerance: float | None = None
     relative_tolerance: float | None = None
     ignore_case: bool = False
@@ -230,7 +230,7 @@ class Referee(NamedTuple):
 
     @property
     def may_give_scores(self) -> bool:
-        """By its source, for the formats in which nothing else says so."""
+        """Whether it is declared to, or its source has the words with which a score is given."""
         texts = (text for name, text in self.program.files if not name.endswith(_LIBRARIES))
         is_declared = self.protocol == "cms" or self.scores == "required"
         return is_declared or any(re.search(_GIVES_SCORES, text) for text in texts)
@@ -265,11 +265,12 @@ class Rules(NamedTuple):
 
     @property
     def has_fixed_passes(self) -> bool:
+        """Whether there are always `passes` passes, since the protocol cannot ask for one."""
         return bool(self.interactor and self.interactor.protocol == "testlib")
 
     @property
     def use_answers(self) -> bool:
-        """An interactor decides without an answer, though a checker that follows it may not."""
+        """Whether a case needs an answer. An interactor needs none, but a checker after it may."""
         if self.passes > 1 and not self.has_fixed_passes:
             return False
         return bool(self.checker or not self.interactor or self.passes in self.plain_passes)
@@ -338,19 +339,20 @@ class GeneratorCall(NamedTuple):
     arguments: tuple[str, ...] = ()  # With none, a program is given the seed and the size.
     origin: Origin | None = None
     is_exact: bool = False  # It gets `arguments` as they are, even if there are none.
-    file: tuple[
-        str, ...
-    ] = ()  # If it writes its inputs as files, the names that this one may have.
+    file: tuple[str, ...] = ()  # If it writes its inputs as files, the names this one may have.
 
     @property
     def is_bare(self) -> bool:
+        """Whether it is only a name, and so is given the seed and the size."""
         return not (self.arguments or self.is_exact)
 
     def takes(self, placeholder: Literal["seed", "size"]) -> bool:
+        """Whether the generator is given this value."""
         names = (found["name"] for word in self.arguments for found in PLACEHOLDER.finditer(word))
         return self.is_bare or (placeholder in names and not self.is_exact)
 
     def filled(self, seed: int, size: int) -> list[str]:
+        """Its arguments, with these values in place of `{seed}` and `{size}`."""
         if self.is_exact:
             return list(self.arguments)
         values = {"seed": str(seed), "size": str(size)}
@@ -574,7 +576,7 @@ class Problem:
 
     @property
     def may_hold_cache(self) -> bool:
-        """Whether its folder may. One that needs the sandbox could ship a forged cache."""
+        """Whether the cache may lie in its folder. An untrusted one could bring a forged cache."""
         return not self.sandbox and self.format.may_hold_cache
 
 

@@ -10,8 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cpjudge.groups import Grading, Group
-from cpjudge.model import Result, Verdict
+from cpjudge.model import Grading, Group, Result, Verdict
 
 COMBINE: dict[str, Callable[[Sequence[float]], float]] = {
     "all": min,
@@ -26,7 +25,7 @@ _FAILURES = frozenset(_WORST_FIRST)
 
 # By group: the names of its cases, and its inner groups, in case order.
 Parts = Mapping[str, Sequence[str | Group]]
-Mark = tuple[Verdict, float | None]
+Mark = tuple[Verdict, float | None]  # What one part of a group got, with its points if known.
 # Asks a package's own grading program. Raises ScoreError.
 Grade = Callable[[Grading, Sequence[Mark]], Mark]
 
@@ -55,6 +54,7 @@ class Score(NamedTuple):
 
 
 def parts_of(groups: Sequence[Group], groups_by_case: Mapping[str, Iterable[str]]) -> Parts:
+    """What each group is made of, given the groups that hold each case."""
     by_name = {group.name: group for group in groups}
     parts: dict[str, dict[str, str | Group]] = {name: {} for name in by_name}
     for case, names in groups_by_case.items():
@@ -109,7 +109,7 @@ def lost_with(groups: Sequence[Group], failed_in: Iterable[str]) -> set[str]:
 
 
 def shown_points(points: float | None) -> str:
-    return "?" if points is None else f"{points + 0.0:.{_DECIMALS}f}".rstrip("0").rstrip(".")
+    return "?" if points is None else f"{points:z.{_DECIMALS}f}".rstrip("0").rstrip(".")
 
 
 def rounded(points: float) -> float:
@@ -146,7 +146,7 @@ def _with_rounded_points(scores: Mapping[str, GroupScore]) -> dict[str, GroupSco
 
 
 def _rounded_score(points: float, most: float, passed: bool | None) -> float:
-    """A score that is short of `most` stays below it."""
+    """The points rounded, but so that a score which is short of `most` stays below it."""
     # An accepted output may have been given its full points, printed to a few decimals.
     if math.isclose(points, most, rel_tol=1e-9 if passed else 1e-14):
         return rounded(most)
@@ -161,23 +161,24 @@ def _marks(
     results: Mapping[str, Result],
     scored: Callable[[Group], GroupScore],
 ) -> list[Mark]:
+    """The verdict and the points of each of a group's parts."""
     usual = group.points if group.case_points is None else group.case_points
     failed_points = group.grading.failed_points if group.grading else 0.0
-    by_case, accepted = group.points_by_case, Verdict.AC
+    by_case = group.points_by_case
     marks: list[Mark] = []
     for part in parts:
         if not isinstance(part, str):
-            marks.append(scored(part)[1:3])
+            marks.append((scored(part).verdict, scored(part).points))
         elif (result := results.get(part)) is None:
             marks.append((Verdict.SKIPPED, None))
-        elif result.verdict is not accepted and result.verdict not in _FAILURES:
+        elif result.verdict is not Verdict.AC and result.verdict not in _FAILURES:
             marks.append((result.verdict, None))
         elif result.points is not None:
             marks.append((result.verdict, result.points))
         elif result.share is not None:
             marks.append((result.verdict, result.share * by_case.get(part, usual)))
-        elif result.verdict is accepted:
-            marks.append((accepted, by_case.get(part, usual)))
+        elif result.verdict is Verdict.AC:
+            marks.append((Verdict.AC, by_case.get(part, usual)))
         else:
             marks.append((result.verdict, failed_points))
     return marks or [(Verdict.SKIPPED, None)]
@@ -186,6 +187,7 @@ def _marks(
 def _combined(
     group: Group, marks: Sequence[Mark], inner: Sequence[GroupScore], needed: Sequence[GroupScore]
 ) -> GroupScore:
+    """A group's score from its parts' marks, by its `scoring` and the groups that it needs."""
     verdicts = dict.fromkeys(verdict for verdict, _ in marks)
     others = [verdict for verdict in verdicts if verdict is not Verdict.AC]
     verdict = next((each for each in others if each.failed), next(iter(others), Verdict.AC))
@@ -201,7 +203,7 @@ def _combined(
     elif Verdict.JE in verdicts:
         points = None
     elif group.scoring == "pass-fail":
-        points = None if passed is None else group.points * passed
+        points = {True: group.points, False: 0.0, None: None}[passed]
     elif len(known) < len(marks):
         points = 0.0 if group.scoring == "all" and 0 in known else None
     else:
@@ -214,7 +216,7 @@ def _combined(
 def _graded(
     group: Group, grading: Grading, marks: Sequence[Mark], grade: Grade | None
 ) -> GroupScore:
-    """As the legacy Kattis format has it."""
+    """A group's score from its parts' marks, by the rules of the legacy Kattis format."""
     if grading.stops_at_failure:
         failures = (at for at, (verdict, _) in enumerate(marks) if verdict is not Verdict.AC)
         marks = marks[: next(failures, len(marks)) + 1]
@@ -250,5 +252,5 @@ def _graded(
 
 
 def _counted(outermost: GroupScore) -> float | None:
-    """A legacy package gives no points to a solution that it rejects."""
+    """What a group adds to the total. A legacy package gives a rejected solution nothing."""
     return 0.0 if outermost.group.grading and outermost.passed is False else outermost.points

@@ -167,6 +167,7 @@ def _check_size(size: int, path: Path | str) -> None:
 
 
 def _cleaned(blob: Blob) -> Iterator[bytes]:
+    """The text as `clean_text` describes it, a chunk at a time."""
     encoding = encoding_of(blob.slice(0, _START_BYTES))
     errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
     file = blob.path.open("rb") if blob.path else io.BytesIO(blob.read())

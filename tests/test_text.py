@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cpjudge import text
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.errors import ProblemError
-from cpjudge.text import clean_blob, clean_text, is_clean, read_text_blob
+from cpjudge.text import as_utf8, clean_blob, clean_text, is_clean, read_text_blob
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"]
 
@@ -23,6 +23,11 @@ def test_every_way_of_saving_gives_the_clean_text(encoding, end):
 @pytest.mark.parametrize("data", [b"", b"\n", b"1\n\n", b"\xff\x00\x01\n", b"\0\n"])
 def test_clean_bytes_stay(data):
     assert clean_text(data) == data
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_source_loses_its_mark_and_keeps_its_line_ends(encoding):
+    assert as_utf8("print(1)\r\n# end".encode(encoding)) == b"print(1)\r\n# end"
 
 
 def test_bytes_that_are_not_utf8_pass_through():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from cpjudge.blob import Blob
@@ -28,9 +27,11 @@ def numbered_files(problem: Problem, cases: Sequence[Case], warnings: Warnings) 
 
 
 def _beyond_files(problem: Problem, cases: Sequence[Case]) -> Iterator[str]:
+    """What the problem has that inputs and answers do not show."""
     for rules in {id(case.rules): case.rules for case in cases}.values():
         for role, referee in (("checker", rules.checker), ("interactor", rules.interactor)):
-            yield from [f"the {role} {referee.program.name}"] if referee else []
+            if referee:
+                yield f"the {role} {referee.program.name}"
         comparison = Comparison() if rules.decider else rules.comparison
         features = {
             "the tolerance": comparison.is_tolerant,
@@ -49,6 +50,7 @@ def _beyond_files(problem: Problem, cases: Sequence[Case]) -> Iterator[str]:
 
 def _ranges(numbers: Sequence[int]) -> str:
     """Such as `1-4, 7`."""
-    runs = itertools.groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
-    ends = ((run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs))
-    return ", ".join(str(low) if low == high else f"{low}-{high}" for low, high in ends)
+    starts = sorted(set(numbers) - {number + 1 for number in numbers})
+    ends = sorted(set(numbers) - {number - 1 for number in numbers})
+    runs = zip(starts, ends, strict=True)
+    return ", ".join(str(low) if low == high else f"{low}-{high}" for low, high in runs)

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import ast
 import functools
-import math
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,61 +18,57 @@ from cpjudge.model import Comparison, Program, Referee
 
 MAIN = "main.py"
 _HOME = Path(__file__).parents[2]
-_WIDTH = 100
-_BRACKETS: dict[type, tuple[str, str]] = {
-    tuple: ("(", ")"),
-    list: ("[", "]"),
-    frozenset: ("frozenset([", "])"),
-}
+_SHIPPED = "cpjudge.export.shipped"
 
 
 def spec_validator(specs: Mapping[str, Spec]) -> Program:
-    """Its one argument names the spec to check by. Without one it takes the first."""
+    """An input validator whose one argument names the spec to check by; by default the first."""
     classes: set[type] = set()
-    bare = {
-        name: spec._replace(path=Path(spec.path.name), source="") for name, spec in specs.items()
-    }
-    entries = "".join(f"    {n!r}: {_source(spec, classes, 4)},\n" for n, spec in bare.items())
+    entries = ""
+    for name, spec in specs.items():
+        bare = spec._replace(path=Path(spec.path.name), source="")
+        entries += f"    {name!r}: {_source(bare, classes)},\n"
     imports = sorted(f"from {each.__module__} import {each.__name__}\n" for each in classes)
     text = '"""The input spec, as cpjudge parsed it."""\n\nfrom pathlib import Path\n'
     text += f"{''.join(imports)}\nSPECS = {{\n{entries}}}\n"
-    return _program("input_spec", "check_input", {"cpjudge.export.shipped.specs": text})
+    return _program("input_spec", "check_input", specs_module=text)
 
 
 def comparison_checker(comparison: Comparison) -> Referee:
-    words: list[str] = (
-        [comparison.mode, "ignore_case"] if comparison.ignore_case else [comparison.mode]
-    )
+    """A checker that compares as the judge does."""
+    words: list[str] = [comparison.mode]
+    if comparison.ignore_case:
+        words.append("ignore_case")
     for name in ("absolute_tolerance", "relative_tolerance"):
         if (value := getattr(comparison, name)) is not None:
             words.append(f"{name}={value!r}")
-    return Referee(_comparing_program(), "kattis", tuple(words))
+    return Referee(_program("compare", "compare_output"), "kattis", tuple(words))
 
 
 def is_ours(program: Program) -> bool:
     """Whether it comes from here, and so needs the Python that the judge needs."""
-    return any(name.startswith("cpjudge_") for name, _ in program.files)
+    has_our_modules = any(name.startswith("cpjudge_") for name, _ in program.files)
+    return has_our_modules and program.language.name == "python"
 
 
-def shipped_source(name: str) -> bytes:
-    return _path_of(f"cpjudge.export.shipped.{name}").read_bytes()
+def shipped_files(main: str, file: str, specs_module: str = "") -> dict[str, bytes]:
+    """The module `main` of `shipped/` under the name `file`, with all that it imports."""
+    files: dict[str, bytes] = {}
+    waiting = [(file, f"{_SHIPPED}.{main}")]
+    for name, module in waiting:
+        if name not in files:
+            is_specs = module == f"{_SHIPPED}.specs"
+            source = specs_module if is_specs else _path_of(module).read_text("utf-8")
+            text, needed = _flattened(source)
+            files[name] = text.encode()
+            waiting += [(f"{_flat(each)}.py", each) for each in needed]
+    return files
 
 
 @functools.cache
-def _comparing_program() -> Program:
-    return _program("compare", "compare_output", {})
-
-
-def _program(name: str, main: str, written: Mapping[str, str]) -> Program:
-    """`written` has the text of modules that are not on disk."""
-    files: dict[str, bytes] = {}
-    waiting = [(MAIN, f"cpjudge.export.shipped.{main}")]
-    for file, module in waiting:
-        if file not in files:
-            text, needed = _flattened(written.get(module) or _path_of(module).read_text("utf-8"))
-            files[file] = text.encode()
-            waiting += [(f"{_flat(each)}.py", each) for each in needed]
+def _program(name: str, main: str, specs_module: str = "") -> Program:
     python = next(language for language in built_in_languages() if language.name == "python")
+    files = shipped_files(main, MAIN, specs_module)
     return Program(name, python, tuple(sorted(files.items())), (MAIN,))
 
 
@@ -96,6 +90,7 @@ def _flattened(text: str) -> tuple[str, list[str]]:
 
 
 def _imports_in(node: ast.AST) -> Iterator[ast.ImportFrom]:
+    """The `from` imports at any depth, but for those that only a type checker reads."""
     if isinstance(node, ast.ImportFrom):
         yield node
     is_for_types = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
@@ -111,25 +106,17 @@ def _path_of(module: str) -> Path:
     return _HOME / f"{module.replace('.', '/')}.py"
 
 
-def _source(value: Any, classes: set[type], indent: int) -> str:
+def _source(value: Any, classes: set[type]) -> str:
     """Python that makes `value` again. `classes` gains those that it must import."""
-    kind = type(value)
     if isinstance(value, Path):
         return f"Path({str(value)!r})"
-    if kind.__module__ != "builtins":
+    if isinstance(value, float):
+        return f"float('{value}')"  # It may be infinite.
+    if (kind := type(value)).__module__ != "builtins":
         classes.add(kind)
-    if hasattr(value, "_fields"):
-        fields, usual = value._asdict().items(), value._field_defaults
-        items = [(f"{k}=", v) for k, v in fields if k not in usual or v != usual[k]]
-        start, end = f"{kind.__name__}(", ")"
-    elif kind in _BRACKETS:
-        items = [("", each) for each in (sorted(value) if kind is frozenset else value)]
-        start, end = _BRACKETS[kind]
-    else:
-        return f"float('{value}')" if kind is float and math.isinf(value) else repr(value)
-    parts = [label + _source(each, classes, indent + 4) for label, each in items]
-    line = start + ", ".join(parts) + ("," if kind is tuple and len(parts) == 1 else "") + end
-    if indent + len(line) <= _WIDTH or not re.search(r"\w\(", "".join(parts)):
-        return line
-    rows = "".join(f"{' ' * (indent + 4)}{part},\n" for part in parts)
-    return f"{start}\n{rows}{' ' * indent}{end}"
+    if not isinstance(value, tuple | list | frozenset):
+        return repr(value)
+    items = sorted(value) if isinstance(value, frozenset) else value
+    parts = ", ".join(_source(item, classes) for item in items)
+    is_named_tuple = hasattr(value, "_fields")
+    return f"{kind.__name__}({parts})" if is_named_tuple else f"{kind.__name__}([{parts}])"

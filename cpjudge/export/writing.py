@@ -15,6 +15,7 @@ from cpjudge.files import draft_in
 from cpjudge.search.context import Progress
 
 Content: TypeAlias = dict[str, bytes | Blob]  # By each file's path in the export.
+Copy: TypeAlias = Callable[[Blob, IO[bytes]], None]
 
 _SCRIPTS = ("build", "run")
 _NEEDS_ZIP64_BYTES = 1 << 30
@@ -36,7 +37,7 @@ def require_vacant(destination: Path) -> None:
 
 
 def write(destination: Path, content: Content, progress: Progress) -> int:
-    """Returns how many bytes the files hold. `destination` is an absolute path."""
+    """Write to an absolute path, and return how many bytes the files hold."""
     files = ((name, content[name]) for name in sorted(content, key=_main_first))
     blobs = {name: Blob(data) if isinstance(data, bytes) else data for name, data in files}
     total, done = sum(blob.size for blob in blobs.values()), 0
@@ -65,7 +66,7 @@ def write(destination: Path, content: Content, progress: Progress) -> int:
 
 
 def _main_first(name: str) -> tuple[list[str], bool, str]:
-    """DOMjudge starts a solution of several files at the first of them in the zip."""
+    """A sort key. DOMjudge starts a solution of several files at the first of them in the zip."""
     *folders, base = name.split("/")
     return folders, not base.startswith("main."), base
 
@@ -78,9 +79,7 @@ def _mode_of(name: str) -> int:
     return 0o755 if os.path.basename(name) in _SCRIPTS else 0o644
 
 
-def _write_folder(
-    draft: Path, blobs: dict[str, Blob], copy: Callable[[Blob, IO[bytes]], None]
-) -> None:
+def _write_folder(draft: Path, blobs: dict[str, Blob], copy: Copy) -> None:
     for name, blob in blobs.items():
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
@@ -88,10 +87,8 @@ def _write_folder(
             copy(blob, file)
 
 
-def _write_archive(
-    draft: Path, blobs: dict[str, Blob], copy: Callable[[Blob, IO[bytes]], None]
-) -> None:
-    """A member that is opened by name has a fixed date. Higher levels take far longer on digits."""
+def _write_archive(draft: Path, blobs: dict[str, Blob], copy: Copy) -> None:
+    # A member that is opened by name has a fixed date. Higher levels take far longer on digits.
     with zipfile.ZipFile(draft, "x", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         # DOMjudge skips a solution that is a folder, unless the folder has an entry.
         for folder in sorted({str(f) for name in blobs for f in PurePosixPath(name).parents[:-1]}):

@@ -45,3 +45,12 @@ def test_tex_at_the_top_takes_its_pictures(tmp_path):
     files = {"problem.tex": "\\includegraphics[width=1cm]{a}", "a.png": "x", "b.png": "y"}
     judge(write(tmp_path / "p", PLAIN | files), "export", "../out")
     assert [path.name for path in tmp_path.glob("out/**/*.png")] == ["a.png"]
+
+
+def test_plain_text_keeps_its_formulas_code_and_headings(tmp_path):
+    text = "# In & out\n5% of $a_1$, # or $5\n```\na_b\n```\n"
+    judge(write(tmp_path / "p", PLAIN | {"statement.txt": text}), "export", "../out")
+    assert " ".join((tmp_path / "out/problem_statement/problem.en.tex").read_text().split()) == (
+        r"\problemname{Sum} \section*{In \& out} 5\% of $a_1$, \# or \$5 "
+        r"\begin{verbatim} a_b \end{verbatim}"
+    )

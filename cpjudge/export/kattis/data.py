@@ -6,22 +6,21 @@ to each group that holds it, and a group begins with the cases of those that it 
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cpjudge.errors import Warnings
-from cpjudge.groups import Grading, Group, Scoring
-from cpjudge.model import Case, Problem, Referee, Rules
-from cpjudge.problems.kattis.groups import ROOT
+from cpjudge.model import Case, Grading, Group, Problem, Referee, Rules, Scoring
+from cpjudge.problems.kattis.groups import GRADER_FLAGS, ROOT
 from cpjudge.problems.saving import safe_name
 from cpjudge.scoring import COMBINE, rounded
 
 _SAMPLE = re.compile(r"(?i)(sample|example)s?(?![a-z])")
-_GRADER_FLAGS = {"all": "min", "each": "avg", "sum": "sum", "best": "max"}
+_FLAG_OF = {scoring: flag for flag, scoring in GRADER_FLAGS.items()}
 
 
 class Checks(NamedTuple):
@@ -56,7 +55,7 @@ def samples_of(problem: Problem, cases: Sequence[Case]) -> list[Case]:
 
 
 def lay_out(problem: Problem, cases: Sequence[Case], has_scores: bool, warnings: Warnings) -> Data:
-    """`has_scores` says that a case may earn a part of its points."""
+    """Give each case its places. `has_scores` says that a case may earn a part of its points."""
     if any(group.grading for group in problem.groups):
         return _as_they_are(problem, cases, has_scores)
     layout, samples = _Layout(problem, cases, has_scores), samples_of(problem, cases)
@@ -77,7 +76,7 @@ def lay_out(problem: Problem, cases: Sequence[Case], has_scores: bool, warnings:
 
 
 def grading_keys(groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
-    """For each group's testdata.yaml. All are given, since an absent one would be inherited."""
+    """The keys of each group's testdata.yaml. None is left out, as it would be inherited."""
     keys: dict[str, dict[str, Any]] = {}
     without_range = set()
     for group in reversed(groups):  # Inner groups come first.
@@ -117,7 +116,7 @@ def _plain(case: Case) -> Checks:
 
 
 def _as_they_are(problem: Problem, cases: Sequence[Case], has_scores: bool) -> Data:
-    """A legacy package's own folders need no translation."""
+    """A legacy package's own folders, with one more for each case that DOMjudge needs apart."""
     groups = {group.name: group for group in problem.groups}
     parents = {group.parent for group in problem.groups}
     placed = []
@@ -132,28 +131,30 @@ def _as_they_are(problem: Problem, cases: Sequence[Case], has_scores: bool) -> D
             ends = (min(0, least), most) if has_scores else (checks.worth, failed)
             grading = Grading(failed_points=failed, allowed=(min(ends), max(ends)), flags=("min",))
             own = Group(path, checks.worth, (), case_points=checks.worth, parent=group.name)
-            groups[path] = dataclasses.replace(own, grading=grading)
+            groups[path] = replace(own, grading=grading)
             path += f"/{posixpath.basename(path)}"
         placed.append(Placed(path, case, checks))
     return Data(placed, list(groups.values()))
 
 
 def _needs_a_folder_each(cases: int, scoring: Scoring, worth: float, has_scores: bool) -> bool:
-    """DOMjudge gives `accept_score` once a folder, and passes over a case with no score file."""
+    """Whether DOMjudge scores these cases rightly only if each is alone in a folder."""
+    # It gives `accept_score` once a folder, and ignores a case with no score file.
     return cases > 1 and (has_scores or bool(worth and scoring != "all"))
 
 
 class _Layout:
-    """Its methods return the points of the folder that they make. Inner groups are added first."""
+    """Makes the folders. Each method returns the points of the one that it makes."""
 
     def __init__(self, problem: Problem, cases: Sequence[Case], has_scores: bool) -> None:
         self._cases, self._has_scores = cases, has_scores
         self._own = {group.name: group for group in problem.groups}
         self._rounded: dict[str, list[float]] = {}  # The scores of each folder's inner ones.
         self.placed: list[Placed] = []
-        self.groups: list[Group] = []
+        self.groups: list[Group] = []  # One for each folder, the inner ones first.
 
     def score_secret(self, samples: set[str]) -> None:
+        """Make `secret`, with a folder for each group that is worth one."""
         outermost = []
         for group in self._inside(""):
             is_a_mere_sum = group.scoring == "sum" and self._inside(group.name)
@@ -170,7 +171,7 @@ class _Layout:
         self._add(ROOT, "sum", [self._add("secret", "sum", points)])
 
     def fill(self, folder: str, cases: Sequence[tuple[Case, Checks]], scoring: Scoring) -> float:
-        """Cases with different checks go to different folders inside."""
+        """Put cases in a folder. Those with different checks go to different folders inside."""
         if scoring == "each" and len({checks for _, checks in cases}) > 1:
             shares = [(case, c._replace(worth=c.worth / len(cases))) for case, c in cases]
             return self.fill(folder, shares, "sum")
@@ -195,14 +196,17 @@ class _Layout:
         return self._add(folder, scoring, [checks.worth] * len(own), checks.worth)
 
     def _convert(self, group: Group, folder: str) -> float:
+        """Make the folder for one of the problem's groups, with the cases that it needs first."""
         is_whole = group.scoring == "pass-fail" or (group.scoring == "all" and not self._has_scores)
         inner = [] if is_whole else self._inside(group.name)
         held, needed = self._held(group), self._needed(group)
         own = [(case, self._checks(case, group, is_whole)) for case in held.values()]
         if is_whole:
             needed = {name: case for name, case in needed.items() if name not in held}
-            if all(_plain(case) == own[0][1]._replace(worth=0) for case in needed.values()):
-                own, needed = [(case, own[0][1]) for case in needed.values()] + own, {}
+            # Where one failure loses all, needed cases that are checked alike can simply join.
+            checks = own[0][1] if own else None
+            if checks and all(_plain(c) == checks._replace(worth=0) for c in needed.values()):
+                own, needed = [(case, checks) for case in needed.values()] + own, {}
         body = f"{folder}/2-own" if needed else folder
         if inner:
             folders = _folders(body, [posixpath.basename(each.name) for each in inner])
@@ -231,12 +235,14 @@ class _Layout:
         return [group for group in self._own.values() if group.parent == name]
 
     def _held(self, group: Group) -> dict[str, Case]:
+        """Its cases by name, with those of the groups inside it."""
         held = {case.name: case for case in self._cases if group.name in case.groups}
         for inner in self._inside(group.name):
             held |= self._held(inner)
         return held
 
     def _needed(self, group: Group) -> dict[str, Case]:
+        """The cases of the groups that it needs, directly or through others."""
         names = list(group.needs)
         for name in names:
             names += [further for further in self._own[name].needs if further not in names]
@@ -251,39 +257,41 @@ class _Layout:
         worth: float = 0.0,
         stops: bool = False,
     ) -> float:
-        """A folder that earns anything must be accepted, or a judge may disregard its score."""
+        """Record how a folder is graded. `parts` are the points of what it holds."""
         points, stops = COMBINE[scoring](parts), stops or scoring == "all"
         is_root = folder == ROOT
         parent = "" if is_root else posixpath.dirname(folder) or ROOT
         # problemtools rounds each folder's score, and the range must allow for that.
         as_rounded = rounded(COMBINE[scoring](self._rounded.get(folder, parts)))
         self._rounded.setdefault(parent, []).append(as_rounded)
-        flags = [_GRADER_FLAGS[scoring], "first_error"]
-        if is_root or not stops:
+        # A folder that earns anything must be accepted, or a judge may disregard its score.
+        accepts_if_any = not (stops or is_root)
+        flags = [_FLAG_OF[scoring], "first_error"]
+        if is_root or accepts_if_any:
             flags.append("ignore_sample" if is_root else "accept_if_any_accepted")
         grading = Grading(
             stops_at_failure=stops,
             verdict="first_error",
-            accepts_if_any=not (stops or is_root),
+            accepts_if_any=accepts_if_any,
             ignores_sample=is_root,
             allowed=(0, max(points, rounded(points), as_rounded)),
             flags=tuple(flags),
         )
         group = Group(folder, points, (), scoring, case_points=worth, parent=parent)
-        self.groups.append(dataclasses.replace(group, grading=grading))
+        self.groups.append(replace(group, grading=grading))
         return points
 
     def _make_unbounded(self, folder: str) -> float:
-        """For a folder in which the checker says how many points there are."""
+        """Lift the ranges in a folder where the checker says how many points there are."""
         for at, group in enumerate(self.groups):
             if f"{group.name}/".startswith(f"{folder}/") and group.grading:
                 grading = group.grading._replace(allowed=(0, math.inf))
-                self.groups[at] = dataclasses.replace(group, points=math.inf, grading=grading)
+                self.groups[at] = replace(group, points=math.inf, grading=grading)
         return math.inf
 
 
 def _folders(parent: str, names: Sequence[str]) -> list[str]:
-    """The format judges folders in the order of their names, so they are numbered if need be."""
+    """Paths for these names, numbered if need be, since folders are judged in sorted order."""
     names = list(distinct_names(map(safe_name, names)))
     if names != sorted(names):
         width = len(str(len(names)))

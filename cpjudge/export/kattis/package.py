@@ -15,19 +15,14 @@ from typing import Any, NamedTuple
 import yaml
 
 from cpjudge.blob import Blob
-from cpjudge.errors import Warnings, listed
+from cpjudge.errors import Warnings
+from cpjudge.export.kattis import validators
 from cpjudge.export.kattis.data import Data, grading_keys, lay_out, samples_of
-from cpjudge.export.kattis.domjudge import domjudge_limits
+from cpjudge.export.kattis.notes import domjudge_limits, format_limits
 from cpjudge.export.kattis.programs import validator_files
 from cpjudge.export.kattis.statement import statement_files
 from cpjudge.export.kattis.submissions import included_files, submission_files
-from cpjudge.export.kattis.validators import (
-    Validators,
-    input_validators,
-    may_give_scores,
-    output_validator,
-)
-from cpjudge.export.languages import lost_settings
+from cpjudge.export.kattis.validators import Validators
 from cpjudge.export.writing import Content
 from cpjudge.model import MIB, Case, Problem, Result, TimeRule
 from cpjudge.problems.kattis.groups import ROOT
@@ -36,7 +31,6 @@ from cpjudge.search.expectations import SolutionOutcome
 
 _PROBLEM_NAMES = uuid.UUID("6b1d3c0e-5f0a-4a53-9d0c-2f6f1c7f4e11")  # A namespace of our own.
 _USUAL_CODE_KIB = 128
-_MARKS = {"interactor": b"<", "solution": b">"}
 
 
 class Finished(NamedTuple):
@@ -50,16 +44,17 @@ class Finished(NamedTuple):
 
 
 def package_files(finished: Finished, warnings: Warnings) -> Content:
+    """Every file of the package. `warnings` hear of what it cannot express."""
     problem, cases, outcomes, dialogues, time_rule = finished
     is_draft = problem.rules.passes > 1
     has_scores = bool(problem.groups) and (
-        any(map(may_give_scores, {case.rules for case in cases}))
+        any(map(validators.may_give_scores, {case.rules for case in cases}))
         or any(0 < (result.share or 0) < 1 for each in outcomes for result in each.results)
     )
     data = lay_out(problem, cases, has_scores, warnings)
-    inputs = input_validators(problem, data, warnings)
+    inputs = validators.input_validators(problem, data, warnings)
     writes = any(result.output and result.output.size for result in dialogues.values())
-    outputs = output_validator(problem, data, has_scores, writes, warnings)
+    outputs = validators.output_validator(problem, data, has_scores, writes, warnings)
     submissions = submission_files(problem, data, outcomes, warnings)
     content: Content = {**submissions, **included_files(problem, warnings)}
     content |= _data_files(data, inputs, outputs, is_draft)
@@ -78,12 +73,17 @@ def package_files(finished: Finished, warnings: Warnings) -> Content:
     for name, text in statement.items():
         is_for_domjudge = name in ("problem.pdf", "problem.html", "problem.txt")
         content[name if is_for_domjudge else f"{home}/{name}"] = text
-    settings = _draft_settings(problem) if is_draft else _settings(problem, outputs, has_scores)
+    settings = _settings(problem, outputs, has_scores)
     settings["limits"] = _limits(finished, submissions)
     content["problem.yaml"] = _as_yaml(settings)
     if time_rule is None:
         content[".timelimit"] = f"{problem.limits.time_s:.10g}\n".encode()
-    warnings.add(*_beyond_the_format(finished, has_scores))
+    else:
+        warnings.add(
+            "the problem has no fixed time limit, and DOMjudge would take 10 s. To give the "
+            "package one, use --time-limit."
+        )
+    warnings.add(*format_limits(problem, cases, has_scores))
     warnings.add(*domjudge_limits(problem, data, content, has_scores))
     return content
 
@@ -95,8 +95,8 @@ def _data_files(data: Data, inputs: Validators, outputs: Validators, is_draft: b
     folders: defaultdict[str, dict[str, Any]] = defaultdict(dict)
     for name, keys in grading_keys(data.groups).items():
         folders["" if name == ROOT else name] |= keys
-    for kind, validators in (("input", inputs), ("output", outputs)):
-        for folder, flags in validators.flags.items():
+    for kind, by_folder in (("input", inputs.flags), ("output", outputs.flags)):
+        for folder, flags in by_folder.items():
             if folder or (is_draft and flags):
                 folders[folder][f"{kind}_validator_flags"] = flags
     for folder, keys in folders.items():
@@ -104,37 +104,28 @@ def _data_files(data: Data, inputs: Validators, outputs: Validators, is_draft: b
     return content
 
 
-def _identity(problem: Problem) -> dict[str, Any]:
-    name = problem.name.encode(errors="replace").decode()
-    return {"name": name, "uuid": str(uuid.uuid5(_PROBLEM_NAMES, name))}
-
-
 def _settings(problem: Problem, outputs: Validators, has_scores: bool) -> dict[str, Any]:
-    settings = _identity(problem)
+    """problem.yaml, but for its limits."""
+    name = problem.name.encode(errors="replace").decode()
+    settings: dict[str, Any] = {"name": name, "uuid": str(uuid.uuid5(_PROBLEM_NAMES, name))}
+    interactive = ["interactive"] if problem.rules.interactor else []
+    if problem.rules.passes > 1:
+        types = ["multi-pass", *interactive, *(["scoring"] if problem.groups else [])]
+        settings["type"] = types if len(types) > 1 else types[0]
+        return {"problem_format_version": "2023-07-draft"} | settings
     if problem.groups:
         grading = {"objective": "min"} if problem.lower_is_better else {}
         settings |= {"type": "scoring", "grading": grading | {"show_test_data_groups": True}}
     if outputs.programs:
-        traits = {"custom": True, "interactive": problem.rules.interactor, "score": has_scores}
-        settings["validation"] = " ".join(filter(traits.get, traits))
+        score = ["score"] if has_scores else []
+        settings["validation"] = " ".join(["custom", *interactive, *score])
     if flags := outputs.flags.get(""):
         settings["validator_flags"] = flags
     return settings
 
 
-def _draft_settings(problem: Problem) -> dict[str, Any]:
-    traits = {
-        "multi-pass": True,
-        "interactive": problem.rules.interactor,
-        "scoring": problem.groups,
-    }
-    types = list(filter(traits.get, traits))
-    version = {"problem_format_version": "2023-07-draft"}
-    return version | _identity(problem) | {"type": types if types[1:] else types[0]}
-
-
 def _limits(finished: Finished, submissions: Mapping[str, bytes]) -> dict[str, Any]:
-    """The format takes whole numbers."""
+    """`limits` in problem.yaml, in the whole numbers that the format takes."""
     problem = finished.problem
     longest = max((case.answer.size for case in finished.cases if case.answer), default=0)
     limits: dict[str, Any] = {
@@ -160,36 +151,15 @@ def _limits(finished: Finished, submissions: Mapping[str, bytes]) -> dict[str, A
     return limits
 
 
-def _beyond_the_format(finished: Finished, has_scores: bool) -> list[str]:
-    problem, rules = finished.problem, finished.problem.rules
-    lost = lost_settings(problem)
-    programs = [*rules.programs, *(validator.program for validator in problem.validators)]
-    programs += [solution.program for solution in problem.solutions]
-    needy = [each.name for each in programs if not each.has_all_files]
-    notes = {
-        f"the format has no settings for languages, so its solutions go without "
-        f"{listed(lost, len(lost))}. Set up the other judge so.": bool(lost),
-        f"{listed(needy)} may load code that is not in the package, such as an installed library. "
-        "See that the other judge has it.": bool(needy),
-        "the format has no named files: a solution must use stdin and stdout.": any(rules.files),
-        "the format gives a solution no arguments, so those of the cases are lost.": any(
-            case.args for case in finished.cases
-        ),
-        "a case with a part of its points is accepted in the format, and not WA.": has_scores,
-        "the legacy format has no passes, so this is in the draft of 2023-07.": rules.passes > 1,
-        "the problem has no fixed time limit, and DOMjudge would take 10 s. To give the package "
-        "one, use --time-limit.": bool(finished.time_rule),
-    }
-    return [note for note, applies in notes.items() if applies]
-
-
 def _interaction(dialogue: Result) -> bytes:
+    """A sample's `.interaction` file: what the solution reads after `<`, and prints after `>`."""
     lines: list[bytes] = []
     for speaker, said in dialogue.transcript:
-        if speaker == "pass" or speaker.startswith("input"):
-            lines += [b"---"] if lines and lines[-1] != b"---" else []
+        is_input = speaker.startswith("input")
+        if (is_input or speaker == "pass") and lines and lines[-1] != b"---":
+            lines.append(b"---")  # Another pass begins.
         if speaker != "pass":
-            mark = _MARKS.get(speaker, b"<" if speaker.startswith("input") else b">")
+            mark = b"<" if is_input or speaker == "interactor" else b">"
             lines += [mark + line for line in said.splitlines()]
     return b"".join(line + b"\n" for line in lines)
 

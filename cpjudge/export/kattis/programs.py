@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import posixpath
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from cpjudge.execution.staging import layout_of
 from cpjudge.export.languages import added_variables, changed_settings, portable_flags
 from cpjudge.export.standalone import MAIN, is_ours
 from cpjudge.model import Language, Program
+from cpjudge.problems.programs import HEADERS
+from cpjudge.text import as_utf8
 
 # The format's code for each of our languages, and the extensions that it knows, the usual first.
 LANGUAGES = {
@@ -33,13 +35,10 @@ LANGUAGES = {
     "go": ("go", ".go"),
     "kotlin": ("kotlin", ".kt"),
 }
-_BOM = b"\xef\xbb\xbf"
-_PORTABLE = ("c", "cpp", "python", "pypy", "scripts")
 _INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*)["<]([^">\n]+)[">]')
 _STRING = re.compile(rb"""(?<=["'])[\w][\w./-]{0,200}(?=["'])""")
 _FINDS_ITS_FOLDER = re.compile(rb"__file__|__dirname|argv\[0\]|sys\.path\[0\]|import\.meta")
 _BUILT_BY_EVERY_JUDGE = (".c", ".cpp", ".cc", ".py")
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _OTHER_STANDARDS = {UNSTATED_CPP[0]: UNSTATED_CPP[1:], CPP_23: (CPP_20,)}
 _MEMORY = {"memory_mib": "1024", "heap_mib": "960", "stack_mib": "64", "stack_kib": "7000"}
 
@@ -50,16 +49,9 @@ class SourceFiles(NamedTuple):
     main_class: str = ""
 
 
-class Built(NamedTuple):
-    """Several programs in one folder."""
-
-    files: dict[str, bytes]  # With a `build` script.
-    commands: dict[Program, list[str]]  # `{here}` stands for the folder.
-
-
 def sources_of(program: Program) -> SourceFiles:
-    """Under the names that its compiler needs. Headers from other folders come beside it."""
-    layout = layout_of(dataclasses.replace(program, needs_copy=False), with_borrowed=True)
+    """Its files, named as its compiler needs. Headers from other folders come beside it."""
+    layout = layout_of(replace(program, needs_copy=False), with_borrowed=True)
     files, sources = _data_files(program) | dict(layout.files), layout.sources
     if program.language.name == "go" and len(files) == 2:
         del files["go.mod"]
@@ -99,19 +91,13 @@ def with_macros(files: dict[str, bytes], language: Language) -> dict[str, bytes]
         return files
     macros: dict[str, str] = {}
     command = "\0".join(["", *language.build, *language.flags])
-    for action, name, is_set, value in re.findall(r"\0-([DU])\0?(\w+)(=?)([^\0]*)", command):
+    for action, name, has_value, value in re.findall(r"\0-([DU])\0?(\w+)(=?)([^\0]*)", command):
         macros.pop(name, None)
         if action == "D" and any(name.encode() in text for text in files.values()):
-            macros[name] = (
-                f"#ifndef {name}\n#define {name}{' ' if is_set else ' 1'}{value}\n#endif\n"
-            )
+            macros[name] = f"#ifndef {name}\n#define {name} {value if has_value else 1}\n#endif\n"
     start = os.fsencode("".join(macros.values()))
-    return {
-        name: start + text.removeprefix(_BOM)
-        if start and name.endswith(language.extensions)
-        else text
-        for name, text in files.items()
-    }
+    sources = (name for name in files if name.endswith(language.extensions))
+    return files | {name: start + as_utf8(files[name]) for name in sources}
 
 
 def as_the_format_builds(program: Program) -> dict[str, bytes]:
@@ -123,27 +109,23 @@ def as_the_format_builds(program: Program) -> dict[str, bytes]:
         files[stem + known[1]] = files.pop(entry)
         entry = stem + known[1]
     if language.name == "pypy" and b"pypy" not in files[entry].partition(b"\n")[0]:
-        files[entry] = b"#!/usr/bin/env pypy3\n" + files[entry].removeprefix(_BOM)
+        files[entry] = b"#!/usr/bin/env pypy3\n" + as_utf8(files[entry])
     if language.family == "python" and len(files) > 1 and MAIN not in files:
         files[MAIN] = python_starter(entry)
     return with_macros(files, language)
 
 
 def python_starter(entry: str) -> bytes:
+    """A main.py that runs another file as the main program."""
     return (
         f"import os, runpy, sys\n\npath = os.path.join(os.path.dirname(__file__), {entry!r})\n"
         'sys.path.insert(0, os.path.dirname(path))\nrunpy.run_path(path, run_name="__main__")\n'
     ).encode()
 
 
-def is_portable(program: Program) -> bool:
-    """Whether every judge can build it as a validator."""
-    return program.language.name in _PORTABLE
-
-
 def validator_files(program: Program) -> dict[str, bytes]:
-    """For one that follows the format's protocol. Ours must not run on the judge's older PyPy."""
-    if is_ours(program):
+    """The folder for a validator that follows the format's protocol."""
+    if is_ours(program):  # Without scripts, a judge would run it on a PyPy that is too old.
         build = script(["python3 -m compileall -q ."])
         return dict(program.files) | {"build": build, "run": python_script(MAIN)}
     if not _needs_scripts(program):
@@ -155,48 +137,64 @@ def validator_files(program: Program) -> dict[str, bytes]:
 
 
 def _needs_scripts(program: Program) -> bool:
-    """DOMjudge builds only the first source that it finds, with its own flags and no folders."""
+    """Whether it is beyond DOMjudge, which builds one source with fixed flags and no folders."""
     names = list(sources_of(program).files)
     if any("/" in name for name in names):
         return True
     if program.language.name == "scripts":
         return "build" not in names
-    source, *others = (name for name in names if not name.endswith(_HEADERS))
+    source, *others = (name for name in names if not name.endswith(HEADERS))
     is_plain = source.endswith(_BUILT_BY_EVERY_JUDGE) and not others
     return not is_plain or any(changed_settings(program.language))
 
 
-def built_together(programs: Sequence[Program], reserved: Sequence[str]) -> Built:
-    """They lie side by side, unless their files' names clash."""
+def built_together(
+    programs: Sequence[Program], reserved: Sequence[str]
+) -> tuple[dict[str, bytes], dict[Program, list[str]]]:
+    """One folder with a `build` script for all of the programs, and the command that runs each.
+
+    In a command, `{here}` stands for the folder. A program gets a folder of its own inside if one
+    of its names is taken or `reserved`.
+    """
     files: dict[str, bytes] = {}
     steps, commands = [], {}
     for number, program in enumerate(dict.fromkeys(programs), 1):
-        own, sources, main_class = sources_of(program)
+        placed = sources_of(program)
+        own, language = placed.files, program.language
         is_clash = any(n in (*reserved, "build") or files.get(n, d) != d for n, d in own.items())
         home, products = f"source{number}/" if is_clash else "", f"built{number}"
         files |= {home + name: data for name, data in own.items()} | dict(program.working_files)
         steps.append(f"mkdir -p {products}")
-        language = program.language
-        start = ["env", *variables] if (variables := added_variables(language)) else []
-        for template, root in ((language.build, "."), (language.run, "{here}")):
-            values: dict[str, str | Sequence[str]] = {
-                "compiler": posixpath.basename(language.compiler),
-                "interpreter": _interpreter_of(program),
-                "source": f"{root}/{home}{sources[0]}",
-                "sources": [f"{root}/{home}{name}" for name in sources],
-                "flags": portable_flags(language),
-                "include": [f"-I./{home}"],
-                "binary": f"{root}/{products}/program",
-                "depfile": f"{root}/{products}/program.d",
-                "build": f"{root}/{products}",
-                "main": main_class,
-                "shared_classes": [],
-            }
-            commands[program] = expand([*start, *template], values | _MEMORY)
-            if root == "." and template:
-                steps.append(_with_other_standards(commands[program]))
+        if language.build:
+            build = _command(language.build, language, placed, f"./{home}", f"./{products}")
+            steps.append(_with_other_standards(build))
+        folders = f"{{here}}/{home}", f"{{here}}/{products}"
+        commands[program] = _command(language.run, language, placed, *folders)
     flat, restoring = _without_folders(files)
-    return Built(flat | {"build": script([*restoring, *steps])}, commands)
+    return flat | {"build": script([*restoring, *steps])}, commands
+
+
+def _command(
+    template: Sequence[str], language: Language, own: SourceFiles, home: str, products: str
+) -> list[str]:
+    """A language's `build` or `run` for another machine, on which our paths mean nothing."""
+    interpreter = posixpath.basename(language.interpreter)
+    is_python = language.name == "python" and interpreter.startswith("python")
+    values: dict[str, str | Sequence[str]] = {
+        "compiler": posixpath.basename(language.compiler),
+        "interpreter": "python3" if is_python else interpreter,
+        "source": home + own.sources[0],
+        "sources": [home + name for name in own.sources],
+        "flags": portable_flags(language),
+        "include": [f"-I{home}"],
+        "binary": f"{products}/program",
+        "depfile": f"{products}/program.d",
+        "build": products,
+        "main": own.main_class,
+        "shared_classes": [],
+    }
+    variables = added_variables(language)
+    return expand(["env", *variables, *template] if variables else template, values | _MEMORY)
 
 
 def _with_other_standards(command: list[str]) -> str:
@@ -227,10 +225,3 @@ def script(lines: Sequence[str]) -> bytes:
 
 def python_script(main: str) -> bytes:
     return script([f'exec python3 -S "$(dirname "$0")/{main}" "$@"'])
-
-
-def _interpreter_of(program: Program) -> str:
-    """A path on this machine means nothing on another."""
-    language = program.language
-    name = posixpath.basename(language.interpreter)
-    return "python3" if language.name == "python" and name.startswith("python") else name

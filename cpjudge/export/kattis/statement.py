@@ -15,8 +15,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import Warnings
 from cpjudge.export.kattis.tex import escaped, verbatim
 from cpjudge.export.writing import Content
-from cpjudge.groups import Group
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case, Group, Problem
 from cpjudge.problems.kattis.programs import is_valid_path
 from cpjudge.problems.listing import entries_of, files_below
 from cpjudge.problems.yaml_file import read_fields
@@ -28,6 +27,10 @@ _SHOWN_BYTES = 4096
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 _NAMED_IN_TEX = re.compile(
     r"\\(?:includegraphics\s*(?:\[[^]]*\])?|illustration\s*\{[^}]*\}|input)\s*\{([^}]+)\}"
+)
+_TEXT_PART = re.compile(
+    r"(?ms)^```[^\n]*\n(?P<code>.*?)^```$|(?P<formula>\$\$.+?\$\$|\$[^$\n]+\$)"
+    r"|^#+ +(?P<heading>[^\n]*)|(?P<other>[^$\n]+|.)"
 )
 _LANGUAGE_CODES = {
     **{"russian": ".ru", "chinese": ".zh", "ukrainian": ".uk", "spanish": ".es", "french": ".fr"},
@@ -45,7 +48,7 @@ _OLYMP_SECTION = re.compile(
 
 
 def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warnings) -> Content:
-    """By name in the statement's folder."""
+    """The statement's files by name: TeX for the format, and something that DOMjudge shows."""
     content: Content = {}
     for name, path in _own_files(problem).items():
         if (found := _NAME.fullmatch(name)) is None:
@@ -82,7 +85,7 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
 
 
 def _own_files(problem: Problem) -> dict[str, Path]:
-    """A folder for the statement gives its pictures too. No link may lead out of it."""
+    """The problem's statements by name, with all that lies in a folder of their own."""
     files: dict[str, Path] = {}
     for place in problem.statement_folders:
         own = [entry.name for entry in entries_of(place) if _NAME.fullmatch(entry.name)]
@@ -96,12 +99,13 @@ def _own_files(problem: Problem) -> dict[str, Path]:
 
 
 def _is_file_in(folder: Path, name: str) -> bool:
+    """Whether the folder has this file, and no link leads out of it on the way."""
     path = folder / name
     return os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve())
 
 
 def _files_named_in(tex: str, folder: Path) -> Content:
-    """Its pictures and its parts, whose extensions it may leave out."""
+    """The pictures and parts that the TeX names, with or without their extensions."""
     stems = map(posixpath.normpath, _NAMED_IN_TEX.findall(re.sub(r"(?<!\\)%.*", "", tex)))
     names = (stem + ending for stem in stems for ending in ("", ".tex", *_PICTURES))
     own = (name for name in names if is_valid_path(name) and _is_file_in(folder, name))
@@ -138,24 +142,30 @@ def _title(problem: Problem) -> str:
 
 
 def _from_tex(problem: Problem, text: str) -> bytes:
+    """The problem's own TeX, with a title, and without what only Polygon can typeset."""
     if start := _OLYMP_START.search(text):
         text = _OLYMP_DROPPED.sub("", text[start.end() :])
         text = _OLYMP_SECTION.sub(lambda found: f"\\section*{{{found[1] or found[2]}}}", text)
         text = re.sub(r"\\t\{", r"\\texttt{", text)
-    title = r"\\problemname\{\s*\}"
-    text = re.sub(title, "", text)
-    return ((_title(problem) if "\\problemname" not in text else "") + text).encode()
+    text = re.sub(r"\\problemname\{\s*\}", "", text)
+    return (text if "\\problemname" in text else _title(problem) + text).encode()
 
 
 def _from_text(problem: Problem, text: str) -> bytes:
-    parts = re.split(r"(?ms)^```[^\n]*\n(.*?)^```$|(\$\$.+?\$\$|\$[^$\n]+\$)|^#+ +([^\n]*)", text)
-    forms = (escaped, verbatim, str, lambda heading: f"\\section*{{{escaped(heading)}}}")
-    body = "".join(forms[at % 4](part) for at, part in enumerate(parts) if part)
-    return f"{_title(problem)}\n{body}".encode()
+    """Plain text as TeX. It may have fenced code, formulas between dollar signs, and headings."""
+
+    def as_tex(found: re.Match[str]) -> str:
+        if found["code"]:
+            return verbatim(found["code"])
+        if found["heading"]:
+            return f"\\section*{{{escaped(found['heading'])}}}"
+        return found["formula"] or escaped(found["other"] or "")
+
+    return f"{_title(problem)}\n{_TEXT_PART.sub(as_tex, text)}".encode()
 
 
 def _sections(problem: Problem) -> list[tuple[str, str, str]]:
-    """Each is a heading, a sentence, and text that is shown as it is."""
+    """A plain statement. Each section has a heading, a sentence, and text shown as it is."""
     if problem.rules.interactor:  # The spec is of what the interactor reads, which may be secret.
         sections = [("Interaction", "This problem is interactive. Flush each line of output.", "")]
     elif problem.spec:
@@ -174,7 +184,7 @@ def _group_text(group: Group) -> str:
 
 
 def _spec_text(settings: Path) -> str:
-    """Without the comments, which are the setter's own."""
+    """The input spec as YAML, without the comments, which are the setter's own."""
     fields = read_fields(settings)
 
     def plain(node: yaml.Node) -> object:
@@ -193,7 +203,7 @@ def _tex_section(heading: str, sentence: str, shown: str) -> str:
 def _as_text(
     problem: Problem, sections: list[tuple[str, str, str]], samples: Sequence[Case]
 ) -> bytes:
-    """With the samples, which the format adds to TeX by itself."""
+    """The plain statement as text. It has the samples, which the format adds only to TeX."""
     for number, case in enumerate(() if problem.rules.interactor else samples, 1):
         for kind, blob in (("input", case.input), ("output", case.answer or Blob())):
             text = blob.slice(0, _SHOWN_BYTES).decode(errors="replace").rstrip()

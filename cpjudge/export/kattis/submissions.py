@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import posixpath
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from cpjudge.errors import Warnings
@@ -35,43 +35,45 @@ _CLOSE = 1e-4  # Each folder's score is rounded.
 def submission_files(
     problem: Problem, data: Data, outcomes: Sequence[SolutionOutcome], warnings: Warnings
 ) -> dict[str, bytes]:
-    placed: list[tuple[str, dict[str, bytes]]] = []
-    names = []
+    """The files of `submissions/`, by their paths in the package."""
+    folders, names, contents = [], [], []
     for outcome in outcomes:
         program = outcome.solution.program
         if isinstance(program, Unusable):
             warnings.add(f"{outcome.name} is left out: {program.reason}")
         elif folder := _folder(problem, data, outcome, warnings):
-            files = as_the_format_builds(_without_included(program, problem.included))
-            name, first = posixpath.basename(outcome.name), next(iter(files))
-            # Java and a Python grader find a solution by its file's name.
-            keeps_name = program.language.family == "java" or program.grader
-            if len(files) == 1 and not (keeps_name and first != name):
-                extension = PurePosixPath(first).suffix
-                files, name = {"": files[first]}, PurePosixPath(name).stem + extension
-            else:
-                name = PurePosixPath(name).stem
-            if (
-                program.language.name == "javascript"
-                and problem.limits.memory_mib < _NODE_NEEDS_MIB
-            ):
+            name, files = _submission(_without_included(program, problem.included))
+            folders.append(folder)
+            names.append(name)
+            contents.append(files)
+            is_node = program.language.name == "javascript"
+            if is_node and problem.limits.memory_mib < _NODE_NEEDS_MIB:
                 warnings.add(
                     f"{outcome.name} cannot start under problemtools, which counts the memory "
                     f"that Node only reserves. It needs a limit of {_NODE_NEEDS_MIB} MiB there."
                 )
-            placed.append((folder, files))
-            names.append(name)
-    if not any(folder == "accepted" for folder, _ in placed):
+    if "accepted" not in folders:
         warnings.add("the format needs an accepted solution, and the package has none.")
     return {
         f"submissions/{folder}/{name}/{path}".rstrip("/"): text
-        for (folder, files), name in zip(placed, distinct_names(names), strict=True)
+        for folder, name, files in zip(folders, distinct_names(names), contents, strict=True)
         for path, text in files.items()
     }
 
 
+def _submission(program: Program) -> tuple[str, dict[str, bytes]]:
+    """Its name, and its files by their paths below that. A lone file has the empty path."""
+    files, name = as_the_format_builds(program), PurePosixPath(program.name)
+    first = next(iter(files))
+    # Java and a Python grader find a solution by its file's name.
+    keeps_name = program.language.family == "java" or program.grader
+    if len(files) > 1 or (keeps_name and first != name.name):
+        return name.stem, files
+    return name.stem + PurePosixPath(first).suffix, {"": files[first]}
+
+
 def included_files(problem: Problem, warnings: Warnings) -> dict[str, bytes]:
-    """The format starts a program at an included file that is called main."""
+    """The files of `include/`. The format starts a program at one that is called main."""
     by_language = {each.language: each for each in problem.included}
     content: dict[str, bytes] = {}
     for language, (code, extension, *_) in LANGUAGES.items():
@@ -99,15 +101,16 @@ def included_files(problem: Problem, warnings: Warnings) -> dict[str, bytes]:
 
 
 def _without_included(program: Program, included: Sequence[Included]) -> Program:
+    """The solution's own files, since the other judge adds the rest."""
     added = {(posixpath.basename(name), text) for each in included for name, text in each.files}
     files = {n: text for n, text in program.files if (posixpath.basename(n), text) not in added}
     if not (sources := tuple(name for name in program.sources if name in files)):
         return program
-    return dataclasses.replace(program, files=tuple(files.items()), sources=sources)
+    return replace(program, files=tuple(files.items()), sources=sources)
 
 
 def _folder(problem: Problem, data: Data, outcome: SolutionOutcome, warnings: Warnings) -> str:
-    """Its directive decides. Where that allows several folders, what the solution got does."""
+    """The solution's folder, if it has one: by its directive, or else by what it got."""
     solution, name = outcome.solution, outcome.name
     if not outcome.as_expected:
         reason = outcome.reason or outcome.shortfall
@@ -135,7 +138,7 @@ def _folder(problem: Problem, data: Data, outcome: SolutionOutcome, warnings: Wa
 
 
 def _as_the_format_sees(data: Data, outcome: SolutionOutcome) -> dict[str, Result]:
-    """By path. A case was skipped for being too slow, and one that earns anything is accepted."""
+    """Its results by path. A skipped case is a TLE, and one that earns anything is accepted."""
     by_case, results = {result.case: result for result in outcome.results}, {}
     for path, case, checks in data.cases:
         result = by_case[case.name]
@@ -156,7 +159,7 @@ def _score(
     results: dict[str, Result],
     warnings: Warnings,
 ) -> Score | None:
-    """What the package will give it, held against what the problem does."""
+    """What the package will give it, with a warning if the problem gives it another score."""
     if outcome.score is None or problem.groups[0].grading:
         return outcome.score
     parts = parts_of(data.groups, {placed.path: [placed.folder] for placed in data.cases})

@@ -15,18 +15,13 @@ from typing import Any, NamedTuple, TypeVar
 from cpjudge.errors import Warnings
 from cpjudge.export import standalone
 from cpjudge.export.kattis.data import Checks, Data, distinct_names
-from cpjudge.export.kattis.programs import (
-    built_together,
-    is_portable,
-    python_script,
-    validator_files,
-)
+from cpjudge.export.kattis.programs import built_together, python_script, validator_files
 from cpjudge.model import Comparison, Problem, Program, Referee, Rules
 
 T = TypeVar("T", bound=Hashable)
 
 _USUAL = "any"  # The variant for an input that is in no particular folder.
-_ADAPTER = ("adapter.py", "adapter.json", "run")
+_PORTABLE = ("c", "cpp", "python", "pypy", "scripts")
 _ACCEPTS_ALL = b"import sys\n\nsys.exit(42)  # The problem has no rules for its inputs.\n"
 
 
@@ -36,11 +31,12 @@ class Validators(NamedTuple):
 
 
 def may_give_scores(rules: Rules) -> bool:
-    """DOMjudge takes no validator that is declared to give scores, so only these are."""
+    """Whether its checker or interactor may. DOMjudge refuses one that is declared to."""
     return any(each.may_give_scores for each in (rules.checker, rules.interactor) if each)
 
 
 def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Validators:
+    """One for the input spec, and one for each of the problem's own validators."""
     usual = problem.validators, ""
     variants, flags = _variants(data, usual, lambda checks: (checks.validators, checks.group))
     programs: list[tuple[str, dict[str, bytes]]] = []
@@ -70,14 +66,15 @@ def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Valida
 def output_validator(
     problem: Problem, data: Data, has_scores: bool, interactor_writes: bool, warnings: Warnings
 ) -> Validators:
-    """With no program, the flags are for the format's default validator."""
+    """One program for all of the rules; or none, with flags for the format's default validator."""
 
-    def essence(checks: Checks) -> Checks:
+    def for_output(checks: Checks) -> Checks:
+        """The checks without what cannot change the decision on an output."""
         if has_scores:
             return Checks(checks.rules, (), "", checks.worth, checks.needs_full_score)
         return Checks(_without_idle_scores(checks.rules), ())
 
-    variants, flags = _variants(data, essence(Checks(problem.rules, ())), essence)
+    variants, flags = _variants(data, for_output(Checks(problem.rules, ())), for_output)
     rules = {name: checks.rules for name, checks in variants.items()}
     if not any(each.programs for each in rules.values()):
         words = {name: _default_flags(each.comparison) for name, each in rules.items()}
@@ -105,20 +102,23 @@ def output_validator(
         }
     usual = rules[_USUAL]
     first, *others = filter(None, (usual.checker, usual.interactor))
-    # The judge takes a failed `assert` for a rejection, and the format for an error.
-    may_assert = any(
-        name.endswith(".py") and re.search(rb"\bassert\b|AssertionError", text)
-        for name, text in first.program.files
-        if first is usual.checker and not standalone.is_ours(first.program)
-    )
-    # The draft has no place for arguments that DOMjudge reads.
-    is_plain = not (may_give_scores(usual) or may_assert or (first.args and usual.passes > 1))
-    if is_plain and not (flags or others) and _fits_as_it_is(first):
-        return Validators(
-            {_stem(first.program): validator_files(first.program)}, {"": " ".join(first.args)}
-        )
+    if not (flags or others) and _can_judge_alone(first, usual):
+        files = validator_files(first.program)
+        return Validators({_stem(first.program): files}, {"": " ".join(first.args)})
     programs = [program for each in rules.values() for program in each.programs]
     return Validators({_stem(first.program): _adapted("output", settings, programs)}, flags)
+
+
+def _can_judge_alone(referee: Referee, rules: Rules) -> bool:
+    """Whether the only checker or interactor decides the same without the adapter."""
+    # The judge takes a checker's failed `assert` for a rejection, and the format for an error.
+    sources = (text for name, text in referee.program.files if name.endswith(".py"))
+    may_assert = any(re.search(rb"\bassert\b|AssertionError", text) for text in sources)
+    if may_assert and referee is rules.checker and not standalone.is_ours(referee.program):
+        return False
+    if referee.args and rules.passes > 1:  # The draft has no place for them that DOMjudge reads.
+        return False
+    return _fits_as_it_is(referee) and not may_give_scores(rules)
 
 
 def rules_differ(data: Data) -> bool:
@@ -144,7 +144,10 @@ def _variants(
 def _adapted(
     validates: str, variants: Mapping[str, Any], programs: Iterable[Program]
 ) -> dict[str, bytes]:
-    files, commands = built_together(list(programs), _ADAPTER)
+    """The programs behind the adapter. `variants` become its settings."""
+    adapter = standalone.shipped_files("adapter", "adapter.py")
+    adapter["run"] = python_script("adapter.py")
+    files, commands = built_together(list(programs), [*adapter, "adapter.json"])
 
     def as_json(value: Any) -> Any:
         if isinstance(value, dict):
@@ -161,15 +164,11 @@ def _adapted(
         }
 
     settings = {"validates": validates, "variants": as_json(dict(variants))}
-    return files | {
-        "adapter.py": standalone.shipped_source("adapter"),
-        "adapter.json": (json.dumps(settings, indent=1) + "\n").encode(),
-        "run": python_script("adapter.py"),
-    }
+    return files | adapter | {"adapter.json": (json.dumps(settings, indent=1) + "\n").encode()}
 
 
 def _default_flags(comparison: Comparison) -> str | None:
-    """None if the default validator cannot compare so."""
+    """The flags that make the default validator compare so; None if it cannot."""
     if comparison.mode not in ("tokens", "spacing"):
         return None
     words = [] if comparison.ignore_case else ["case_sensitive"]
@@ -185,7 +184,7 @@ def _default_flags(comparison: Comparison) -> str | None:
 
 
 def _without_idle_scores(rules: Rules) -> Rules:
-    """A package's rules that differ only in a score that is never given are the same."""
+    """The rules without the settings for a score that is never given, so that they are equal."""
     if may_give_scores(rules):
         return rules
     checker, interactor = (
@@ -198,9 +197,9 @@ def _without_idle_scores(rules: Rules) -> Rules:
 
 
 def _fits_as_it_is(referee: Referee) -> bool:
-    if referee.protocol != "kattis":
-        return False
-    return is_portable(referee.program) and all([word] == word.split() for word in referee.args)
+    """Whether every judge can build it, call it, and give it its arguments as flags."""
+    is_portable = referee.protocol == "kattis" and referee.program.language.name in _PORTABLE
+    return is_portable and all([word] == word.split() for word in referee.args)
 
 
 def _stem(program: Program) -> str:

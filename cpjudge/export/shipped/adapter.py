@@ -19,73 +19,78 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
+
+from cpjudge.judging import testlib
 
 HERE = Path(__file__).resolve().parent
 ROUNDING = 1e-9
+TRACEBACK = b"Traceback (most recent call last):\n"
 
 
 class Failure(Exception):
     """One of the problem's own programs is at fault."""
 
 
-class Ruling(NamedTuple):
+class Decision(NamedTuple):
     is_accepted: bool
     share: float  # Of what the case is worth.
     points: float | None = None  # If given, this counts in place of the share.
 
 
-ACCEPTED, REJECTED = Ruling(True, 1), Ruling(False, 0)
+ACCEPTED, REJECTED = Decision(True, 1), Decision(False, 0)
 
 
 def run(referee: dict[str, Any], arguments: list[Any], **streams: Any) -> Any:
-    """SIGPIPE stays ignored, so that a solution which ends early cannot kill its interactor."""
+    """Run a checker, interactor or validator. Returns its `status`, `stdout` and `stderr`."""
     command = [word.replace("{here}", str(HERE)) for word in referee["command"]]
     done = subprocess.run(
         [*command, *map(str, arguments), *referee["args"]],
         stderr=subprocess.PIPE,
         env={**os.environ, "PYTHONHASHSEED": "0"},
         cwd=HERE if referee["opens_files"] else None,
-        restore_signals=False,
+        restore_signals=False,  # SIGPIPE stays ignored, so a solution cannot kill its interactor.
         check=False,
         **streams,
     )
-    done.stderr = done.stderr.decode(errors="replace")
-    return done
+    return SimpleNamespace(status=done.returncode, stdout=done.stdout, stderr=done.stderr)
 
 
 def validate_input(validator: dict[str, Any] | None) -> bool:
     if validator is None:
         return True
     done = run(validator, [])
-    sys.stderr.write(done.stderr)
-    return bool(done.returncode == (42 if validator["protocol"] == "kattis" else 0))
+    sys.stderr.buffer.write(done.stderr)
+    return bool(done.status == (42 if validator["protocol"] == "kattis" else 0))
 
 
-def out_of(number: float, most: float) -> Ruling:
+def out_of(number: float, most: float) -> Decision:
     if not 0 <= number <= most * (1 + ROUNDING):
         raise Failure(f"the score {number} is not from 0 to {most}")
-    return ACCEPTED if number >= most * (1 - ROUNDING) else Ruling(False, number / most)
+    return ACCEPTED if number >= most * (1 - ROUNDING) else Decision(False, number / most)
 
 
 def printed_points(done: Any) -> float | None:
-    found = re.search(r"(?m)^points ([-+.\d]\S*)", done.stderr)
-    return float(found[1]) if found and done.returncode in (0, 7) else None
+    """The number that a testlib program gave to `quitp`, if it called that."""
+    score = testlib.printed_score(done) if testlib.gave_score(done) else None
+    number, is_percentage = score or (None, False)
+    return None if number is None or is_percentage else float(number)
 
 
 def ended_at_an_assertion(done: Any) -> bool:
-    _, is_traceback, last = done.stderr.rpartition("Traceback (most recent call last):\n")
-    found = is_traceback and re.match(r"(?: .*\n)+AssertionError\b", last)
-    return bool(found) and done.returncode in (0, 1)
+    _, is_traceback, last = testlib.without_message(done).rpartition(TRACEBACK)
+    found = is_traceback and re.match(rb"(?: .*\n)+AssertionError\b", last)
+    return bool(found) and done.status in (0, 1)
 
 
 def accepts(checker: dict[str, Any], done: Any) -> bool:
     """Whether it gave the output anything."""
     if checker["protocol"] == "cms":
-        return done.returncode == 0 and float(done.stdout.partition(b"\n")[0]) > 0
+        return done.status == 0 and float(done.stdout.partition(b"\n")[0]) > 0
     if checker["protocol"] == "kattis":
-        return bool(done.returncode == 42)
-    return done.returncode == 0 or bool(printed_points(done))
+        return bool(done.status == 42)
+    return done.status == 0 or bool(printed_points(done))
 
 
 class Judging:
@@ -97,8 +102,8 @@ class Judging:
         self.output = scratch / "output"
         self.output.touch()
 
-    def decide(self) -> Ruling | None:
-        """None asks for another pass."""
+    def decide(self) -> Decision | None:
+        """The decision on the output; None if there is to be another pass."""
         rules, interactor = self.rules, self.rules["interactor"]
         if rules["fixed_passes"] > 1:
             return self.in_fixed_passes()
@@ -107,18 +112,18 @@ class Judging:
             return self.check(self.input)
         return self.then_checked(self.interact(), self.input)
 
-    def in_fixed_passes(self) -> Ruling | None:
-        """What one pass leaves is the next one's input. Only the feedback folder lasts so long."""
+    def in_fixed_passes(self) -> Decision | None:
+        """Judge the pass that is due. The count and the first input wait in the feedback folder."""
         count, first = self.feedback / "passes", self.feedback / "first.in"
         number = int(count.read_text()) + 1 if count.exists() else 1
         count.write_text(str(number))
         if number == 1:
             shutil.copyfile(self.input, first)
         is_plain = number in self.rules["plain_passes"]
-        ruling = self.feed() if is_plain else self.interact()
+        decision = self.feed() if is_plain else self.interact()
         if number == self.rules["fixed_passes"]:
-            return self.check(first) if is_plain else self.then_checked(ruling, first)
-        if not ruling.is_accepted:
+            return self.check(first) if is_plain else self.then_checked(decision, first)
+        if not decision.is_accepted:
             return REJECTED
         shutil.copyfile(self.output, self.feedback / "nextpass.in")
         return None
@@ -127,7 +132,7 @@ class Judging:
         with open(self.output, "wb") as file:
             shutil.copyfileobj(sys.stdin.buffer, file)
 
-    def feed(self) -> Ruling:
+    def feed(self) -> Decision:
         """A pass with no dialogue, in a problem that has one in another pass."""
 
         def send() -> None:
@@ -139,7 +144,7 @@ class Judging:
         self.read_output()
         return ACCEPTED
 
-    def interact(self) -> Ruling:
+    def interact(self) -> Decision:
         interactor = self.rules["interactor"]
         if interactor["protocol"] == "cms":
             pipes = os.dup(0), os.dup(1)
@@ -150,20 +155,21 @@ class Judging:
             done = run(interactor, [self.input, self.answer, f"{self.feedback}/"])
         else:
             done = run(interactor, [self.input, self.output, self.answer])
-        return self.ruling_of(interactor, done)
+        return self.decision_of(interactor, done)
 
-    def then_checked(self, ruling: Ruling, given: Path) -> Ruling:
-        """The worse of the interactor's ruling and the checker's."""
-        if not ruling.share or self.rules["checker"] is None:
-            return ruling
+    def then_checked(self, decision: Decision, given: Path) -> Decision:
+        """The worse of the interactor's decision and the checker's."""
+        if not decision.share or self.rules["checker"] is None:
+            return decision
         # A comparison needs an answer, and is not for an interactor that decides alone.
         is_written = self.output.stat().st_size or self.rules["interactor_writes"]
         if self.rules["compares"] and not (is_written and self.answer.stat().st_size):
-            return ruling
+            return decision
         checked = self.check(given)
-        return checked if ruling.is_accepted or checked.share < ruling.share else ruling
+        return checked if decision.is_accepted or checked.share < decision.share else decision
 
-    def check(self, given: Path) -> Ruling:
+    def check(self, given: Path) -> Decision:
+        """The checker's decision. A failed `assert` is a rejection if the answer itself passes."""
         checker = self.rules["checker"]
         done = self.ask_checker(given, self.output, self.feedback)
         if ended_at_an_assertion(done):
@@ -174,14 +180,14 @@ class Judging:
             return REJECTED
         points = printed_points(done)
         if points is None or (checker["protocol"], checker["scores"]) != ("testlib", "optional"):
-            return self.ruling_of(checker, done)
+            return self.decision_of(checker, done)
         # Polygon's points are full if they are the test's own, or reach what the answer gets.
         self.tell(done.stderr)
         full, worth = printed_points(self.ask_of_the_answer(given)), checker["out_of"]
         if worth and (full is None or math.isclose(points, worth)):
             full = worth
-        ruling = REJECTED if full is None else out_of(min(points, full), full)
-        return ruling._replace(points=points)
+        decision = REJECTED if full is None else out_of(min(points, full), full)
+        return decision._replace(points=points)
 
     def ask_checker(self, given: Path, output: Path, feedback: Path) -> Any:
         checker = self.rules["checker"]
@@ -194,65 +200,69 @@ class Judging:
             return run(checker, arguments[checker["protocol"]], stdin=stdin, stdout=subprocess.PIPE)
 
     def ask_of_the_answer(self, given: Path) -> Any:
-        """What it writes then must not reach the real feedback folder."""
+        """Have the answer checked as an output, with a copy of the feedback folder."""
         copy = shutil.copytree(self.feedback, self.output.with_name("feedback"))
         return self.ask_checker(given, self.answer, copy)
 
-    def ruling_of(self, referee: dict[str, Any], done: Any) -> Ruling:
-        status, protocol = done.returncode, referee["protocol"]
+    def decision_of(self, referee: dict[str, Any], done: Any) -> Decision:
+        """What a finished run means by its protocol. Raises Failure if it decided nothing."""
+        status, protocol = done.status, referee["protocol"]
         self.tell(done.stderr)
-        # An uncaught exception exits with 1, as a rejection does. A message may quote the output.
-        before_message = re.split(r"(?m)^wrong (?:answer|output format) ", done.stderr)[0]
-        has_crashed = any(re.search(sign, before_message, re.M) for sign in referee["uncaught"])
+        # An uncaught exception exits with 1, as a rejection does.
+        stderr = testlib.without_message(done).decode(errors="replace")
+        has_crashed = any(re.search(sign, stderr, re.MULTILINE) for sign in referee["uncaught"])
         if protocol == "kattis" and status in (42, 43):
             return self.by_score_files(referee) if status == 42 else REJECTED
         if protocol == "cms" and status == 0 and not has_crashed:
             return out_of(float(done.stdout.partition(b"\n")[0]), referee["out_of"])
         if protocol == "testlib" and not has_crashed:
-            percentage = re.search(r"(?m)^partially correct \((\d+)\)", before_message)
-            if percentage and int(percentage[1]) in (status, status - 50):
-                return out_of(int(percentage[1]), 100)
-            if (points := printed_points(done)) is not None:
-                return out_of(points, referee["out_of"])
+            if testlib.gave_score(done):
+                if not (score := testlib.printed_score(done)):
+                    raise Failure(f"{referee['name']} gave a score that cannot be read")
+                number, is_percentage = score
+                return out_of(float(number), 100 if is_percentage else referee["out_of"])
             if status in (0, 1, 2, 4, 8):
                 return REJECTED if status else ACCEPTED
         raise Failure(f"{referee['name']} failed, with the exit status {status}")
 
-    def by_score_files(self, referee: dict[str, Any]) -> Ruling:
-        ruling = ACCEPTED
+    def by_score_files(self, referee: dict[str, Any]) -> Decision:
+        decision = ACCEPTED
         for name, most in (("score.txt", referee["out_of"]), ("score_multiplier.txt", 1)):
             if not (file := self.feedback / name).exists():
                 continue
             if referee["scores"] == "share":
-                ruling = out_of(float(file.read_text()), most)
+                decision = out_of(float(file.read_text()), most)
             elif referee["scores"] != "ignored":
                 number = float(file.read_text())
-                ruling = Ruling(True, 1, number) if name == "score.txt" else Ruling(True, number)
+                decision = (
+                    Decision(True, 1, number) if name == "score.txt" else Decision(True, number)
+                )
             file.unlink()
-        return ruling
+        return decision
 
-    def tell(self, message: str) -> None:
+    def tell(self, message: bytes) -> None:
         with open(self.feedback / "judgemessage.txt", "a", encoding="utf-8") as file:
-            file.write(message)
+            file.write(message.decode(errors="replace"))
 
 
 def validate_output(rules: dict[str, Any], paths: list[str]) -> bool:
+    """Whether the format is to accept the output. If the case has points, write score.txt."""
     with tempfile.TemporaryDirectory() as scratch:
         judging = Judging(rules, paths, Path(scratch))
         try:
-            ruling = judging.decide()
+            decision = judging.decide()
         except (Failure, ValueError) as failure:
-            judging.tell(f"{failure}\n")
+            judging.tell(f"{failure}\n".encode())
             sys.exit(str(failure))
-    if ruling is None or (judging.feedback / "nextpass.in").exists():
+    if decision is None or (judging.feedback / "nextpass.in").exists():
         return True
     if rules["worth"] is None:
-        return ruling.is_accepted
+        return decision.is_accepted
     if rules["needs_full_score"]:
-        ruling = ACCEPTED if ruling.is_accepted else REJECTED
-    if not (ruling.is_accepted or ruling.share):
+        decision = ACCEPTED if decision.is_accepted else REJECTED
+    if not (decision.is_accepted or decision.share):
         return False
-    points = ruling.share * rules["worth"] if ruling.points is None else ruling.points
+    points = decision.share * rules["worth"] if decision.points is None else decision.points
     (judging.feedback / "score.txt").write_text(f"{points!r}\n")
     return True
 

@@ -1,13 +1,37 @@
-"""What DOMjudge will not do with a package that is sound by the format."""
+"""What the package format cannot express, and what DOMjudge will not do with a sound package."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from cpjudge.errors import listed
 from cpjudge.export.kattis.data import Data
 from cpjudge.export.kattis.validators import rules_differ
-from cpjudge.model import Problem
+from cpjudge.export.languages import lost_settings
+from cpjudge.model import Case, Problem
+
+
+def format_limits(problem: Problem, cases: Sequence[Case], has_scores: bool) -> Iterator[str]:
+    if lost := lost_settings(problem):
+        yield (
+            "the format has no settings for languages, so its solutions go without "
+            f"{listed(lost, len(lost))}. Set up the other judge so."
+        )
+    programs = [*problem.rules.programs, *(each.program for each in problem.validators)]
+    programs += [solution.program for solution in problem.solutions]
+    if needy := [each.name for each in programs if not each.has_all_files]:
+        yield (
+            f"{listed(needy)} may load code that is not in the package, such as an installed "
+            "library. See that the other judge has it."
+        )
+    if any(problem.rules.files):
+        yield "the format has no named files: a solution must use stdin and stdout."
+    if any(case.args for case in cases):
+        yield "the format gives a solution no arguments, so those of the cases are lost."
+    if has_scores:
+        yield "a case with a part of its points is accepted in the format, and not WA."
+    if problem.rules.passes > 1:
+        yield "the legacy format has no passes, so this is in the draft of 2023-07."
 
 
 def domjudge_limits(
@@ -40,7 +64,10 @@ def domjudge_limits(
 
 
 def _scored_otherwise(problem: Problem, data: Data) -> Iterator[str]:
-    """It has no grading programs or negative scores, and counts the cases after a failed one."""
+    """The groups that DOMjudge would give other points.
+
+    It has no grading programs or negative scores, and counts the cases after a failed one.
+    """
     if any(group.grading and group.grading.ignores_sample for group in data.groups):
         counted = [group for group in data.groups if not group.name.startswith("sample")]
     else:  # Samples stay in one folder, where the statement finds them.
