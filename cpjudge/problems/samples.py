@@ -45,7 +45,8 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
     Without an answer, a file counts if it ends in `.in`, or if a sample that has one differs from
     it only in a number. With `any_numbered`, a name such as `input3.txt` always counts.
     """
-    files = sorted(filter(may_be_sample, names))
+    split = ((name, os.path.splitext(name)) for name in sorted(names))
+    files = {name: parts for name, parts in split if _DATA_EXTENSION.fullmatch(parts[1])}
     answers = _answers_by_stem(files)
     paired = {name for given, found in answers.items() if found for name in (given, *found)}
     inputs_by_word, answers_by_pattern = [], dict[str, list[str]]()
@@ -70,9 +71,8 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
     return sorted(samples, key=lambda sample: natural_key(sample.name))
 
 
-def _answers_by_stem(files: list[str]) -> dict[str, list[str]]:
+def _answers_by_stem(parts: dict[str, tuple[str, str]]) -> dict[str, list[str]]:
     """Each `NAME.in` and each file named by a number, with the answers that share its stem."""
-    parts = {name: os.path.splitext(name) for name in files}
     by_stem = {(stem, extension.lower()): name for name, (stem, extension) in parts.items()}
     answers = {}
     for name, (stem, extension) in parts.items():

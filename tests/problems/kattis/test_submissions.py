@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from cpjudge.problems.kattis.submissions import glob_pattern
+from cpjudge.problems.kattis.expectations import glob_pattern
 from cpjudge.problems.solutions import choose_solutions
 from tests.problems.kattis.packages import CURRENT, LEGACY, VERSION, cases
 
