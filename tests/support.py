@@ -27,6 +27,13 @@ _FORKABLE = [JUDGE.copy(), INSTALLED]  # The tests of clusters point JUDGE at a 
 
 SUM = "print(sum(map(int, input().split())))\n"
 SUM_CASES = "- {name: small, input: 1 2, output: 3}\n- {name: large, input: 40 2, output: 42}\n"
+# For a search whose test does not look at the input that it finds.
+NO_SHRINKING = ("--shrink-seconds", 0.01)
+
+
+def long(*values):
+    """A row of `parametrize` that only `make test-long` runs."""
+    return pytest.param(*values, marks=pytest.mark.long)
 
 
 def write(folder, files):

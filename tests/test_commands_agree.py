@@ -3,13 +3,14 @@
 A new command joins `COMMANDS`, with a reader that turns its JSON into a `Conclusion`.
 """
 
+import itertools
 import re
 from typing import NamedTuple
 
 import pytest
 
 import cpjudge
-from tests.support import judge, judge_json, write
+from tests.support import NO_SHRINKING, judge, judge_json, long, write
 
 SPEC = "input:\n  - n: int 1..9\n"
 ECHO = "print(input())\n"
@@ -66,7 +67,7 @@ def of_export(status, document):
 
 COMMANDS = {
     "run": ([], of_table),
-    "stress": (["--rounds", 12, "--seed", 1, "--shrink-seconds", 0.01], of_stress),
+    "stress": (["--rounds", 12, "--seed", 1, *NO_SHRINKING], of_stress),
     "bench": (["--seconds", 0.1], of_table),
     "worst": (["--seconds", 2], of_worst),
     "audit": (["--rounds", 2, "--seconds", 5], of_audit),
@@ -140,8 +141,17 @@ PROBLEMS = {
 }
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.parametrize("problem", PROBLEMS)
+def problems_and_commands():
+    """`make test` gives every problem to two commands, and two problems to every command."""
+    for problem, command in itertools.product(PROBLEMS, COMMANDS):
+        is_main = problem in ("an empty file beside two right ones", "a reference that crashes")
+        if is_main or command in ("run", "stress"):
+            yield problem, command
+        else:
+            yield long(problem, command)
+
+
+@pytest.mark.parametrize(("problem", "command"), list(problems_and_commands()))
 def test_the_conclusion(tmp_path, problem, command):
     files, expected = PROBLEMS[problem]
     options, read = COMMANDS[command]
@@ -193,7 +203,7 @@ def test_an_audit_finds_the_same_holes_behind_an_interactor_and_a_checker(tmp_pa
         assert (status, holes) == (1, {"4\n", "5\n"})
 
 
-@pytest.mark.parametrize("rule", ["k == 31", "n == 3"])
+@pytest.mark.parametrize("rule", ["k == 31", long("n == 3")])
 def test_gen_draws_again_while_the_validator_refuses(tmp_path, rule):
     files = {
         "judge.yaml": "input:\n  - n: int 1..99\n    k: int 1..40\nvalidator: valid.py\n",

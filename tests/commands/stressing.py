@@ -3,6 +3,8 @@
 from tests.support import judge_json, write
 
 SPEC = "input:\n  - n: int 1..60\n  - a: int[n] 1..1000\n"
+# Shrinking ends by trying other small inputs, and this spec has few of them.
+FEW_VALUES = SPEC.replace("1000", "3")
 READ = "n = int(input())\na = list(map(int, input().split()))\n"
 RIGHT = READ + "print(max(a))\n"
 REFERENCE = "# judge: reference\n" + RIGHT

@@ -5,7 +5,17 @@ import re
 
 import pytest
 
-from tests.support import SUM, SUM_CASES, judge, judge_json, results_of, verdicts, write
+from tests.support import (
+    NO_SHRINKING,
+    SUM,
+    SUM_CASES,
+    judge,
+    judge_json,
+    long,
+    results_of,
+    verdicts,
+    write,
+)
 
 SPEC = "input:\n  - n: int 1..60\n  - a: int[n] 1..1000\n"
 READ = "n = int(input())\na = list(map(int, input().split()))\n"
@@ -31,9 +41,9 @@ def concluded(folder, *args):
     return done.returncode, document
 
 
-@pytest.mark.parametrize("layout", ["folder", "loose", "large output"])
+@pytest.mark.parametrize("layout", ["folder", long("loose"), long("large output")])
 def test_a_saved_disagreement_fails_the_run_until_it_is_settled(tmp_path, layout):
-    tail = "print(b'\\xff' * 9000)\n" * (layout == "large output")
+    tail = "print(b'\\xff' * 9000)\n" if layout == "large output" else ""
     place = "" if layout == "loose" else "solutions/"
     files = {f"{place}a.py": WRONG + tail, f"{place}b.py": RIGHT + tail}
     if layout == "loose":
@@ -88,7 +98,8 @@ def test_a_hand_in_that_is_no_program_is_named(tmp_path, command):
 def test_a_reference_that_fails_on_anothers_answer_names_both(tmp_path, command):
     cheat = {"solutions/zed.py": "# judge: reference size <= 1000000\nprint(0)\n"}
     write(tmp_path, PAIR | cheat | {"judge.yaml": SPEC, "cases/1.in": "1\n5\n"})
-    _, document = judge_json(tmp_path, command, *["--seconds", 0.5] * (command == "bench"))
+    budget = {"run": [], "stress": NO_SHRINKING, "bench": ["--seconds", 0.5]}[command]
+    _, document = judge_json(tmp_path, command, *budget)
     assert any("zed.py and ref.py are both references" in each for each in document["warnings"])
 
 
@@ -115,7 +126,7 @@ def test_long_names_stay_apart(tmp_path):
     assert ("_one_" in rows[0], "_two_" in rows[1], max(map(len, rows))) == (True, True, 80)
 
 
-@pytest.mark.parametrize("bad", ["40 9", "1 2"])
+@pytest.mark.parametrize("bad", ["40 9", long("1 2")])
 def test_bench_ranks_nothing_that_fails_any_case(tmp_path, bad):
     inputs = ["1 2", *(f"40 {b}" for b in range(1, 10))]
     slow = "import time\nwhile time.process_time() < 0.15: pass\n"
@@ -160,7 +171,9 @@ def test_an_audit_that_ran_out_of_time_says_so_and_suggests_no_limit(tmp_path):
     assert document["suggested_time_limit_s"] is None
 
 
-@pytest.mark.parametrize("stuck", ["generators/g.py", "valid.py", "check.py", "solutions/a.py"])
+@pytest.mark.parametrize(
+    "stuck", ["generators/g.py", long("valid.py"), long("check.py"), "solutions/a.py"]
+)
 def test_the_budget_cuts_off_whatever_is_running_and_blames_nobody(tmp_path, stuck):
     """The program leaves a mark if it is allowed to finish."""
     files = PAIR | {"generators/g.py": GENERATOR, "valid.py": "pass\n", "check.py": "pass\n"}

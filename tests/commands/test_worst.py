@@ -138,6 +138,7 @@ def test_an_audits_time_limit_rests_on_the_worst_input(problem):
     assert document["suggested_time_limit_s"] >= 0.8
 
 
+@pytest.mark.long
 def test_a_bench_ranks_and_grows_on_the_worst_inputs(problem):
     spin = "for _ in range(n * 20000 * (n > 1 and a == [*range(2, n + 2)])): pass\n"
     folder = write(problem(RIGHT + spin), SAMPLE)

@@ -8,7 +8,17 @@ import pytest
 
 import cpjudge
 from tests.problems.kattis.packages import LEGACY
-from tests.support import SUM, installed, installed_json, require, results_of, verdicts, write
+from tests.support import (
+    NO_SHRINKING,
+    SUM,
+    installed,
+    installed_json,
+    long,
+    require,
+    results_of,
+    verdicts,
+    write,
+)
 
 PRODUCT = "a, b = map(int, input().split())\nprint(a * b)\n"
 WRONG_FROM_8 = "a, b = map(int, input().split())\nprint(a + b if a < 8 else 0)\n"
@@ -20,7 +30,7 @@ FOLDER = {"judge.yaml": SPEC, "cases/1.in": "2 3\n", "cases/1.out": "5\n"}
 OPEN = {"cases/open.in": "9 1\n"}
 COMMANDS = {
     "run": [],
-    "stress": ["--rounds", 30, "--seed", 1],
+    "stress": ["--rounds", 30, "--seed", 1, *NO_SHRINKING],
     "worst": ["--seconds", 1, "--save"],
     "bench": ["--seconds", 0.1],
     "audit": ["--fix", "--rounds", 5, "--seconds", 5],
@@ -38,8 +48,9 @@ def said(done):
     return " ".join((done.stdout + done.stderr).split())
 
 
-def stress_loose(folder, *more):
-    return installed(folder, "stress", "a.py", "brute.py", "gen.py", "--seed", 1, *more)
+def stress_loose(folder, *more, source="a.py"):
+    files = source, "brute.py", "gen.py"
+    return installed(folder, "stress", *files, "--seed", 1, *NO_SHRINKING, *more)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -75,7 +86,7 @@ def test_time_memory_and_cases_past_its_bound_do_not_count(tmp_path, start, stat
     source = f"{directive}\na, b = map(int, input().split())\n{body}print(a + b)\n"
     files = FOLDER | OPEN | {"cases/2.in": "50 1\n", "cases/2.out": "51\n", "judge.yaml": ""}
     write(tmp_path, files | {"solutions/a.py": SUM, "solutions/ref.py": source})
-    assert installed(tmp_path, "a", "--time-limit", 0.2).returncode == status
+    assert installed(tmp_path, "a", "--time-limit", 0.1).returncode == status
 
 
 def test_several_right_answers_are_not_blamed_on_a_guess(tmp_path):
@@ -98,7 +109,8 @@ def test_a_references_own_failure_can_be_shrunk(tmp_path):
 def test_two_references_that_disagree_give_no_answer(tmp_path, command):
     files = {"solutions/one.py": REFERENCE + WRONG_FROM_8, "solutions/two.py": REFERENCE + SUM}
     folder = write(tmp_path / "p", FOLDER | OPEN | files | {"solutions/a.py": SUM})
-    done = installed(folder, command, *["a"] * (command != "export"), *COMMANDS[command])
+    names = [] if command == "export" else ["a"]
+    done = installed(folder, command, *names, *COMMANDS[command])
     assert (done.returncode, "are both references, and they disagree" in said(done)) == (2, True)
     assert not (folder / "cases/saved").exists()
 
@@ -135,7 +147,8 @@ def test_a_data_file_that_is_no_case_can_be_opened(tmp_path):
 @pytest.mark.parametrize("options", [["--seconds", 1], ["--rounds", 5]])
 def test_the_samples_go_first(tmp_path, options):
     write(tmp_path, SAMPLE | {"a.py": PRODUCT, "b.py": PRODUCT, "gen.py": GENERATOR})
-    status, document = installed_json(tmp_path, "stress", "a.py", "b.py", "gen.py", *options)
+    files = "a.py", "b.py", "gen.py"
+    status, document = installed_json(tmp_path, "stress", *files, *NO_SHRINKING, *options)
     assert (status, document["rounds"]) == (1, 0)
     assert {(each["solution"], each["verdict"]) for each in document["failures"]} == {
         ("a.py", "WA"),
@@ -186,8 +199,10 @@ class TestSavedAnswers:
         done = installed(write(loose, {"3.in": "9 9\n", "3.out": "18\n"}), "a.py")
         assert (done.returncode, "brute.py fails case '3'" in said(done)) == (2, True)
 
-    @pytest.mark.parametrize("padding", [0, 5000], ids=["yaml", "pair"])
-    @pytest.mark.parametrize("change", ["mended", "replaced"])
+    @pytest.mark.parametrize(
+        ("padding", "change"),  # With padding, the case is saved as a pair of files.
+        [(0, "mended"), long(0, "replaced"), long(5000, "mended"), (5000, "replaced")],
+    )
     def test_they_follow_in_a_folder_and_into_an_export(self, tmp_path, padding, change):
         pad = f"print(' ' * {padding})\n"
         files = {"solutions/a.py": SUM, "solutions/ref.py": REFERENCE + WRONG_FROM_8 + pad}
@@ -216,7 +231,7 @@ class TestSavedAnswers:
 
     def test_a_saved_disagreement_ends_when_the_other_side_is_mended(self, tmp_path):
         write(tmp_path, SAMPLE | {"a.py": SUM, "b.py": WRONG_FROM_8, "gen.py": GENERATOR})
-        installed(tmp_path, "stress", "a.py", "b.py", "gen.py", "--seed", 1)
+        installed(tmp_path, "stress", "a.py", "b.py", "gen.py", "--seed", 1, *NO_SHRINKING)
         assert verdicts(installed_json(tmp_path, "a.py")[1]) == {"a.py": "DISPUTED"}
         assert installed(write(tmp_path, {"b.py": SUM}), "a.py").returncode == 0
 
@@ -243,7 +258,7 @@ class TestGuessedInputs:
     }
 
     @pytest.mark.parametrize(
-        "command", [["stress", "--seed", 1], ["worst", "--save", "--seconds", 2]]
+        "command", [["stress", "--seed", 1, *NO_SHRINKING], ["worst", "--save", "--seconds", 2]]
     )
     def test_one_is_not_saved_until_the_advised_command_keeps_it(self, tmp_path, command):
         files = self.FILES | {
@@ -277,7 +292,7 @@ class TestGuessedInputs:
         )
         odd = self.START + "print('none' if n % 2 else sum(a[n // 2 :]) - sum(a[: n // 2]))\n"
         write(tmp_path, self.FILES | {"a.py": odd, "check.py": checker})
-        options = "--checker", "check.py", "--rounds", 30, "--seed", 1
+        options = "--checker", "check.py", "--rounds", 30, "--seed", 1, *NO_SHRINKING
         assert installed(tmp_path, "stress", "a.py", "brute.py", *options).returncode != 0
 
 
@@ -362,7 +377,8 @@ class TestWhoIsTheReference:
     def test_among_loose_files_it_leaves_the_generator_its_role(self, tmp_path):
         files = {"a.py": WRONG_FROM_8, "model.py": SUM, "gen.py": GENERATOR}
         write(tmp_path, SAMPLE | files | {"judge.yaml": "reference: model.py\n"})
-        _, document = installed_json(tmp_path, "stress", "a.py", "gen.py", "--seed", 1)
+        options = "--seed", 1, *NO_SHRINKING
+        _, document = installed_json(tmp_path, "stress", "a.py", "gen.py", *options)
         assert [(each["solution"], each["verdict"]) for each in document["failures"]] == [
             ("a.py", "WA")
         ]
@@ -392,7 +408,7 @@ class TestWhoIsTheReference:
             True,
         )
 
-    @pytest.mark.parametrize("names", [[], ["../aaron.py", "beth"]])
+    @pytest.mark.parametrize("names", [[], long(["../aaron.py", "beth"])])
     def test_in_the_sandbox_a_comment_appoints_none(self, tmp_path, names):
         require("bwrap")
         folder = write(tmp_path / "p", self.CLASS)
@@ -406,8 +422,9 @@ class TestWhoIsTheReference:
 
     @pytest.mark.parametrize(
         ("name", "is_taken"),
-        [(name, False) for name in ("reform", "REFUND", "slower", "brutes", "genome", "general")]
-        + [(name, True) for name in ("ref2", "bruteForce", "Naive_dp", "SLOW")],
+        [("reform", False), ("genome", False), ("ref2", True), ("bruteForce", True)]
+        + [long(name, False) for name in ("REFUND", "slower", "brutes", "general")]
+        + [long(name, True) for name in ("Naive_dp", "SLOW")],
     )
     def test_only_a_whole_word_picks_a_role(self, tmp_path, name, is_taken):
         write(tmp_path, SAMPLE | {"a.py": SUM, f"{name}.py": SUM, "gen.py": GENERATOR})
@@ -425,14 +442,14 @@ def test_what_the_program_may_have_printed_is_no_answer(tmp_path, names, printed
     assert installed(tmp_path, "a.py", "--tests", ".").returncode == (printed != "5")
 
 
-@pytest.mark.parametrize("source", ["A_Sum.py", "test.py"])
+@pytest.mark.parametrize("source", ["A_Sum.py", long("test.py")])
 @pytest.mark.parametrize("shared", [{}, {"1.in": "1 1\n", "1.out": "2\n"}])
 def test_the_finds_of_a_source_that_has_moved_judge_no_other(tmp_path, source, shared):
     samples = {"name": "B", "tests": [{"input": "3 3", "output": "6"}]}
     files = {source: WRONG_FROM_8, "brute.py": SUM, "gen.py": GENERATOR, "solved/keep": ""}
     files |= {"B.py": "print(2 * int(input()[0]))", ".cph/.B.py_0.prob": json.dumps(samples)}
     write(tmp_path, files | shared)
-    assert installed(tmp_path, "stress", source, "brute.py", "gen.py", "--seed", 1).returncode == 1
+    assert stress_loose(tmp_path, source=source).returncode == 1
     assert installed(tmp_path, source).returncode == 1
     assert installed(tmp_path, "B.py").returncode == bool(shared)
     (tmp_path / source).rename(tmp_path / "solved" / source)

@@ -5,19 +5,18 @@ import json
 import pytest
 
 import cpjudge
-from tests.support import judge, judge_json, write
+from tests.support import NO_SHRINKING, judge, judge_json, write
 
 SHOW = "import json, sys\nprint(json.dumps(sys.argv[1:]))\n"
 # It refuses to be run as `tree SEED SIZE`, as a testlib generator would.
 TREE = """\
-import argparse, random
-parser = argparse.ArgumentParser()
-parser.add_argument("-n", type=int, required=True)
-parser.add_argument("seed", nargs="?")
-args = parser.parse_args()
-random.seed(args.seed or "")
-print(args.n)
-print(*(random.randint(1, 99) for _ in range(args.n)))
+import random, sys
+if sys.argv[1] != "-n":
+    sys.exit(2)
+n = int(sys.argv[2])
+random.seed(" ".join(sys.argv[3:]))
+print(n)
+print(*(random.randint(1, 9) for _ in range(n)))
 """
 READ = "input()\na = list(map(int, input().split()))\n"
 FILES = {
@@ -103,9 +102,16 @@ def test_a_bad_line_gets_its_file_and_line(tmp_path, place, line, words):
         ({"cases/c.yaml": f"- generator: {LINE}\n  size: 30\n"}, []),
     ],
 )
-def test_stress_finds_and_shrinks_with_a_line(tmp_path, files, options):
-    status, document = judge_json(write(tmp_path, FILES | files), "stress", "two", *options)
+def test_stress_finds_with_a_line(tmp_path, files, options):
+    write(tmp_path, FILES | files)
+    status, document = judge_json(tmp_path, "stress", "two", *NO_SHRINKING, *options)
     assert (status, list(document["generators"])) == (1, [LINE])
+
+
+@pytest.mark.long
+def test_stress_shrinks_with_a_line(tmp_path):
+    write(tmp_path, FILES)
+    _, document = judge_json(tmp_path, "stress", "two", "--generator", LINE, "--seed", 1)
     assert document["failures"][0]["size"] == 3
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import ROOT, SUM, SUM_CASES, judge, judge_json, require, write
+from tests.support import ROOT, SUM, SUM_CASES, judge, judge_json, long, require, write
 
 TOTAL = "input()\nprint(sum(map(int, input().split())))\n"
 ROWS = {
@@ -121,7 +121,7 @@ def test_a_generator_that_clamps_its_size_is_not_taken_for_constant_time(tmp_pat
     ("example", "good", "bad"),
     [
         ("coins-interactive", "table.py", "greedy.py"),
-        ("fence", "monotone_chain.py", "rectangle.py"),
+        long("fence", "monotone_chain.py", "rectangle.py"),
     ],
 )
 def test_the_examples_rules_apply(example, good, bad, tmp_path):

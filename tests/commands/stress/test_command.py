@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.commands.stressing import (
+    FEW_VALUES,
     GENERATOR,
     LEAST,
     READ,
@@ -19,7 +20,7 @@ from tests.commands.stressing import (
     problem_in,
     stress,
 )
-from tests.support import JUDGE, ROOT, judge, require, wait_until, write
+from tests.support import JUDGE, NO_SHRINKING, ROOT, judge, require, wait_until, write
 
 STRATEGY = (
     "from hypothesis import strategies as st\nprint('noise')\n"
@@ -63,6 +64,7 @@ def test_a_seed_gives_the_same_find_at_any_width_and_the_replay_finds_it(problem
     assert not (folder / "cases").exists()
 
 
+@pytest.mark.long
 def test_greedy_on_coins_shrinks_to_four_small_coins(tmp_path):
     for name in ("solutions", "generators"):
         shutil.copytree(ROOT / name, tmp_path / name)
@@ -91,7 +93,7 @@ def test_a_clean_run_says_what_it_covered_and_runs_every_round(problem, tmp_path
     [("1 / 0", "RE"), ("while True: pass", "TLE"), ("b = b'x' * (90 << 20)", "MLE")],
 )
 def test_crashes_and_limits_are_found_and_shrunk(problem, fault, verdict):
-    settings = SPEC + "limits: {time: 0.2, memory: 48}\n" * (verdict == "TLE")
+    settings = FEW_VALUES + ("limits: {time: 0.1}\n" if verdict == "TLE" else "")
     folder = problem(RIGHT + f"if n > 1:\n    {fault}\n", settings)
     failure = only_failure(folder, "--memory-limit", 48, "--rounds", 8)
     assert (failure["verdict"], failure["input"]) == (verdict, "2\n1 1\n")
@@ -100,12 +102,12 @@ def test_crashes_and_limits_are_found_and_shrunk(problem, fault, verdict):
 def test_a_large_input_of_many_different_values_comes_early(problem):
     settings = "input:\n  - n: int 1..3000\n  - a: int[n] 1..10^9\n"
     folder = problem(RIGHT + "assert len(set(a)) < 2990\n", settings)
-    assert only_failure(folder, "--rounds", 25, "--shrink-seconds", 0.01)["verdict"] == "RE"
+    assert only_failure(folder, "--rounds", 25, *NO_SHRINKING)["verdict"] == "RE"
 
 
 def test_shrinking_does_not_slip_to_another_crash(problem):
-    folder = problem(RIGHT + "assert n != 1\n{}[n] if n > 4 else 0\n")
-    write(folder, {"big.txt": "9\n" + "5 " * 9})
+    folder = problem(RIGHT + "assert n != 1\n{}[n] if n > 4 else 0\n", FEW_VALUES)
+    write(folder, {"big.txt": "9\n" + "3 " * 9})
     failure = only_failure(folder, "--input", "big.txt", "--no-save")
     assert failure["input"] == "5\n1 1 1 1 1\n"
 
@@ -126,11 +128,11 @@ def test_a_bounded_reference_never_runs_past_its_bound(problem):
 def test_a_reference_that_is_shown_wrong_gives_no_more_answers(problem):
     brute = "# judge: reference size <= 5\n" + RIGHT
     folder = problem(RIGHT, reference=REFERENCE + "print(*a[1:])\n", solutions__brute=brute)
-    assert only_failure(folder, "--rounds", 45)["solution"] == "ref.py"
+    assert only_failure(folder, "--rounds", 45, *NO_SHRINKING)["solution"] == "ref.py"
 
 
 def test_a_disagreement_is_saved_without_an_answer(problem):
-    folder = problem(SKIPS_LAST, reference=RIGHT)
+    folder = problem(SKIPS_LAST, FEW_VALUES, reference=RIGHT)
     code, document = stress(folder, "a")
     sides = {(f["solution"], f["verdict"], f["output"], f["input"]) for f in document["failures"]}
     assert code == 1
@@ -149,8 +151,8 @@ def test_a_failure_that_does_not_repeat_is_flaky(problem, tmp_path):
 
 
 def test_without_a_spec_the_generator_is_asked_for_smaller_inputs(problem):
-    folder = problem(READ + "print(max(a) + (n >= 7))\n", "", generators__any=GENERATOR)
-    assert only_failure(folder)["size"] == 7
+    folder = problem(READ + "print(max(a) + (n >= 3))\n", "", generators__any=GENERATOR)
+    assert only_failure(folder)["size"] == 3
 
 
 def test_hypothesis_draws_and_shrinks_with_no_spec(problem):
@@ -177,7 +179,7 @@ def test_a_checker_decides(problem):
     first = "# judge: reference\n" + READ + "print(a.index(max(a)))\n"
     last = READ + "print(n - 1 - a[::-1].index(max(a)))\n"
     more = {"check": checker, "solutions__b": "print(0)\n"}
-    folder = problem(last, SPEC + "checker: check.py\n", first, **more)
+    folder = problem(last, FEW_VALUES + "checker: check.py\n", first, **more)
     failure = only_failure(folder, "--rounds", 30)
     assert (failure["solution"], failure["input"]) == ("b.py", "2\n1 2\n")
 
@@ -195,12 +197,13 @@ def test_an_interactor_decides(problem):
 def test_every_input_obeys_the_validator(problem):
     validator = "import sys\nsys.exit('1' in sys.stdin.read().split()[1:])\n"
     wrong = READ + "print(a[0])\n"
-    folder = problem(wrong, SPEC + "validator: valid.py\n", valid=validator)
+    folder = problem(wrong, FEW_VALUES + "validator: valid.py\n", valid=validator)
     assert only_failure(folder)["input"] == "2\n2 3\n"
 
 
 def test_a_reference_that_fails_is_not_the_solutions_fault(problem):
-    failure = only_failure(problem(RIGHT, reference=REFERENCE + "assert n < 2\n"), status=2)
+    folder = problem(RIGHT, FEW_VALUES, REFERENCE + "assert n < 2\n")
+    failure = only_failure(folder, status=2)
     assert (failure["solution"], failure["verdict"], failure["saved"]) == ("ref.py", "JE", None)
 
 
@@ -251,19 +254,20 @@ def test_inputs_that_the_validator_refuses_are_not_rounds(problem):
     settings = SPEC + "validator: even.py\n"
     folder = problem(RIGHT, settings, even="assert int(input()) % 2 == 0\n")
     assert stress(folder, "--rounds", 12)[1]["rounds"] == 12
-    quick = ("--shrink-seconds", 0.01)
-    code, document = stress(write(folder, {"solutions/a.py": SKIPS_LAST}), *quick)
+    code, document = stress(write(folder, {"solutions/a.py": SKIPS_LAST}), *NO_SHRINKING)
     assert (code, document["failures"][0]["round"]) == (1, document["rounds"])
 
 
 def test_a_find_does_not_cut_short_the_rounds_that_were_asked_for(problem):
     slow = "import time\ntime.sleep(0.25)\n" + RIGHT
     folder = problem("print(-1)\n", solutions__slow=slow)
-    assert stress(folder, "--rounds", 10, "-j", 1, "--shrink-seconds", 0.01)[1]["rounds"] == 10
+    assert stress(folder, "--rounds", 10, "-j", 1, *NO_SHRINKING)[1]["rounds"] == 10
 
 
 def test_a_case_whose_answer_would_hide_the_find_is_pointed_out(problem):
-    folder = write(problem(SKIPS_LAST), {"cases/typo.in": LEAST, "cases/typo.out": "1\n"})
+    folder = write(
+        problem(SKIPS_LAST, FEW_VALUES), {"cases/typo.in": LEAST, "cases/typo.out": "1\n"}
+    )
     done = judge(folder, "stress", "--seed", 1)
     assert (done.returncode, "the reference ref.py fails case 'typo'" in done.stderr) == (2, True)
     assert "or the answer of that case (cases/typo.in)" in done.stderr

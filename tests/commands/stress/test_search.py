@@ -6,6 +6,7 @@ import json
 import pytest
 
 from tests.commands.stressing import (
+    FEW_VALUES,
     GENERATOR,
     LEAST,
     READ,
@@ -17,7 +18,7 @@ from tests.commands.stressing import (
     problem_in,
     stress,
 )
-from tests.support import judge, write
+from tests.support import NO_SHRINKING, judge, long, write
 
 SAMPLES = {
     "cases/1.in": "4\n9 3 7 2\n",
@@ -71,7 +72,9 @@ def test_a_sample_that_fails_is_kept_beside_its_shrunk_guess(problem):
     "validator",
     [
         {"input_validators/v.py": READ + "raise SystemExit(42 if min(a) > 1 else 43)\n"},
-        {"input_validators/v.ctd": "INT(1,9,n) NEWLINE REP(n,SPACE) INT(2,99) END NEWLINE EOF"},
+        long(
+            {"input_validators/v.ctd": "INT(1,9,n) NEWLINE REP(n,SPACE) INT(2,99) END NEWLINE EOF"}
+        ),
     ],
 )
 def test_a_package_is_stressed_by_its_own_validators_and_left_as_it_was(tmp_path, validator):
@@ -104,16 +107,16 @@ def test_the_failing_test_of_a_hundred_is_cut_out(problem):
 
 def test_a_wrong_answer_is_found_behind_a_time_limit(problem):
     source = READ + "while n == 1: pass\nprint(max(a[:2]))\n"
-    failure = only_failure(problem(source, SPEC + "limits: {time: 0.2}\n"), "--rounds", 30)
+    failure = only_failure(problem(source, FEW_VALUES + "limits: {time: 0.1}\n"), "--rounds", 30)
     assert (failure["verdict"], failure["input"]) == ("WA", LEAST)
     assert (failure["too_slow_on"]["verdict"], failure["too_slow_on"]["size"]) == ("TLE", 1)
 
 
-@pytest.mark.parametrize("settings", [SPEC, ""])
+@pytest.mark.parametrize("settings", [SPEC, long("")])
 def test_a_slow_reference_lowers_the_sizes(problem, settings):
     brute = REFERENCE + "while n > 30: pass\n"
     more = {} if settings else {"generators__any": GENERATOR}
-    folder = problem(RIGHT, settings + "limits: {time: 0.2}\n", brute, **more)
+    folder = problem(RIGHT, settings + "limits: {time: 0.1}\n", brute, **more)
     code, document = stress(folder, "a", "--rounds", 70)
     assert (code, document["rounds"], document["complete"]) == (0, 70, False)
     assert "the sizes were lowered" in document["warnings"][0]
@@ -121,10 +124,10 @@ def test_a_slow_reference_lowers_the_sizes(problem, settings):
 
 
 def test_a_reference_that_is_slow_on_large_values_gets_small_ones(problem):
-    settings = SPEC.replace("1000", "10^9") + "limits: {time: 0.2}\n"
+    settings = SPEC.replace("1000", "10^9") + "limits: {time: 0.1}\n"
     brute = REFERENCE + "while max(a) > 100: pass\n"
     folder = problem(READ + "print(max(a) + (n == 9))\n", settings, brute)
-    assert only_failure(folder, "a", "--rounds", 60, "--shrink-seconds", 0.01)["verdict"] == "WA"
+    assert only_failure(folder, "a", "--rounds", 60, *NO_SHRINKING)["verdict"] == "WA"
 
 
 def test_a_reference_that_never_answers_is_a_judge_error(problem):
@@ -138,7 +141,7 @@ def test_inputs_grow_from_a_case_where_no_draw_is_valid(problem):
     rule = READ + "assert {613, 377} <= set(a)\n"
     folder = problem(READ + "print(max(a) + (n > 3))\n", SPEC + "validator: v.py\n", v=rule)
     write(folder, {"cases/1.in": "2\n613 377\n", "cases/1.out": "613\n"})
-    options = "--rounds", 200, "--shrink-seconds", 0.01, "--no-save"
+    options = "--rounds", 200, *NO_SHRINKING, "--no-save"
     first, second = (only_failure(folder, *options, "-j", jobs) for jobs in (1, 4))
     assert first["verdict"] == "WA"
     assert first["round"] == second["round"]
@@ -161,7 +164,7 @@ def test_a_word_that_only_the_source_knows_is_tried(problem):
 
 def test_a_rare_judge_error_does_not_hide_a_wrong_answer_and_is_never_hidden(problem):
     reference = REFERENCE + "assert n != 1\n"
-    code, document = stress(problem(SKIPS_LAST, reference=reference), "a", "--rounds", 30)
+    code, document = stress(problem(SKIPS_LAST, FEW_VALUES, reference), "a", "--rounds", 30)
     assert (code, [failure["verdict"] for failure in document["failures"]]) == (1, ["WA"])
     assert "got JE" in document["warnings"][0]
     failure = only_failure(problem(RIGHT, reference=reference), "a", "--rounds", 30, status=2)
