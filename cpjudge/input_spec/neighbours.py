@@ -6,16 +6,23 @@ import contextlib
 import math
 
 from cpjudge.blob import Blob
-from cpjudge.input_spec.check.reader import TooLong, read_record, validate
+from cpjudge.input_spec.check.reader import TooLong, validate
 from cpjudge.input_spec.check.tokens import InvalidInput
 from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.draw.sizes import facts_of
 from cpjudge.input_spec.draw.values import log_uniform, random_distribution, random_values
 from cpjudge.input_spec.nodes import Spec, count_of
 from cpjudge.input_spec.render import render
-from cpjudge.input_spec.shrink.counts import Dimension, dimensions, without
-from cpjudge.input_spec.shrink.slots import Edits, Slot, SlottedInput, apply_edits
-from cpjudge.input_spec.shrink.values import Place, cell_at, swapped, with_cells
+from cpjudge.input_spec.shrink.removal import without
+from cpjudge.input_spec.shrink.slots import (
+    Dimension,
+    Edits,
+    Place,
+    Slot,
+    SlottedInput,
+    slotted,
+    swapped,
+    with_cells,
+)
 
 ATTEMPTS = 100
 MOST_BYTES = 200_000  # Attempts at a long input end once they have handled this much.
@@ -26,16 +33,16 @@ def mutate(spec: Spec, data: bytes, seed: int) -> bytes | None:
 
     It is the same for the same arguments. None if `data` is invalid, or no neighbour is found.
     """
-    rng, counts = Rng(seed), facts_of(spec).counts
+    rng = Rng(seed)
     try:
-        start = apply_edits(spec, read_record(spec, data), {}, counts)
+        start = slotted(spec, data)
     except (InvalidInput, TooLong):
         return None
-    same = start and render(spec, start.record)
+    same = render(spec, start.record)
     for _ in range(min(ATTEMPTS, 3 + MOST_BYTES // (len(data) + 1))):
-        edited = start
+        edited: SlottedInput | None = start
         for _ in range(rng.choice((1, 1, 1, 2, 2, 3))):
-            edited = edited and apply_edits(spec, edited.record, _edit(rng, edited, counts), counts)
+            edited = edited and edited.edited(_edit(rng, edited))
         if edited and (neighbour := render(spec, edited.record)) != same:
             with contextlib.suppress(InvalidInput):
                 validate(spec, Blob(neighbour))
@@ -43,13 +50,13 @@ def mutate(spec: Spec, data: bytes, seed: int) -> bytes | None:
     return None
 
 
-def _edit(rng: Rng, parts: SlottedInput, counts: frozenset[str]) -> Edits:
+def _edit(rng: Rng, parts: SlottedInput) -> Edits:
     kind = rng.random()
-    if kind < 0.35 and (counted := dimensions(parts, counts)):
+    if kind < 0.35 and (counted := parts.dimensions):
         dimension = rng.choice(counted)
         place = rng.randint(0, max(dimension.value - 1, 0))
         if kind < 0.15:
-            return rng.choice([*without(dimension, [place])] or [{}])
+            return rng.choice([*without(dimension, range(place, place + 1))] or [{}])
         with contextlib.suppress(ArithmeticError):
             return _with_another(rng, dimension, place)
     if kind < 0.5 and (repeats := [slot for slot in parts.repeats if slot.passes[1:]]):
@@ -58,14 +65,14 @@ def _edit(rng: Rng, parts: SlottedInput, counts: frozenset[str]) -> Edits:
         passes = old[:]
         passes[i], passes[j] = old[j], old[rng.choice((i, j))]  # This swaps or copies.
         return {id(old): passes}
-    slots = [slot for slot in parts.slots if slot.cells and slot.field.name not in counts]
+    slots = [slot for slot in parts.value_slots if slot.cells]
     return _value_edit(rng, slots) if slots else {}
 
 
 def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
     def any_place(among: list[Slot]) -> Place:
         slot = rng.choice(among)
-        return slot, rng.randint(0, len(slot.cells) - 1)
+        return Place(slot, rng.randint(0, len(slot.cells) - 1))
 
     slot, at = place = any_place(slots)
     other = any_place([slot] if slot.cells[1:] and rng.random() < 0.7 else slots)
@@ -73,11 +80,11 @@ def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
         case 0:
             return swapped(place, other)
         case 1:
-            return with_cells([(place, cell_at(other))])
+            return with_cells([(place, other.cell)])
         case 2:
-            return with_cells([(place, cell_at(place) + rng.choice((-1, 1)))])
+            return with_cells([(place, place.cell + rng.choice((-1, 1)))])
         case 3:  # This keeps a sum that a requirement may fix.
-            return with_cells([(place, cell_at(place) + 1), (other, cell_at(other) - 1)])
+            return with_cells([(place, place.cell + 1), (other, other.cell - 1)])
     length = log_uniform(rng, 1, len(slot.cells) - at) if rng.random() < 0.3 else 1
     fresh = random_values(rng, random_distribution(rng), length, slot.low, slot.high)
     return {id(slot.cells): slot.cells[:at] + fresh + slot.cells[at + length :]}

@@ -40,7 +40,14 @@ def most_often(values):
     return max(collections.Counter(values).values(), default=0)
 
 
-@pytest.mark.parametrize("name", SPECS)
+# One spec for each kind of field and repeat. The others are left to the long run.
+EACH_KIND = {"contract", "queries", "floats", "grid", "strings", "connected", "names", "sentinel"}
+EACH_KIND |= {"menus", "times", "numbered", "from 0", "primes", "route"}
+
+
+@pytest.mark.parametrize(
+    "name", [n if n in EACH_KIND else pytest.param(n, marks=pytest.mark.long) for n in SPECS]
+)
 @settings(max_examples=2)
 @given(seed=st.integers(0, 10**6), size=st.integers(2, 5))
 def test_every_candidate_is_valid_and_reading_ahead_changes_nothing(name, seed, size):
@@ -113,6 +120,15 @@ def test_edits_alone_reach_the_least_input(spec, fails, least):
 def test_every_kind_of_input_shrinks_to_its_least(name, fails, least):
     data = first_drawn(SPECS[name], 9, fails)
     assert shrunk(SPECS[name], data, fails, redraws=20).decode() == least + "\n"
+
+
+def test_two_values_fall_together_when_their_difference_matters():
+    def fails(data):
+        x, y, z = numbers(data)
+        return x - y == 5 and z == 2
+
+    spec = lines("{x: int 1..999, y: int 1..999, z: int 1..999}", size="z")
+    assert shrunk(spec, b"905 900 2\n", fails, redraws=0) == b"6 1 2\n"
 
 
 def test_floats_become_round():

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from cpjudge.input_spec.check.reader import read_record
 from cpjudge.input_spec.draw.flags import fit_flags
-from cpjudge.input_spec.expressions import Expression, Names
-from cpjudge.input_spec.nodes import (
-    InputField,
-    InputLine,
-    Node,
-    Record,
-    Repeat,
-    Spec,
-    add_pass,
-    clamp,
-    count_of,
-    define_totals,
-)
+from cpjudge.input_spec.draw.sizes import facts_of
+from cpjudge.input_spec.expressions import Expression, Names, names_in
+from cpjudge.input_spec.nodes import InputField, OneOf, Record, Repeat, Spec, clamp, count_of
 from cpjudge.input_spec.render import rows_key
+from cpjudge.input_spec.walk import Walk
 
 # New contents for some of a record's lists, by the `id` of the list that each replaces.
 Edits: TypeAlias = dict[int, list[Any]]
@@ -33,15 +26,12 @@ class Slot(NamedTuple):
     cells: list[int]
     low: int
     high: int
+    target: int  # The simplest cell: the one nearest to zero.
     shape: list[int]
-    names: Names  # The values of the variables before it.
-    counts: dict[str, Slot]  # The slots of the counts before it, by name.
-    weights: list[int] | None = None  # A graph's weights, which also have a slot of their own.
-
-    @property
-    def target(self) -> int:
-        """The simplest cell."""
-        return clamp(0, self.low, self.high)
+    names: Names  # For an array or a graph, the values of the variables before it.
+    # For a graph, the cells of its weights and of the variable that counts its edges.
+    weights: list[int] | None = None
+    edge_count: list[int] | None = None
 
 
 class RepeatSlot(NamedTuple):
@@ -50,124 +40,165 @@ class RepeatSlot(NamedTuple):
     times: Expression
     passes: list[Record]
     names: Names
-    counts: dict[str, Slot]
 
 
-class SlottedInput(NamedTuple):
-    record: Record
-    slots: list[Slot]
+class Dimension(NamedTuple):
+    """One appearance of a count, with all that it counts."""
+
+    counter: Slot
+    sized: list[Slot]
     repeats: list[RepeatSlot]
+    indices: list[Slot]  # Bounded by the count, so probably places in what it counts.
 
-    def cost(self) -> tuple[int, int, int, list[int]]:
-        """How many cells there are, and how far they are from simple. Shrinking lowers this."""
-        away: list[int] = []
-        negatives = 0
-        for slot in self.slots:
-            target, distances = slot.target, slot.cells
-            if slot.low < 0 or target:
-                distances = [abs(cell - target) for cell in slot.cells]
-            if slot.low < 0:
-                negatives += sum(cell < 0 for cell in slot.cells)
-            if slot.field.decimals:  # Fewer digits read better than a lower value.
-                distances = [_rounder_first(d, slot.field.decimals) for d in distances]
-            away += distances
-        passes = sum(len(series.passes) for series in self.repeats)
-        return len(away) + passes, sum(away), negatives, away
+    @property
+    def name(self) -> str:
+        return self.counter.field.name
+
+    @property
+    def value(self) -> int:
+        return self.counter.cells[0]
 
 
-def _rounder_first(distance: int, decimals: int) -> int:
-    digits = len(str(distance % 10**decimals).zfill(decimals).rstrip("0"))
-    return distance + (digits << 256)
+class Place(NamedTuple):
+    """One cell of a slot."""
+
+    slot: Slot
+    at: int
+
+    @property
+    def cell(self) -> int:
+        return self.slot.cells[self.at]
 
 
-def apply_edits(
-    spec: Spec, record: Record, edits: Edits, counts: frozenset[str]
-) -> SlottedInput | None:
-    """The record after the edits, with later values cut or clamped to fit the earlier ones.
+def with_cells(changes: Iterable[tuple[Place, int]]) -> Edits:
+    """The edits that put each cell in its place."""
+    edits: Edits = {}
+    for (slot, at), cell in changes:
+        if id(slot.cells) not in edits:
+            edits[id(slot.cells)] = slot.cells[:]
+        edits[id(slot.cells)][at] = cell
+    return edits
 
-    It may still break a requirement or a graph's flags. None if it cannot even be laid out.
+
+def swapped(first: Place, second: Place) -> Edits:
+    return with_cells([(first, second.cell), (second, first.cell)])
+
+
+def slotted(spec: Spec, data: bytes) -> SlottedInput:
+    """Raises InvalidInput or TooLong."""
+    return SlottedInput(spec, facts_of(spec).counts, read_record(spec, data), {})
+
+
+class SlottedInput(Walk):
+    """A copy of a record after some edits, with later values cut or clamped to fit earlier ones.
+
+    It may still break a requirement or a graph's flags. `counts` names the variables that
+    count something. Raises ArithmeticError if the values cannot even be laid out.
     """
-    builder = _SlotBuilder(edits, counts)
-    try:
-        return SlottedInput(builder.body(spec.body, record, {}), builder.slots, builder.repeats)
-    except ArithmeticError:
-        return None
 
-
-class _SlotBuilder:
-    def __init__(self, edits: Edits, counts: frozenset[str]) -> None:
+    def __init__(self, spec: Spec, counts: frozenset[str], record: Record, edits: Edits) -> None:
+        super().__init__()
+        self.spec = spec
+        self.counts = counts
         self.edits = edits
-        self.count_names = counts
-        self.names: Names = {}
-        self.slots: list[Slot] = []
-        self.repeats: list[RepeatSlot] = []
+        self.parts: list[Slot | RepeatSlot] = []  # In the order of the input.
+        self.latest: dict[Expression, list[int]] = {}  # The cells of each variable so far.
+        self.record = self.body(spec.body, _copy(record))
+        self.slots = [part for part in self.parts if isinstance(part, Slot)]
+        self.repeats = [part for part in self.parts if isinstance(part, RepeatSlot)]
 
-    def edited(self, old: list[Any]) -> list[Any]:
-        return self.edits.get(id(old), old)
+    def edited(self, edits: Edits) -> SlottedInput | None:
+        """The input after the edits, if it can be laid out."""
+        try:
+            return SlottedInput(self.spec, self.counts, self.record, edits)
+        except ArithmeticError:
+            return None
 
-    def body(self, nodes: Sequence[Node], old: Record, counts: dict[str, Slot]) -> Record:
-        new = Record({}, {}, old.option)
-        for node in nodes:
-            if isinstance(node, InputLine):
-                for field in node.fields:
-                    slot = self.field(field, old, new, counts)
-                    if field.weights:
-                        weights = self.field(field.weights, old, new, counts).cells
-                        self.slots[-2] = slot._replace(weights=weights)
-                    if field.name in self.count_names:
-                        counts = counts | {field.name: slot}
-            elif isinstance(node, Repeat):
-                new.children[node.key] = self.repeat(node, old.children[node.key], counts)
-            else:
-                [child] = old.children[node.key]
-                new.children[node.key] = [self.body([node.options[child.option]], child, counts)]
-        return new
+    @cached_property
+    def value_slots(self) -> list[Slot]:
+        """The slots that count nothing."""
+        return [slot for slot in self.slots if slot.field.name not in self.counts]
 
-    def repeat(self, repeat: Repeat, old: list[Record], counts: dict[str, Slot]) -> list[Record]:
-        times, old = count_of(repeat.times, self.names), self.edited(old)
-        if times > len(old):
-            raise ArithmeticError("too few passes")
-        series = RepeatSlot(repeat.times, [], dict(self.names), counts)
-        self.repeats.append(series)
-        running: Names = {}
-        for number, record in enumerate(old[:times], 1):
-            if repeat.index_name:
-                self.names[repeat.index_name] = number
-            series.passes.append(self.body(repeat.body, record, counts))
-            add_pass(repeat.totals, self.names, running)
-        define_totals(repeat.totals, running, self.names)
-        return series.passes
+    @cached_property
+    def places(self) -> list[Place]:
+        return [Place(slot, at) for slot in self.value_slots for at in range(len(slot.cells))]
 
-    def field(self, field: InputField, old: Record, new: Record, counts: dict[str, Slot]) -> Slot:
+    @cached_property
+    def dimensions(self) -> list[Dimension]:
+        found: list[Dimension] = []
+        latest: dict[str, Dimension] = {}
+
+        def used_in(*expressions: Expression) -> list[Dimension]:
+            return [latest[name] for name in names_in(*expressions) if name in latest]
+
+        for part in self.parts:
+            if isinstance(part, RepeatSlot):
+                for dimension in used_in(part.times):
+                    dimension.repeats.append(part)
+                continue
+            field = part.field
+            for dimension in used_in(*field.shape):
+                dimension.sized.append(part)
+            if field.name in self.counts:
+                latest[field.name] = Dimension(part, [], [], [])
+                found.append(latest[field.name])
+            elif field.kind == "int" and not field.flags & {"permutation", "parents"}:
+                for dimension in used_in(field.high):
+                    dimension.indices.append(part)
+        return found
+
+    def form(self, choice: OneOf, record: Record) -> Record:
+        return _copy(record.children[choice.key][0])
+
+    def passes(self, repeat: Repeat, record: Record, running: Names) -> list[Record]:
+        times = count_of(repeat.times, self.names)
+        passes = [_copy(each) for each in self.first(times, record.children[repeat.key])]
+        self.parts.append(RepeatSlot(repeat.times, passes, dict(self.names)))
+        for number, each in enumerate(passes, 1):
+            self.one_pass(repeat, number, each, running)
+        return passes
+
+    def field(self, field: InputField, record: Record) -> None:
         low, high = field.bounds(self.names)
         shape = [count_of(length, self.names) for length in field.shape]
         count = 2 * shape[1] if field.kind == "graph" else math.prod(shape)
-        cells = self.edited(old.cells[field.name])
-        if count > len(cells) or (count and low > high):
-            raise ArithmeticError("too few cells")
-        cells = cells[:count]
-        if "permutation" in field.flags:  # Clamping would lose the order of the greatest.
-            cells = _ranks(cells, low)
-        elif cells and (min(cells) < low or max(cells) > high):
-            cells = [clamp(cell, low, high) for cell in cells]
-        if "u < v" in field.flags:
-            edges = zip(cells[::2], cells[1::2], strict=True)
-            cells = [end for edge in edges for end in sorted(edge)]
-        if field.kind not in ("graph", "length"):
-            cells = fit_flags(field.flags, cells, low, high)
-            if "distinct" in field.flags and count > high - low + 1:
-                raise ArithmeticError("too few values")
-            if field.is_block:
-                new.cells[rows_key(field)] = shape[:1]
-        new.cells[field.name] = cells
-        slot = Slot(field, cells, low, high, shape, dict(self.names) if shape else {}, counts)
-        self.slots.append(slot)
+        cells = _fitted(field, self.first(count, record.cells[field.name]), low, high)
+        record.cells[field.name] = self.latest[field.name] = cells
+        names = dict(self.names) if shape else {}
+        slot = Slot(field, cells, low, high, clamp(0, low, high), shape, names)
+        if field.weights:
+            self.field(field.weights, record)
+            slot = slot._replace(weights=record.cells[field.weights.name])
+        if field.kind == "graph":
+            slot = slot._replace(edge_count=self.latest.get(field.shape[1]))
+        elif field.is_block:
+            record.cells[rows_key(field)] = shape[:1]
+        self.parts.append(slot)
         field.define(cells, self.names)
-        return slot
+
+    def first(self, count: int, old: list[Any]) -> list[Any]:
+        """The first items of the list, or of its replacement. Raises ArithmeticError."""
+        items = self.edits.get(id(old), old)
+        if count > len(items):
+            raise ArithmeticError("a count is greater than what it counts")
+        return items[:count]
 
 
-def _ranks(cells: list[int], low: int) -> list[int]:
-    ranks = [0] * len(cells)
-    for rank, place in enumerate(sorted(range(len(cells)), key=cells.__getitem__), low):
-        ranks[place] = rank
-    return ranks
+def _copy(record: Record) -> Record:
+    return Record(dict(record.cells), dict(record.children), record.option)
+
+
+def _fitted(field: InputField, cells: list[int], low: int, high: int) -> list[int]:
+    """The cells, changed to meet the field's bounds and most flags. Raises ArithmeticError."""
+    if not cells:
+        return cells
+    if high - low + 1 < (len(cells) if "distinct" in field.flags else 1):
+        raise ArithmeticError("the bounds allow too few values")
+    if "permutation" in field.flags:  # Clamping would lose the order of the greatest.
+        ranks = dict(zip(sorted(cells), range(low, high + 1), strict=True))
+        cells = [ranks[cell] for cell in cells]
+    elif min(cells) < low or max(cells) > high:
+        cells = [clamp(cell, low, high) for cell in cells]
+    if "u < v" in field.flags:
+        return [end for at in range(0, len(cells), 2) for end in sorted(cells[at : at + 2])]
+    return cells if field.kind == "length" else fit_flags(field.flags, cells, low, high)
