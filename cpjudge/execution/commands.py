@@ -7,6 +7,7 @@ import re
 import resource
 from collections.abc import Mapping, Sequence
 
+from cpjudge.execution.environment import Variables
 from cpjudge.execution.launchers import Bounds
 from cpjudge.model import MIB, Language, Limits
 
@@ -15,6 +16,8 @@ NEAR_LIMIT_FACTOR = 1.2
 DEBUG_FACTOR = 4
 _LARGEST_STACK_MIB = 1024  # The most that a JVM accepts.
 _RUNTIME_MIB = 64  # What a JVM needs beside its heap.
+_LEAST_HEAP_MIB = 32
+_USABLE_STACK_KIB_PER_MIB = 920  # Node must notice an overflow before the system does.
 
 Values = Mapping[str, str | Sequence[str]]
 
@@ -29,6 +32,10 @@ def expand(template: Sequence[str], values: Values) -> list[str]:
         else:
             arguments += whole
     return arguments
+
+
+def expand_env(language: Language, values: Values) -> Variables:
+    return tuple((name, expand([text], values)[0]) for name, text in language.env)
 
 
 def _text(value: str | Sequence[str]) -> str:
@@ -50,12 +57,12 @@ def limit_values(limits: Limits, small_heap: bool = False) -> dict[str, str]:
     """`small_heap` tells a runtime that it has less, so that it collects its garbage sooner."""
     # A runtime must at least start; going past a small limit is then an honest MLE.
     memory_mib = max(math.ceil(limits.memory_mib), _RUNTIME_MIB)
-    heap_mib = max(memory_mib - _RUNTIME_MIB, 32)
+    heap_mib = max(memory_mib - _RUNTIME_MIB, _LEAST_HEAP_MIB)
     return {
         "memory_mib": str(heap_mib if small_heap else memory_mib),
         "heap_mib": str(heap_mib),
         "stack_mib": str(stack_mib(limits)),
-        "stack_kib": str(stack_mib(limits) * 920),
+        "stack_kib": str(stack_mib(limits) * _USABLE_STACK_KIB_PER_MIB),
     }
 
 
@@ -64,6 +71,7 @@ def is_told_its_memory(language: Language) -> bool:
 
 
 def bounds_for(limits: Limits) -> Bounds:
+    """Where a run is stopped. The bound on the clock is reached only on a very busy machine."""
     return Bounds(
         cpu_s=limits.time_s * NEAR_LIMIT_FACTOR,
         idle_s=max(2 * limits.time_s, limits.time_s + 1),

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cpjudge.execution.languages import family_of
 from cpjudge.model import Language
-
-# By family, what stands before the name.
-_OPTIONS = {"c": "-D", "rust": "--cfg=", "csharp": "-define:", "java": "-D", "kotlin": "-D"}
 
 
 class Define(NamedTuple):
@@ -19,30 +17,38 @@ class Define(NamedTuple):
 
 def with_defines(language: Language, defines: Sequence[Define]) -> Language:
     """The last word on a name counts. A language that has no such names is left as it is."""
-    for define in defines if language.family in _OPTIONS else ():
-        language = _with_define(language, define)
+    family = family_of(language)
+    for define in defines:
+        if family.define_at_start:
+            language = _defined_at_start(language, define)
+        elif family.define:
+            language = _defined_in_build(language, define)
     return language
 
 
-def _with_define(language: Language, define: Define) -> Language:
-    option = _OPTIONS[language.family] + define.name
+def _defined_at_start(language: Language, define: Define) -> Language:
+    option = family_of(language).define_at_start + define.name
+    value = "true" if define.value is None else define.value
+    added = () if define.is_removal else (f"{option}={value}",)
+    return language._replace(run=(language.run[0], *added, *_without(option, language.run[1:])))
 
-    def without(words: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(word for word in words if not f"{word}=".startswith(f"{option}="))
 
-    added: tuple[str, ...]
-    if language.family in ("java", "kotlin"):  # A system property, which is set at each start.
-        value = "true" if define.value is None else define.value
-        added = () if define.is_removal else (f"{option}={value}",)
-        return language._replace(run=(language.run[0], *added, *without(language.run[1:])))
-    added = () if define.is_removal else (option,)
-    if language.family == "c":
-        # The -U also undoes a name that the compiler itself, or a differently spelt flag, defines.
-        valued = added if define.value is None else (f"{option}={define.value}",)
-        added = (f"-U{define.name}", *valued)
-    build = without(language.build)
+def _defined_in_build(language: Language, define: Define) -> Language:
+    family = family_of(language)
+    option = family.define + define.name
+    added = [] if define.is_removal else [option]
+    if family.undefine:  # Only such a preprocessor gives a name a value.
+        if added and define.value is not None:
+            added = [f"{option}={define.value}"]
+        # This also undoes a name that the compiler itself, or a differently spelt flag, defines.
+        added.insert(0, family.undefine + define.name)
+    build = _without(option, language.build)
     if "{flags}" not in build:
         return language._replace(build=(*build, *added) if build else ())
-    debug_flags = without(language.debug_flags)
-    flags = (*without(language.flags), *added)
+    flags = (*_without(option, language.flags), *added)
+    debug_flags = _without(option, language.debug_flags)
     return language._replace(build=build, flags=flags, debug_flags=debug_flags)
+
+
+def _without(option: str, words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for word in words if word != option and not word.startswith(f"{option}="))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cpjudge.execution.dependencies import python_imports
+from cpjudge.execution.dependencies.local_files import python_imports
 from cpjudge.model import Program
 
 # Importing these records nothing about the process, such as its time, threads or streams.
@@ -31,14 +31,14 @@ def may_depend_on_hash_seed(program: Program) -> bool:
     """Whether a Python program might show the order of a set, or the hash of a string."""
     if program.language.family != "python":
         return False
-    sources = [
-        data for name, data in program.files if name == program.entry or name.endswith(".py")
-    ]
-    if program.has_all_files and any(re.search(_MAY_HASH, source) for source in sources):
-        from cpjudge.execution.set_order import may_show_hashes
+    if not program.has_all_files:
+        return True
+    sources = [text for n, text in program.files if n == program.entry or n.endswith(".py")]
+    if not any(re.search(_MAY_HASH, source) for source in sources):
+        return False
+    from cpjudge.execution.dependencies.set_order import may_show_hashes
 
-        return may_show_hashes(sources)
-    return not program.has_all_files
+    return may_show_hashes(sources)
 
 
 def preload_for(program: Program) -> tuple[str, ...] | None:

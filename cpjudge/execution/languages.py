@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -20,16 +20,35 @@ RUN_PLACEHOLDERS = BUILD_PLACEHOLDERS.union(
 )
 
 
+class Family(NamedTuple):
+    """What the judge knows of a family of languages. `languages.yaml` explains the fields."""
+
+    variables: tuple[str, ...] = ()
+    define: str = ""
+    undefine: str = ""
+    define_at_start: str = ""
+    plain_words: tuple[str, ...] = ()
+    reads_only_sources: str = ""
+    adds_sources: tuple[str, ...] = ()
+    unlisted: str = ""
+    closed: tuple[tuple[str, list[str]], ...] = ()
+
+
 @functools.cache
 def built_in_languages(python: str = "python3") -> tuple[Language, ...]:
     """Every built-in language, with Python solutions running on `python`."""
-    text = Path(__file__).with_suffix(".yaml").read_bytes()
-    table = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    table["python"]["interpreter"] = python
+    languages, _ = _read_table()
     return tuple(
-        Language(name=name, **{key: _frozen(value) for key, value in fields.items()})
-        for name, fields in table.items()
+        each._replace(interpreter=python) if each.name == "python" else each for each in languages
     )
+
+
+def families() -> dict[str, Family]:
+    return _read_table()[1]
+
+
+def family_of(language: Language) -> Family:
+    return families().get(language.family, Family())
 
 
 def language_of(path: Path, languages: Iterable[Language]) -> Language | None:
@@ -40,6 +59,17 @@ def language_of(path: Path, languages: Iterable[Language]) -> Language | None:
             if suffix in language.extensions:
                 return language
     return None
+
+
+@functools.cache
+def _read_table() -> tuple[list[Language], dict[str, Family]]:
+    text = Path(__file__).with_suffix(".yaml").read_bytes()
+    languages, by_name = [], {}
+    for name, fields in yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)).items():
+        if rules := fields.pop("family_rules", None):
+            by_name[name] = Family(**{key: _frozen(value) for key, value in rules.items()})
+        languages.append(Language(name, **{key: _frozen(value) for key, value in fields.items()}))
+    return languages, by_name
 
 
 def _frozen(value: Any) -> Any:

@@ -12,14 +12,14 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.execution.environment import Variables, usual_environment
 from cpjudge.execution.launcher import supervise, system, wire
-from cpjudge.execution.sandbox import Mounts, Sandbox
+from cpjudge.execution.sandbox import SCRATCH_FOLDER, Mounts, Sandbox
 from cpjudge.files import remove_folder, temporary_folders, working_folder
-from cpjudge.model import MIB, Execution
+from cpjudge.model import MIB, Execution, StopReason
 
 START_SCRIPT = str(Path(__file__).with_name("launcher") / "start.py")
 # An argument that starts so names a path in the scratch folder, if the request collects files.
@@ -48,12 +48,12 @@ class Profile(NamedTuple):
     stack_mib: int
     python: str = ""  # The interpreter to keep warm, if any.
     preload: tuple[str, ...] = ()
-    env: tuple[tuple[str, str], ...] = ()
+    env: Variables = ()
     piped: bool = False  # A warm interpreter remembers what kind of files its streams were.
     role: str = ""  # Tells apart two launchers that must run at the same time.
     mounts: Mounts | None = None
     view: View | None = None
-    most_runs: float = float("inf")  # After this many, it is replaced.
+    most_runs: int | None = None  # After this many, it is replaced.
 
 
 class Bounds(NamedTuple):
@@ -69,7 +69,7 @@ class Bounds(NamedTuple):
 class Request(NamedTuple):
     arguments: Sequence[str]
     bounds: Bounds
-    env: tuple[tuple[str, str], ...] = ()
+    env: Variables = ()
     folder: str = ""  # Where it runs; by default the launcher's scratch folder.
     script: tuple[str, bytes] | None = None  # A path and source to run in a warm fork.
     collect: tuple[str, ...] = ()  # Files to fetch from the scratch folder afterwards.
@@ -91,7 +91,7 @@ class Launcher:
         self._socket, theirs = _socket.socketpair()
         interpreter = [profile.python] if profile.python else [sys.executable, "-I", "-S"]
         if sandbox and profile.mounts:
-            self.scratch = sandbox.scratch
+            self.scratch = SCRATCH_FOLDER
             prefix, environment = self._release.enter_context(sandbox.confining(profile.mounts))
         else:
             own = working_folder()  # So the folder above the scratch folder is new too.
@@ -133,7 +133,7 @@ class Launcher:
         arguments = list(request.arguments)
         if request.collect:
             arguments = [word.replace(SCRATCH, self.scratch + "/") for word in arguments]
-        fields = (arguments, tuple(request.bounds), *request[2:])
+        fields = request._asdict() | {"arguments": arguments, "bounds": tuple(request.bounds)}
         message = wire.frame(wire.RUN, marshal.dumps(fields, 2))
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack(f"{len(files)}i", *files))
         with contextlib.suppress(ConnectionError):  # `receive` reports the death.
@@ -159,15 +159,17 @@ class Launcher:
             return None
         if kind == wire.FAILED:
             raise LaunchError(f"the system could not start {os.fsdecode(body)}")
-        report = wire.REPORT.unpack_from(body)
-        status, stop, cpu_s, wall_s, starved_s, written, peak, floor, self.spent = report
-        size = written if stdout is None else os.fstat(stdout).st_size
-        kept = size if size <= most_bytes else min(size, CHUNK_BYTES)
-        output = Blob() if stdout is None else read_file(stdout, kept)
+        status, stop, cpu_s, wall_s, starved_s, size, peak_bytes, is_upper_bound, self.spent = (
+            wire.REPORT.unpack_from(body)
+        )
+        output = Blob()
+        if stdout is not None:
+            size = os.fstat(stdout).st_size
+            output = _read_file(stdout, size if size <= most_bytes else min(size, CHUNK_BYTES))
+        stopped = cast(StopReason, wire.STOPS[stop])
+        memory = peak_bytes / MIB, is_upper_bound
         stderr = body[wire.REPORT.size :]
-        stopped = wire.STOPS[stop]
-        figures = cpu_s, wall_s, peak / MIB, floor
-        return Execution(status, stopped, *figures, output, size, stderr, starved_s)  # type: ignore[arg-type]
+        return Execution(status, stopped, cpu_s, wall_s, *memory, output, size, stderr, starved_s)
 
     def hang_up(self) -> None:
         """Make the launcher kill what it is running, and exit."""
@@ -215,7 +217,7 @@ def file_holding(content: Blob) -> int:
 def collected_files(request: Request, sinks: Sequence[int]) -> dict[str, Blob]:
     """Those that the program wrote. The launcher ends each with a byte, so that none is empty."""
     sizes = zip(request.collect, sinks, (os.fstat(fd).st_size for fd in sinks), strict=True)
-    return {name: read_file(fd, size - 1) for name, fd, size in sizes if size}
+    return {name: _read_file(fd, size - 1) for name, fd, size in sizes if size}
 
 
 def file_among(every_file: Blob, names: Sequence[str]) -> Blob | None:
@@ -233,8 +235,6 @@ def file_among(every_file: Blob, names: Sequence[str]) -> Blob | None:
     return None
 
 
-def read_file(fd: int, size: int) -> Blob:
-    if size <= CHUNK_BYTES:
-        return Blob.of_chunks([os.pread(fd, size, 0)])
+def _read_file(fd: int, size: int) -> Blob:
     starts = range(0, size, CHUNK_BYTES)
     return Blob.of_chunks(os.pread(fd, min(CHUNK_BYTES, size - start), start) for start in starts)

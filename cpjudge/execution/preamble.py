@@ -11,14 +11,14 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-_GAP = rb"(?:\s|//(?:\\\r?\n|[^\n])*+|/\*.*?\*/)*+"
+_BETWEEN = rb"(?:\s|//(?:\\\r?\n|[^\n])*+|/\*.*?\*/)*+"
 _REST_OF_LINE = (
     rb"""(?:\\\r?\n|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|/\*.*?\*/|//(?:\\\r?\n|[^\n])*+"""
     rb"|[^\n])*+"
 )
 _DIRECTIVE = rb"#[ \t]*(?P<kind>\w+)" + _REST_OF_LINE
 _USING = rb"using[ \t]+namespace[ \t]+[\w:]+[ \t]*;(?=[ \t\r]*(?://[^\n]*)?\n)"
-_LINE = re.compile(rb"%s(?P<text>%s|%s)" % (_GAP, _DIRECTIVE, _USING), re.DOTALL)
+_LINE = re.compile(rb"%s(?P<text>%s|%s)" % (_BETWEEN, _DIRECTIVE, _USING), re.DOTALL)
 _DEPTH_CHANGE: dict[bytes | None, int] = {b"if": 1, b"ifdef": 1, b"ifndef": 1, b"endif": -1}
 _DEPTH_CHANGE |= dict.fromkeys(
     (b"else", b"elif", b"define", b"undef", b"include", b"pragma", None), 0
@@ -49,7 +49,6 @@ class Split(NamedTuple):
 
 def split_source(source: bytes, name: str, is_local: Callable[[str], bool]) -> Split | None:
     """None if there is no preamble. It ends before any header that lies beside the source."""
-    source = source.removeprefix(b"\xef\xbb\xbf")
     if re.search(_SEES_THE_SPLIT, source) or not (lines := _preamble_lines(source, is_local)):
         return None
     preamble: list[bytes] = []

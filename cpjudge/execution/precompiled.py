@@ -15,19 +15,23 @@ import re
 import shutil
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cpjudge.blob import Blob
 from cpjudge.execution import store
-from cpjudge.execution.build_inputs import FALLBACK_HEADERS, has_plain_words, listed_in
-from cpjudge.execution.dependencies import c_headers, header_folders
+from cpjudge.execution.compiler import (
+    BINARY,
+    DEPFILE,
+    Compiled,
+    CompilerRun,
+    RunCompiler,
+    compile_program,
+)
+from cpjudge.execution.dependencies.build_inputs import FALLBACK_HEADERS, listed_in, names_no_file
+from cpjudge.execution.dependencies.local_files import c_headers, header_folders
 from cpjudge.execution.preamble import Split, leaves_options_set, split_source
-from cpjudge.execution.stamps import NO_STAMPS, Stamps
+from cpjudge.execution.stamps import NO_STAMPS
 from cpjudge.files import is_signed, signed, user_cache
-from cpjudge.model import Execution, Language, Program, digest_of
-
-if TYPE_CHECKING:
-    from cpjudge.execution.builds import CompilerRun, Compiling
+from cpjudge.model import Program, digest_of
 
 MOST_BYTES = 1 << 30
 _ROOM_FOR_ONE_BYTES = 256 << 20  # `bits/stdc++.h` takes half of this.
@@ -47,34 +51,35 @@ class Preambles:
         self._earlier: dict[Path, str] = {}  # The source that an earlier command built with each.
 
     def compile(
-        self, program: Program, step: CompilerRun, identity: object, compiling: Compiling
-    ) -> tuple[Execution, Stamps | None]:
-        """As `compiling.program(step)`. `identity` covers the toolchain and its surroundings."""
+        self, program: Program, step: CompilerRun, identity: object, run_compiler: RunCompiler
+    ) -> Compiled:
+        """As `compile_program`. `identity` covers the toolchain and its surroundings."""
+        if (split := _split(program, step)) is None:
+            return compile_program(program, step, run_compiler)
+        folder = user_cache() / "preambles" / signed(_key(program, step, split, identity))
         header = None
-        if split := _split(program, step):
-            folder = user_cache() / "preambles" / signed(_key(program, step, split, identity))
-            with contextlib.suppress(OSError):  # Without a usable cache, builds are only slower.
-                header = store.recall(folder) or self._make(program, step, split, folder, compiling)
-        if not (split and header and header.inputs is not None and _binary(folder).exists()):
-            return compiling.program(step)
+        with contextlib.suppress(OSError):  # Without a usable cache, builds are only slower.
+            header = store.recall(folder) or self._make(program, step, split, folder, run_compiler)
+        if header is None or header.inputs is None or not _binary(folder).exists():
+            return compile_program(program, step, run_compiler)
         words = ["-include", str(folder / _HEADER), "-x", "c++", "-", "-x", "none"]
         arguments = _with_input(step, words)
         quick = step._replace(arguments=arguments, stdin=Blob(split.rest), readable=(str(folder),))
-        run, found = compiling.program(quick)
+        run, found = compile_program(program, quick, run_compiler)
         if not (run.status or run.stopped):
             log = _with_source_lines(run.stdout.read(), folder / _HEADER, step.source, split)
             return run._replace(stdout=Blob(log)), None if found is None else found | header.inputs
         if program.disposable and store.recall(folder) == header:  # Many mutants do not compile.
             return run, found
-        run, found = compiling.program(step)
-        if not (run.status or run.stopped):
+        run, found = compile_program(program, step, run_compiler)
+        if not (run.status or run.stopped):  # So the header was at fault, and is not used again.
             with contextlib.suppress(OSError):
                 _binary(folder).unlink()
                 store.seal(folder, header.inputs)
         return run, found
 
     def _make(
-        self, program: Program, step: CompilerRun, split: Split, folder: Path, compiling: Compiling
+        self, program: Program, step: CompilerRun, split: Split, folder: Path, run: RunCompiler
     ) -> store.Stored | None:
         """Precompile into `folder`, if that is worthwhile and no one else is doing it."""
         section = store.make_section(folder.parent)
@@ -97,33 +102,32 @@ class Preambles:
             if shutil.disk_usage(section).free < 2 * _ROOM_FOR_ONE_BYTES:
                 return None
             try:
-                return _precompile(step, split, folder, compiling)
+                return _precompile(program, step, split, folder, run)
             except BaseException:
                 store.discard(folder)
                 raise
 
 
 def _precompile(
-    step: CompilerRun, split: Split, folder: Path, compiling: Compiling
+    program: Program, step: CompilerRun, split: Split, folder: Path, run_compiler: RunCompiler
 ) -> store.Stored:
     """The header is made in its final place, because the compiler records its path."""
     folder.mkdir()
     (folder / _HEADER).write_bytes(split.preamble)
-    outputs = {"program": _binary(folder), "program.d": folder / "program.d"}
+    outputs = {BINARY: _binary(folder), DEPFILE: folder / DEPFILE}
     moved = {str(step.draft / name): str(path) for name, path in outputs.items()}
     arguments = _with_input(step, ["-c", "-x", "c++-header", str(folder / _HEADER), "-x", "none"])
     # Clang warns of a linker's option when it does not link.
     arguments = [moved.get(word, word) for word in arguments if not word.startswith(("-l", "-Wl,"))]
     readable = (str(step.draft),)
     # The header must outlast this problem's folder.
-    if not _searches_from_here(step, compiling.of.language):
+    if not _searches_from_here(step):
         step = step._replace(folder=folder)
-    run, found = compiling.once(
-        step._replace(arguments=arguments, draft=folder, is_kept=True, readable=readable)
-    )
+    step = step._replace(arguments=arguments, draft=folder, is_kept=True, readable=readable)
+    run, found = compile_program(program, step, run_compiler, second_tries=False)
     # Later builds would not show its warnings.
     is_usable = found is not None and not (run.status or run.stopped or run.stdout.size)
-    headers = listed_in(outputs["program.d"].read_bytes(), step.folder) if is_usable else ()
+    headers = listed_in(outputs[DEPFILE].read_bytes(), step.folder) if is_usable else ()
     if not is_usable or any(leaves_options_set(Path(path).read_bytes()) for path in headers):
         _binary(folder).unlink(missing_ok=True)  # The folder stays, so it is not tried again.
     return store.seal(folder, None if run.stopped else found or NO_STAMPS)
@@ -138,16 +142,14 @@ def _split(program: Program, step: CompilerRun) -> Split | None:
         and not any(re.fullmatch(_OTHER_INPUT, word) for word in step.arguments)
         # No later build would search the same copy of the program's folder.
         and not any(str(step.draft) in word for word in _options(step))
-        and not (
-            _searches_from_here(step, program.language) and step.folder.is_relative_to(step.draft)
-        )
+        and not (_searches_from_here(step) and step.folder.is_relative_to(step.draft))
     ):
         return None
     return split_source(program.text, step.source, lambda name: os.path.lexists(step.folder / name))
 
 
 def _key(program: Program, step: CompilerRun, split: Split, identity: object) -> str:
-    place = str(step.folder) if _searches_from_here(step, program.language) else ""
+    place = str(step.folder) if _searches_from_here(step) else ""
     # One problem's folder may hold a header that another's lacks.
     found = list(
         c_headers(step.folder / step.source, split.preamble, step.folder, program.language)
@@ -156,16 +158,16 @@ def _key(program: Program, step: CompilerRun, split: Split, identity: object) ->
 
 
 def _options(step: CompilerRun) -> list[str]:
-    files = {step.source, str(step.draft / "program"), str(step.draft / "program.d")}
+    files = {step.source, str(step.draft / BINARY), str(step.draft / DEPFILE)}
     return [word for word in step.arguments[1:] if word not in files]
 
 
-def _searches_from_here(step: CompilerRun, language: Language) -> bool:
+def _searches_from_here(step: CompilerRun) -> bool:
     """Whether a header might be found by a path that is relative to the compiler's folder."""
     is_absolute = all(map(os.path.isabs, header_folders(step.arguments)))
     harmless = ("-l", "-Wl,", "-I/", f"-idirafter{FALLBACK_HEADERS}")
     options = [word for word in _options(step) if not word.startswith(harmless)]
-    return not (is_absolute and has_plain_words(language, options))
+    return not (is_absolute and names_no_file("c", options))
 
 
 def _with_input(step: CompilerRun, words: list[str]) -> list[str]:

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
-from cpjudge.execution.build_inputs import FALLBACK_HEADERS
+from cpjudge.execution.dependencies.build_inputs import FALLBACK_HEADERS
 from cpjudge.execution.launcher import system
 from cpjudge.model import MIB
 
+SCRATCH_FOLDER = "/scratch"
 RUN_SCRATCH_MIB = 128
 _BUILD_SCRATCH_MIB = 1024
 _SHARED_MEMORY_MIB = 16
@@ -53,10 +54,6 @@ class Sandbox(NamedTuple):
     pids_parent: Path | None  # For root: the cgroup below which each sandbox gets its own.
 
     @property
-    def scratch(self) -> str:
-        return "/scratch"
-
-    @property
     def warnings(self) -> tuple[str, ...]:
         if os.geteuid() or self.pids_parent:
             return ()
@@ -70,7 +67,7 @@ class Sandbox(NamedTuple):
         """The words that go before a command to confine it, and its whole environment."""
         scratch_mib = _BUILD_SCRATCH_MIB if mounts.writable else RUN_SCRATCH_MIB
         scratch_mib += mounts.extra_scratch_mib
-        words = [*self.common, "--size", str(scratch_mib * MIB), "--tmpfs", self.scratch]
+        words = [*self.common, "--size", str(scratch_mib * MIB), "--tmpfs", SCRATCH_FOLDER]
         words += ["--size", str(scratch_mib * MIB), "--tmpfs", "/tmp"]
         tools = (*mounts.tools, sys.executable)
         shown = dict.fromkeys(part for tool in tools for part in self._toolchain(tool))
@@ -81,9 +78,9 @@ class Sandbox(NamedTuple):
         for path in [*_masked(self.hidden), "/dev", "/"]:
             words += ["--remount-ro", path]
         search = dict.fromkeys([*map(os.path.dirname, tools), "/usr/bin", "/bin"])
-        environment = {"PATH": os.pathsep.join(search), "HOME": self.scratch}
+        environment = {"PATH": os.pathsep.join(search), "HOME": SCRATCH_FOLDER}
         with self._process_cap() as enter:
-            yield [*enter, *words, "--chdir", self.scratch, "--"], environment
+            yield [*enter, *words, "--chdir", SCRATCH_FOLDER, "--"], environment
 
     def _toolchain(self, tool: str) -> Iterator[str]:
         """What must be shown for the tool to run, following each link on the way to it."""
@@ -92,9 +89,9 @@ class Sandbox(NamedTuple):
                 continue
             prefix = Path(path).parent.parent
             parts = [*_TOOLCHAIN_PARTS]
-            parts += [
-                p for mark, ps in _MARKED_PARTS.items() if (prefix / mark).exists() for p in ps
-            ]
+            for mark, more in _MARKED_PARTS.items():
+                if (prefix / mark).exists():
+                    parts += more
             found = [found for part in parts for found in prefix.glob(part)]
             is_safe = not any(
                 h.is_relative_to(part.resolve()) for part in found for h in self.hidden

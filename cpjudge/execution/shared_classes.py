@@ -5,36 +5,46 @@ Java 12 and later come with one. For any other JVM it is made once, in the user'
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import threading
 from pathlib import Path
 
 from cpjudge.execution import store
+from cpjudge.execution.compiler import CompilerRun, RunCompiler
 from cpjudge.execution.stamps import NO_STAMPS
+from cpjudge.execution.toolchains import Toolchain
 from cpjudge.files import draft_in, signed, user_cache
 from cpjudge.model import digest_of
 
 _NAME = "classes.jsa"
 _UNLOCK = "-XX:+UnlockDiagnosticVMOptions"
 
+_making = threading.Lock()
 
-def class_archive(
-    java: str, identity: object, run: Callable[[list[str], Path], bool]
-) -> Path | None:
-    """Our archive for this JVM, if it needs one and can make it. `run` says if it succeeded."""
-    if (Path(java).resolve().parent.parent / "lib/server" / _NAME).exists():
+
+def class_archive(toolchain: Toolchain, interpreter: str, run: RunCompiler) -> Path | None:
+    """Our archive for this JVM, if it needs one and can make it."""
+    java = toolchain.paths.get(interpreter)
+    if java is None or (Path(java).resolve().parent.parent / "lib/server" / _NAME).exists():
         return None
+    folder = user_cache() / "classes" / signed(digest_of(toolchain.identity))
     try:
-        folder = store.make_section(user_cache() / "classes") / signed(digest_of(identity))
-        if not store.recall(folder):  # A JVM would crash on some kinds of damage.
-            store.forget_unused(folder.parent)
-            with draft_in(folder.parent) as draft:
-                draft.mkdir()
-                if not run([java, *archive_flags(draft / _NAME), "-Xshare:dump"], draft):
-                    (draft / _NAME).unlink(missing_ok=True)
-                folder = store.publish(draft, folder, NO_STAMPS).folder
+        with _making:
+            if not store.recall(folder):  # A JVM would crash on some kinds of damage.
+                folder = _make(java, tuple(toolchain.paths.values()), folder, run)
     except OSError:
         return None
     return folder / _NAME if (folder / _NAME).exists() else None
+
+
+def _make(java: str, tools: tuple[str, ...], folder: Path, run: RunCompiler) -> Path:
+    """A failure leaves the folder empty, so that it is not tried again."""
+    store.forget_unused(store.make_section(folder.parent))
+    with draft_in(folder.parent) as draft:
+        draft.mkdir()
+        command = [java, *archive_flags(draft / _NAME), "-Xshare:dump"]
+        if run(CompilerRun(command, draft, draft, tools, sees_answers=True)).status:
+            (draft / _NAME).unlink(missing_ok=True)
+        return store.publish(draft, folder, NO_STAMPS).folder
 
 
 def archive_flags(archive: Path | None) -> list[str]:

@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
-from cpjudge.execution.dependencies import add_dependencies, shadows_standard_module
+from cpjudge.execution.dependencies.local_files import add_dependencies, shadows_standard_module
 from cpjudge.execution.languages import language_of
 from cpjudge.model import MIB, Language, Program
-from cpjudge.text import encoding_of, reading
+from cpjudge.text import as_utf8, reading
 
 MAX_PROGRAM_BYTES = 32 * MIB
 MAX_PROGRAM_FILES = 2000
@@ -30,38 +30,51 @@ def load_program(
     `language` overrides the extension, and `entry` names a folder's main file.
     """
     path = Path(os.path.abspath(path))
+    main: Path | None = path
+    contents = {}
     if path.is_dir():
         contents = _read_all(_folder_files(path), path)
         main = path / entry if entry else _entry_of(path, contents, languages, language)
-        if main is None:
-            return None
-        if main not in contents:
+        if main and main not in contents:
             raise ProblemError(f"there is no entry point '{entry}' in this folder.", path)
-    else:
-        main, contents = path, {}
-    language = language or language_of(main, languages)
-    if language is None:
+    if main is None or (language := language or language_of(main, languages)) is None:
         return None
-    contents = contents or _read_all([main], path)
-    is_single = path == main
-    if is_single and _runs_from_link_target(path, language, contents[main]):
-        main = path.resolve()
-        contents = {main: contents[path]}
-    given = set(contents)
-    language, other_files = _with_c_and_cpp(main, contents, language, languages)
+    if main == path:
+        source = _read_all([path], path)[path]
+        main = path.resolve() if _runs_from_link_target(path, language, source) else path
+        contents = {main: source}
+    return _with_local_files(path, main, contents, language, languages)
+
+
+def _with_local_files(
+    path: Path,
+    main: Path,
+    given: dict[Path, bytes],
+    language: Language,
+    languages: tuple[Language, ...],
+) -> Program:
+    """The program made of the given files, and of the headers and modules that they name."""
+    reencoded = set()
+
+    def text_of(file: Path) -> bytes:
+        raw = given[file] if file in given else _read_all([file], main)[file]
+        is_source = file == main or file.suffix in _HEADERS or language_of(file, languages)
+        text = as_utf8(raw) if is_source else raw
+        if not raw.endswith(text):  # Compilers skip a byte-order mark, but few read UTF-16.
+            reencoded.add(file)
+        return text
+
+    contents = {file: text_of(file) for file in given}
+    language, c_files = _with_c_and_cpp(main, contents, language, languages)
     # To a single file, as on an online judge, a neighbour called `bisect.py` is not that module.
-    is_shadowed = language.family == "python" and shadows_standard_module(main.parent)
-    apart = is_shadowed and is_single
-    encoding = encoding_of(contents[main])
-    if is_wide := not encoding.startswith("utf-8"):  # Few compilers read UTF-16 or UTF-32.
-        contents[main] = contents[main].decode(encoding, errors="replace").encode()
-    has_all_files, used = add_dependencies(contents, main, language, _read_all, apart)
+    is_single_script = language.family == "python" and not path.is_dir()
+    is_shadowed = is_single_script and shadows_standard_module(main.parent)
+    has_all_files, used = add_dependencies(contents, main, language, text_of, is_shadowed)
     # Node obeys any package.json above a script, though only one that uses packages needs it.
-    needs_copy = apart or is_wide or (language.family == "javascript" and has_all_files)
-    compiled = other_files | {file for file in given if file.suffix in language.extensions}
-    siblings = sorted(compiled - {main})
+    avoids_package_json = language.family == "javascript" and has_all_files
+    compiled = c_files | {file for file in given if file.suffix in language.extensions}
     if language.family == "c":  # A source file that is included must not be compiled again.
-        siblings = [file for file in siblings if file not in used]
+        compiled -= used
     root = Path(os.path.commonpath([file.parent for file in contents]))
     names = {file: str(file.relative_to(root)) for file in contents}
     borrowed = {names[file]: file for file in contents if not _owns(path, file, language)}
@@ -69,10 +82,10 @@ def load_program(
         name=path.name,
         language=language,
         files=tuple(sorted((names[file], data) for file, data in contents.items())),
-        sources=tuple(names[file] for file in [main, *siblings]),
+        sources=tuple(names[file] for file in [main, *sorted(compiled - {main})]),
         root=root,
         has_all_files=has_all_files,
-        needs_copy=needs_copy,
+        needs_copy=is_shadowed or avoids_package_json or bool(reencoded),
         borrowed=frozenset(borrowed),
         real_paths=tuple((name, os.path.realpath(file)) for name, file in borrowed.items()),
     )
@@ -100,7 +113,7 @@ def _runs_from_link_target(path: Path, language: Language, source: bytes) -> boo
 
 
 def _owns(program: Path, file: Path, language: Language) -> bool:
-    """Whether the file is the program's own or a shared helper, and so no answer or rival."""
+    """Whether the file is the program's own or a shared helper, and no answer or solution."""
     if file == program:
         return True
     file, home = file.resolve(), program.parent.resolve()

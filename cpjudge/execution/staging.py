@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import marshal
+import os
 import posixpath
 import re
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
-from cpjudge.execution.dependencies import is_standard_name
+from cpjudge.errors import JudgeError
+from cpjudge.execution.dependencies.local_files import is_standard_name
 from cpjudge.model import Program
 
 _COMMENTS_AND_STRINGS = (
@@ -25,7 +27,6 @@ _KOTLIN_LANDMARK = (
 )
 WORKING_FILES = "working-files"  # In a build's folder.
 ES_MODULE_PACKAGE = b'{"type": "module"}'
-_BOM = b"\xef\xbb\xbf"
 
 
 class Layout(NamedTuple):
@@ -38,46 +39,62 @@ class Layout(NamedTuple):
 def layout_of(program: Program, with_borrowed: bool) -> Layout:
     files = {n: data for n, data in program.files if with_borrowed or n not in program.borrowed}
     sources = [name for name in program.sources if name in files] or [program.entry]
-    family = program.language.family
-    if family == "java":
-        return _java_layout(files, sources)
-    if family == "python" and program.needs_copy:
-        return _python_layout(files, sources)
-    if family == "javascript" and program.needs_copy:
-        files.setdefault("package.json", b'{"type": "commonjs"}')
-    if family == "go":  # The other files are packages, which the compiler finds for itself.
-        folder = posixpath.dirname(program.entry)
-        others = [name for name in sources[1:] if posixpath.dirname(name) == folder]
-        sources = [sources[0], *(name for name in others if not name.endswith("_test.go"))]
-        files.setdefault("go.mod", b"module solution\n")  # Or Go obeys any that it finds above.
-    if family not in ("go", "kotlin", "csharp"):
-        return Layout(tuple(files.items()), tuple(sources), copied=program.needs_copy)
-    # These compilers read meaning into commas, `@`, and endings such as `_test` or `_windows`.
-    plain: dict[str, str] = {}
+    extension = next(iter(program.language.extensions), "")
+    match program.language.family:
+        case "java":
+            return _java_layout(files, sources)
+        case "kotlin":
+            layout = _plainly_named(files, sources, extension)
+            entry = layout.sources[0]
+            return layout._replace(main_class=_kotlin_main(entry, dict(layout.files)[entry]))
+        case "csharp":
+            return _plainly_named(files, sources, extension)
+        case "go":
+            files.setdefault("go.mod", b"module solution\n")  # Or Go obeys any that it finds above.
+            # The files in other folders are packages, which the compiler finds for itself.
+            folder = posixpath.dirname(program.entry)
+            beside = [name for name in sources[1:] if posixpath.dirname(name) == folder]
+            sources[1:] = [name for name in beside if not name.endswith("_test.go")]
+            return _plainly_named(files, sources, extension)
+        case "python" if program.needs_copy and is_standard_name(posixpath.basename(sources[0])):
+            renamed = f"{sources[0][:-3]}_.py"  # Or a script called `heapq.py` imports itself.
+            files[renamed] = files.pop(sources[0])
+            sources[0] = renamed
+        case "javascript" if program.needs_copy:
+            files.setdefault("package.json", b'{"type": "commonjs"}')
+    return Layout(tuple(files.items()), tuple(sources), copied=program.needs_copy)
+
+
+def write_copy(layout: Layout, root: Path) -> None:
+    root.mkdir()
+    for name, data in layout.files:
+        path = Path(os.path.normpath(root / name))
+        if not path.is_relative_to(root):
+            raise JudgeError(f"the source file {name!r} lies outside its program's folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        if data.startswith(b"#!"):
+            path.chmod(0o755)
+
+
+def write_working_files(program: Program, build_folder: Path) -> None:
+    """In the form that a launcher unpacks: the folders, and then the files."""
+    if program.working_files:
+        folders = {(posixpath.dirname(name) or ".", None) for name, _ in program.working_files}
+        packed = marshal.dumps([*folders, *program.working_files], 2)
+        (build_folder / WORKING_FILES).write_bytes(packed)
+
+
+def _plainly_named(files: dict[str, bytes], sources: list[str], extension: str) -> Layout:
+    """For compilers that read meaning into commas, `@`, and endings such as `_test`."""
+    renamed: dict[str, bytes] = {}
     for name in sources:
         folder, base = posixpath.split(name)
         stem = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9]", "", posixpath.splitext(base)[0]) or "main"
-        while (new := posixpath.join(folder, stem + program.language.extensions[0])) in plain:
+        while (new := posixpath.join(folder, stem + extension)) in renamed:
             stem += "0"
-        plain[new] = name
-    moved = {new: files.pop(old, b"") for new, old in plain.items()}
-    main_class = _kotlin_main(*next(iter(moved.items()))) if family == "kotlin" else ""
-    return Layout(tuple((files | moved).items()), tuple(plain), main_class, copied=True)
-
-
-def packed_working_files(program: Program) -> bytes:
-    """In the form that a launcher unpacks: the folders, and then the files."""
-    folders = {str(PurePosixPath(name).parent) for name, _ in program.working_files}
-    return marshal.dumps([*((folder, None) for folder in folders), *program.working_files], 2)
-
-
-def _python_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
-    """Keep a script called `heapq.py` from importing itself."""
-    entry = sources[0]
-    if is_standard_name(posixpath.basename(entry)):
-        entry = f"{entry[:-3]}_.py"
-        files[entry] = files.pop(sources[0])
-    return Layout(tuple(files.items()), (entry, *sources[1:]), copied=True)
+        renamed[new] = files.pop(name, b"")
+    return Layout(tuple((files | renamed).items()), tuple(renamed), copied=True)
 
 
 def _kotlin_main(name: str, source: bytes) -> str:
@@ -87,7 +104,9 @@ def _kotlin_main(name: str, source: bytes) -> str:
     chosen = re.search(r'@file:\s*JvmName\(\s*"(\w+)"', text)
     stem = posixpath.splitext(posixpath.basename(name))[0]
     own = chosen[1] if chosen else f"{stem[0].upper()}{stem[1:]}Kt"
-    return package + (min(with_main, key=bool, default="").removesuffix("$companion") or own)
+    if "" in with_main or not with_main:
+        return package + own
+    return package + with_main[0].removesuffix("$companion")
 
 
 def _java_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
@@ -95,7 +114,7 @@ def _java_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
     laid_out: dict[str, bytes] = {}
     mains = []
     for name in sources:
-        data = files.get(name, b"").removeprefix(_BOM)
+        data = files.get(name, b"")
         try:
             text = data.decode()
         except UnicodeDecodeError:  # A comment in an old code page should not be a CE.

@@ -1,6 +1,6 @@
 """Remembering results and inputs.
 
-A `CacheFile` is named after all that its entries depend on. `search/reuse.py` decides what that is,
+A `CacheFile` is named after all that its entries depend on. `reuse.py` decides what that is,
 and whether the programs behind them would do the same again.
 """
 

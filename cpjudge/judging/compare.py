@@ -77,7 +77,9 @@ def _match_numbers(expected: _Reader, got: _Reader, comparison: Comparison) -> b
             count = min(len(wanted), len(given), _common_separators(expected, got) + 1)
             agreed = first_mismatch(wanted[:count], given[:count], comparison)
             for reader, tokens in ((expected, wanted), (got, given)):
-                reader.advance(len(b" ".join(tokens[:agreed])) + (0 < agreed < count))
+                reader.advance(len(b" ".join(tokens[:agreed])))
+                if 0 < agreed < count:
+                    reader.advance(1)  # The separator before the token that differs.
             if agreed < count:
                 return _match_text(expected, got)
         else:  # A token that fills the window is text.

@@ -23,8 +23,8 @@ from cpjudge.execution.executor import Executor, RunOptions
 from cpjudge.execution.launcher import system
 from cpjudge.execution.launchers import collected_files
 from cpjudge.judging import referees
-from cpjudge.judging.relay import HangError, Relay, Side, Speaker, TooManyTurnsError
-from cpjudge.judging.verdicts import Ruling, fault_of
+from cpjudge.judging.relay import HangError, Relay, Side, TooManyTurnsError
+from cpjudge.judging.verdicts import Judged, Ruling, fault_of
 from cpjudge.model import MIB, Execution, Job, Language, Limits, Referee, Verdict
 
 _MOST_RELAYED_TURNS = 2000  # They take about 50 ms.
@@ -34,21 +34,21 @@ _UNREAD_HINT = "it does not read the interactor's replies"
 _LATE_OUTPUT_HINT = "The interactor printed more as it ended, so check that it flushes too."
 
 
-class Interaction(NamedTuple):
-    run: Execution  # The solution's. Its stdout is the file that a testlib interactor wrote.
-    ruling: Ruling
-    transcript: tuple[tuple[Speaker, bytes], ...]  # Its last turns.
-    stuck: bool  # The interactor hung, or both sides waited.
+class _Dialogue(NamedTuple):
+    judged: Judged  # The run is the solution's. Its stdout is the file of a testlib interactor.
+    is_stuck: bool  # The interactor hung, or both sides waited.
 
 
 def interact(
     executor: Executor,
     job: Job,
-    referee: Referee,
     limits: Limits,
-    check_file: Callable[[Execution], tuple[Execution, Ruling] | None],
-) -> Interaction:
+    options: RunOptions,
+    check_file: Callable[[Execution], Judged | None],
+) -> Judged:
     """`check_file` may overrule the interactor's AC. Raises RefereeError if it cannot start."""
+    referee = job.rules.interactor
+    assert referee
     if job.rules.checker and referee.protocol != "testlib":
         raise RefereeError(
             f"the interactor {referee.program.name} leaves nothing for a checker to read, because "
@@ -56,26 +56,25 @@ def interact(
             "protocol"
         )
 
-    def play(direct: bool = False, most_turns: float = math.inf) -> Interaction:
-        played = executor.retrying(
-            lambda: _play(executor, job, referee, limits, direct, most_turns)
+    def attempt(direct: bool = False, most_turns: float = math.inf) -> _Dialogue:
+        dialogue = executor.retrying(
+            lambda: _run_both(executor, job, referee, limits, options, direct, most_turns)
         )
-        if not (_earned(played.ruling) and (checked := check_file(played.run))):
-            return played
-        is_no_worse = _earned(checked[1]) >= _earned(played.ruling)
-        if played.ruling.share and is_no_worse:
-            return played
-        return played._replace(run=checked[0], ruling=checked[1])
+        run, ruling, transcript = dialogue.judged
+        checked = check_file(run) if _earned(ruling) else None
+        if checked is None or (ruling.share and _earned(checked.ruling) >= _earned(ruling)):
+            return dialogue
+        return dialogue._replace(judged=checked._replace(transcript=transcript))
 
     if job.keep_output:
-        return play()
+        return attempt().judged
     with contextlib.suppress(TooManyTurnsError):
-        return play(most_turns=_MOST_RELAYED_TURNS)
-    direct = play(direct=True)
+        return attempt(most_turns=_MOST_RELAYED_TURNS).judged
+    direct, is_stuck = attempt(direct=True)
     if not direct.ruling.verdict.failed or direct.run.stopped == "wall":
         return direct
-    relayed = play()
-    in_doubt = direct.stuck or direct.ruling.verdict is Verdict.OLE
+    relayed = attempt().judged
+    in_doubt = is_stuck or direct.ruling.verdict is Verdict.OLE
     return relayed if in_doubt or relayed.ruling.verdict is direct.ruling.verdict else direct
 
 
@@ -84,16 +83,22 @@ def _earned(ruling: Ruling) -> float:
     return 1.0 if ruling.verdict is Verdict.AC else ruling.share or 0.0
 
 
-def _play(
-    executor: Executor, job: Job, referee: Referee, limits: Limits, direct: bool, most_turns: float
-) -> Interaction:
+def _run_both(
+    executor: Executor,
+    job: Job,
+    referee: Referee,
+    limits: Limits,
+    options: RunOptions,
+    direct: bool,
+    most_turns: float,
+) -> _Dialogue:
     interactor_plan = referees.plan_interactor(executor, referee, job.case, limits)
-    plan = executor.plan(job.program, limits, RunOptions(piped=True)).with_arguments(job.case.args)
-    request = interactor_plan.request
-    reply_s = request.bounds.cpu_s
+    plan = executor.plan(job.program, limits, options._replace(piped=True))
+    plan = plan.with_arguments(job.case.args)
+    reply_s = interactor_plan.request.bounds.cpu_s
     # More queries mean more work, so the interactor may last as long as the solution does.
-    total_s = plan.request.bounds.wall_s + request.bounds.wall_s
-    request = request._replace(bounds=request.bounds._replace(cpu_s=total_s, wall_s=total_s))
+    total_s = plan.request.bounds.wall_s + interactor_plan.request.bounds.wall_s
+    request = interactor_plan.with_bounds(cpu_s=total_s, wall_s=total_s).request
     with contextlib.ExitStack() as stack:
         files = [system.anonymous_file() for _ in request.collect]
         for fd in files:
@@ -107,14 +112,12 @@ def _play(
         relay = Relay(solution, interactor, plan.request.bounds.idle_s, reply_s, direct)
         relay.most_turns = most_turns
 
-        def collected() -> dict[str, Blob]:
-            return collected_files(request, files)
-
         def decision() -> Ruling:
             assert interactor.run
+            written = collected_files(request, files)
             try:
                 return referees.ruling_of(
-                    referee, "interactor", job.case, interactor.run, collected(), limits
+                    referee, "interactor", job.case, interactor.run, written, limits
                 )
             except RefereeError as error:
                 when = ". The solution's output had ended" if interactor.stdin_closed else ""
@@ -133,12 +136,13 @@ def _play(
             raise
         run, interactor_run = relay.stop(solution), relay.stop(interactor)
         if referee.protocol == "testlib":
-            run = run._replace(stdout=collected().get(referees.INTERACTOR_OUTPUT, Blob()))
+            written = collected_files(request, files)
+            run = run._replace(stdout=written.get(referees.INTERACTOR_OUTPUT, Blob()))
         if ruling.verdict is Verdict.JE:
             run = run._replace(stderr=interactor_run.stderr)
     referees.require_runtime(executor, referee, interactor_run, limits)
     executor.require_runtime(job.program, limits, run)
-    return Interaction(run, ruling, tuple(relay.turns), hung or run.stopped == "idle")
+    return _Dialogue(Judged(run, ruling, tuple(relay.turns)), hung or run.stopped == "idle")
 
 
 def _decide(

@@ -80,7 +80,7 @@ def _quote_next(blob: Blob, offset: int) -> str:
 def quote(before: bytes, after: bytes) -> str:
     shown = (before[-_CONTEXT_BYTES:] + after[:_CONTEXT_BYTES]).decode("latin-1")
     escaped = shown.encode("unicode_escape").decode()
-    opening, closing = ("..." * (len(part) > _CONTEXT_BYTES) for part in (before, after))
+    opening, closing = ("..." if len(part) > _CONTEXT_BYTES else "" for part in (before, after))
     return f"{opening}'{escaped}'{closing}"
 
 

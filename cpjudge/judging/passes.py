@@ -6,29 +6,33 @@ other checker or interactor asks for a further pass by writing `nextpass.in`.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from cpjudge.blob import Blob
+from cpjudge.execution.executor import Executor, RunOptions
+from cpjudge.judging.one_run import judge_run
 from cpjudge.judging.verdicts import Judged, Ruling
-from cpjudge.model import Job, Rules, Transcript, Verdict
+from cpjudge.model import Job, Limits, Rules, Transcript, Verdict
 
 _SHOWN_BYTES = 2000
 _SHOWN_LINES = 5
 
 
-def judge_passes(job: Job, judge_pass: Callable[[Job], Judged]) -> Judged:
+def judge_passes(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Judged:
     """The last pass that ran, with the greatest time and memory of any."""
     rules, case = job.rules, job.case._replace(referee_files=Blob())
     if rules.has_fixed_passes:
         case = job.case
     elif case.answer is None:
         case = case._replace(answer=Blob())
+    options = options._replace(is_one_of_passes=True)
     runs, transcript = [], Transcript()
     for number in range(1, rules.passes + 1):
         own_rules, is_last = _rules_of_pass(rules, number), number == rules.passes
         if rules.has_fixed_passes:
             case = case._replace(answer=job.case.answer if is_last else None)
-        run, ruling, said = judge_pass(job._replace(case=case, rules=own_rules))
+        if number > 1:  # Nothing may be left from the last pass.
+            executor.retire_solutions()
+        one_pass = job._replace(case=case, rules=own_rules)
+        run, ruling, said = judge_run(executor, one_pass, limits, options)
         runs.append(run)
         if own_rules.interactor:
             transcript += (("pass", b"%d" % number), *said)

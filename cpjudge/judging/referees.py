@@ -86,7 +86,9 @@ def _ask_checker(
         plan, stdin = plan.with_arguments(arguments, _feedback_files(checker)), output
     else:
         paths = [_write(executor, "output", output), answer_path]
-        arguments = [input_path, *paths[:: -1 if checker.protocol == "cms" else 1], *checker.args]
+        if checker.protocol == "cms":
+            paths.reverse()
+        arguments = [input_path, *paths, *checker.args]
         plan, stdin = plan.with_arguments(arguments), Blob()
     plan = _with_earlier_files(executor, plan, case)
     run, feedback = _run(executor, checker, "checker", plan, stdin, limits)
@@ -101,8 +103,7 @@ def plan_interactor(executor: Executor, interactor: Referee, case: Case, limits:
         plan = plan.with_arguments(arguments, _feedback_files(interactor))
     elif interactor.protocol == "cms":
         arguments = [*_MANAGER, input_path, *plan.request.arguments, *interactor.args]
-        plan = plan._replace(request=plan.request._replace(arguments=(), script=None))
-        plan = plan.with_arguments(arguments, (INTERACTOR_OUTPUT,))
+        plan = plan.with_request(arguments=arguments, script=None, collect=(INTERACTOR_OUTPUT,))
     else:
         arguments = [input_path, SCRATCH + INTERACTOR_OUTPUT, answer_path, *interactor.args]
         plan = plan.with_arguments(arguments, (INTERACTOR_OUTPUT,))
@@ -121,20 +122,18 @@ def _with_earlier_files(executor: Executor, plan: Plan, case: Case) -> Plan:
     if case.referee_files.size:
         packed = _write(executor, "files", case.referee_files)
     collect = (*plan.request.collect, NEXT_INPUT, WHOLE_FOLDER)
-    return plan._replace(request=plan.request._replace(collect=collect, unpack_from=packed))
+    return plan.with_request(collect=collect, unpack_from=packed)
 
 
 def objection(executor: Executor, validator: Referee, given: Blob, limits: Limits) -> str | None:
     """Why the validator rejects the input; None if it accepts."""
     plan = _plan(executor, validator, "validator", limits).with_arguments(validator.args)
-    request = plan.request._replace(link_from=_own_files(executor, validator.program))
-    run = _run(executor, validator, "validator", plan._replace(request=request), given, limits)[0]
+    plan = plan.with_request(link_from=_own_files(executor, validator.program))
+    run = _run(executor, validator, "validator", plan, given, limits)[0]
     accepting = 42 if validator.protocol == "kattis" else 0
     # Many validators reject with `assert`, which each language reports as a crash.
-    may_have_asserted = run.status != accepting and (
-        run.status > 0 or run.status == -signal.SIGABRT
-    )
-    if may_have_asserted and mentions(run.stderr, _FAILED_ASSERTION):
+    may_have_crashed = run.status > 0 or run.status == -signal.SIGABRT
+    if may_have_crashed and run.status != accepting and mentions(run.stderr, _FAILED_ASSERTION):
         said = _decoded(run.stderr.strip()[-_MESSAGE_BYTES:])
         return _python_assertion(run.stderr, validator.program) or said
     _require_normal_exit(validator, "validator", run, _limits_of(validator, limits))
@@ -191,12 +190,15 @@ def ruling_of(
         )
     gave_score = is_testlib and testlib.gave_score(run)
     verdict = Verdict.AC if gave_score else _VERDICT_BY_EXIT_CODE[referee.protocol].get(run.status)
+    quoted = f": {message}" if message else ""
     if verdict is None:
         ending = how_it_ended(run.status)
         if not message.startswith("FAIL"):
             ending += f"; by the {referee.protocol} protocol {_EXIT_CODES[referee.protocol]}"
-        raise RefereeError(f"{who} failed ({ending})" + (message and f": {message}"), run.stderr)
-    message = message or ("" if verdict is Verdict.AC else f"rejected by the {role}")
+        raise RefereeError(f"{who} failed ({ending}){quoted}", run.stderr)
+    if not message and verdict is not Verdict.AC:
+        message = f"rejected by the {role}"
+        quoted = f": {message}"
     is_cut = not is_testlib and len(whole) > _MESSAGE_BYTES
     ruling = Ruling(verdict, message, long_message=_decoded(whole) if is_cut else "")
     try:
@@ -208,7 +210,7 @@ def ruling_of(
         elif referee.protocol == "kattis" and NEXT_INPUT not in feedback:
             ruling = scores.from_kattis(referee, ruling, feedback)
     except scores.BadScore as fault:
-        raise RefereeError(f"{who} {fault}" + (message and f": {message}"), run.stderr) from None
+        raise RefereeError(f"{who} {fault}{quoted}", run.stderr) from None
     if NEXT_INPUT not in feedback:
         return ruling
     if ruling.verdict is not Verdict.AC:
@@ -246,8 +248,7 @@ def _plan(
         raise RefereeError(f"{who} was not run, because it hung on another case")
     limits = _limits_of(referee, limits)
     plan = executor.plan(referee.program, limits, RunOptions(referee=True, piped=piped))
-    bounds = plan.request.bounds._replace(cpu_s=limits.time_s, idle_s=limits.time_s / 2)
-    return plan._replace(request=plan.request._replace(bounds=bounds))
+    return plan.with_bounds(cpu_s=limits.time_s, idle_s=limits.time_s / 2)
 
 
 def _run(

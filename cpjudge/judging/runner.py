@@ -1,4 +1,4 @@
-"""The seam between commands and the place where programs run."""
+"""Running tasks, each on a worker: the interface that commands use, and the local runner."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from typing import Any, Protocol, TypeVar
 
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import Executor, Machine
+from cpjudge.execution.executor import Executor
 from cpjudge.execution.launcher import system
-from cpjudge.judging.worker import Gate, Worker
+from cpjudge.execution.machine import Machine
+from cpjudge.judging.gate import Gate
+from cpjudge.judging.worker import Worker
 
 T = TypeVar("T")
 
@@ -38,11 +40,11 @@ class LocalRunner:
     def __init__(self, settings: Settings, slots: int | None = None) -> None:
         self.slots = slots or system.usable_cores()
         self._machine = Machine(settings)
-        self.warnings = self._machine.sandbox.warnings if self._machine.sandbox else ()
+        self.warnings = self._machine.warnings
         self._gate = Gate()
         self._executors: list[Executor] = []
         self._local = threading.local()
-        self._threads = ThreadPoolExecutor(self.slots, initializer=self._hire)
+        self._threads = ThreadPoolExecutor(self.slots, initializer=self._start_worker)
 
     def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         return self._threads.submit(lambda: task(self._local.worker, *arguments))
@@ -54,7 +56,7 @@ class LocalRunner:
             executor.close()
         self._machine.close()
 
-    def _hire(self) -> None:
+    def _start_worker(self) -> None:
         executor = Executor(self._machine)
         self._executors.append(executor)
         self._local.worker = Worker(executor, self._gate)

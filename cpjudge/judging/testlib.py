@@ -7,8 +7,10 @@ same line, and the message may quote the solution's output.
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from cpjudge.model import Execution
+if TYPE_CHECKING:  # Exported packages have a copy of this file, and run it on Python 3.8.
+    from cpjudge.model import Execution
 
 _VERDICT_BY_EXIT_CODE = {
     0: b"ok",

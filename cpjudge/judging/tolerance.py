@@ -40,8 +40,8 @@ def _in_doubt(answers: list[bytes], outputs: list[bytes], comparison: Comparison
     relative = (comparison.relative_tolerance or 0.0) * (1 - _ROUNDING)
     return [
         not (
-            (gap := abs(answer - output) + _ROUNDING * abs(answer) + _UNDERFLOW) < absolute
-            or gap < relative * abs(answer)
+            (error := abs(answer - output) + _ROUNDING * abs(answer) + _UNDERFLOW) < absolute
+            or error < relative * abs(answer)
         )
         for answer, output in zip(map(float, answers), map(float, outputs), strict=True)
     ]
@@ -53,11 +53,11 @@ def _close(answer: bytes, output: bytes, comparison: Comparison) -> bool:
         return False
     import decimal
 
-    # Enough digits for the gap between any two doubles; an absurd exponent rounds to zero.
+    # Enough digits for the difference of any two doubles; an absurd exponent rounds to zero.
     context = decimal.Context(prec=1000, traps=[])
     number = context.create_decimal
     expected = number(answer.decode())
-    gap = context.abs(context.subtract(expected, number(output.decode())))
+    error = context.abs(context.subtract(expected, number(output.decode())))
     absolute = number(repr(comparison.absolute_tolerance or 0))
     relative = number(repr(comparison.relative_tolerance or 0))
-    return gap <= absolute or gap <= context.multiply(relative, context.abs(expected))
+    return error <= absolute or error <= context.multiply(relative, context.abs(expected))

@@ -19,6 +19,8 @@ _SIGNAL_HINTS = {
 
 
 class Ruling(NamedTuple):
+    """A verdict with its reasons, before a run's figures are added to make a `Result`."""
+
     verdict: Verdict
     message: str = ""
     difference_at: tuple[int, int] | None = None
@@ -26,6 +28,9 @@ class Ruling(NamedTuple):
     share: float | None = None
     points: float | None = None
     next_pass: Case | None = None  # The solution must be run again, on this.
+
+
+NO_ANSWER = Ruling(Verdict.UNCHECKED, "there is no answer to check against")
 
 
 class Judged(NamedTuple):
@@ -36,12 +41,10 @@ class Judged(NamedTuple):
 
 def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | None:
     """How the run failed, whatever it printed. MLE and OLE outrank TLE, which outranks RE."""
-    if run.stopped == "memory" or (
-        run.memory_mib > limits.memory_mib and not run.memory_is_upper_bound
-    ):
-        if run.memory_mib <= limits.memory_mib or run.memory_is_upper_bound:
-            return Ruling(Verdict.MLE, f"stopped at the limit of {limits.memory_mib:g} MiB")
+    if run.memory_mib > limits.memory_mib and not run.memory_is_upper_bound:
         return Ruling(Verdict.MLE, _memory_used(run, limits))
+    if run.stopped == "memory":
+        return Ruling(Verdict.MLE, f"stopped at the limit of {limits.memory_mib:g} MiB")
     if run.status and (ruling := _refused_allocation(run, limits, language)):
         return ruling
     if run.stdout_bytes > limits.output_mib * MIB:
@@ -86,11 +89,6 @@ def _refused_allocation(run: Execution, limits: Limits, language: Language) -> R
     if not mentions(run.stderr, language.out_of_memory):
         return None
     return Ruling(Verdict.MLE, f"an allocation was refused; {_memory_used(run, limits)}")
-
-
-def should_rerun_alone(run: Execution, limits: Limits) -> bool:
-    """Whether other work on the machine may be all that kept the run from passing."""
-    return run.stopped == "wall" or (not run.stopped and run.cpu_s > limits.time_s)
 
 
 def how_it_ended(status: int) -> str:

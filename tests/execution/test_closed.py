@@ -2,7 +2,7 @@
 
 import pytest
 
-from cpjudge.execution.closed import is_closed
+from cpjudge.execution.dependencies.closed import is_closed
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.sources import load_program
 from tests.support import write

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.sources import load_program
 from cpjudge.execution.toolchains import find_toolchain
 from tests.support import (
     SUM,
@@ -178,12 +179,20 @@ def test_a_solution_may_be_a_folder(tmp_path, tool):
     assert verdicts(document) == {"several": "AC"}, document
 
 
-@pytest.mark.parametrize("codec", ["utf-16", "utf-16-be", "utf-32"])
-def test_source_saved_in_a_wide_encoding_is_judged(tmp_path, codec):
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_source_saved_in_another_encoding_is_judged(tmp_path, codec):
     require("gcc")
     sources = {"a.c": "#define EXTRA 0\n" + C_SUM, "a.py": SUM}
     write(tmp_path / "solutions", {name: text.encode(codec) for name, text in sources.items()})
     assert verdicts(judge_json(problem(tmp_path, {}))[1]) == {"a.c": "AC", "a.py": "AC"}
+
+
+def test_a_byte_order_mark_is_dropped_from_sources_only(tmp_path):
+    files = {"main.py": "\ufeffimport part", "part.py": "\ufeffx = 1", "data": "\ufeff1"}
+    program = load_program(write(tmp_path, files), built_in_languages())
+    texts = {name: text.decode() for name, text in program.files}
+    assert texts == {"main.py": "import part", "part.py": "x = 1", "data": "\ufeff1"}
+    assert not program.needs_copy
 
 
 @pytest.mark.parametrize("kind", ["module", "commonjs"])

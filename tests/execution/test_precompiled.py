@@ -9,8 +9,9 @@ import pytest
 
 from cpjudge.execution import precompiled
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import Executor, Machine
+from cpjudge.execution.executor import Executor
 from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.machine import Machine
 from cpjudge.execution.preamble import split_source
 from cpjudge.execution.sources import load_program
 from tests.support import require, write

@@ -16,10 +16,11 @@ import pytest
 import cpjudge
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import Executor, Machine
+from cpjudge.execution.executor import Executor
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.launcher import system
 from cpjudge.execution.launcher.system import cpu_quota
+from cpjudge.execution.machine import Machine
 from cpjudge.execution.sources import load_program
 from cpjudge.model import Limits
 from tests.support import (

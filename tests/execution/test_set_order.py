@@ -1,6 +1,6 @@
 import pytest
 
-from cpjudge.execution.set_order import may_show_hashes
+from cpjudge.execution.dependencies.set_order import may_show_hashes
 
 HIDES = [
     "d = {'a': 1}\nfor k, v in d.items(): print(f'{k}')",

@@ -12,7 +12,7 @@ MAIN = "public static void main(String[] a) {}"
     ("text", "file", "main_class"),
     [
         (f"public class Main {{ {MAIN} }}", "Main.java", "Main"),
-        (f"\ufeffpublic final class A$1 {{ {MAIN} }}", "A$1.java", "A$1"),
+        (f"public final class A$1 {{ {MAIN} }}", "A$1.java", "A$1"),
         (f"package a . b;\npublic class C {{ {MAIN} }}", "C.java", "a.b.C"),
         (f"class Io {{}} class Hidden {{ {MAIN} }}", "a_1.java", "Hidden"),
         (f"public class Data {{}} class Start {{ {MAIN} }}", "Data.java", "Start"),
@@ -28,7 +28,7 @@ def test_java_is_named_after_its_classes(text, file, main_class):
     program = Program("a-1.java", JAVA, (("a-1.java", text.encode()),), ("a-1.java",))
     layout = layout_of(program, with_borrowed=True)
     assert (layout.sources, layout.main_class) == ((file,), main_class)
-    assert dict(layout.files)[file] == text.removeprefix("\ufeff").encode()
+    assert dict(layout.files)[file] == text.encode()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import pytest
 
 import cpjudge
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import Executor, Machine
+from cpjudge.execution.executor import Executor
+from cpjudge.execution.machine import Machine
 from cpjudge.execution.sources import load_program
 from tests.problems.kattis.packages import LEGACY
 from tests.support import ROOT, absent, judge_json, require, results_of, verdicts, write

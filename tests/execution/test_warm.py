@@ -9,8 +9,9 @@ import pytest
 
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import Executor, Machine
+from cpjudge.execution.executor import Executor
 from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.machine import Machine
 from cpjudge.execution.sources import load_program
 from cpjudge.model import Limits
 from tests.support import write
@@ -80,11 +81,6 @@ FORKED = {
     "fork": "import os\nif os.fork(): os.wait(); print('parent')\nelse: print('child')",
     "pickle": "import pickle\nclass A: pass\nprint(type(pickle.loads(pickle.dumps(A()))))",
     "dataclass": "from dataclasses import dataclass\n@dataclass\nclass A: x: 'int'\nprint(A(1))",
-    "recursion limit": DEEPEST,
-    "raised recursion limit": "import sys\nsys.setrecursionlimit(54321)\n" + DEEPEST,
-    "least recursion limit": "import sys\nfor n in range(1, 9):\n"
-    "    try: sys.setrecursionlimit(n); break\n    except RecursionError: pass\n"
-    "sys.setrecursionlimit(99); print(n)",
     "raised stack": "import resource as r\n"
     "r.setrlimit(r.RLIMIT_STACK, (1 << 27, 1 << 27)); print(1)",
     "seeded random": "import random\nrandom.seed(5); print(random.random())",
@@ -167,6 +163,12 @@ def test_same_as_a_real_interpreter(executor, tmp_path, name):
     assert b"launcher/" not in run.stderr
     assert bool(run.stderr) == bool(stderr)
     assert is_forked(executor, path) == (name in FORKED)
+
+
+@pytest.mark.parametrize("start", ["", "import sys\nsys.setrecursionlimit(54321)\n"])
+def test_the_launcher_takes_one_level_of_recursion(executor, tmp_path, start):
+    path = write(tmp_path, {"a.py": start + DEEPEST}) / "a.py"
+    assert int(run_judged(executor, path).stdout.read()) == int(run_really(path)[1]) - 1
 
 
 @pytest.mark.parametrize("source", ["def f():\n    return 1 / 0\nf()\n", "print(len('') is 0)\n"])

@@ -6,7 +6,7 @@ import time
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
-from cpjudge.execution.executor import CancelledError
+from cpjudge.execution.machine import CancelledError
 from cpjudge.model import Language, Program
 
 _ballast = []

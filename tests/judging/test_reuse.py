@@ -26,7 +26,9 @@ THREE = {
 def state(tmp_path, monkeypatch):
     """Judges the one solution. Gives its verdict, and whether it was built, run or reused."""
     built, make = [], Builder._make
-    monkeypatch.setattr(Builder, "_make", lambda *given: built.append(given[1]) or make(*given))
+    monkeypatch.setattr(
+        Builder, "_make", lambda *given: built.append(given[1].program) or make(*given)
+    )
 
     def judged(files=None, folder=tmp_path):
         built.clear()

@@ -11,11 +11,13 @@ from _struct import pack, unpack
 
 from . import system
 
-# From linux/landlock.h. Listing a folder (8) is never restricted.
+# From linux/landlock.h.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_READ = 1 | 4
-_FOR_FILES = _READ | 2 | 1 << 14
-_RIGHTS_BY_VERSION = (0, (1 << 13) - 9, (1 << 14) - 9, (1 << 15) - 9)
+_EXECUTE, _WRITE_FILE, _READ_FILE, _LIST, _MOVE, _TRUNCATE = 1, 2, 4, 8, 1 << 13, 1 << 14
+_READ = _EXECUTE | _READ_FILE
+_FOR_FILES = _READ | _WRITE_FILE | _TRUNCATE
+_FIRST_RIGHTS = (_MOVE - 1) & ~_LIST  # Listing a folder is never restricted.
+_RIGHTS_BY_VERSION = (0, _FIRST_RIGHTS, _FIRST_RIGHTS | _MOVE, _FIRST_RIGHTS | _MOVE | _TRUNCATE)
 # From linux/sched.h and linux/mount.h.
 _NEW_MOUNTS, _NEW_IPC, _NEW_USER = 0x20000, 0x8000000, 0x10000000
 _REMOUNT, _BIND, _RECURSIVE, _SLAVE = 32, 1 << 12, 1 << 14, 1 << 19

@@ -10,7 +10,7 @@ import stat
 import sys
 import time
 
-from . import confine, supervise, system, warm, wire
+from . import confine, scratch, supervise, system, warm, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +21,13 @@ _IGNORED_BY_PYTHON = (_signal.SIGPIPE, _signal.SIGXFSZ)
 _FILE_SLACK_BYTES = 256 << 20  # Scratch files may exceed the output limit by this much.
 _BUILD_FILE_BYTES = 1 << 30  # An array with initial values is stored whole in its program.
 _FLOOR_SLACK_BYTES = 1 << 20  # The kernel's counts of resident pages are approximate.
-_FD_SPACE = _socket.CMSG_SPACE(4 * 16)
+_MOST_FILES = 16  # That come with one request.
+_FD_SPACE = _socket.CMSG_SPACE(4 * _MOST_FILES)
 
 
 def serve() -> "Callable[[], object]":
     """Serve until the judge hangs up. Returns only in a warm child, with the code to run."""
-    _, socket_fd, scratch, mode, *preload = sys.argv
+    _, socket_fd, folder, mode, *preload = sys.argv
     if os.getpid() == 1:  # In a sandbox, where the kernel ends everything when this process ends.
         system.allow_inspection(False)
         most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
@@ -34,10 +35,11 @@ def serve() -> "Callable[[], object]":
             most = system.MOST_CONFINED_TASKS
         resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
     else:
-        _fork_below_watchdog(int(socket_fd), scratch)
+        _fork_below_watchdog(int(socket_fd), folder)
     system.adopt_orphans()
-    server = Server(int(socket_fd), scratch)
-    server.can_fork = mode == "warm" and warm.prepare(preload)
+    server = Server(int(socket_fd), folder)
+    if mode == "warm":
+        warm.prepare(preload)
     try:
         while (program := server.serve_one()) is None:
             pass
@@ -49,27 +51,27 @@ def serve() -> "Callable[[], object]":
     return program
 
 
-def _fork_below_watchdog(socket_fd: int, scratch: str) -> None:
+def _fork_below_watchdog(socket_fd: int, folder: str) -> None:
     """Go on in a child. The parent stays, to clean up however the child ends."""
     system.adopt_orphans()
     if launcher := os.fork():
         os.close(socket_fd)
-        _clean_up_after(launcher, scratch)
+        _clean_up_after(launcher, folder)
 
 
-def _clean_up_after(launcher: int, scratch: str) -> "NoReturn":
+def _clean_up_after(launcher: int, folder: str) -> "NoReturn":
     for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         _signal.signal(number, _signal.SIG_IGN)
     if os.waitpid(launcher, os.WUNTRACED)[1]:  # Killed or stopped, perhaps by its own program.
         while left := supervise.descendants.find():
             supervise.kill(*(process.pid for process in left))
             os.wait()
-    own = os.path.dirname(scratch)
+    own = os.path.dirname(folder)
     try:
-        os.rmdir(scratch)
+        os.rmdir(folder)
         os.rmdir(own)
     except OSError:
-        sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+        sys.path[:] = [each for each in sys.path if each != os.path.dirname(__file__)]
         import shutil
 
         shutil.rmtree(own, ignore_errors=True)
@@ -80,15 +82,14 @@ def _clean_up_after(launcher: int, scratch: str) -> "NoReturn":
 
 
 class Server:
-    def __init__(self, socket_fd: int, scratch: str) -> None:
+    def __init__(self, socket_fd: int, folder: str) -> None:
         self.control = os.dup(socket_fd)  # The judge's number for it may be too high for `select`.
         os.close(socket_fd)
         self.socket = _socket.socket(fileno=self.control)
-        self.scratch = scratch
-        os.chdir(scratch)
-        self.scratch_mode = os.stat(scratch).st_mode
+        self.scratch = folder
+        os.chdir(folder)
+        self.scratch_mode = os.stat(folder).st_mode
         self.environments: dict[object, dict[bytes, bytes]] = {}
-        self.can_fork = False
         self.confined = os.getpid() == 1
         self.free_files = self._free_files()
         self.own_stderr = os.dup(2)
@@ -102,9 +103,10 @@ class Server:
         _signal.signal(_signal.SIGINT, _signal.default_int_handler)
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        self.last_fd = wake + 16
+        self.last_fd = wake + _MOST_FILES
 
     def serve_one(self) -> "Callable[[], object] | None":
+        """Handle one message. In a warm child, returns the code to run."""
         start, ancillary, _, _ = self.socket.recvmsg(wire.HEADER.size, _FD_SPACE)
         kind, body = wire.receive(self.control, start)
         if kind == wire.CONFINE:
@@ -112,31 +114,25 @@ class Server:
             os.chdir(self.scratch)  # Or `..` would lead under a cover.
         if kind != wire.RUN:  # Any other is meant for a run that has ended since.
             return None
-        arguments, limits, environment, folder, script, collect, *names = marshal.loads(body)
-        link_from, input_name, output_name, unpack_from = names
+        request = marshal.loads(body)  # The fields of the judge's `Request`.
+        arguments, output_bytes = request["arguments"], request["bounds"][-1]
         stdin, stdout, *sinks = memoryview(ancillary[0][2]).cast("i")
         for sink in sinks:
             os.set_inheritable(sink, False)
-        loaded = warm.load(script) if script and self.can_fork else None
+        loaded = warm.load(request["script"]) if request["script"] else None
         stderr, stderr_sink = os.pipe()
         for target, fd in enumerate((stdin, stdout, stderr_sink)):
             os.dup2(fd, target)
             os.close(fd)
-        self._limit_files(_BUILD_FILE_BYTES if folder else int(limits[4]) + _FILE_SLACK_BYTES)
-        for name in os.listdir(link_from) if link_from else ():
-            os.symlink(os.path.join(link_from, name), name)
-        if unpack_from:
-            _unpack(unpack_from)
-        if input_name:
-            with open(input_name, "xb") as file:
-                while chunk := os.pread(0, 1 << 16, file.tell()):
-                    file.write(chunk)
+        is_build = bool(request["folder"])
+        self._limit_files(_BUILD_FILE_BYTES if is_build else int(output_bytes) + _FILE_SLACK_BYTES)
+        scratch.fill(request["link_from"], request["unpack_from"], request["input_name"])
         piped = stat.S_ISFIFO(os.fstat(1).st_mode)
         written_before = self._bytes_written() if piped else 0
         started = time.monotonic()
         try:
             if loaded is None:
-                pid = self._spawn(arguments, environment, folder)
+                pid = self._spawn(arguments, request["env"], request["folder"])
             else:
                 gc.freeze()
                 if not (pid := os.fork()):
@@ -149,14 +145,14 @@ class Server:
                 os.dup2(self.null, 1)
             run = supervise.ProcessTree(pid, started, stderr)
             try:
-                stopped = run.watch(self.control, self.exits, limits)
+                stopped = run.watch(self.control, self.exits, request["bounds"])
             finally:
                 run.end()
             written = self._bytes_written() - written_before if piped else 0
-            for name, sink in zip(collect, sinks, strict=True):
-                _collect(name, sink)
-            if output_name:
-                _replace_stdout(output_name, limits[4])
+            for name, sink in zip(request["collect"], sinks, strict=True):
+                scratch.collect(name, sink)
+            if request["output_name"]:
+                scratch.replace_stdout(request["output_name"], output_bytes)
             reply = self._report(run, stopped, written, spawned=loaded is None)
         for target in (0, 1, 2):
             os.dup2(self.null, target)
@@ -240,60 +236,3 @@ class Server:
             return is_in_place and os.stat(os.curdir).st_mode == self.scratch_mode
         except OSError:
             return False
-
-
-def _replace_stdout(name: str, limit_bytes: float) -> None:
-    """Put the file in place of what the program printed, unless that was too much."""
-    if _is_plain_file(name) and os.fstat(1).st_size <= limit_bytes:
-        os.ftruncate(1, 0)
-        os.lseek(1, 0, os.SEEK_SET)
-        _copy_out(name, 1, limit_bytes)
-
-
-def _is_plain_file(name: str) -> bool:
-    return os.path.isfile(name) and not os.path.islink(name) and os.access(name, os.R_OK)
-
-
-def _collect(name: str, sink: int) -> None:
-    """A last byte tells an empty file from an absent one."""
-    if name == wire.WHOLE_FOLDER:
-        wire.send(sink, marshal.dumps(_pack(), 2) + b"\n")
-    elif name == wire.EVERY_FILE:
-        for each in filter(_is_plain_file, filter(str.isprintable, os.listdir())):
-            wire.send(sink, b"%d %s\n" % (os.path.getsize(each), os.fsencode(each)))
-            _copy_out(each, sink)
-        wire.send(sink, b"\n")
-    elif _is_plain_file(name):
-        _copy_out(name, sink)
-        wire.send(sink, b"\n")
-
-
-def _pack() -> list[tuple[str, bytes | None]]:
-    """The scratch folder's folders and plain files, but for the next pass's input."""
-    entries: list[tuple[str, bytes | None]] = []
-    for folder, _, names in os.walk(os.curdir):
-        entries.append((folder, None))
-        for path in (f"{folder}/{name}" for name in names):
-            if _is_plain_file(path) and path != f"./{wire.NEXT_INPUT}":
-                with open(path, "rb") as file:
-                    entries.append((path, file.read()))
-    return entries
-
-
-def _unpack(packed: str) -> None:
-    with open(packed, "rb") as source:
-        entries = marshal.load(source)
-    for path, data in entries:
-        if data is None:
-            os.makedirs(path, exist_ok=True)
-        else:
-            with open(path, "xb") as file:
-                file.write(data)
-
-
-def _copy_out(name: str, sink: int, limit_bytes: float = float("inf")) -> None:
-    """Hand the judge a file from the scratch folder, as far as just past `limit_bytes`."""
-    if _is_plain_file(name):
-        with open(name, "rb") as file:
-            while file.tell() <= limit_bytes and (chunk := file.read(1 << 16)):
-                wire.send(sink, chunk)

@@ -8,9 +8,10 @@ import time
 from . import system, wire
 
 _STDERR_START_BYTES = 4096
-_GAP = b"\n[...]\n"
+_CUT_MARK = b"\n[...]\n"
 _IDLE_SAMPLES = 5  # In a row, before a tree is reported as blocked.
-_LONGEST_SAMPLE_S = 0.25  # A longer gap means that the machine stood still, not the program.
+_LONGEST_SAMPLE_S = 0.25  # A longer wait means that the machine stood still, not the program.
+_CPU_CAP_SLACK_S = 5
 
 descendants = system.Descendants()
 
@@ -53,7 +54,7 @@ class ProcessTree:
             if wait_s > 0 and ready:
                 continue
             if sampled == self.started:
-                system.cap_cpu(self.pid, int(limits[0]) + 5)
+                system.cap_cpu(self.pid, int(limits[0]) + _CPU_CAP_SLACK_S)
             now = time.monotonic()
             if reason := self._sample(now - sampled, limits):
                 return reason
@@ -107,8 +108,8 @@ class ProcessTree:
         more = os.read(self.stderr, wire.STDERR_BYTES)
         self.stderr_kept = kept = self.stderr_kept + more
         if len(kept) > wire.STDERR_BYTES:  # A runtime names the exception before its long trace.
-            end = kept[_STDERR_START_BYTES + len(_GAP) - wire.STDERR_BYTES :]
-            self.stderr_kept = kept[:_STDERR_START_BYTES] + _GAP + end
+            end = kept[_STDERR_START_BYTES + len(_CUT_MARK) - wire.STDERR_BYTES :]
+            self.stderr_kept = kept[:_STDERR_START_BYTES] + _CUT_MARK + end
         if 0 < len(more) < 4096 and len(self.stderr_kept) > 4096:
             time.sleep(0.0002)  # Waking for each line of a chatty program would cost it CPU time.
         return bool(more)
@@ -117,7 +118,8 @@ class ProcessTree:
         cpu_limit_s, idle_limit_s, wall_limit_s, memory_limit_bytes, output_limit_bytes = limits
         tree = descendants.find(self.pid)
         is_runnable = any(map(system.is_runnable, tree))
-        self.runnable_s += elapsed_s * is_runnable
+        if is_runnable:
+            self.runnable_s += elapsed_s
         if self._sample_cpu(tree) or is_runnable:
             self.idle_samples = 0
         else:

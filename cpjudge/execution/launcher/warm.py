@@ -1,4 +1,7 @@
-"""Making a fork of this interpreter look like a fresh `python solution.py`."""
+"""Making a fork of this interpreter look like a fresh `python solution.py`.
+
+One difference stays: the launcher's frame takes one level of the recursion limit.
+"""
 
 import _thread
 import atexit
@@ -25,8 +28,8 @@ _programs: "dict[tuple[str, bytes], Loaded | None]" = {}
 _state_before_program: tuple[object, ...] = ()
 
 
-def prepare(preload: list[str]) -> bool:
-    """Import what the programs will. Returns whether a fork can stand in for a real start."""
+def prepare(preload: list[str]) -> None:
+    """Import what the programs will, and hide the launcher's own modules from them."""
     global _state_before_program
     del sys.path[0]
     for name in preload:
@@ -35,11 +38,9 @@ def prepare(preload: list[str]) -> bool:
         except ImportError:
             continue
     sys.path.insert(0, "")
-    hidden = _hide_launcher_frame()
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
     _state_before_program = _state()
-    return hidden
 
 
 def load(script: tuple[str, bytes]) -> "Loaded | None":
@@ -121,27 +122,3 @@ def _compile(path: str, source: bytes) -> "Loaded | None":
     main.__file__ = path
     main.__loader__ = type(_launcher_main.__loader__)("__main__", path)  # type: ignore[call-arg]
     return type(load)(code, vars(main)), main, folder  # type: ignore[misc]
-
-
-def _hide_launcher_frame() -> bool:
-    """Give back the level of recursion that the launcher's one frame takes.
-
-    No API does this. The thread's state holds the levels left just before the limit, so the pair
-    is found by its values, and checked by changing the limit, before it is touched.
-    """
-    try:
-        import ctypes
-    except ImportError:
-        return False
-    ctypes.pythonapi.PyThreadState_Get.restype = ctypes.c_void_p
-    words = (ctypes.c_int * 32).from_address(ctypes.pythonapi.PyThreadState_Get())
-    limit = sys.getrecursionlimit()
-    places = set(range(31))
-    for probe in (123_456, 654_321):
-        sys.setrecursionlimit(probe)
-        places &= {i for i in range(31) if words[i + 1] == probe and 0 < probe - words[i] < 20}
-    sys.setrecursionlimit(limit)
-    if len(places) != 1:
-        return False
-    words[places.pop()] += 1
-    return True

@@ -7,7 +7,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from cpjudge.execution.builds import Build, Builder, Compile, Settings
+from cpjudge.execution.builds import Build, Builder, Settings
+from cpjudge.execution.compiler import RunCompiler
 from cpjudge.execution.toolchains import MissingToolError
 from cpjudge.model import Language, Program, Unusable, digest_of
 
@@ -38,8 +39,8 @@ class ClusterBuilder(Builder):
         identity = digest_of(toolchain.identity, toolchain.can_fork, self.surroundings)
         return ToolchainInfo("", identity, sizes)
 
-    def _build(self, program: Program, compile_: Compile) -> Build:
-        build = super()._build(program, compile_)
+    def _build(self, program: Program, run_compiler: RunCompiler) -> Build:
+        build = super()._build(program, run_compiler)
         if build.state == "broken" and not isinstance(program, Unusable):
             return build._replace(message=f"on the worker {self._worker_name}, {build.message}")
         if build.state != "ready":

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import CancelledError
+from cpjudge.execution.machine import CancelledError
 from cpjudge.judging.cluster.client import SchedulerClient
 from cpjudge.judging.cluster.payloads import Payload
 from cpjudge.judging.cluster.release import release

@@ -13,7 +13,7 @@ from typing import Any
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import CancelledError
+from cpjudge.execution.machine import CancelledError
 from cpjudge.judging.cluster import session
 from cpjudge.judging.cluster.builder import ToolchainInfo
 from cpjudge.judging.cluster.client import RemoteCall, SchedulerClient

@@ -17,12 +17,14 @@ from typing import Any, NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
-from cpjudge.execution.executor import CancelledError, Executor, Machine
+from cpjudge.execution.executor import Executor
+from cpjudge.execution.machine import CancelledError, Machine
 from cpjudge.execution.store import cache_folder
 from cpjudge.files import remove_folder
 from cpjudge.judging.cluster.builder import ClusterBuilder, ToolchainInfo, self_contained
 from cpjudge.judging.cluster.payloads import SharedValues, Span, pack, unpack
-from cpjudge.judging.worker import Gate, Worker
+from cpjudge.judging.gate import Gate
+from cpjudge.judging.worker import Worker
 from cpjudge.model import Language, Program
 
 _LEASE_CHECK_S = 0.1

@@ -15,7 +15,7 @@ from cpjudge.model import MIB, Execution, Limits, Program
 _READ_BYTES = 1 << 16
 
 
-def play(
+def run_on_keyboard(
     executor: Executor,
     program: Program,
     limits: Limits,
@@ -23,11 +23,10 @@ def play(
     show: Callable[[bytes], None],
 ) -> Execution:
     """Pass on what comes from the descriptor `keyboard`, and `show` output as it is flushed."""
-    plan = executor.plan(program, limits, RunOptions(piped=True))
     # A person may think for as long as they like. The limits on CPU, memory and output stay.
-    request = plan.request._replace(bounds=plan.request.bounds._replace(wall_s=math.inf))
+    plan = executor.plan(program, limits, RunOptions(piped=True)).with_bounds(wall_s=math.inf)
     with contextlib.closing(Side("solution", executor.launcher(plan.profile))) as solution:
-        solution.start(request, [], None)
+        solution.start(plan.request, [], None)
         os.set_blocking(solution.stdout_reader, False)
         typing, report = True, solution.launcher.fileno()
 

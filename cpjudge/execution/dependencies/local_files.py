@@ -12,17 +12,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from cpjudge.execution.environment import HEADER_PATHS
 from cpjudge.model import Language
 
 # Yields each local file that a source file may use, or None for code that it cannot follow.
 Found = Iterator[Path | None]
 
 SEARCH_OPTIONS = ("-iquote", "-I", "-isystem")
+_HEADER_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 _MOST_FILES = 2000
 _INCLUDE = rb'(?:#\s*include\s*|__has_include\s*\(\s*)(["<])([^">\n]+)[">]'
 _FROM = rb"\bfrom[ \t]+([\w.\x80-\xff]+)[ \t]+import\b[ \t]*(\((?:#.*|[^)])*+\)|(?:\\\n|[^\n;])*)"
-_IMPORT = rb"(?m)(?:^|[;:]|\xef\xbb\xbf)[ \t]*import[ \t]+((?:\\\n|[^\n;#])*)"
+_IMPORT = rb"(?m)(?:^|[;:])[ \t]*import[ \t]+((?:\\\n|[^\n;#])*)"
 _IMPORT_CALL = rb"""__import__\s*\(\s*(?:["']([\w.]+)["']\s*\))?"""
 _PYTHON_LOADS = rb"\b(?:sys\.path|importlib|runpy|__file__|ctypes|exec\s*\()|import\b.*\bpath\b"
 _REQUIRE = (
@@ -39,7 +39,7 @@ def add_dependencies(
     contents: dict[Path, bytes],
     main: Path,
     language: Language,
-    read: Callable[[list[Path], Path], dict[Path, bytes]],
+    read: Callable[[Path], bytes],
     standard_first: bool,
 ) -> tuple[bool, set[Path]]:
     """Add the files that the program uses. Returns whether that is surely all, and which.
@@ -65,7 +65,7 @@ def add_dependencies(
                 used.add(found)
                 unread.append(found)
                 if found not in contents:
-                    contents.update(read([found], main))
+                    contents[found] = read(found)
     return has_all_files, used
 
 
@@ -77,7 +77,7 @@ def header_folders(words: Sequence[str]) -> list[str]:
         for word, after in pairwise((*words, ""))
         if word.startswith(option)
     ]
-    for variable in filter(os.environ.get, HEADER_PATHS):
+    for variable in filter(os.environ.get, _HEADER_PATHS):
         folders += os.environ[variable].split(os.pathsep)
     return folders
 
@@ -144,10 +144,8 @@ def _module_places(stem: Path) -> tuple[Path, ...]:
 
 def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
     # Node follows a link before it looks for neighbours, which a copy of the file would not do.
-    is_linked = file.resolve() != Path(
-        os.path.normpath(home.resolve() / os.path.relpath(file, home))
-    )
-    if is_linked or re.search(_NODE_FINDS_ITSELF, text):
+    without_links = os.path.normpath(home.resolve() / os.path.relpath(file, home))
+    if os.path.realpath(file) != without_links or re.search(_NODE_FINDS_ITSELF, text):
         yield None
     for name in map(os.fsdecode, re.findall(_REQUIRE, text)):
         if name.startswith((".", "/")):

@@ -10,6 +10,8 @@ import ast
 import warnings
 from collections.abc import Iterable
 
+Parents = dict[ast.AST, ast.AST]
+
 _SHOWS_HASHES = {"hash", "__hash__", "eval", "literal_eval"}
 _IGNORES_ORDER = {"len", "sorted", "min", "max", "sum", "any", "all", "bool", "isinstance"}
 _METHODS_IGNORING_ORDER = {"add", "remove", "discard", "clear", "update", "difference_update"}
@@ -17,15 +19,27 @@ _METHODS_IGNORING_ORDER |= {"intersection_update", "issubset", "issuperset", "is
 _METHODS_GIVING_SETS = {"union", "intersection", "difference", "symmetric_difference", "copy"}
 
 
-def may_show_hashes(sources: Iterable[bytes]) -> bool:
+def parsed(source: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return True
-    parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        return None
+
+
+def parents_in(tree: ast.Module) -> Parents:
+    """The parent of every node but the root."""
+    return {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+
+
+def may_show_hashes(sources: Iterable[bytes]) -> bool:
+    parents: Parents = {}
+    for source in sources:
+        if (tree := parsed(source)) is None:
+            return True
+        parents |= parents_in(tree)
     uses: dict[str, list[ast.AST]] = {}  # By name, whatever its scope or owner.
-    for node in nodes:
+    for node in parents:
         if isinstance(node, ast.alias) and node.asname:
             uses.setdefault(node.name, []).append(node)
         elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
@@ -33,7 +47,7 @@ def may_show_hashes(sources: Iterable[bytes]) -> bool:
     if _SHOWS_HASHES & uses.keys():
         return True
     # Each of these is a set, or gives one when it is called.
-    sets: list[ast.AST] = [node for node in nodes if isinstance(node, ast.Set | ast.SetComp)]
+    sets: list[ast.AST] = [node for node in parents if isinstance(node, ast.Set | ast.SetComp)]
     sets += [*uses.pop("set", ()), *uses.pop("frozenset", ())]
     for view in (parents[method] for name in ("keys", "items") for method in uses.get(name, ())):
         if isinstance(parents[view], ast.BinOp | ast.AugAssign | ast.Assign):

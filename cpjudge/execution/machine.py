@@ -1,0 +1,86 @@
+"""What the executors of one machine share: its builds, its sandbox and its launchers."""
+
+from __future__ import annotations
+
+import contextlib
+import resource
+import threading
+
+from cpjudge.execution.builds import Builder, Settings
+from cpjudge.execution.commands import stack_mib
+from cpjudge.execution.launcher import system
+from cpjudge.execution.launchers import Launcher, Profile, View
+from cpjudge.execution.sandbox import open_sandbox
+from cpjudge.files import remove_leftovers
+from cpjudge.model import Execution, Language, Limits
+
+_MOST_SPARES = 4
+_OPEN_FILES = 10_000  # Two for each launcher of each core. A shell often allows only 256.
+
+
+class CancelledError(Exception):
+    """The command is ending, so nothing more may start."""
+
+
+class Machine:
+    def __init__(self, settings: Settings, builder: Builder | None = None) -> None:
+        _allow_more_open_files()
+        remove_leftovers()
+        self.settings = settings
+        self.builder = builder or Builder(settings)
+        self.sandbox = open_sandbox(settings.hidden) if settings.sandbox else None
+        self.warnings = self.sandbox.warnings if self.sandbox else ()
+        self.cancelled = False
+        self.hung: set[tuple[str, str]] = set()  # Referees not to run again: digest and role.
+        # How a program that does nothing ends in a language; None if that is of no interest.
+        self.empty_runs: dict[tuple[Language, Limits], Execution | None] = {}
+        self._launchers: set[Launcher] = set()
+        self._spares: dict[Profile, list[Launcher]] = {}
+        self._lock = threading.Lock()
+
+    def start_spares(self) -> None:
+        """Start the launchers that a compiled program will need, once, during its short build."""
+        if (limits := self.settings.usual_limits) and not self.sandbox:
+            profile, spares = Profile(stack_mib(limits), view=View()), list[Launcher]()
+            if self._spares.setdefault(profile, spares) is spares:
+                count = min(system.usable_cores(), _MOST_SPARES)
+                spares += [self.start_launcher(profile) for _ in range(count)]
+
+    def start_launcher(self, profile: Profile) -> Launcher:
+        if self.cancelled:
+            raise CancelledError
+        with contextlib.suppress(KeyError, IndexError):
+            return self._spares[profile].pop()
+        launcher = Launcher(profile, self.sandbox, self.settings.environment, self.settings.answers)
+        with self._lock:
+            self._launchers.add(launcher)
+            if self.cancelled:
+                launcher.hang_up()
+        return launcher
+
+    def end_launcher(self, launcher: Launcher) -> None:
+        with self._lock:
+            self._launchers.discard(launcher)
+        launcher.close()
+
+    def cancel(self) -> None:
+        """Kill whatever is running, from any thread, and let nothing more start."""
+        with self._lock:
+            self.cancelled = True
+            for launcher in self._launchers:
+                launcher.hang_up()
+
+    def close(self) -> None:
+        """Call this once no executor is in use."""
+        self.cancel()
+        for launcher in list(self._launchers):
+            self.end_launcher(launcher)
+        self.builder.close()
+
+
+def _allow_more_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

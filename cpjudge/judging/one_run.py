@@ -1,0 +1,114 @@
+"""Judging one run of a solution: start it, apply the verdict rule, and check its output."""
+
+from __future__ import annotations
+
+import errno
+import math
+import os
+
+from cpjudge.blob import Blob
+from cpjudge.errors import RefereeError
+from cpjudge.execution.executor import Executor, Plan, RunOptions
+from cpjudge.judging import referees
+from cpjudge.judging.compare import compare
+from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, fault_of, with_likely_cause
+from cpjudge.model import MIB, Case, Execution, Job, Limits, Rules, Verdict
+
+_LARGEST_UNORDERED_MIB = 16  # Its items take many times that in memory.
+_FULL_DISK_BYTES = 64 * MIB
+_SCRATCH_STEP_MIB = 64  # Each size of scratch folder takes a sandbox of its own.
+
+
+def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Judged:
+    """`limits` are the job's, with its language's allowance."""
+    if job.rules.interactor:
+        from cpjudge.judging.interaction import interact
+
+        return interact(
+            executor, job, limits, options, lambda run: _check_file(executor, job, run, limits)
+        )
+    plan = executor.plan(job.program, limits, options)
+    if job.case.args:
+        plan = plan.with_arguments(job.case.args)
+    if any(job.rules.files):
+        plan = _with_named_files(plan, job, limits)
+    run = executor.run(plan, job.case.input)
+    fault = fault_of(run, limits, job.program.language)
+    if fault is None or fault.verdict is Verdict.RE:
+        executor.require_runtime(job.program, limits, run)
+    if fault and fault.verdict is Verdict.RE and _disk_filled_up(executor, run):
+        return Judged(
+            run, Ruling(Verdict.JE, "the disk that holds TMPDIR is full; free some space")
+        )
+    if fault or job.case.answer is None:
+        return Judged(run, fault or NO_ANSWER)
+    checked = _check_run(executor, job.case, job.rules, run, limits)
+    if checked.ruling.verdict is Verdict.WA:
+        return Judged(run, with_likely_cause(checked.ruling, run, limits, job))
+    return checked
+
+
+def check_output(
+    executor: Executor, case: Case, output: Blob, rules: Rules, limits: Limits
+) -> Ruling:
+    """By the checker, or else by comparison. Raises RefereeError if neither can decide."""
+    if rules.checker:
+        return referees.check(executor, rules.checker, case, output, limits)
+    assert case.answer is not None
+    if rules.comparison.is_unordered and case.answer.size > _LARGEST_UNORDERED_MIB * MIB:
+        raise RefereeError(
+            f"'compare: {rules.comparison.mode}' takes answers of up to "
+            f"{_LARGEST_UNORDERED_MIB} MiB, and this one is larger. Use a checker"
+        )
+    difference = compare(case.answer, output, rules.comparison)
+    if difference is None:
+        return Ruling(Verdict.AC)
+    from cpjudge.judging.near_misses import cure_for
+
+    cure = cure_for(case.answer, output, rules.comparison, difference)
+    message = f"{difference.message}; {cure}" if cure else difference.message
+    return Ruling(Verdict.WA, message, (difference.answer_offset, difference.output_offset))
+
+
+def _check_run(
+    executor: Executor, case: Case, rules: Rules, run: Execution, limits: Limits
+) -> Judged:
+    """When the checker fails, its stderr is the one worth showing."""
+    try:
+        return Judged(run, check_output(executor, case, run.stdout, rules, limits))
+    except RefereeError as error:
+        return Judged(run._replace(stderr=error.stderr), Ruling(Verdict.JE, error.message))
+
+
+def _check_file(executor: Executor, job: Job, run: Execution, limits: Limits) -> Judged | None:
+    """Judge the file that a testlib interactor wrote, which is `run.stdout`, if there is cause."""
+    case, rules = job.case, job.rules
+    assert rules.interactor
+    # An interactor that decides alone leaves it empty, but so may a silent solution.
+    is_written = rules.interactor.protocol == "testlib" and (
+        run.stdout.size or not run.stdout_bytes
+    )
+    if not rules.checker and (case.answer is None or not is_written):
+        return None
+    checked = _check_run(executor, case, rules, run, limits)
+    if checked.ruling.verdict is not Verdict.AC and case.answer is None:
+        # A checker that accepts the file as its own answer failed only for lack of one.
+        own = _check_run(executor, case._replace(answer=run.stdout), rules, run, limits)
+        if own.ruling.verdict is Verdict.AC:
+            return Judged(run, NO_ANSWER)
+    return checked
+
+
+def _with_named_files(plan: Plan, job: Job, limits: Limits) -> Plan:
+    if mounts := plan.profile.mounts:
+        steps = math.ceil((job.case.input.size / MIB + limits.output_mib) / _SCRATCH_STEP_MIB)
+        mounts = mounts._replace(extra_scratch_mib=steps * _SCRATCH_STEP_MIB)
+        plan = plan._replace(profile=plan.profile._replace(mounts=mounts))
+    return plan.with_request(input_name=job.rules.files.input, output_name=job.rules.files.output)
+
+
+def _disk_filled_up(executor: Executor, run: Execution) -> bool:
+    if executor.machine.sandbox or os.strerror(errno.ENOSPC).encode() not in run.stderr:
+        return False
+    disk = os.statvfs(executor.exchange_folder())
+    return disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES

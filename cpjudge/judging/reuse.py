@@ -1,0 +1,113 @@
+"""The one rule for reusing what programs did in an earlier command.
+
+1. Work depends on the builds of its programs.
+2. The problem's own programs also depend on the other files in its folder, if they open any.
+3. Work is kept only if each program is closed, and names no place outside that folder.
+
+`execution/dependencies/` answers those questions about one program.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Mapping, Sequence
+
+from cpjudge.execution.builds import Build
+from cpjudge.execution.dependencies import places
+from cpjudge.execution.dependencies.build_inputs import texts_of
+from cpjudge.execution.stamps import are_unchanged, stamp
+from cpjudge.execution.store import SECTIONS, cache_places
+from cpjudge.execution.toolchains import is_script, is_shim
+from cpjudge.judging.cache import Cache, CacheFile
+from cpjudge.model import Problem, Program, digest_of
+
+# One of the problem's own programs, with its arguments.
+Call = tuple[Program, Sequence[str]]
+
+_MOST_FILES = 20_000
+
+
+class Reuse:
+    """Gives out cache files. Ask for each before the work that goes into it begins."""
+
+    def __init__(self, cache: Cache, problem: Problem) -> None:
+        self._cache, self._root = cache, problem.root
+        self._folder_digest = functools.cache(functools.partial(_digest_of_folder, problem))
+
+    def file(
+        self,
+        builds: Mapping[Program, Build],
+        calls: Sequence[Call],
+        facts: object,
+        solution: Program | None = None,
+    ) -> CacheFile:
+        """The file for the work of these programs, which also depends on `facts`."""
+        own = []
+        for program, arguments in calls:
+            sources = texts_of(program, builds[program].other_files) or {}
+            own.append((program, places.text_with_paths(program, sources.values(), arguments)))
+        folders = [
+            self._folder_digest(places.can_find_the_problem(text))
+            for _, text in own
+            if places.may_open_files(text)
+        ]
+
+        def may_keep() -> bool:
+            return (
+                all(folders)
+                and (solution is None or _would_repeat(solution, builds[solution], is_own=False))
+                and all(_would_repeat(each, builds[each], is_own=True) for each, _ in own)
+                and all(places.stays_inside(self._root, each, text) for each, text in own)
+            )
+
+        fingerprints = [builds[each].fingerprint for each in [solution, *dict(own)] if each]
+        return self._cache.file(digest_of(fingerprints, folders, facts), may_keep)
+
+
+def _would_repeat(program: Program, build: Build, is_own: bool) -> bool:
+    """Whether a later command that has the same build would get the same from it."""
+    from cpjudge.execution.dependencies.closed import is_closed
+
+    if not build.is_reusable or re.search(rb"uninitiali[sz]ed", build.log):
+        return False
+    interpreter = build.tools.get(program.language.interpreter, "")
+    if is_script(interpreter) and not is_shim(interpreter):
+        return False
+    texts = texts_of(program, build.other_files)
+    # A script may have been edited, and perhaps put back, while it was being judged.
+    if texts is None or not are_unchanged(build.own_files | build.other_files):
+        return False
+    return is_closed(program, texts, is_own)
+
+
+def _digest_of_folder(problem: Problem, is_whole: bool) -> str:
+    """Changes with any file in the problem's folder. It is empty if there are too many.
+
+    Unless `is_whole`, solutions, cases and hidden files are left out, since those often change.
+    """
+    root = problem.root
+    skipped = {place / name for place in cache_places(root) for name in SECTIONS}
+    if not is_whole:
+        skipped.update(problem.format.case_paths())
+        skipped.update(problem.format.solution_path(each.name) for each in problem.solutions)
+    left_out = set(map(str, skipped))
+    stamps: list[tuple[str, object]] = [("", stamp(root))]
+    unseen = [str(root)] if root.is_dir() else []
+    try:
+        while unseen and len(stamps) <= _MOST_FILES:
+            folder = unseen.pop()
+            if is_whole:  # This shows a file that came and went.
+                stamps.append((folder, os.stat(folder).st_ctime_ns))
+            for entry in list(os.scandir(folder)):
+                is_hidden = entry.name.startswith((".", "__pycache__")) and not is_whole
+                if is_hidden or entry.name == ".git" or entry.path in left_out:
+                    continue
+                if entry.is_dir():
+                    unseen.append(entry.path)
+                else:
+                    stamps.append((entry.path, stamp(entry.path)))
+    except OSError:
+        return ""
+    return "" if unseen else digest_of(sorted(stamps))
