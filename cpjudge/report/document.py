@@ -60,7 +60,7 @@ class Log(NamedTuple):
     text: bytes
     cause_at: int | None = None  # The index of the line that says what went wrong.
     starts_at_cause: bool = False  # Even if the end would show it.
-    usual_lines: int = 12
+    most_lines: int | None = None  # In plain text. By default it follows from the room there.
 
 
 Part = Line | Texts | Log

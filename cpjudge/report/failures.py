@@ -69,7 +69,7 @@ def logs(result: Result) -> list[Log]:
             for who, text in result.transcript
             for row in text.splitlines()
         )
-        found.append(Log("transcript", b"".join(said), usual_lines=_TRANSCRIPT_LINES))
+        found.append(Log("transcript", b"".join(said), most_lines=_TRANSCRIPT_LINES))
     if not (rows := result.stderr.strip(b"\n").splitlines()):
         return found
     if result.verdict is Verdict.CE:

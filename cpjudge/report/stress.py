@@ -173,9 +173,9 @@ def _tried(outcome: StressOutcome) -> list[doc.Table]:
 
 
 def _checks(outcome: StressOutcome, card: Callable[[Finding], doc.Card]) -> list[Check]:
-    """A test for each solution."""
+    """A test for each solution. Its replay names no saved case, since CI will not keep that."""
     checks = [
-        failed_check(name, find.result, card(find))
+        failed_check(name, find.result, card(find._replace(saved=None)))
         for find in outcome.counterexamples
         for name in find.names
     ]

@@ -11,6 +11,7 @@ from cpjudge.report.document import Card, Line, Log, Text, Texts, as_span
 from cpjudge.report.formats.excerpts import Excerpt, excerpt, log_excerpt
 from cpjudge.report.text import WIDTH, Style, columns, safe, wrapped
 
+_END_LINES = 12  # Of a log.
 _CAUSE_LINES = 24
 _LONGEST_LOG_LINE = 200
 _FEW_LINES = 5  # With less room than this, a log's lines are cut so that they do not wrap.
@@ -108,7 +109,7 @@ def _label(text: Text, part: Excerpt, if_cut: str) -> str:
 
 
 def _log(log: Log, layout: Layout) -> list[str]:
-    end_lines = layout.most_log_lines or max(log.usual_lines, layout.most_lines)
+    end_lines = layout.most_log_lines or log.most_lines or max(_END_LINES, layout.most_lines)
     cause_lines = layout.most_log_lines or max(end_lines, _CAUSE_LINES)
     width = layout.longest_line
     if end_lines >= _FEW_LINES:
