@@ -13,7 +13,7 @@ from cpjudge.cli.options import (
 from cpjudge.cli.output import (
     show,
 )
-from cpjudge.cli.replay import Commands
+from cpjudge.cli.replay import command_line
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.audit import AuditOptions, audit
 from cpjudge.report.audit import describe_audit
@@ -48,5 +48,5 @@ def execute(args: Arguments) -> int:
         outcome = audit(context, wanted)
     given = {key: vars(args)[key] for key in ("seconds", "rounds", "seed")}
     changed = {key: value for key, value in given.items() if value != getattr(_DEFAULTS, key)}
-    next_command = Commands(args, outcome.problem).line("audit", fix=not outcome.fix, **changed)
+    next_command = command_line(args, "audit", fix=not outcome.fix, **changed)
     return show(args, describe_audit(outcome, next_command))

@@ -16,7 +16,7 @@ from cpjudge.cli.options import (
 from cpjudge.cli.output import (
     show,
 )
-from cpjudge.cli.replay import Commands
+from cpjudge.cli.replay import Commands, command_line
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import warn
 from cpjudge.commands.bench import BenchOptions, BenchOutcome, bench
@@ -94,7 +94,7 @@ def _replay(commands: Commands, outcome: BenchOutcome, solution: Solution | None
         return commands.replay(solution, case)
     args, names = commands.args, commands.names(solution)
     if args.worst or not outcome.generator:
-        return commands.line("worst", *names)
+        return command_line(args, "worst", *names)
     size = next(made.size for made in outcome.checks.cases if made.name == case)
     generator = None if args.shape else outcome.generator.name
-    return commands.line("bench", *names, size=size, shape=args.shape, generator=generator)
+    return command_line(args, "bench", *names, size=size, shape=args.shape, generator=generator)

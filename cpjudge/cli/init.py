@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
-
 from cpjudge.cli.options import (
     FOLDER,
     Arguments,
     Parser,
 )
-from cpjudge.errors import shown_path
+from cpjudge.cli.replay import command_line
 from cpjudge.problems.native.starter import FILES, write_starter
 from cpjudge.report.text import safe
 
@@ -19,13 +17,13 @@ EXAMPLES = """\
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("place", **FOLDER, help="made if it does not exist")
+    parser.add_argument("folder", **FOLDER, help="made if it does not exist")
 
 
 def execute(args: Arguments) -> int:
-    write_starter(args.place)
+    assert args.folder
+    write_starter(args.folder)
     for name in FILES:
-        print(f"wrote {safe(str(args.place / name))}")
-    start = ["python", shown_path(args.home / "judge.py")] if args.home else ["judge"]
-    print(f"\nJudge it with: {safe(shlex.join([*start, '-C', str(args.place)]))}")
+        print(f"wrote {safe(str(args.folder / name))}")
+    print(f"\nJudge it with: {command_line(args)}")
     return 0

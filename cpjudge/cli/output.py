@@ -9,7 +9,6 @@ from typing import TextIO
 
 from cpjudge.blob import Blob
 from cpjudge.cli.options import Arguments
-from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.terminal import is_lively, size_of, style_for
 from cpjudge.errors import shown_path
 from cpjudge.execution.store import cache_folder, forget_unused, make_section
@@ -28,9 +27,18 @@ _KEPT_AS = {"input": ".in", "expected": ".ans", "output": ".out"}
 def show(
     args: Arguments, document: Document, layout: Layout = USUAL, screen: Screen | None = None
 ) -> int:
-    """Print the document, write the reports that were asked for, and return the exit status."""
+    """Print the document, and then `finish`."""
     print_document(args, document, layout, screen)
-    return write_reports(args, document)
+    return finish(args, document)
+
+
+def finish(args: Arguments, document: Document) -> int:
+    """Write the reports that were asked for, and return the exit status."""
+    if args.report_files:
+        from cpjudge.cli.report_files import write_reports
+
+        write_reports(args, document)
+    return document.status
 
 
 def print_document(
@@ -66,9 +74,7 @@ def keep(problem: Problem, blob: Blob, label: str) -> str:
 def screen_for(args: Arguments, rows_used: int = 0, even_in_a_pipe: bool = False) -> Screen | None:
     """The room that a failure should fit in. None if the user asks for more, or keeps a log."""
     stream = text_stream(args)
-    if args.verbose or args.format not in (None, "simple"):
-        return None
-    if not (stream.isatty() or even_in_a_pipe):
+    if args.verbose or not (stream.isatty() or even_in_a_pipe):
         return None
     # The next prompt takes a row, and `watch` takes another to say that it waits.
     rows = size_of(stream)[1] - (2 if args.is_watched else 1)

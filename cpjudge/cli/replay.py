@@ -28,26 +28,26 @@ _CONDITIONS = (
 )
 
 
+def command_line(args: Arguments, *words: str, **options: object) -> str:
+    """`judge WORDS --OPTIONS`, on the same problem and under the same conditions."""
+    start = [_python_as_typed(), shown_path(args.home / "judge.py")] if args.home else ["judge"]
+    conditions = {name: options.pop(name, vars(args).get(name)) for name in _CONDITIONS}
+    folder = ["-C", str(args.folder)] if args.folder else []
+    line = [*start, *words, *_flags(options), *folder, *_flags(conditions)]
+    for name, value, is_removal in vars(args).get("defines") or ():
+        line.append(f"-{'U' if is_removal else 'D'}{name}{'' if value is None else f'={value}'}")
+    return " ".join(map(_quoted, line))
+
+
 class Commands(NamedTuple):
+    """Those that name one of the problem's solutions."""
+
     args: Arguments
     problem: Problem
 
-    def line(self, *words: str, **options: object) -> str:
-        """`judge WORDS --OPTIONS`, on the same problem and under the same conditions."""
-        args = self.args
-        start = [_python_as_typed(), shown_path(args.home / "judge.py")] if args.home else ["judge"]
-        conditions = {name: options.pop(name, vars(args).get(name)) for name in _CONDITIONS}
-        folder = ["-C", str(args.folder)] if args.folder else []
-        line = [*start, *words, *_flags(options), *folder, *_flags(conditions)]
-        for name, value, is_removal in vars(args).get("defines") or ():
-            line.append(
-                f"-{'U' if is_removal else 'D'}{name}{'' if value is None else f'={value}'}"
-            )
-        return " ".join(map(_quoted, line))
-
     def replay(self, solution: Solution | None, case: str) -> str:
         """The command that runs the solution, or all that were named, on one case."""
-        return self.line(*self.names(solution), case=case)
+        return command_line(self.args, *self.names(solution), case=case)
 
     def add(self, find: Finding) -> str:
         """The command that keeps a find as a case; nothing if there is none."""
@@ -59,7 +59,7 @@ class Commands(NamedTuple):
             everyone = (*problem.solutions, *choose_solutions(problem, self.args.solutions))
             reference = self.name(next(each for each in everyone if each.name == find.reference))
         source, path = self.name(find.solution), os.path.expanduser(path)
-        return self.line("add", source, input=path, reference=reference, group=None)
+        return command_line(self.args, "add", source, input=path, reference=reference, group=None)
 
     def names(self, solution: Solution | None) -> list[str]:
         return [self.name(solution)] if solution else list(self.args.solutions)

@@ -45,8 +45,7 @@ def check_report_files(args: Arguments, format: Format | None = None) -> None:
             )
 
 
-def write_reports(args: Arguments, document: Document) -> int:
-    """Write each report that was asked for, and return the command's exit status."""
+def write_reports(args: Arguments, document: Document) -> None:
     check_report_files(args)  # The command itself may have saved a case under such a name.
     for kind, name in args.report_files.items():
         text = importlib.import_module(f"cpjudge.report.formats.{kind}").render(document)
@@ -57,7 +56,6 @@ def write_reports(args: Arguments, document: Document) -> int:
         except OSError as error:
             message = f"cannot write {name}: {error.strerror}. Choose another file."
             raise JudgeError(message) from None
-    return document.status
 
 
 def error_document(message: str) -> Document:

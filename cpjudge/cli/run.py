@@ -10,22 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cpjudge.blob import CHUNK_BYTES, Blob
-from cpjudge.cli import COMMANDS, options, overrides
+from cpjudge.cli import COMMANDS, options, output, overrides
 from cpjudge.cli.options import (
     FILE,
     GLOBS,
     Arguments,
     Parser,
 )
-from cpjudge.cli.output import (
-    IN_FULL,
-    USUAL,
-    print_document,
-    screen_for,
-    show_compiler_warnings,
-)
-from cpjudge.cli.replay import Commands
-from cpjudge.cli.report_files import write_reports
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.run import run, run_on_input
 from cpjudge.errors import JudgeError, did_you_mean
@@ -67,7 +58,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(args: Arguments) -> int:
-    return write_reports(args, judge_and_print(args))
+    return output.finish(args, judge_and_print(args))
 
 
 def judge_and_print(args: Arguments) -> Document:
@@ -93,15 +84,20 @@ def judge_and_print(args: Arguments) -> Document:
             outcome = run(context, solutions, args.case, bool(args.solutions), wanted)
         else:
             outcome = run_on_input(context, solutions, given, named=bool(args.solutions))
-        rows_used = show_compiler_warnings(args, context, solutions)
-    replay = Commands(args, outcome.problem).replay
+        rows_used = output.show_compiler_warnings(args, context, solutions)
+
+    def replay(solution: Solution | None, case: str) -> str:
+        from cpjudge.cli.replay import Commands
+
+        return Commands(args, outcome.problem).replay(solution, case)
+
     if args.input:
         document = describe_outputs(outcome, replay)
-        print_document(args, document, IN_FULL, screen=None)
+        output.print_document(args, document, output.IN_FULL, screen=None)
     else:
         document = describe_run(outcome, replay, args.verbose, args.grid, args.debug)
-        screen = screen_for(args, rows_used, even_in_a_pipe=len(outcome.solutions) == 1)
-        print_document(args, document, USUAL, None if args.grid else screen)
+        screen = output.screen_for(args, rows_used, even_in_a_pipe=len(outcome.solutions) == 1)
+        output.print_document(args, document, output.USUAL, None if args.grid else screen)
     return document
 
 

@@ -12,7 +12,6 @@ from cpjudge.cli.options import (
     Arguments,
 )
 from cpjudge.cli.overrides import with_overrides
-from cpjudge.cli.report_files import check_report_files
 from cpjudge.cli.terminal import is_lively, size_of, warn
 from cpjudge.commands.run import with_measured_time_limit
 from cpjudge.errors import JudgeError, Warnings
@@ -32,7 +31,10 @@ _REDRAW_S = 0.08
 def open_problem(args: Arguments) -> Problem:
     """The problem, with the command line's limits. Prints its warnings."""
     format = find_format(args)
-    check_report_files(args, format)
+    if args.report_files:
+        from cpjudge.cli.report_files import check_report_files
+
+        check_report_files(args, format)
     if args.sandbox and args.no_sandbox:
         raise JudgeError("--sandbox and --no-sandbox cannot be combined. Give one of them.")
     problem = load_problem(format, args.python, is_trusted=args.no_sandbox)

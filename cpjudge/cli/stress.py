@@ -23,7 +23,7 @@ from cpjudge.cli.output import (
     show,
     show_compiler_warnings,
 )
-from cpjudge.cli.replay import Commands
+from cpjudge.cli.replay import Commands, command_line
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.stress import StressOptions, solutions_to_stress, stress
@@ -110,5 +110,5 @@ def _replay(commands: Commands, seed: int, find: Finding) -> str:
     # It names the same solutions, since who gives the answers can decide the sizes.
     solutions = choose_solutions(commands.problem, args.solutions) if args.solutions else ()
     same = {key: vars(args)[key] for key in ("generator", "max_size", "case", "input", "no_save")}
-    rounds = find.rounds_to_repeat or find.round
-    return commands.line("stress", *map(commands.name, solutions), seed=seed, rounds=rounds, **same)
+    names, rounds = map(commands.name, solutions), find.rounds_to_repeat or find.round
+    return command_line(args, "stress", *names, seed=seed, rounds=rounds, **same)

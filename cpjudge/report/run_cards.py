@@ -77,28 +77,28 @@ class RunCards:
                 if is_own_failure and result not in shown:
                     kind = judged.permits(result), failure_kind(result)
                     kinds.setdefault(kind, []).append(result)
-            cards += [self.card(judged, *alike)._replace(is_open=False) for alike in kinds.values()]
+            for first, *alike in kinds.values():
+                more = f" and {plural(len(alike), 'more case')}" if alike else ""
+                expected = ", as expected" if judged.permits(first) else ""
+                card = self.card(judged, first, more + expected)
+                places = [(judged.name, result.case) for result in (first, *alike)]
+                cards.append(card._replace(is_open=False, places=places))
         return cards
 
-    def card(self, judged: SolutionOutcome, result: Result, *alike: Result) -> doc.Card:
-        """One result in full. It stands for those that are `alike` too."""
+    def card(self, judged: SolutionOutcome, result: Result, remark: str = "") -> doc.Card:
+        """One result in full, with `remark` at the end of its title."""
         case = self._cases[result.case]
         verdict = doc.verdict_span(result.verdict, judged.permits(result))
         title: list[doc.Cell] = [doc.Span(judged.name, "bold"), ": ", verdict]
         parts = failures.evidence(case, result)
-        if result.verdict is not Verdict.CE:
+        if not result.verdict.failed:
+            title.append(f" on {case.name}, {seconds(result.cpu_s or 0)}")
+        elif result.verdict is not Verdict.CE:
             title.append(f" on {case.name}")
-            if alike:
-                title.append(f" and {plural(len(alike), 'more case')}")
-            if result.verdict.failed:
-                parts += self._doubts_about_the_answer(result)
-                parts.append(doc.labelled("replay", self._replay(judged.solution, case.name)))
-                parts += _real_time_hint(result, self._outcome.problem)
-            else:
-                title.append(f", {seconds(result.cpu_s or 0)}")
-        return doc.Card(
-            title, parts, places=[(judged.name, each.case) for each in (result, *alike)]
-        )
+            parts += self._doubts_about_the_answer(result)
+            parts.append(doc.labelled("replay", self._replay(judged.solution, case.name)))
+            parts += _real_time_hint(result, self._outcome.problem)
+        return doc.Card([*title, remark], parts, places=[(judged.name, case.name)])
 
     def _dispute(self, name: str) -> doc.Card:
         parts = [

@@ -108,6 +108,22 @@ def test_a_dispute_and_a_lone_input_have_pages(tmp_path):
     assert {"1 7", "1 8"} <= set(Page(shown).texts["span"])
 
 
+def test_every_format_shows_what_caused_a_crash_and_how_to_replay_it(tmp_path):
+    source = "import sys\nsys.exit('noise\\n' * 50 + 'panic: the cause\\n' + 'frame\\n' * 50)"
+    write(tmp_path, {"cases/c.yaml": SUM_CASES, "solutions/a.py": source})
+    done = judge(tmp_path, "--html", "run.html", "--junit", "run.xml")
+    for text in (done.stdout, *(path.read_text() for path in tmp_path.glob("run.*"))):
+        assert "panic: the cause" in text and "noise" not in text
+        assert "a.py --case c/small" in text
+
+
+def test_each_failure_in_the_grid_leads_to_a_card(folder):
+    page = (folder / "run.html").read_text()
+    targets = {link[1:] for link in Page(page).links if link.startswith("#")}
+    assert len(targets) == 4 and all(f'id="{target}"' in page for target in targets)
+    assert "on c/large, as expected" in page
+
+
 def test_junit_fails_exactly_what_is_not_as_expected(folder):
     root = ElementTree.parse(folder / "run.xml").getroot()
     failures = {suite.get("name"): int(suite.get("failures")) for suite in root}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.report.document import Card, Line, Log, Text, Texts, as_span
-from cpjudge.report.formats.excerpts import Excerpt, excerpt, log_excerpt
 from cpjudge.report.text import WIDTH, Style, columns, safe, wrapped
+
+if TYPE_CHECKING:
+    from cpjudge.report.formats.excerpts import Excerpt
 
 _END_LINES = 12  # Of a log.
 _CAUSE_LINES = 24
@@ -50,6 +52,8 @@ def line_text(line: Line, style: Style, indent: str = "") -> str:
 
 def _texts(texts: Sequence[Text], layout: Layout) -> list[str]:
     """One below the other, until the rest fit side by side."""
+    from cpjudge.report.formats.excerpts import excerpt
+
     parts = [excerpt(t.blob, t.offset, layout.most_lines, layout.longest_line) for t in texts]
     lines: list[str] = []
     for at, text in enumerate(texts):
@@ -109,6 +113,8 @@ def _label(text: Text, part: Excerpt, if_cut: str) -> str:
 
 
 def _log(log: Log, layout: Layout) -> list[str]:
+    from cpjudge.report.formats.excerpts import log_excerpt
+
     end_lines = layout.most_log_lines or log.most_lines or max(_END_LINES, layout.most_lines)
     cause_lines = layout.most_log_lines or max(end_lines, _CAUSE_LINES)
     width = layout.longest_line

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cpjudge.report.document import Span, Table, as_span
-from cpjudge.report.formats import markup
 from cpjudge.report.text import WIDTH, Style, columns, safe, shorten
 
 _LEAST_NAME_WIDTH = 16
@@ -23,7 +22,10 @@ def table_text(table: Table, style: Style, grid_width: int) -> str:
         for column in zip(table.headers, *table.rows, strict=True)
     ]
     if style.table_format != "simple":
-        return _tabulated(by_column, table.align, style)
+        from cpjudge.report.formats.markup import cell
+
+        escaped = [[Span(cell(s.text, style.table_format), s.look) for s in c] for c in by_column]
+        return _tabulated(escaped, table.align, style)
     may_cut = table.headers[table.names_at] == "solution"
     width = grid_width if table.is_grid else WIDTH
     texts = []
@@ -88,5 +90,4 @@ def _cell(span: Span, style: Style) -> str:
     With wcwidth installed it would count columns, but it would import that at every start, which
     takes as long as importing tabulate itself.
     """
-    text = markup.cell(span.text, style.table_format)
-    return style.paint(text, span.look) + _FILLER * (columns(text) - len(text))
+    return style.paint(span.text, span.look) + _FILLER * (columns(span.text) - len(span.text))

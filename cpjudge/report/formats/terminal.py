@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.report.document import Block, Card, Document, KeptInView, Notes, Table, Together
-from cpjudge.report.formats import markup
 from cpjudge.report.formats.cards import Layout, card_text, line_text
 from cpjudge.report.formats.tables import table_text
 from cpjudge.report.text import WIDTH, Style, columns, safe, shorten, wrapped
@@ -28,9 +27,11 @@ class Screen(NamedTuple):
 
 
 def render(document: Document, layout: Layout, screen: Screen | None = None) -> str:
-    """With a `screen`, what must be kept in view is cut until it is."""
+    """With a `screen`, what must be kept in view is cut until it is. A markup has no screen."""
     title, ending = _title(document, layout.style), _ending(document, layout.style)
     blocks = [block for section in document.sections for block in section.blocks]
+    if layout.style.table_format != "simple":
+        return _in_markup(title, blocks, ending, layout)
     for at, block in enumerate(blocks):
         if screen and isinstance(block, KeptInView):
             before = _joined(title, _blocks_text(blocks[:at], layout))
@@ -75,8 +76,7 @@ def _title(document: Document, style: Style) -> str:
         return ""
     scope = safe(document.scope)
     name = shorten(safe(document.problem.name), max(WIDTH - len(f": {scope}"), _LEAST_NAME_WIDTH))
-    title = wrapped(f"{name}: {scope}").replace(name, style.paint(name, "bold"), 1)
-    return markup.inline(title, style.table_format)
+    return wrapped(f"{name}: {scope}").replace(name, style.paint(name, "bold"), 1)
 
 
 def _ending(document: Document, style: Style) -> str:
@@ -85,17 +85,22 @@ def _ending(document: Document, style: Style) -> str:
     last = safe(conclusion.text)
     if style.colour:  # In a pipe it stays one line, so that `tail -1` has all of it.
         last = style.paint(wrapped(last), conclusion.look)
-    lines = [*(line_text(caveat, style) for caveat in document.caveats), last]
-    return markup.inline("\n".join(lines), style.table_format)
+    return "\n".join([*(line_text(caveat, style) for caveat in document.caveats), last])
+
+
+def _in_markup(title: str, blocks: Sequence[Block], ending: str, layout: Layout) -> str:
+    """Whatever stands between the tables is kept as it is laid out."""
+    from cpjudge.report.formats import markup
+
+    name, texts = layout.style.table_format, []
+    for is_table, group in itertools.groupby(blocks, lambda block: isinstance(block, Table)):
+        if text := _blocks_text(list(group), layout):
+            texts.append(text if is_table else markup.block(text, name))
+    return _joined(markup.inline(title, name), *texts, markup.inline(ending, name))
 
 
 def _blocks_text(blocks: Sequence[Block], layout: Layout) -> str:
-    """In a markup, whatever stands between tables is kept as it is laid out."""
-    texts = []
-    for is_table, group in itertools.groupby(blocks, lambda block: isinstance(block, Table)):
-        if text := _joined(*(_block_text(block, layout) for block in group)):
-            texts.append(text if is_table else markup.block(text, layout.style.table_format))
-    return _joined(*texts)
+    return _joined(*(_block_text(block, layout) for block in blocks))
 
 
 def _block_text(block: Block, layout: Layout) -> str:
@@ -109,7 +114,7 @@ def _block_text(block: Block, layout: Layout) -> str:
         case Together():
             return "\n".join(_block_text(each, layout) for each in block.blocks)
         case KeptInView():
-            return _joined(*(_block_text(each, layout) for each in block.blocks))
+            return _blocks_text(block.blocks, layout)
     return ""  # It is a chart, or an empty table.
 
 
