@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import Warnings
-from cpjudge.text import as_utf8
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Spec
@@ -175,7 +174,7 @@ class Solution(NamedTuple):
         """Whether the source holds nothing but whitespace and line comments."""
         starts = {*self.program.language.comments} - {"/*", "*", "(*", "{-"}
         comments = tuple(start.encode() for start in starts)
-        lines = map(bytes.strip, io.BytesIO(as_utf8(self.program.text)))
+        lines = map(bytes.strip, io.BytesIO(self.program.text))
         return all(line.startswith(comments) for line in lines if line)
 
     def as_answerer(self, is_reference: bool = True) -> Answerer:

@@ -143,8 +143,8 @@ CHECKERS = {
     "flags and two sources": {
         "check/main.cpp": "int same(char *);\n"
         "int main(int, char **words) { return BASE - same(words[2]); }",
-        "check/aid.cpp": "#include <fstream>\n#include <iostream>\n"
-        "int same(char *p) { int a, b; std::cin >> a; std::ifstream(p) >> b; return a == b; }",
+        "check/aid.cpp": "#include <cstdio>\nint same(char *p) {\n"
+        'int a, b; scanf("%d", &a); fscanf(fopen(p, "r"), "%d", &b); return a == b; }',
         "judge.yaml": KATTIS_CHECKER % "check" + "languages: {cpp: {extra_flags: -DBASE=43}}",
     },
 }
@@ -165,6 +165,14 @@ def test_a_checker_takes_what_it_needs(tmp_path, needs):
     assert verdicts(judge_json(package)[1]) == {"accepted/a.py": "AC"}
 
 
+def test_a_package_with_the_adapter_can_be_exported_again(tmp_path):
+    files = CASES | {"judge.yaml": "checker: check.py", "solutions/a.py": SUM}
+    checker = "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())"
+    package, _ = exported(tmp_path, files | {"check.py": checker})
+    assert judge(package, "export", tmp_path / "again").returncode == 0
+    assert verdicts(judge_json(tmp_path / "again")[1]) == {"accepted/a.py": "AC"}
+
+
 def test_a_checker_that_differs_by_group_is_named(tmp_path):
     files = LEGACY | {"data/secret/testdata.yaml": "output_validator_flags: float_tolerance 0.1"}
     assert "will not work in DOMjudge 8.3 or 9.0" in exported(tmp_path / "a", files)[1]
@@ -183,8 +191,8 @@ def test_macros_go_with_a_solution_and_other_settings_are_named(tmp_path):
     require("g++")
     files = {
         "judge.yaml": "languages:\n  java: {time_factor: 2}\n  cpp: {extra_flags: -DBASE=0 -O3}\n",
-        "solutions/a.cpp": "#include <iostream>\n"
-        "int main() { int a; std::cin >> a; std::cout << (BASE + a) * ONLINE_JUDGE; }",
+        "solutions/a.cpp": "\ufeff#include <cstdio>\n"
+        'int main() { int a; scanf("%d", &a); printf("%d", (BASE + a) * ONLINE_JUDGE); }',
     }
     package, said = exported(tmp_path, CASES | files)
     assert "time_factor 2 for java" in said and "-O3 for cpp" in said

@@ -1,5 +1,6 @@
 """The stand-alone validator agrees with the judge's own, with only the standard library."""
 
+import ast
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cpjudge.blob import Blob
-from cpjudge.export.standalone import MAIN, spec_validator
+from cpjudge.export.standalone import MAIN, shipped_files, spec_validator
 from cpjudge.input_spec import InvalidInput, draw_input, validate
 from tests.input_spec.samples import SPECS
 from tests.support import write
@@ -48,3 +49,10 @@ def test_both_say_the_same_of_a_damaged_input(server, name, place, junk, cut):
             expected = f"43 {error}"
         print(name, data.hex(), file=server.stdin, flush=True)
         assert server.stdout.readline().strip() == expected
+
+
+def test_the_adapter_takes_along_only_what_an_old_python_can_run():
+    files = shipped_files("adapter", "adapter.py")
+    assert set(files) == {"adapter.py", "cpjudge_judging_testlib.py"}
+    for text in files.values():
+        ast.parse(text, feature_version=(3, 8))

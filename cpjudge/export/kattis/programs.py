@@ -19,7 +19,6 @@ from cpjudge.export.languages import added_variables, changed_settings, portable
 from cpjudge.export.standalone import MAIN, is_ours
 from cpjudge.model import Language, Program
 from cpjudge.problems.programs import HEADERS
-from cpjudge.text import as_utf8
 
 # The format's code for each of our languages, and the extensions that it knows, the usual first.
 LANGUAGES = {
@@ -97,7 +96,7 @@ def with_macros(files: dict[str, bytes], language: Language) -> dict[str, bytes]
             macros[name] = f"#ifndef {name}\n#define {name} {value if has_value else 1}\n#endif\n"
     start = os.fsencode("".join(macros.values()))
     sources = (name for name in files if name.endswith(language.extensions))
-    return files | {name: start + as_utf8(files[name]) for name in sources}
+    return files | {name: start + files[name] for name in sources}
 
 
 def as_the_format_builds(program: Program) -> dict[str, bytes]:
@@ -109,7 +108,7 @@ def as_the_format_builds(program: Program) -> dict[str, bytes]:
         files[stem + known[1]] = files.pop(entry)
         entry = stem + known[1]
     if language.name == "pypy" and b"pypy" not in files[entry].partition(b"\n")[0]:
-        files[entry] = b"#!/usr/bin/env pypy3\n" + as_utf8(files[entry])
+        files[entry] = b"#!/usr/bin/env pypy3\n" + files[entry]
     if language.family == "python" and len(files) > 1 and MAIN not in files:
         files[MAIN] = python_starter(entry)
     return with_macros(files, language)
