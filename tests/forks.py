@@ -108,7 +108,6 @@ def become(command, folder, environment, streams):
     for number, name in enumerate(STREAMS):
         with open(Path(streams, name), "r" if name == "stdin" else "a") as file:
             os.dup2(file.fileno(), number)
-    sys.modules["cpjudge.files"]._PID = os.getpid()  # It removes its own temporary folders.
     if command[1] == "-c":
         code, sys.argv = command[2], ["-c", *command[3:]]
     else:

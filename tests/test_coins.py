@@ -16,6 +16,7 @@ from tests.support import ROOT, judge_json, require, results_of, verdicts, write
 WRONG = {"recursive.py": "TLE", "greedy.py": "WA", "parity.py": "WA"}
 PYTHON = ["memoised.py", "tabulated.py", "one_row.py", "linear.py"]
 OTHERS = {"rolling.cpp": "g++", "Main.java": "javac", "peaks.js": "node", "Minimax.cs": "mcs"}
+CORRECT = [*PYTHON, *OTHERS]
 GENERATORS = ["uniform", "few_values", "monotone", "valley", "mountain", "alternating", "extremes"]
 BILLION = 10**9
 
@@ -74,31 +75,32 @@ def test_generators_repeat_themselves_and_follow_their_seed(generator):
         assert n == len(row) == size and 1 <= min(row) <= max(row) <= 100_000
 
 
-def test_the_judge_gives_every_expected_verdict_and_they_hold_beyond_the_bounds(tmp_path):
+def with_solutions(folder, names):
+    """Only those that come with the repository, since a user's own may well be wrong."""
     require(*OTHERS.values())
+    paths = [f"solutions/{name}" for name in names]
+    return write(folder, {path: (ROOT / path).read_bytes() for path in paths})
+
+
+def test_the_judge_gives_every_expected_verdict(tmp_path):
     for folder in ["cases", "generators"]:
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "judge.yaml", tmp_path)
-    # Only the solutions that come with the repository: a user's own may well be wrong.
-    correct = [*PYTHON, *OTHERS]
-    names = [f"solutions/{name}" for name in [*correct, *WRONG]]
-    write(tmp_path, {name: (ROOT / name).read_bytes() for name in names})
-
-    status, document = judge_json(tmp_path)
-    assert verdicts(document) == dict.fromkeys(correct, "AC") | WRONG
+    status, document = judge_json(with_solutions(tmp_path, [*CORRECT, *WRONG]))
+    assert verdicts(document) == dict.fromkeys(CORRECT, "AC") | WRONG
     assert status == 0 and document["ok"]
-    for name in correct:
+    for name in CORRECT:
         assert {result["verdict"] for result in results_of(document, name)} == {"AC"}
     assert [result["verdict"] for result in results_of(document, "recursive.py")].count("TLE") == 1
 
-    # The same builds, with no input spec to refuse these values.
-    shutil.rmtree(tmp_path / "cases")
-    (tmp_path / "judge.yaml").unlink()
+
+@pytest.mark.long
+def test_the_correct_solutions_hold_beyond_the_bounds(tmp_path):
     rows = [(0,), (-5,), (-1, -2), (0, 0, 0), *random_rows(12, 40)]
     answers = {row: brute_force(row)[0] for row in rows}
     answers |= {(BILLION,) * 500: 250 * BILLION, (-BILLION,) * 499: -250 * BILLION}
     for index, (row, answer) in enumerate(answers.items()):
         text = f"{len(row)}\n{' '.join(map(str, row))}\n"
         write(tmp_path, {f"cases/{index}.in": text, f"cases/{index}.out": f"{answer}\n"})
-    status, document = judge_json(tmp_path, *correct)
-    assert (status, verdicts(document)) == (0, dict.fromkeys(correct, "AC"))
+    status, document = judge_json(with_solutions(tmp_path, CORRECT))
+    assert (status, verdicts(document)) == (0, dict.fromkeys(CORRECT, "AC"))

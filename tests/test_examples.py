@@ -61,12 +61,10 @@ def test_every_solution_gets_its_verdict(name, tmp_path):
     assert message in failure["message"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "solution"),
-    [
-        pytest.param("coins-strategy", "greedy_moves.py", marks=pytest.mark.long),
-        ("coins-interactive", "greedy.py"),
-    ],
+    [("coins-strategy", "greedy_moves.py"), ("coins-interactive", "greedy.py")],
 )
 def test_stress_asks_the_checker_or_interactor(name, solution, tmp_path):
     folder = copy_of(name, tmp_path)

@@ -8,11 +8,20 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, judge_json, require, verdicts, write
+from tests.support import ROOT, judge_json, long, require, verdicts, write
 
 GAUNTLET = ROOT / "tests" / "gauntlet"
 PROGRAMS = sorted(path.name for path in GAUNTLET.iterdir() if path.suffix not in ("", ".md"))
-PYTHON_PROGRAMS = [name for name in PROGRAMS if name.endswith(".py")]
+# The usual way of running meets every program. In `make test`, the other ways meet these.
+ONE_OF_EACH_KIND = """
+    ac_background_child.py ac_dev_stdin.py ac_java_hello.java ac_node_hello.js ac_scratch_file.py
+    ac_thread_deep_recursion.py ce_python_syntax.py mle_brief_peak.c mle_children_together.py
+    ole_ignores_errors.py re_exit_10.c re_kills_its_group.py tle_blocked.py
+    tle_children_together.py wa_nul_byte.py
+""".split()  # noqa: SIM905
+some_or_all = pytest.mark.parametrize(
+    "programs", [ONE_OF_EACH_KIND, long(PROGRAMS)], ids=["some", "all"]
+)
 # Without Linux's /proc, shared pages count for each process and orphans cannot be followed.
 NEED_LINUX = ("ac_forks_share_memory", "tle_orphan", "tle_unwaited")
 
@@ -54,19 +63,22 @@ def test_warm(tmp_path):
         assert "256 MiB" in messages[name]
 
 
-def test_cold(tmp_path):
-    # Only Python starts differently.
-    run_gauntlet(tmp_path, PYTHON_PROGRAMS, "--cold", "-j", "4")
+@some_or_all
+def test_cold(tmp_path, programs):
+    names = [name for name in programs if name.endswith(".py")]  # Only Python starts differently.
+    run_gauntlet(tmp_path, names, "--cold", "-j", "4")
 
 
-def test_in_the_sandbox(tmp_path):
+@some_or_all
+def test_in_the_sandbox(tmp_path, programs):
     require("g++", "javac", "node", "bwrap")
-    run_gauntlet(tmp_path, PROGRAMS, "--sandbox", "-j", "4")
+    run_gauntlet(tmp_path, programs, "--sandbox", "-j", "4")
 
 
-def test_with_portable_calls_only(tmp_path):
+@some_or_all
+def test_with_portable_calls_only(tmp_path, programs):
     require("gcc", "ps")
-    names = [n for n in PROGRAMS if n.endswith((".py", ".c")) and not n.startswith(NEED_LINUX)]
+    names = [n for n in programs if n.endswith((".py", ".c")) and not n.startswith(NEED_LINUX)]
     run_gauntlet(tmp_path, names, "-j", "4", env={"CPJUDGE_PORTABLE": "1"})
 
 

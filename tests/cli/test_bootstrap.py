@@ -106,6 +106,7 @@ def test_uses_the_users_packages_only_if_all_are_there_and_new_enough(home, tmp_
     assert "1.0" in (theirs / "alpha.py").read_text()
 
 
+@pytest.mark.long
 def test_a_changed_list_or_an_emptied_folder_is_installed_again(home):
     assert run(home)[0]["alpha"] == "2.0"
     depend_on(home, "alpha>=1,<2", "beta")

@@ -112,11 +112,6 @@ def test_a_personal_language_serves_loose_files(tmp_path):
 )
 def test_a_broken_personal_file_is_named_with_its_line(tmp_path, command, text, message):
     write(tmp_path, {"cases/a.yaml": SUM_CASES, "solutions/a.py": SUM})
-    done = judge(
-        tmp_path,
-        command,
-        *["--port", "0"] * (command == "listen"),
-        env=personal(tmp_path, text),
-        timeout=60,
-    )
+    options = ["--port", "0"] if command == "listen" else []
+    done = judge(tmp_path, command, *options, env=personal(tmp_path, text))
     assert (done.returncode, f"cpjudge/config.yaml{message}" in done.stderr) == (2, True)

@@ -14,7 +14,8 @@ ASKS = "for n in (1, 2):\n    print('?', n, flush=True)\n    print('heard', inpu
 
 @pytest.mark.parametrize("flags", [[], ["--cold"], ["--sandbox"]])
 def test_a_person_answers_each_query_in_their_own_time(tmp_path, flags):
-    require(*["bwrap"] * ("--sandbox" in flags))
+    if "--sandbox" in flags:
+        require("bwrap")
     write(tmp_path, {"judge.yaml": "interactor: i.py\n", "i.py": "", "solutions/a.py": ASKS})
     with Terminal(tmp_path, "--input", "-", "--time-limit", "0.3", *flags) as terminal:
         terminal.answer("? 1")

@@ -105,7 +105,7 @@ def test_fail_fast_stops_each_solution_at_its_first_surprise(tmp_path, jobs):
     files = {"bad": bad, "good": SUM, "meant": "# judge: expect WA\nprint(8)"}
     write(tmp_path, {"cases/a.yaml": cases} | {f"solutions/{n}.py": s for n, s in files.items()})
     options = ["--fail-fast", "-j", jobs, "--time-limit", 500]
-    status, document = judge_json(tmp_path, *["good", "meant", "bad"], *options, timeout=100)
+    status, document = judge_json(tmp_path, *["good", "meant", "bad"], *options)
     found = {name: [r["verdict"] for r in results_of(document, f"{name}.py")] for name in files}
     assert status == 1
     assert found["bad"] == ["AC", "WA", *["SKIPPED"] * 6]
@@ -181,4 +181,4 @@ def test_watch_shows_each_save_on_a_screen_of_its_own(tmp_path):
     ],
 )
 def test_a_guess_is_made_only_when_it_is_close(typed, choices, guess):
-    assert did_you_mean(typed, choices.split()) == f" Did you mean '{guess}'?" * bool(guess)
+    assert did_you_mean(typed, choices.split()) == (f" Did you mean '{guess}'?" if guess else "")
