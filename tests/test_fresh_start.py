@@ -22,7 +22,6 @@ FILES = {
         "stress --rounds 3",
         "worst a --seconds 1",
         "bench --seconds 0.1",
-        "audit --rounds 1",
         "export package",
         "gen",
         "spec",
@@ -33,6 +32,13 @@ FILES = {
 def test_the_command_succeeds(tmp_path, command):
     done = judge(write(tmp_path, FILES), *command.split(), stdin="5 6\n", fresh=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_an_audit_finds_holes(tmp_path):
+    source = "a, b = map(int, input().split())\nprint(a + b if a < 50 else b + 50)\n"
+    write(tmp_path, FILES | {"solutions/a.py": source})  # No case reaches its second branch.
+    done = judge(tmp_path, "audit", "--rounds", 30, "--seed", 1, fresh=True)
+    assert (done.returncode, "hole" in done.stdout) == (1, True), done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("command", ["gen --seed 1", "spec", "--no-such-flag", "add"])
