@@ -79,7 +79,7 @@ def main() -> None:
         draw_s = check_s = script_s = 0.0
         for seed in range(SEEDS):
             started = time.process_time()
-            data = draw_input(spec, seed, N, stored=False)
+            data = draw_input(spec, seed, N, "varied")
             drawn = time.process_time()
             validate(spec, Blob(data))
             checked = time.process_time()

@@ -8,8 +8,8 @@ import math
 from cpjudge.blob import Blob
 from cpjudge.input_spec.check.reader import TooLong, validate
 from cpjudge.input_spec.check.tokens import InvalidInput
+from cpjudge.input_spec.draw.mixed import Distribution
 from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.draw.values import log_uniform, random_distribution, random_values
 from cpjudge.input_spec.nodes import Spec, count_of
 from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shrink.removal import without
@@ -85,8 +85,8 @@ def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
             return with_cells([(place, place.cell + rng.choice((-1, 1)))])
         case 3:  # This keeps a sum that a requirement may fix.
             return with_cells([(place, place.cell + 1), (other, other.cell - 1)])
-    length = log_uniform(rng, 1, len(slot.cells) - at) if rng.random() < 0.3 else 1
-    fresh = random_values(rng, random_distribution(rng), length, slot.low, slot.high)
+    length = rng.log_uniform(1, len(slot.cells) - at) if rng.random() < 0.3 else 1
+    fresh = Distribution.random(rng).values(rng, length, slot.low, slot.high)
     return {id(slot.cells): slot.cells[:at] + fresh + slot.cells[at + length :]}
 
 

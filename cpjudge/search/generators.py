@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,18 +19,19 @@ from cpjudge.judging.verdicts import fault_of
 from cpjudge.judging.worker import GENERATOR_LIMITS, Worker
 from cpjudge.model import Case, GeneratorCall, Problem, Program, Recipe
 from cpjudge.problems.generator_calls import read_call
+from cpjudge.search import spec_process
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import spec_work_until
 from cpjudge.text import clean_blob, tidied
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Literals, Spec
+    from cpjudge.input_spec.draw.inputs import Style
     from cpjudge.input_spec.shapes.words import Shape
     from cpjudge.search.strategies import StrategyRun
 
 SMALL_BYTES = 2000
 _LITERALS_EVERY = 3
-_CHANGES = (1, 1, 1, 2, 3)  # A validator is likelier to accept one change than several.
+_QUICK_WORK = 20_000  # A draw that handles more values starts again where it can be killed.
 
 
 class Undrawable(ProblemError):
@@ -41,9 +44,7 @@ class InputRequest(NamedTuple):
     generator: Generator | None = None
     seed: int = 0
     size: int | None = None
-    # Only the spec heeds this. `level` is for measuring growth, and may pass the size's bound.
-    # `stored` gives the same input in every release, and `varied` is the best for finding bugs.
-    style: Literal["varied", "stored", "uniform", "small", "greatest", "level"] = "varied"
+    style: Style = "varied"  # Only the spec heeds this. `draw_input` explains it.
     case: Case | None = None  # Gives the name, answer and rules. By default, the problem's rules.
     made: Blob | None = None  # What the generator gave, if it has run already.
     strategy_run: StrategyRun | None = None  # Replaying this lets Hypothesis shrink `made`.
@@ -56,7 +57,8 @@ class InputRequest(NamedTuple):
     def source(self) -> str:
         """Such as `the spec`, `generator uniform` or `case edges/1`."""
         if self.generator:
-            return self.generator.title + ", by changing a valid input" * bool(self.start)
+            title = self.generator.title
+            return f"{title}, by changing a valid input" if self.start else title
         assert self.case
         return f"case {self.case.name}" if self.case.origin else self.case.name
 
@@ -114,52 +116,31 @@ class SpecGenerator(Generator):
         return "the guessed spec" if self.is_guess else "the spec"
 
     def make(self, worker: Worker, request: InputRequest) -> Blob:
+        from cpjudge.input_spec.draw.attempt import TooMuchWork
+
+        request = request._replace(case=None)
         try:
-            with spec_work_until(worker.executor.should_stop):
-                data = self._changed(request.start.read(), request.seed) if request.start else None
-                data = self._with_literals(data or self._drawn(request), request)
+            with contextlib.suppress(TooMuchWork):
+                if not request.start or request.start.size <= spec_process.LARGE_BYTES:
+                    return Blob.of_chunks([self._input(request, _QUICK_WORK)])
+            data = spec_process.call(worker.executor.should_stop, self._input, request, math.inf)
         except ProblemError as error:
             raise Undrawable(error.message, error.path, error.line) from None
         return Blob.of_chunks([data])
 
-    def _drawn(self, request: InputRequest) -> bytes:
-        from cpjudge.input_spec import corner, draw_input, widened
+    def _input(self, request: InputRequest, most_work: float) -> bytes:
+        from cpjudge.input_spec import draw_input, draw_shaped, mutate, widened, with_literals
 
-        style = request.style
+        spec, seed, size, style = self.spec, request.seed, request.size, request.style
         if request.shape is not None:
-            from cpjudge.input_spec.shapes.drawing import draw_shaped
-
-            spec = widened(self.spec, request.size or 0) if style == "level" else self.spec
-            return draw_shaped(spec, request.shape, request.seed, request.size)
-        if style == "greatest":
-            if (data := corner(self.spec, request.size or 0)) is None:
-                raise Undrawable("no input has every value at its greatest.")
-            return data
-        return draw_input(
-            self.spec,
-            request.seed,
-            request.size,
-            beyond=style == "level",
-            uniform=style in ("uniform", "level"),
-            small=style == "small",
-            stored=style == "stored",
-        )
-
-    def _with_literals(self, data: bytes, request: InputRequest) -> bytes:
-        is_its_turn = request.style == "varied" and not request.seed % _LITERALS_EVERY
-        if not (self.literals and is_its_turn and len(data) <= SMALL_BYTES):
-            return data
-        from cpjudge.input_spec import with_literals
-
-        return with_literals(self.spec, data, self.literals, request.seed)
-
-    def _changed(self, data: bytes, seed: int) -> bytes | None:
-        from cpjudge.input_spec import mutate
-
-        changed = None
-        for step in range(_CHANGES[seed % len(_CHANGES)]):
-            changed = mutate(self.spec, changed or data, seed + step) or changed
-        return changed
+            spec = widened(spec, size or 0) if style == "level" else spec
+            return draw_shaped(spec, request.shape, seed, size, most_work)
+        data = mutate(spec, request.start.read(), seed) if request.start else None
+        data = data or draw_input(spec, seed, size, style, most_work)
+        is_their_turn = style == "varied" and seed % _LITERALS_EVERY == 0
+        if self.literals and is_their_turn and len(data) <= SMALL_BYTES:
+            return with_literals(spec, data, self.literals, seed)
+        return data
 
 
 @dataclass(frozen=True)
@@ -178,9 +159,8 @@ class ProgramGenerator(Generator):
     def describe(self, request: InputRequest) -> str:
         if self.call.is_bare:
             return super().describe(request)
-        return f"generator `{self._command(request)}`" + "".join(
-            f", file {name}" for name in self.call.file[:1]
-        )
+        command = f"generator `{self._command(request)}`"
+        return f"{command}, file {self.call.file[0]}" if self.call.file else command
 
     def make(self, worker: Worker, request: InputRequest) -> Blob:
         return self.input_in(self.run(worker, request), request)
@@ -247,7 +227,8 @@ def generators_of(problem: Problem) -> list[Generator]:
     listed = problem.generator_calls
     in_cases = [case.call for case in problem.cases if isinstance(case, Recipe)]
     calls: dict[str, GeneratorCall] = {}
-    for name in [*["spec"] * (problem.spec is not None), *problem.generators, *problem.strategies]:
+    names = [*problem.generators, *problem.strategies]
+    for name in ["spec", *names] if problem.spec else names:
         own = [call for call in listed if call.name == name]
         own = own or [call for call in in_cases if call.name == name]
         for call in own or [GeneratorCall(name, name, problem.generators.get(name))]:

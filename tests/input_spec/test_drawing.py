@@ -16,12 +16,16 @@ from tests.support import ROOT
 
 @pytest.mark.parametrize("name", SPECS)
 @settings(max_examples=15)
-@given(seed=st.integers(), size=st.none() | st.integers(-2, 60), uniform=st.booleans())
-def test_what_is_drawn_is_valid_repeatable_and_of_the_size_asked(name, seed, size, uniform):
+@given(
+    seed=st.integers(),
+    size=st.none() | st.integers(-2, 60),
+    style=st.sampled_from(["stored", "uniform", "small"]),
+)
+def test_what_is_drawn_is_valid_repeatable_and_of_the_size_asked(name, seed, size, style):
     spec = SPECS[name]
-    data = draw_input(spec, seed, size, uniform=uniform)
+    data = draw_input(spec, seed, size, style)
     found = validate(spec, Blob(data))
-    assert data == draw_input(spec, seed, size, uniform=uniform)
+    assert data == draw_input(spec, seed, size, style)
     if size is not None:
         low, high = size_range(spec)
         odd = spec is CONTRACT and size > low and size % 2
@@ -91,7 +95,7 @@ def test_draws_lean_on_what_breaks_programs():
 
 
 def test_uniform_draws_do_not_lean():
-    rows = [draw_input(COINS, seed, 12, uniform=True).split()[1:] for seed in range(50)]
+    rows = [draw_input(COINS, seed, 12, "uniform").split()[1:] for seed in range(50)]
     assert all(len(set(row)) > 10 for row in rows)
 
 
@@ -102,9 +106,9 @@ def test_other_counts_stay_small_with_the_size_and_reach_their_bound_with_it():
 
 
 def test_beyond_passes_the_size_bound_only():
-    assert len(draw_input(COINS, 1, 2000, beyond=True).split()) == 2001
-    assert draw_input(TESTS, 1, 5000, beyond=True).split()[:2] == [b"1", b"5000"]
-    assert draw_input(graph("connected"), 1, 4000, beyond=True).split()[:2] == [b"4000", b"4000"]
+    assert len(draw_input(COINS, 1, 2000, "level").split()) == 2001
+    assert draw_input(TESTS, 1, 5000, "level").split()[:2] == [b"1", b"5000"]
+    assert draw_input(graph("connected"), 1, 4000, "level").split()[:2] == [b"4000", b"4000"]
     assert validate(COINS, Blob(draw_input(COINS, 1, 2000))) == 500
 
 

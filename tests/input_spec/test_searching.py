@@ -8,15 +8,16 @@ import pytest
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
-from cpjudge.input_spec import draw_input, nearest_size, validate
-from cpjudge.input_spec.draw.records import RecordDrawer
+from cpjudge.input_spec import draw_input, literals_in, nearest_size, validate, with_literals
+from cpjudge.input_spec.draw.attempt import TooMuchWork
+from cpjudge.input_spec.walk import Walk
 from tests.input_spec.samples import LARGE, NEWER, ORIGINAL, lines, rows
 
 SPECS = ORIGINAL | NEWER | LARGE
 
 
 def draws(spec, size, count):
-    return (draw_input(spec, seed, size, stored=False) for seed in range(count))
+    return (draw_input(spec, seed, size, "varied") for seed in range(count))
 
 
 def numbers(data):
@@ -100,7 +101,7 @@ def test_a_column_is_brought_to_the_limit_on_its_sum(limit):
 
 def test_a_long_permutation_is_well_mixed():
     spec = lines("n: int 1..10^5", "p: permutation[n]")
-    _, p = numbers(draw_input(spec, 0, 10**4, uniform=True, stored=False))
+    _, p = numbers(draw_input(spec, 0, 10**4, "uniform"))
     assert sorted(p) == list(range(1, 10**4 + 1))
     assert 4500 < sum(a < b for a, b in itertools.pairwise(p)) < 5500
     assert len({b - a for a, b in itertools.pairwise(p)}) > 3000
@@ -113,9 +114,32 @@ def test_a_number_falls_where_a_square_root_rounds_wrongly():
 
 def test_a_short_input_that_cannot_be_drawn_costs_a_search_little(monkeypatch):
     spec = rows("x: int 0..9, y: int x..9", require="'distinct(x, y)'")
-    passes = itertools.count()
-    body = RecordDrawer.body
-    monkeypatch.setattr(RecordDrawer, "body", lambda *given: (next(passes), body(*given))[1])
+    passes, body = itertools.count(), Walk.body
+    monkeypatch.setattr(Walk, "body", lambda *given: (next(passes), body(*given))[1])
     with pytest.raises(ProblemError, match="distinct"):
-        draw_input(spec, 1, 100, stored=False)
+        draw_input(spec, 1, 100, "varied")
     assert 100 < next(passes) < 15_000
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        lines("n: int 1..9", "a: int[10^5] 1..9"),
+        lines("n: int 1..9", "a: int 1..10^9", "b: int 1..10^9", require="a * b == 10^9 + 11"),
+    ],
+)
+def test_a_draw_gives_up_early_if_it_needs_more_work_than_allowed(spec):
+    with pytest.raises(TooMuchWork):
+        draw_input(spec, 1, 5, "uniform", most_work=20_000)
+
+
+def test_words_and_numbers_from_a_source_reach_valid_inputs():
+    spec = lines("n: int 1..10^6", "s: text[1..20] a-z", "t: string[9] a-z")
+    literals = literals_in(spec, [b"if s == 'pea soup' or 'kiwi' in t or n == 1024: print('YES')"])
+    assert literals == ((b"pea soup", b"kiwi"), (1024,))
+    inputs = [with_literals(spec, b"1\nab\nzzzzzzzzz\n", literals, seed) for seed in range(400)]
+    assert all(validate(spec, Blob(data)) for data in inputs)
+    numbers, lines_of_text, strings = zip(*(data.splitlines() for data in inputs), strict=True)
+    assert b"1024" in numbers
+    assert b"pea soup" in lines_of_text
+    assert b"zzkiwizzz" in strings

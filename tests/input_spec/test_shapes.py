@@ -6,9 +6,8 @@ import pytest
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
-from cpjudge.input_spec import narrowed, size_range, validate
-from cpjudge.input_spec.shapes import collisions
-from cpjudge.input_spec.shapes.drawing import draw_shaped
+from cpjudge.input_spec import draw_shaped, narrowed, size_range, validate
+from cpjudge.input_spec.draw import collisions
 from cpjudge.input_spec.shapes.words import (
     parse_shape,
     shape_text,

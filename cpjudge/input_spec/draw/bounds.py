@@ -11,18 +11,17 @@ from typing import Literal, NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.input_spec.check.reader import validate
 from cpjudge.input_spec.check.tokens import quoted
-from cpjudge.input_spec.draw.fields import DrawFailed
-from cpjudge.input_spec.draw.inputs import attempts, nearest_size, size_range
-from cpjudge.input_spec.draw.records import DrawOptions, Pin
+from cpjudge.input_spec.draw.attempt import LARGE, DrawFailed
+from cpjudge.input_spec.draw.drawer import attempts
+from cpjudge.input_spec.draw.inputs import nearest_size, size_range
+from cpjudge.input_spec.draw.plans import Plan
 from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.draw.sizes import facts_of
-from cpjudge.input_spec.draw.values import Distribution
+from cpjudge.input_spec.draw.sizes import size_is_length
 from cpjudge.input_spec.expressions import names_in, shown_expression
 from cpjudge.input_spec.nodes import InputField, Spec, fields_in, shown_number
 from cpjudge.input_spec.render import render
 
 _End = Literal["low", "high"]
-_Key = tuple[str, int, _End]
 
 
 class Extreme(NamedTuple):
@@ -32,25 +31,11 @@ class Extreme(NamedTuple):
     input: bytes  # A valid input that reaches it, and is otherwise small.
 
 
-class _BoundsReached:
-    """How far the inputs so far take each variable towards each bound."""
+class _Reach(NamedTuple):
+    """How far some inputs take a variable towards one bound. The greater one goes further."""
 
-    def __init__(self, spec: Spec, inputs: Iterable[Blob]) -> None:
-        self.at_bound: set[_Key] = set()
-        self.furthest: dict[_Key, int] = {}  # Negated for the low end, so that more is further.
-        for data in inputs:
-            validate(spec, data, self.note)
-
-    def note(self, field: InputField, cells: Sequence[int], low: int, high: int) -> None:
-        ends: list[tuple[_End, int, int]] = [
-            ("low", -min(cells), -low),
-            ("high", max(cells), high),
-        ]
-        for end, reached, bound in ends:
-            key = (field.name, field.line, end)
-            self.furthest[key] = max(reached, self.furthest.get(key, reached))
-            if reached == bound:
-                self.at_bound.add(key)
+    is_at_bound: bool
+    cell: int  # Negated for the low end.
 
 
 def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
@@ -60,74 +45,72 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
     requirements rule out the declared bound, the nearest value that can be drawn stands for it.
     A bound for which no input can be drawn is left out.
     """
-    seen = _BoundsReached(spec, inputs)
-    extremes = []
-    for pin in _pins(spec):
-        field, end = pin
-        key = (field.name, field.line, end)
-        if key in seen.at_bound or (found := _input_reaching(spec, pin)) is None:
+    reaches, extremes = _reaches(spec, inputs), []
+    for field, end in _bounds(spec):
+        seen = reaches.get((field.name, field.line, end))
+        if (seen and seen.is_at_bound) or not (found := _furthest_input(spec, field, end)):
             continue
-        data, reach = found
-        cell = reach.furthest[key]
-        if key not in reach.at_bound and cell <= seen.furthest.get(key, cell - 1):
+        reach, data = found
+        if seen and reach <= seen:
             continue
         if field.symbols:
-            target = quoted(field.symbols[abs(cell)])
-        elif key in reach.at_bound and names_in(getattr(field, end)):
+            target = quoted(field.symbols[abs(reach.cell)])
+        elif reach.is_at_bound and names_in(getattr(field, end)):
             target = shown_expression(getattr(field, end))
         else:
-            target = shown_number(field.value_of(cell if end == "high" else -cell))
+            target = shown_number(field.value_of(reach.cell if end == "high" else -reach.cell))
         extremes.append(Extreme(field.name, end, f"{field.name} never reaches {target}", data))
     return extremes
 
 
-def corner(spec: Spec, size: int) -> bytes | None:
-    """An input of this size with every value at its greatest, where sums and products overflow."""
-    options = DrawOptions(
-        nearest_size(spec, size) if spec.size else None, Distribution("top", 1, 0.0), "level"
-    )
-    with contextlib.suppress(DrawFailed):
-        return render(spec, next(attempts(spec, Rng(0), options, 5))[0])
-    return None
-
-
-def _pins(spec: Spec) -> Iterator[Pin]:
+def _bounds(spec: Spec) -> Iterator[tuple[InputField, _End]]:
     for field in fields_in(spec.body):
         measured = field.weights if field.kind == "graph" else field
         if measured and not measured.flags & {"permutation", "parents"}:
-            yield Pin(measured, "low")
+            yield measured, "low"
             if measured.low != measured.high:
-                yield Pin(measured, "high")
+                yield measured, "high"
+
+
+def _reaches(spec: Spec, inputs: Iterable[Blob]) -> dict[tuple[str, int, str], _Reach]:
+    """By the field's name and line, and the end."""
+    reaches: dict[tuple[str, int, str], _Reach] = {}
+
+    def note(field: InputField, cells: Sequence[int], low: int, high: int) -> None:
+        for end, cell, bound in (("low", -min(cells), -low), ("high", max(cells), high)):
+            key, reach = (field.name, field.line, end), _Reach(cell == bound, cell)
+            reaches[key] = max(reach, reaches.get(key, reach))
+
+    for data in inputs:
+        validate(spec, data, note)
+    return reaches
 
 
 @functools.lru_cache(maxsize=64)  # An input of the greatest size can take seconds to draw.
-def _input_reaching(spec: Spec, pin: Pin) -> tuple[bytes, _BoundsReached] | None:
+def _furthest_input(spec: Spec, field: InputField, end: _End) -> tuple[_Reach, bytes] | None:
     """The first input drawn that reaches the bound, or else the one that comes nearest."""
-    key = (pin.field.name, pin.field.line, pin.end)
-    best: tuple[bytes, _BoundsReached] | None = None
-    for size in _sizes(spec, pin):
-        options = DrawOptions(size, counts="least", pin=pin)
+    best = None
+    for size in _sizes(spec, field, end):
+        drawn = attempts(spec, Plan(size, counts="least", pin=(field, end)), Rng(0), 30)
         with contextlib.suppress(DrawFailed):
-            drawn = attempts(spec, Rng(0), options, 30)
-            for record, _ in itertools.islice(drawn, 3 if (size or 0) < 1000 else 1):
+            for record, _ in itertools.islice(drawn, 3 if (size or 0) < LARGE else 1):
                 data = render(spec, record)
-                reach = _BoundsReached(spec, [Blob(data)])
-                if key in reach.at_bound:
-                    return data, reach
-                if key in reach.furthest and not (
-                    best and best[1].furthest[key] >= reach.furthest[key]
-                ):
-                    best = data, reach
+                reach = _reaches(spec, [Blob(data)]).get((field.name, field.line, end))
+                if reach and reach.is_at_bound:
+                    return reach, data
+                if reach and (best is None or reach > best[0]):
+                    best = reach, data
     return best
 
 
-def _sizes(spec: Spec, pin: Pin) -> list[int | None]:
+def _sizes(spec: Spec, field: InputField, end: _End) -> list[int | None]:
     """Sizes to try, from small to large. Some bounds, such as the most edges, need the largest."""
-    sizes = size_range(spec)
-    if sizes and pin.field.name == spec.size:
-        return [None if names_in(getattr(pin.field, pin.end)) else sizes[pin.end == "high"]]
-    if sizes is None or spec.size not in facts_of(spec).counts:
-        return [None, *(sizes or ())]
+    if (sizes := size_range(spec)) is None:
+        return [None]
     low, high = sizes
-    wanted = (4, low, 40, 1000, min(high, 10**6))
+    if field.name == spec.size:
+        return [None] if names_in(getattr(field, end)) else [high if end == "high" else low]
+    if not size_is_length(spec):
+        return [None, low, high]
+    wanted = (4, low, 40, LARGE, min(high, 10**6))
     return list(dict.fromkeys(nearest_size(spec, size) for size in wanted))

@@ -10,7 +10,6 @@ from cpjudge.input_spec.expressions import (
     COMPARISONS,
     Expression,
     Names,
-    Number,
     Operation,
     Total,
     evaluate,
@@ -18,9 +17,7 @@ from cpjudge.input_spec.expressions import (
 )
 from cpjudge.input_spec.nodes import Condition, InputField
 
-SumLimit = tuple[Total, Number, Condition]  # A sum, its limit, and the check that says so.
-
-NEIGHBOURS = 1000  # How far to look around a value for one that meets a condition like n % 7 == 0.
+_FURTHEST = 1000  # How far to look around a value for one that meets a condition.
 
 
 def first_broken(checks: Sequence[Condition], names: Names) -> Condition | None:
@@ -33,38 +30,30 @@ def first_broken(checks: Sequence[Condition], names: Names) -> Condition | None:
     return None
 
 
-def is_equation(check: Condition) -> bool:
-    return isinstance(check.holds, Operation) and check.holds.operator == "=="
-
-
 def candidates(
     wanted: int, low: int, high: int, checks: Sequence[Condition], names_at: Callable[[int], Names]
 ) -> Iterator[int]:
     """Values to try in place of `wanted`: its neighbours, then those where a comparison flips."""
+    # Neighbours come first, since they meet a condition like n % 7 == 0 with the least change.
+    for step in range(1, 17):
+        yield from (value for value in (wanted - step, wanted + step) if low <= value <= high)
     centres = {wanted}
     for part in itertools.chain.from_iterable(parts_of(check.holds) for check in checks):
         if isinstance(part, Operation) and part.operator in COMPARISONS:
-            gap = Operation("-", part.operands)
             for end in (low, high):
-                centres.update(_crossing(gap, wanted, end, names_at))
+                centres.update(_crossing(Operation("-", part.operands), wanted, end, names_at))
     nearest_first = sorted(centres, key=lambda centre: (abs(centre - wanted), centre))
-    # Neighbours come first, since they meet a condition like n % 7 == 0 with the least change.
-    close = (wanted + side * step for step in range(1, 17) for side in (-1, 1))
-    around = (
-        centre + side * step
-        for step in range(min(NEIGHBOURS, high - low) + 1)
-        for centre in nearest_first
-        for side in (-1, 1)[: 2 if step else 1]
-    )
-    return (value for value in itertools.chain(close, around) if low <= value <= high)
+    for step, centre in itertools.product(range(min(_FURTHEST, high - low) + 1), nearest_first):
+        around = (centre - step, centre + step) if step else (centre,)
+        yield from (value for value in around if low <= value <= high)
 
 
-def _crossing(gap: Expression, start: int, end: int, names_at: Callable[[int], Names]) -> list[int]:
-    """Two adjacent values between `start` and `end` at which the gap's sign differs."""
+def _crossing(of: Expression, start: int, end: int, names_at: Callable[[int], Names]) -> list[int]:
+    """Two adjacent values between `start` and `end` at which the expression's sign differs."""
 
-    def sign(value: int) -> int:
-        difference = evaluate(gap, names_at(value))
-        return (difference > 0) - (difference < 0)
+    def sign(value: int) -> tuple[bool, bool]:
+        result = evaluate(of, names_at(value))
+        return result < 0, result > 0
 
     try:
         first = sign(start)
@@ -76,12 +65,6 @@ def _crossing(gap: Expression, start: int, end: int, names_at: Callable[[int], N
     except (ArithmeticError, KeyError):  # An index, such as the i of a[i], may have no value.
         return []
     return [start, end]
-
-
-def total_range(total: Total, count: int, low: int, high: int) -> tuple[int, int]:
-    if total.function == "sum":
-        return count * low, count * high
-    return (0, count) if total.function == "count" else (low, high)
 
 
 def with_total(
@@ -119,7 +102,7 @@ def _with_count(
     every = set(range(len(field.symbols)))
     others = sorted(every - counted or every - {letter} or every)
     # Letters that another requirement counts are the last to be overwritten.
-    places = sorted(places, key=lambda at: 2 * (cells[at] != letter) + (cells[at] in counted))
+    places = sorted(places, key=lambda at: (cells[at] != letter, cells[at] in counted))
     cells = cells[:]
     for rank, place in enumerate(places):
         if rank < goal:
@@ -127,22 +110,3 @@ def _with_count(
         elif cells[place] == letter:
             cells[place] = rng.choice(others)
     return cells
-
-
-def sum_limits(
-    checks: Sequence[Condition], total: Total, names: Names
-) -> Iterator[tuple[Number, Condition]]:
-    """Each upper limit that the checks put on a repeat's sum and that is known before it starts."""
-    for check in checks:
-        holds = check.holds
-        if (
-            total.function == "sum"
-            and isinstance(holds, Operation)
-            and holds.operator in COMPARISONS
-        ):
-            left, right = holds.operands[:: -1 if holds.operator in (">", ">=") else 1]
-            if left == total.name and holds.operator != "!=":
-                try:
-                    yield evaluate(right, names) - (holds.operator in ("<", ">")), check
-                except (KeyError, ArithmeticError):
-                    continue

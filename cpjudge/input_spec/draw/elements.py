@@ -6,9 +6,8 @@ import collections
 import contextlib
 from collections.abc import Iterator, Sequence
 
+from cpjudge.input_spec.draw.attempt import Attempt
 from cpjudge.input_spec.draw.conditions import candidates, first_broken
-from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.draw.values import Distribution, log_uniform, value_drawer
 from cpjudge.input_spec.expressions import Names, Operation, OutOfRange, evaluate, subscripts_in
 from cpjudge.input_spec.nodes import Condition, Elements, InputField
 
@@ -19,18 +18,11 @@ RARE = 8  # A counted letter that comes this seldom is moved and not replaced.
 class ElementFixer:
     """Works on the field's cells in `names`, in place."""
 
-    def __init__(
-        self,
-        rng: Rng,
-        distribution: Distribution,
-        field: InputField,
-        names: Names,
-        checks: Sequence[Condition],
-    ) -> None:
-        self.rng = rng
-        self.between = value_drawer(rng, distribution)
+    def __init__(self, draw: Attempt, field: InputField, checks: Sequence[Condition]) -> None:
+        self.rng = draw.rng
+        self.distribution = draw.distribution_of(field)
         self.field = field
-        self.names = names
+        self.names = names = draw.names
         self.array: Elements = names[field.elements_name]
         self.cells: list[int] = names[field.elements_name].cells
         self.low, self.high = field.bounds(names)
@@ -71,11 +63,12 @@ class ElementFixer:
             if not self.fix_here(check, [*alike, check._replace(indices=())]):
                 return False
         opposite = check._replace(holds=Operation("not", (check.holds,)), indices=())
-        missing, ends = least - len(failing), check.index_ends(names)
+        goal, missing, ends = [*alike, opposite], least - len(failing), check.index_ends(names)
         for _ in range(min(SWAPS * missing, 8 * len(self.cells)) if all(ends.values()) else 0):
             names.update({index: self.rng.randint(1, end) for index, end in ends.items()})
-            if missing and first_broken([opposite], names):
-                missing -= any(self.replace(at, [*alike, opposite]) for at in self.places(check))
+            is_met_here = first_broken([opposite], names)
+            if is_met_here and any(self.replace(at, goal) for at in self.places(check)):
+                missing -= 1
             if not missing:
                 break
         return missing <= 0
@@ -88,6 +81,7 @@ class ElementFixer:
                     yield self.array.place(*(evaluate(part, self.names) for part in subscripts))
 
     def fix(self, place: int, check: Condition, goal: list[Condition]) -> bool:
+        """Meet the goal by changing one cell, in the way that best keeps the field's flags."""
         if "permutation" in self.field.flags:
             return self.swap(place, check.indices, goal)
         if self.field.symbols and 0 < self.uses[self.cells[place]] <= RARE:
@@ -96,6 +90,7 @@ class ElementFixer:
         return self.replace(place, goal) or (distinct and self.swap(place, check.indices, goal))
 
     def replace(self, place: int, goal: list[Condition]) -> bool:
+        """Give the cell another value: a random one if that will do."""
         cells, old, distinct = self.cells, self.cells[place], "distinct" in self.field.flags
 
         def names_at(cell: int) -> Names:
@@ -104,9 +99,9 @@ class ElementFixer:
 
         def values() -> Iterator[int]:
             for _ in range(2):
-                yield self.between(self.low, self.high)
+                yield self.distribution.value(self.rng, self.low, self.high)
                 yield self.rng.randint(self.low, self.high)
-                yield log_uniform(self.rng, self.low, self.high)
+                yield self.rng.log_uniform(self.low, self.high)
             yield from candidates(old, self.low, self.high, goal, names_at)
 
         for cell in values():
@@ -119,14 +114,14 @@ class ElementFixer:
         return False
 
     def swap(self, place: int, indices: tuple[str, ...], goal: list[Condition]) -> bool:
-        """With a cell whose own place can take this one's value."""
+        """Swap it with a cell whose own place can take this one's value."""
         cells, names, width = self.cells, self.names, self.array.width
         for _ in range(min(SWAPS, 4 * len(cells))):
             self.tries += 1
             other = self.rng.randint(0, len(cells) - 1)
             cells[place], cells[other] = cells[other], cells[place]
             shifts = (other // width - place // width, other % width - place % width)
-            shifted = zip(indices, shifts[not self.field.is_block :], strict=False)
+            shifted = zip(indices, shifts if self.field.is_block else shifts[1:], strict=False)
             there = {index: names[index] + shift for index, shift in shifted}
             if not (first_broken(goal, names) or first_broken(goal, names | there)):
                 return True

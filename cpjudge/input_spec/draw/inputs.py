@@ -1,111 +1,121 @@
-"""Drawing a valid input from a spec, and finding the sizes that can be drawn.
-
-A draw picks a size, lets `records` try for values until they meet the spec, and renders them.
-"""
+"""Asking the drawer for an input, and finding the sizes that can be drawn."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from typing import Literal
 
 from cpjudge.errors import ProblemError
-from cpjudge.input_spec.draw.fields import DrawFailed, WorkCounter
-from cpjudge.input_spec.draw.records import DrawOptions, RecordDrawer
-from cpjudge.input_spec.draw.rng import QuickRng, Rng
-from cpjudge.input_spec.draw.sizes import facts_of, widened
-from cpjudge.input_spec.draw.values import UNIFORM, Distribution, log_uniform
+from cpjudge.input_spec.draw.attempt import DrawFailed
+from cpjudge.input_spec.draw.drawer import attempts
+from cpjudge.input_spec.draw.plans import SHAPE_ATTEMPTS, Counts, Plan, everywhere, random_plan
+from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.draw.sizes import facts_of, size_is_length, widened
 from cpjudge.input_spec.nodes import Record, Spec, clamp
 from cpjudge.input_spec.render import render
+from cpjudge.input_spec.shapes.words import Shape, shape_text, variables_of
 
-ATTEMPTS = 300
-SIZE_ATTEMPTS = 24
+Style = Literal["stored", "varied", "uniform", "small", "greatest", "level"]
+
+_ATTEMPTS = 300
+_SIZE_ATTEMPTS = 24
 
 
 def draw_input(
     spec: Spec,
     seed: int,
     size: int | None = None,
-    *,
-    beyond: bool = False,
+    style: Style = "stored",
+    most_work: float = math.inf,
     uniform: bool = False,
-    small: bool = False,
     stored: bool = True,
 ) -> bytes:
     """A valid input, the same for the same arguments. Raises ProblemError if none is found.
 
-    Its size is `size`, or the nearest that the spec allows; with None, any. `uniform` draws every
-    value evenly, not favouring bounds and patterns. `beyond` is for measuring growth: the size
-    may pass its bound, there is one test case, and other counts keep level with the size.
-    `small` keeps every value near zero, for programs whose time grows with the values.
+    Its size is `size`, or the nearest that the spec allows; with None, any. Raises TooMuchWork
+    if it would handle more than `most_work` values. The styles are:
 
-    A `stored` draw is the same in every release. The others are for searches: they are quicker,
-    and put extremes together and values in structures.
+    stored:   the same in every release.
+    varied:   the best for finding bugs, with patterns chosen at random.
+    uniform:  every value is equally likely.
+    small:    every value is near zero, for programs whose time grows with the values.
+    greatest: every value is at its bound, where sums and products overflow.
+    level:    uniform, for measuring growth. The size may pass its bound, there is one test case,
+              and the other counts keep level with the size.
     """
-    rng = (Rng if stored else QuickRng)(f"{seed} {size}")
-    options = DrawOptions(distribution=UNIFORM, counts="uniform") if uniform else DrawOptions()
-    if small:
-        options = DrawOptions(distribution=Distribution("simple", rng.choice((3, 6, 12, 30)), 0.0))
-    if beyond and size is not None:
-        spec, options = widened(spec, size), options._replace(counts="level")
-    if size is None and spec.size in facts_of(spec).counts:
+    style = "uniform" if uniform else style if stored else "varied"
+    rng = Rng(f"{seed} {size}")
+    if style == "level" and size is not None:
+        spec = widened(spec, size)
+    if size is None and size_is_length(spec):
         low, high = facts_of(spec).sizes
-        if uniform:
+        if style == "uniform":
             size = rng.randint(low, high)
         else:
-            size = high if rng.random() < 0.1 else log_uniform(rng, low, high)
+            size = high if rng.random() < 0.1 else rng.log_uniform(low, high)
     if size is not None and spec.size:
         size = nearest_size(spec, size)
+    plan = Plan(size, seed=seed, is_stored=style == "stored")
+    match style:
+        case "varied":
+            plan = random_plan(spec, rng, plan)
+        case "uniform":
+            plan = plan._replace(others="random")
+        case "small":
+            plan = plan._replace(shape=everywhere(spec, "near zero"))
+        case "greatest":
+            plan = plan._replace(shape=everywhere(spec, "greatest"), counts="level")
+        case "level":
+            plan = plan._replace(others="random", counts="level")
+    most_attempts = SHAPE_ATTEMPTS if style == "greatest" else _ATTEMPTS
     try:
-        record, _ = next(attempts(spec, rng, options._replace(size=size, stored=stored), ATTEMPTS))
+        return _first(spec, attempts(spec, plan, rng, most_attempts, most_work))
     except DrawFailed as failure:
         raise _unsatisfied(spec, failure) from None
-    return render(spec, record)
+
+
+def draw_shaped(
+    spec: Spec, shape: Shape, seed: int, size: int | None = None, most_work: float = math.inf
+) -> bytes:
+    """A valid input, the same in every release. Raises ProblemError if none is found.
+
+    Variables that the shape leaves out are random, but counts keep level with the size, and there
+    is one test case.
+    """
+    word = dict(shape).get(spec.size or "")
+    if word is None:
+        scale = size = nearest_size(spec, size) if spec.size and size is not None else size
+    elif word[0] == "=":
+        scale, size = variables_of(spec)[spec.size or ""].cell_of(word[2:]), None
+    else:
+        scale, size = size, None
+    plan = Plan(size, shape, "random", "level", seed, scale or 1)
+    try:
+        return _first(spec, attempts(spec, plan, Rng(seed), SHAPE_ATTEMPTS, most_work))
+    except DrawFailed as failure:
+        message = f"found no input with `{shape_text(shape)}` that meets {failure.what}."
+        raise ProblemError(
+            f"{message} Change the shape or the size.", spec.path, failure.line
+        ) from None
 
 
 def try_draw(
-    spec: Spec,
-    rng: Rng,
-    size: int | None,
-    counts: Literal["varied", "level", "least"] = "varied",
-    tiny: bool = False,
+    spec: Spec, rng: Rng, size: int | None, counts: Counts = "varied", tiny: bool = False
 ) -> bytes | None:
     """An input of exactly this size, if one is found at once. `tiny` gives the simplest values."""
-    simple = Distribution("simple", rng.choice((1, 2, 2, 3, 3, 3, 4, 6)), 0.0) if tiny else None
+    shape = everywhere(spec, "tiny") if tiny else ()
+    plan = Plan(size, shape, counts=counts, seed=rng.getrandbits(32))
     with contextlib.suppress(DrawFailed):
-        return render(spec, next(attempts(spec, rng, DrawOptions(size, simple, counts), 2))[0])
+        return _first(spec, attempts(spec, plan, rng, 2))
     return None
 
 
-def attempts(
-    spec: Spec,
-    rng: Rng,
-    options: DrawOptions,
-    most: int,
-    new_drawer: Callable[..., RecordDrawer] = RecordDrawer,
-) -> Iterator[tuple[Record, int | None]]:
-    """The record and size of each attempt that succeeds. Raises DrawFailed if none does."""
-    work = WorkCounter()
-    failure: DrawFailed | None = None
-    succeeded = False
-    for attempt in range(most):
-        drawer = new_drawer(spec, rng, options, attempt, work)
-        try:
-            record = drawer.draw()
-        except DrawFailed as error:
-            # The failure that lies furthest into the input is the likeliest real obstacle.
-            failure = error if failure is None or error.line >= failure.line else failure
-        except ArithmeticError as error:
-            failure = failure or DrawFailed(f"the spec's arithmetic ({error})", spec.line)
-        else:
-            succeeded = True
-            yield record, drawer.size
-        work.start_again()
-        if work.exhausted:
-            break
-    if failure and not succeeded:
-        raise failure
+def _first(spec: Spec, drawn: Iterator[tuple[Record, int]]) -> bytes:
+    record, _ = next(drawn)
+    return render(spec, record)
 
 
 def _unsatisfied(spec: Spec, failure: DrawFailed) -> ProblemError:
@@ -153,17 +163,17 @@ def _drawable_size(spec: Spec, size: int) -> int | None:
     """The size nearest to this one among a few quick attempts at it."""
     sizes = []
     with contextlib.suppress(DrawFailed):
-        options = DrawOptions(size, counts="least", size_only=True)
-        for _, found in attempts(spec, Rng(size), options, SIZE_ATTEMPTS):
+        plan = Plan(size, counts="least", size_only=True)
+        for _, found in attempts(spec, plan, Rng(size), _SIZE_ATTEMPTS):
             if found == size:
                 return size
-            sizes.append(found or 0)
+            sizes.append(found)
     return min(sizes, key=lambda found: (abs(found - size), found), default=None)
 
 
 @functools.lru_cache(maxsize=16)
 def _any_size(spec: Spec) -> int:
     try:
-        return next(attempts(spec, Rng(0), DrawOptions(size_only=True), ATTEMPTS))[1] or 0
+        return next(attempts(spec, Plan(size_only=True), Rng(0), _ATTEMPTS))[1]
     except DrawFailed as failure:
         raise _unsatisfied(spec, failure) from None

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
-import operator
 import random
 from collections.abc import Iterable, MutableSequence, Sequence
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
-BATCH = 4096
 
 
 class Rng(random.Random):
@@ -28,10 +26,18 @@ class Rng(random.Random):
             pass
         return a + offset
 
+    def log_uniform(self, low: int, high: int) -> int:
+        """As likely to be within 10 of `low` as to be 10 to 100 above it."""
+        power = 2 ** self.randint(0, (high - low).bit_length())
+        return self.randint(low + power // 2, min(high, low + power - 1))
+
     def choice(self, seq: Sequence[_Item]) -> _Item:  # type: ignore[override]
         return seq[self.randint(0, len(seq) - 1)]
 
-    def below_each(self, limits: Sequence[int]) -> list[int]:
+    def weighted(self, weights: dict[_Item, int]) -> _Item:
+        return self.choices(list(weights), list(weights.values()))[0]
+
+    def below_each(self, limits: Iterable[int]) -> list[int]:
         """For each positive limit, an integer from 0 up to but not including it."""
         getrandbits, offsets = self.getrandbits, []
         for limit in limits:
@@ -41,18 +47,12 @@ class Rng(random.Random):
             offsets.append(offset)
         return offsets
 
-    def many(self, items: Sequence[_Item], count: int) -> list[_Item]:
-        """Independent choices."""
-        chosen: list[_Item] = []
-        for done in range(0, count, BATCH):
-            chosen += self.choices(items, k=min(BATCH, count - done))
-        return chosen
-
     def integers(self, low: int, high: int, count: int) -> list[int]:
         """Independent integers from `low` to `high`."""
-        if count > 8 and high - low < 2**32:  # Beyond this `many` leaves gaps.
-            return self.many(range(low, high + 1), count)
-        return [self.randint(low, high) for _ in range(count)]
+        if count <= 8 or high - low >= 2**32:  # Scaling a float to a wider range leaves gaps.
+            return [self.randint(low, high) for _ in range(count)]
+        fraction, width = self.random, float(high - low + 1)
+        return [low + math.floor(fraction() * width) for _ in itertools.repeat(None, count)]
 
     def shuffle(self, x: MutableSequence[Any]) -> None:
         others = self.below_each(range(len(x), 1, -1))
@@ -62,10 +62,12 @@ class Rng(random.Random):
     def distinct(self, items: Sequence[_Item], count: int) -> list[_Item]:
         """The items at `count` different places, as `sample` gives them."""
         total = len(items)
-        if total > 21 + (4 ** math.ceil(math.log(count * 3, 4)) if count > 5 else 0):
+        # `sample` copies the items only if that takes less memory than a set of the places.
+        set_size = 21 + (4 ** math.ceil(math.log(count * 3, 4)) if count > 5 else 0)
+        if total > set_size:
             places: dict[int, None] = {}
             while missing := count - len(places):
-                places.update(dict.fromkeys(self.below_each([total] * min(missing, BATCH))))
+                places.update(dict.fromkeys(self.below_each([total] * missing)))
             return [items[place] for place in places]
         pool, chosen = list(items), []
         for place in self.below_each(range(total, total - count, -1)):
@@ -73,47 +75,3 @@ class Rng(random.Random):
             pool[place] = pool[-1]
             pool.pop()
         return chosen
-
-
-class QuickRng(Rng):
-    """For draws that are not stored. It takes remainders of long numbers, and never tries again."""
-
-    def _numbers(self, limit: int, count: int) -> Iterable[int]:
-        """Numbers so long that their remainders by `limit` or less are as good as even."""
-        return map(self.getrandbits, itertools.repeat(limit.bit_length() + 12, count))
-
-    def below_each(self, limits: Sequence[int]) -> list[int]:
-        return list(map(operator.mod, self._numbers(max(limits, default=1), len(limits)), limits))
-
-    def integers(self, low: int, high: int, count: int) -> list[int]:
-        width = high - low + 1
-        if width == 1:
-            return [low] * count
-        return [low + number % width for number in self._numbers(width, count)]
-
-    def many(self, items: Sequence[_Item], count: int) -> list[_Item]:
-        total = len(items)
-        return [items[number % total] for number in self._numbers(total, count)]
-
-    def shuffle(self, x: MutableSequence[Any]) -> None:
-        """A long list is dealt into piles, and those are shuffled, three times over."""
-        if len(x) < BATCH:
-            return super().shuffle(x)
-        items = x[:]
-        for _ in range(3):
-            count = min(math.isqrt(len(x)), BATCH // 2) + self.randint(0, 30)
-            piles = [items[start::count] for start in range(count)]
-            super().shuffle(piles)
-            items = x[:0]
-            for pile in piles:
-                cut = self.randint(0, len(pile))
-                items += pile[cut:]
-                items += pile[:cut]
-        x[:] = items
-
-    def distinct(self, items: Sequence[_Item], count: int) -> list[_Item]:
-        if len(items) > 2 * count:
-            return super().distinct(items, count)
-        pool = list(items)
-        self.shuffle(pool)
-        return pool[:count]

@@ -10,29 +10,29 @@ import math
 
 from cpjudge.input_spec.check.rules import Key, RuleChecker, forget_optional, keys_of
 from cpjudge.input_spec.check.tokens import InvalidInput
-from cpjudge.input_spec.draw.fields import DrawFailed, FieldDrawer
+from cpjudge.input_spec.draw.attempt import Attempt, DrawFailed
+from cpjudge.input_spec.draw.flags import made_distinct
 from cpjudge.input_spec.draw.sizes import corners, declared_ranges
-from cpjudge.input_spec.draw.values import made_distinct, random_values
 from cpjudge.input_spec.expressions import Expression, Operation, evaluate, names_in
 from cpjudge.input_spec.nodes import Condition, InputField, Record, Repeat, Rule, fields_in
 
 
-class RulePlan:
-    """Raises DrawFailed. With `plan` false it only checks that the ranges have room."""
+class RuleKeeper:
+    """Raises DrawFailed. There must be room for `times` passes, though only `drawn` are drawn."""
 
-    def __init__(self, drawer: FieldDrawer, repeat: Repeat, times: int, plan: bool) -> None:
-        self.drawer = drawer
+    def __init__(self, draw: Attempt, repeat: Repeat, times: int, drawn: int) -> None:
+        self.draw = draw
         self.repeat = repeat
-        self.times = times if plan else min(times, 2)
+        self.times = drawn
         self.columns: dict[str, list[int]] = {}  # The cell that each pass should give a field.
         self.slots: list[tuple[Rule, list[tuple[int, int]]]] = []  # Where each interval must lie.
         self.keys: list[list[Key | None]] = []
         self.seen: list[set[Key | None]] = [set() for _ in repeat.rules]
         single = [field for field in fields_in(repeat.body) if not field.shape]
         self.fields = {f.name: f for f in single} | {f.name: f for f in single if f.keeps_elements}
-        known = {name: (v, v) for name, v in drawer.names.items() if name not in self.fields}
+        known = {name: (v, v) for name, v in draw.names.items() if name not in self.fields}
         self.ranges = declared_ranges([repeat], known)
-        forget_optional(repeat.rules, drawer.names)
+        forget_optional(repeat.rules, draw.names)
         for rule in sorted(repeat.rules, key=lambda rule: rule.kind != "disjoint") if times else ():
             plan_rule = self.plan_intervals if rule.kind == "disjoint" else self.plan_columns
             if not plan_rule(rule, times) and not rule.optional:
@@ -51,11 +51,10 @@ class RulePlan:
         return math.ceil(low), math.floor(high)
 
     def column(self, field: InputField, low: int, high: int) -> list[int]:
-        drawer = self.drawer
-        return random_values(drawer.rng, drawer.distribution_of(field), self.times, low, high)
+        return self.draw.distribution_of(field).values(self.draw.rng, self.times, low, high)
 
     def plan_columns(self, rule: Rule, times: int) -> bool:
-        """False if the ranges have too little room."""
+        """Plan the values of the fields that the rule names. False if there is too little room."""
         parts = [(f, b) for f in map(self.field_of, rule.of) if f and (b := self.bounds(f))]
         if len(parts) < len(rule.of) or any(field.name in self.columns for field, _ in parts):
             return True
@@ -69,7 +68,7 @@ class RulePlan:
             codes = [code * (high - low + 1) + cell - low for code, cell in cells]
         if rule.kind != "sorted":
             codes = made_distinct(codes, 0, room - 1)
-            self.drawer.rng.shuffle(codes)
+            self.draw.rng.shuffle(codes)
         if rule.is_order:
             codes = sorted(codes)
         for field, (low, high) in reversed(parts):
@@ -79,18 +78,18 @@ class RulePlan:
 
     def plan_intervals(self, rule: Rule, times: int) -> bool:
         """Cuts the range into a slot for each pass. False if it has too little room."""
-        rng, (start, end) = self.drawer.rng, rule.of
+        rng, (start, end) = self.draw.rng, rule.of
         starts, ends = corners(start, self.ranges), corners(end, self.ranges)
         own = [self.fields[name] for name in names_in(start) if name in self.fields]
         if not (starts and ends and own):
             return True
-        gap = self.least_length(rule) - 1  # What a slot needs beyond its first point.
+        extra = self.least_length(rule) - 1  # What a slot needs beyond its first point.
         low, last = math.ceil(min(starts)), math.floor(max(ends))
-        high = min(math.floor(max(starts)), last - gap) - gap * (times - 1)
+        high = min(math.floor(max(starts)), last - extra) - extra * (times - 1)
         if high - low + 1 < times:
             return False
         points = sorted(made_distinct(self.column(own[0], low, high), low, high))
-        points = [point + gap * rank for rank, point in enumerate(points)]
+        points = [point + extra * rank for rank, point in enumerate(points)]
         slots = [(a, b - 1) for a, b in zip(points, [*points[1:], last + 1], strict=True)]
         if not any(other.is_order for other in self.repeat.rules):
             rng.shuffle(slots)
@@ -98,12 +97,12 @@ class RulePlan:
         if (field := self.field_of(start)) and not field.decimals:
             self.columns[field.name] = [a for a, _ in slots]
         if (field := self.field_of(end)) and not field.decimals and rng.random() < 0.7:
-            self.columns[field.name] = [rng.randint(a + gap, b) for a, b in slots]
+            self.columns[field.name] = [rng.randint(a + extra, b) for a, b in slots]
         return True
 
     def least_length(self, rule: Rule) -> int:
         """That of the interval in a pass where every variable is at its least."""
-        names = dict(self.drawer.names)
+        names = dict(self.draw.names)
         try:
             for field in self.fields.values():
                 names[field.name] = evaluate(field.low, names)
@@ -115,17 +114,17 @@ class RulePlan:
         """The cells that are planned for the next pass."""
         return {name: column[len(self.keys)] for name, column in self.columns.items()}
 
-    def checks(self) -> list[Condition]:
+    def checks(self) -> tuple[Condition, ...]:
         """These keep the next pass's intervals in their slots."""
-        return [
+        return tuple(
             Condition(Operation(symbol, (end, limit)), rule.text, rule.line)
             for rule, slots in self.slots
             for symbol, end, limit in zip((">=", "<="), rule.of, slots[len(self.keys)], strict=True)
-        ]
+        )
 
     def add_pass(self) -> None:
         """Accept the pass that has just been drawn, unless it repeats an earlier one."""
-        keys = keys_of(self.repeat.rules, self.drawer.names)
+        keys = keys_of(self.repeat.rules, self.draw.names)
         for rule, key, seen in zip(self.repeat.rules, keys, self.seen, strict=True):
             if key is not None and key in seen and rule.kind != "sorted":
                 raise DrawFailed(repr(rule.text), rule.line)
@@ -134,6 +133,7 @@ class RulePlan:
         self.keys.append(keys)
 
     def in_order(self, records: list[Record]) -> list[Record]:
+        """The passes, sorted by the first rule that orders them, if they then meet every rule."""
         rules, order = self.repeat.rules, list(range(len(records)))
         first = next((number for number, rule in enumerate(rules) if rule.is_order), None)
         if first is not None and not self.repeat.index_name:

@@ -7,15 +7,15 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cpjudge.input_spec.draw.conditions import sum_limits
 from cpjudge.input_spec.expressions import (
     Expression,
     Names,
     Number,
     Operation,
+    Total,
     call,
     evaluate,
     names_in,
@@ -30,6 +30,7 @@ from cpjudge.input_spec.nodes import (
     fields_in,
     nodes_in,
 )
+from cpjudge.input_spec.walk import rewritten
 
 Ranges = dict[str, tuple[Number, Number]]
 _NARROWING = 0.8
@@ -111,17 +112,40 @@ def facts_of(spec: Spec) -> SizeFacts:
 
 def _sum_checks(repeats: list[Repeat], least: Names) -> Iterator[Condition]:
     for repeat in repeats:
-        for total in repeat.totals:
-            for limit, check in sum_limits(repeat.checks, total, {}):
-                all_passes = Operation("*", (repeat.times, least_of(total.of, least)))
-                yield check._replace(holds=Operation("<=", (all_passes, limit)))
+        for limit in sum_limits(repeat, {}):
+            all_passes = Operation("*", (repeat.times, limit.least_of_a_pass(least)))
+            yield limit.check._replace(holds=Operation("<=", (all_passes, limit.most)))
 
 
-def least_of(expression: Expression, least: Names) -> Number:
-    try:
-        return evaluate(expression, least)
-    except (KeyError, ArithmeticError):
-        return 0
+class SumLimit(NamedTuple):
+    """A requirement such as `sum(n) <= 100` or `sum(n) == 100`, over the passes of a repeat."""
+
+    total: Total
+    most: Number
+    is_exact: bool
+    check: Condition
+
+    def least_of_a_pass(self, least: Names) -> Number:
+        try:
+            return evaluate(self.total.of, least)
+        except (KeyError, ArithmeticError):
+            return 0
+
+
+def sum_limits(repeat: Repeat, names: Names) -> Iterator[SumLimit]:
+    """Those that are known from the names before the repeat starts."""
+    for total, check in itertools.product(repeat.totals, repeat.checks):
+        match check.holds:
+            case Operation("<" | "<=" | "==" as sign, (total.name, bound)):
+                pass
+            case Operation(">" | ">=" as sign, (bound, total.name)):
+                pass
+            case _:
+                continue
+        with contextlib.suppress(KeyError, ArithmeticError):
+            most = evaluate(bound, names) - (1 if sign in ("<", ">") else 0)
+            if total.function == "sum":
+                yield SumLimit(total, most, sign == "==", check)
 
 
 def size_is_length(spec: Spec) -> bool:
@@ -148,7 +172,7 @@ def widened(spec: Spec, size: int) -> Spec:
     grown = facts_of(spec).counts - facts_of(spec).test_counts | {spec.size}
 
     def kept(checks: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        return tuple(check for check in checks if not _is_ceiling(check.holds))
+        return tuple(check for check in checks if not _ceiling(check.holds))
 
     def field(old: InputField) -> InputField:
         if old.name == spec.size:
@@ -157,7 +181,7 @@ def widened(spec: Spec, size: int) -> Spec:
             old = old._replace(high=old.high * factor)
         return old._replace(checks=kept(old.checks)) if old.name in grown else old
 
-    return _rebuilt(spec, field, kept)
+    return spec._replace(body=rewritten(spec.body, field, kept))
 
 
 def narrowed(spec: Spec) -> Spec:
@@ -171,18 +195,14 @@ def narrowed(spec: Spec) -> Spec:
         return max(round(min(bound, 10**9) ** _NARROWING), _SMALL_COUNT)
 
     def lowered_check(check: Condition) -> Condition:
-        holds = check.holds
-        if not (isinstance(holds, Operation) and _is_ceiling(holds)):
-            return check
-        at = holds.operator in ("<", "<=")
-        limit = evaluate(holds.operands[at], {})
         is_of_counts = all(
             any(re.search(rf"(?<!\w){re.escape(count)}(?!\w)", name) for count in counts)
             for name in check.names
         )
+        what, limit = _ceiling(check.holds) or (0, 0)
         if limit <= _SMALL_COUNT or not is_of_counts:
             return check
-        return check._replace(holds=Operation("<=", (holds.operands[not at], lowered(limit))))
+        return check._replace(holds=Operation("<=", (what, lowered(limit))))
 
     def checks(old: tuple[Condition, ...]) -> tuple[Condition, ...]:
         return tuple(map(lowered_check, old))
@@ -193,28 +213,12 @@ def narrowed(spec: Spec) -> Spec:
         high = call("max", old.low, call("min", old.high, lowered(ranges[old.name][1])))
         return old._replace(high=high, checks=checks(old.checks))
 
-    return _rebuilt(spec, field, checks)
+    return spec._replace(body=rewritten(spec.body, field, checks))
 
 
-def _rebuilt(
-    spec: Spec,
-    field: Callable[[InputField], InputField],
-    checks: Callable[[tuple[Condition, ...]], tuple[Condition, ...]],
-) -> Spec:
-    """With each field changed, and the checks of each repeat."""
-
-    def node(old: Node) -> Node:
-        if isinstance(old, InputLine):
-            return old._replace(fields=tuple(map(field, old.fields)))
-        if isinstance(old, Repeat):
-            old = old._replace(counter=old.counter and field(old.counter))
-            return old._replace(body=tuple(map(node, old.body)), checks=checks(old.checks))
-        return old
-
-    return spec._replace(body=tuple(map(node, spec.body)))
-
-
-def _is_ceiling(holds: Expression) -> bool:
-    if not isinstance(holds, Operation) or holds.operator not in ("<", "<=", ">", ">="):
-        return False
-    return not names_in(holds.operands[holds.operator in ("<", "<=")])
+def _ceiling(holds: Expression) -> tuple[Expression, Number] | None:
+    """What a comparison such as `sum(n) <= 100` limits from above, and the constant limit."""
+    match holds:
+        case Operation("<" | "<=", (what, limit)) | Operation(">" | ">=", (limit, what)):
+            return None if names_in(limit) else (what, evaluate(limit, {}))
+    return None

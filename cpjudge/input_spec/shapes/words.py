@@ -1,42 +1,24 @@
-"""Which shapes each variable of a spec can take, and reading and writing them as text."""
+"""Shapes, such as `n = 5, a: sorted`: which patterns each variable can take, and their text."""
 
 from __future__ import annotations
 
 import functools
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import did_you_mean
 from cpjudge.input_spec.check.reader import validate
+from cpjudge.input_spec.draw.graph_patterns import GRAPHS, ORDERS, TREES
+from cpjudge.input_spec.draw.patterns import PATTERNS, Kind
 from cpjudge.input_spec.draw.sizes import facts_of
 from cpjudge.input_spec.expressions import BadSyntax, evaluate, names_in, parse_expression
 from cpjudge.input_spec.nodes import InputField, InputLine, Node, Repeat, Spec, shown_number
-from cpjudge.input_spec.shapes import graphs
-from cpjudge.input_spec.shapes.sequences import GRIDS, NUMBERS, SEQUENCES
 
-# Each variable's name, with a shape's name or else `= VALUE`. Those left out are random.
-Shape = tuple[tuple[str, str], ...]
-Kind = Literal["count", "number", "sequence", "range end", "form", "graph"]
+Shape = tuple[tuple[str, str], ...]  # Each variable's label, with a pattern or else `= VALUE`.
 
-EVEN_SHARE = "even share"  # Of a sum that a requirement limits.
-_COUNTS = ("greatest", "least", "second least", "middle", "square root", "random")
-_RANGE_ENDS = ("random", "greatest", "least", "small", "large")
-_FORMS = ("random", "least", "greatest", "sorted", "reversed", "alternating")
-_FOR_LETTERS = ("one letter", "two letters", "Fibonacci", "Thue-Morse", "palindrome")
-_FOR_NUMBERS = (
-    *("least", "equal", "small", "large", "nearly sorted", "median killer", "primes"),
-    *("many divisors", "zigzag", "valley", "organ pipe", "counting up from the second"),
-    *(word for word in SEQUENCES if word.endswith("collisions")),
-)
-_REPEATING = (
-    *_FOR_LETTERS,
-    *("equal", "few values", "alternating", "periodic", "sparse", "dense", "many divisors"),
-    *(word for word in SEQUENCES if word.endswith(" differs")),
-    *GRIDS,
-)
-_UNSORTED = ("reversed", "counting down", "organ pipe", "valley", "zigzag", "median killer")
+EVEN_SHARE = "even share"  # The pattern that divides a limited sum between the passes.
 _PART = re.compile(r"\s*(?P<name>[^=:]+?)\s*(?:(?P<sign>[=:])\s*(?P<word>.*?))?\s*", re.DOTALL)
 
 
@@ -48,37 +30,52 @@ class Variable(NamedTuple):
     forms: tuple[bytes, ...] = ()  # The first word of each form of its line.
 
     @property
-    def known(self) -> tuple[str, ...]:
-        """Every shape of its kind, though its declaration may rule some out."""
-        field = self.field
-        if self.kind == "graph" or "parents" in field.flags:
-            is_tree = "acyclic" in field.flags and "directed" not in field.flags
-            shapes = graphs.TREES if is_tree or self.kind != "graph" else graphs.GRAPHS
-            orders = graphs.ORDERS if self.kind == "graph" else ()
-            return "random", *shapes, *(f"{s} {order}" for order in orders for s in shapes)
-        return {
-            "count": (*_COUNTS, *[EVEN_SHARE] * self.is_repeated),
-            "number": tuple(NUMBERS),
-            "sequence": (*SEQUENCES, *(GRIDS if field.is_block else ())),
-            "range end": _RANGE_ENDS,
-            "form": _FORMS,
-        }[self.kind]
-
-    def obstacle(self, word: str) -> str:
-        """Why it cannot have this shape. Empty if it can."""
-        if "distinct" in self.field.flags and word in _REPEATING:
-            return "repeats values, and they must be distinct"
-        if "sorted" in self.field.flags and word in _UNSORTED:
-            return "is out of order, and the values must be sorted"
-        return ""
+    def is_graph(self) -> bool:
+        return self.kind == "graph" or "parents" in self.field.flags
 
     @property
-    def worth_trying(self) -> tuple[str, ...]:
-        """Without the shapes that mean nothing for its type, or the same as another."""
-        useless: Sequence[str] = ()
-        if self.kind == "sequence":
-            useless = _FOR_NUMBERS if self.field.symbols else _FOR_LETTERS
-        return tuple(word for word in self.known if not (word in useless or self.obstacle(word)))
+    def is_index(self) -> bool:
+        """Whether its bound is an earlier name, as in `1..n`."""
+        return not self.is_graph and bool(names_in(self.field.high))
+
+    @property
+    def patterns(self) -> list[str]:
+        """Those in the table that are for its kind, though its declaration may rule some out."""
+        kinds = {self.kind, "grid"} if self.field.is_block else {self.kind}
+        names = [name for name, each in PATTERNS.items() if kinds.intersection(each.kinds)]
+        return [] if self.is_graph else names
+
+    @property
+    def known(self) -> list[str]:
+        """Every word that a shape can give it."""
+        if not self.is_graph:
+            names = [name for name in self.patterns if PATTERNS[name].is_shape]
+            return [*names, EVEN_SHARE] if self.kind == "count" and self.is_repeated else names
+        if self.kind != "graph":
+            return list(TREES)
+        is_forest = "acyclic" in self.field.flags and "directed" not in self.field.flags
+        names = list(TREES) if is_forest else [*TREES, *GRAPHS]
+        return names + [f"{n} {order}" for order in ORDERS for n in names if n != "random"]
+
+    def obstacle(self, word: str) -> str:
+        """Why it cannot have this pattern. Empty if it can."""
+        if word not in PATTERNS or PATTERNS[word].breaks not in self.field.flags:
+            return ""
+        if PATTERNS[word].breaks == "distinct":
+            return "repeats values, and they must be distinct"
+        return "is out of order, and the values must be sorted"
+
+    def suits(self, word: str) -> bool:
+        """Whether the pattern is possible, and means something for its type."""
+        if self.kind == "sequence" and word in PATTERNS:
+            held = "letters" if self.field.symbols else "numbers"
+            if PATTERNS[word].suits not in (held, "both"):
+                return False
+        return not self.obstacle(word)
+
+    @property
+    def worth_trying(self) -> list[str]:
+        return list(filter(self.suits, self.known))
 
     def cell_of(self, text: str) -> int:
         """Raises ValueError for a value of the wrong type."""
@@ -159,7 +156,7 @@ def parse_shape(spec: Spec, text: str) -> Shape:
             if obstacle := variable.obstacle(word):
                 raise ValueError(f"'{name}: {word}' {obstacle} ({variable.field.declared}).")
         elif word[0].isalpha() and not is_value:
-            hint = did_you_mean(word, list(variable.known))
+            hint = did_you_mean(word, variable.known)
             raise ValueError(f"{name} has no shape '{word}'.{hint} {_listing(variable)}")
         else:
             variable.cell_of(word)
@@ -211,4 +208,4 @@ def _listing(variable: Variable) -> str:
     if variable.kind != "graph":
         return f"Its shapes are: {', '.join(variable.known)}."
     shapes = ", ".join(word for word in variable.known if " " not in word)
-    return f"Its shapes are: {shapes}. An order may follow: {', '.join(graphs.ORDERS)}."
+    return f"Its shapes are: {shapes}. An order may follow: {', '.join(ORDERS)}."

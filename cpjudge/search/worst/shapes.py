@@ -46,13 +46,12 @@ def first_shapes(spec: Spec, base: Shape) -> list[Shape]:
     """`base` with one kind of shape after another. The kinds take turns, in case time is short."""
     variables = list(variables_of(spec).values())
     sequences = [each for each in variables if each.kind in ("sequence", "range end")]
-    graphs = [each for each in variables if each.kind == "graph" or "parents" in each.field.flags]
+    graphs = [each for each in variables if each.is_graph]
     counts = [each.label for each in variables if each.kind == "count"]
-    numbers = [each for each in variables if each.kind == "number"]
 
-    def for_all(group: list[Variable], *more: tuple[str, str]) -> Iterator[dict[str, str]]:
+    def for_all(group: list[Variable]) -> Iterator[dict[str, str]]:
         for word in dict.fromkeys(word for each in group for word in each.worth_trying):
-            yield {each.label: word for each in group if word in each.worth_trying} | dict(more)
+            yield {each.label: word for each in group if word in each.worth_trying}
 
     def in_pairs() -> Iterator[dict[str, str]]:
         for first, second in itertools.pairwise(sequences):
@@ -61,18 +60,17 @@ def first_shapes(spec: Spec, base: Shape) -> list[Shape]:
                     halved = {f"len({second.label})": "middle"} if (one, other) in _STRINGS else {}
                     yield {first.label: one, second.label: other} | halved
 
-    def with_weights() -> Iterator[dict[str, str]]:
-        for graph in graphs:
-            weights = [each.label for each in variables if each.field == graph.field.weights]
-            if "hub" in graph.known:
-                yield {graph.label: "hub"} | dict.fromkeys(weights, "organ pipe")
-
+    hubs = [each for each in graphs if "hub" in each.known]
     kinds = [
         for_all([each for each in sequences if each not in graphs]),
         for_all(graphs),
         in_pairs(),
-        with_weights(),
-        for_all(numbers),
+        (
+            {hub.label: "hub"}
+            | {each.label: "organ pipe" for each in variables if each.field == hub.field.weights}
+            for hub in hubs
+        ),
+        for_all([each for each in variables if each.kind == "number"]),
         ({label: word} for word in ("least", "middle", "square root") for label in counts),
     ]
     turns = itertools.chain.from_iterable(itertools.zip_longest(*kinds))

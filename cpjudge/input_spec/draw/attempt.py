@@ -1,0 +1,178 @@
+"""The state of one attempt at a draw, and the values that its plan gives each variable."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cpjudge.input_spec.draw.flags import made_distinct
+from cpjudge.input_spec.draw.graph_patterns import named_parents, random_parents
+from cpjudge.input_spec.draw.mixed import UNIFORM, Distribution, Mixer, unordered_cells
+from cpjudge.input_spec.draw.patterns import PATTERNS, Blank
+from cpjudge.input_spec.draw.plans import Plan
+from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.draw.sizes import facts_of
+from cpjudge.input_spec.expressions import Names, Number
+from cpjudge.input_spec.nodes import Condition, InputField, Spec, clamp, count_of, shown_number
+from cpjudge.input_spec.shapes.words import variables_of
+
+MOST_CELLS = 30_000_000
+MOST_WASTE = 4_000_000  # A draw gives up after throwing away this many cells.
+LARGE = 1000
+
+
+class DrawFailed(Exception):
+    """This attempt at a draw cannot be finished."""
+
+    def __init__(self, what: str, line: int) -> None:
+        self.what = what
+        self.line = line
+
+
+class TooMuchWork(Exception):
+    """The draw needs more work than its caller allowed."""
+
+
+class WorkCounter:
+    """Work done. It is counted and not timed, so that a seed always gives the same result."""
+
+    def __init__(self, allowed: float = math.inf) -> None:
+        self.allowed = allowed
+        self.cells = 0
+        self.wasted = 0
+
+    def grow(self, cells: int, line: int) -> None:
+        if self.cells + cells > MOST_CELLS:
+            raise DrawFailed(f"the limit of {MOST_CELLS:,} values in a drawn input", line)
+        self.cells += cells
+        self.waste(0)
+
+    def waste(self, cells: int) -> None:
+        self.wasted += cells
+        if self.cells + self.wasted > self.allowed:
+            raise TooMuchWork
+
+    def start_again(self) -> None:
+        self.wasted += self.cells
+        self.cells = 0
+
+    @property
+    def exhausted(self) -> bool:
+        return self.wasted > MOST_WASTE
+
+
+class Room(NamedTuple):
+    """What one pass may add to a sum that a requirement limits."""
+
+    names: list[str]  # Those in the sum.
+    most: Number
+    checks: tuple[Condition, ...]
+    is_full: bool  # Whether only the least value of each name fits.
+
+
+class Pass(NamedTuple):
+    """What the repeats around the current field ask of it."""
+
+    times: int = 1  # How many times the field comes in the input.
+    is_main: bool = True  # One pass of each repeat gets the wanted size and the pin.
+    rooms: tuple[Room, ...] = ()
+    wanted: dict[str, int] = {}  # noqa: RUF012 (The cells that would meet the repeat's rules.)
+    checks: tuple[Condition, ...] = ()  # What those rules demand.
+    is_rendered: bool = False  # Whether it is compared with the line that ends its repeat.
+
+
+class Attempt:
+    def __init__(self, spec: Spec, plan: Plan, rng: Rng, failures: int, work: WorkCounter) -> None:
+        self.spec = spec
+        self.plan = plan
+        self.rng = rng
+        self.failures = failures  # How many attempts came before.
+        self.work = work
+        self.facts = facts_of(spec)
+        self.names: Names = {}
+        self.current = Pass()
+        self.size: int | None = None  # The greatest so far.
+        self.is_spread = False  # Whether a pass is being drawn again because it repeated another.
+        self.latest_array: list[int] = []
+        variables = variables_of(spec) if plan.shape else {}
+        # These four are by the name of the field.
+        self.variables = {variables[label].field.name: variables[label] for label, _ in plan.shape}
+        self.words = {variables[label].field.name: word for label, word in plan.shape}
+        self.streams: dict[str, Iterator[int]] = {}
+        self._rngs: dict[str, Rng] = {}
+
+        self.mixer = Mixer(rng, may_copy=plan.others == "mixed")
+        if (plan.size or 0) >= LARGE and spec.size in self.facts.counts and rng.random() < 0.4:
+            self.mixer.shared = UNIFORM  # Slow programs often need many different values.
+        scale = rng.log_uniform(1, 100) if plan.size is None else plan.size
+        # What the other counts are measured against.
+        self.scale = max(1, scale if plan.scale is None else plan.scale)
+        if plan.others != "mixed":
+            Mixer(rng, may_copy=False)  # Stored shapes depend on its taking these random numbers.
+
+    def word_of(self, field: InputField) -> str:
+        """The name of its pattern, or `= VALUE`."""
+        return self.words.get(field.name, self.plan.others)
+
+    def rng_of(self, field: InputField) -> Rng:
+        if field.name not in self._rngs:
+            self._rngs[field.name] = Rng(f"{self.plan.seed} {self.failures} {field.name}")
+        return self._rngs[field.name]
+
+    def distribution_of(self, field: InputField) -> Distribution:
+        """How to choose its values one at a time."""
+        if (word := self.word_of(field)) == "mixed" and not self.is_spread:
+            return self.mixer.distribution_of(field)
+        return PATTERNS[word].singly if word in PATTERNS else UNIFORM
+
+    def is_pinned(self, field: InputField) -> bool:
+        pin = self.plan.pin
+        if pin is None or not self.current.is_main:
+            return False
+        return (pin[0].name, pin[0].line) == (field.name, field.line)
+
+    def pinned_cell(self, field: InputField, low: int, high: int) -> int | None:
+        if self.plan.pin and self.is_pinned(field):
+            return high if self.plan.pin[1] == "high" else low
+        return None
+
+    def cells(self, field: InputField, count: int, low: int, high: int) -> list[int]:
+        """At least one cell in the field's pattern, within the bounds. Raises DrawFailed."""
+        word = self.word_of(field)
+        if word[0] == "=":
+            return [self._given_cell(field, word[2:], low, high)] * count
+        if "parents" in field.flags:
+            if word == "mixed":
+                self.distribution_of(field)  # Stored cases depend on its being chosen now.
+                parents = random_parents(self.rng, count + 1, uniform=self.is_spread)
+            else:
+                parents = named_parents(self.rng_of(field), word, count + 1)
+            return [parent - 1 + low for parent in parents]
+        if word == "mixed":
+            if self.is_spread:
+                return unordered_cells(self.rng, UNIFORM, field, count, low, high)
+            return self.mixer.cells(field, count, low, high)
+        rng, is_distinct = self.rng_of(field), "distinct" in field.flags
+        if word == "random" and is_distinct and high - low < 2**62:
+            return rng.distinct(range(low, high + 1), count)
+        width = count_of(field.shape[-1], self.names) if field.is_block else count
+        cells = PATTERNS[word].fill(Blank(rng, count, low, high, width, self.latest_array))
+        if min(cells) < low or max(cells) > high:
+            cells = [clamp(cell, low, high) for cell in cells]
+        return made_distinct(cells, low, high) if is_distinct else cells
+
+    def next_cell(self, field: InputField, low: int, high: int) -> int:
+        """The next of the cells that the pattern gives a variable over all its passes."""
+        if field.name not in self.streams:
+            # The first of many tests may be far longer than the rest.
+            count = min(self.current.times, MOST_CELLS if self.plan.is_stored else 10**5)
+            self.streams[field.name] = itertools.cycle(self.cells(field, count, low, high))
+        return clamp(next(self.streams[field.name]), low, high)
+
+    def _given_cell(self, field: InputField, text: str, low: int, high: int) -> int:
+        if not low <= (cell := self.variables[field.name].cell_of(text)) <= high:
+            ends = " to ".join(shown_number(field.value_of(end)) for end in (low, high))
+            raise DrawFailed(f"{field.declared!r}, which here allows {ends}", field.line)
+        return cell

@@ -1,0 +1,248 @@
+"""The table of patterns for numbers, arrays, strings, grids and the variables of repeated lines.
+
+Stress, `--shape` and worst all read it, so a new pattern is one entry in PATTERNS.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from cpjudge.input_spec.draw import collisions
+from cpjudge.input_spec.draw.mixed import UNIFORM, Distribution, mirrored, peaked, repeated
+from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.primes import made_prime
+
+# A sequence is an array, a string or a variable of repeated lines. A range end is one whose bounds
+# name another on its line, as `r` in `l..n`. A form is the word that starts a `one_of`.
+Kind = Literal["count", "number", "sequence", "grid", "range end", "form", "graph"]
+
+_SINGLE: tuple[Kind, ...] = ("count", "number")
+_VALUES: tuple[Kind, ...] = ("number", "sequence")
+_ENDS: tuple[Kind, ...] = ("sequence", "range end")
+_ORDERED: tuple[Kind, ...] = ("sequence", "form")
+_ANY: tuple[Kind, ...] = (*_SINGLE, *_ENDS, "form")
+_FACTORS = (2, 3, 2, 5, 2, 3, 7, 2, 11, 13, 3, 17, 5, 19, 2, 23, 29, 31, 7, 37, 41, 43, 47)
+
+
+class Blank(NamedTuple):
+    """What a pattern fills in: `n` values from `low` to `high`."""
+
+    rng: Rng
+    n: int
+    low: int
+    high: int
+    width: int = 1  # That of a grid's rows.
+    earlier: list[int] = []  # noqa: RUF012 (The latest array in the input. It is only read.)
+
+    def random(self, count: int) -> list[int]:
+        return self.rng.integers(self.low, self.high, count)
+
+    def upside_down(self, cells: list[int]) -> list[int]:
+        return [self.low + self.high - cell for cell in cells]
+
+
+class Pattern(NamedTuple):
+    fill: Callable[[Blank], list[int]]  # What it gives is then held to the bounds.
+    kinds: tuple[Kind, ...] = ("sequence",)  # The variables that can have it.
+    suits: Literal["numbers", "letters", "both"] = "both"  # Searches try it only on these.
+    breaks: Literal["distinct", "sorted", ""] = ""
+    weight: int = 1  # How often stress chooses it.
+    # How it chooses values whose bounds change from one to the next, or that must be chosen again.
+    singly: Distribution = UNIFORM
+    is_shape: bool = True  # Whether users can ask for it. Its values can then never change.
+
+
+def _ramp(b: Blank) -> list[int]:
+    """Evenly spaced, from the least to the greatest."""
+    return [b.low + (b.high - b.low) * place // max(b.n - 1, 1) for place in range(b.n)]
+
+
+def _counting(b: Blank, start: int = 0) -> list[int]:
+    return [b.low + (start + place) % (b.high - b.low + 1) for place in range(b.n)]
+
+
+def _zigzag(b: Blank) -> list[int]:
+    ramp = _ramp(b)
+    return [cell for pair in zip(ramp, reversed(ramp), strict=True) for cell in pair][: b.n]
+
+
+def _nearly_sorted(b: Blank) -> list[int]:
+    cells = _ramp(b)
+    for _ in range(3):
+        i, j = b.rng.integers(0, b.n - 1, 2)
+        cells[i], cells[j] = cells[j], cells[i]
+    return cells
+
+
+def _median_killer(b: Blank) -> list[int]:
+    """Musser's sequence, on which a quicksort that takes the median of three is quadratic."""
+    half, ramp = b.n // 4 * 2, _ramp(b)
+    ranks = [half + i - 1 if i % 2 else i for i in range(half)]
+    return [ramp[rank] for rank in (*ranks, *range(1, 2 * half, 2), *range(2 * half, b.n))]
+
+
+def _primes(b: Blank) -> list[int]:
+    """The greatest ones, which take trial division longest."""
+    with contextlib.suppress(ArithmeticError):
+        return repeated(made_prime([b.high] * min(b.n, 50), b.low, b.high, distinct=True), b.n)
+    return [b.high] * b.n
+
+
+def _many_divisors(b: Blank) -> list[int]:
+    number = 1
+    for prime in _FACTORS:
+        if number * prime <= b.high:
+            number *= prime
+    return [number] * b.n
+
+
+def _one_differs(b: Blank, place: int) -> list[int]:
+    return [b.low] * place + [b.high] + [b.low] * (b.n - place - 1)
+
+
+def _sparse(b: Blank) -> list[int]:
+    cells = [b.low] * b.n
+    for place in b.rng.integers(0, b.n - 1, b.n // 10):
+        cells[place] = b.rng.randint(b.low, b.high)
+    return cells
+
+
+def _fibonacci(b: Blank) -> list[int]:
+    """The word with the most borders and repeats."""
+    shorter, word = [b.low], [b.low, b.low + 1]
+    while len(word) < b.n:
+        shorter, word = word, word + shorter
+    return word[: b.n]
+
+
+def _thue_morse(b: Blank) -> list[int]:
+    """It defeats hashes modulo a power of two."""
+    return [b.low + place.bit_count() % 2 for place in range(b.n)]
+
+
+def _snake(row: int, column: int, width: int) -> bool:
+    """Every other row is a wall, with a door at each end in turn."""
+    return row % 2 == 1 and column != (width - 1 if row % 4 == 1 else 0)
+
+
+def _narrow_band(b: Blank) -> list[int]:
+    """Close together, at any magnitude."""
+    least = b.rng.log_uniform(b.low, b.high)
+    return b.rng.integers(least, least + b.rng.choice((1, 2, 5, 30)), b.n)
+
+
+def _common_factor(b: Blank) -> list[int]:
+    factor = b.rng.log_uniform(1, max(b.high // 2, 1)) + 1
+    return [cell - cell % factor or factor for cell in b.random(b.n)]
+
+
+def _triangular(b: Blank) -> list[int]:
+    """Next to 1 + 2 + ... + k, where a formula with a square root changes its value."""
+    sides = b.rng.integers(0, math.isqrt(2 * max(b.high, 0)), b.n)
+    return [k * (k + 1) // 2 + b.rng.choice((-1, 0, 0, 1)) for k in sides]
+
+
+def _sum_of_earlier(b: Blank) -> list[int]:
+    """Such as a budget that the first few items just fit."""
+    sums = list(itertools.accumulate(b.earlier)) or b.random(b.n)
+    return [total + b.rng.choice((-1, 0, 0, 1)) for total in b.rng.choices(sums, k=b.n)]
+
+
+def _near_bound(end: str, kinds: tuple[Kind, ...] = _ENDS) -> Pattern:
+    near = Distribution(end, 10)
+    return Pattern(lambda b: near.values(b.rng, b.n, b.low, b.high), kinds, "numbers", singly=near)
+
+
+def _near_zero(*widths: int) -> Pattern:
+    def fill(b: Blank) -> list[int]:
+        return Distribution("simple", b.rng.choice(widths)).values(b.rng, b.n, b.low, b.high)
+
+    singly = Distribution("simple", max(widths))
+    return Pattern(fill, (*_VALUES, "range end"), weight=0, singly=singly, is_shape=False)
+
+
+def _colliding(keys: Callable[[int, int, int], list[int]]) -> Pattern:
+    """Stress leaves these out, since they would slow the reference too."""
+    return Pattern(lambda b: keys(b.n, b.low, b.high), suits="numbers", weight=0)
+
+
+def _word(fill: Callable[[Blank], list[int]]) -> Pattern:
+    return Pattern(fill, suits="letters", breaks="distinct")
+
+
+def _grid(is_marked: Callable[[int, int, int], bool]) -> Pattern:
+    """`is_marked` takes a row, a column and the width. Such a cell gets the second symbol."""
+
+    def fill(b: Blank) -> list[int]:
+        marks = (is_marked(*divmod(place, b.width), b.width) for place in range(b.n))
+        return [b.low + 1 if mark else b.low for mark in marks]
+
+    return Pattern(fill, ("grid",), breaks="distinct", weight=3)
+
+
+def _for_stress(fill: Callable[[Blank], list[int]], weight: int = 6) -> Pattern:
+    return Pattern(fill, _VALUES, "numbers", weight=weight, is_shape=False)
+
+
+PATTERNS: dict[str, Pattern] = {
+    "random": Pattern(lambda b: b.random(b.n), _ANY),
+    "greatest": Pattern(lambda b: [b.high] * b.n, _ANY, singly=Distribution("top", 1)),
+    "least": Pattern(lambda b: [b.low] * b.n, _ANY, "numbers", singly=Distribution("bottom", 1)),
+    "second least": Pattern(lambda b: [b.low + 1], _SINGLE),
+    "middle": Pattern(lambda b: [(b.low + b.high) // 2], _SINGLE),
+    "square root": Pattern(lambda b: [math.isqrt(max(b.high, 0))], _SINGLE),
+    "prime": Pattern(_primes, ("number",), weight=0),
+    "sorted": Pattern(lambda b: sorted(b.random(b.n)), _ORDERED),
+    "reversed": Pattern(lambda b: sorted(b.random(b.n), reverse=True), _ORDERED, breaks="sorted"),
+    "equal": Pattern(lambda b: [(b.low + b.high) // 2] * b.n, suits="numbers", breaks="distinct"),
+    "few values": Pattern(lambda b: b.rng.choices(b.random(3), k=b.n), breaks="distinct"),
+    "small": _near_bound("bottom"),
+    "large": _near_bound("top"),
+    "counting up": Pattern(_counting),
+    "counting up from the second": Pattern(lambda b: _counting(b, 1), suits="numbers"),
+    "counting down": Pattern(lambda b: _counting(b)[::-1], breaks="sorted"),
+    "organ pipe": Pattern(lambda b: peaked(_ramp(b)), suits="numbers", breaks="sorted"),
+    "valley": Pattern(lambda b: b.upside_down(peaked(_ramp(b))), suits="numbers", breaks="sorted"),
+    "zigzag": Pattern(_zigzag, suits="numbers", breaks="sorted"),
+    "alternating": Pattern(lambda b: repeated([b.low, b.high], b.n), _ORDERED, breaks="distinct"),
+    "nearly sorted": Pattern(_nearly_sorted, suits="numbers"),
+    "median killer": Pattern(_median_killer, suits="numbers", breaks="sorted"),
+    "libstdc++ collisions": _colliding(collisions.for_libstdcxx),
+    "Python dict collisions": _colliding(collisions.for_python_dict),
+    "Python set collisions": _colliding(collisions.for_python_set),
+    "primes": Pattern(_primes, suits="numbers", weight=0),
+    "many divisors": Pattern(_many_divisors, _VALUES, "numbers", "distinct"),
+    "one letter": _word(lambda b: [b.low] * b.n),
+    "two letters": _word(lambda b: b.rng.integers(b.low, min(b.low + 1, b.high), b.n)),
+    "last differs": Pattern(lambda b: _one_differs(b, b.n - 1), breaks="distinct"),
+    "first differs": Pattern(lambda b: _one_differs(b, 0), breaks="distinct"),
+    "middle differs": Pattern(lambda b: _one_differs(b, b.n // 2), breaks="distinct"),
+    "periodic": Pattern(
+        lambda b: repeated([b.low, b.low, b.high, *b.random(2)], b.n), breaks="distinct"
+    ),
+    "palindrome": _word(lambda b: mirrored(b.random((b.n + 1) // 2), b.n)),
+    "Fibonacci": _word(_fibonacci),
+    "Thue-Morse": _word(_thue_morse),
+    "sparse": Pattern(_sparse, breaks="distinct"),
+    "dense": Pattern(lambda b: b.upside_down(_sparse(b)), breaks="distinct"),
+    "checkerboard": _grid(lambda row, column, width: (row + column) % 2 == 1),
+    "stripes": _grid(lambda row, column, width: row % 2 == 1),
+    "snake": _grid(_snake),
+    "narrow band": _for_stress(_narrow_band),
+    "common factor": _for_stress(_common_factor),
+    "triangular": _for_stress(_triangular, weight=3),
+    "sum of earlier": _for_stress(_sum_of_earlier),
+    "near zero": _near_zero(3, 6, 12, 30),
+    "tiny": _near_zero(1, 2, 2, 3, 3, 3, 4, 6),
+    # Side by side, these two are the edges of a path, over and over.
+    "all but the greatest": Pattern(
+        lambda b: _counting(b._replace(high=max(b.high - 1, b.low))), weight=0, is_shape=False
+    ),
+    "all but the least": Pattern(
+        lambda b: _counting(b._replace(low=min(b.low + 1, b.high))), weight=0, is_shape=False
+    ),
+}

@@ -1,0 +1,86 @@
+"""A plan says what to draw. Stress draws one, `--shape` parses one, and worst climbs over them."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Literal, NamedTuple
+
+from cpjudge.input_spec.draw.patterns import PATTERNS
+from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.nodes import InputField, Spec
+from cpjudge.input_spec.shapes.words import Shape, Variable, sizes_of, variables_of
+
+# How the counts other than the size are chosen, if they have no pattern.
+Counts = Literal["varied", "near the size", "level", "least"]
+SHAPE_ATTEMPTS = 4
+
+# What the inputs of a search lean towards. Extremes overflow only in large inputs.
+_LEANINGS = {"mixed": 5, "extreme": 2, "any": 3}
+_LARGE_LEANINGS = {"mixed": 3, "extreme": 4, "any": 3}
+_LARGE = 100
+_EXTREMES = {"greatest": 5, "large": 2, "least": 1, "small": 1}
+_LONG_GRAPHS = ("path", "path", "path", "diamonds", "layers", "ladder", "cycle")
+_PATH = ("all but the greatest", "all but the least")
+
+
+class Plan(NamedTuple):
+    """By default it is the plan of a stored case, in which every variable is mixed."""
+
+    size: int | None = None
+    shape: Shape = ()  # The pattern of each variable that has one of its own.
+    others: Literal["mixed", "random"] = "mixed"  # The pattern of the rest.
+    counts: Counts = "varied"
+    seed: int = 0  # For the patterns. Each variable has its own source, and so leaves others alone.
+    scale: int | None = None  # What level counts keep level with, if that is not `size`.
+    pin: tuple[InputField, Literal["low", "high"]] | None = None  # A bound to reach at least once.
+    size_only: bool = False  # Only find a size that works, and leave most values out.
+    is_stored: bool = True  # If not, quicker ways may be taken, which give other bytes.
+
+    def eased(self, failures: int) -> Plan:
+        """The plan for another attempt. The patterns may be what keeps failing."""
+        if failures >= 20:
+            return self._replace(shape=(), others="mixed")
+        return self._replace(shape=()) if failures >= SHAPE_ATTEMPTS else self
+
+
+def everywhere(spec: Spec, name: str) -> Shape:
+    """The shape in which every variable that can has this pattern, apart from the counts."""
+    variables = (each for each in _values_of(spec) if each.kind != "form")
+    return tuple((each.label, name) for each in variables if name in each.patterns)
+
+
+def random_plan(spec: Spec, rng: Rng, plan: Plan) -> Plan:
+    """The plan with patterns for a search: none, or extremes together, or any from the table."""
+    leaning = rng.weighted(_LARGE_LEANINGS if (plan.size or 0) >= _LARGE else _LEANINGS)
+    if leaning == "mixed":
+        return plan
+    variables, words = _values_of(spec), {}
+    for each in variables:
+        choices = _extremes_of(each) if leaning == "extreme" else _patterns_of(each)
+        # With every index at its extreme, all queries and edges would be the same.
+        if choices and rng.random() < (0.4 if each.is_index else 0.8):
+            words[each.label] = rng.weighted(choices)
+    for pair in itertools.pairwise(variables):
+        may_be_edges = all(each.is_index and each.kind == "sequence" for each in pair)
+        if may_be_edges and rng.random() < 0.4:
+            words[pair[0].label], words[pair[1].label] = _PATH
+    counts: Counts = "near the size" if leaning == "extreme" else "varied"
+    return plan._replace(shape=tuple(words.items()), counts=counts)
+
+
+def _values_of(spec: Spec) -> list[Variable]:
+    sizes = sizes_of(spec)
+    return [each for each in variables_of(spec).values() if each.label not in sizes]
+
+
+def _extremes_of(variable: Variable) -> dict[str, int]:
+    if variable.is_graph:
+        words = (word for word in variable.known if word.split()[0] in _LONG_GRAPHS)
+        return {word: _LONG_GRAPHS.count(word.split()[0]) for word in words}
+    return {name: weight for name, weight in _EXTREMES.items() if name in variable.patterns}
+
+
+def _patterns_of(variable: Variable) -> dict[str, int]:
+    if variable.is_graph:
+        return dict.fromkeys(variable.known, 1)
+    return {name: PATTERNS[name].weight for name in variable.patterns if variable.suits(name)}

@@ -1,0 +1,236 @@
+"""Drawing the passes of a repeat, so that they meet its rules and the limits on its sums."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from cpjudge.input_spec.check.rules import forget_optional
+from cpjudge.input_spec.draw.attempt import LARGE, MOST_CELLS, Attempt, DrawFailed, Room
+from cpjudge.input_spec.draw.columns import Form, by_columns, forms_of
+from cpjudge.input_spec.draw.conditions import first_broken
+from cpjudge.input_spec.draw.least_passes import passes_like
+from cpjudge.input_spec.draw.rules import RuleKeeper
+from cpjudge.input_spec.draw.sizes import SumLimit, sum_limits
+from cpjudge.input_spec.expressions import Expression, Names, Operation, evaluate, names_in
+from cpjudge.input_spec.nodes import (
+    Condition,
+    InputField,
+    Record,
+    Repeat,
+    add_pass,
+    clamp,
+    count_of,
+    define_totals,
+    fields_in,
+)
+from cpjudge.input_spec.render import column_lines, render_nodes
+
+_TRIES = 12  # For each pass.
+_LONG = 200
+
+
+class RepeatDrawer:
+    """Draws one repeat, and adds it to the `running` totals. Raises DrawFailed.
+
+    `body` draws the lines of one pass.
+    """
+
+    def __init__(
+        self, draw: Attempt, repeat: Repeat, running: Names, body: Callable[[], Record]
+    ) -> None:
+        self.draw = draw
+        self.repeat = repeat
+        self.running = running
+        self.body = body
+        self.limits = list(sum_limits(repeat, draw.names))
+        self.times = times = count_of(repeat.times, draw.names)
+        if draw.plan.size_only and self.has_room():
+            self.times = min(times, 2)
+        draw.work.grow(4 * self.times, repeat.line)
+        self.rules = RuleKeeper(draw, repeat, times, self.times) if repeat.rules else None
+        self.outer = draw.current
+        self.outer_names = dict(draw.names)
+        self.least = draw.facts.least | draw.names
+
+    def has_room(self) -> bool:
+        """Whether it is plain, without drawing them all, that the passes can meet their checks."""
+        repeat, facts = self.repeat, self.draw.facts
+        if not repeat.checks:
+            return True
+        if self.times <= LARGE or len(self.limits) < len(repeat.checks) or repeat.rules:
+            return False
+        numbers = (f for f in fields_in(repeat.body) if f.is_number and not f.checks)
+        free = {f.name for f in numbers if not names_in(f.low, f.high)} - {self.draw.spec.size}
+        return all(
+            not limit.is_exact
+            and free.issuperset(names_in(limit.total.of))
+            and _always_rises(limit.total.of, facts.least)
+            and self.times * limit.least_of_a_pass(facts.least) <= limit.most
+            for limit in self.limits
+        )
+
+    def passes(self) -> list[Record]:
+        draw, repeat, outer = self.draw, self.repeat, self.outer
+        barred = {draw.spec.size, *(name for room in outer.rooms for name in room.names)}
+        forms = forms_of(repeat, barred) if self.times else []
+        draw.current = outer._replace(
+            times=outer.times * max(self.times, 1),
+            is_rendered=outer.is_rendered or repeat.counter is not None,
+        )
+        text, rows, records = None, [], []
+        try:
+            # Each of these three ways gives its own bytes, and users have stored cases of each.
+            if forms and not (draw.plan.is_stored and draw.plan.others == "mixed"):
+                text = by_columns(draw, repeat, forms, self.times, self.limits, self.running)
+            if not text and len(forms) == 1 and self.is_long_list_of_integers(forms[0]):
+                rows = self.by_rows(forms[0])
+            elif not text:
+                records = self.one_by_one()
+        finally:
+            draw.current = outer
+            self.forget_names()
+        define_totals(repeat.totals, self.running, draw.names)
+        if broken := first_broken(repeat.checks, draw.names):
+            raise DrawFailed(repr(broken.text), broken.line)
+        if text:
+            return [Record({}, {}, text=text)]
+        if self.rules or repeat.index_name:
+            return self.rules.in_order(records) if self.rules else records
+        # The passes do not depend on each other, so the main one may stand anywhere.
+        place = draw.rng.randrange(max(self.times, 1))
+        if rows:
+            columns = [column[place:] + column[:place] for column in rows]
+            return [Record({}, {}, text=b"".join(column_lines(forms[0], columns)))]
+        return records[place:] + records[:place]
+
+    def forget_names(self) -> None:
+        self.draw.names.clear()
+        self.draw.names.update(self.outer_names)
+
+    def one_by_one(self) -> list[Record]:
+        draw, repeat, records = self.draw, self.repeat, []
+        may_hurry = draw.plan.others == "random" and self.outer.times == 1 and bool(self.limits)
+        for number in range(1, self.times + 1):
+            if self.limits or self.rules:
+                self.forget_names()
+                rooms = (self.room(limit, self.times - number) for limit in self.limits)
+                draw.current = draw.current._replace(rooms=(*self.outer.rooms, *rooms))
+            if repeat.index_name:
+                draw.names[repeat.index_name] = number
+            records.append(self.one_pass())
+            add_pass(repeat.totals, draw.names, self.running)
+            if may_hurry and number > 1 and all(room.is_full for room in draw.current.rooms):
+                may_hurry, left = False, self.times - number
+                if rest := passes_like(draw, repeat, records[-1], left):
+                    add_pass(repeat.totals, draw.names, self.running, times=left)
+                    return records + rest
+        return records
+
+    def room(self, limit: SumLimit, later_passes: int) -> Room:
+        """What the next pass may add, if each later one is to add the least that it can."""
+        of, size, text = limit.total.of, self.draw.plan.size, limit.check.text
+        names, least = names_in(of), limit.least_of_a_pass(self.least)
+        left = limit.most - self.running.get(limit.total.name, 0)
+        most = left - later_passes * least
+        comparisons = [Operation("<=", (of, most))]
+        if limit.is_exact and len(names) == 1 and not later_passes:
+            comparisons.append(Operation(">=", (of, left)))
+        elif limit.is_exact and of == self.draw.spec.size and size is not None:
+            comparisons.append(Operation(">=", (of, left - later_passes * size)))
+        checks = tuple(Condition(holds, text, limit.check.line) for holds in comparisons)
+        # Which sizes can be drawn depends on the work that is wasted, so that must not change.
+        is_full = most == least and _always_rises(of, self.least) and not self.draw.plan.size_only
+        return Room(names, most, checks, is_full)
+
+    def one_pass(self) -> Record:
+        """The next pass. It is drawn again while it fails, but not for ever."""
+        draw, rules, work = self.draw, self.rules, self.draw.work
+        size, cells, was_spread = draw.size, work.cells, draw.is_spread
+        tries, cost = _TRIES, 20
+        if rules:
+            draw.current = draw.current._replace(wanted=rules.wanted(), checks=rules.checks())
+            tries += 20 + 5 * self.times
+            if not draw.plan.is_stored:  # A few rows that keep repeating have no values left.
+                cost = clamp(80_000 // self.times, 20, 400)
+        try:
+            while True:
+                try:
+                    record = self.checked(self.body())
+                    break
+                except DrawFailed:
+                    if not (tries := tries - 1):
+                        raise
+                    work.waste(cost + work.cells - cells)
+                    if work.exhausted:
+                        raise
+                draw.size, work.cells = size, cells
+                draw.mixer.choose_again()
+                if rules:  # The widest choice of values is the likeliest to give a new row.
+                    forget_optional(self.repeat.rules, draw.names)
+                    draw.current, draw.is_spread = draw.current._replace(wanted={}), True
+        finally:
+            draw.is_spread = was_spread
+        # Level passes are all as long as this, so an input that is too long can be refused now.
+        is_level = draw.plan.counts == "level" and not draw.current.rooms
+        if is_level and (work.cells - cells) * draw.current.times > MOST_CELLS:
+            work.grow(MOST_CELLS, self.repeat.line)
+        if draw.current.is_main:
+            draw.current = draw.current._replace(is_main=False)
+        return record
+
+    def checked(self, record: Record) -> Record:
+        """The pass, unless it would read as the end of its repeat or repeats an earlier one."""
+        repeat = self.repeat
+        if repeat.counter and render_nodes(repeat.body, record).partition(b"\n")[0] == repeat.until:
+            raise DrawFailed("a line that differs from the end of its repeat", repeat.line)
+        if self.rules:
+            self.rules.add_pass()
+        return record
+
+    def is_long_list_of_integers(self, form: Form) -> bool:
+        are_integers = all(field.kind == "int" and not field.shape for field in form)
+        return self.times > _LONG and are_integers and not self.limits
+
+    def by_rows(self, form: Form) -> list[list[int]]:
+        """The columns. `one_pass` gives only the first row, and any that breaks a condition."""
+        names, totals, width = self.draw.names, self.repeat.totals, len(form)
+        cells = [cell for [cell] in self.one_pass().cells.values()]
+        add_pass(totals, names, self.running)
+        sources = [(field, self.source_of(field)) for field in form]
+        for start in range(width, self.times * width, width):
+            for field, next_cell in sources:
+                try:
+                    names[field.name] = cell = next_cell()
+                except ArithmeticError:
+                    break
+                if field.checks and first_broken(field.checks, names):
+                    break
+                cells.append(cell)
+            if len(cells) < start + width:
+                cells[start:] = [cell for [cell] in self.one_pass().cells.values()]
+            add_pass(totals, names, self.running)
+        return [cells[place::width] for place in range(width)]
+
+    def source_of(self, field: InputField) -> Callable[[], int]:
+        """A function for its next cell, which raises ArithmeticError if the bounds allow none."""
+        rng, names, distribution = self.draw.rng, self.draw.names, self.draw.distribution_of(field)
+        if not names_in(field.low, field.high):
+            return distribution.values(rng, self.times, *field.bounds(names)).pop
+
+        def next_cell() -> int:
+            low, high = field.bounds(names)
+            if low > high:
+                raise ArithmeticError("the bounds allow no value")
+            return distribution.value(rng, low, high)
+
+        return next_cell
+
+
+def _always_rises(of: Expression, least: Names) -> bool:
+    """Whether it grows with each of its names, as `n + m` does, and a positive `n * m`."""
+    match of:
+        case Operation("+", operands):
+            return all(_always_rises(operand, least) for operand in operands)
+        case Operation("*", operands):
+            return all(_always_rises(o, least) and evaluate(o, least) > 0 for o in operands)
+    return not isinstance(of, Operation) and all(name in least for name in names_in(of))
