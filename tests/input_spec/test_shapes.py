@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import re
 import subprocess
 
@@ -15,6 +16,7 @@ from cpjudge.input_spec.shapes.words import (
     with_greatest_counts,
     with_values_of,
 )
+from cpjudge.input_spec.walk import Walk
 from tests.input_spec.samples import SPECS, spec_of
 from tests.support import ROOT, require
 
@@ -147,3 +149,19 @@ def test_the_docs_name_every_shape():
         if each.kind != "graph" or " " not in w
     }
     assert [word for word in words if f"`{word}`" not in page] == []
+
+
+def test_the_tests_after_a_sum_is_used_up_are_drawn_together(monkeypatch):
+    spec = spec_of(TESTS.replace("1..5", "1..2000").replace("20\n", "4000\n"))
+    passes, body = itertools.count(), Walk.body
+    monkeypatch.setattr(Walk, "body", lambda *given: (next(passes), body(*given))[1])
+    data = draw_shaped(spec, with_greatest_counts(spec), 1)
+    assert next(passes) < 10
+    assert (data.split()[0], validate(spec, Blob(data))) == (b"2000", 2001)
+
+
+@pytest.mark.parametrize("shape", ["star", "spider", "layers"])
+def test_a_graph_that_cannot_be_renumbered_still_has_its_path(shape):
+    spec = SPECS["dag route"]
+    words = parse_shape(spec, f"n = 9, m = 9, s = 4, t = 5, e: {shape}")
+    assert validate(spec, Blob(draw_shaped(spec, words, 1))) == 9

@@ -15,7 +15,7 @@ Counts = Literal["varied", "near the size", "level", "least"]
 SHAPE_ATTEMPTS = 4
 
 # What the inputs of a search lean towards. Extremes overflow only in large inputs.
-_LEANINGS = {"mixed": 5, "extreme": 2, "any": 3}
+_LEANINGS = {"mixed": 6, "extreme": 2, "any": 2}
 _LARGE_LEANINGS = {"mixed": 3, "extreme": 4, "any": 3}
 _LARGE = 100
 _EXTREMES = {"greatest": 5, "large": 2, "least": 1, "small": 1}
