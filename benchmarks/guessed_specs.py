@@ -30,7 +30,7 @@ from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.search.context import Context, Progress, settings_for
 from cpjudge.search.generators import InputRequest
-from cpjudge.search.inputs import InputRules, make_case
+from cpjudge.search.inputs import InputRules, make_valid_case
 
 
 def draws(spec: Spec, count: int) -> Iterator[Blob]:
@@ -58,7 +58,8 @@ class Validators:
         """One for each input that a validator refuses."""
         requests = [InputRequest(case=self.samples[0]._replace(input=data)) for data in inputs]
         self.context.build(validator.program for validator in self.samples[0].validators)
-        made = self.context.map("validating", make_case, requests, InputRules.of(self.problem))
+        rules = InputRules.of(self.problem)
+        made = self.context.map("validating", make_valid_case, requests, rules, 1)
         found = []
         for data, case in zip(inputs, made, strict=True):
             said = [case.message] if isinstance(case, JudgeError) else []

@@ -9,10 +9,13 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
+import math
 import statistics
 import sys
 import tempfile
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 from harness import ROOT
@@ -26,16 +29,18 @@ from cpjudge.commands.stress import StressOptions, stress
 from cpjudge.input_spec import validate
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
+from cpjudge.model import Case, Verdict
 from cpjudge.problems.load import load_problem
+from cpjudge.search.answers import choose_policy
+from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context, Progress, settings_for
+from cpjudge.search.generators import InputRequest, generators_of
+from cpjudge.search.inputs import InputRules
+from cpjudge.search.schedule import sizes_for
+from cpjudge.search.trials import TrialSetup, try_inputs
 
-METHODS = {
-    "stress": StressOptions(written_cases=False),
-    "uniform": StressOptions(written_cases=False, uniform=True, shrink_seconds=0),
-    "uniform, n <= 10": StressOptions(
-        written_cases=False, uniform=True, shrink_seconds=0, max_size=10
-    ),
-}
+BASELINES = {"uniform": None, "uniform, n <= 10": 10}  # With the greatest size.
+METHODS = ["stress", *BASELINES]
 
 
 class Attempt(NamedTuple):
@@ -52,22 +57,37 @@ def attempts(bug: Bug, methods: list[str], seeds: int, seconds: float) -> dict[s
         with contextlib.closing(LocalRunner(settings_for(problem, cached=False), 2)) as runner:
             context = Context(problem, runner, Cache(None), Progress())
 
-            def attempt(options: StressOptions) -> Attempt:
-                outcome = stress(context, buggy, options._replace(seconds=seconds, named=True))
+            def attempt(method: str, seed: int) -> Attempt:
+                if method in BASELINES:
+                    return uniform_attempt(Budget(context, seconds), buggy, seed, BASELINES[method])
+                outcome = stress(context, buggy, StressOptions(seed, seconds, named=True))
                 if outcome.interrupted or outcome.judge_failed:
                     sys.exit(f"{bug.name}: {outcome.shortfall or 'no verdict'}")
                 if not outcome.counterexamples:
                     return Attempt(False, False, outcome.seconds)
-                case = outcome.counterexamples[0].case
+                return judged(outcome.counterexamples[0].case, outcome.seconds)
+
+            def uniform_attempt(budget: Budget, solutions: list, seed: int, most: int | None):
+                generator, rng = generators_of(problem)[0], Random(seed)
+                sizes = sizes_for(problem, most, math.inf)
+                requests = (
+                    InputRequest(generator, number, rng.randint(sizes.least, sizes.most), "uniform")
+                    for number in itertools.count(seed << 20)
+                )
+                policy = choose_policy(context, solutions)
+                setup = TrialSetup(InputRules.of(problem), tuple(solutions), policy)
+                for trial in try_inputs(budget, setup, requests):
+                    if any(each.verdict is not Verdict.JE for each in trial.failures):
+                        return judged(trial.case, budget.spent_s)
+                return Attempt(False, False, budget.spent_s)
+
+            def judged(case: Case, took_s: float) -> Attempt:
                 reached = case.size, len(case.input.read().split())
                 if reached < least:
                     sys.exit(f"{bug.name}: {case.input} is less than its supposed least input")
-                return Attempt(True, reached == least, outcome.seconds)
+                return Attempt(True, reached == least, took_s)
 
-            return {
-                method: [attempt(METHODS[method]._replace(seed=s)) for s in range(1, seeds + 1)]
-                for method in methods
-            }
+            return {name: [attempt(name, s) for s in range(1, seeds + 1)] for name in methods}
 
 
 def summary(tried: list[Attempt]) -> list[str]:
@@ -81,7 +101,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--no-baselines", action="store_true")
     args = parser.parse_args()
-    methods = list(METHODS)[: 1 if args.no_baselines else None]
+    methods = METHODS[: 1 if args.no_baselines else None]
     totals: dict[str, list[Attempt]] = {method: [] for method in methods}
     rows = []
     for bug in load_bugs():

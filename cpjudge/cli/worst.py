@@ -60,6 +60,8 @@ def execute(args: Arguments) -> int:
     )
     with open_session(args, problem) as context:
         outcome = worst(context, solutions, wanted)
-    kept = {w.name: keep(outcome.problem, w.case.input, "worst") for w in outcome.inputs if w.case}
+    kept = {
+        w.name: keep(outcome.problem, w.find.case.input, "worst") for w in outcome.inputs if w.tried
+    }
     files = {name: os.path.abspath(os.path.expanduser(path)) for name, path in kept.items() if path}
     return show(args, describe_worst(outcome, files, Commands(args, outcome.problem).add))

@@ -1,1 +1,1 @@
-"""Run, stress, bench and audit: each takes a problem and a runner, and returns values."""
+"""One policy for each command. It takes a `Context`, and returns an outcome."""

@@ -19,10 +19,11 @@ from cpjudge.export.numbered import numbered_files
 from cpjudge.export.writing import require_vacant, write
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Problem, Result, TimeRule, Verdict
-from cpjudge.search.answers import answer_cases, choose_policy, may_vouch, sides_of
+from cpjudge.search.answers import answer_cases, choose_policy
 from cpjudge.search.cached_judge import CachedJudge
 from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context
+from cpjudge.search.cross_check import claims_to_be_right, sides_of
 from cpjudge.search.expectations import SolutionOutcome
 from cpjudge.search.stored_answers import all_usable, cases_to_judge
 from cpjudge.search.trust import objections_to
@@ -50,7 +51,7 @@ def require_room(problem: Problem, destination: Path) -> None:
 def export(
     context: Context, destination: Path, target: Target, time_rule: TimeRule | None = None
 ) -> Exported:
-    """`time_rule` is the problem's before its limit was measured."""
+    """Write the problem out. `time_rule` is the one that it had before its limit was measured."""
     problem = context.problem
     cases = _answered_cases(context)
     if target == "files":
@@ -66,9 +67,9 @@ def export(
 
 
 def _answered_cases(context: Context) -> tuple[Case, ...]:
-    """Raises JudgeError unless every case that needs an answer has one that can be trusted."""
+    """The cases with their answers. Raises JudgeError if one has none that can be trusted."""
     # What is exported cannot be questioned later, so one solution's doubt is enough here.
-    cases = all_usable(cases_to_judge(context, voices_needed=1))
+    cases = all_usable(cases_to_judge(context, needed_to_agree=1))
     if any(case.needs_answer for case in cases):
         policy = choose_policy(context, ())
         answered, _ = answer_cases(context, CachedJudge(context), policy, Prepared(cases, {}))
@@ -83,10 +84,10 @@ def _answered_cases(context: Context) -> tuple[Case, ...]:
 
 
 def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case, ...]:
-    voices = [solution for solution in context.problem.solutions if may_vouch(solution)]
-    objections = objections_to(context, voices)
-    voices = [solution for solution in voices if solution.name not in objections]
-    outcome = run_prepared(context, voices, Prepared(unanswered, {}), every_case=False)
+    trusted = [solution for solution in context.problem.solutions if claims_to_be_right(solution)]
+    objections = objections_to(context, trusted)
+    trusted = [solution for solution in trusted if solution.name not in objections]
+    outcome = run_prepared(context, trusted, Prepared(unanswered, {}), every_case=False)
     _require_sound_judge(outcome.solutions)
     for name, dispute in outcome.disputes.items():
         raise JudgeError(
@@ -102,7 +103,7 @@ def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case
 
 
 def _require_sound_judge(outcomes: Sequence[SolutionOutcome]) -> None:
-    """A checker that fails here would fail in the package too."""
+    """Raise JudgeError for any JE, since a checker that fails here would fail there too."""
     for outcome in outcomes:
         for case, verdict, message, *_ in outcome.results:
             if verdict is Verdict.JE:
@@ -114,7 +115,7 @@ def _require_sound_judge(outcomes: Sequence[SolutionOutcome]) -> None:
 def _dialogues(
     context: Context, cases: Sequence[Case], outcomes: Sequence[SolutionOutcome]
 ) -> dict[str, Result]:
-    """An accepted solution's, on the samples or else the first case."""
+    """An accepted solution's exchanges with the interactor, on the samples or the first case."""
     problem = context.problem
     accepted = [each.solution for each in outcomes if each.verdict is Verdict.AC]
     if not (accepted and (problem.rules.interactor or problem.rules.passes > 1)):

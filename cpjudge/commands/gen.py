@@ -11,8 +11,8 @@ from cpjudge.input_spec import nearest_size, size_range
 from cpjudge.input_spec.shapes.words import Shape, shape_text
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case
+from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline, map_until
 from cpjudge.search.generators import Generator, InputRequest
 from cpjudge.search.inputs import InputRules, make_valid_case
 
@@ -50,13 +50,14 @@ def generate(
         requests = drawn[:: -max(1, min(_STRIDE, len(drawn) // count))][:count]
         rest = ["--count", str(count)]  # They all come from one seed, so the count matters too.
         if (made := len(requests)) < count:
-            inputs = f"{made} distinct input{'s' * (made != 1)}"
+            inputs = "1 distinct input" if made == 1 else f"{made} distinct inputs"
             context.warnings.add(f"the strategy {name} gave only {inputs}.")
     requests = [request._replace(shape=shape) for request in requests]
+    rules = InputRules.of(context.problem)
     # If the user left the size open, one at which the validator accepts nothing must not stop it.
     others = range(1, 2 * DEFAULT_SIZE) if asked_size is None and shape is None else range(0)
-    cases = map_until(runner, Deadline(), _make, requests, InputRules.of(context.problem), others)
-    for request, case in zip(requests, cases, strict=True):
+    for request, case, *_ in Budget(context).map(_make, requests, rules, others):
+        assert case is not None  # With no end to the budget, nothing is cut off.
         if isinstance(case, ProblemError):
             raise case
         if rest and asked_size is not None and case.size not in (None, size):

@@ -20,15 +20,14 @@ from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Problem, Result, Solution, Unusable, Verdict
 from cpjudge.search.answers import (
     AnswerPolicy,
-    Dispute,
     answer_cases,
     choose_policy,
-    cross_check_cases,
-    warn_of_rivals,
+    warn_of_clashes,
 )
 from cpjudge.search.cached_judge import AS_USUAL, CachedJudge, JudgeOptions
 from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context
+from cpjudge.search.cross_check import Dispute, cross_check_cases
 from cpjudge.search.expectations import SolutionOutcome, is_permitted, outcomes_of
 from cpjudge.search.stored_answers import cases_to_judge
 
@@ -125,7 +124,7 @@ def run_prepared(
                 if result.verdict.failed and result.cpu_s is not None:
                     judge.forget(outcome.solution, case)
     context.cache.save()
-    warn_of_rivals(context, policy, prepared.cases, outcomes)
+    warn_of_clashes(context, policy, prepared.cases, outcomes)
     answers = {name: (each.answer, each.answerer) for name, each in agreements.items()}
     return RunOutcome(
         context.problem,
@@ -198,12 +197,9 @@ def with_measured_time_limit(context: Context) -> Context:
     for pattern in dict.fromkeys(only_cases.get(solution.name) for solution in timed):
         group = [solution for solution in timed if only_cases.get(solution.name) == pattern]
         names = [case.name for case in problem.cases if re.fullmatch(pattern or ".*", case.name)]
-        outcomes = (
-            run(with_time(_MEASURING_TIME_S), group, names if pattern else ()).solutions
-            if names
-            else ()
-        )
-        results += [result for outcome in outcomes for result in outcome.results]
+        if names:
+            outcomes = run(with_time(_MEASURING_TIME_S), group, names if pattern else ()).solutions
+            results += [result for outcome in outcomes for result in outcome.results]
     times = [r.cpu_s for r in results if r.cpu_s is not None and r.verdict is not Verdict.TLE]
     if not times:
         return with_time(problem.limits.time_s)
@@ -218,9 +214,8 @@ def mention_left_out(context: Context) -> list[str]:
         context.warnings.add(
             reason if reason in problem.warnings else f"{name} is left out: {reason}."
         )
-    return [f"{listed([name for name, _ in problem.left_out])} could not be judged"] * bool(
-        problem.left_out
-    )
+    names = [name for name, _ in problem.left_out]
+    return [f"{listed(names)} could not be judged"] if names else []
 
 
 def require_solutions(problem: Problem, solutions: Sequence[Solution]) -> None:

@@ -10,10 +10,11 @@ from cpjudge.commands.run import mention_left_out, require_solutions
 from cpjudge.model import Problem, Solution, Verdict
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.search.answers import choose_policy
+from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline
 from cpjudge.search.findings import save_finding
-from cpjudge.search.worst import Measure, WorstInput, WorstSearch, search_each, sources_for
+from cpjudge.search.worst.search import Measure, Worst, WorstSearch, search_each
+from cpjudge.search.worst.sources import sources_for
 
 
 class WorstOptions(NamedTuple):
@@ -28,7 +29,7 @@ class WorstOptions(NamedTuple):
 class WorstOutcome(NamedTuple):
     problem: Problem
     options: WorstOptions
-    inputs: tuple[WorstInput, ...]
+    inputs: tuple[Worst, ...]
     seconds: float
     guessed: bool  # The inputs came from a spec that was guessed from the cases.
     interrupted: bool
@@ -36,17 +37,20 @@ class WorstOutcome(NamedTuple):
     warnings: tuple[str, ...]
 
     @property
-    def failures(self) -> list[WorstInput]:
-        return [worst for worst in self.inputs if worst.result.verdict.failed]
+    def failures(self) -> list[Worst]:
+        return [worst for worst in self.inputs if worst.find.verdict.failed]
 
     @property
     def shortfall(self) -> str:
         """Why there is no verdict. Empty if there is one."""
-        faults = [worst for worst in self.inputs if worst.result.verdict is Verdict.JE]
-        unrun = [worst for worst in self.inputs if worst.result.verdict is Verdict.SKIPPED]
-        faults += unrun if self.options.named or len(unrun) == len(self.inputs) else []
-        is_quiet = self.interrupted or not faults
-        return "" if is_quiet else f"{faults[0].name}: {faults[0].result.message.rstrip('.')}."
+        finds = [worst.find for worst in self.inputs]
+        faults = [find for find in finds if find.verdict is Verdict.JE]
+        unrun = [find for find in finds if find.verdict is Verdict.SKIPPED]
+        if self.options.named or len(unrun) == len(finds):
+            faults += unrun
+        if self.interrupted or not faults:
+            return ""
+        return f"{faults[0].solution.name}: {faults[0].result.message.rstrip('.')}."
 
     @property
     def ok(self) -> bool:
@@ -61,28 +65,21 @@ def solutions_to_search(problem: Problem, names: Sequence[str]) -> tuple[Solutio
 
 
 def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions) -> WorstOutcome:
-    """Ctrl-C gives the best so far. Raises JudgeError if there is nothing to make inputs from."""
+    """Search for each solution's worst input. Ctrl-C gives the worst so far."""
     require_solutions(context.problem, solutions)
     gaps = [] if options.named else mention_left_out(context)
-    policy = choose_policy(context, solutions, with_witnesses=context.problem.rules.use_answers)
+    policy = choose_policy(
+        context, solutions, with_cross_checkers=context.problem.rules.use_answers
+    )
     sources = sources_for(context, options.generators)
+    budget, measure, seed = Budget(context, options.seconds), options.measure, options.seed
     searches = [
-        WorstSearch(
-            context,
-            sources,
-            policy.alone_with(solution, solutions),
-            solution,
-            options.measure,
-            options.seed,
-        )
-        for solution in solutions
+        WorstSearch(budget, sources, policy.alone_with(each, solutions), each, measure, seed)
+        for each in solutions
     ]
-    deadline, interrupted = Deadline(options.seconds), False
-    try:
-        search_each(context, searches, deadline)
-    except KeyboardInterrupt:
-        interrupted = True
-    seconds, inputs = deadline.spent_s, [search.best() for search in searches]
+    with budget.catching_ctrl_c():
+        search_each(budget, searches)
+    seconds, inputs = budget.spent_s, [search.best() for search in searches]
     if options.save:
         inputs = [each._replace(find=save_finding(context, each.find, "worst")) for each in inputs]
     return WorstOutcome(
@@ -91,7 +88,7 @@ def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions
         tuple(inputs),
         seconds,
         bool(sources.spec and sources.spec.is_guess),
-        interrupted,
+        budget.interrupted,
         tuple(gaps),
         tuple(context.warnings),
     )

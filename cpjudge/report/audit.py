@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cpjudge.commands.audit import AuditOutcome
-from cpjudge.commands.audit.outcome import MutantCounts, Survivor, Timing
+from cpjudge.commands.audit.outcome import MutantCounts, Status, Suspect, Timing
 from cpjudge.commands.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
 from cpjudge.errors import shown_path
 from cpjudge.report import document as doc
@@ -31,7 +31,7 @@ _WHY_UNPROVEN = {
 
 def describe_audit(outcome: AuditOutcome, next_command: str) -> doc.Document:
     """`next_command` is the same audit: with `--fix`, unless this one has made a fix."""
-    by_input: dict[object, list[Survivor]] = {}
+    by_input: dict[object, list[Suspect]] = {}
     for hole in outcome.proven:
         by_input.setdefault(hole.counterexample and hole.counterexample.case.input, []).append(hole)
     holes = [doc.Together(_hole_cards(group)) for group in by_input.values()]
@@ -90,7 +90,7 @@ def audit_conclusion(outcome: AuditOutcome) -> doc.Conclusion:
         unchecked.append(f"time ran out with {not_reached}")
     elif not total:
         unchecked.append("no mutant was tried")
-    if not_judged := sum(score.not_judged for score in outcome.scores):
+    if not_judged := sum(score.count_of("not judged") for score in outcome.scores):
         unchecked.append(f"{not_judged:,} met a JE")
     if unsearched := sum(survivor.status == "unsearched" for survivor in outcome.survivors):
         unchecked.append(f"{unsearched:,} not stress-tested")
@@ -100,11 +100,11 @@ def audit_conclusion(outcome: AuditOutcome) -> doc.Conclusion:
 def _row(score: MutantCounts) -> list[doc.Cell]:
     holes = sum(survivor.counterexample is not None for survivor in score.survivors)
     killed = doc.Span(str(score.killed), share=score.killed / (score.total or 1))
-    rest = holes, len(score.survivors) - holes, score.not_reached
+    rest = holes, len(score.survivors) - holes, score.count_of("not reached")
     return [score.solution, str(score.total), killed, *map(str, rest)]
 
 
-def _hole_cards(holes: Sequence[Survivor]) -> list[doc.Card]:
+def _hole_cards(holes: Sequence[Suspect]) -> list[doc.Card]:
     """For holes with one counterexample. A terminal shows that input once, after the last."""
     cards = []
     for hole in holes:
@@ -144,7 +144,7 @@ def _unproven_cards(outcome: AuditOutcome) -> list[doc.Card]:
     return cards
 
 
-def _place(survivor: Survivor) -> str:
+def _place(survivor: Suspect) -> str:
     if (mutation := survivor.mutation) is None:
         return survivor.solution
     is_alone = mutation.file.rpartition("/")[2] == survivor.solution.rpartition("/")[2]
@@ -209,9 +209,9 @@ def _warnings(outcome: AuditOutcome) -> list[str]:
 
 def _notes(outcome: AuditOutcome) -> list[str]:
     lines = list(outcome.omissions)
-    if count := sum(score.timed_out for score in outcome.scores):
+    if count := sum(score.count_of("timed out") for score in outcome.scores):
         lines.append(f"Killed by running far longer than the original: {plural(count, 'mutant')}.")
-    if count := sum(score.not_built for score in outcome.scores):
+    if count := sum(score.count_of("not built") for score in outcome.scores):
         lines.append(f"Not counted, since they do not build: {plural(count, 'mutant')}.")
     if (count := outcome.not_reached) and not outcome.interrupted:
         lines.append(f"Time ran out with {plural(count, 'mutant')} not reached; raise --seconds.")
@@ -236,12 +236,17 @@ def _fix_lines(outcome: AuditOutcome, next_command: str) -> list[doc.Line]:
 
 def _data(outcome: AuditOutcome) -> dict[str, Any]:
     scores, advice, fix = outcome.scores, outcome.advice, outcome.fix
-    counts = ("total", "killed", "timed_out", "not_built", "not_judged")
+    statuses: tuple[Status, ...] = ("timed out", "not built", "not judged")
     return {
         "interrupted": outcome.interrupted,
         "seconds": round(outcome.seconds, 3),
         "mutants": {
-            **{name: sum(getattr(score, name) for score in scores) for name in counts},
+            "total": sum(score.total for score in scores),
+            "killed": sum(score.killed for score in scores),
+            **{
+                status.replace(" ", "_"): sum(score.count_of(status) for score in scores)
+                for status in statuses
+            },
             "not_reached": outcome.not_reached,
             "survivors": [_survivor_data(survivor) for survivor in outcome.survivors],
         },
@@ -269,7 +274,7 @@ def _data(outcome: AuditOutcome) -> dict[str, Any]:
     }
 
 
-def _survivor_data(survivor: Survivor) -> dict[str, Any]:
+def _survivor_data(survivor: Suspect) -> dict[str, Any]:
     data: dict[str, Any] = {"solution": survivor.solution}
     if survivor.mutation:
         fields = ("file", "line", "column", "kind", "change", "before", "after")

@@ -10,7 +10,7 @@ from cpjudge.errors import shown_path
 from cpjudge.model import Case, Result, Solution, Verdict
 from cpjudge.report.document import Line, Log, Part, Text, Texts, labelled
 from cpjudge.report.text import plural
-from cpjudge.search.answers import Dispute
+from cpjudge.search.cross_check import Dispute
 
 if TYPE_CHECKING:
     from cpjudge.problems.saving import Saved

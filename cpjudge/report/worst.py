@@ -14,7 +14,7 @@ from cpjudge.report import document as doc
 from cpjudge.report import failures
 from cpjudge.report.text import mebibytes, plural
 from cpjudge.search.findings import Finding
-from cpjudge.search.worst import WorstInput
+from cpjudge.search.worst.search import Worst
 
 _HEADERS = ("solution", "verdict", "time/limit", "memory", "vs random", "inputs tried")
 _FEW_INPUTS = 10
@@ -41,14 +41,16 @@ def describe_worst(
     )
 
 
-def _limits(outcome: WorstOutcome, worst: WorstInput) -> Limits:
+def _limits(outcome: WorstOutcome, worst: Worst) -> Limits:
     """The problem's, with the time that the solution's language is allowed."""
     limits = outcome.problem.limits
-    return limits._replace(time_s=limits_for(worst.solution.program.language, limits, False).time_s)
+    return limits._replace(
+        time_s=limits_for(worst.find.solution.program.language, limits, False).time_s
+    )
 
 
-def _row(outcome: WorstOutcome, worst: WorstInput) -> list[doc.Cell]:
-    result, limit_s = worst.result, _limits(outcome, worst).time_s
+def _row(outcome: WorstOutcome, worst: Worst) -> list[doc.Cell]:
+    result, limit_s = worst.find.result, _limits(outcome, worst).time_s
     if result.cpu_s is None:
         return [worst.name, doc.verdict_span(result.verdict), "-", "-", "-", "-"]
     time = f"{result.cpu_s:.3f}/{limit_s:.3g} s"
@@ -69,21 +71,21 @@ def _row(outcome: WorstOutcome, worst: WorstInput) -> list[doc.Cell]:
 
 def _card(
     outcome: WorstOutcome,
-    worst: WorstInput,
+    worst: Worst,
     file: str | None,
     add_command: Callable[[Finding], str],
 ) -> doc.Card:
-    result = worst.result
+    result = worst.find.result
     where: list[doc.Line] = []
-    if worst.saved:
-        where = [failures.saved_line(worst.saved)]
+    if worst.find.saved:
+        where = [failures.saved_line(worst.find.saved)]
     elif file:
         where = [doc.labelled("input", shown_path(Path(file)))]
         where += failures.keep_lines(worst.find, add_command) if outcome.options.save else []
     # With no input to describe, the title has the message.
-    shown = result if worst.case else result._replace(message="")
+    shown = result if worst.tried else result._replace(message="")
     return doc.Card(
-        f"{worst.name}: {worst.description or result.message}",
+        f"{worst.name}: {worst.find.source or result.message}",
         [*failures.evidence(worst.find.case, shown), *where],
         in_terminal=None if _needs_evidence(result, _limits(outcome, worst)) else where,
         is_open=result.verdict.failed,
@@ -103,7 +105,7 @@ def _caveats(outcome: WorstOutcome) -> list[str]:
     if not outcome.guessed:
         return []
     text = "The spec was guessed from the cases, so its bounds may be too low."
-    if any(worst.may_be_invalid for worst in outcome.inputs):
+    if any(worst.find.may_be_invalid for worst in outcome.inputs):
         text += " Its inputs may be invalid, so none is saved. Hold them against the statement."
     return [f"{text} `judge spec` prints the guess, to correct and to keep in judge.yaml."]
 
@@ -116,9 +118,9 @@ def _conclusion(outcome: WorstOutcome) -> doc.Conclusion:
         unchecked.append("it was interrupted")
     else:
         unchecked += [worst.doubt for worst in inputs if worst.doubt]
-    if names := [worst.name for worst in inputs if worst.result.verdict is Verdict.SKIPPED]:
+    if names := [worst.name for worst in inputs if worst.find.result.verdict is Verdict.SKIPPED]:
         unchecked.append(f"{listed(names)} did not run")
-    if names := [worst.name for worst in inputs if worst.result.verdict is Verdict.UNCHECKED]:
+    if names := [worst.name for worst in inputs if worst.find.result.verdict is Verdict.UNCHECKED]:
         unchecked.append(f"there was no answer to check {listed(names)} against")
     if names := [w.name for w in inputs if 0 < w.tried < _FEW_INPUTS and w not in outcome.failures]:
         unchecked.append(f"{listed(names)} met only a few inputs")
@@ -143,16 +145,16 @@ def _data(outcome: WorstOutcome, files: Mapping[str, str]) -> dict[str, Any]:
         "solutions": [
             {
                 "name": worst.name,
-                "verdict": worst.result.verdict,
-                "message": worst.result.message,
-                "cpu_s": worst.result.cpu_s,
-                "memory_mib": worst.result.memory_mib,
+                "verdict": worst.find.result.verdict,
+                "message": worst.find.result.message,
+                "cpu_s": worst.find.result.cpu_s,
+                "memory_mib": worst.find.result.memory_mib,
                 "ratio": worst.ratio,
-                "description": worst.description,
-                "size": worst.case and worst.case.size,
+                "description": worst.find.source,
+                "size": worst.find.case.size,
                 "input_file": files.get(worst.name),
-                "saved": str(worst.saved.path) if worst.saved else None,
-                "may_be_invalid": worst.may_be_invalid,
+                "saved": str(worst.find.saved.path) if worst.find.saved else None,
+                "may_be_invalid": worst.find.may_be_invalid,
                 "inputs_tried": worst.tried,
             }
             for worst in outcome.inputs

@@ -1,1 +1,1 @@
-"""What every command shares: make an input, find its answer, play it, and shrink a failure."""
+"""What the commands share: inputs, answers, trials, findings, shrinking and the budget."""

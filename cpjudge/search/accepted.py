@@ -6,19 +6,23 @@ at each request does not depend on how many rounds run at once.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterable
 from random import Random
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
+from cpjudge.search.generators import SMALL_BYTES
 from cpjudge.search.inputs import is_only_unlucky
-from cpjudge.search.rounds import Round
+from cpjudge.search.trials import Trial
 
 _LEAST_DELAY = 64  # Rounds. The delay grows with the search, so that many cores stay busy.
 _MOST_ANSWERS = 300
 _MOST_FOR_AN_ANSWER = 30
-_CHANGED_SHARE = 0.2, 0.85  # When no draw is refused, and at most.
+# The share of small rounds that change a valid input: when no draw is refused, and at most.
+_LEAST_CHANGED, _MOST_CHANGED = 0.2, 0.85
+_FROM_CASES = 0.25  # The share of those that start from one of the problem's cases.
 
 
 class ValidInput(NamedTuple):
@@ -31,7 +35,7 @@ class AcceptedInputs:
         self._cases = list(cases)
         # Random inputs often share one dull answer, such as -1. The others are the ones to change.
         self._by_answer: dict[str, deque[ValidInput]] = {}
-        self._waiting: deque[Round] = deque()
+        self._waiting: deque[Trial] = deque()
         self._asked = self._learnt = 0
         self._drawn: Counter[int | None] = Counter()  # By the size asked for.
         self._refused: Counter[int | None] = Counter()
@@ -47,9 +51,9 @@ class AcceptedInputs:
         """Count a round that has been asked for."""
         self._asked += 1
 
-    def add(self, played: Round) -> None:
-        """Rounds come in the order in which they were asked for."""
-        self._waiting.append(played)
+    def add(self, trial: Trial) -> None:
+        """Note a round. They come in the order in which they were asked for."""
+        self._waiting.append(trial._replace(findings=()))
 
     def chance_of_valid(self, size: int | None) -> float:
         """For a fresh draw of this size. It is 1 until one is refused."""
@@ -64,10 +68,10 @@ class AcceptedInputs:
     def to_change(self, rng: Random, most_size: float) -> Blob | None:
         """An input to make a neighbour of, or None to draw. The more are refused, the likelier."""
         refused = self._refused.total() / (self._drawn.total() + 1)
-        if rng.random() >= min(max(refused, _CHANGED_SHARE[0]), _CHANGED_SHARE[1]):
+        if rng.random() >= min(max(refused, _LEAST_CHANGED), _MOST_CHANGED):
             return None
         groups = list(self._by_answer.values())
-        if self._cases and (not groups or rng.random() < 0.25):
+        if self._cases and (not groups or rng.random() < _FROM_CASES):
             chosen = [rng.choice(self._cases)]
         else:
             # Taking the longest of a few lets inputs grow where only small draws are valid.
@@ -76,16 +80,22 @@ class AcceptedInputs:
         fitting = (each.data for each in chosen if (each.size or 0) <= most_size)
         return max(fitting, key=lambda data: data.size, default=None)
 
-    def _learn(self, played: Round) -> None:
+    def _learn(self, trial: Trial) -> None:
         self._learnt += 1
-        request = played.request
+        request, case, answers = trial.request, trial.case, self._by_answer
         if request.generator and request.generator.draws_from_spec and not request.start:
             self._drawn[request.size] += 1
-            self._refused[request.size] += is_only_unlucky(played.bad_input)
-        if played.small_input:
-            answers = self._by_answer
-            group = answers.setdefault(played.answer_kind, deque(maxlen=_MOST_FOR_AN_ANSWER))
-            if (valid := ValidInput(played.small_input, played.size)) not in group:
+            if is_only_unlucky(trial.bad_input):
+                self._refused[request.size] += 1
+        if case and trial.checked and case.input.size <= SMALL_BYTES:
+            group = answers.setdefault(_kind_of(case.answer), deque(maxlen=_MOST_FOR_AN_ANSWER))
+            if (valid := ValidInput(case.input, case.size)) not in group:
                 group.append(valid)
             if len(answers) > _MOST_ANSWERS:
                 del answers[next(iter(answers))]
+
+
+def _kind_of(answer: Blob | None) -> str:
+    """The start of an answer, with numbers of several digits told apart only by their length."""
+    start = answer.slice(0, 24).decode(errors="replace") if answer else ""
+    return re.sub(r"\d{2,}", lambda number: "9" * len(number[0]), start)[:12]

@@ -12,12 +12,12 @@ from cpjudge.blob import CHUNK_BYTES
 from cpjudge.execution.builds import Build
 from cpjudge.execution.launcher import system
 from cpjudge.judging.cache import CacheFile
+from cpjudge.judging.reuse import Reuse
 from cpjudge.judging.runner import map_items
 from cpjudge.judging.worker import Worker, unbuilt
 from cpjudge.model import Case, Job, Program, Result, Solution, Verdict
 from cpjudge.search.context import Context
 from cpjudge.search.expectations import expects_to_be_too_slow, is_permitted
-from cpjudge.search.reuse import Reuse
 
 if TYPE_CHECKING:
     from cpjudge.groups import Group
@@ -41,18 +41,19 @@ class CachedJudge:
     def __init__(self, context: Context, keep_outputs: bool = False) -> None:
         self._context = context
         self._keep_outputs = keep_outputs
-        self._reuse = Reuse(context)
+        self._reuse = Reuse(context.cache, context.problem)
         self._builds: dict[Program, Build] = {}
         self._cache_files: dict[tuple[str, int], CacheFile] = {}
 
     def build(self, programs: Iterable[Program]) -> dict[Program, Build]:
-        """Every build that has been asked for so far."""
+        """Build the programs. Returns every build that has been asked for so far."""
         self._builds |= self._context.build(each for each in programs if each not in self._builds)
         return self._builds
 
     def judge(
         self, work: Sequence[tuple[Solution, Sequence[Case]]], label: str, fail_fast: bool = False
     ) -> Results:
+        """Judge each solution on its cases, as one stage of the progress bar."""
         runner, progress = self._context.runner, self._context.progress
         all_rules = {id(case.rules): case.rules for _, cases in work for case in cases}.values()
         referees = [program for rules in all_rules for program in rules.programs]
@@ -94,6 +95,7 @@ class CachedJudge:
         return job._replace(keep_output=True) if self._keep_outputs else job
 
     def _known(self, solution: Solution, cases: Sequence[Case]) -> dict[str, Result]:
+        """The results that need no run, by case: from the cache, or from a failed build."""
         build = self._builds[solution.program]
         if build.state != "ready":
             return {case.name: unbuilt(case.name, build) for case in cases}
@@ -105,6 +107,7 @@ class CachedJudge:
         }
 
     def _record(self, solution: Solution, case: Case, result: Result) -> Result:
+        """Keep a new result in the cache if it is as expected, and drop the old one if not."""
         if not result.cached and result.verdict is not Verdict.SKIPPED:
             is_intact = case.input.is_intact() and (case.answer is None or case.answer.is_intact())
             if is_intact and is_permitted(solution, result) and result.verdict is not Verdict.JE:
@@ -114,6 +117,7 @@ class CachedJudge:
         return result
 
     def _cache_file(self, solution: Solution, case: Case) -> CacheFile:
+        """The file for this solution under the case's limits, comparison and referees."""
         problem = self._context.problem
         rules = case.rules
         if (cache_file := self._cache_files.get((solution.name, id(rules)))) is None:
@@ -127,7 +131,7 @@ class CachedJudge:
 
 
 def _digest_large_files(cases: Iterable[Case]) -> None:
-    """On every core, since hashing frees the GIL. A blob remembers its digest for `_key`."""
+    """Hash the large inputs and answers on every core, ahead of `_key`. Hashing frees the GIL."""
     blobs = (blob for case in cases for blob in (case.input, case.answer))
     if large := {id(blob): blob for blob in blobs if blob and blob.size > CHUNK_BYTES}:
         with ThreadPoolExecutor(system.usable_cores()) as threads:
@@ -140,7 +144,7 @@ def _key(case: Case) -> str:
 
 
 def _until_each_fails(context: Context, todo: Sequence[tuple[Solution, Job]]) -> list[Result]:
-    """What follows a solution's first failure in case order is skipped, even if it had begun."""
+    """Run the jobs. Those after a solution's first failure are skipped, even if they had begun."""
     futures = [context.runner.submit(_JUDGE, job) for _, job in todo]
 
     def cancel_later_ones(at: int, done: Future[Result]) -> None:

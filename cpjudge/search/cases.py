@@ -12,12 +12,12 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, RefereeError, did_you_mean
 from cpjudge.judging.cache import CacheFile
+from cpjudge.judging.reuse import Reuse
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Problem, Recipe, Referee, Result, Verdict
 from cpjudge.search.context import Context
 from cpjudge.search.generators import Generator, InputRequest, ProgramGenerator, generator_for
 from cpjudge.search.inputs import InputRules, make_valid_case
-from cpjudge.search.reuse import Reuse
 
 # Checking so small an input costs less than remembering that it passed.
 _QUICKLY_CHECKED_BYTES = 256
@@ -71,7 +71,7 @@ def usable_cases(context: Context, patterns: Sequence[str] = ()) -> tuple[Case, 
 def _with_shared_runs(
     context: Context, cache: _InputCache, requests: list[InputRequest]
 ) -> list[InputRequest]:
-    """A command that writes many inputs runs once for them all. If it fails, each case says so."""
+    """Run each generator that writes many inputs once, and put its inputs in their requests."""
     by_command: dict[object, dict[int, InputRequest]] = {}
     for at, request in enumerate(requests):
         if (
@@ -89,6 +89,7 @@ def _with_shared_runs(
 
 
 def _make_together(worker: Worker, requests: dict[int, InputRequest]) -> dict[int, Blob]:
+    """The inputs from one run. If that fails, each case tries again and reports its own error."""
     made, files = {}, None
     with contextlib.suppress(ProblemError):
         for at, request in requests.items():
@@ -99,7 +100,7 @@ def _make_together(worker: Worker, requests: dict[int, InputRequest]) -> dict[in
 
 
 def _select(problem: Problem, patterns: Sequence[str]) -> list[Case | Recipe]:
-    """Having no case is an error, never a pass."""
+    """The cases that match any pattern. Raises JudgeError if there are none."""
     if not problem.cases and problem.whole:
         from cpjudge.search.grouping import empty_group
 
@@ -112,7 +113,7 @@ def _select(problem: Problem, patterns: Sequence[str]) -> list[Case | Recipe]:
 
 
 def _matching(pattern: str, names: list[str]) -> list[str]:
-    """The first reading that matches anything: the name itself, a glob, a file, a bare name."""
+    """The names that a pattern means: as a name, or else a glob, a file or a name's last part."""
     if pattern in names:
         return [pattern]
     for glob in (pattern, f"{pattern}/*", f"*/{pattern}"):
@@ -149,7 +150,7 @@ class _InputCache:
         validators = dict.fromkeys(validator for case in cases for validator in case.validators)
         programs = [program for generator in generators for program in generator.programs]
         builds = context.build([*programs, *(validator.program for validator in validators)])
-        reuse = Reuse(context)
+        reuse = Reuse(context.cache, context.problem)
         self._made: dict[Generator, CacheFile] = {
             g: reuse.file(builds, [(g.program, g.call.arguments)], ("generator", g.name))
             for g in generators

@@ -1,10 +1,9 @@
-"""What every workflow is given."""
+"""What every command is given."""
 
 from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,13 +18,12 @@ from cpjudge.judging.runner import Runner, map_items
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Problem, Program
 from cpjudge.problems.personal import personal_environment
-from cpjudge.search.deadline import Deadline, run_until
 
 T = TypeVar("T")
 
 
 class Progress:
-    """Hears how far a workflow has come. This one keeps quiet; the terminal's draws a bar."""
+    """Is told how far a command has come. This one shows nothing; the terminal's draws a bar."""
 
     def begin(self, label: str, total: float) -> None:
         """Start a stage that has `total` steps, or seconds."""
@@ -43,12 +41,8 @@ class Context:
     warnings: Warnings = dataclasses.field(default_factory=Warnings)
 
     def quiet(self) -> Context:
-        """For a step that must leave the caller's progress bar as it is."""
+        """The context without its progress bar, for a step inside another."""
         return dataclasses.replace(self, progress=Progress())
-
-    def until(self, deadline: Deadline) -> Context:
-        """Whose tasks raise OutOfTimeError if they outlast the deadline."""
-        return dataclasses.replace(self, runner=_RunnerUntil(self.runner, deadline))
 
     def map(
         self, label: str, task: Callable[..., T], items: Sequence[Any], *shared: Any
@@ -61,20 +55,6 @@ class Context:
         """Build in parallel. Workers remember their builds, so asking again is cheap."""
         distinct = list(dict.fromkeys(programs))
         return dict(zip(distinct, self.map("building", Worker.build, distinct), strict=True))
-
-
-class _RunnerUntil:
-    warnings = ()
-
-    def __init__(self, runner: Runner, deadline: Deadline) -> None:
-        self._runner, self._deadline = runner, deadline
-        self.slots = runner.slots
-
-    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._runner.submit(run_until, self._deadline, task, *arguments)
-
-    def close(self) -> None:
-        self._runner.close()
 
 
 def settings_for(problem: Problem, cached: bool = True) -> Settings:
@@ -102,6 +82,7 @@ def _own_programs(problem: Problem) -> Iterator[Program]:
     for case in (problem.new_case("", Blob()), *problem.cases):
         if not isinstance(case, Case) and case.call.program:
             yield case.call.program
-        if template := case if isinstance(case, Case) else case.template:
+        template = case if isinstance(case, Case) else case.template
+        if template:
             yield from template.rules.programs
             yield from (validator.program for validator in template.validators)

@@ -23,7 +23,7 @@ class SolutionOutcome(NamedTuple):
     verdict: Verdict
     as_expected: bool
     shortfall: str = ""  # Why it is not as expected, where no single result shows that.
-    excused: frozenset[str] = frozenset()  # The cases after a failure that decided the verdict.
+    not_counted: frozenset[str] = frozenset()  # The cases after the deciding failure.
     score: Score | None = None  # If the problem has groups.
     lost_points: bool = False  # It scored less than expected, so each failure may be the cause.
 
@@ -38,7 +38,7 @@ class SolutionOutcome(NamedTuple):
     def permits(self, result: Result) -> bool:
         if self.lost_points and result.verdict.failed:
             return False
-        return result.case in self.excused or is_permitted(self.solution, result)
+        return result.case in self.not_counted or is_permitted(self.solution, result)
 
     @property
     def first_failure(self) -> Result | None:
@@ -73,37 +73,44 @@ def outcomes_of(
     every_case: bool = False,
     must_be_checked: bool = True,
 ) -> tuple[SolutionOutcome, ...]:
-    """A solution that the user `named` may not be skipped. One that is expected to fail must do
-    so only if it met `every_case`.
+    """Each solution's verdict, and whether it is as expected.
+
+    A solution that the user `named` may not be skipped. One that is expected to fail must do so
+    only if it met `every_case`.
     """
     verdicts = [overall_verdict(own) for own in results]
     nothing_ran = all(verdict is Verdict.SKIPPED for verdict in verdicts)
     outcomes = []
     for solution, own, verdict in zip(solutions, results, verdicts, strict=True):
-        excused = _excused(solution, own)
-        permitted = all(result.case in excused or is_permitted(solution, result) for result in own)
+        not_counted = _after_deciding_failure(solution, own)
+        permitted = all(
+            result.case in not_counted or is_permitted(solution, result) for result in own
+        )
         if verdict is Verdict.SKIPPED:
-            lack = own[0].message if own and (named or nothing_ran) else ""
+            complaint = own[0].message if own and (named or nothing_ran) else ""
         elif solution.is_blank and (verdict is Verdict.UNCHECKED or not permitted):
-            lack = "the source file is empty"
+            complaint = "the source file is empty"
         elif verdict is Verdict.UNCHECKED:
-            lack = _NOTHING_CHECKED if must_be_checked else ""
+            complaint = _NOTHING_CHECKED if must_be_checked else ""
         else:
-            lack = _missing_verdict(solution, own) if permitted and every_case else ""
-        as_expected = permitted and not lack
-        outcomes.append(SolutionOutcome(solution, tuple(own), verdict, as_expected, lack, excused))
+            complaint = _missing_verdict(solution, own) if permitted and every_case else ""
+        as_expected = permitted and not complaint
+        outcomes.append(
+            SolutionOutcome(solution, tuple(own), verdict, as_expected, complaint, not_counted)
+        )
     return tuple(outcomes)
 
 
 def overall_verdict(results: Sequence[Result]) -> Verdict:
     """That of the first failing case; else AC if any case was; else UNCHECKED or SKIPPED."""
-    verdicts = [result.verdict for result in results]
-    passing = (v for v in (Verdict.AC, Verdict.UNCHECKED) if v in verdicts)
-    return next((v for v in dict.fromkeys(verdicts) if v.failed), next(passing, Verdict.SKIPPED))
+    verdicts = dict.fromkeys(result.verdict for result in results)
+    failures = [verdict for verdict in verdicts if verdict.failed]
+    others = [verdict for verdict in (Verdict.AC, Verdict.UNCHECKED) if verdict in verdicts]
+    return (failures or others or [Verdict.SKIPPED])[0]
 
 
 def is_permitted(solution: Solution, result: Result) -> bool:
-    """Whether this one result is free of surprise."""
+    """Whether the solution's directives allow this result."""
     if result.verdict in (Verdict.SKIPPED, Verdict.UNCHECKED):
         return True
     return all(
@@ -112,7 +119,7 @@ def is_permitted(solution: Solution, result: Result) -> bool:
     )
 
 
-def _excused(solution: Solution, results: Sequence[Result]) -> frozenset[str]:
+def _after_deciding_failure(solution: Solution, results: Sequence[Result]) -> frozenset[str]:
     """The cases that a judge would not reach, if it stopped at a failure that was expected."""
     first, *others = solution.expectations or [Expectation()]
     if not first.first_failure_decides or overall_verdict(results) not in first.required:
@@ -142,9 +149,9 @@ def expects_to_be_too_slow(solution: Solution) -> bool:
     """Whether one TLE settles the matter, so that larger cases need not be run."""
     rules = solution.expectations
     is_partial = bool(solution.expected_scores) and not solution.should_pass
-    return (is_partial or any(Verdict.TLE in rule.required for rule in rules)) and not any(
-        rule.cases or rule.message or Verdict.TLE not in rule.permitted for rule in rules
-    )
+    needs_every_case = any(r.cases or r.message or Verdict.TLE not in r.permitted for r in rules)
+    is_too_slow = any(Verdict.TLE in rule.required for rule in rules)
+    return (is_partial or is_too_slow) and not needs_every_case
 
 
 def describe(verdicts: frozenset[Verdict]) -> str:

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from cpjudge.errors import JudgeError
 from cpjudge.model import Case, Result, Solution, Verdict
 from cpjudge.problems.saving import NewCase, Saved, save_cases
-from cpjudge.search.answers import Dispute, sides_of
 from cpjudge.search.context import Context
+from cpjudge.search.cross_check import Dispute, sides_of
+from cpjudge.search.generators import InputRequest
 
 Shrinking = Literal["finished", "out of time", "interrupted", "not tried"]
 
@@ -21,6 +22,7 @@ class Finding(NamedTuple):
     case: Case  # With the shrunk input, the answer if one is known, and where each came from.
     result: Result
     dispute: Dispute = ()  # If it is set, `solution` is just the first of those who differ.
+    request: InputRequest = InputRequest()  # What gave the input, before any shrinking.
     source: str = ""  # Such as "the spec" or "generator uniform".
     round: int | None = None  # Counted from 1. None for an input that was not generated.
     first_size: int | None = None  # Before shrinking.
@@ -70,7 +72,7 @@ class Finding(NamedTuple):
     @property
     def names(self) -> tuple[str, ...]:
         """Every solution that it counts against."""
-        names = tuple(name for group in self.dispute for name in group.names)
+        names = tuple(name for side in self.dispute for name in side.names)
         return names or (self.solution.name,)
 
     @property
@@ -96,7 +98,7 @@ def failure_kind(result: Result) -> tuple[object, ...]:
 
 
 def save_finding(context: Context, find: Finding, command: str) -> Finding:
-    """With the places where it and the findings that it holds are now, if they may be saved.
+    """Save it and the findings that it holds, if they may be saved, and note their places.
 
     Failing to save is only a warning, since the input must still be shown.
     """
@@ -120,6 +122,6 @@ def _as_new_case(find: Finding, command: str) -> NewCase:
         return NewCase(f"{command}-disputed", find.case._replace(disputed=outputs), comment)
     stem = name.rpartition("/")[2].rpartition(".")[0] or name
     what = f"got {find.verdict}" if find.verdict.failed else "did worst"
-    comment = f"{start}: {name} {what}"
-    comment += f" on {find.source}." if command == "worst" else "."
+    where = f" on {find.source}" if command == "worst" else ""
+    comment = f"{start}: {name} {what}{where}."
     return NewCase(f"{command}-{stem}", find.case._replace(disputed=()), comment)

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, did_you_mean, listed
 from cpjudge.groups import Group
-from cpjudge.input_spec import InvalidInput, Spec, validate
+from cpjudge.input_spec import Spec
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Problem, digest_of
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import spec_work_until
+from cpjudge.search.inputs import spec_objection
 
 
 def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]) -> list[Case]:
@@ -26,7 +26,8 @@ def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]
     objections = iter(_objections(context, to_check))
     held: dict[str, list[str]] = {case.name: [] for case in cases}
     for group, case in pairs:
-        if not (objection := group.spec and case.name not in unmade and next(objections)):
+        objection = next(objections) if group.spec and case.name not in unmade else ""
+        if not objection:
             held[case.name].append(group.name)
         elif not group.collects:
             raise ProblemError(
@@ -41,7 +42,7 @@ def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]
 
 
 def require_filled(problem: Problem, cases: Sequence[Case], every_case: bool) -> None:
-    """An empty group has no score. Commands that make inputs do not ask, as they can fill it."""
+    """Raise JudgeError if a group has no case, since it could have no score."""
     if not (cases or every_case):
         raise JudgeError(f"none of these cases is in the group '{problem.groups[0].name}'.")
     filled = {name for case in cases for name in case.groups} | {g.parent for g in problem.groups}
@@ -77,9 +78,4 @@ def _objections(context: Context, pairs: Sequence[tuple[Spec, Blob]]) -> list[st
 
 
 def _objection(worker: Worker, pair: tuple[Spec, Blob]) -> str:
-    try:
-        with spec_work_until(worker.executor.should_stop):
-            validate(*pair)
-    except InvalidInput as error:
-        return f"line {error.line}: {error.message}"
-    return ""
+    return spec_objection(worker, *pair)[1]

@@ -12,8 +12,9 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.input_spec import Spec
 from cpjudge.model import Case, Problem
+from cpjudge.search import spec_process
+from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline, map_until
 from cpjudge.search.generators import (
     Generator,
     InputRequest,
@@ -21,11 +22,13 @@ from cpjudge.search.generators import (
     choose_generators,
     generators_of,
 )
-from cpjudge.search.inputs import InputRules, make_case
+from cpjudge.search.inputs import InputRules
 from cpjudge.search.schedule import MEDIUM
+from cpjudge.search.trials import TrialSetup, try_inputs
 
 _SAMPLES = 3
 _OUTPUTS = 60
+_OUTPUTS_SHARE = 0.3  # Of the budget, for making them.
 _OUTPUT_BYTES = 300_000  # In all. More would slow the guess, and teach it nothing new.
 
 
@@ -34,7 +37,7 @@ def generators_to_search_with(
 ) -> list[Generator]:
     """Those that `asked` names, or all. With none, a spec is guessed from the cases.
 
-    A guess also joins lines that have only one input each, if a validator can vouch for it.
+    A guess also joins lines that have only one input each, if a validator can check it.
     """
     problem = context.problem
     own = [] if asked else generators_of(problem)
@@ -52,51 +55,53 @@ def generators_to_search_with(
 def generator_from_cases(problem: Problem, keeps_bounds: bool = False) -> SpecGenerator:
     """Raises JudgeError if the cases show no layout."""
     inputs, no_generators = _inputs_of(problem), problem.format.advice.no_generators
+    has_validators = bool(problem.validators)
     if any(isinstance(case, Case) and case.args for case in problem.cases):
         raise JudgeError(f"a solution's arguments cannot be guessed, so {no_generators}")
     try:
         try:
-            spec = _guess(problem, input_spec.quick_to_study(inputs))
+            spec = _guess(input_spec.quick_to_study(inputs), has_validators)
         except input_spec.NoGuess:
             if len(inputs) <= _SAMPLES:
                 raise
             # One odd case need not stop the search. The first cases are usually the samples.
-            spec = _guess(problem, dict(itertools.islice(inputs.items(), _SAMPLES)))
+            spec = _guess(dict(itertools.islice(inputs.items(), _SAMPLES)), has_validators)
     except input_spec.NoGuess as error:
         raise JudgeError(f"{error} So {no_generators}") from None
-    # A validator will say how large an input may be.
-    return SpecGenerator(
-        "spec",
-        input_spec.widened(spec, MEDIUM) if problem.validators and not keeps_bounds else spec,
-        True,
-    )
+    if has_validators and not keeps_bounds:  # They will say how large an input may be.
+        spec = input_spec.widened(spec, MEDIUM)
+    return SpecGenerator("spec", spec, is_guess=True)
 
 
 def spec_to_shrink_by(
-    context: Context, failing: Blob, generators: Sequence[Generator], size: int, deadline: Deadline
+    budget: Budget, failing: Blob, generators: Sequence[Generator], size: int
 ) -> Spec | None:
-    """One that the failing input, the cases and many outputs up to `size` follow, if any does."""
-    problem, rng = context.problem, Random(0)
+    """Guess a spec that the failing input, the cases and many outputs up to `size` follow.
+
+    Raises OutOfTimeError.
+    """
+    problem, rng = budget.context.problem, Random(0)
     requests = [
         InputRequest(generator, rng.randrange(2**31), rng.randint(1, max(size, 1)))
         for generator in itertools.islice(itertools.cycle(generators), _OUTPUTS)
     ]
     outputs: dict[str, Blob] = {}
-    made = map_until(context.runner, deadline, make_case, requests, InputRules.of(problem))
-    with contextlib.closing(made):
-        for case in made:
-            if isinstance(case, Case):
-                outputs[f"output {len(outputs)}"] = case.input
+    trials = try_inputs(budget.share(_OUTPUTS_SHARE), TrialSetup(InputRules.of(problem)), requests)
+    with contextlib.closing(trials):
+        for trial in trials:
+            if trial.case:
+                outputs[f"output {len(outputs)}"] = trial.case.input
             if sum(data.size for data in outputs.values()) > _OUTPUT_BYTES:
                 break
     for others in (input_spec.quick_to_study(outputs | _inputs_of(problem)), outputs):
+        arguments = others | {"the failing input": failing}, bool(problem.validators)
         with contextlib.suppress(input_spec.NoGuess):
-            return _guess(problem, others | {"the failing input": failing})
+            return spec_process.call_for(failing, budget.ran_out, _guess, *arguments)
     return None
 
 
-def _guess(problem: Problem, inputs: dict[str, Blob]) -> Spec:
-    return input_spec.guess_spec(inputs, down_to_one=bool(problem.validators)).spec
+def _guess(inputs: dict[str, Blob], has_validators: bool) -> Spec:
+    return input_spec.guess_spec(inputs, down_to_one=has_validators).spec
 
 
 def _inputs_of(problem: Problem) -> dict[str, Blob]:

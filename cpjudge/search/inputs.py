@@ -11,7 +11,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import MIB, Case, Limits, Problem
-from cpjudge.search.deadline import spec_work_until
+from cpjudge.search import spec_process
 from cpjudge.search.generators import InputRequest, SpecGenerator, Undrawable
 
 if TYPE_CHECKING:
@@ -46,34 +46,6 @@ class InputRules(NamedTuple):
         return cls(problem.spec, problem.limits, template, whole_spec)
 
 
-def make_case(worker: Worker, request: InputRequest, rules: InputRules) -> Case | ProblemError:
-    """The case with a valid input and its size, or why there is none."""
-    case = request.case or rules.template
-    try:
-        if generator := request.generator:
-            case = case._replace(input=request.made or generator.make(worker, request))
-            case = made_by(case, isinstance(generator, SpecGenerator) and generator.is_guess)
-        size = case.size
-        if not request.meets_spec:
-            size = _size_in_group(worker, request, rules, case.input)
-        for validator in case.validators:
-            if (objection := worker.objection(validator, case.input, rules.limits)) is not None:
-                error = _invalid(
-                    request, f"the validator {validator.program.name} says: {objection}"
-                )
-                if isinstance(error, Refused):
-                    error.input_bytes, error.digest = case.input.size, case.input.digest
-                return error
-    except ProblemError as complaint:
-        return complaint
-    return case._replace(size=size)
-
-
-def made_by(case: Case, is_guess: bool) -> Case:
-    """Marked as generated. A guess is as good as any input once the validators accept it."""
-    return case._replace(input_from="guess" if is_guess and not case.validators else "generator")
-
-
 def make_valid_case(
     worker: Worker,
     request: InputRequest,
@@ -81,9 +53,12 @@ def make_valid_case(
     most_draws: int = _MOST_DRAWS,
     other_sizes: Sequence[int] = (),
 ) -> Case | ProblemError:
-    """As `make_case`, but the spec draws again while a validator refuses."""
-    made = first = make_case(worker, request, rules)
-    if not isinstance(first, Refused):
+    """The case with a valid input and its size, or why there is none.
+
+    The spec draws again while a validator refuses, and after many draws at `other_sizes` too.
+    """
+    made = first = _make_once(worker, request, rules)
+    if not isinstance(first, Refused) or most_draws == 1:
         return first
     rng, draws = Random(request.seed), 1
     most_draws = min(most_draws, 10 + _MOST_DRAWN_BYTES // (first.input_bytes + 1))
@@ -91,10 +66,15 @@ def make_valid_case(
         request = request._replace(seed=rng.randrange(2**31), made=None, meets_spec=False)
         if other_sizes and draws > _DRAWS_AT_THE_FIRST_SIZE:
             request = request._replace(size=rng.choice(other_sizes))
-        made, draws = make_case(worker, request, rules), draws + 1
+        made, draws = _make_once(worker, request, rules), draws + 1
     if is_only_unlucky(made):
         return Refused(f"{first.message} All {draws:,} draws were refused.", first.path, first.line)
     return made
+
+
+def marked_as_made(case: Case, is_guess: bool) -> Case:
+    """The case, marked as generated. A guess is as good as any input once validators accept it."""
+    return case._replace(input_from="guess" if is_guess and not case.validators else "generator")
 
 
 def is_only_unlucky(made: object) -> bool:
@@ -112,42 +92,60 @@ def size_of(spec: Spec | None, data: Blob) -> int | None:
     return int(found[0]) if found else None
 
 
-def _size_in_group(
-    worker: Worker, request: InputRequest, rules: InputRules, data: Blob
-) -> int | None:
-    """A generator knows nothing of groups, so a valid input outside the chosen one is no fault."""
+def spec_objection(worker: Worker, spec: Spec, data: Blob) -> tuple[int | None, str, int]:
+    """The input's size; or else why it breaks the spec, and the line where it does."""
+    from cpjudge.input_spec import InvalidInput, validate
+
     try:
-        return _checked_size(worker, request, rules.spec, data)
+        return spec_process.call_for(data, worker.executor.should_stop, validate, spec, data), "", 0
+    except InvalidInput as error:
+        return None, f"line {error.line}: {error.message}", error.line
+
+
+def _make_once(worker: Worker, request: InputRequest, rules: InputRules) -> Case | ProblemError:
+    case = request.case or rules.template
+    try:
+        if generator := request.generator:
+            case = case._replace(input=request.made or generator.make(worker, request))
+            case = marked_as_made(case, isinstance(generator, SpecGenerator) and generator.is_guess)
+        if not request.meets_spec:
+            case = case._replace(size=_checked_size(worker, request, rules, case.input))
+        for validator in case.validators:
+            if (objection := worker.objection(validator, case.input, rules.limits)) is not None:
+                raise _invalid(request, f"the validator {validator.program.name} says: {objection}")
+    except Refused as refusal:
+        refusal.input_bytes, refusal.digest = case.input.size, case.input.digest
+        return refusal
     except ProblemError as error:
-        if not (rules.whole_spec and request.generator) or isinstance(error, Refused):
-            raise
-        _checked_size(worker, request, rules.whole_spec, data)
-        outside = Refused(f"{request.generator.describe(request)} made an input outside the group.")
-        outside.input_bytes = data.size
-        raise outside from None
+        return error
+    return case
 
 
 def _checked_size(
-    worker: Worker, request: InputRequest, spec: Spec | None, data: Blob
+    worker: Worker, request: InputRequest, rules: InputRules, data: Blob
 ) -> int | None:
-    if spec is None:
-        return size_of(spec, data)
-    from cpjudge.input_spec import InvalidInput
-
-    try:
-        with spec_work_until(worker.executor.should_stop):
-            return size_of(spec, data)
-    except InvalidInput as error:
-        raise _invalid(request, f"line {error.line}: {error.message}", error.line) from None
+    """Raises ProblemError if the input breaks the spec."""
+    if rules.spec is None:
+        return size_of(None, data)
+    size, objection, line = spec_objection(worker, rules.spec, data)
+    generator = request.generator
+    if objection and rules.whole_spec and generator and not generator.draws_from_spec:
+        # A generator knows nothing of groups, so a valid input outside the chosen one is no fault.
+        _, objection, line = spec_objection(worker, rules.whole_spec, data)
+        if not objection:
+            raise Refused(f"{generator.describe(request)} made an input outside the group.")
+    if objection:
+        raise _invalid(request, objection, line)
+    return size
 
 
 def _invalid(request: InputRequest, reason: str, input_line: int = 1) -> ProblemError:
     case, generator, reason = request.case, request.generator, reason.rstrip(".")
     path, line = (case and case.origin) or (None, None)
     if generator:
-        what = f"{generator.describe(request)} made an invalid input" + (
-            f" for case '{case.name}'" if case else ""
-        )
+        what = f"{generator.describe(request)} made an invalid input"
+        if case:
+            what += f" for case '{case.name}'"
         if generator.draws_from_spec:
             return Refused(f"{what}: {reason}. Tighten the spec, or write a generator.", path, line)
         return ProblemError(

@@ -1,15 +1,14 @@
 """Which input each round gets: its generator and size, or the valid input that it changes.
 
-The sequence follows from the seed and from what earlier rounds showed. Timing has one say in it: a
-larger input is passed over while inputs of its size have had their share of the time.
+The sequence follows from the seed and from what earlier rounds showed. Timing has one say in it:
+inputs that cost too much are passed over, or made smaller.
 """
 
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import math
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
@@ -19,20 +18,21 @@ from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import Spec, nearest_size, size_is_length, size_range, sized_by_length
 from cpjudge.model import Problem, Recipe
 from cpjudge.search.accepted import AcceptedInputs
-from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline
+from cpjudge.search.budget import Budget
 from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
 from cpjudge.search.inputs import is_only_unlucky
-from cpjudge.search.rounds import Round
 from cpjudge.search.time_shares import SizeClass, TimeShares
+from cpjudge.search.trials import Trial
 
 SMALL = 12
 MEDIUM = 100
-LONGEST = 10**6  # Unless --max-size asks for more.
+_LONGEST = 10**6  # Unless --max-size asks for more.
 _OPENING = (0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9)  # Above the least size.
-_FIRST_LARGEST = (24, 41, 60, 90)  # So that even slow solutions meet the largest size.
+_FIRST_LARGEST = (24, 41, 60, 90)  # The rounds that have the largest size, whatever it costs.
+_MEDIUM_CHANCE = 0.2
+_FREE_CHANCE = 0.7  # That the spec chooses a size which costs nothing.
 _STRATEGIES_FROM = 100  # Most bugs fall before Hypothesis would have started.
-_EXAMPLES = 200
+_EXAMPLES = 200  # From each run of a strategy.
 _FIXED_EVERY = 19  # Rounds. A line with no placeholder is played once, and is often large.
 
 
@@ -40,8 +40,8 @@ class Sizes(NamedTuple):
     least: int
     checked: int  # The greatest for which there is an answer.
     most: int
-    is_length: bool = True
-    free: bool = False  # The spec may choose, since any size is as cheap as any other.
+    is_length: bool = True  # If not, the size is only a number in the input.
+    is_free: bool = False  # The spec may choose, since any size is as cheap as any other.
 
     def class_of(self, size: int | None) -> SizeClass:
         if size is None or size <= self.least + SMALL:
@@ -54,63 +54,54 @@ class Sizes(NamedTuple):
 def sizes_for(
     problem: Problem, max_size: int | None, checked_up_to: float, spec: Spec | None = None
 ) -> Sizes:
-    """By `spec`, or else by the problem's own."""
+    """The sizes to search, by `spec` or else by the problem's own."""
     spec = spec or problem.spec
-    declared = size_range(spec) if spec else None
-    is_length = not (spec and declared) or size_is_length(spec)
-    recipes = [
-        case.size for case in problem.cases if isinstance(case, Recipe) and case.size is not None
-    ]
-    low, high = declared or (1, max(recipes, default=MEDIUM) if max_size is None else max_size)
-    if max_size is not None and max_size < low:
+    if spec and (declared := size_range(spec)):
+        (low, high), is_length = declared, size_is_length(spec)
+    else:
+        asked = [c.size for c in problem.cases if isinstance(c, Recipe) and c.size is not None]
+        low, high, is_length = 1, max_size or max(asked, default=MEDIUM), True
+    if max_size is None:
+        most = min(high, max(low, _LONGEST)) if is_length else high
+    elif max_size < low:
         raise JudgeError(f"--max-size {max_size} is below the least size, which is {low}.")
-    most = min(high, max(low, LONGEST) if is_length else high)
-    if max_size is not None:
+    else:
         most = min(high, max_size)
     least = max(low, min(most, 0))
     checked = int(max(least, min(most, checked_up_to)))
-    return Sizes(least, checked, most, is_length, not is_length and checked == high)
+    return Sizes(least, checked, most, is_length, is_free=not is_length and checked == high)
 
 
 class Schedule:
     def __init__(
         self,
-        context: Context,
+        budget: Budget,
         generators: Sequence[Generator],
         sizes: Sizes,
         seed: int,
-        uniform: bool = False,
         accepted: AcceptedInputs | None = None,
-        budget_s: float = math.inf,
+        learns: bool = True,
     ) -> None:
-        """`uniform` is plain random testing, as a baseline: every size and value equally likely.
-
-        With `accepted` it learns, and must then be given each round with `add`.
-        """
-        self._context = context
-        self._generators = [generator for generator in generators if not generator.is_fixed]
-        self._fixed = [generator for generator in generators if generator.is_fixed]
-        self._sizes = dict.fromkeys((generator.name for generator in generators), sizes)
-        if sizes.free and not uniform:
-            self._generators = [self._sized_by_length(each) for each in self._generators]
-        self._seed = seed
-        self._uniform = uniform
-        self._accepted = accepted
-        self._shares = TimeShares(budget_s)
-        self._series: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
-        self._rngs: dict[str, Random] = {}
-        self._waiting: defaultdict[str, deque[InputRequest]] = defaultdict(deque)
+        """One that `learns` must be given each round with `add`."""
+        self._budget, self._seed, self._accepted = budget, seed, accepted
+        self._shares = TimeShares(budget.seconds if learns else math.inf)
+        self._fixed = [each for each in generators if each.is_fixed]
+        self._sizes = dict.fromkeys((each.name for each in generators), sizes)
+        self._generators = [self._sized_by_length(each) for each in generators if not each.is_fixed]
         self._number = 0
         self._unplayed: deque[tuple[InputRequest, SizeClass]] = deque()
-        self._answered: dict[str, int] = {}  # By generator, the greatest size that had an answer.
-        self._lowered: set[str] = set()
-        self._small_values = 0.0  # The share of draws that have only those.
+        self._examples: defaultdict[str, deque[InputRequest]] = defaultdict(deque)  # By strategy.
+        self._strategy_runs: Counter[str] = Counter()
+        self._largest_finished = 0
+        self._largest_answered: Counter[str] = Counter()  # By generator.
+        self._lowered: set[str] = set()  # The generators whose sizes a slow reference lowered.
+        self._small_values_share = 0.0  # Of the spec's draws.
         self.passed_over = 0  # For lack of time.
 
-    def requests(self, deadline: Deadline) -> Iterator[InputRequest]:
-        """From the first that has not been played.
+    def requests(self) -> Iterator[InputRequest]:
+        """The requests from the first that has not been played.
 
-        They end at the deadline, when the generators have no more to give, and whenever the next
+        They end with the budget, when the generators have no more to give, and whenever the next
         one depends on rounds that have not been added yet.
         """
         yield from [self._eased(request) for request, _ in self._unplayed]
@@ -118,12 +109,13 @@ class Schedule:
             if self._accepted and not self._accepted.is_up_to_date():
                 return
             try:
-                request = self._request(self._number, deadline)
+                request = self._request(self._number)
             except OutOfTimeError:
                 return
+            size_class = self._sizes_of(request).class_of(request.size)
+            if self._shares.must_wait(size_class):
+                return
             self._number += 1
-            assert request.generator
-            size_class = self._sizes[request.generator.name].class_of(request.size)
             if not self._shares.start(size_class):
                 self.passed_over += 1
                 continue
@@ -132,86 +124,102 @@ class Schedule:
             self._unplayed.append((request, size_class))
             yield self._eased(request)
 
-    def add(self, played: Round) -> None:
-        request, size_class = played.request, self._unplayed.popleft()[1]
-        self._shares.end(size_class, played.took_s, is_only_unlucky(played.bad_input))
+    def add(self, trial: Trial) -> None:
+        request, size_class = trial.request, self._unplayed.popleft()[1]
+        self._shares.end(size_class, trial.took_s, is_only_unlucky(trial.bad_input))
         if self._accepted and size_class == "small":
-            self._accepted.add(played)
-        if played.checked and request.generator and request.size and not request.start:
-            name = request.generator.name
-            self._answered[name] = max(request.size, self._answered.get(name, 0))
+            self._accepted.add(trial)
+        if trial.case and request.generator and request.size and not request.start:
+            self._largest_finished = max(self._largest_finished, request.size)
+            if trial.checked:
+                name = request.generator.name
+                self._largest_answered[name] = max(self._largest_answered[name], request.size)
 
-    def prefer_small_values(self, played: Round) -> bool:
-        """A program was too slow on this. If the input is short, its values may be the cause."""
-        request = played.request
+    def prefer_small_values(self, slow: Trial) -> bool:
+        """Draw small values more often, if the slow input was short. Returns whether it was."""
+        request = slow.request
         is_drawn = request.generator and request.generator.draws_from_spec
-        is_short = request.generator and (request.size or 0) <= SMALL
-        if not (is_drawn and is_short) or request.style == "small":
+        if not is_drawn or (request.size or 0) > SMALL or request.style == "small":
             return False
-        self._small_values = 1 - (1 - self._small_values) / 4
+        self._small_values_share = 1 - (1 - self._small_values_share) / 4
         return True
 
-    def lower_sizes(self, played: Round) -> None:
-        """The reference was too slow on this, so from now on it gets smaller inputs."""
-        request = played.request
-        assert request.generator
+    def spare_reference(self, slow: Trial) -> None:
+        """Give the reference smaller inputs than this one, on which it was too slow."""
+        request, sizes = slow.request, self._sizes_of(slow.request)
+        assert request.generator and slow.case
+        if sizes.is_length and self.prefer_small_values(slow):
+            return
         name = request.generator.name
-        sizes = self._sizes[name]
-        size = played.size if request.start or request.size is None else request.size
-        if not sizes.is_length or not self.prefer_small_values(played):
-            size = size or sizes.least
-            # The true bound lies between the two, and a wrong try costs a whole time limit.
-            quick = max(1, min(self._answered.get(name, 0), size - 1))
-            checked = max(sizes.least, min(sizes.checked, math.isqrt(max(quick * size - 1, 0))))
-            self._sizes[name] = sizes._replace(checked=checked, free=False)
-            self._lowered.add(name)
+        size = slow.case.size if request.start or request.size is None else request.size
+        size = size or sizes.least
+        quick = max(1, min(self._largest_answered[name], size - 1))
+        # The true bound lies between the two, and a wrong try costs a whole time limit.
+        between = math.isqrt(max(quick * size - 1, 0))
+        checked = max(sizes.least, min(sizes.checked, between))
+        self._sizes[name] = sizes._replace(checked=checked, is_free=False)
+        self._lowered.add(name)
+
+    def spare_everyone(self, cut: Trial) -> None:
+        """Keep to the sizes that have finished, since the budget had to cut this input off."""
+        size = cut.request.size
+        if self.prefer_small_values(cut) or size is None:
+            return
+        for name, sizes in self._sizes.items():
+            most = max(sizes.least, min(sizes.most, self._largest_finished, size - 1))
+            self._sizes[name] = sizes._replace(checked=min(sizes.checked, most), most=most)
+
+    def _sizes_of(self, request: InputRequest) -> Sizes:
+        assert request.generator
+        return self._sizes[request.generator.name]
 
     def _sized_by_length(self, generator: Generator) -> Generator:
-        """A size that is only a number in the input says nothing of what a round costs."""
-        if not isinstance(generator, SpecGenerator):
+        """Let a count be the spec's size, where its own size says nothing of a round's cost."""
+        if not (self._sizes[generator.name].is_free and isinstance(generator, SpecGenerator)):
             return generator
         spec = sized_by_length(generator.spec)
-        self._sizes[generator.name] = sizes_for(self._context.problem, None, math.inf, spec)
+        self._sizes[generator.name] = sizes_for(self._budget.context.problem, None, math.inf, spec)
         return dataclasses.replace(generator, spec=spec)
 
-    def _request(self, number: int, deadline: Deadline) -> InputRequest:
-        turn, place = divmod(number + 1, _FIXED_EVERY)
+    def _request(self, number: int) -> InputRequest:
         if not self._generators:
             return InputRequest(self._fixed[number])
-        if not place and turn <= len(self._fixed):
+        turn, rest = divmod(number + 1, _FIXED_EVERY)
+        if not rest and turn <= len(self._fixed):
             return InputRequest(self._fixed[turn - 1])
-        rng = Random(self._seed * 2**32 + number)
         generator = self._generator(number)
         if not generator.makes_single_inputs:
-            return self._next_of_series(generator, deadline)
+            return self._next_example(generator)
+        rng, sizes = Random(self._seed * 2**32 + number), self._sizes[generator.name]
         seed, size = rng.randrange(2**31), self._size(rng, number, generator)
-        sizes, request = self._sizes[generator.name], InputRequest(generator, seed, size)
+        request = InputRequest(generator, seed, self._allowed(generator, size))
         # Few large inputs fit in the budget, and the plain random one must be among them.
-        if self._uniform or number == _FIRST_LARGEST[0]:
+        if number == _FIRST_LARGEST[0]:
             return request._replace(style="uniform")
         may_change = generator.draws_from_spec and number >= len(_OPENING)
-        if self._accepted and may_change and sizes.class_of(size) == "small":
+        if self._accepted and may_change and sizes.class_of(request.size) == "small":
             most = sizes.checked if sizes.checked < sizes.most else math.inf
             return request._replace(start=self._accepted.to_change(rng, most))
         return request
 
     def _eased(self, request: InputRequest) -> InputRequest:
-        """Changed to spare the programs that have been too slow."""
-        generator = request.generator
+        """The request, changed to spare the programs that have been too slow since it was made."""
+        generator, sizes = request.generator, self._sizes_of(request)
         assert generator
-        if (
-            generator.name in self._lowered
-            and (request.size or 0) > self._sizes[generator.name].checked
-        ):
+        if (request.size or 0) > sizes.most and not request.made:
+            request = request._replace(size=self._allowed(generator, sizes.most))
+        if generator.name in self._lowered and (request.size or 0) > sizes.checked:
             return request._replace(is_past_reference=True)
-        if generator.draws_from_spec and request.seed % 1000 < 1000 * self._small_values:
+        chance = request.seed % 1000 / 1000  # The same whenever the request is eased.
+        if generator.draws_from_spec and chance < self._small_values_share:
             return request._replace(style="small", start=None)
         return request
 
     def _generator(self, number: int) -> Generator:
-        """The spec takes every other round."""
+        """Whose turn it is. The spec takes every other round."""
         ready = [each for each in self._generators if each.makes_single_inputs]
-        ready = ready if ready and number < _STRATEGIES_FROM else list(self._generators)
+        if not ready or number >= _STRATEGIES_FROM:
+            ready = self._generators
         others = [each for each in ready if not each.draws_from_spec]
         if len(others) == len(ready):
             return others[number % len(others)]
@@ -220,51 +228,56 @@ class Schedule:
         return next(each for each in ready if each.draws_from_spec)
 
     def _size(self, rng: Random, number: int, generator: Generator) -> int | None:
-        sizes = least, checked, most, is_length, free = self._sizes[generator.name]
+        """Mostly a small size, at times a medium one, and seldom a large one."""
+        least, checked, most, is_length, is_free = self._sizes[generator.name]
         accepted = self._accepted if generator.draws_from_spec else None
-        # A large input costs as much as hundreds of small ones, so it comes that much less often.
-        period = min(max(16, most // 2000), 300) if is_length else 4
-        # If the greatest small draws are refused, larger ones fare no better.
-        hope = min(1, 0.1 + 2 * accepted.chance_from(least + SMALL // 2)) if accepted else 1
-        hope = hope if is_length else 1
-        if self._uniform:
-            size = rng.randint(least, most)
-        elif number < len(_OPENING):
-            size = min(least + _OPENING[number], checked)
-        elif number in _FIRST_LARGEST:
-            size = most
-        elif free and generator.draws_from_spec and rng.random() < 0.7:
+        if number < len(_OPENING):
+            return min(least + _OPENING[number], checked)
+        if number in _FIRST_LARGEST:
+            return most
+        if is_free and generator.draws_from_spec and rng.random() < _FREE_CHANCE:
             return None
-        elif rng.random() * period < hope:
+        # A large input costs as much as hundreds of small ones, so it comes that much less often.
+        large_every = min(max(16, most // 2000), 300) if is_length else 4
+        chance_of_valid = 1.0
+        if accepted and is_length:  # If the longest small draws are refused, so are longer ones.
+            chance_of_valid = min(1, 0.1 + 2 * accepted.chance_from(least + SMALL // 2))
+        if rng.random() < chance_of_valid / large_every:
             large = _by_magnitude(rng, min(most, least + MEDIUM), most)
-            size = rng.choice((most, most, max(least, most - 1), large, large))
-        elif rng.random() < 0.2 * hope:
-            size = _by_magnitude(rng, min(checked, least + SMALL), min(checked, least + MEDIUM))
-        else:
-            small = range(least, min(checked, max(SMALL, least + SMALL // 2)) + 1)
-            size = rng.choice(small)
-            if accepted and rng.random() > accepted.chance_of_valid(size):
-                size = rng.choices(small, [accepted.chance_of_valid(each) for each in small])[0]
-        spec = generator.spec if isinstance(generator, SpecGenerator) else None
-        spec = spec or self._context.problem.spec
-        if spec and spec.size and is_length:  # A generator should not be asked for the impossible.
-            nearest = nearest_size(spec, size)
-            size = nearest if nearest <= sizes.most else nearest_size(spec, least)
+            return rng.choice((most, most, max(least, most - 1), large, large))
+        if rng.random() < chance_of_valid * _MEDIUM_CHANCE:
+            return _by_magnitude(rng, min(checked, least + SMALL), min(checked, least + MEDIUM))
+        small = range(least, min(checked, max(SMALL, least + SMALL // 2)) + 1)
+        size = rng.choice(small)
+        if accepted and rng.random() > accepted.chance_of_valid(size):
+            return rng.choices(small, [accepted.chance_of_valid(each) for each in small])[0]
         return size
 
-    def _next_of_series(self, generator: Generator, deadline: Deadline) -> InputRequest:
-        """A strategy gives its inputs a series at a time. Every third series has larger ones."""
-        if not (waiting := self._waiting[generator.name]):
-            turn = next(self._series[generator.name])
-            known = self._sizes[generator.name]
-            least = max(known.least, min(1, known.most))
-            most = min(known.checked, least + (MEDIUM if turn % 3 == 2 else SMALL) - 1)
-            rng = self._rngs.setdefault(generator.name, Random(f"{self._seed} {generator.name}"))
-            runner, sizes = self._context.until(deadline).runner, (least, max(least, most))
-            waiting += generator.requests(runner, rng.randrange(2**31), sizes, _EXAMPLES)
-        return waiting.popleft()
+    def _allowed(self, generator: Generator, size: int | None) -> int | None:
+        """The nearest size that the spec allows, so that nothing impossible is asked for."""
+        sizes, spec = self._sizes[generator.name], self._budget.context.problem.spec
+        if isinstance(generator, SpecGenerator):
+            spec = generator.spec
+        if size is None or not (spec and spec.size and sizes.is_length):
+            return size
+        nearest = nearest_size(spec, size)
+        return nearest if nearest <= sizes.most else nearest_size(spec, sizes.least)
+
+    def _next_example(self, strategy: Generator) -> InputRequest:
+        """A strategy gives many examples in each run. Every third run has larger ones."""
+        name, sizes = strategy.name, self._sizes[strategy.name]
+        if not self._examples[name]:
+            self._strategy_runs[name] += 1
+            runs = self._strategy_runs[name]
+            least = max(sizes.least, min(1, sizes.most))
+            most = max(least, min(sizes.checked, least + (SMALL if runs % 3 else MEDIUM) - 1))
+            seed = Random(f"{self._seed} {name} {runs}").randrange(2**31)
+            runner = self._budget.cutting_context().runner
+            self._examples[name] += strategy.requests(runner, seed, (least, most), _EXAMPLES)
+        return self._examples[name].popleft()
 
 
 def _by_magnitude(rng: Random, low: int, high: int) -> int:
+    """A number whose count of digits is uniform."""
     bits = rng.uniform(math.log2(max(low, 1)), min(math.log2(max(high, 1)), 1000))
     return max(low, min(high, round(2**bits)))

@@ -33,7 +33,7 @@ _KATTIS_NAMES = {Verdict.RE: "RTE", Verdict.MLE: "RTE", Verdict.OLE: "WA"}
 def with_scores(
     context: Context, cases: Sequence[Case], outcomes: Sequence[SolutionOutcome], every_case: bool
 ) -> tuple[SolutionOutcome, ...]:
-    """Scores are held against expectations only if the solutions met the whole problem."""
+    """Score each outcome, and check its expected scores if it met the whole problem."""
     problem = context.problem
     groups_by_case = {case.name: case.groups for case in cases}
     if not every_case:  # A case that did not run might be in any group whose globs match it.
@@ -59,13 +59,14 @@ def _held_to_expectations(outcome: SolutionOutcome, earned: Score) -> SolutionOu
         return outcome
     for expected in outcome.solution.expected_scores:
         points = earned.groups[expected.group].points if expected.group else earned.points
-        if shortfall := _shortfall(expected, earned, points):
+        if complaint := _difference(expected, earned, points):
             is_too_low = points is not None and points < expected.least
-            return outcome._replace(as_expected=False, shortfall=shortfall, lost_points=is_too_low)
+            return outcome._replace(as_expected=False, shortfall=complaint, lost_points=is_too_low)
     return outcome
 
 
-def _shortfall(expected: ExpectedScore, earned: Score, points: float | None) -> str:
+def _difference(expected: ExpectedScore, earned: Score, points: float | None) -> str:
+    """How the score differs from what was expected. Empty if it does not."""
     if points is None:
         return "its score is not known, since some cases were not checked"
     if expected.verdicts and earned.groups[expected.group].verdict not in expected.verdicts:

@@ -20,10 +20,11 @@ from cpjudge.judging.cache import Cache
 from cpjudge.judging.compare import compare
 from cpjudge.model import Answerer, Case, Result, Solution, Verdict
 from cpjudge.problems.solutions import find_answerer
-from cpjudge.search.answers import AnswerPolicy, answer_cases, may_vouch, references_among
+from cpjudge.search.answers import AnswerPolicy, answer_cases, references_among
 from cpjudge.search.cached_judge import CachedJudge
 from cpjudge.search.cases import Prepared, prepare_cases
 from cpjudge.search.context import Context, settings_for
+from cpjudge.search.cross_check import NEEDED_TO_AGREE, claims_to_be_right
 from cpjudge.search.trust import objections_to
 
 _NO_LONGER_FITS = (
@@ -36,13 +37,15 @@ def cases_to_judge(
     context: Context,
     solutions: Sequence[Solution] = (),
     patterns: Sequence[str] = (),
-    voices_needed: int = 2,
+    needed_to_agree: int = NEEDED_TO_AGREE,
 ) -> Prepared:
     """As `prepare_cases`, with each stored answer up to date or taken away.
 
-    With no other sign, an answer falls if `voices_needed` solutions agree against it.
+    With no other sign, an answer falls if `needed_to_agree` solutions agree against it.
     """
-    return with_current_answers(context, solutions, prepare_cases(context, patterns), voices_needed)
+    return with_current_answers(
+        context, solutions, prepare_cases(context, patterns), needed_to_agree
+    )
 
 
 def all_usable(prepared: Prepared) -> tuple[Case, ...]:
@@ -53,15 +56,18 @@ def all_usable(prepared: Prepared) -> tuple[Case, ...]:
 
 
 def with_current_answers(
-    context: Context, solutions: Sequence[Solution], prepared: Prepared, voices_needed: int = 2
+    context: Context,
+    solutions: Sequence[Solution],
+    prepared: Prepared,
+    needed_to_agree: int = NEEDED_TO_AGREE,
 ) -> Prepared:
-    """`solutions` are those about to be judged. They have a say beside the problem's own."""
+    """Bring the stored answers up to date. `solutions` count beside the problem's own."""
     made = [case for case in prepared.cases if case.name not in prepared.failures]
     generated = [c for c in made if c.has_written_answer and c.input_from == "generator"]
     saved = [case for case in made if case.answered_by or (case.disputed and case.needs_answer)]
     if not (generated or saved):
         return prepared
-    update = _Update(context, solutions, prepared, voices_needed)
+    update = _Update(context, solutions, prepared, needed_to_agree)
     update.check_generated(generated)
     update.follow_references([c for c in saved if c.answered_by])
     update.hold_against_solutions([c for c in saved if c.answered_by])
@@ -76,19 +82,19 @@ class _Update:
         context: Context,
         solutions: Sequence[Solution],
         prepared: Prepared,
-        voices_needed: int,
+        needed_to_agree: int,
     ) -> None:
-        self._voices_needed = voices_needed
+        self._needed_to_agree = needed_to_agree
         self._gone: set[Answerer] = set()
         self.cases = {case.name: case for case in prepared.cases}
         self.failures = dict(prepared.failures)
         self._context, self._judge = context, CachedJudge(context)
         everyone = {each.name: each for each in (*context.problem.solutions, *solutions)}.values()
         self._appointed = AnswerPolicy(references_among(context, everyone))
-        self._passing = [s for s in everyone if may_vouch(s) and s.reference_up_to is None]
+        self._passing = [s for s in everyone if claims_to_be_right(s) and s.reference_up_to is None]
 
     def check_generated(self, cases: Sequence[Case]) -> None:
-        """An answer fits its input if a solution gives it."""
+        """Give JE to each case whose generated input no longer fits its written answer."""
         if not cases:
             return
         problem = self._context.problem
@@ -100,9 +106,9 @@ class _Update:
             assert case.answer is not None
             key, digest = f"{case.name} {case.answer.digest}", Blob(case.input.digest.encode())
             reference = self._appointed.reference_for(case.size)
-            voices = [*filter(None, [reference, *self._passing])]
+            solutions = [*filter(None, [reference, *self._passing])]
             wrong: dict[str, Blob] = {}
-            for solution in voices:
+            for solution in solutions:
                 result = self._run(solution, case)
                 if result.verdict is Verdict.AC:
                     if fitting.blob(key) != digest:
@@ -114,12 +120,13 @@ class _Update:
                 if (reference and reference.name in wrong) or self._are_enough(wrong, case):
                     sign = f"the answer by {' and '.join([*wrong][:2])} is another"
                     self._fail(case, _NO_LONGER_FITS.format(sign))
-                # The cache has a say only where no second solution could have one.
-                elif len(voices) < 2 and fitting.blob(key) not in (None, digest):
+                # The record counts only where there is no second solution to ask.
+                elif len(solutions) < 2 and fitting.blob(key) not in (None, digest):
                     self._fail(case, _NO_LONGER_FITS.format("differs from when it last passed"))
         cache.save()
 
     def follow_references(self, cases: Sequence[Case]) -> None:
+        """Have each answer given again by the reference that is now responsible for it."""
         remembered: dict[Answerer, list[Case]] = {}
         for case in cases:
             assert case.answered_by
@@ -137,9 +144,10 @@ class _Update:
                 self._gone.add(answerer)
 
     def _follow(self, reference: Solution, cases: Sequence[Case], is_appointed: bool) -> None:
+        """Renew the answers from another version. It `is_appointed` if it is still a reference."""
         context, version = self._context, reference.as_answerer().version
         outdated = [c for c in cases if c.answered_by and c.answered_by.version != version]
-        if not is_appointed and (context.problem.sandbox or not may_vouch(reference)):
+        if not is_appointed and (context.problem.sandbox or not claims_to_be_right(reference)):
             self.cases |= {case.name: case.unanswered() for case in outdated}
             return
         if self._judge.build([reference.program])[reference.program].state != "ready":
@@ -161,7 +169,7 @@ class _Update:
         self.failures |= answered.failures
 
     def hold_against_solutions(self, cases: Sequence[Case]) -> None:
-        """An answer that no reference stands behind is only one side of a cross-check."""
+        """Dispute each answer that has no reference behind it, if solutions now reject it."""
         for case in (self.cases[case.name] for case in cases):
             answerer = case.answered_by
             if case.answer is None or not answerer:
@@ -178,17 +186,17 @@ class _Update:
 
     def _are_enough(self, outputs: dict[str, Blob], case: Case) -> bool:
         """Whether enough of these solutions pass the typed cases, and agree with each other."""
-        if len(outputs) < self._voices_needed:
+        if len(outputs) < self._needed_to_agree:
             return False
-        voices = [each for each in self._passing if each.name in outputs]
-        objections = objections_to(self._context, voices, with_generated=False)
+        solutions = [each for each in self._passing if each.name in outputs]
+        objections = objections_to(self._context, solutions, with_generated=False)
         said = [output for name, output in outputs.items() if name not in objections]
         others = [] if case.rules.decider else said[1:]  # A checker allows several answers.
         differ = any(compare(said[0], each, case.rules.comparison) for each in others)
-        return len(said) >= self._voices_needed and not differ
+        return len(said) >= self._needed_to_agree and not differ
 
     def renew_disputes(self, cases: Sequence[Case]) -> None:
-        """Each side that can still be run speaks with what it prints today."""
+        """Replace each saved side of a dispute with what its solution prints today."""
         for case in cases:
             sides = dict(case.disputed if case.needs_answer else ())
             for name in [*sides]:
@@ -196,7 +204,7 @@ class _Update:
                     result = self._run(solution, case)
                     if result.verdict is Verdict.UNCHECKED and result.output is not None:
                         sides[name] = result.output
-                    if not may_vouch(solution):
+                    if not claims_to_be_right(solution):
                         del sides[name]
             self.cases[case.name] = case._replace(disputed=tuple(sides.items()))
 

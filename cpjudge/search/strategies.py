@@ -42,7 +42,7 @@ def load_strategy(path: Path) -> Program:
 
 
 def examples(worker: Worker, strategy: StrategyRun) -> list[Blob]:
-    """At least one, and fewer than asked if the strategy runs out. Raises ProblemError."""
+    """Draw the run's examples: at least one, and fewer if it runs out. Raises ProblemError."""
     drawn: list[Blob] = []
 
     def keep(data: Blob) -> bool:
@@ -79,7 +79,7 @@ def _own_python() -> Language:
 
 
 def _plan(worker: Worker, strategy: StrategyRun) -> Plan:
-    """This runs where the worker is, so the interpreter and Hypothesis are that machine's."""
+    """How to run the strategy's child, with the Python and Hypothesis of the worker's machine."""
     found = importlib.util.find_spec("hypothesis")
     if found is None or found.origin is None:
         raise JudgeError("strategies need Hypothesis. Install it: pip install hypothesis")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from typing import Literal
 
@@ -10,7 +11,8 @@ SizeClass = Literal["small", "medium", "large", "largest"]
 # Of all the time that rounds have taken. Small inputs have the rest, and are never passed over.
 _SHARES: dict[SizeClass, float] = {"medium": 0.2, "large": 0.1, "largest": 0.2}
 _SLACK = 0.04  # Of the budget. With it, nothing is passed over unless it costs real time.
-_REFUSED_WEIGHT = 4
+_REFUSED_WEIGHT = 4  # The time that goes to invalid inputs counts this many times.
+_LARGE: tuple[SizeClass, ...] = ("large", "largest")
 
 
 class TimeShares:
@@ -21,6 +23,12 @@ class TimeShares:
         self._spent_s: defaultdict[SizeClass, float] = defaultdict(float)
         self._started: Counter[SizeClass] = Counter()
         self._ended: Counter[SizeClass] = Counter()
+
+    def must_wait(self, size_class: SizeClass) -> bool:
+        """Whether such an input must wait until the first large one shows what they cost."""
+        if size_class not in _LARGE or math.isinf(self._slack_s):
+            return False
+        return any(self._started[each] and not self._ended[each] for each in _LARGE)
 
     def start(self, size_class: SizeClass) -> bool:
         """Whether there is time for another such input. If so, it counts as under way."""

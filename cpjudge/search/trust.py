@@ -47,7 +47,7 @@ def objections_to(
 def _first_failure(
     context: Context, judge: CachedJudge, solution: Solution, cases: Sequence[Case]
 ) -> tuple[Case, Result] | None:
-    """Running out of time or memory is no failure here. `cases` has the shortest first."""
+    """The first of `cases` that it fails, other than by running out of time or memory."""
     permitted = Expectation(_OUT_OF_TIME_OR_MEMORY | {Verdict.AC})
     lenient = Solution(solution.program, (permitted,))
     count, timeouts = context.runner.slots, 0

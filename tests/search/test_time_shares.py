@@ -22,3 +22,11 @@ def test_costly_inputs_get_a_share_of_the_time_and_no_more():
 
 def test_with_no_budget_nothing_is_passed_over():
     assert spent_in(TimeShares(math.inf), 20)["largest"] > 17
+
+
+def test_only_one_large_input_runs_until_their_cost_is_known():
+    shares = TimeShares(10)
+    assert not shares.must_wait("largest") and shares.start("largest")
+    assert [shares.must_wait(each) for each in ("small", "large", "largest")] == [False, True, True]
+    shares.end("largest", 0.01, is_refused=False)
+    assert not shares.must_wait("large")

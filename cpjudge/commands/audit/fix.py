@@ -1,4 +1,4 @@
-"""Choosing a few inputs that close every hole, and finding their answers."""
+"""Choosing a few inputs that close every hole, and saving them with their answers."""
 
 from __future__ import annotations
 
@@ -6,32 +6,36 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.commands.audit.mutant_check import MutantCheck, failure_on
-from cpjudge.commands.audit.outcome import Fix, Survivor
-from cpjudge.commands.audit.search_cases import SearchCases
-from cpjudge.commands.audit.shrinking import check_for
+from cpjudge.commands.audit.checks import Check
+from cpjudge.commands.audit.outcome import Fix, Suspect
+from cpjudge.commands.audit.parts import Part
+from cpjudge.commands.audit.search_cases import TimedCase, is_large
 from cpjudge.commands.run import RunOutcome, run_prepared
 from cpjudge.errors import JudgeError
 from cpjudge.execution.executor import OutOfTimeError
-from cpjudge.input_spec import Extreme, Spec, unreached
+from cpjudge.input_spec import Extreme, unreached
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Answerer, Case, Verdict
 from cpjudge.problems.saving import CaseFile, NewCase, save_cases
-from cpjudge.search.answers import AnswerPolicy, Outputs, may_vouch
+from cpjudge.search import spec_process
+from cpjudge.search.answers import AnswerPolicy
+from cpjudge.search.budget import Budget
 from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline, map_until, spec_work_within
+from cpjudge.search.cross_check import Outputs, claims_to_be_right
+from cpjudge.search.findings import Finding
 from cpjudge.search.generators import InputRequest
-from cpjudge.search.inputs import InputRules, make_case
+from cpjudge.search.inputs import InputRules, make_valid_case
+from cpjudge.search.trials import confirm
 from cpjudge.search.trust import objections_to
 
+LEAST_FOR_BOUNDS_S = 1.0  # So that a small problem has its bounds seen to on any budget.
 _FILE = CaseFile(
     "audit", "Added by `judge audit --fix`. Above each case are the holes that it closes."
 )
-_LISTED = 3  # Of the holes that a case closes, in its comment.
-_QUICK_S = 0.2
+_MOST_LISTED = 3  # Of the holes that a case closes, in its comment.
+_USUAL_S = 0.05  # A slower run is not waited for, when a case is tried on another hole.
 _READABLE_BYTES = 400
-_LARGE_BYTES = 100_000
 
 
 class _Choice(NamedTuple):
@@ -39,121 +43,76 @@ class _Choice(NamedTuple):
     closes: list[str]
 
 
-class Closing(NamedTuple):
-    fix: Fix
-    judged: RunOutcome | None = None  # The solutions on the cases that were added.
+def close_holes(whole_budget: Budget, part: Part) -> tuple[Fix, RunOutcome | None]:
+    """Add cases. Returns what was done, and how the solutions fare on the new cases.
 
-
-def close_holes(
-    context: Context,
-    holes: Sequence[Survivor],
-    extremes: Sequence[Extreme],
-    search_cases: SearchCases,
-    deadline: Deadline,
-) -> Closing:
-    """Small cases are added even after the deadline. Large ones are left out then."""
-    problem = context.problem
-    warn = context.warnings.add
+    Small cases are added even when the budget is spent. Large ones are left out then.
+    """
+    context, warn = part.context, part.context.warnings.add
+    budget, found = Budget(context, whole_budget.left_s), len(part.holes) + len(part.extremes)
+    if found and part.group and not part.group.collects:
+        warn(
+            f"no case was added to the group {part.group.name}, since it holds only the cases "
+            "that it names. Add one yourself."
+        )
+        return Fix(still_open=found), None
     chosen: list[_Choice] = []
     try:
-        with spec_work_within(deadline):
-            chosen.extend(_for_bounds(context, extremes, search_cases, deadline))
+        chosen.extend(_for_bounds(budget.share(1, LEAST_FOR_BOUNDS_S), part))
     except OutOfTimeError:
         warn("time ran out before every bound had a case. Raise --seconds.")
-    chosen = _with_killers(context, chosen, holes, deadline)
+    chosen = sorted(_for_holes(budget, part, chosen), key=lambda choice: choice.case.input.size)
     if not chosen:
-        return Closing(Fix(still_open=len(extremes)))
-    chosen.sort(key=lambda choice: choice.case.input.size)
+        return Fix(still_open=found), None
     try:
-        judged = _judged(_bounded(context, chosen[-1].case.input, deadline), chosen)
+        judged = _judged(budget.cutting_context() if is_large(chosen[-1].case) else context, chosen)
     except OutOfTimeError:
         warn("time ran out before the large cases had answers. Raise --seconds.")
-        chosen = [choice for choice in chosen if choice.case.input.size < _LARGE_BYTES]
+        chosen = [choice for choice in chosen if not is_large(choice.case)]
         judged = _judged(context, chosen)
-    new, places = [], []
-    is_by_reference = all(c.answered_by and c.answered_by.is_reference for c in judged.cases)
-    voices = [each for each in problem.solutions if may_vouch(each) and not is_by_reference]
-    objections = objections_to(context, voices)
-    still_open = found = len(holes) + len(extremes)
-    for place, (choice, case) in enumerate(zip(chosen, judged.cases, strict=True)):
-        if case.needs_answer and len(lone := _trusted_outputs(judged, place)) == 1:
-            ((name, answer),) = lone.items()
-            case = case.answered(answer, Answerer(name, is_reference=False))
-        if case.answered_by and (objection := objections.get(case.answered_by.name)):
-            warn(f"no case was added for '{choice.closes[0]}': {objection}.")
-            continue
-        if case.needs_answer:
-            said = (each.results[place] for each in judged.solutions if may_vouch(each.solution))
-            reason = next((r.message for r in said if r.verdict.failed), "no solution gave one")
-            warn(f"no case was added for '{choice.closes[0]}', for lack of an answer: {reason}")
-            continue
-        still_open -= len(choice.closes)
-        places.append(place)
-        new.append(NewCase(choice.case.name, case, _comment(choice.closes)))
+    new = dict(_answered(context, chosen, judged))
     try:
-        saved = [place for place in save_cases(problem, new, _FILE) if place]
+        saved = [place for place in save_cases(context.problem, new.values(), _FILE) if place]
     except JudgeError as error:  # What the audit found is still worth showing.
-        return Closing(Fix(still_open=found, error=str(error)))
-    added = _only(judged, {place: entry.name for place, entry in zip(places, saved, strict=True)})
+        return Fix(still_open=found, error=str(error)), None
+    added = _only(judged, {at: place.name for at, place in zip(new, saved, strict=True)})
     for outcome in added.solutions:
         for failure in outcome.surprises[:1]:
             warn(f"{outcome.name} gets {failure.verdict} on the new case {failure.case}.")
-    files = tuple(dict.fromkeys(entry.path for entry in saved))
-    return Closing(Fix(tuple(entry.name for entry in saved), files, still_open), added)
+    files = tuple(dict.fromkeys(place.path for place in saved))
+    still_open = found - sum(len(chosen[at].closes) for at in new)
+    return Fix(tuple(place.name for place in saved), files, still_open), added
 
 
-def _bounded(context: Context, largest: Blob, deadline: Deadline) -> Context:
-    return context if largest.size < _LARGE_BYTES else context.until(deadline)
+def _for_bounds(budget: Budget, part: Part) -> Iterator[_Choice]:
+    """Cases that reach the bounds. The longest come first, since they tend to reach others too."""
+    context, spec = part.context, part.context.problem.spec
+    left = sorted(part.extremes, key=lambda extreme: len(extreme.input), reverse=True)
+    answers = {case.input: case.answer for case, _ in part.search_cases.cases}
 
-
-def _judged(context: Context, chosen: Sequence[_Choice]) -> RunOutcome:
-    cases = tuple(c.case.unanswered()._replace(name=str(i)) for i, c in enumerate(chosen))
-    return run_prepared(context, context.problem.solutions, Prepared(cases, {}), every_case=False)
-
-
-def _only(judged: RunOutcome, names: dict[int, str]) -> RunOutcome:
-    """The cases at these places, under these names."""
-    solutions = (
-        each._replace(results=tuple(each.results[i]._replace(case=n) for i, n in names.items()))
-        for each in judged.solutions
-    )
-    cases = (judged.cases[place]._replace(name=name) for place, name in names.items())
-    return judged._replace(cases=tuple(cases), solutions=tuple(solutions))
-
-
-def _for_bounds(
-    context: Context, extremes: Sequence[Extreme], search_cases: SearchCases, deadline: Deadline
-) -> Iterator[_Choice]:
-    """The longest inputs come first, since they tend to reach other bounds too."""
-    spec = context.problem.spec
-    if spec is None:
-        return
-    left = sorted(extremes, key=lambda extreme: len(extreme.input), reverse=True)
-    answers = {case.input: case.answer for case in search_cases.cases}
+    def reached_by(case: Case) -> list[Extreme]:
+        missed = spec_process.call(budget.ran_out, unreached, spec, [case.input])
+        return [each for each in left if each not in missed]
 
     def choose(case: Case) -> Iterator[_Choice]:
         case = case._replace(answer=answers.get(case.input))
-        missed = unreached(spec, [case.input])
-        if closed := [each for each in left if each not in missed]:
-            # A large input may yet get no answer, so other bounds do not rest on it.
-            is_doubtful = case.needs_answer and not _is_small(case)
-            closed = closed[:1] if is_doubtful else closed
+        if closed := reached_by(case):
+            if case.needs_answer and not _is_readable(case):
+                del closed[1:]  # It may yet get no answer, so other bounds must not rest on it.
             left[:] = [each for each in left if each not in closed]
             name = f"{'least' if closed[0].end == 'low' else 'greatest'}-{closed[0].variable}"
             yield _Choice(case._replace(name=name), [each.text for each in closed])
 
-    if any((each.variable, each.end) == (spec.size, "high") for each in left):
-        for case in search_cases.largest:
+    if any(map(part.is_greatest_size, left)):
+        for case in part.search_cases.largest:
             yield from choose(case)
     while left:
         extreme = left[0]
-        given = context.problem.new_case("a bound", Blob(extreme.input))
-        request, runner = InputRequest(case=given), _bounded(context, given.input, deadline).runner
-        made = runner.submit(make_case, request, InputRules.of(context.problem)).result()
-        if isinstance(made, Case):
-            yield from choose(made)
-        elif other := _first_to_reach(spec, extreme, search_cases.cases):
-            yield from choose(other)
+        request = InputRequest(case=context.problem.new_case("a bound", Blob(extreme.input)))
+        made = budget.submit(make_valid_case, request, InputRules.of(context.problem)).result()
+        others = (case for case, _ in part.search_cases.cases if extreme in reached_by(case))
+        if valid := made if isinstance(made, Case) else next(others, None):
+            yield from choose(valid)
         if extreme in left:
             left.remove(extreme)
             context.warnings.add(
@@ -162,80 +121,99 @@ def _for_bounds(
             )
 
 
-def _first_to_reach(spec: Spec, extreme: Extreme, search_cases: Sequence[Case]) -> Case | None:
-    return next(
-        (case for case in search_cases if extreme not in unreached(spec, [case.input])), None
-    )
-
-
-def _with_killers(
-    context: Context, chosen: list[_Choice], holes: Sequence[Survivor], deadline: Deadline
-) -> list[_Choice]:
-    """Add the counterexample that catches the most of what is left, until nothing is."""
-    problem = context.problem
-    failures = [hole.counterexample for hole in holes if hole.counterexample]
-    candidates = {
-        case.input: case for case in [*(f.case for f in failures), *(c for c, _ in chosen)]
-    }
-    usable = [case for case in candidates.values() if not case.needs_answer]
+def _for_holes(budget: Budget, part: Part, chosen: list[_Choice]) -> list[_Choice]:
+    """`chosen`, and then the counterexample that closes the most holes, until none is open."""
+    own_case = {hole: hole.counterexample.case for hole in part.suspects if hole.counterexample}
+    distinct = {case.input: case for case in (*own_case.values(), *(c.case for c in chosen))}
+    usable = [case for case in distinct.values() if not case.needs_answer]
     usable.sort(key=lambda case: case.input.size)
-    context.progress.begin("choosing cases", len(holes))
-    # A hole that a small case can close gets a small one, which a contestant can debug.
-    checks = [
-        check_for(problem, hole, AnswerPolicy())._replace(
-            search_cases=[c for c in usable if _is_small(c) >= _is_small(failure.case)]
-        )
-        for hole, failure in zip(holes, failures, strict=True)
-    ]
-    caught = {place: {failure.case.input} for place, failure in enumerate(failures)}
-    for place, inputs in enumerate(map_until(context.runner, deadline, _catchers, checks)):
-        caught[place].update(inputs)
-        context.progress.advance()
+    checks = []
+    for hole, own in own_case.items():
+        # A hole that a readable case can close gets one, since a contestant can debug it.
+        cases = [TimedCase(c, _USUAL_S) for c in usable if _is_readable(c) or not _is_readable(own)]
+        checks.append(part.check_of(hole)._replace(cases=cases))
+    open_holes = {hole: {case.input} for hole, case in own_case.items()}  # With what closes each.
+    budget.begin("choosing cases", len(checks))
+    for check, inputs, *_ in budget.map(_inputs_that_break, checks):
+        open_holes[check.suspect].update(inputs or ())
+        budget.advance()
 
-    def take(data: Blob) -> list[Survivor]:
-        places = [place for place, inputs in caught.items() if data in inputs]
-        return [holes[place] for place in places if caught.pop(place)]
+    def close_with(case: Case) -> list[Suspect]:
+        closed = [hole for hole, inputs in open_holes.items() if case.input in inputs]
+        for hole in closed:
+            del open_holes[hole]
+        return closed
 
-    chosen = [_Choice(case, [*closes, *map(_title, take(case.input))]) for case, closes in chosen]
-    while caught:
-        best = max(usable, key=lambda case: sum(case.input in each for each in caught.values()))
-        closed = take(best.input)
-        stem = closed[0].solution.rpartition(".")[0] or closed[0].solution
-        name = f"{stem}-line-{closed[0].mutation.line}" if closed[0].mutation else stem
+    chosen = [_Choice(case, [*closes, *map(_title, close_with(case))]) for case, closes in chosen]
+    while open_holes:
+        best = max(usable, key=lambda c: sum(c.input in inputs for inputs in open_holes.values()))
+        first, *_ = closed = close_with(best)
+        stem = first.solution.rpartition(".")[0] or first.solution
+        name = f"{stem}-line-{first.mutation.line}" if first.mutation else stem
         chosen.append(_Choice(best._replace(name=name), [*map(_title, closed)]))
     return chosen
 
 
-def _is_small(case: Case) -> bool:
+def _inputs_that_break(worker: Worker, check: Check) -> list[Blob]:
+    """Those of the check's cases on which it surely fails. A TLE would cost too much to confirm."""
+    setup = check.setup._replace(solutions=(check.wrong,), policy=AnswerPolicy())
+    inputs = []
+    for case, usual_s in check.cases:
+        failure = Finding(check.wrong, case, check.run(worker, case, usual_s))
+        if failure.verdict is Verdict.TLE:
+            break  # The rest are larger.
+        is_wanted = not check.wanted or failure.verdict in check.wanted
+        counts = failure.verdict.failed and failure.verdict is not Verdict.JE and is_wanted
+        if counts and confirm(worker, failure, setup).failure_like(failure):
+            inputs.append(case.input)
+    return inputs
+
+
+def _judged(context: Context, chosen: Sequence[_Choice]) -> RunOutcome:
+    """Every solution on the chosen inputs, as a run would judge them."""
+    cases = tuple(c.case.unanswered()._replace(name=str(at)) for at, c in enumerate(chosen))
+    return run_prepared(context, context.problem.solutions, Prepared(cases, {}), every_case=False)
+
+
+def _answered(
+    context: Context, chosen: Sequence[_Choice], judged: RunOutcome
+) -> Iterator[tuple[int, NewCase]]:
+    """Each choice that has an answer which can be trusted, with its place. Warns of the others."""
+    claiming = [each for each in judged.solutions if claims_to_be_right(each.solution)]
+    by_reference = all(c.answered_by and c.answered_by.is_reference for c in judged.cases)
+    objections = {} if by_reference else objections_to(context, [c.solution for c in claiming])
+    for at, (choice, case) in enumerate(zip(chosen, judged.cases, strict=True)):
+        runs = [(each.solution, each.results[at]) for each in claiming]
+        if case.needs_answer and len(lone := Outputs.of(case, runs).trusted) == 1:
+            ((name, answer),) = lone.items()
+            case = case.answered(answer, Answerer(name, is_reference=False))
+        not_added = f"no case was added for '{choice.closes[0]}'"
+        if case.answered_by and (objection := objections.get(case.answered_by.name)):
+            context.warnings.add(f"{not_added}: {objection}.")
+        elif case.needs_answer:
+            reason = next((r.message for _, r in runs if r.verdict.failed), "no solution gave one")
+            context.warnings.add(f"{not_added}, for lack of an answer: {reason}")
+        else:
+            lines, more = choice.closes[:_MOST_LISTED], len(choice.closes) - _MOST_LISTED
+            comment = "\n".join([*lines, f"and {more} more"] if more > 0 else lines)
+            yield at, NewCase(choice.case.name, case, comment)
+
+
+def _only(judged: RunOutcome, names: dict[int, str]) -> RunOutcome:
+    """The outcome on the cases at these places, under these names."""
+    solutions = (
+        each._replace(results=tuple(each.results[i]._replace(case=n) for i, n in names.items()))
+        for each in judged.solutions
+    )
+    cases = (judged.cases[at]._replace(name=name) for at, name in names.items())
+    return judged._replace(cases=tuple(cases), solutions=tuple(solutions))
+
+
+def _is_readable(case: Case) -> bool:
     return case.input.size <= _READABLE_BYTES
 
 
-def _catchers(worker: Worker, check: MutantCheck) -> list[Blob]:
-    """Which search cases it fails twice running. A timeout would cost too much to prove."""
-    caught = []
-    for case in check.search_cases:
-        for _ in range(2):
-            result = failure_on(worker, check, case, Deadline(_QUICK_S))
-            if result is None or result.verdict in (Verdict.JE, Verdict.SKIPPED, Verdict.TLE):
-                break
-        else:
-            caught.append(case.input)
-        if result and result.verdict in (Verdict.SKIPPED, Verdict.TLE):
-            break  # The rest are larger.
-    return caught
-
-
-def _trusted_outputs(judged: RunOutcome, place: int) -> dict[str, Blob]:
-    runs = ((outcome.solution, outcome.results[place]) for outcome in judged.solutions)
-    return Outputs.of(judged.cases[place], runs, AnswerPolicy()).trusted
-
-
-def _title(hole: Survivor) -> str:
-    if hole.mutation is None:
-        return f"{hole.solution} passes" + f" the group {hole.group}" * bool(hole.group)
-    return f"{hole.solution}, line {hole.mutation.line}: {hole.mutation.change}"
-
-
-def _comment(closes: list[str]) -> str:
-    more = [f"and {len(closes) - _LISTED} more"] if len(closes) > _LISTED else []
-    return "\n".join([*closes[:_LISTED], *more])
+def _title(hole: Suspect) -> str:
+    if hole.mutation:
+        return f"{hole.solution}, line {hole.mutation.line}: {hole.mutation.change}"
+    return f"{hole.solution} passes" + (f" the group {hole.group}" if hole.group else "")

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from cpjudge.commands.audit.mutators import Mutation
 from cpjudge.model import Problem, Program
+from cpjudge.search.expectations import SolutionOutcome
 from cpjudge.search.findings import Finding
 
-# Only a `hole` fails the audit. `unfinished` had its search cut short; `unsearched` had no inputs.
-SurvivorStatus = Literal[
-    "hole", "possibly equivalent", "undefined", "flaky", "unfinished", "unsearched"
-]
+# Of a wrong program that passes every case. Only a `hole` fails the audit. `unfinished` had its
+# search cut short, and `unsearched` had no inputs.
+Survival = Literal["hole", "possibly equivalent", "undefined", "flaky", "unfinished", "unsearched"]
+Status = Literal["killed", "timed out", "not built", "not judged", "not reached"] | Survival
 
 
 class AuditOptions(NamedTuple):
@@ -22,31 +24,56 @@ class AuditOptions(NamedTuple):
     fix: bool = False
 
 
-class Survivor(NamedTuple):
-    """A wrong program that passes every case: a mutant, or a solution that is expected to fail."""
+class Suspect(NamedTuple):
+    """A program that the cases should catch: a mutant, or a solution that is expected to fail."""
 
     solution: str
     program: Program
-    mutation: Mutation | None
-    status: SurvivorStatus
-    counterexample: Finding | None = None
+    start_s: float  # What the solution takes on its quickest case.
+    mutation: Mutation | None = None
     group: str = ""  # If it passes only this group's cases.
+    status: Status = "unfinished"
+    killed_by: str = ""  # A case.
+    counterexample: Finding | None = None
+    error: str = ""  # The message of a JE that it met.
+    doubt: str = ""  # A warning that a correct solution failed an input too.
+
+    @classmethod
+    def of(cls, judged: SolutionOutcome) -> Suspect:
+        times_s = (result.cpu_s for result in judged.results if result.cpu_s is not None)
+        return cls(judged.name, judged.solution.program, min(times_s, default=0))
 
 
 class MutantCounts(NamedTuple):
     """What became of one solution's mutants."""
 
     solution: str
-    killed: int = 0
-    timed_out: int = 0  # Of those killed.
-    survivors: tuple[Survivor, ...] = ()
-    not_built: int = 0
-    not_judged: int = 0  # They met a JE.
-    not_reached: int = 0
+    mutants: tuple[Suspect, ...]
+
+    def count_of(self, *statuses: Status) -> int:
+        return sum(mutant.status in statuses for mutant in self.mutants)
+
+    @property
+    def killed(self) -> int:
+        return self.count_of("killed", "timed out")
+
+    @property
+    def survivors(self) -> list[Suspect]:
+        """In the order of the source."""
+        survivors = (each for each in self.mutants if each.status in get_args(Survival))
+        return sorted(survivors, key=lambda each: each.mutation or ())
 
     @property
     def total(self) -> int:
         return self.killed + len(self.survivors)
+
+    def warnings(self) -> Iterator[str]:
+        if errors := [mutant.error for mutant in self.mutants if mutant.error]:
+            yield (
+                f"{len(errors)} of the mutants of {self.solution} met a JE, which proves "
+                f"nothing either way: {errors[0]}"
+            )
+        yield from [mutant.doubt for mutant in self.mutants if mutant.doubt][:1]
 
 
 class Timing(NamedTuple):
@@ -86,7 +113,7 @@ class AuditOutcome(NamedTuple):
     cases: int
     seconds: float
     scores: tuple[MutantCounts, ...]
-    uncaught: tuple[Survivor, ...]  # Wrong solutions that pass every case, or all of a group.
+    uncaught: tuple[Suspect, ...]  # Wrong solutions that pass every case, or all of a group.
     unreached: tuple[str, ...]
     advice: TimeAdvice | None
     inputs: int  # How many each survivor was tried on.
@@ -98,11 +125,11 @@ class AuditOutcome(NamedTuple):
     gaps: tuple[str, ...] = ()  # What else it did not check, each as a clause.
 
     @property
-    def survivors(self) -> list[Survivor]:
+    def survivors(self) -> list[Suspect]:
         return [survivor for score in self.scores for survivor in score.survivors]
 
     @property
-    def proven(self) -> list[Survivor]:
+    def proven(self) -> list[Suspect]:
         return [
             survivor for survivor in (*self.uncaught, *self.survivors) if survivor.counterexample
         ]
@@ -114,8 +141,7 @@ class AuditOutcome(NamedTuple):
     @property
     def not_reached(self) -> int:
         """Mutants that were not run on every case, or whose search was cut short."""
-        unfinished = sum(survivor.status == "unfinished" for survivor in self.survivors)
-        return unfinished + sum(score.not_reached for score in self.scores)
+        return sum(score.count_of("not reached", "unfinished") for score in self.scores)
 
     @property
     def ok(self) -> bool:

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from cpjudge.execution.commands import DEBUG_FACTOR
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Job, Limits, Program
-from cpjudge.search.deadline import Deadline
+from cpjudge.model import Case, Limits, Program
 
 # Overflow is not checked: it wraps on every judge, so a case does catch it.
 _FLAGS = ("-fsanitize=address,bounds,return", "-fno-sanitize-recover=all")
@@ -19,9 +18,9 @@ _BAD_ACCESS = re.compile(
 
 
 def passes_by_luck(
-    worker: Worker, mutant: Program, original: Program, jobs: Sequence[Job], deadline: Deadline
+    worker: Worker, mutant: Program, original: Program, cases: Sequence[Case], limits: Limits
 ) -> bool:
-    """Whether one of the jobs already makes the mutant, and not the original, misuse memory.
+    """Whether one of the cases already makes the mutant, and not the original, misuse memory.
 
     Where such a mutant fails depends on the compiler and the allocator, so another case would
     not catch it on another judge.
@@ -31,17 +30,18 @@ def passes_by_luck(
     language = mutant.language._replace(flags=(*mutant.language.flags, *_FLAGS))
     checked = dataclasses.replace(mutant, language=language)
     control = dataclasses.replace(checked, files=original.files)
+    roomy = limits._replace(
+        time_s=limits.time_s * DEBUG_FACTOR, memory_mib=limits.memory_mib * DEBUG_FACTOR
+    )
+
+    def misuses_memory(program: Program, case: Case) -> bool:
+        result = worker.judge(case.job(program, roomy, second_chance=False))
+        return bool(_BAD_ACCESS.search(result.stderr))
+
     try:
-        for job in sorted(jobs, key=lambda job: job.case.input.size):
-            if deadline.left_s and _misuses_memory(worker, checked, job, deadline):
-                return not _misuses_memory(worker, control, job, deadline)
+        for case in sorted(cases, key=lambda case: case.input.size):
+            if misuses_memory(checked, case):
+                return not misuses_memory(control, case)
         return False
     finally:
         worker.discard(checked)
-
-
-def _misuses_memory(worker: Worker, program: Program, job: Job, deadline: Deadline) -> bool:
-    time_s = min(job.limits.time_s * DEBUG_FACTOR, deadline.left_s + 0.1)
-    limits = Limits(time_s, job.limits.memory_mib * DEBUG_FACTOR, job.limits.output_mib)
-    result = worker.judge(job._replace(program=program, limits=limits, second_chance=False))
-    return bool(_BAD_ACCESS.search(result.stderr))

@@ -12,37 +12,41 @@ from random import Random
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.commands.audit.outcome import AuditOptions
-from cpjudge.errors import ProblemError
 from cpjudge.input_spec import Extreme, nearest_size
-from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, Result
-from cpjudge.search.answers import AnswerPolicy, with_answer
-from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline, map_until
+from cpjudge.model import Case, Problem
+from cpjudge.search.answers import AnswerPolicy
+from cpjudge.search.budget import Budget
 from cpjudge.search.generators import Generator, InputRequest, generators_of, usable_generators
-from cpjudge.search.inputs import InputRules, is_only_unlucky, make_case
+from cpjudge.search.inputs import InputRules, is_only_unlucky
 from cpjudge.search.schedule import MEDIUM, Schedule, Sizes, sizes_for
+from cpjudge.search.spec_process import LARGE_BYTES
+from cpjudge.search.trials import TrialSetup, try_inputs
 
 _LARGE_SHARES = (1, 1, 0.999, 0.5, 1, 1)  # Of the greatest size.
 _HUGE = 300_000  # From this size on, fewer large inputs are made.
 
 
+class TimedCase(NamedTuple):
+    case: Case
+    usual_s: float  # What a correct solution takes on it.
+
+
 class SearchCases(NamedTuple):
-    cases: tuple[Case, ...] = ()  # The shortest first.
+    cases: tuple[TimedCase, ...] = ()  # The shortest first.
     is_whole: bool = True  # False if time ran out.
     # Two of the greatest size, which make the best cases: with even values, and with the greatest.
     largest: tuple[Case, ...] = ()
 
 
+def is_large(case: Case) -> bool:
+    return case.input.size > LARGE_BYTES
+
+
 def make_search_cases(
-    context: Context,
-    policy: AnswerPolicy,
-    extremes: Sequence[Extreme],
-    options: AuditOptions,
-    deadline: Deadline,
+    budget: Budget, policy: AnswerPolicy, extremes: Sequence[Extreme], rounds: int, seed: int
 ) -> SearchCases:
-    problem = context.problem
+    """`rounds` small inputs, those that reach the `extremes`, and a few large ones."""
+    context, problem = budget.context, budget.context.problem
     generators = usable_generators(context, generators_of(problem))
     # Starting Hypothesis takes most of a second, so a strategy is the last resort.
     generators = [each for each in generators if each.makes_single_inputs] or generators
@@ -50,35 +54,46 @@ def make_search_cases(
         return SearchCases()
     sizes = sizes_for(problem, None, policy.greatest_size())
     most = min(sizes.checked, sizes.least + MEDIUM) if sizes.is_length else sizes.checked
-    small = Schedule(context, generators, sizes._replace(checked=most, most=most), options.seed)
+    small_sizes = sizes._replace(checked=most, most=most)
+    small = Schedule(budget, generators, small_sizes, seed, learns=False).requests()
     requests = [
-        *itertools.islice(small.requests(deadline), options.rounds),
+        *itertools.islice(small, rounds),
         *(InputRequest(generators[0], made=Blob(extreme.input)) for extreme in extremes),
-        *_large_requests(problem, generators, sizes, options.seed),
+        *_large_requests(problem, generators, sizes, seed),
     ]
-    is_late = deadline.passed  # Then a strategy may have given too few.
-    context.progress.begin("making inputs", len(requests))
-    cases: dict[Blob, Case] = {}
-    largest, complaints, count = [], {}, 0
-    made = map_until(context.runner, deadline, _make, requests, InputRules.of(problem), policy)
-    for count, (request, case) in enumerate(zip(requests, made, strict=False), 1):  # noqa: B007
-        context.progress.advance()
-        if isinstance(case, Case):
-            cases[case.input] = case
-            largest += [case] * (request.style != "varied" and request.size == sizes.checked)
-        elif case:
-            complaints[request.source] = case
+    is_late = budget.ran_out()  # Then a strategy may have given too few.
+    budget.begin("making inputs", len(requests))
+    cases: dict[Blob, TimedCase] = {}
+    largest, complaints, finished = [], {}, 0
+    for trial in try_inputs(budget, TrialSetup(InputRules.of(problem), policy=policy), requests):
+        request, case = trial.request, trial.case
+        budget.advance()
+        if trial.cut_in is None:
+            finished += 1
+        if trial.bad_input and not is_only_unlucky(trial.bad_input):
+            complaints[request.source] = str(trial.bad_input)
+        elif failure := next(iter(trial.failures), None):
+            complaints[request.source] = (
+                f"{failure.solution.name} gets {failure.reference_got} on a valid input, which "
+                "was left out. `judge stress` looks for such inputs."
+            )
+        elif case and not case.needs_answer:
+            case = case._replace(name=case.name if case.size is None else f"size {case.size}")
+            # Where an interactor decides, no solution has run, so any time may be usual.
+            times_s = [each.result.cpu_s or 0 for each in trial.findings]
+            cases[case.input] = TimedCase(case, max(times_s, default=problem.limits.time_s / 2))
+            if request.style != "varied" and request.size == sizes.checked:
+                largest.append(case)
     context.warnings.add(*complaints.values())
-    by_length = sorted(cases.values(), key=lambda case: case.input.size)
-    return SearchCases(
-        tuple(by_length), count == len(requests) and not is_late, tuple(largest[-2:])
-    )
+    by_length = sorted(cases.values(), key=lambda timed: timed.case.input.size)
+    is_whole = finished == len(requests) and not is_late
+    return SearchCases(tuple(by_length), is_whole, tuple(largest[-2:]))
 
 
 def _large_requests(
     problem: Problem, generators: Sequence[Generator], sizes: Sizes, seed: int
 ) -> Iterator[InputRequest]:
-    """Few, since each costs a survivor as much as hundreds of small ones."""
+    """A few large inputs. Each costs a survivor as much as hundreds of small ones."""
     rng = Random(seed)
     spec = next((each for each in generators if each.draws_from_spec), None)
     programs = [each for each in generators if each.makes_single_inputs and each is not spec]
@@ -97,21 +112,3 @@ def _large_requests(
     if spec:
         yield InputRequest(spec, seed, sizes.checked, "uniform")
         yield InputRequest(spec, seed, sizes.checked, "greatest")
-
-
-def _make(
-    worker: Worker, request: InputRequest, rules: InputRules, policy: AnswerPolicy
-) -> Case | str:
-    """The case; or else what is wrong, which is empty if the input is merely of no use."""
-    case = make_case(worker, request, rules)
-    if isinstance(case, ProblemError):
-        return "" if is_only_unlucky(case) else str(case)
-    case = case._replace(name=case.name if case.size is None else f"size {case.size}")
-    answered = with_answer(worker, case, policy, rules.limits)
-    if isinstance(answered, Result):
-        reference = policy.answering(case)
-        return (
-            f"{reference and reference.name} gets {answered.verdict} on a valid input, which was "
-            "left out. `judge stress` looks for such inputs."
-        )
-    return "" if answered.needs_answer else answered

@@ -13,7 +13,7 @@ from cpjudge.model import Case, Job, Result, Solution, Verdict
 from cpjudge.search.answers import is_correct_at_every_size
 from cpjudge.search.context import Context
 from cpjudge.search.expectations import SolutionOutcome
-from cpjudge.search.worst import WorstInput
+from cpjudge.search.worst.search import Worst
 
 WANTED_MARGIN = 3.0  # The limit over the slowest correct solution.
 LEAST_MARGIN = 2.0
@@ -23,11 +23,12 @@ _PATIENCE = 5  # Times the limit, for a correct solution that breaks it.
 
 
 def advise(
-    context: Context, baseline: RunOutcome, seconds: float, worst: Sequence[WorstInput] = ()
+    context: Context, baseline: RunOutcome, seconds: float, worst: Sequence[Worst] = ()
 ) -> TimeAdvice | None:
-    """None if no correct solution ran. A run that was stopped is repeated, for up to `seconds`.
+    """Suggest a limit. None if no correct solution ran.
 
-    `worst` has inputs, beyond the cases, on which correct solutions are slowest.
+    A run that was stopped is repeated, for up to `seconds`. `worst` has inputs, beyond the cases,
+    on which correct solutions are slowest.
     """
     limit_s = context.problem.limits.time_s
     ran = [
@@ -39,15 +40,14 @@ def advise(
     patience_s = min(seconds, _PATIENCE * limit_s)
     partial = [judged for judged in ran if not judged.solution.should_pass]
     parts = [part for judged in partial for part in _by_group(judged, baseline)]
-    correct += [part for part in parts if part.verdict is Verdict.AC and correct]
+    if correct:
+        correct += [part for part in parts if part.verdict is Verdict.AC]
     timings = _timings(context, correct, baseline.cases, patience_s)
-    for found in (each for each in worst if each.case and each.result.verdict in passing):
-        assert found.case
-        name = f"its worst input ({found.description})"
-        alone = SolutionOutcome(
-            found.solution, (found.result._replace(case=name),), found.result.verdict, True
-        )
-        timings += _timings(context, [alone], [found.case._replace(name=name)], patience_s)
+    for find in (each.find for each in worst if each.find.verdict in passing):
+        name = f"its worst input ({find.source})"
+        results = (find.result._replace(case=name),)
+        alone = SolutionOutcome(find.solution, results, find.verdict, as_expected=True)
+        timings += _timings(context, [alone], [find.case._replace(name=name)], patience_s)
     if not timings:
         return None
     slowest = max(timings, key=lambda timing: timing.cpu_s)
@@ -68,7 +68,7 @@ def advise(
 
 
 def _by_group(judged: SolutionOutcome, baseline: RunOutcome) -> Iterator[SolutionOutcome]:
-    """A solution that expects some of the points, as if it were one solution for each group.
+    """Split a solution that expects some of the points into one outcome for each group.
 
     The limit must let it keep each group that it passes, and lose each that it is too slow for.
     """
@@ -103,7 +103,7 @@ def _round_limits() -> Iterator[float]:
 
 
 def _should_be_too_slow(judged: SolutionOutcome) -> bool:
-    """One that waits for ever is stopped by any limit, and so says nothing about it."""
+    """Whether the limit must stop it. Any limit stops one that waits for ever."""
     required = {verdict for rule in judged.solution.expectations for verdict in rule.required}
     if any(result.verdict is Verdict.TLE for result in judged.results):
         return Verdict.TLE in required and not _ever_idled(judged)
@@ -118,6 +118,7 @@ def _ever_idled(judged: SolutionOutcome) -> bool:
 def _timings(
     context: Context, outcomes: Sequence[SolutionOutcome], cases: Sequence[Case], up_to_s: float
 ) -> list[Timing]:
+    """Each one's longest run. Cases that were stopped or skipped run again, for up to `up_to_s`."""
     problem = context.problem
     limits = problem.limits._replace(time_s=up_to_s / NEAR_LIMIT_FACTOR + 0.01)
     work = []

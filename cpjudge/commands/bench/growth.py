@@ -94,7 +94,7 @@ def time_pairs(points: Sequence[Point]) -> Pairs:
 
 
 def fit_time(points: Sequence[Point], went_all_the_way: bool = False) -> Fit:
-    """`went_all_the_way` says that no larger input could be made, so a flat curve is flat."""
+    """Name the growth of time. A flat curve counts as constant only if it `went_all_the_way`."""
     if points and (pairs := time_pairs(points)):
         # Compiling just in time costs a constant that the smallest inputs do not pay.
         runs = [len(point.times_s) for point in points if point.size >= pairs[len(pairs) // 2][0]]
@@ -158,7 +158,7 @@ def curve_of(
     went_all_the_way: bool = False,
     passed_size: int = 0,
 ) -> Curve:
-    """`passed_size` is that of the problem's own cases, if the solution passed them."""
+    """Fit time and memory. `passed_size` is that of the problem's cases, if it passed them."""
     time, memory = fit_time(points, went_all_the_way), fit_memory(points)
     time = _no_slower_than(time, memory)
     if time.complexity == "n sqrt n" and memory.pairs:  # A large tree set looks just the same.
@@ -173,11 +173,11 @@ def curve_of(
     return Curve(tuple(points), time, memory, reach, end)
 
 
-def is_settled(curve: Curve, passes: int) -> bool:
+def is_settled(curve: Curve, sweeps: int) -> bool:
     """Whether more runs are unlikely to change its names. Noise is behind most unusual ones."""
     if curve.time.complexity not in ("1", "n", "n^2", "n^3", "exponential"):
         return False
-    return passes > (3 if curve.time.may_hide_a_log or curve.memory.doubt == _TOO_FEW else 1)
+    return sweeps > (3 if curve.time.may_hide_a_log or curve.memory.doubt == _TOO_FEW else 1)
 
 
 def is_narrow(passed: int, failed: int) -> bool:
@@ -185,7 +185,7 @@ def is_narrow(passed: int, failed: int) -> bool:
 
 
 def _no_slower_than(time: Fit, memory: Fit) -> Fit:
-    """Touching memory takes time, so memory can settle a time curve that is still bending up."""
+    """The time's fit, raised to the memory's if that grows faster. Touching memory takes time."""
     if time.exponent is None or memory.complexity not in ("n^2", "n^3"):
         return time
     power = _CLASSES[memory.complexity][0]
@@ -197,6 +197,7 @@ def _no_slower_than(time: Fit, memory: Fit) -> Fit:
 def _reach(
     points: Sequence[Point], end: tuple[int, Result] | None, limits: Limits, time: Fit, memory: Fit
 ) -> Reach:
+    """The largest size that fits: measured if a failure is close above it, or else estimated."""
     top = points[-1].size
     cause = ""
     if end:

@@ -8,30 +8,29 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cpjudge.commands.bench import growth
-from cpjudge.commands.bench.budget import Budget
 from cpjudge.commands.bench.growth import Curve, Point
 from cpjudge.commands.bench.inputs import LARGEST_SIZE, SizedInputs, standard_size
 from cpjudge.commands.bench.timing import ran_well
 from cpjudge.errors import JudgeError
 from cpjudge.execution.commands import NEAR_LIMIT_FACTOR, limits_for
 from cpjudge.model import Case, Result, Solution, Verdict
-from cpjudge.search.context import Context
+from cpjudge.search.budget import Budget
+from cpjudge.search.trials import shortened
 
 _FIRST_SIZE = 4
 _LEAST_POINTS = 5
-_MOST_PASSES = 6
-_FIRST_GOAL_S = 0.12  # The own work that the first pass aims for.
+_MOST_SWEEPS = 6
+_FIRST_GOAL_S = 0.12  # The own work that the first sweep aims for.
 _CLEAR_OF_NOISE = 8  # And at least this many times the noise.
 _LONGEST_RUN_SHARE = 0.6  # Of the time limit.
 _INPUT_SHARE = 0.3  # Of the time that is left, for making one input.
 _SHORT_STRIDE = 1.7  # Where the usual one would need too costly an input.
 _SLOW_START_S = 0.01
-_LEAST_CAP_S = 0.3
+_LEAST_USUAL_S = 0.05
 _CLOSE_ENOUGH = 1.02
 
 
 def search_growth(
-    context: Context,
     budget: Budget,
     work: Sequence[tuple[SizedInputs, Solution, int]],
     debug: bool,
@@ -40,7 +39,7 @@ def search_growth(
 
     The curves come first. What time is left goes to finding the limits.
     """
-    searches = [GrowthSearch(context, budget, *entry, debug) for entry in work]
+    searches = [GrowthSearch(budget, *entry, debug) for entry in work]
     # Taking turns spreads each one's runs over busy and quiet spells. It also leaves the time that
     # quick ones do not need to those that start slowly, which must go much further.
     waiting = list(searches)
@@ -50,7 +49,7 @@ def search_growth(
             waiting.remove(search)
     # The solution that gives out soonest is the one whose limit matters most.
     for search in sorted(searches, key=lambda search: (search.curve().reach or (0,))[0]):
-        while search.approach_limit(budget.unstretched_left_s):
+        while search.approach_limit(budget.left_s):
             pass
         while search.step():  # In case the new sizes have put its curve in doubt.
             pass
@@ -60,13 +59,12 @@ def search_growth(
 class GrowthSearch:
     """The runs at growing sizes from which one solution's growth is named.
 
-    A pass raises the size until a run is long, fills in the sizes that the fit will use, and
-    repeats them. A second pass confirms them. A curve in doubt gets more, each going higher.
+    A sweep raises the size until a run is long, fills in the sizes that the fit will use, and
+    repeats them. A second sweep confirms them. A curve in doubt gets more, each going higher.
     """
 
     def __init__(
         self,
-        context: Context,
         budget: Budget,
         inputs: SizedInputs,
         solution: Solution,
@@ -76,18 +74,18 @@ class GrowthSearch:
         """`passed_size` is one that the solution is known to pass, or 0."""
         self.solution = solution
         self.failure: tuple[Case, Result] | None = None  # The smallest.
-        self._passes = 0
+        self._sweeps = 0
         self._spent_s = 0.0
         self._passed_size = passed_size
-        self._context, self._budget, self._inputs = context, budget, inputs
-        self._limits = limits_for(solution.program.language, context.problem.limits, debug)
+        self._budget, self._inputs = budget, inputs
+        self._limits = limits_for(solution.program.language, budget.context.problem.limits, debug)
         self._points: dict[int, Point] = {}
         self._cases: dict[int, Case] = {}
         self._tried: set[int] = set()
         self._runs: Counter[int] = Counter()  # By size.
         self._given_up_at = math.inf  # A size that was cut short, within the real limit perhaps.
         self._went_all_the_way = False
-        self._is_between_passes = self._has_name = False
+        self._is_between_sweeps = self._has_name = False
 
     @property
     def points(self) -> list[Point]:
@@ -102,8 +100,8 @@ class GrowthSearch:
 
     @property
     def turn(self) -> tuple[int, float]:
-        """The least goes first. Confirming a name is less urgent than finding one."""
-        return self._passes + self._has_name, self._spent_s
+        """Its place in the queue. Confirming a name is less urgent than finding one."""
+        return self._sweeps + (1 if self._has_name else 0), self._spent_s
 
     def curve(self) -> Curve:
         end = self.failure and (self.failure[0].size or 0, self.failure[1])
@@ -117,14 +115,14 @@ class GrowthSearch:
             inputs = self._inputs
             self._try(max(inputs.least, min(_FIRST_SIZE, inputs.bound or _FIRST_SIZE)))
             return True
-        while self._points and self._left_s > 0 and self._passes < _MOST_PASSES:
-            if self._is_between_passes and growth.is_settled(self.curve(), self._passes):
+        while self._points and self._budget.left_s > 0 and self._sweeps < _MOST_SWEEPS:
+            if self._is_between_sweeps and growth.is_settled(self.curve(), self._sweeps):
                 break
-            self._is_between_passes = False
+            self._is_between_sweeps = False
             if self._go_higher() or self._fill_in() or self._repeat():
                 return True
-            self._passes += 1
-            self._is_between_passes = True
+            self._sweeps += 1
+            self._is_between_sweeps = True
             self._has_name = self.curve().time.complexity is not None
         return False
 
@@ -152,27 +150,24 @@ class GrowthSearch:
         self._try(size)
         return True
 
-    @property
-    def _left_s(self) -> float:
-        """A name that is confirmed already is not worth stretching the budget for."""
-        is_confirmed = self._has_name and self._passes > 1
-        return self._budget.unstretched_left_s if is_confirmed else self._budget.left_s
-
     def _go_higher(self) -> bool:
+        """Run a larger size, unless the top one is long enough. Returns whether it ran."""
         points = self.points
         top, base_s = points[-1], growth.base_time_s(points)
         goal_s = max(_FIRST_GOAL_S, _CLEAR_OF_NOISE * growth.time_noise_s(points))
-        goal_s *= 2 ** max(0, self._passes - 1)
+        goal_s *= 2 ** max(0, self._sweeps - 1)
         goal_s = min(goal_s, _LONGEST_RUN_SHARE * (self._limits.time_s - base_s))
-        if self._runs[top.size] == 1 == len(growth.time_pairs(points)) and top.cpu_s < goal_s:
-            self._run(self._cases[top.size])  # The first rise may be only a spike.
+        is_first_rise = len(growth.time_pairs(points)) == 1
+        if is_first_rise and self._runs[top.size] == 1 and top.cpu_s < goal_s:
+            self._run(self._cases[top.size])  # It may be only a spike.
             return True
         if top.cpu_s - base_s >= goal_s or not (size := self._next_size(goal_s)):
             return False
-        self._try(size, base_s + 5 * goal_s)
+        self._try(size, usual_s=base_s / 2 + goal_s)
         return True
 
     def _next_size(self, goal_s: float) -> int | None:
+        """An untried size above the top one and below any that failed, if one can be made."""
         top = self.points[-1]
         size = max(top.size + 1, standard_size(top.size * self._stride(goal_s)))
         failed = min(self._given_up_at, (self.failure and self.failure[0].size) or math.inf)
@@ -202,18 +197,21 @@ class GrowthSearch:
             exponent = rise / math.log(top.size / points[-2].size)
             return math.pow(min(3, max(1.5, 1.2 * goal_s / own_s[-1])), 1 / max(exponent, 1))
         is_a_number = top.size > 1000 and self._cases[top.size].input.size < top.size
-        factor = 16.0 if is_a_number else 4.0 if points[0].cpu_s > _SLOW_START_S else 2.0
+        factor = 4.0 if points[0].cpu_s > _SLOW_START_S else 2.0
+        if is_a_number:  # The size is no length, so an input of any size is cheap to make.
+            factor = 16.0
         if len(points) == 1:  # The second size, too, must show only start-up.
             return factor
         return max(factor, min(32, self._passed_size / top.size))  # Safe, since it has passed.
 
     def _fill_in(self) -> bool:
+        """Run in the widest space between sizes, if the fit has few. Returns whether it ran."""
         used = [size for size, _ in growth.time_pairs(self.points)]
-        if not used or len(used) >= _LEAST_POINTS + self._passes:
+        if not used or len(used) >= _LEAST_POINTS + self._sweeps:
             return False
         below = [size for size in sorted(self._points) if size < used[0]]
-        gaps = sorted(itertools.pairwise(below[-1:] + used), key=lambda gap: gap[0] / gap[1])
-        for low, high in gaps:
+        neighbours = itertools.pairwise(below[-1:] + used)
+        for low, high in sorted(neighbours, key=lambda pair: pair[0] / pair[1]):
             middle = _between(low, high)
             if (
                 low < middle < high
@@ -232,14 +230,14 @@ class GrowthSearch:
             point
             for point in points
             if point.size in used
-            and self._runs[point.size] < self._passes + _first_runs(point)
+            and self._runs[point.size] < self._sweeps + _first_runs(point)
             and point.cpu_s < self._budget.left_s
         ]
         if lacking:
             self._run(self._cases[min(lacking, key=lambda point: self._runs[point.size]).size])
         return bool(lacking)
 
-    def _try(self, size: int, most_s: float = math.inf) -> None:
+    def _try(self, size: int, usual_s: float = math.inf) -> None:
         self._tried.add(size)
         try:
             case = self._inputs.case(size)
@@ -250,16 +248,16 @@ class GrowthSearch:
             return
         if case.size is not None and case.size not in self._points:
             self._cases[case.size] = case
-            self._run(case, most_s)
+            self._run(case, usual_s)
 
-    def _run(self, case: Case, most_s: float = math.inf) -> None:
-        size = case.size or 0
-        limits = self._context.problem.limits
-        most_s = max(min(most_s, self._budget.left_s), _LEAST_CAP_S)
-        is_capped = most_s < limits.time_s
-        limits = limits._replace(time_s=min(most_s, limits.time_s))
-        job = case.job(self.solution.program, limits, second_chance=False)
-        result = self._inputs.failures.get(case.name) or self._budget.run(job)
+    def _run(self, case: Case, usual_s: float = math.inf) -> None:
+        """Run once and note the point. A run far longer than `usual_s` is given up."""
+        size, limits = case.size or 0, self._budget.context.problem.limits
+        usual_s = max(min(usual_s, self._budget.left_s / 4), _LEAST_USUAL_S)
+        short = shortened(limits, usual_s)
+        is_capped = short.time_s < limits.time_s
+        job = case.job(self.solution.program, short if is_capped else limits, second_chance=False)
+        result = self._inputs.failures.get(case.name) or self._budget.judge_in_full(job)
         self._spent_s += result.cpu_s or 0
         self._runs[size] += 1
         if ran_well(result):

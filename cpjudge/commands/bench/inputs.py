@@ -8,23 +8,23 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cpjudge.blob import Blob
-from cpjudge.errors import JudgeError, ProblemError, RefereeError
+from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, nearest_size, size_range, widened
 from cpjudge.input_spec.shapes.words import Shape, shape_text
 from cpjudge.judging.worker import Worker
-from cpjudge.model import MIB, Case, Problem, Recipe, Result, Verdict
-from cpjudge.search.answers import AnswerPolicy, answer_cases
-from cpjudge.search.cached_judge import CachedJudge
-from cpjudge.search.cases import Prepared
+from cpjudge.model import MIB, Case, Problem, Recipe, Result
+from cpjudge.search.answers import AnswerPolicy
+from cpjudge.search.budget import Stopwatch
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline
 from cpjudge.search.generators import Generator, InputRequest, choose_generators
-from cpjudge.search.inputs import InputRules, make_valid_case, size_of
+from cpjudge.search.inputs import InputRules, size_of
+from cpjudge.search.trials import TrialSetup, try_input
 
 LARGEST_SIZE = 10**18
 _LARGEST_INPUT_BYTES = 32 * MIB
 _SEED = 1
 _STEPS_PER_DOUBLING = 8
+_EXACT_BELOW = 32
 _ECHO_SIZE = 12
 _TRIAL_SIZES = (300, 1000)
 _COSTLY_SIZE = 10_000
@@ -33,8 +33,11 @@ _MOST_DRAWS = 30
 
 def standard_size(size: float) -> int:
     """The nearest of a fixed set of sizes, so that solutions share their inputs."""
-    step = round(math.log2(max(size, 1)) * _STEPS_PER_DOUBLING) / _STEPS_PER_DOUBLING
-    return round(size) if size < 32 else min(LARGEST_SIZE, int(float(f"{2**step:.2g}")))
+    if size < _EXACT_BELOW:
+        return round(size)
+    bits = round(math.log2(size) * _STEPS_PER_DOUBLING) / _STEPS_PER_DOUBLING
+    with_two_digits = int(float(f"{2**bits:.2g}"))
+    return min(with_two_digits, LARGEST_SIZE)
 
 
 class SizedInputs:
@@ -51,7 +54,7 @@ class SizedInputs:
         """`known` are the problem's cases, the largest of which is the bound if no spec has one."""
         problem = context.problem
         self._context = context.quiet()
-        self._policy = policy
+        self._setup = TrialSetup(InputRules.of(problem), policy=policy, draws=_MOST_DRAWS)
         self.generator = _generator(problem, "spec" if shape else generator)
         self._shape = shape or None
         self.failures: dict[str, Result] = {}  # By case, the JE of a reference that failed on it.
@@ -73,12 +76,13 @@ class SizedInputs:
     def source(self) -> str:
         if self._shape:
             return f"the spec, with {shape_text(self._shape)}"
-        return self.generator.title + ", with random values" * self.generator.draws_from_spec
+        title = self.generator.title
+        return f"{title}, with random values" if self.generator.draws_from_spec else title
 
     def case(self, size: int) -> Case:
-        """Its size may differ from `size`. Raises JudgeError if it cannot be made."""
+        """The case for this size, whose true size may differ. Raises JudgeError."""
         if size not in self._made:
-            stopwatch = Deadline()
+            stopwatch = Stopwatch()
             data = self._make(size)
             actual = self._size_of(data, size)
             if actual < size / 2 and not self.generator.draws_from_spec:
@@ -141,7 +145,7 @@ class SizedInputs:
             raise JudgeError(f"{error.message}. Choose another with --generator.") from None
 
     def _size_of(self, data: Blob, asked: int) -> int:
-        """A generator may clamp the size, and a spec may allow only some sizes."""
+        """The input's true size. A generator may clamp it, and a spec may allow only some."""
         spec = self._context.problem.spec
         if spec is None or spec.size is None:
             return (size_of(None, data) if self._echoes else None) or asked
@@ -153,27 +157,28 @@ class SizedInputs:
             return asked
 
     def _checked(self, data: Blob, size: int) -> Case:
-        """Within the bound an input is validated, and gets its answer."""
+        """The input as a case. Within the bound it is validated, and gets its answer."""
         context = self._context
         unchecked = context.problem.new_case(f"size-{size}", data)._replace(size=size)
         if size not in self._allowed:
             return unchecked
-        arguments = self._request(size)._replace(made=data), InputRules.of(context.problem)
-        made = context.runner.submit(make_valid_case, *arguments, _MOST_DRAWS).result()
-        if isinstance(made, ProblemError):
+        request = self._request(size)._replace(made=data)
+        trial = context.runner.submit(try_input, request, self._setup).result()
+        if trial.case is None:
             if not self._has_warned:
-                context.warnings.add(f"some inputs are timed without a check, since {made}")
+                context.warnings.add(
+                    f"some inputs are timed without a check, since {trial.bad_input}"
+                )
             self._has_warned = True
             return unchecked
-        case = unchecked._replace(input=made.input)
+        case = trial.case._replace(name=unchecked.name, size=size)
         self._valid.add(case.name)
-        prepared = Prepared((case,), {})
-        prepared, own = answer_cases(context, CachedJudge(context), self._policy, prepared)
-        # Growing is meant to go on where a slow reference gives out.
-        verdicts = {result.verdict for results in own.values() for result in results.values()}
-        if not verdicts & {Verdict.TLE, Verdict.MLE}:
-            self.failures |= prepared.failures
-        return prepared.cases[0]
+        for failure in trial.failures:
+            if not failure.reference_was_slow:  # Growing goes on where a slow reference gives out.
+                self.failures[case.name] = Result(
+                    case.name, failure.verdict, failure.result.message, stderr=failure.result.stderr
+                )
+        return case
 
 
 def _generate(worker: Worker, request: InputRequest) -> Blob:
@@ -182,7 +187,7 @@ def _generate(worker: Worker, request: InputRequest) -> Blob:
 
 
 def _generator(problem: Problem, asked: str | None) -> Generator:
-    """The spec, unless a validator has rules that only a generator knows."""
+    """Choose what makes the inputs: the spec, unless a validator has rules that it lacks."""
     generators = [
         generator
         for generator in choose_generators(problem, [asked] if asked else ())
@@ -197,8 +202,8 @@ def _generator(problem: Problem, asked: str | None) -> Generator:
         )
     uses = Counter(case.call.line for case in problem.cases if isinstance(case, Recipe))
 
-    def preference(generator: Generator) -> tuple[int, bool, int]:
-        kind = (-1 if problem.validators else 1) if generator.draws_from_spec else 0
-        return kind, generator.name in ("uniform", "random"), uses[generator.name]
+    def preference(generator: Generator) -> tuple[bool, bool, int]:
+        is_wanted_kind = generator.draws_from_spec != bool(problem.validators)
+        return is_wanted_kind, generator.name in ("uniform", "random"), uses[generator.name]
 
     return max(generators, key=preference)

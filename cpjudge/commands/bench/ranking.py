@@ -83,6 +83,7 @@ def doubt_that_slower(slow: Samples, fast: Samples) -> float:
     def log_total(own_s: float) -> float:
         return math.log(max(own_s + startup_s, startup_s / 4, _LEAST_S))
 
+    # Pairing by round cancels slow drift in the machine's speed.
     pairs = zip(slow.own_s, fast.own_s, strict=False)
     return doubt_that_positive(
         [log_total(a) - log_total(b + MARGIN * abs(b) + blur_s) for a, b in pairs]

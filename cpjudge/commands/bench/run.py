@@ -10,186 +10,235 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from cpjudge.commands.bench import ranking, timing, worst_inputs
-from cpjudge.commands.bench.budget import growing_budget, ranking_budget
+from cpjudge.commands.bench import ranking, timing
+from cpjudge.commands.bench.growth import Curve
 from cpjudge.commands.bench.growth_search import search_growth
 from cpjudge.commands.bench.inputs import SizedInputs
 from cpjudge.commands.bench.outcome import BenchOptions, BenchOutcome, Entry, Speed
-from cpjudge.commands.bench.ranking import Samples
-from cpjudge.commands.bench.startup import StartupBaseline, baselines_for, cold_startup_s
+from cpjudge.commands.bench.startup import baselines_for, cold_startup_s
+from cpjudge.commands.bench.worst_inputs import cases_of, find_worst, inputs_like
 from cpjudge.commands.run import RunOutcome, mention_left_out, require_solutions, run_prepared
 from cpjudge.errors import JudgeError
 from cpjudge.execution.commands import limits_for
 from cpjudge.model import Case, Result, Solution, Verdict
-from cpjudge.search.answers import AnswerPolicy, answer_cases, choose_policy, warn_of_rivals
+from cpjudge.search.answers import AnswerPolicy, answer_cases, choose_policy, warn_of_clashes
+from cpjudge.search.budget import Budget, Stopwatch
 from cpjudge.search.cached_judge import CachedJudge
 from cpjudge.search.cases import Prepared, usable_cases
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline
-from cpjudge.search.expectations import outcomes_of, overall_verdict
+from cpjudge.search.expectations import SolutionOutcome, outcomes_of, overall_verdict
+from cpjudge.search.findings import Finding
 from cpjudge.search.generators import choose_generators, shape_for
 from cpjudge.search.stored_answers import all_usable, cases_to_judge
 
+_RANKING_S = 10.0
+_RANKING_BEFORE_GROWING_S = 6.0
+_RANKING_SHARE = 0.2  # Of --seconds, with --scale.
+_GROWING_S = 3.5  # For each solution.
+_GROWING_RANGE_S = (12.0, 30.0)
 _SIZE_IF_UNKNOWN = 10
-_LEAST_TIME_S = 1e-6  # What the system's budget resolves.
+_LEAST_TIME_S = 1e-6  # What the system's clock resolves.
 # A solution that is wrong has no growth worth knowing.
 _WORTH_GROWING = (Verdict.AC, Verdict.UNCHECKED, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RE)
 
 
+class _Inputs(NamedTuple):
+    ranked_on: Sequence[Case]
+    others: Sequence[Case]  # A solution must pass these too.
+    sized: SizedInputs | None = None  # Makes more.
+    are_valid: bool = True  # False if those to rank on are past the problem's bound.
+
+
 def bench(context: Context, solutions: Sequence[Solution], options: BenchOptions) -> BenchOutcome:
-    """The runner must be a local one. Programs run one at a time, whatever its slots."""
-    problem = context.problem
-    require_solutions(problem, solutions)
-    policy = choose_policy(context, solutions, must_be_trusted=options.worst or options.scale)
-    cases, others, inputs, is_valid = _inputs(context, solutions, policy, options)
-    worst = {}
-    if options.worst:
-        worst = worst_inputs.find_worst(
-            context, policy, [*filter(_may_be_right, solutions)], options.seconds
+    """Rank the solutions by speed. They run one at a time, on a runner that must be local."""
+    require_solutions(context.problem, solutions)
+    work = _Bench(context, solutions, options)
+    work.rank()
+    if options.scale and work.inputs.sized:
+        work.grow(work.inputs.sized)
+    return work.outcome()
+
+
+class _Bench:
+    def __init__(
+        self, context: Context, solutions: Sequence[Solution], options: BenchOptions
+    ) -> None:
+        self.context, self.solutions, self.options = context, solutions, options
+        self.contenders = [solution for solution in solutions if _may_be_right(solution)]
+        makes_inputs = options.worst or options.scale
+        self.policy = policy = choose_policy(context, solutions, must_be_trusted=makes_inputs)
+        self.inputs = _inputs(context, solutions, policy, options)
+        self.cases = list(self.inputs.ranked_on)
+        self.worst: dict[str, Finding] = {}
+        if options.worst:
+            self.worst = find_worst(context, policy, self.contenders, options.seconds)
+            self.cases += cases_of(context, solutions, list(self.worst.values()))
+        others = Prepared(tuple(self.inputs.others), {})
+        self.earlier = run_prepared(context, solutions, others, every_case=False)
+        if not options.named:
+            mention_left_out(context)
+        self.prepared = Prepared(tuple(self.cases), {})
+        if self.inputs.are_valid:
+            self.prepared, _ = answer_cases(context, CachedJudge(context), policy, self.prepared)
+            context.cache.save()
+        self.baselines = baselines_for(context, solutions)
+        warm = next((each for each in self.baselines.values() if each.is_warm), None)
+        self.cold_startup_s = cold_startup_s(context, warm) if warm else None
+        self.curves: dict[str, tuple[Curve, str]] = {}  # Each with what made its inputs.
+        self.stopwatch = Stopwatch()
+
+    def rank(self) -> None:
+        options, earlier = self.options, self.earlier
+        seconds = options.seconds or _RANKING_S
+        if options.scale:
+            seconds = _RANKING_SHARE * seconds if options.seconds else _RANKING_BEFORE_GROWING_S
+        budget = Budget(self.context, seconds)
+        budget.begin("timing")
+        failed = {each.name: each.first_failure for each in earlier.solutions if each.first_failure}
+        unfailed = [solution for solution in self.solutions if solution.name not in failed]
+        checked = timing.check(budget, unfailed, self.prepared, self.inputs.are_valid)
+        self.runs = checked.runs | {name: {each.case: [each]} for name, each in failed.items()}
+        self.disputes = earlier.disputes | checked.disputes
+        failed_on = {result.case for result in failed.values()}
+        self.shown = [*(case for case in earlier.cases if case.name in failed_on), *checked.cases]
+        sound = [each for each in self.contenders if timing.is_sound(self.runs[each.name])]
+        self.timed = timing.cases_to_time(self.runs, checked.cases, budget.left_s)
+        self.samples = timing.time_rounds(budget, sound, self.timed, self.baselines, self.runs)
+
+    def grow(self, sized: SizedInputs) -> None:
+        """Run each at growing sizes. One that then fails a valid input loses its rank."""
+        passed_size = min(sized.bound or 0, max((case.size or 0 for case in self.timed), default=0))
+        work = []
+        for each in self.contenders:
+            results = [result for runs in self.runs[each.name].values() for result in runs]
+            if overall_verdict(results) in _WORTH_GROWING:
+                worst = self.worst.get(each.name)
+                own = worst and inputs_like(self.context, self.policy, worst, self.cases)
+                work.append((own or sized, each, passed_size if each.name in self.samples else 0))
+        least_s, most_s = _GROWING_RANGE_S
+        seconds = max(least_s, min(len(work) * _GROWING_S, most_s))
+        if asked_s := self.options.seconds:  # Even if the ranking overran, half is left for this.
+            seconds = max(asked_s - self.stopwatch.spent_s, asked_s / 2)
+        budget = Budget(self.context, seconds)
+        budget.begin("growing")
+        searches = search_growth(budget, work, self.options.debug)
+        for (inputs, solution, _), search in zip(work, searches, strict=True):
+            self.curves[solution.name] = search.curve(), inputs.source
+            if search.fault and self.samples.pop(solution.name, None):
+                case, result = search.fault
+                self.runs[solution.name][case.name] = [result]
+                if case not in self.shown:
+                    self.shown.append(case)
+
+    def outcome(self) -> BenchOutcome:
+        problem, sized = self.context.problem, self.inputs.sized
+        judged = {each.name: each for each in self.judged()}
+        warn_of_clashes(self.context, self.policy, self.cases, judged.values())
+        own_s, speeds = ranking.medians_s(self.samples), {}
+        for name, rank in ranking.ranks(self.samples).items():
+            speeds[name] = self.speed(judged[name].solution, rank, own_s[name])
+        entries = (
+            Entry(judged[name], speeds.get(name), *self.curves.get(name, (None, "")))
+            for name in dict.fromkeys([*speeds, *judged])
         )
-        cases = [*cases, *worst_inputs.cases_of(context, solutions, list(worst.values()))]
-    earlier = run_prepared(context, solutions, Prepared(tuple(others), {}), every_case=False)
-    failed = {each.name: each.first_failure for each in earlier.solutions if each.first_failure}
-    if not options.named:
-        mention_left_out(context)
-    prepared = Prepared(tuple(cases), {})
-    if is_valid:
-        prepared, _ = answer_cases(context, CachedJudge(context), policy, prepared)
-        context.cache.save()
-    baselines = baselines_for(context, solutions)
-    warm = next((baseline for baseline in baselines.values() if baseline.is_warm), None)
-    cold_s = cold_startup_s(context, warm) if warm else None
+        sizes, warnings = {case.size for case in self.cases}, tuple(self.context.warnings)
+        return BenchOutcome(
+            RunOutcome(problem, tuple(self.shown), tuple(judged.values()), self.disputes, warnings),
+            tuple(entries),
+            tuple(case.name for case in self.cases),
+            tuple(case.name for case in self.timed),
+            sizes.pop() if len(sizes) == 1 else None,
+            (problem.spec and problem.spec.size) or "size",
+            self.stopwatch.spent_s,
+            self.cold_startup_s,
+            sized.generator if sized else None,
+            sized.bound if sized else None,
+            sized.obstacle if sized else "",
+            self.options.seconds,
+        )
 
-    stopwatch = Deadline()
-    budget = ranking_budget(context, options)
-    unfailed = [solution for solution in solutions if solution.name not in failed]
-    checked = timing.check(context, budget, unfailed, prepared, may_cross_check=is_valid)
-    runs = checked.runs | {name: {result.case: [result]} for name, result in failed.items()}
-    failed_on = {result.case for result in failed.values()}
-    shown = [*(case for case in earlier.cases if case.name in failed_on), *checked.cases]
-    sound = [each for each in solutions if timing.is_sound(runs[each.name]) and _may_be_right(each)]
-    timed = timing.cases_to_time(runs, checked.cases, budget.left_s)
-    samples = timing.time_rounds(context, budget, sound, timed, baselines, runs)
-
-    curves, sources = {}, {}
-    if options.scale and inputs:
-        passed_size = min(inputs.bound or 0, max((case.size or 0 for case in timed), default=0))
-        own = {
-            name: worst_inputs.inputs_like(context, policy, found, cases)
-            for name, found in worst.items()
-        }
-        growing = [
-            (own.get(each.name) or inputs, each, passed_size if each.name in samples else 0)
-            for each in solutions
-            if _verdict(runs[each.name]) in _WORTH_GROWING and _may_be_right(each)
+    def judged(self) -> Iterator[SolutionOutcome]:
+        """Each solution's verdict, by its worst run on each case."""
+        are_valid, options = self.inputs.are_valid, self.options
+        results = [
+            [_result_on(case, self.runs[each.name]) for case in self.shown]
+            for each in self.solutions
         ]
-        budget = growing_budget(context, options, len(growing), stopwatch.spent_s)
-        sources = {solution.name: made.source for made, solution, _ in growing}
-        for search in search_growth(context, budget, growing, options.debug):
-            name = search.solution.name
-            curves[name] = search.curve()
-            if (fault := search.fault) and samples.pop(name, None):
-                shown += [fault[0]] * (fault[0] not in shown)
-                runs[name][fault[0].name] = [fault[1]]
+        must_be_checked = are_valid and not options.scale
+        for outcome in outcomes_of(
+            self.solutions, results, named=options.named, must_be_checked=must_be_checked
+        ):
+            # No one promised that a solution would survive an input past the bound.
+            counts = are_valid or outcome.shortfall or outcome.verdict in (Verdict.CE, Verdict.JE)
+            yield outcome if counts else outcome._replace(as_expected=True)
 
-    results = [[_result_on(case, runs[each.name]) for case in shown] for each in solutions]
-    must_be_checked = is_valid and not options.scale
-    outcomes = {}
-    for outcome in outcomes_of(
-        solutions, results, named=options.named, must_be_checked=must_be_checked
-    ):
-        # No one promised that a solution would survive an input past the bound.
-        if not (is_valid or outcome.shortfall or outcome.verdict in (Verdict.CE, Verdict.JE)):
-            outcome = outcome._replace(as_expected=True)
-        outcomes[outcome.name] = outcome
-    warn_of_rivals(context, policy, cases, outcomes.values())
-    speeds = {}
-    own_s = ranking.medians_s(samples)
-    for name, rank in ranking.ranks(samples).items():
-        language = outcomes[name].solution.program.language
-        limit_s = limits_for(language, problem.limits, options.debug).time_s
-        speeds[name] = _speed(
-            rank, own_s[name], samples[name], runs[name], baselines.get(name), limit_s
+    def speed(self, solution: Solution, rank: int, own_s: float) -> Speed:
+        samples, by_case = self.samples[solution.name], self.runs[solution.name].values()
+        baseline = self.baselines.get(solution.name)
+        limits, language = self.context.problem.limits, solution.program.language
+        low_s, high_s, confidence = ranking.median_interval(samples.own_s)
+        slowest_s = max(statistics.median(run.cpu_s or 0 for run in runs) for runs in by_case)
+        largest = max((run for runs in by_case for run in runs), key=lambda r: r.memory_mib or 0)
+        return Speed(
+            rank,
+            max(own_s, _LEAST_TIME_S),
+            (max(min(low_s, own_s), _LEAST_TIME_S), max(high_s, own_s, _LEAST_TIME_S)),
+            confidence,
+            statistics.median(samples.total_s),
+            statistics.median(samples.startup_s) if baseline else None,
+            bool(baseline) and ranking.is_only_startup(samples),
+            samples.blur_s,
+            len(samples.total_s),
+            slowest_s / limits_for(language, limits, self.options.debug).time_s,
+            largest.memory_mib or 0,
+            largest.memory_is_upper_bound,
+            bool(baseline and baseline.is_warm),
         )
-    sizes = {case.size for case in cases}
-    return BenchOutcome(
-        RunOutcome(
-            problem,
-            tuple(shown),
-            tuple(outcomes.values()),
-            earlier.disputes | checked.disputes,
-            tuple(context.warnings),
-        ),
-        tuple(
-            Entry(outcomes[name], speeds.get(name), curves.get(name), sources.get(name, ""))
-            for name in dict.fromkeys([*speeds, *outcomes])
-        ),
-        tuple(case.name for case in cases),
-        tuple(case.name for case in timed),
-        sizes.pop() if len(sizes) == 1 else None,
-        (problem.spec and problem.spec.size) or "size",
-        stopwatch.spent_s,
-        cold_s,
-        inputs.generator if inputs else None,
-        inputs.bound if inputs else None,
-        inputs.obstacle if inputs else "",
-        options.seconds,
-    )
 
 
 def _inputs(
     context: Context, solutions: Sequence[Solution], policy: AnswerPolicy, options: BenchOptions
-) -> tuple[Sequence[Case], Sequence[Case], SizedInputs | None, bool]:
-    """The cases to rank on; others to check; a maker of more; and whether the first are valid."""
+) -> _Inputs:
+    """The cases that the options ask for, or an input that is made for them."""
     size, patterns = options.size, options.patterns
-    may_make = not patterns and (
-        size is not None or options.scale or options.worst or bool(options.shape)
-    )
+    may_make = not patterns and (size or options.scale or options.worst or options.shape)
     known: Sequence[Case] = ()
     if context.problem.cases or not may_make:
         known = all_usable(cases_to_judge(context, solutions, patterns))
-    if size is not None:
-        chosen = [
-            case
-            for case in known
-            if case.size == size and not options.generator and not options.shape
-        ]
-    elif options.shape:
+    if options.shape or (size and options.generator):
         chosen = []
+    elif size:
+        chosen = [case for case in known if case.size == size]
     else:
         chosen = list(known) if patterns or not known else _largest_of(known)
-    # With --size, a solution that is too slow for larger cases is still worth timing.
-    names, most = {case.name for case in chosen}, math.inf if size is None else size
-    others = [c for c in known if c.name not in names and (c.size or 0) <= most and not patterns]
     if patterns and not chosen:
-        raise JudgeError(f"no case that --case names has size {size}. Give only each of the two.")
+        raise JudgeError(f"no case that --case names has size {size}. Give only one of the two.")
+    # With --size, a solution that is too slow for larger cases is still worth timing.
+    names, most = {case.name for case in chosen}, size or math.inf
+    others = [c for c in known if c.name not in names and (c.size or 0) <= most and not patterns]
     if (chosen or options.worst) and not options.scale:
-        return chosen, others, None, True
+        return _Inputs(chosen, others)
     shape = None
     if options.shape:
         shape = shape_for(choose_generators(context.problem, ["spec"])[0], options.shape)
-    inputs = SizedInputs(
-        context, policy, options.generator, usable_cases(context, ()) if patterns else known, shape
-    )
+    every_case = usable_cases(context, ()) if patterns else known
+    sized = SizedInputs(context, policy, options.generator, every_case, shape)
     if chosen:
-        return chosen, others, inputs, True
-    case = inputs.asked_case(size or inputs.bound or _SIZE_IF_UNKNOWN)
-    return [case], others, inputs, inputs.is_valid(case)
+        return _Inputs(chosen, others, sized)
+    case = sized.asked_case(size or sized.bound or _SIZE_IF_UNKNOWN)
+    return _Inputs([case], others, sized, sized.is_valid(case))
 
 
 def _may_be_right(solution: Solution) -> bool:
-    """One that is marked as too slow may still be timed where it fits. A wrong one may not."""
+    """Whether it may be ranked. One that is marked as too slow may be, but not a wrong one."""
     wrong = {Verdict.WA, Verdict.RE, Verdict.CE}
     rules = solution.expectations
     return not (
         solution.is_blank or any(rule.required and rule.required <= wrong for rule in rules)
     )
-
-
-def _verdict(by_case: Mapping[str, Sequence[Result]]) -> Verdict:
-    return overall_verdict([result for results in by_case.values() for result in results])
 
 
 def _result_on(case: Case, by_case: Mapping[str, Sequence[Result]]) -> Result:
@@ -204,31 +253,3 @@ def _largest_of(cases: Sequence[Case]) -> list[Case]:
         return [case for case in cases if case.size == largest]
     longest = max(case.input.size for case in cases)
     return [case for case in cases if case.input.size >= longest / 2]
-
-
-def _speed(
-    rank: int,
-    own_s: float,
-    samples: Samples,
-    by_case: Mapping[str, Sequence[Result]],
-    baseline: StartupBaseline | None,
-    limit_s: float,
-) -> Speed:
-    interval = ranking.median_interval(samples.own_s)
-    slowest_s = max(statistics.median(r.cpu_s or 0 for r in runs) for runs in by_case.values())
-    largest = max((r for runs in by_case.values() for r in runs), key=lambda r: r.memory_mib or 0)
-    return Speed(
-        rank,
-        max(own_s, _LEAST_TIME_S),
-        (max(min(interval.low, own_s), _LEAST_TIME_S), max(interval.high, own_s, _LEAST_TIME_S)),
-        interval.confidence,
-        statistics.median(samples.total_s),
-        statistics.median(samples.startup_s) if baseline else None,
-        bool(baseline) and ranking.is_only_startup(samples),
-        samples.blur_s,
-        len(samples.total_s),
-        slowest_s / limit_s,
-        largest.memory_mib or 0,
-        largest.memory_is_upper_bound,
-        bool(baseline and baseline.is_warm),
-    )

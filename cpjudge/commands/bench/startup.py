@@ -27,7 +27,7 @@ class StartupBaseline(NamedTuple):
 
 
 def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, StartupBaseline]:
-    """By solution. One is missing if its language has no such program that runs."""
+    """Each solution's empty program, by name, where its language has one that runs."""
     builds = context.build(solution.program for solution in solutions)
     programs = {
         solution.name: program
@@ -68,7 +68,7 @@ def _program(language: Language, text: str) -> Program:
 
 
 def _never_forked(program: Program) -> Program:
-    """Only the built-in command is forked, so spell the same command another way."""
+    """The program with its command spelt another way, since only the built-in one is forked."""
     if preload_for(program) is None:
         return program
     run = tuple(word for word in program.language.run if word != "{flags}")

@@ -7,22 +7,20 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cpjudge.commands.bench.budget import Budget
-from cpjudge.commands.bench.ranking import Samples
+from cpjudge.commands.bench.ranking import SIGNIFICANCE, Samples, doubt_that_slower
 from cpjudge.commands.bench.startup import StartupBaseline
 from cpjudge.errors import JudgeError
 from cpjudge.model import Case, Result, Solution, Verdict
-from cpjudge.search.answers import Dispute, cross_check_cases
+from cpjudge.search.budget import Budget
 from cpjudge.search.cached_judge import Results
 from cpjudge.search.cases import Prepared
-from cpjudge.search.context import Context
+from cpjudge.search.cross_check import Dispute, cross_check_cases
 
 LEAST_ROUNDS = 3
 _ROUNDS_FOR_AN_INTERVAL = 6  # Worth going a little over the budget for.
-_GRACE_S = 0.5
+_GRACE_S = 1.0
 _WANTED_ROUNDS = 30  # Fewer cases are timed, if that is what it takes to have this many.
 _MOST_ROUNDS = 300
-_ROUNDS_FOR_THE_SLOWEST = 8
 _WARM_UP_UNDER_S = 0.05  # A first start adds little to a longer run.
 
 # Every run, by solution and then by case. The first on each case is the check.
@@ -44,13 +42,13 @@ def is_sound(by_case: Mapping[str, Sequence[Result]]) -> bool:
 
 
 def check(
-    context: Context,
     budget: Budget,
     solutions: Sequence[Solution],
     prepared: Prepared,
     may_cross_check: bool,
 ) -> Checked:
     """Run each solution on each case, until it fails. Nothing is ranked on less than that."""
+    context = budget.context
     runs: Runs = {solution.name: {} for solution in solutions}
     answered = []
     disputes: dict[str, Dispute] = {}
@@ -60,9 +58,9 @@ def check(
             name, job = solution.name, case.job(solution.program, context.problem.limits)
             if not is_sound(runs[name]):
                 continue
-            result = prepared.failures.get(case.name) or budget.run(job)
+            result = prepared.failures.get(case.name) or budget.judge_in_full(job)
             if not runs[name] and ran_well(result) and _cpu_s(result) < _WARM_UP_UNDER_S:
-                result = budget.run(job)
+                result = budget.judge_in_full(job)
             results[name][case.name] = result
         if may_cross_check and case.needs_answer:
             agreement = cross_check_cases(context, solutions, [case], results)[case.name]
@@ -96,23 +94,23 @@ def cases_to_time(runs: Runs, cases: Sequence[Case], left_s: float) -> list[Case
 
 
 def time_rounds(
-    context: Context,
     budget: Budget,
     solutions: Sequence[Solution],
     cases: Sequence[Case],
     baselines: Mapping[str, StartupBaseline],
     runs: Runs,
 ) -> dict[str, Samples]:
-    """A sample is a solution's mean time over `cases` in one round. Each run joins `runs`."""
+    """Time the solutions in turn, adding each run to `runs`. A sample is one round's mean."""
     totals: dict[str, list[float]] = {each.name: [] for each in solutions}
     startups: dict[str, list[float]] = {each.name: [] for each in solutions}
+    samples = {name: Samples(totals[name], startups[name]) for name in totals}
     remaining = list(solutions)
-    shuffler = random.Random(0)
+    shuffler, limits = random.Random(0), budget.context.problem.limits
     for done in range(1, _MOST_ROUNDS + 1):
         started_s = budget.spent_s
         for case in cases:
             for each in shuffler.sample(remaining, len(remaining)):
-                result = _slim(budget.run(case.job(each.program, context.problem.limits)))
+                result = _slim(budget.judge_in_full(case.job(each.program, limits)))
                 runs[each.name][case.name].append(result)
                 if not ran_well(result):
                     remaining.remove(each)
@@ -122,28 +120,27 @@ def time_rounds(
         for name in (each.name for each in remaining):
             totals[name].append(statistics.fmean(_cpu_s(runs[name][c.name][-1]) for c in cases))
             startups[name].append(startup_s[baselines[name]] if name in baselines else 0.0)
-        grace_s = _GRACE_S + budget.seconds / 4 if done < _ROUNDS_FOR_AN_INTERVAL else 0
+        grace_s = _GRACE_S if done < _ROUNDS_FOR_AN_INTERVAL else 0
         spent_s = budget.spent_s
-        rounds_left = (budget.seconds + grace_s - spent_s) / max(spent_s - started_s, 1e-6)
-        if not remaining or (done >= LEAST_ROUNDS and rounds_left < 1):
+        round_s = max(spent_s - started_s, 1e-6)
+        if done >= LEAST_ROUNDS and done + budget.left_s / round_s < _WANTED_ROUNDS:
+            while slowest := _far_behind(remaining, samples):  # The others need its time.
+                remaining.remove(slowest)
+                round_s -= sum(runs[slowest.name][case.name][-1].wall_s or 0 for case in cases)
+        if not remaining or (done >= LEAST_ROUNDS and spent_s + round_s > budget.seconds + grace_s):
             break
-        if done >= _ROUNDS_FOR_THE_SLOWEST and done + rounds_left < _WANTED_ROUNDS:
-            remaining = _without_slowest(remaining, totals, startups)
-    return {name: Samples(totals[name], startups[name]) for name in totals if is_sound(runs[name])}
+    return {name: own for name, own in samples.items() if is_sound(runs[name])}
 
 
-def _without_slowest(
-    remaining: list[Solution],
-    totals: Mapping[str, list[float]],
-    startups: Mapping[str, list[float]],
-) -> list[Solution]:
-    """One that is far behind in every round has its rank, and the others need its time."""
-    own_s = {each.name: Samples(totals[each.name], startups[each.name]).own_s for each in remaining}
-    last = max(own_s, key=lambda name: min(own_s[name]))
-    rest_s = [value for name in own_s if name != last for value in totals[name]]
-    if len(remaining) > 2 and min(own_s[last]) > 2 * max(rest_s):
-        return [each for each in remaining if each.name != last]
-    return remaining
+def _far_behind(solutions: Sequence[Solution], samples: Mapping[str, Samples]) -> Solution | None:
+    """The slowest of three or more, if its rank is proven and it is last by far in every round."""
+    if len(solutions) < 3:
+        return None
+    last = max(solutions, key=lambda each: min(samples[each.name].own_s))
+    own, others = samples[last.name], [samples[each.name] for each in solutions if each is not last]
+    is_far = all(min(own.own_s) > 2 * max(other.total_s) for other in others)
+    is_proven = all(doubt_that_slower(own, other) <= SIGNIFICANCE for other in others)
+    return last if is_far and is_proven else None
 
 
 def _startup_times(
@@ -151,7 +148,7 @@ def _startup_times(
 ) -> dict[StartupBaseline, float]:
     times_s = {}
     for baseline in dict.fromkeys(baselines):
-        if not ran_well(result := budget.run(baseline.job)):
+        if not ran_well(result := budget.judge_in_full(baseline.job)):
             language = baseline.job.program.language
             raise JudgeError(
                 f"an empty {language.title or language.name} program got {result.verdict} "
@@ -162,7 +159,7 @@ def _startup_times(
 
 
 def _slim(result: Result) -> Result:
-    """Hundreds of runs are kept, so only a failure keeps its output."""
+    """The result without its output, unless it failed. Hundreds of runs are kept."""
     return result._replace(output=None, stderr=b"", transcript=()) if ran_well(result) else result
 
 

@@ -9,10 +9,12 @@ from cpjudge.commands.run import run_prepared
 from cpjudge.input_spec.shapes.words import sizes_of
 from cpjudge.model import Case, Solution
 from cpjudge.search.answers import AnswerPolicy
+from cpjudge.search.budget import Budget
 from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline
-from cpjudge.search.worst import WorstInput, WorstSearch, search_each, sources_for
+from cpjudge.search.findings import Finding
+from cpjudge.search.worst.search import WorstSearch, search_each
+from cpjudge.search.worst.sources import sources_for
 
 _SECONDS = 8.0  # For each solution.
 _MOST_SECONDS = 40.0
@@ -20,21 +22,21 @@ _MOST_SECONDS = 40.0
 
 def find_worst(
     context: Context, policy: AnswerPolicy, solutions: Sequence[Solution], seconds: float | None
-) -> dict[str, WorstInput]:
-    """By solution. The search takes as long again as `seconds`."""
+) -> dict[str, Finding]:
+    """Each solution's worst input, by name. The search takes as long again as `seconds`."""
     sources = sources_for(context, with_cases=False)
-    searches = [WorstSearch(context, sources, policy, solution) for solution in solutions]
-    search_each(
-        context, searches, Deadline(seconds or min(_SECONDS * len(searches), _MOST_SECONDS))
-    )
-    return {found.name: found for found in (search.best() for search in searches) if found.case}
+    budget = Budget(context, seconds or min(_SECONDS * len(solutions), _MOST_SECONDS))
+    searches = [WorstSearch(budget, sources, policy, solution) for solution in solutions]
+    search_each(budget, searches)
+    found = (search.best() for search in searches)
+    return {worst.name: worst.find for worst in found if worst.tried}
 
 
 def cases_of(
-    context: Context, solutions: Sequence[Solution], worst: Sequence[WorstInput]
+    context: Context, solutions: Sequence[Solution], worst: Sequence[Finding]
 ) -> list[Case]:
-    """A guessed input that a solution fails is left out, since the input may be the cause."""
-    named = (found.case._replace(name=f"worst for {found.name}") for found in worst if found.case)
+    """The inputs as cases, less each guessed one that a solution fails: it may be invalid."""
+    named = (found.case._replace(name=f"worst for {found.solution.name}") for found in worst)
     cases = list({case.input: case for case in named}.values())
     if not (guessed := tuple(case for case in cases if case.input_from == "guess")):
         return cases
@@ -49,7 +51,7 @@ def cases_of(
 
 
 def inputs_like(
-    context: Context, policy: AnswerPolicy, found: WorstInput, known: Sequence[Case]
+    context: Context, policy: AnswerPolicy, found: Finding, known: Sequence[Case]
 ) -> SizedInputs | None:
     """Inputs of the same shape or generator at any size. None if it has neither."""
     generator, spec = found.request.generator, context.problem.spec

@@ -16,22 +16,22 @@ import contextlib
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from cpjudge.blob import Blob
 from cpjudge.commands.run import mention_left_out, require_solutions
-from cpjudge.commands.stress import evidence
+from cpjudge.commands.stress.coverage import Coverage
 from cpjudge.commands.stress.judge_errors import JudgeErrors
-from cpjudge.commands.stress.outcome import Coverage, StressOptions, StressOutcome
+from cpjudge.commands.stress.outcome import StressOptions, StressOutcome
 from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, literals_in
 from cpjudge.judging.worker import unbuilt
 from cpjudge.model import Case, Problem, Solution, Verdict
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.search.accepted import AcceptedInputs, ValidInput
-from cpjudge.search.answers import AnswerPolicy, choose_policy, warn_of_rival
+from cpjudge.search.answers import AnswerPolicy, choose_policy, warn_of_clash
+from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline
 from cpjudge.search.findings import Finding, save_finding
 from cpjudge.search.generators import (
     SMALL_BYTES,
@@ -44,10 +44,10 @@ from cpjudge.search.generators import (
 )
 from cpjudge.search.guessing import generators_to_search_with
 from cpjudge.search.inputs import InputRules, Refused, size_of
-from cpjudge.search.rounds import Round, RoundSetup, play_all
 from cpjudge.search.schedule import Schedule, sizes_for
-from cpjudge.search.shrinking import FailureShrinker
+from cpjudge.search.shrinking import Shrinker
 from cpjudge.search.stored_answers import all_usable, with_current_answers
+from cpjudge.search.trials import Trial, TrialSetup, try_inputs
 from cpjudge.search.trust import prepare_some
 
 # For solutions that the user did not name. Not a time, or the failures would depend on the cores.
@@ -55,8 +55,8 @@ _ROUNDS_AFTER_A_FAILURE = 300
 _MOST_SKIPPED_IN_A_ROW = 300  # Ends a search that has no time limit.
 _MOST_CASES_TO_CHANGE = 100
 _TLE_SHRINKING_SHARE = 0.15  # Of the usual time, beside a failure that tells more.
-_CASES_SHARE = 0.1  # Of the budget, added for the problem's own cases.
-_LEAST_CASES_S = 0.5
+_CASES_SHARE = 0.1  # Of the budget, for the problem's own cases: once before, and once after.
+_CASES_RANGE_S = 0.5, 6.0
 
 
 def solutions_to_stress(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
@@ -74,7 +74,7 @@ def solutions_to_stress(problem: Problem, names: Sequence[str]) -> tuple[Solutio
 def stress(
     context: Context, solutions: Sequence[Solution], options: StressOptions
 ) -> StressOutcome:
-    """The solutions need not be the problem's own, nor on disk.
+    """Look for an input that breaks each solution. They need not be the problem's own.
 
     The same seed gives the same counterexamples on any number of cores, time allowing. Ctrl-C gives
     an outcome that is marked `interrupted`. Raises JudgeError if there is nothing to make inputs
@@ -82,10 +82,8 @@ def stress(
     """
     require_solutions(context.problem, solutions)
     search = _Search(context, solutions, options)
-    try:
+    with search.clock.catching_ctrl_c():
         search.run()
-    except KeyboardInterrupt:
-        return search.outcome()._replace(interrupted=True, shortfall="")
     return search.outcome()
 
 
@@ -96,55 +94,40 @@ class _Search:
         problem = context.problem
         self.context, self.options = context, options
         self.failures: list[Finding] = []
-        self.gaps: list[str] = []
-        if not options.named:
-            self.gaps += mention_left_out(context)
+        self.unshrunk: list[tuple[int, TrialSetup]] = []  # Each TLE, by its place in `failures`.
+        self.gaps = [] if options.named else mention_left_out(context)
         self.cases = [case for case in problem.cases if isinstance(case, Case)]
-        generators = self.choose_generators()
-        self.guess = next(
-            (g.spec for g in generators if isinstance(g, SpecGenerator) and g.is_guess), None
-        )
+        if options.given:
+            generators = generators_of(problem)
+        else:
+            generators = generators_to_search_with(context, options.generators)
+        guesses = (g.spec for g in generators if isinstance(g, SpecGenerator) and g.is_guess)
+        self.guess = next(guesses, None)
         # Everything is built side by side here, so the steps that follow only look builds up.
-        helpers = [program for generator in generators for program in generator.programs]
-        context.build([*(solution.program for solution in solutions), *helpers])
-        policy = AnswerPolicy()
-        if problem.rules.use_answers:
-            # A reference's own failure can be shrunk, since it then answers for nobody else.
-            is_alone = bool(options.given) and len(solutions) == 1
-            policy = choose_policy(context, solutions, with_witnesses=True, must_be_trusted=False)
-            if is_alone and [name for name, _ in policy.objections] == [solutions[0].name]:
-                others = tuple(each for each in policy.references if each != solutions[0])
-                policy = policy._replace(references=others, objections=())
-            policy.require_trusted()
-        self.setup = self.first_setup = RoundSetup(
+        programs = [program for generator in generators for program in generator.programs]
+        context.build([*(solution.program for solution in solutions), *programs])
+        policy = _policy_for(context, solutions, options)
+        self.setup = self.first_setup = TrialSetup(
             InputRules.of(problem),
-            self.runnable(solutions),
+            self.built(solutions),
             policy._replace(any_difference_counts=True),
-            within_bounds=len(solutions) > 1 or not options.named,
+            keeps_to_bounds=len(solutions) > 1 or not options.named,
             max_size=options.max_size,
         )
         # One that was asked for, or is the only one, must fail aloud rather than be left out.
         usable = [] if options.generators else usable_generators(context, generators)
         self.generators = usable or generators
-        self.coverage = Coverage()
+        self.coverage = Coverage(len(options.given), options.rounds)
         self.errors = JudgeErrors(self.coverage)
-        self.unshrunk: list[tuple[int, InputRequest, RoundSetup]] = []  # TLEs, by their place.
-        self.stopwatch = Deadline()
+        self.clock = Budget(context)  # It runs through shrinking too.
 
-    def choose_generators(self) -> list[Generator]:
-        problem, options = self.context.problem, self.options
-        if options.given:
-            return generators_of(problem)
-        return generators_to_search_with(self.context, options.generators)
-
-    def runnable(self, solutions: Sequence[Solution]) -> tuple[Solution, ...]:
-        """Those that are built. One that does not compile is a failure already."""
-        context = self.context
-        builds = context.build(solution.program for solution in solutions)
+    def built(self, solutions: Sequence[Solution]) -> tuple[Solution, ...]:
+        """Those that can run. One that does not compile is a failure already."""
+        builds = self.context.build(solution.program for solution in solutions)
         for solution in solutions:
             name, build = solution.name, builds[solution.program]
             if build.state == "missing" and not self.options.named:
-                context.warnings.add(f"{name} is left out: {build.message}")
+                self.context.warnings.add(f"{name} is left out: {build.message}")
                 self.gaps.append(f"{name} was left out")
             elif build.state == "failed":
                 result = unbuilt("stress", build)
@@ -157,73 +140,92 @@ class _Search:
         return ready
 
     def run(self) -> None:
-        options = self.options
-        if options.given:
-            self.try_cases(options.given, Deadline())
-        elif options.written_cases:
-            self.try_cases_and_rounds()
+        if self.options.given:
+            self.try_cases(Budget(self.context), self.options.given)
         else:
-            self.try_rounds()
-        for place, request, setup in self.unshrunk:
+            self.try_cases_and_rounds()
+        for place, setup in self.unshrunk:
             name = self.failures[place].solution.name
             is_only = sum(name in failure.names for failure in self.failures) == 1
-            self.shrink(place, request, setup, 1 if is_only else _TLE_SHRINKING_SHARE)
+            self.shrink(place, setup, 1 if is_only else _TLE_SHRINKING_SHARE)
 
     def try_cases_and_rounds(self) -> None:
-        options, solutions = self.options, self.setup.solutions
-        cases_s = max(_LEAST_CASES_S, _CASES_SHARE * min(options.search_s, 60))
-        later = [case for case in self.cases if not case.has_written_answer]
-        # A reference has met these already, and one that is expected to fail is known to.
+        context, options, solutions = self.context, self.options, self.setup.solutions
+        least_s, most_s = _CASES_RANGE_S
+        cases_s = max(least_s, min(_CASES_SHARE * options.search_s, most_s))
+        before, first, later = Budget(context, cases_s), [], self.cases
+        # A reference has met the written cases, and one that is expected to fail is known to.
         if self.guess or any(s.should_pass and s.reference_up_to is None for s in solutions):
-            written = [case for case in self.cases if case.has_written_answer]
-            self.try_cases(written, Deadline(cases_s), with_references=False)
-        else:
-            later = self.cases
-        self.try_rounds()
-        if not (self.failures or (not self.guess and (options.generators or options.rounds))):
-            saved = prepare_some(self.context, [c for c in later if c.answered_by or c.disputed])
-            current = all_usable(with_current_answers(self.context, solutions, saved))
-            cases = {case.name: case for case in (*later, *current)}
-            self.try_cases([*cases.values()], Deadline(cases_s))
+            first = [case for case in self.cases if case.has_written_answer]
+            later = [case for case in self.cases if not case.has_written_answer]
+        if not self.guess and (options.generators or options.rounds):
+            later = []
+        self.try_cases(before, first, with_references=False)
+        rounds_s = options.search_s - before.spent_s - (cases_s if later else 0)
+        self.try_rounds(Budget(context, max(rounds_s, options.search_s / 2)))
+        if later and not self.failures:
+            saved = prepare_some(context, [c for c in later if c.answered_by or c.disputed])
+            current = all_usable(with_current_answers(context, solutions, saved))
+            by_name = {case.name: case for case in (*later, *current)}
+            self.try_cases(Budget(context, cases_s), list(by_name.values()))
 
-    def try_rounds(self) -> None:
-        context, options = self.context, self.options
-        checked_up_to = self.setup.policy.greatest_size(self.setup.solutions)
-        sizes = sizes_for(context.problem, options.max_size, checked_up_to, self.guess)
-        learns = any(each.draws_from_spec for each in self.generators) and not options.uniform
-        accepted = AcceptedInputs(self.valid_cases()) if learns else None
-        generators = [self.with_literals(each) if learns else each for each in self.generators]
-        last_round, left_s = options.rounds, options.search_s
-        schedule = Schedule(
-            context, generators, sizes, options.seed, options.uniform, accepted, left_s
-        )
-        errors, seen = self.errors, 0
-        while self.has_work and left_s > 0:
-            if len(self.failures) > seen and not (options.named or options.rounds):
-                seen, last_round = (
-                    len(self.failures),
-                    self.coverage.rounds + _ROUNDS_AFTER_A_FAILURE,
-                )
-            deadline = Deadline(left_s)
-            if (failing := self.next_failing(schedule, last_round, deadline)) is None:
-                break
-            left_s = deadline.left_s  # Shrinking has a budget of its own.
-            if errors.are_too_many:
-                break
-            if failing.failures[0].reference_was_slow:
-                schedule.lower_sizes(failing)
-                continue
-            if any(failure.verdict is Verdict.TLE for failure in failing.failures):
-                schedule.prefer_small_values(failing)
-            self.settle(failing, self.coverage.rounds, schedule.passed_over)
-        if (errors.are_too_many or not self.failures) and (first := errors.take_first()):
-            self.settle(*first, schedule.passed_over)
+    def try_cases(
+        self, budget: Budget, cases: Sequence[Case], with_references: bool = True
+    ) -> None:
+        left = [InputRequest(case=case) for case in sorted(cases, key=lambda c: c.input.size)]
+        while left and self.has_work and not budget.ran_out():
+            budget.begin("cases", len(left))
+            setup, failures = self.setup, []
+            if not with_references:
+                others = (each for each in setup.solutions if each not in setup.policy.references)
+                setup = setup._replace(solutions=tuple(others))
+            with contextlib.closing(try_inputs(budget, setup, left[:])) as trials:
+                for trial in trials:
+                    del left[0]
+                    self.count(trial)
+                    budget.advance()
+                    if failures := trial.failures:
+                        break
+            self.take(failures, budget)
+
+    def try_rounds(self, budget: Budget) -> None:
+        schedule, errors = self.schedule(budget), self.errors
+        while self.has_work and (trial := self.next_surprise(budget, schedule, self.last_round)):
+            number = self.coverage.rounds
+            failures = [
+                each._replace(round=number, rounds_to_repeat=number + schedule.passed_over)
+                for each in trial.failures
+            ]
+            if not failures:
+                schedule.spare_everyone(trial)
+            elif all(each.verdict is Verdict.JE for each in failures):
+                errors.add(failures[0])
+                if errors.are_too_many:
+                    break
+                if failures[0].reference_was_slow:
+                    schedule.spare_reference(trial)
+            else:
+                if any(each.verdict is Verdict.TLE for each in failures):
+                    schedule.prefer_small_values(trial)
+                self.take(failures, budget)
+        if errors.are_too_many or not self.failures:
+            self.take(errors.take_first(), budget)
+
+    def schedule(self, budget: Budget) -> Schedule:
+        setup, options = self.setup, self.options
+        checked_up_to = setup.policy.greatest_size(setup.solutions)
+        sizes = sizes_for(self.context.problem, options.max_size, checked_up_to, self.guess)
+        draws = any(each.draws_from_spec for each in self.generators)
+        accepted = AcceptedInputs(self.valid_cases()) if draws else None
+        generators = [self.with_literals(each) for each in self.generators]
+        return Schedule(budget, generators, sizes, options.seed, accepted)
 
     def with_literals(self, generator: Generator) -> Generator:
+        """Let the spec draw the numbers and words that the solutions' sources hold."""
         if not isinstance(generator, SpecGenerator):
             return generator
-        programs = (*self.setup.solutions, *self.setup.policy.references)
-        literals = literals_in(generator.spec, (each.program.text for each in programs))
+        solutions = (*self.setup.solutions, *self.setup.policy.references)
+        literals = literals_in(generator.spec, (each.program.text for each in solutions))
         return dataclasses.replace(generator, literals=literals)
 
     def valid_cases(self) -> Iterator[ValidInput]:
@@ -232,172 +234,145 @@ class _Search:
             with contextlib.suppress(InvalidInput):
                 yield ValidInput(data, size_of(self.setup.inputs.spec or self.guess, data))
 
-    def next_failing(
-        self, schedule: Schedule, last_round: int | None, deadline: Deadline
-    ) -> Round | None:
-        """An input that is skipped is not a round, so another is made in its place."""
-        context, coverage = self.context, self.coverage
-        shown_s, skipped, has_ended = 0.0, 0, False
-        total = last_round - coverage.rounds if last_round else deadline.seconds
-        context.progress.begin("stress", total)
-        while coverage.rounds != last_round and not (deadline.passed or has_ended):
-            has_ended = True
-            wanted = last_round - coverage.rounds if last_round else None
-            requests = itertools.islice(schedule.requests(deadline), wanted)
-            rounds = play_all(context.runner, self.setup, requests, deadline)
-            with contextlib.closing(rounds):
-                for played in rounds:
-                    has_ended = False
-                    schedule.add(played)
-                    self.count(played)
-                    step = bool(played.digest) if last_round else deadline.spent_s - shown_s
-                    context.progress.advance(step, f"{coverage.rounds:,} rounds")
-                    shown_s, skipped = shown_s + step, 0 if played.digest else skipped + 1
-                    if played.failures and not self.errors.can_pass_over(played):
-                        return played
-                    if skipped == _MOST_SKIPPED_IN_A_ROW and deadline.seconds == math.inf:
+    def next_surprise(self, budget: Budget, schedule: Schedule, last: int | None) -> Trial | None:
+        """Play rounds until one fails or is cut off. None if the search ends first.
+
+        An input that is skipped is not a round, so another is made in its place.
+        """
+        coverage, skipped = self.coverage, 0
+        budget.begin("stress", last - coverage.rounds if last else None)
+        has_more = True
+        while has_more and coverage.rounds != last:
+            has_more = False
+            requests = itertools.islice(schedule.requests(), last and last - coverage.rounds)
+            with contextlib.closing(try_inputs(budget, self.setup, requests)) as trials:
+                for trial in trials:
+                    has_more = True
+                    schedule.add(trial)
+                    self.count(trial)
+                    budget.advance(f"{coverage.rounds:,} rounds", steps=1 if trial.case else 0)
+                    if trial.failures or (trial.cut_in is not None and not budget.ran_out()):
+                        return trial
+                    skipped = 0 if trial.case else skipped + 1
+                    if skipped == _MOST_SKIPPED_IN_A_ROW and math.isinf(budget.seconds):
                         return None
         return None
 
-    def try_cases(
-        self, cases: Sequence[Case], deadline: Deadline, with_references: bool = True
-    ) -> None:
-        context = self.context
-        left = [InputRequest(case=case) for case in sorted(cases, key=lambda c: c.input.size)]
-        while left and self.has_work:
-            context.progress.begin("cases", len(left))
-            solutions = (
-                s
-                for s in self.setup.solutions
-                if with_references or s not in self.setup.policy.references
-            )
-            setup = self.setup._replace(solutions=tuple(solutions))
-            rounds = play_all(context.runner, setup, left[:], deadline)
-            with contextlib.closing(rounds):
-                for played in rounds:
-                    del left[0]
-                    self.count(played)
-                    context.progress.advance()
-                    if played.failures:
-                        break
-                else:
-                    return
-            self.settle(played, None)
+    @property
+    def last_round(self) -> int | None:
+        if self.options.rounds or self.options.named or not self.failures:
+            return self.options.rounds
+        return (self.failures[-1].round or 0) + _ROUNDS_AFTER_A_FAILURE
 
     @property
     def has_work(self) -> bool:
         if not self.failures:
             return bool(self.setup.solutions)
-        if self.options.fail_fast or any(f.result.verdict is Verdict.JE for f in self.failures):
+        if self.options.fail_fast or any(each.verdict is Verdict.JE for each in self.failures):
             return False
         # A reference that is left alone has nothing to be checked against.
         return any(s.reference_up_to is None or not s.should_pass for s in self.setup.solutions)
 
-    def count(self, played: Round) -> None:
-        generator, coverage = played.request.generator, self.coverage
-        if isinstance(played.bad_input, Refused):
-            coverage.refused += 1
-            coverage.distinct_refused.add(played.bad_input.digest)
-            coverage.last_refusal = str(played.bad_input)
-        elif isinstance(played.bad_input, Undrawable) and generator:
-            if not (coverage.by_generator[generator.name] or self.guess):
-                raise played.bad_input
-            coverage.undrawable += 1
-        elif played.bad_input:
-            raise played.bad_input
-        elif played.digest:
-            coverage.add(played)
-        elif played.cut is not None and played.took_s > max(1, self.options.search_s / 4):
-            doing = f"with {played.cut} still running" if played.cut else "still being made"
-            self.gaps.append(f"time ran out on an input {doing} after {played.took_s:.0f} s")
+    def count(self, trial: Trial) -> None:
+        """Add the trial to the coverage. Raises ProblemError if it shows a broken problem."""
+        error, generator = trial.bad_input, trial.request.generator
+        has_worked = self.guess or (generator and self.coverage.by_generator[generator.name])
+        is_unlucky = isinstance(error, Refused) or (isinstance(error, Undrawable) and has_worked)
+        if error and not is_unlucky:
+            raise error
+        self.coverage.add(trial)
+        if trial.cut_in is not None and trial.took_s > max(1, self.options.search_s / 4):
+            doing = f"with {trial.cut_in} still running" if trial.cut_in else "still being made"
+            self.gaps.append(f"time ran out on an input {doing} after {trial.took_s:.0f} s")
 
-    def settle(self, played: Round, number: int | None, passed_over: int = 0) -> None:
-        """Shrink the round's failures, and take their solutions out of the search."""
-        start, request, setup = len(self.failures), played.request, self.setup
-        self.failures += [
-            failure._replace(
-                source=request.source,
-                round=number,
-                rounds_to_repeat=number and number + passed_over,
-                first_size=failure.case.size,
-                first_bytes=failure.case.input.size,
+    def take(self, failures: Sequence[Finding], budget: Budget) -> None:
+        """Keep one input's failures, shrink them, and take their solutions out of the search."""
+        start, setup = len(self.failures), self.setup
+        for failure in failures:
+            warn_of_clash(self.context, failure.solution, failure.result, failure.reference)
+            case, source = failure.case, failure.request.source
+            self.failures.append(
+                failure._replace(source=source, first_size=case.size, first_bytes=case.input.size)
             )
-            for failure in played.failures
-        ]
-        for place, failure in enumerate(played.failures, start):
-            warn_of_rival(self.context, failure.solution, failure.result, failure.reference)
+        for place, failure in enumerate(failures, start):
             if failure.verdict is Verdict.TLE:
-                self.unshrunk.append((place, request, setup))
+                self.unshrunk.append((place, setup))
             else:
-                self.shrink(place, request, setup)
+                with budget.paused():  # Shrinking has a budget of its own.
+                    self.shrink(place, setup)
         failed = {name for failure in self.failures for name in failure.names}
         wrong = {n for each in self.failures if each.verdict is not Verdict.TLE for n in each.names}
-
-        def without(group: Sequence[Solution], names: set[str]) -> tuple[Solution, ...]:
-            return tuple(solution for solution in group if solution.name not in names)
-
-        # One that has failed must not go on giving answers either.
-        policy = setup.policy._replace(
-            references=without(setup.policy.references, failed),
-            witnesses=without(setup.policy.witnesses, failed),
+        policy = setup.policy._replace(  # One that has failed must not go on giving answers either.
+            references=_without(setup.policy.references, failed),
+            cross_checkers=_without(setup.policy.cross_checkers, failed),
         )
         self.setup = setup._replace(
-            solutions=without(setup.solutions, wrong),
+            solutions=_without(setup.solutions, wrong),
             policy=policy,
             known_slow=frozenset(failed - wrong),
         )
 
-    def shrink(
-        self, place: int, request: InputRequest, setup: RoundSetup, share: float = 1
-    ) -> None:
+    def shrink(self, place: int, setup: TrialSetup, share: float = 1) -> None:
         if self.options.shrink_seconds:
-            shrinker = FailureShrinker(
-                self.context, setup, self.failures[place], request, self.generators, may_guess=True
-            )
+            budget = Budget(self.context, share * self.options.shrink_seconds)
+            failure = self.failures[place]
+            shrinker = Shrinker(budget, setup, failure, self.generators, may_guess=True)
             try:
-                shrinker.run(share * self.options.shrink_seconds)
+                shrinker.run()
             finally:
                 self.failures[place] = shrinker.best
 
     def outcome(self) -> StressOutcome:
-        context, policy, seconds = self.context, self.first_setup.policy, self.stopwatch.spent_s
-        failures = _one_for_each_solution(self.failures)
+        context, coverage, setup = self.context, self.coverage, self.first_setup
+        seconds, failures = self.clock.spent_s, _one_for_each_solution(self.failures)
         if self.options.save:
             failures = [save_finding(context, each, "stress") for each in failures]
-        facts = self.coverage, self.options, self.only_references
-        context.warnings.add(*self.coverage.warnings())
-        context.warnings.add(*self.errors.warnings())
-        if self.only_references and self.is_unchecked and not failures:
-            context.warnings.add(
-                "only the reference ran, so only crashes and limits could be found."
-            )
+        context.warnings.add(*coverage.warnings(), *self.errors.warnings())
+        only_references = all(each.reference_up_to is not None for each in setup.solutions)
+        no_evidence = ""
+        if not failures:
+            self.gaps += coverage.not_checked(only_references)
+            no_evidence = coverage.why_no_evidence(only_references)
+            if only_references and coverage.has_checked_nothing:
+                context.warnings.add(
+                    "only the reference ran, so only crashes and limits could be found."
+                )
         return StressOutcome(
             context.problem,
-            self.first_setup.solutions,
+            setup.solutions,
             self.options.seed,
             seconds,
-            self.coverage,
+            coverage,
             tuple(failures),
-            tuple(solution.name for solution in (*policy.references, *policy.witnesses)),
+            tuple(each.name for each in (*setup.policy.references, *setup.policy.cross_checkers)),
             tuple(context.warnings),
-            "" if failures else evidence.shortfall_of(*facts),
-            gaps=tuple(
-                dict.fromkeys([*self.gaps, *(() if failures else evidence.gaps_in(*facts))])
-            ),
+            "" if self.clock.interrupted else no_evidence,
+            self.clock.interrupted,
+            tuple(dict.fromkeys(self.gaps)),
             guessed=self.guess is not None,
         )
 
-    @property
-    def only_references(self) -> bool:
-        return all(each.reference_up_to is not None for each in self.first_setup.solutions)
 
-    @property
-    def is_unchecked(self) -> bool:
-        return evidence.is_unchecked(self.coverage, self.options)
+def _policy_for(
+    context: Context, solutions: Sequence[Solution], options: StressOptions
+) -> AnswerPolicy:
+    if not context.problem.rules.use_answers:
+        return AnswerPolicy()
+    policy = choose_policy(context, solutions, with_cross_checkers=True, must_be_trusted=False)
+    names = [each.name for each in solutions]
+    # A reference's own failure on a given input can be shrunk, since it answers for nobody else.
+    if options.given and len(names) == 1 and [name for name, _ in policy.objections] == names:
+        return policy._replace(references=_without(policy.references, names), objections=())
+    policy.require_trusted()
+    return policy
+
+
+def _without(solutions: Sequence[Solution], names: Container[str]) -> tuple[Solution, ...]:
+    return tuple(solution for solution in solutions if solution.name not in names)
 
 
 def _one_for_each_solution(failures: Sequence[Finding]) -> list[Finding]:
-    """A solution's TLE goes beside its other failure, if it has one."""
+    """The failures, with a solution's TLE put inside its other failure if it has one."""
     slow = {each.solution.name: each for each in failures if each.verdict is Verdict.TLE}
     others = [
         each._replace(too_slow_on=slow.pop(each.solution.name, None))

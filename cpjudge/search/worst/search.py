@@ -4,7 +4,7 @@
 2. Share the time between three kinds of step. Try shapes at a smaller size, where growth shows
    cheaply: first those known to hurt, and then changes to the best. Try the best of those at the
    full size. Try other seeds, and small changes to a short leader.
-3. A failure is repeated alone before it is believed. One that is well past a limit ends the search.
+3. Confirm each failure. One that is well past a limit ends the search.
 4. Run the leaders again, alone. The worst by its best run wins, and has its output checked.
 """
 
@@ -12,47 +12,61 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
+from typing import Literal, NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.errors import ProblemError
 from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import size_range
 from cpjudge.input_spec.shapes.words import Shape
 from cpjudge.judging.worker import Worker, unbuilt
-from cpjudge.model import Case, Result, Solution, Verdict
-from cpjudge.search.answers import AnswerPolicy, no_answer, with_answer
-from cpjudge.search.context import Context
-from cpjudge.search.deadline import Deadline, map_until
+from cpjudge.model import Case, Limits, Result, Solution, Verdict
+from cpjudge.search.answers import AnswerPolicy
+from cpjudge.search.budget import Budget, Stopwatch
 from cpjudge.search.findings import Finding
 from cpjudge.search.generators import InputRequest
 from cpjudge.search.inputs import InputRules, is_only_unlucky
-from cpjudge.search.rounds import RoundSetup, play
+from cpjudge.search.trials import TrialSetup, confirm, shortened, try_case, try_inputs
 from cpjudge.search.worst import shapes
-from cpjudge.search.worst.outcome import LIMIT_VERDICTS, Measure, WorstInput, amount_in
 from cpjudge.search.worst.sources import Sources
-from cpjudge.search.worst.trial import Trial, has_failed, try_input
 
+Measure = Literal["time", "memory"]
+
+_LIMIT_VERDICTS = (Verdict.TLE, Verdict.MLE, Verdict.OLE)
 _OPENING_SHARE = 0.25
-_SEARCH_SHARE = 0.85  # At most. The rest is for running the leaders again.
-_QUICK_S = 0.06  # If a full-size input takes no longer, smaller ones would save nothing.
-_SMALL_LIMIT = 0.25  # Of the time limit, for a smaller input. One that passes it is a clear lead.
+_RERUNS_SHARE = 0.15  # At least.
+_QUICK_S = 0.06  # If a full-size trial takes no longer, smaller ones would save nothing.
+_SMALLER_USUAL = 1 / 20  # Of the time limit. A smaller input that takes far longer is a clear lead.
 _PROMISING = 1.5  # Times the plain input, while there are still known shapes to try.
 _BETTER = 1.1  # A smaller gain may be noise, and is no reason to start on new neighbours.
-_NAMED = 1.05
+_NAMED_BONUS = 1.05  # Between two inputs that are level, the one with a name is of more use.
 _LAST_CHECK_S = 0.3  # The output is checked even if the budget has just ended.
 _SHORT_BYTES = 20_000
+_MOST_NEIGHBOURS = 1000  # To look through for new ones. A spec with few variables runs out.
 _LEADERS = 3
 _RERUNS = 2
+_DRAWS = 3  # Of one shape, while a validator refuses it.
 _BATCH = 4  # Inputs for each core, in one step.
 
 
-def search_each(context: Context, searches: Sequence[WorstSearch], deadline: Deadline) -> None:
-    """In turn. The time that one does not need goes to those after it."""
-    for done, search in enumerate(searches):
-        context.progress.begin(search.solution.name, deadline.left_s / (len(searches) - done))
-        search.run(deadline.share(1 / (len(searches) - done)), deadline)
+class Worst(NamedTuple):
+    """What the search for one solution's worst input came to."""
+
+    find: Finding  # It has an input only if some were `tried`.
+    tried: int = 0
+    ratio: float | None = None  # To a random input with the same counts.
+    doubt: str = ""  # What there was no time for, as a clause.
+
+    @property
+    def name(self) -> str:
+        return self.find.solution.name
+
+
+def search_each(budget: Budget, searches: Sequence[WorstSearch]) -> None:
+    for search, share in budget.share_between(searches):
+        search.run(share)
 
 
 class WorstSearch:
@@ -60,7 +74,7 @@ class WorstSearch:
 
     def __init__(
         self,
-        context: Context,
+        budget: Budget,
         sources: Sources,
         policy: AnswerPolicy,
         solution: Solution,
@@ -69,313 +83,293 @@ class WorstSearch:
         climbs: bool = True,
     ) -> None:
         """Unless it `climbs`, it ends once the shapes that are known to hurt have been tried."""
-        self._climbs = climbs
-        self.solution = solution
-        self._context, self._sources, self._policy = context, sources, policy
-        self._measure, self._seed, self._rng = measure, seed, Random(seed)
-        self._rules = InputRules.of(context.problem)
+        context = budget.context
+        self._budget = self._share = budget
+        self._sources, self._policy, self._solution = sources, policy, solution
+        self._measure, self._seed, self._rng, self._climbs = measure, seed, Random(seed), climbs
+        self._slots = context.runner.slots
+        self._setup = TrialSetup(
+            InputRules.of(context.problem), (solution,), draws=_DRAWS, keeps_to_bounds=False
+        )
         self._build = context.quiet().build([solution.program])[solution.program]
-        self._end = Deadline()
-        self._stopwatch = Deadline()  # Since the progress bar last moved.
-        self._leaders: list[Trial] = []  # At the full size, the worst first.
-        self._failure: Trial | None = None
-        self._unconfirmed = ""
-        self._is_settled = False
-        self._plain: dict[Shape, float] = {}  # What random values take, by their counts.
-        self._small: dict[Shape, float] = {}  # What each shape took at the smaller size.
-        self._tried_small: set[Shape] = set()
-        self._tried_full: set[Shape] = set()
+        self._leaders: list[Finding] = []  # At the full size, the worst first.
+        self._failure: Finding | None = None
+        self._trial_s = 0.0  # The longest trial at the full size so far.
         self._count = 0
-        self._refusal = ""
+        self._doubt = f"{solution.name} was not run again alone"
+        self._why_none = "time ran out before any input was tried"
+        self._plain: dict[Shape, float] = {}  # What random values take, by their counts.
+        self._smaller: dict[Shape, float] = {}  # What each shape took at the smaller size.
+        self._tried_smaller: set[Shape] = set()
+        self._tried_full: set[Shape] = set()
 
-    def run(self, share: Deadline, end: Deadline) -> None:
-        """`share` is the time that it should take. At `end`, even a run under way is cut off."""
-        self._end, self._stopwatch = end, Deadline()
+    def run(self, share: Budget) -> None:
+        """Take about the time of `share`. Only the whole budget cuts off a run."""
+        self._share = share
         if self._build.state != "ready":
             return
+        share.begin(self._solution.name)
         with contextlib.suppress(OutOfTimeError):
             self._open(share.share(_OPENING_SHARE))
-            self._climb(share)
-            self._settle()
+            self._climb()
+            self._rerun_leaders()
         with contextlib.suppress(OutOfTimeError):
             self._check_output()
 
-    def best(self) -> WorstInput:
-        solution, build = self.solution, self._build
-        trial = self._failure or next(iter(self._leaders), None)
-        if trial is None:
-            reason = self._refusal or self._unconfirmed or "time ran out before any input was tried"
-            result = Result("worst", Verdict.SKIPPED, reason)
-            result = result if build.state == "ready" else unbuilt("worst", build)
-            return WorstInput(Finding(solution, Case("worst", Blob()), result))
-        plain = self._plain.get(self._counts_of(trial))
-        is_sure = self._is_settled or self._failure
-        source = self._sources.description_of(trial.request, trial.case)
-        return WorstInput(
-            Finding(solution, trial.case, trial.result, source=source),
-            trial.request,
-            self._amount(trial) / plain if plain else None,
-            self._count,
-            self._unconfirmed or ("" if is_sure else f"{solution.name} was not run again alone"),
-        )
+    def best(self) -> Worst:
+        if (find := self._worst) is None:
+            result = Result("worst", Verdict.SKIPPED, self._why_none)
+            if self._build.state != "ready":
+                result = unbuilt("worst", self._build)
+            return Worst(Finding(self._solution, Case("worst", Blob()), result))
+        plain = self._plain.get(self._counts_of(find))
+        find = find._replace(source=self._sources.description_of(find.request, find.case))
+        return Worst(find, self._count, self._amount(find) / plain if plain else None, self._doubt)
+
+    @property
+    def _worst(self) -> Finding | None:
+        return self._failure or next(iter(self._leaders), None)
 
     @property
     def _is_over(self) -> bool:
         return self._failure is not None and _is_decisive(self._failure.result)
 
-    def _amount(self, trial: Trial) -> float:
-        return amount_in(trial.result, self._measure)
+    def _amount(self, find: Finding) -> float:
+        return (find.result.cpu_s if self._measure == "time" else find.result.memory_mib) or 0.0
 
-    def _open(self, deadline: Deadline) -> None:
+    def _open(self, budget: Budget) -> None:
         spec, sources = self._sources.spec, self._sources
-        plain = shapes.plain_shapes(spec.spec) if spec else []
-        self._try_full(self._shaped(shape) for shape in plain)
+        if spec:
+            self._try_full(map(self._shaped, shapes.plain_shapes(spec.spec)))
+            if self._leaders and self._trial_s < _QUICK_S:
+                self._sources = sources._replace(smaller=spec)
         programs = (InputRequest(each, self._seed, sources.size) for each in sources.programs)
-        cases = (
-            InputRequest(case=case._replace(validators=()), meets_spec=True)
-            for case in sources.cases
-        )
-        requests = filter(None, itertools.chain(*itertools.zip_longest(cases, programs)))
-        self._try_full(itertools.takewhile(lambda _: not deadline.passed, requests))
+        checked = (case._replace(validators=()) for case in sources.cases)
+        cases = (InputRequest(case=case, meets_spec=True) for case in checked)
+        in_turn = filter(None, itertools.chain(*itertools.zip_longest(cases, programs)))
+        self._try_full(itertools.takewhile(lambda _: not budget.ran_out(), in_turn))
 
-    def _climb(self, share: Deadline) -> None:
-        # Each kind of step, with its part of the time. A step says whether it had anything to try.
-        parts: dict[Callable[[], bool], float] = {self._try_others: 0.15} if self._climbs else {}
+    def _climb(self) -> None:
+        """Take the kind of step that is furthest behind its part of the time, while any can be."""
+        parts: dict[Callable[[], bool], float] = {}
         if spec := self._sources.spec:
-            drawn = [trial for trial in self._leaders if trial.request.shape is not None]
-            if drawn and drawn[0].took_s < _QUICK_S:
-                self._sources = self._sources._replace(smaller=spec)
-            base = (drawn and drawn[0].request.shape) or shapes.plain_shapes(spec.spec)[0]
-            self._base, self._best_small = base, base
-            self._known = [base, *shapes.first_shapes(spec.spec, base)][::-1]
-            self._neighbours = shapes.neighbours_of(spec.spec, base, self._rng)
-            parts = {self._try_shapes: 0.5, self._try_best_shapes: 0.35} | parts
+            drawn = [each.request.shape for each in self._leaders if each.request.shape]
+            self._base = (drawn or shapes.plain_shapes(spec.spec))[0]
+            self._known = deque([self._base, *shapes.first_shapes(spec.spec, self._base)])
+            self._look_around(self._base)
+            parts = {self._try_shapes: 0.5, self._try_best_shapes: 0.35}
+        if self._climbs:
+            parts[self._try_others] = 0.15
         spent_s = dict.fromkeys(parts, 0.0)
-        spent_s[self._try_others] = share.spent_s / 2  # The opening has tried much the same.
-        while not self._is_over and share.left_s > self._settling_s(share):
+        spent_s[self._try_others] = self._share.spent_s / 2  # The opening has tried much the same.
+        while not self._is_over and self._share.left_s > self._reruns_s():
             for step in sorted(parts, key=lambda step: spent_s[step] / parts[step]):
-                stopwatch = Deadline()
+                stopwatch = Stopwatch()
                 if step():
                     spent_s[step] += stopwatch.spent_s
                     break
             else:
                 return
 
-    def _settling_s(self, share: Deadline) -> float:
-        runs_s = sum(trial.result.wall_s or 0 for trial in self._leaders) * (_RERUNS + 1)
-        making_s = max((trial.took_s for trial in self._leaders), default=0)
-        return min(
-            max(runs_s + 2 * making_s, (1 - _SEARCH_SHARE) * share.seconds), share.seconds / 2
-        )
+    def _reruns_s(self) -> float:
+        """The time to keep for the end."""
+        runs_s = (_RERUNS + 1) * sum(each.result.wall_s or 0 for each in self._leaders)
+        seconds = self._share.seconds
+        return min(max(runs_s + 2 * self._trial_s, _RERUNS_SHARE * seconds), seconds / 2)
 
     def _try_shapes(self) -> bool:
-        """Those that are known to hurt, and then the neighbours of the best."""
-        spec, smaller = self._sources.spec, self._sources.smaller
-        assert spec and smaller
-        known = (self._known.pop() for _ in range(len(self._known)))
-        # A spec with few variables runs out of shapes.
-        offered = itertools.chain(known, itertools.islice(self._neighbours, 1000 * self._climbs))
-        fresh = (shape for shape in offered if shape not in self._tried_small)
+        """Try the next shapes at the smaller size. Returns whether there were any."""
         batch = []
-        for shape in itertools.islice(fresh, _BATCH * self._context.runner.slots):
-            self._tried_small.add(shape)
-            batch.append(InputRequest(smaller, self._seed, shape=shape))
-        limits = self._rules.limits
-        if smaller == spec:
-            trials = self._try_full(batch)
+        for shape in itertools.islice(self._untried_shapes(), _BATCH * self._slots):
+            self._tried_smaller.add(shape)
+            batch.append(InputRequest(self._sources.smaller, self._seed, shape=shape))
+        limits = self._setup.inputs.limits
+        if self._sources.smaller == self._sources.spec:
+            finds = self._try_full(batch)
         else:
-            trials = list(self._trials(batch, max(_SMALL_LIMIT * limits.time_s, 0.3)))
-        for trial in trials:
-            shape = trial.request.shape or ()
-            self._small[shape] = amount = self._amount(trial)
-            if amount > _BETTER * self._small.get(self._best_small, 0):
+            finds = list(self._try(batch, shortened(limits, _SMALLER_USUAL * limits.time_s)))
+        for find in finds:
+            shape = find.request.shape or ()
+            self._smaller[shape] = self._amount(find)
+            if self._amount(find) > _BETTER * self._smaller.get(self._best_shape, 0):
                 self._look_around(shape)
-            if trial.result.verdict.failed and shape not in self._tried_full and not self._is_over:
+            if find.verdict.failed and shape not in self._tried_full:
                 self._try_full([self._shaped(shape)])
         return bool(batch)
 
+    def _untried_shapes(self) -> Iterator[Shape]:
+        """Those that are known to hurt, and then the neighbours of the best."""
+        while self._known:
+            if (shape := self._known.popleft()) not in self._tried_smaller:
+                yield shape
+        if self._climbs:
+            neighbours = itertools.islice(self._neighbours, _MOST_NEIGHBOURS)
+            yield from (shape for shape in neighbours if shape not in self._tried_smaller)
+
     def _look_around(self, shape: Shape) -> None:
         assert self._sources.spec
-        self._best_small = shape
+        self._best_shape = shape
         self._neighbours = shapes.neighbours_of(self._sources.spec.spec, shape, self._rng)
 
     def _try_best_shapes(self) -> bool:
-        least = _PROMISING * self._small.get(self._base, 0) * bool(self._known or not self._climbs)
-        untried = [
-            s for s, amount in self._small.items() if s not in self._tried_full and amount >= least
-        ]
-        untried.sort(key=self._small.__getitem__, reverse=True)
-        before = self._amount(self._leaders[0]) if self._leaders else 0
-        for trial in self._try_full(map(self._shaped, untried[: self._context.runner.slots])):
-            if self._amount(trial) > _BETTER * before and trial.request.shape != self._best_small:
-                before = self._amount(trial)
-                self._look_around(trial.request.shape or ())
+        """Try the best of the smaller size at the full size. Returns whether there were any."""
+        least = 0.0
+        if self._known or not self._climbs:
+            least = _PROMISING * self._smaller.get(self._base, 0)
+        ranked = sorted(self._smaller, key=self._smaller.__getitem__, reverse=True)
+        untried = [s for s in ranked if s not in self._tried_full and self._smaller[s] >= least]
+        best = self._amount(self._leaders[0]) if self._leaders else 0
+        for find in self._try_full(map(self._shaped, untried[: self._slots])):
+            if self._amount(find) > _BETTER * best and find.request.shape != self._best_shape:
+                best = self._amount(find)
+                self._look_around(find.request.shape or ())
         return bool(untried)
 
     def _try_others(self) -> bool:
-        sources, rng = self._sources, self._rng
-        choices = [
-            InputRequest(each, 0, sources.size) for each in sources.programs if not each.is_fixed
-        ]
-        if spec := sources.spec:
-            choices.append(InputRequest(spec, 0, (size_range(spec.spec) or (0, None))[1]))
-            if self._leaders and (leader := self._leaders[0]).case.input.size <= _SHORT_BYTES:
-                choices += [InputRequest(spec, start=leader.case.input)] * 2 * len(choices)
-            choices += [t.request for t in self._leaders[:1] if t.request.shape is not None]
-        count = self._context.runner.slots * bool(choices)
-        self._try_full(
-            rng.choice(choices)._replace(seed=rng.randrange(2**31)) for _ in range(count)
-        )
+        """Try new seeds, and changes to a short leader. Returns whether there are any to try."""
+        spec, size, rng = self._sources.spec, self._sources.size, self._rng
+        choices = [InputRequest(g, size=size) for g in self._sources.programs if not g.is_fixed]
+        if spec:
+            sizes = size_range(spec.spec)
+            choices.append(InputRequest(spec, size=sizes[1] if sizes else None))
+        if spec and self._leaders:
+            leader = self._leaders[0]
+            if leader.case.input.size <= _SHORT_BYTES:  # Two tries in three then change it.
+                choices += [InputRequest(spec, start=leader.case.input)] * (2 * len(choices))
+            if leader.request.shape is not None:
+                choices.append(leader.request)
+        if choices:
+            seeds = [rng.randrange(2**31) for _ in range(self._slots)]
+            self._try_full([rng.choice(choices)._replace(seed=seed) for seed in seeds])
         return bool(choices)
 
     def _shaped(self, shape: Shape) -> InputRequest:
+        self._tried_full.add(shape)
         return InputRequest(self._sources.spec, self._seed, shape=shape)
 
-    def _counts_of(self, trial: Trial) -> Shape:
+    def _counts_of(self, find: Finding) -> Shape:
+        """The shape of a random input with the same counts."""
         if (spec := self._sources.spec) is None:
             return ()
-        shape = trial.request.shape
-        shape = shapes.plain_shapes(spec.spec)[0] if shape is None else shape
+        if (shape := find.request.shape) is None:
+            shape = shapes.plain_shapes(spec.spec)[0]
         return shapes.with_random_values(spec.spec, shape)
 
-    def _note_plain(self, trials: Iterable[Trial]) -> None:
-        for trial in trials:
-            if trial.request.shape == (counts := self._counts_of(trial)):
-                self._plain[counts] = self._amount(trial)
+    def _note_if_plain(self, find: Finding) -> None:
+        if find.request.shape == (counts := self._counts_of(find)):
+            self._plain[counts] = self._amount(find)
 
-    def _try_full(self, requests: Iterable[InputRequest]) -> list[Trial]:
-        """The trials that did not fail."""
-
-        def noted() -> Iterator[InputRequest]:
-            for request in itertools.takewhile(lambda _: not self._is_over, requests):
-                self._tried_full.update([] if request.shape is None else [request.shape])
-                yield request
-
+    def _try_full(self, requests: Iterable[InputRequest]) -> list[Finding]:
+        """Try inputs of the full size, and update the leaders. Returns those that did not fail."""
         passed = []
-        for trial in self._trials(noted(), self._rules.limits.time_s):
-            if trial.result.verdict.failed:
-                trial = self._confirmed(trial)
-            self._note_plain([trial])
-            if not trial.result.verdict.failed:
-                passed.append(trial)
-                if all(trial.case.input != other.case.input for other in self._leaders):
-                    self._leaders = sorted([*self._leaders, trial], key=self._amount)[::-1][
-                        :_LEADERS
-                    ]
+        for find in self._try(itertools.takewhile(lambda _: not self._is_over, requests)):
+            if find.request.shape is not None:
+                self._tried_full.add(find.request.shape)
+            if find.verdict.failed and self._is_news(find):
+                find = self._confirmed(find)
+            self._note_if_plain(find)
             if self._is_over:
                 break
+            if not find.verdict.failed:
+                passed.append(find)
+                if all(find.case.input != other.case.input for other in self._leaders):
+                    ranked = sorted([*self._leaders, find], key=self._amount, reverse=True)
+                    self._leaders = ranked[:_LEADERS]
         return passed
 
-    def _trials(self, requests: Iterable[InputRequest], time_s: float) -> Iterator[Trial]:
-        context, limits = self._context, self._rules.limits._replace(time_s=time_s)
-        shared = self._rules, self.solution.program, limits
-        trials = map_until(
-            context.runner, self._end, try_input, requests, *shared, is_urgent=has_failed
-        )
-        with contextlib.closing(trials):
+    def _try(
+        self, requests: Iterable[InputRequest], short: Limits | None = None
+    ) -> Iterator[Finding]:
+        """What the solution does on each valid input. Raises OutOfTimeError."""
+        setup = self._setup._replace(other_limits=short or self._setup.inputs.limits)
+        with contextlib.closing(try_inputs(self._budget, setup, requests)) as trials:
             for trial in trials:
-                if isinstance(trial, ProblemError):
-                    if not is_only_unlucky(trial):
-                        raise trial
-                    self._refusal = f"no valid input was found: {trial}"
-                    continue
-                self._count += 1
-                context.progress.advance(self._stopwatch.spent_s, f"{self._count:,} inputs")
-                self._stopwatch = Deadline()
-                yield trial
-        if self._end.passed:
+                if trial.bad_input and not is_only_unlucky(trial.bad_input):
+                    raise trial.bad_input
+                if trial.bad_input:
+                    self._why_none = f"no valid input was found: {trial.bad_input}"
+                if find := trial.finding_of(self._solution):
+                    self._count += 1
+                    if not short:
+                        self._trial_s = max(self._trial_s, trial.took_s)
+                    self._share.advance(f"{self._count:,} inputs")
+                    yield find
+        if self._budget.ran_out():
             raise OutOfTimeError
 
-    def _confirmed(self, trial: Trial) -> Trial:
-        """With the result of a run alone. A busy machine must not make a failure."""
-        verdict = trial.result.verdict
-        known = self._failure and self._failure.result.verdict
-        is_news = verdict in LIMIT_VERDICTS and known not in LIMIT_VERDICTS
-        if known and not (is_news or _is_decisive(trial.result)):
-            return trial
-        self._unconfirmed = (
-            f"time ran out before {self.solution.name}'s {verdict} could be repeated"
-        )
-        result = self._alone(trial.case)
-        if result.verdict is Verdict.TLE and not result.stopped:  # It is close to the limit.
-            result = self._alone(trial.case)
-        self._unconfirmed, trial = "", trial._replace(result=result)
-        if result.verdict.failed:
-            self._failure = trial
-        return trial
+    def _is_news(self, failure: Finding) -> bool:
+        """Whether it would tell more than the failure that is known, if it is real."""
+        if self._failure is None or _is_decisive(failure.result):
+            return True
+        return failure.verdict in _LIMIT_VERDICTS and self._failure.verdict not in _LIMIT_VERDICTS
 
-    def _alone(self, case: Case) -> Result:
-        job = case.job(self.solution.program, self._rules.limits, second_chance=False)
-        runner = self._context.until(self._end).runner
-        return runner.submit(Worker.judge, job._replace(alone=True)).result()
+    def _confirmed(self, failure: Finding) -> Finding:
+        """What the solution does when it is run on the input again."""
+        doubt, name = self._doubt, self._solution.name
+        self._doubt = f"time ran out before {name}'s {failure.verdict} could be repeated"
+        if not self._leaders:
+            self._why_none = self._doubt
+        trial = self._budget.submit(confirm, failure, self._setup).result()
+        again = failure._replace(result=trial.findings[0].result)
+        self._doubt = "" if again.verdict.failed else doubt
+        if again.verdict.failed:
+            self._failure = again
+        return again
 
-    def _rerun(self, trial: Trial) -> Trial:
-        """Noise only ever adds time, so the least of the runs is the truest."""
-        results = [self._alone(trial.case) for _ in range(_RERUNS)]
-        passing = [result for result in results if not result.verdict.failed] or results
-        return trial._replace(result=min(passing, key=lambda run: amount_in(run, self._measure)))
-
-    def _settle(self) -> None:
+    def _rerun_leaders(self) -> None:
         """Run the leaders again beside a random input, and keep the worst."""
-        if (leader := self._failure or next(iter(self._leaders), None)) is None:
+        if (worst := self._worst) is None:
             return
-        counts, plain = self._counts_of(leader), []
+        counts, plain = self._counts_of(worst), []
         # A failure ends the search in haste, so the random input that was run at first must do.
         if self._sources.spec and not (self._failure and counts in self._plain):
-            plain = [*self._trials([self._shaped(counts)], self._rules.limits.time_s)]
-            self._note_plain(plain)
+            plain = list(self._try([self._shaped(counts)]))
+        for find in plain:
+            self._note_if_plain(find)
         if not self._failure:
-            close = [t for t in self._leaders if 2 * self._amount(t) >= self._amount(leader)]
-            trials = [self._rerun(t) for t in {t.case.input: t for t in (*close, *plain)}.values()]
-            self._note_plain(trials)
-            self._leaders, self._is_settled = [max(trials, key=self._standing)], True
+            close = [e for e in self._leaders if self._amount(e) >= self._amount(worst) / 2]
+            distinct = {each.case.input: each for each in (*close, *plain)}
+            self._leaders = [max(map(self._rerun_alone, distinct.values()), key=self._standing)]
+            self._doubt = ""
 
-    def _standing(self, trial: Trial) -> tuple[bool, float]:
-        """Between two that are level, the one that has a name is of more use."""
-        weight = 1 if trial.request.start else _NAMED
-        return trial.result.verdict.failed, weight * self._amount(trial)
+    def _rerun_alone(self, find: Finding) -> Finding:
+        """Noise only ever adds time, so the least of the runs is the truest."""
+        job = find.case.job(self._solution.program, self._setup.inputs.limits, second_chance=False)
+        job = job._replace(alone=True)
+        results = [self._budget.submit(Worker.judge, job).result() for _ in range(_RERUNS)]
+        least = min((find._replace(result=result) for result in results), key=self._standing)
+        self._note_if_plain(least)
+        return least
+
+    def _standing(self, find: Finding) -> tuple[bool, float]:
+        bonus = 1 if find.request.start else _NAMED_BONUS
+        return find.verdict.failed, bonus * self._amount(find)
 
     def _check_output(self) -> None:
-        if trial := self._failure or next(iter(self._leaders), None):
-            arguments = trial.case, trial.result, self.solution, self._policy, self._rules
-            runner = self._context.until(Deadline(self._end.left_s + _LAST_CHECK_S)).runner
-            case, result = runner.submit(_checked, *arguments).result()
-            self._leaders = [trial._replace(case=case, result=result)]
-            self._failure = self._leaders[0] if result.verdict.failed else None
+        """Give the worst input its answer, and judge the output if nothing has."""
+        if (worst := self._worst) is None or worst.verdict is Verdict.JE:
+            return
+        if worst.verdict.failed and self._policy.answering(worst.case) == self._solution:
+            return
+        unchecked = self._setup.solutions if worst.verdict is Verdict.UNCHECKED else ()
+        setup = self._setup._replace(solutions=unchecked, policy=self._policy)
+        budget = self._budget.share(1, least_s=_LAST_CHECK_S)
+        trial = budget.submit(try_case, worst.case, setup).result()
+        case, result = trial.case or worst.case, worst.result
+        if unchecked:
+            own = trial.finding_of(self._solution)
+            if own and own.verdict is Verdict.AC:
+                result = result._replace(verdict=Verdict.AC, message="", output=None)
+            for failure in trial.failures[:1]:
+                if failure.reference_got in _LIMIT_VERDICTS:  # It may be the reference's worst too.
+                    result = result._replace(message=failure.result.message)
+                elif failure.verdict not in _LIMIT_VERDICTS:  # The runs alone have settled those.
+                    result, worst = failure.result, worst._replace(dispute=failure.dispute)
+        self._failure, self._leaders = None, [worst._replace(case=case, result=result)]
 
 
 def _is_decisive(result: Result) -> bool:
     """Whether nothing worse is worth looking for. A run just over the time limit may pass later."""
     if result.verdict is Verdict.TLE:
         return bool(result.stopped)
-    return result.verdict in (*LIMIT_VERDICTS, Verdict.JE)
-
-
-def _checked(
-    worker: Worker,
-    case: Case,
-    result: Result,
-    solution: Solution,
-    policy: AnswerPolicy,
-    rules: InputRules,
-) -> tuple[Case, Result]:
-    """With the answer, if anyone can give it, and with the verdict on the output."""
-    reference = policy.answering(case)
-    if result.verdict is Verdict.JE or (result.verdict.failed and reference == solution):
-        return case, result
-    answered = with_answer(worker, case, policy, rules.limits)
-    if isinstance(answered, Result):  # The input may be the reference's worst too.
-        assert reference
-        failure = no_answer(reference, case, answered)
-        if answered.verdict in LIMIT_VERDICTS and not result.verdict.failed:
-            return case, result._replace(message=failure.message)
-        return case, result if result.verdict.failed else failure
-    if result.verdict is not Verdict.UNCHECKED:
-        return answered, result
-    request = InputRequest(case=answered._replace(validators=()), meets_spec=True)
-    played = play(worker, request, RoundSetup(rules, (solution,), policy, within_bounds=False))
-    for find in played.failures:
-        if find.verdict not in LIMIT_VERDICTS:  # Runs alone have settled those.
-            return find.case._replace(validators=case.validators), find.result
-    is_right = played.checked and not played.failures
-    return answered, result._replace(verdict=Verdict.AC, message="") if is_right else result
+    return result.verdict in (*_LIMIT_VERDICTS, Verdict.JE)

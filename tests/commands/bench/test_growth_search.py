@@ -26,7 +26,7 @@ class Machine:
     """Both the budget and the inputs."""
 
     least, bound, failures = 1, 500, {}
-    unstretched_left_s = property(lambda self: self.left_s)
+    context = CONTEXT
 
     def __init__(self, seconds, seed=0, crash_above=float("inf")):
         self.seconds = self.left_s = seconds
@@ -44,7 +44,7 @@ class Machine:
     def is_valid(self, case):
         return case.size <= self.bound
 
-    def run(self, job):
+    def judge_in_full(self, job):
         slowed = 1 + self._rng.random() * (self._rng.random() < 0.25)
         cpu_s = COSTS_S[job.program.name](job.case.size) * slowed
         verdict = Verdict.TLE if cpu_s > job.limits.time_s else Verdict.UNCHECKED
@@ -57,7 +57,7 @@ class Machine:
 def grow(machine, *names):
     python = built_in_languages()[0]
     work = [(machine, Solution(Program(name, python, (), ())), 0) for name in names]
-    return search_growth(CONTEXT, machine, work, debug=False)
+    return search_growth(machine, work, debug=False)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,21 +1,28 @@
 """What one mutant's run does and does not prove."""
 
 import contextlib
+import dataclasses
+from types import SimpleNamespace
 
 import pytest
 
 from cpjudge.blob import Blob
-from cpjudge.commands.audit.mutant_check import MutantCheck, check_mutant
+from cpjudge.commands.audit.checks import Check, search, try_cases
+from cpjudge.commands.audit.outcome import Suspect
+from cpjudge.commands.audit.search_cases import TimedCase
 from cpjudge.commands.audit.time_limit import suggestion_s
 from cpjudge.execution.builds import Settings
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Case, Limits, Program, Referee, Rules, Verdict
-from cpjudge.search.deadline import Deadline
+from cpjudge.model import Case, Limits, Program, Referee, Rules, Solution, Verdict
+from cpjudge.search.budget import Budget
+from cpjudge.search.inputs import InputRules
+from cpjudge.search.trials import TrialSetup
 from tests.support import require
 
 LANGUAGES = {language.name: language for language in built_in_languages()}
 ECHO = "n = int(input())\nprint(n)\n"
+EQUIVALENT = "possibly equivalent"
 BURN = "import time\nwhile time.process_time() < {}: pass\n"
 
 
@@ -37,10 +44,20 @@ def echo_case(number):
 def outcome_of(runner, mutant, original=ECHO, name="a.py", time_s=2.0, checker=None, seconds=100):
     """The only case is 1, and the search cases are 2 and 3."""
     rules = Rules(checker=checker and Referee(program(checker, "check.py")))
-    programs = program(mutant, name), program(original, name)
-    case, *search_cases = (echo_case(number)._replace(rules=rules) for number in (1, 2, 3))
-    check = MutantCheck(*programs, [(case, 0.001)], search_cases, Limits(time_s))
-    return runner.submit(check_mutant, check, Deadline(seconds)).result()
+    wrong = Solution(dataclasses.replace(program(mutant, name), name="mutant"))
+    solutions = wrong, Solution(program(original, name))
+    case, *others = (echo_case(number)._replace(rules=rules) for number in (1, 2, 3))
+    suspect = Suspect(name, wrong.program, 0.001, mutation="any")
+    setup = TrialSetup(InputRules(None, Limits(time_s), case), solutions)
+    check = Check(suspect, setup, passed=[case])
+    budget = Budget(SimpleNamespace(runner=runner), seconds)
+    for task, cases, status in ((try_cases, [case], "unfinished"), (search, others, EQUIVALENT)):
+        step = check._replace(cases=[TimedCase(each, 0.001) for each in cases], if_passed=status)
+        for done in budget.map(task, [step]):
+            suspect = done.result or suspect
+        if suspect.status != "unfinished":
+            break
+    return suspect
 
 
 @pytest.mark.parametrize(
@@ -49,22 +66,22 @@ def outcome_of(runner, mutant, original=ECHO, name="a.py", time_s=2.0, checker=N
         ("print(0)", "killed"),
         ("while True: pass", "timed out"),
         ("print(", "not built"),
-        ("print(input())", "possibly equivalent"),
+        ("print(input())", EQUIVALENT),
         ("print(min(int(input()), 2))", "hole"),
     ],
 )
 def test_each_outcome(runner, mutant, state):
-    assert outcome_of(runner, mutant).state == state
+    assert outcome_of(runner, mutant).status == state
 
 
 def test_a_mutant_is_not_killed_for_a_slowness_that_its_original_now_shares(runner):
     slow = BURN.format(0.2) + ECHO
-    assert outcome_of(runner, slow + "# changed", original=slow).state == "possibly equivalent"
+    assert outcome_of(runner, slow + "# changed", original=slow).status == EQUIVALENT
 
 
 def test_a_mutant_that_is_only_slower_is_no_hole(runner):
     mutant = ECHO + "if n == 3: exec(" + repr(BURN.format(0.3)) + ")"
-    assert outcome_of(runner, mutant).state == "possibly equivalent"
+    assert outcome_of(runner, mutant).status == EQUIVALENT
 
 
 def test_an_endless_loop_under_the_real_limit_is_a_hole(runner):
@@ -77,24 +94,24 @@ def test_an_endless_loop_under_the_real_limit_is_a_hole(runner):
 
 def test_a_run_that_the_budget_cuts_short_proves_nothing(runner):
     outcome = outcome_of(runner, ECHO + "while n == 2: pass", time_s=50, seconds=0.5)
-    assert outcome.state in ("unfinished", "not reached")
+    assert outcome.status in ("unfinished", "not reached")
 
 
 def test_a_failure_that_the_original_shares_is_not_the_mutants(runner):
     wrong = "print(min(int(input()), 2))"
     outcome = outcome_of(runner, wrong + " # changed", original=wrong)
-    assert outcome.state == "possibly equivalent" and "itself gets WA" in outcome.doubt
+    assert outcome.status == EQUIVALENT and "itself gets WA" in outcome.doubt
 
 
 def test_a_failure_that_does_not_repeat_is_no_hole(runner, tmp_path):
     once = f"import os\nif n == 2 and not os.path.exists(p := {str(tmp_path / 'x')!r}):\n"
-    assert outcome_of(runner, ECHO + once + "    os.mkdir(p); print(0)").state == "flaky"
+    assert outcome_of(runner, ECHO + once + "    os.mkdir(p); print(0)").status == "flaky"
 
 
 def test_a_judge_error_is_neither_a_kill_nor_a_survival(runner):
     checker = "import sys\nint(open(sys.argv[2]).read())"
     outcome = outcome_of(runner, "print('x')", checker=checker)
-    assert outcome.state == "not judged" and "check" in outcome.message
+    assert outcome.status == "not judged" and "check" in outcome.error
 
 
 C_ECHO = """#include <stdio.h>
@@ -112,7 +129,7 @@ int main(void) {
 def test_a_bad_access_is_a_hole_only_if_no_case_makes_it(runner, index, state):
     require("gcc")
     mutant = C_ECHO.replace("a[0] = 0;", f"a[{index}] = 0; if (n == 3) n = 0;")
-    assert outcome_of(runner, mutant, C_ECHO, "a.c").state == state
+    assert outcome_of(runner, mutant, C_ECHO, "a.c").status == state
 
 
 @pytest.mark.parametrize(
