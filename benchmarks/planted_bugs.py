@@ -62,7 +62,7 @@ def attempts(bug: Bug, methods: list[str], seeds: int, seconds: float) -> dict[s
                     return uniform_attempt(Budget(context, seconds), buggy, seed, BASELINES[method])
                 outcome = stress(context, buggy, StressOptions(seed, seconds, named=True))
                 if outcome.interrupted or outcome.judge_failed:
-                    sys.exit(f"{bug.name}: {outcome.shortfall or 'no verdict'}")
+                    sys.exit(f"{bug.name}: {outcome.why_no_verdict or 'no verdict'}")
                 if not outcome.counterexamples:
                     return Attempt(False, False, outcome.seconds)
                 return judged(outcome.counterexamples[0].case, outcome.seconds)

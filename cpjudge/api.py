@@ -67,12 +67,12 @@ def stress(
     sandbox: bool = False,
 ) -> StressOutcome:
     """Do what `judge stress` does, and print nothing. Only `save` writes a case."""
-    from cpjudge.commands import stress as workflow
+    from cpjudge.commands import stress as command
 
     if any(budget is not None and not budget > 0 for budget in (seconds, rounds)):
         raise JudgeError("`seconds` and `rounds` must be above zero.")
     names = _as_list(solutions)
-    options = workflow.StressOptions(
+    options = command.StressOptions(
         seed=seed,
         seconds=seconds,
         rounds=rounds,
@@ -82,8 +82,8 @@ def stress(
         save=save,
     )
     with _opened(problem, jobs, True, limits, sandbox) as context:
-        outcome = workflow.stress(
-            context, workflow.solutions_to_stress(context.problem, names), options
+        outcome = command.stress(
+            context, command.solutions_to_stress(context.problem, names), options
         )
     if outcome.interrupted:
         raise KeyboardInterrupt

@@ -40,7 +40,7 @@ def of_stress(status, document):
 
 
 def of_worst(status, document):
-    """It looks for limits, so having no answer is a gap in its headline and no failure."""
+    """It looks for limits, so having no answer is noted in its headline, and is no failure."""
     has_no_answer = any(each["verdict"] == "UNCHECKED" for each in document["solutions"])
     assert not (has_no_answer and document["complete"])
     return of_table(status or int(has_no_answer), document)

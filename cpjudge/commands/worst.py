@@ -33,7 +33,7 @@ class WorstOutcome(NamedTuple):
     seconds: float
     guessed: bool  # The inputs came from a spec that was guessed from the cases.
     interrupted: bool
-    gaps: tuple[str, ...]
+    not_checked: tuple[str, ...]
     warnings: tuple[str, ...]
 
     @property
@@ -41,7 +41,7 @@ class WorstOutcome(NamedTuple):
         return [worst for worst in self.inputs if worst.find.verdict.failed]
 
     @property
-    def shortfall(self) -> str:
+    def why_no_verdict(self) -> str:
         """Why there is no verdict. Empty if there is one."""
         finds = [worst.find for worst in self.inputs]
         faults = [find for find in finds if find.verdict is Verdict.JE]
@@ -54,7 +54,7 @@ class WorstOutcome(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return not (self.failures or self.shortfall or self.interrupted)
+        return not (self.failures or self.why_no_verdict or self.interrupted)
 
 
 def solutions_to_search(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
@@ -67,7 +67,7 @@ def solutions_to_search(problem: Problem, names: Sequence[str]) -> tuple[Solutio
 def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions) -> WorstOutcome:
     """Search for each solution's worst input. Ctrl-C gives the worst so far."""
     require_solutions(context.problem, solutions)
-    gaps = [] if options.named else mention_left_out(context)
+    not_checked = [] if options.named else mention_left_out(context)
     policy = choose_policy(
         context, solutions, with_cross_checkers=context.problem.rules.use_answers
     )
@@ -89,6 +89,6 @@ def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions
         seconds,
         bool(sources.spec and sources.spec.is_guess),
         budget.interrupted,
-        tuple(gaps),
+        tuple(not_checked),
         tuple(context.warnings),
     )

@@ -85,7 +85,7 @@ def audit_conclusion(outcome: AuditOutcome) -> doc.Conclusion:
         killed = sum(score.killed for score in outcome.scores)
         kills = f": the cases kill {killed:,} of {plural(total, 'mutant')}" if total else ""
         found = doc.Conclusion(f"No hole was found{kills}.", "green")
-    unchecked = list(outcome.gaps)
+    unchecked = list(outcome.not_checked)
     if outcome.not_reached:
         unchecked.append(f"time ran out with {not_reached}")
     elif not total:

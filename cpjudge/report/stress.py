@@ -139,7 +139,7 @@ def _coverage(outcome: StressOutcome) -> str:
 
 def _conclusion(outcome: StressOutcome) -> doc.Conclusion:
     if outcome.judge_failed:
-        reason = outcome.shortfall or "the judge or one of the problem's programs failed."
+        reason = outcome.why_no_verdict or "the judge or one of the problem's programs failed."
         return doc.Conclusion(f"No verdict: {reason}", "magenta", complete=False)
     if outcome.counterexamples:
         found = doc.Conclusion(f"{plural(len(outcome.counterexamples), 'failure')} found.", "red")
@@ -151,7 +151,7 @@ def _conclusion(outcome: StressOutcome) -> doc.Conclusion:
         found = doc.Conclusion("No counterexample found, within the guessed bounds.", "yellow")
     else:
         found = doc.Conclusion("No counterexample found.", "green")
-    return found.despite(outcome.gaps)
+    return found.despite(outcome.not_checked)
 
 
 def _tried(outcome: StressOutcome) -> list[doc.Table]:
@@ -181,8 +181,10 @@ def _checks(outcome: StressOutcome, card: Callable[[Finding], doc.Card]) -> list
     ]
     failed = {check.name for check in checks}
     for name in (solution.name for solution in outcome.solutions if solution.name not in failed):
-        if outcome.shortfall or outcome.interrupted:
-            checks.append(Check(name, "error", "no verdict", outcome.shortfall or "interrupted"))
+        if outcome.why_no_verdict or outcome.interrupted:
+            checks.append(
+                Check(name, "error", "no verdict", outcome.why_no_verdict or "interrupted")
+            )
         else:
             checks.append(Check(name, message=_coverage(outcome)))
     return checks
@@ -202,7 +204,7 @@ def _data(outcome: StressOutcome) -> dict[str, Any]:
         "refused_inputs": covered.refused,
         "guessed": outcome.guessed,
         "interrupted": outcome.interrupted,
-        "message": outcome.shortfall,
+        "message": outcome.why_no_verdict,
         "warnings": outcome.warnings,
         "failures": [_find_data(f, name) for f in outcome.counterexamples for name in f.names],
     }

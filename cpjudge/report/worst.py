@@ -30,7 +30,7 @@ def describe_worst(
     most = "longest" if outcome.options.measure == "time" else "most memory"
     return doc.Document(
         "worst",
-        doc.exit_status(outcome.ok, bool(outcome.shortfall), outcome.interrupted),
+        doc.exit_status(outcome.ok, bool(outcome.why_no_verdict), outcome.interrupted),
         [doc.Section([table, doc.Together(cards)])],
         lambda: _data(outcome, files),
         outcome.problem,
@@ -111,9 +111,9 @@ def _caveats(outcome: WorstOutcome) -> list[str]:
 
 
 def _conclusion(outcome: WorstOutcome) -> doc.Conclusion:
-    if outcome.shortfall:
-        return doc.Conclusion(f"No verdict: {outcome.shortfall}", "magenta", complete=False)
-    inputs, unchecked = outcome.inputs, list(outcome.gaps)
+    if outcome.why_no_verdict:
+        return doc.Conclusion(f"No verdict: {outcome.why_no_verdict}", "magenta", complete=False)
+    inputs, unchecked = outcome.inputs, list(outcome.not_checked)
     if outcome.interrupted:
         unchecked.append("it was interrupted")
     else:

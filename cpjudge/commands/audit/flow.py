@@ -74,7 +74,7 @@ class _Audit:
         _require_verdicts(baseline)
         judging_s = self.budget.spent_s
         self.advice = advise(context, baseline, _TIMING_SHARE * self.budget.left_s)
-        self.gaps = mention_left_out(context)
+        self.not_checked = mention_left_out(context)
         self.notes: list[str] = []
         correct = [
             each
@@ -109,7 +109,7 @@ class _Audit:
             for part in (self.whole, *self.groups):
                 part.check_bounds(budget, self.whole)
         except OutOfTimeError:
-            self.gaps.append("time ran out before the bounds were checked")
+            self.not_checked.append("time ran out before the bounds were checked")
         self.lacks_largest = any(map(self.whole.is_greatest_size, self.whole.extremes))
 
     def search(self) -> None:
@@ -122,7 +122,9 @@ class _Audit:
             self.notes += self.why_not_searched()
         share = budget.share(_WRONG_SOLUTIONS_SHARE)
         for each in whole.search_solutions(share, "wrong solutions"):
-            self.gaps.append(f"time ran out in the search for an input that {each.solution} fails")
+            self.not_checked.append(
+                f"time ran out in the search for an input that {each.solution} fails"
+            )
         if generators_of(self.context.problem):
             self.search_too_slow(budget.share(_TOO_SLOW_SHARE))
             self.search_correct(budget.share(_WORST_SHARE))
@@ -153,7 +155,7 @@ class _Audit:
         unfinished = part.search_solutions(budget.share(_GROUP_SEARCH_SHARE), f"group {name}")
         part.shrink_holes(budget)
         if unfinished or not part.search_cases.is_whole:
-            self.gaps.append(f"time ran out in the search of the group {name}")
+            self.not_checked.append(f"time ran out in the search of the group {name}")
 
     def search_too_slow(self, budget: Budget) -> None:
         """One that should be too slow, and passes the cases, is a hole if some input stops it."""
@@ -253,7 +255,7 @@ class _Audit:
             (*self.notes, *self.notes_on_the_problem()),
             self.fix,
             self.budget.interrupted,
-            tuple(self.gaps),
+            tuple(self.not_checked),
         )
 
     def notes_on_the_problem(self) -> Iterator[str]:

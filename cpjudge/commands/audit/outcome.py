@@ -122,7 +122,7 @@ class AuditOutcome(NamedTuple):
     omissions: tuple[str, ...] = ()  # What could not be done, and why.
     fix: Fix | None = None
     interrupted: bool = False
-    gaps: tuple[str, ...] = ()  # What else it did not check, each as a clause.
+    not_checked: tuple[str, ...] = ()  # What else it did not check, each as a clause.
 
     @property
     def survivors(self) -> list[Suspect]:

@@ -14,7 +14,7 @@ from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Language, Limits, Program, Solution, Verdict
 from cpjudge.search.context import Context
 
-_CASE = Case("start-up", Blob(b"20 22\n"))  # For a self-test that stands in.
+_CASE = Case("start-up", Blob(b"20 22\n"))  # For a language with only a self-test.
 _ROOMY_TIME_S = 10.0
 _COLD_RUNS = 3
 

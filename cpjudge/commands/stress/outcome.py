@@ -36,14 +36,14 @@ class StressOutcome(NamedTuple):
     counterexamples: tuple[Finding, ...]
     checked_against: tuple[str, ...] = ()  # References, or solutions brought in to cross-check.
     warnings: tuple[str, ...] = ()
-    shortfall: str = ""  # Why a run with no counterexample is no evidence either.
+    why_no_verdict: str = ""  # Why a run with no counterexample is no evidence either.
     interrupted: bool = False
-    gaps: tuple[str, ...] = ()  # What the search did not check, each as a clause.
+    not_checked: tuple[str, ...] = ()  # What the search did not check, each as a clause.
     guessed: bool = False  # The inputs came from a spec that was guessed from the cases.
 
     def __repr__(self) -> str:
         """Short, since pytest prints it for a failed assertion."""
-        found = self.shortfall or list(self.counterexamples)
+        found = self.why_no_verdict or list(self.counterexamples)
         return f"<stress, {self.rounds} rounds with seed {self.seed}: {found}>"
 
     @property
@@ -52,9 +52,9 @@ class StressOutcome(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return not (self.counterexamples or self.shortfall or self.interrupted)
+        return not (self.counterexamples or self.why_no_verdict or self.interrupted)
 
     @property
     def judge_failed(self) -> bool:
         verdicts = (failure.result.verdict for failure in self.counterexamples)
-        return bool(self.shortfall) or Verdict.JE in verdicts
+        return bool(self.why_no_verdict) or Verdict.JE in verdicts

@@ -95,7 +95,7 @@ class _Search:
         self.context, self.options = context, options
         self.failures: list[Finding] = []
         self.unshrunk: list[tuple[int, TrialSetup]] = []  # Each TLE, by its place in `failures`.
-        self.gaps = [] if options.named else mention_left_out(context)
+        self.not_checked = [] if options.named else mention_left_out(context)
         self.cases = [case for case in problem.cases if isinstance(case, Case)]
         if options.given:
             generators = generators_of(problem)
@@ -128,7 +128,7 @@ class _Search:
             name, build = solution.name, builds[solution.program]
             if build.state == "missing" and not self.options.named:
                 self.context.warnings.add(f"{name} is left out: {build.message}")
-                self.gaps.append(f"{name} was left out")
+                self.not_checked.append(f"{name} was left out")
             elif build.state == "failed":
                 result = unbuilt("stress", build)
                 self.failures.append(Finding(solution, Case("stress", Blob()), result))
@@ -283,7 +283,7 @@ class _Search:
         self.coverage.add(trial)
         if trial.cut_in is not None and trial.took_s > max(1, self.options.search_s / 4):
             doing = f"with {trial.cut_in} still running" if trial.cut_in else "still being made"
-            self.gaps.append(f"time ran out on an input {doing} after {trial.took_s:.0f} s")
+            self.not_checked.append(f"time ran out on an input {doing} after {trial.took_s:.0f} s")
 
     def take(self, failures: Sequence[Finding], budget: Budget) -> None:
         """Keep one input's failures, shrink them, and take their solutions out of the search."""
@@ -331,7 +331,7 @@ class _Search:
         only_references = all(each.reference_up_to is not None for each in setup.solutions)
         no_evidence = ""
         if not failures:
-            self.gaps += coverage.not_checked(only_references)
+            self.not_checked += coverage.not_checked(only_references)
             no_evidence = coverage.why_no_evidence(only_references)
             if only_references and coverage.has_checked_nothing:
                 context.warnings.add(
@@ -348,7 +348,7 @@ class _Search:
             tuple(context.warnings),
             "" if self.clock.interrupted else no_evidence,
             self.clock.interrupted,
-            tuple(dict.fromkeys(self.gaps)),
+            tuple(dict.fromkeys(self.not_checked)),
             guessed=self.guess is not None,
         )
 
