@@ -8,12 +8,7 @@ import sys
 from cpjudge.blob import Blob
 from cpjudge.cli import options, overrides
 from cpjudge.cli.loose import only_source
-from cpjudge.cli.options import (
-    FILE,
-    FOLDER,
-    Arguments,
-    Parser,
-)
+from cpjudge.cli.options import FILE, FOLDER, Arguments, Parser
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError, shown_path

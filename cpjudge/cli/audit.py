@@ -3,16 +3,8 @@
 from __future__ import annotations
 
 from cpjudge.cli import options, overrides
-from cpjudge.cli.options import (
-    COUNT,
-    INTEGER,
-    SECONDS,
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    show,
-)
+from cpjudge.cli.options import COUNT, INTEGER, SECONDS, Arguments, Parser
+from cpjudge.cli.output import show
 from cpjudge.cli.replay import command_line
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.audit import AuditOptions, audit

@@ -5,17 +5,8 @@ from __future__ import annotations
 import functools
 
 from cpjudge.cli import options, overrides
-from cpjudge.cli.options import (
-    COUNT,
-    GLOBS,
-    NAME,
-    SECONDS,
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    show,
-)
+from cpjudge.cli.options import COUNT, GLOBS, NAME, SECONDS, Arguments, Parser
+from cpjudge.cli.output import show
 from cpjudge.cli.replay import Commands, command_line
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import warn

@@ -8,13 +8,8 @@ import re
 from pathlib import Path
 
 from cpjudge.cli import options
-from cpjudge.cli.options import (
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    show,
-)
+from cpjudge.cli.options import Arguments, Parser
+from cpjudge.cli.output import show
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.export import export, require_room
 from cpjudge.errors import shown_path

@@ -8,12 +8,7 @@ import sys
 from collections.abc import Iterable
 
 from cpjudge.cli import options
-from cpjudge.cli.options import (
-    COUNT,
-    INTEGER,
-    Arguments,
-    Parser,
-)
+from cpjudge.cli.options import COUNT, INTEGER, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.gen import DEFAULT_SIZE, Generated, generate
 from cpjudge.errors import JudgeError, shown_path

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from cpjudge.cli.options import (
-    FOLDER,
-    Arguments,
-    Parser,
-)
+from cpjudge.cli.options import FOLDER, Arguments, Parser
 from cpjudge.cli.replay import command_line
 from cpjudge.problems.native.starter import FILES, write_starter
 from cpjudge.report.text import safe

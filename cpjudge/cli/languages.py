@@ -6,13 +6,8 @@ import dataclasses
 from pathlib import Path
 
 from cpjudge.cli import options
-from cpjudge.cli.options import (
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    show,
-)
+from cpjudge.cli.options import Arguments, Parser
+from cpjudge.cli.output import show
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.languages import check_languages
 from cpjudge.errors import JudgeError, did_you_mean

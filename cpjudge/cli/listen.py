@@ -5,12 +5,7 @@ from __future__ import annotations
 import signal
 from pathlib import Path
 
-from cpjudge.cli.options import (
-    FOLDER,
-    Arguments,
-    Parser,
-    checked,
-)
+from cpjudge.cli.options import FOLDER, Arguments, Parser, checked
 from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.problems.companion import Task, add_template, save_task

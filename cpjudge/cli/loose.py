@@ -16,9 +16,7 @@ import sys
 from pathlib import Path
 
 from cpjudge.cli import COMMANDS
-from cpjudge.cli.options import (
-    Arguments,
-)
+from cpjudge.cli.options import Arguments
 from cpjudge.errors import JudgeError, did_you_mean, listed
 from cpjudge.execution.languages import language_of
 from cpjudge.model import Problem

@@ -29,9 +29,7 @@ class Arguments(argparse.Namespace):
     format: str | None = None
     verbose = False
     no_cache = False
-    guesses_roles = (
-        False  # Among the solutions, `gen.py` is a generator and `brute.py` a reference.
-    )
+    guesses_roles = False  # Among the solutions, `gen.py` is taken for a generator.
     saves_beside_source = False
     is_watched = False
 

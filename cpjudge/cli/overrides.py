@@ -8,12 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from cpjudge.cli.options import (
-    FILE,
-    Arguments,
-    Parser,
-    checked,
-)
+from cpjudge.cli.options import FILE, Arguments, Parser, checked
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.defines import Define, with_defines
 from cpjudge.model import Case, Problem, Referee, Rules, Solution

@@ -8,9 +8,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from cpjudge.cli.options import (
-    Arguments,
-)
+from cpjudge.cli.options import Arguments
 from cpjudge.cli.terminal import style_for
 from cpjudge.commands.run import RunOutcome, run_against_person
 from cpjudge.model import Problem, Solution

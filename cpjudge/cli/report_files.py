@@ -10,9 +10,7 @@ import stat
 import sys
 from pathlib import Path
 
-from cpjudge.cli.options import (
-    Arguments,
-)
+from cpjudge.cli.options import Arguments
 from cpjudge.errors import JudgeError
 from cpjudge.execution.languages import built_in_languages, language_of
 from cpjudge.files import write_atomically

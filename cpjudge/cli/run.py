@@ -11,12 +11,7 @@ from pathlib import Path
 
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.cli import COMMANDS, options, output, overrides
-from cpjudge.cli.options import (
-    FILE,
-    GLOBS,
-    Arguments,
-    Parser,
-)
+from cpjudge.cli.options import FILE, GLOBS, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.run import run, run_on_input
 from cpjudge.errors import JudgeError, did_you_mean

@@ -8,9 +8,7 @@ import time
 from collections.abc import Iterator
 
 from cpjudge.cli.loose import find_format, guess_roles, with_named_programs
-from cpjudge.cli.options import (
-    Arguments,
-)
+from cpjudge.cli.options import Arguments
 from cpjudge.cli.overrides import with_overrides
 from cpjudge.cli.terminal import is_lively, size_of, warn
 from cpjudge.commands.run import with_measured_time_limit
@@ -59,7 +57,7 @@ def open_problem(args: Arguments) -> Problem:
 def open_session(
     args: Arguments, problem: Problem, cached: bool = True, show_warnings: bool = True
 ) -> Iterator[Context]:
-    """However the block ends, nothing is left running and the progress bar is gone.
+    """Open a context. However the block ends, nothing is left running and the bar is gone.
 
     Then the warnings are printed, unless the command's own report is to show them.
     """

@@ -6,11 +6,7 @@ import dataclasses
 import sys
 
 from cpjudge.cli import options
-from cpjudge.cli.options import (
-    GLOBS,
-    Arguments,
-    Parser,
-)
+from cpjudge.cli.options import GLOBS, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError
 from cpjudge.input_spec import NoGuess, guess_spec, quick_to_study

@@ -7,22 +7,8 @@ import os
 from collections.abc import Sequence
 
 from cpjudge.cli import options, overrides
-from cpjudge.cli.options import (
-    COUNT,
-    FILE,
-    GLOBS,
-    INTEGER,
-    NAMES,
-    SECONDS,
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    USUAL,
-    screen_for,
-    show,
-    show_compiler_warnings,
-)
+from cpjudge.cli.options import COUNT, FILE, GLOBS, INTEGER, NAMES, SECONDS, Arguments, Parser
+from cpjudge.cli.output import USUAL, screen_for, show, show_compiler_warnings
 from cpjudge.cli.replay import Commands, command_line
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session

@@ -20,13 +20,8 @@ from pathlib import Path
 
 from cpjudge.cli import run
 from cpjudge.cli.loose import find_format, other_named_paths
-from cpjudge.cli.options import (
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    text_stream,
-)
+from cpjudge.cli.options import Arguments, Parser
+from cpjudge.cli.output import text_stream
 from cpjudge.cli.overrides import checker_path
 from cpjudge.cli.report_files import check_report_files
 from cpjudge.cli.terminal import is_lively, style_for

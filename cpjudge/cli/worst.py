@@ -5,17 +5,8 @@ from __future__ import annotations
 import os
 
 from cpjudge.cli import options, overrides
-from cpjudge.cli.options import (
-    INTEGER,
-    NAMES,
-    SECONDS,
-    Arguments,
-    Parser,
-)
-from cpjudge.cli.output import (
-    keep,
-    show,
-)
+from cpjudge.cli.options import INTEGER, NAMES, SECONDS, Arguments, Parser
+from cpjudge.cli.output import keep, show
 from cpjudge.cli.replay import Commands
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.worst import WorstOptions, solutions_to_search, worst
@@ -60,8 +51,7 @@ def execute(args: Arguments) -> int:
     )
     with open_session(args, problem) as context:
         outcome = worst(context, solutions, wanted)
-    kept = {
-        w.name: keep(outcome.problem, w.find.case.input, "worst") for w in outcome.inputs if w.tried
-    }
+    finds = [each.find for each in outcome.inputs if each.tried]
+    kept = {find.solution.name: keep(outcome.problem, find.case.input, "worst") for find in finds}
     files = {name: os.path.abspath(os.path.expanduser(path)) for name, path in kept.items() if path}
     return show(args, describe_worst(outcome, files, Commands(args, outcome.problem).add))
