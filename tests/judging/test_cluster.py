@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import os
-import pickle
 import subprocess
 import sys
 import tempfile
@@ -73,24 +72,25 @@ def judged(folder, cluster, use_cache=True):
 
 
 def test_content_goes_to_a_worker_once_and_never_comes_back(cluster, tmp_path, monkeypatch):
-    from cpjudge.judging.cluster.client import SchedulerClient
+    from distributed.comm.tcp import TCP
 
     carried = []
+    real_read, real_write = TCP.read, TCP.write
 
-    def measuring(method):
-        def measured(scheduler, worker, call, *rest):
-            future = method(scheduler, worker, call, *rest)
-            carried.append(len(pickle.dumps(call)))
-            future.add_done_callback(lambda done: carried.append(len(pickle.dumps(done.result()))))
-            return future
+    async def read(comm, *arguments, **options):
+        message = await real_read(comm, *arguments, **options)
+        carried.append(len(repr(message)))
+        return message
 
-        return measured
+    async def write(comm, *arguments, **options):
+        carried.append(sent := await real_write(comm, *arguments, **options))
+        return sent
 
     size = 3 << 20
     with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
         with monkeypatch.context() as patch:
-            patch.setattr(SchedulerClient, "submit", measuring(SchedulerClient.submit))
-            patch.setattr(SchedulerClient, "ask", measuring(SchedulerClient.ask))
+            patch.setattr(TCP, "read", read)
+            patch.setattr(TCP, "write", write)
             blob = Blob.of_chunks([os.urandom(size)])
             program = tasks.program_holding(os.urandom(size))
             value = [(program, Blob(blob.read())), (program, blob)]

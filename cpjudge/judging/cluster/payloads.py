@@ -7,19 +7,17 @@ import dataclasses
 import io
 import pickle
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.input_spec import Spec
 from cpjudge.judging.cluster.builder import without_includes
-from cpjudge.model import MIB, Language, Program
+from cpjudge.model import Language, Program
 
 INLINE_BYTES = 1024  # Less than this costs more to track than to send again.
-PAGE_BYTES = 2 * MIB
 
 Reference = tuple[Literal["blob", "value"], str]
-Span = tuple[str, int, int]  # A digest, an offset and a length.
 
 
 class Payload(NamedTuple):
@@ -95,22 +93,6 @@ class _Unpacker(pickle.Unpickler):
     def persistent_load(self, reference: Reference) -> object:
         kind, digest = reference
         return self._blob(digest) if kind == "blob" else self._value(digest)
-
-
-def pages(sizes: Mapping[str, int]) -> Iterator[list[Span]]:
-    """The parts in order, cut and grouped so that no message holds more than `PAGE_BYTES`."""
-    page: list[Span] = []
-    room = PAGE_BYTES
-    for digest, size in sizes.items():
-        offset = 0
-        while length := min(size - offset, room):
-            page.append((digest, offset, length))
-            offset, room = offset + length, room - length
-            if not room:
-                yield page
-                page, room = [], PAGE_BYTES
-    if page:
-        yield page
 
 
 def _reduce_language(language: Language) -> tuple[Any, ...]:

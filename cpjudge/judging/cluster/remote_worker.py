@@ -1,13 +1,12 @@
-"""One Dask worker, as the judge sees it: what it has been sent, and whether it is still there."""
+"""One Dask worker, as the judge sees it. All of it runs on the event loop of Dask's client."""
 
 from __future__ import annotations
 
-import itertools
+import asyncio
+import functools
 import os
 import pickle
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from cpjudge.blob import Blob
@@ -16,14 +15,15 @@ from cpjudge.execution.builds import Settings
 from cpjudge.execution.machine import CancelledError
 from cpjudge.judging.cluster import session
 from cpjudge.judging.cluster.builder import ToolchainInfo
-from cpjudge.judging.cluster.client import RemoteCall, SchedulerClient
-from cpjudge.judging.cluster.payloads import Payload, pages
+from cpjudge.judging.cluster.payloads import Payload
 from cpjudge.judging.cluster.release import disagreement, release
-from cpjudge.model import Language
+from cpjudge.model import MIB, Language
 from cpjudge.version import VERSION
 
-_pages_in_flight = threading.Semaphore(8)  # However many workers there are.
-_marking_lost = threading.Lock()
+PAGE_BYTES = 2 * MIB
+
+# Dask sends a lambda as code, so a scheduler can pass a call on without importing cpjudge.
+_call_pickled = lambda call, *arguments: pickle.loads(call)(*arguments)  # noqa: E731
 
 
 class LostError(Exception):
@@ -31,106 +31,113 @@ class LostError(Exception):
 
 
 class RemoteWorker:
-    def __init__(self, scheduler: SchedulerClient, address: str, threads: int) -> None:
-        self.address = address
-        self.threads = threads
+    def __init__(self, client: Any, address: str, threads: int) -> None:
+        self.address, self.threads = address, threads
+        self.tasks = 0  # How many it has from this judge.
         self.tools: dict[Language, ToolchainInfo] = {}
-        self.held: set[str] = set()  # The digests of the parts that it has.
-        self._scheduler = scheduler
-        self._lease = f"cpjudge-session-{os.urandom(16).hex()}"
-        self._lost: Future[None] = Future()
-        self._sending = threading.Lock()
-
-    @property
-    def is_lost(self) -> bool:
-        return self._lost.cancelled()
+        self.lost: asyncio.Future[Any] = asyncio.Future()
+        self._client = client
+        self._lease = _new_key()
+        self._held: dict[str, Any] = {}  # Dask keeps a key there while we hold its handle.
+        self._sending = asyncio.Lock()
 
     def mark_lost(self) -> None:
         """End every wait for this worker, and let Dask end its session if it is still alive."""
-        with _marking_lost:
-            if self.is_lost:
-                return
-            self._lost.cancel()
-            self._lost.set_running_or_notify_cancel()
-        self._scheduler.release(self._lease)
+        self.lost.cancel()
+        while self._held:
+            self._held.popitem()[1].release()
 
-    def join(self, settings: Settings) -> tuple[str, ...]:
+    async def join(self, settings: Settings) -> tuple[str, ...]:
         """Open a session, and return its warnings. Raises JudgeError if the worker is unfit."""
-        asked = self._scheduler.ask(self.address, RemoteCall(release))
-        wait([asked, self._lost], return_when=FIRST_COMPLETED)
-        if asked.done() and not asked.cancelled() and isinstance(asked.exception(), ImportError):
-            raise JudgeError(
-                f"the worker {self.address} cannot import cpjudge {VERSION} ({asked.exception()}). "
-                "Install it in the Python that runs `dask worker`, and restart the worker."
-            )
-        if difference := disagreement(self._result(asked)):
-            raise JudgeError(f"the worker {self.address} {difference}")
-        return tuple(
-            self._answer(self._scheduler.open_session(self.address, self._lease, settings))
-        )
 
-    def leave(self) -> Future[Any]:
-        """Done once nothing of this judge's is left on the worker."""
-        return self._scheduler.ask(self.address, RemoteCall(session.close_session, self._lease))
+        async def open_session() -> Any:
+            try:
+                difference = disagreement(await self._call(release))
+            except ImportError as error:
+                difference = (
+                    f"cannot import cpjudge {VERSION} ({error}). Install it in the Python that "
+                    "runs `dask worker`, and restart the worker."
+                )
+            if difference:
+                raise JudgeError(f"the worker {self.address} {difference}")
+            self._held |= await self._client.scatter({self._lease: 0}, workers=[self.address])
+            return await self._run(session.open_session, self._lease, pickle.dumps(settings))
 
-    def request_tools(self, languages: Sequence[Language]) -> Future[bytes]:
-        return self._scheduler.ask(self.address, self._call(session.Session.list_tools, languages))
+        return tuple(await self._answer(open_session()))
 
-    def receive_tools(self, languages: Sequence[Language], asked: Future[bytes]) -> None:
-        self.tools |= zip(languages, self._answer(asked), strict=True)
+    async def leave(self) -> None:
+        await self._call(session.close_session, self._lease)
 
-    def run_task(self, payload: Payload, toolchain_digests: dict[Language, str]) -> session.Reply:
-        if not self.held.issuperset(payload.parts):
-            self._send(payload.parts)
-        call = self._call(session.Session.run_task, payload.body, toolchain_digests)
-        reply: session.Reply = self._answer(self._scheduler.submit(self.address, call))
-        self.held.update(reply.sizes)
-        return reply
+    async def ask(self, method: Callable[..., Any], *arguments: object) -> Any:
+        """Call a method of its session at once, however busy the worker's threads are."""
+        return await self._answer(self._call(session.call, self._lease, method, *arguments))
 
-    def fetch(self, sizes: Mapping[str, int]) -> dict[str, Blob]:
-        """Parts of a reply, a page at a time, so that a large one goes straight to the disk."""
-        by_part = itertools.groupby(self._pieces(sizes), key=lambda piece: piece[0])
-        return {digest: Blob.of_chunks(data for _, data in pieces) for digest, pieces in by_part}
+    async def run_task(self, payload: Payload, toolchain_digests: dict[Language, str]) -> Any:
+        """Send the parts that it lacks, and run the task when it has a free thread."""
 
-    def _pieces(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
-        for page in pages(sizes):
-            with _pages_in_flight:
-                pieces = self._ask(session.Session.fetch, page)
-            yield from zip((digest for digest, _, _ in page), pieces, strict=True)
+        async def submit() -> Any:
+            while payload.parts.keys() - self._held.keys():
+                async with self._sending:
+                    await self._send_some(payload.parts)
+            terms = self._lease, payload.body, toolchain_digests, list(payload.parts)
+            call = pickle.dumps(functools.partial(session.run_task, *terms))
+            parts = [self._held[digest] for digest in payload.parts]
+            place = {"key": _new_key(), "workers": [self.address]}
+            task = self._client.submit(_call_pickled, call, *parts, **place)
+            try:
+                return await task
+            finally:
+                task.release()
 
-    def _send(self, parts: Mapping[str, Blob]) -> None:
-        with self._sending:
-            sizes = {digest: part.size for digest, part in parts.items() if digest not in self.held}
-            for page in pages(sizes):
-                with _pages_in_flight:
-                    pieces = [(key, at, parts[key].slice(at, length)) for key, at, length in page]
-                    self._ask(session.Session.store, pieces)
-            self.held.update(sizes)
+        self.tasks += 1
+        try:
+            return await self._answer(submit())
+        finally:
+            self.tasks -= 1
 
-    def _call(self, method: object, *arguments: object) -> RemoteCall:
-        return RemoteCall(session.answer, session.call, self._lease, method, *arguments)
+    async def _send_some(self, parts: dict[str, Blob]) -> None:
+        """About a page of the unsent parts. On the worker, a large blob unpickles to a file."""
+        keys: dict[str, str] = {}
+        room_bytes = PAGE_BYTES
+        for digest in parts.keys() - self._held.keys():
+            if room_bytes > 0:
+                keys[digest] = _new_key()
+                room_bytes -= parts[digest].size
+        if keys:
+            data = {key: parts[digest] for digest, key in keys.items()}
+            placed = await self._client.scatter(data, workers=[self.address])
+            self._held |= {digest: placed[key] for digest, key in keys.items()}
 
-    def _ask(self, method: object, *arguments: object) -> Any:
-        return self._answer(self._scheduler.ask(self.address, self._call(method, *arguments)))
+    async def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """The call is unpickled on a spare thread, since that may import all of cpjudge."""
+        call = pickle.dumps(functools.partial(function, *arguments))
+        return await self._run(asyncio.to_thread, _call_pickled, call)
 
-    def _answer(self, asked: Future[bytes]) -> Any:
-        raised, value = pickle.loads(self._result(asked))
-        if not raised:
-            return value
-        if isinstance(value, CancelledError):
+    async def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        return (await self._client.run(function, *arguments, workers=[self.address]))[self.address]
+
+    async def _answer(self, request: Awaitable[bytes]) -> Any:
+        """The value that the session answers with. Raises its error, or LostError."""
+        asking: asyncio.Future[Any] = asyncio.ensure_future(request)
+        try:
+            await asyncio.wait([asking, self.lost], return_when=asyncio.FIRST_COMPLETED)
+            if asking.cancel() or asking.cancelled():
+                raise ConnectionError("it left the cluster")
+            value, error = pickle.loads(asking.result())
+            if isinstance(error, CancelledError):
+                raise ConnectionError("its session ended")
+        except JudgeError:
+            raise
+        except Exception as failure:
             self.mark_lost()
-            raise LostError("its session ended")
-        if isinstance(value, JudgeError | OSError):
-            raise JudgeError(f"on the worker {self.address}: {value}")
-        raise value
+            reason = str(failure).partition("\n")[0] or type(failure).__name__
+            raise LostError(f"{self.address}: {reason}") from None
+        if isinstance(error, JudgeError | OSError):
+            raise JudgeError(f"on the worker {self.address}: {error}")
+        if error:
+            raise error
+        return value
 
-    def _result(self, asked: Future[Any]) -> Any:
-        wait([asked, self._lost], return_when=FIRST_COMPLETED)
-        if asked.cancel():
-            reason = "it left the cluster"
-        elif (error := asked.exception()) is not None:
-            reason = str(error).partition("\n")[0] or type(error).__name__
-        else:
-            return asked.result()
-        self.mark_lost()
-        raise LostError(reason)
+
+def _new_key() -> str:
+    return f"cpjudge-{os.urandom(16).hex()}"

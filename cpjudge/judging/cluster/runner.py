@@ -2,39 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
+from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
-from cpjudge.judging.cluster.client import SchedulerClient
+from cpjudge.execution.machine import CancelledError
+from cpjudge.judging.cluster.connection import connect, disconnect
 from cpjudge.judging.cluster.payloads import SharedValues, pack, unpack
 from cpjudge.judging.cluster.pool import WorkerPool
-from cpjudge.judging.cluster.remote_worker import LostError
+from cpjudge.judging.cluster.remote_worker import PAGE_BYTES, LostError, RemoteWorker
+from cpjudge.judging.cluster.session import Session
 
 T = TypeVar("T")
 
 _MOST_ATTEMPTS = 4
+_STOP_S = 0.3
 
 
 class ClusterRunner:
-    """One thread for each remote one, which sends a task there and waits for its result.
+    """One thread for each remote one, which packs a task and waits for its result.
 
-    The judge names each task's worker, since only the judge knows who has which toolchains and
-    content. A task is sent when a thread is free, so none waits behind a long one.
+    Dask gets a task only when a thread is free, so none waits on a worker behind a long one.
+    Dask's client has a further thread, with an event loop.
     """
 
     def __init__(self, address: str, settings: Settings, slots: int | None = None) -> None:
-        self._scheduler = SchedulerClient(address)
-        self._pool = WorkerPool(self._scheduler, settings)
         self._shared = SharedValues()
-        try:
-            self._scheduler.connect().result()
-            threads = self._pool.open()
-        except BaseException:
-            self._disconnect()
-            raise
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="cpjudge-dask", daemon=True).start()
+        address = address.rstrip("/")
+        with contextlib.ExitStack() as undo:
+            undo.callback(lambda: self._start(_stop_loop()).result())
+            client = self._start(connect(address)).result()
+            undo.callback(lambda: self._start(disconnect(client)).result())
+            self._pool = WorkerPool(client, address, settings)
+            undo.callback(lambda: self._start(self._pool.close()).result())
+            threads = self._start(self._pool.open()).result()
+            self._closing = undo.pop_all()
+        self._watching = self._start(self._pool.watch())
         self.slots = min(slots or threads, threads)
         self._threads = ThreadPoolExecutor(self.slots)
 
@@ -47,30 +58,38 @@ class ClusterRunner:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._disconnect()
+        self._watching.cancel()
         self._threads.shutdown()
+        self._closing.close()
 
-    def _disconnect(self) -> None:
-        self._pool.close()
-        self._scheduler.close()
+    def _start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """The result of `work`, unless the runner is closed or the scheduler is lost first."""
+        started = self._start(work)
+        either: list[Future[Any]] = [started, self._watching]
+        done, _ = wait(either, return_when=FIRST_COMPLETED)
+        if started in done:
+            return started.result()
+        started.cancel()
+        if not self._watching.cancelled():
+            self._watching.result()  # It raises that the scheduler is lost.
+        raise CancelledError
 
     def _run_task(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         payload = pack((task, arguments), self._shared.share)
-        values = self._shared.values
         for _ in range(_MOST_ATTEMPTS):
-            with self._pool.slot_for(payload) as (worker, toolchain_digests):
-                try:
-                    reply = worker.run_task(payload, toolchain_digests)
-                    unseen = {
-                        digest: size
-                        for digest, size in reply.sizes.items()
-                        if digest not in payload.parts and digest not in values
-                    }
-                    parts = payload.parts | worker.fetch(unseen)
-                except LostError as error:
-                    reason = f"{worker.address}: {error}"
-                    continue
-            outcome = unpack(reply.body, parts.__getitem__, values.__getitem__)
+            try:
+                worker, reply = self._wait_for(self._pool.run_task(payload))
+                parts = payload.parts | reply.small_parts
+                for digest, size in reply.large_sizes.items():
+                    parts[digest] = Blob.of_chunks(self._pages(worker, digest, size))
+            except LostError as error:
+                reason = str(error)
+                self._wait_for(self._pool.update())
+                continue
+            outcome = unpack(reply.body, parts.__getitem__, self._shared.values.__getitem__)
             if reply.raised:
                 raise outcome
             return outcome
@@ -78,3 +97,18 @@ class ClusterRunner:
             f"{_MOST_ATTEMPTS} workers in turn were lost on the same task (the last was {reason}). "
             "See their logs; a worker may be short of memory."
         )
+
+    def _pages(self, worker: RemoteWorker, digest: str, size: int) -> Iterator[bytes]:
+        """A large part of a reply comes in pieces, so that it goes straight to the disk."""
+        for offset in range(0, size, PAGE_BYTES):
+            yield self._wait_for(worker.ask(Session.fetch, digest, offset, PAGE_BYTES))
+
+
+async def _stop_loop() -> None:
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    if others:
+        await asyncio.wait(others, timeout=_STOP_S)
+    loop = asyncio.get_running_loop()
+    loop.call_later(_STOP_S, loop.stop)
