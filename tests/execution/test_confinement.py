@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.execution.breadth import quick_only
 from tests.execution.landlock import has_landlock
 from tests.execution.test_sandbox import attempt
 from tests.judging.test_passes import CHECKER, REVERSES, SMUGGLES
 from tests.judging.test_reuse import THREE
 from tests.problems.kattis.packages import LEGACY
-from tests.support import JUDGE, SUM, absent, require, verdicts, write
+from tests.support import JUDGE, SUM, absent, long, require, verdicts, write
 
 ORDINARY = ["--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"]
 # What the judge runs under. With no namespaces, as in many containers, it has only Landlock.
@@ -26,7 +27,7 @@ SYSTEMS = {
 CASE = {"cases/1.in": "1 2", "cases/1.out": "reached"}
 
 
-@pytest.fixture(params=SYSTEMS)
+@pytest.fixture(params=quick_only(SYSTEMS, "as it is"))
 def judged(request):
     """Gives the verdicts of a run, under each kind of system."""
     prefix = SYSTEMS[request.param]
@@ -60,7 +61,7 @@ def any_of(pattern, folder):
     )
 
 
-@pytest.mark.parametrize("options", [[], ["--cold"]], ids=["warm", "cold"])
+@pytest.mark.parametrize("options", [[], long(["--cold"])], ids=["warm", "cold"])
 def test_a_solution_cannot_open_or_change_an_answer(judged, tmp_path, options):
     root = tmp_path / "p"
     answer, cache = f"{root}/cases/1.out", root / ".judge-cache"
@@ -107,6 +108,7 @@ def test_a_solution_cannot_open_or_change_an_answer(judged, tmp_path, options):
     assert Path(answer).read_text() == "reached"
 
 
+@pytest.mark.parametrize("judged", SYSTEMS, indirect=True)
 def test_loose_samples_are_hidden_but_not_their_neighbours(judged, tmp_path):
     files = {"1.in": "1", "1.out": "reached", "2.in": "2", "far/answer": "reached", "data": ""}
     attempts = {
@@ -188,6 +190,7 @@ def test_an_ordinary_solution_uses_files_as_usual(judged, tmp_path):
     assert judged(tmp_path) == {f"try_{name}.py": "AC" for name in attempts}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("judged", ["ordinary user", "no namespaces"], indirect=True)
 def test_every_language_works_beside_loose_samples(judged, tmp_path):
     require(*THREE)
@@ -196,7 +199,7 @@ def test_every_language_works_beside_loose_samples(judged, tmp_path):
     assert judged(tmp_path, *names) == dict.fromkeys(names, "AC")
 
 
-@pytest.mark.parametrize("place", ["virtual environment", "user site"])
+@pytest.mark.parametrize("place", ["virtual environment", long("user site")])
 def test_numpy_is_found_where_it_is_installed(judged, tmp_path, place):
     python = "/usr/bin/python3"
     require(python)

@@ -9,11 +9,13 @@ import pytest
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.sources import load_program
 from cpjudge.execution.toolchains import find_toolchain
+from tests.execution.breadth import quick_only
 from tests.support import (
     SUM,
     SUM_CASES,
     judge,
     judge_json,
+    long,
     require,
     results_of,
     verdicts,
@@ -42,10 +44,16 @@ def problem(folder, files):
     return write(folder, {"cases/sum.yaml": SUM_CASES, **files})
 
 
-@pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["plain", "sandbox"])
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, language, options):
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("language", "place"),
+    [(language, "plain") for language in LANGUAGES]
+    + [("c", "sandbox")]
+    + [long(language, "sandbox") for language in LANGUAGES if language != "c"],
+)
+def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, language, place):
     tools, source, extension = LANGUAGES[language]
+    options = ["--sandbox"] if place == "sandbox" else []
     require(*tools, *(["bwrap"] if options else []))
     name = f"it's a (1), $x_Σ_test{extension}"
     cases = "".join(f"- {{name: {mood}, input: {mood}, output: 22}}\n" for mood in MOOD_NAMES)
@@ -171,7 +179,7 @@ FOLDERS = {
 }
 
 
-@pytest.mark.parametrize("tool", FOLDERS)
+@pytest.mark.parametrize("tool", quick_only(FOLDERS, "python3", "gcc", "node"))
 def test_a_solution_may_be_a_folder(tmp_path, tool):
     require(tool)
     write(problem(tmp_path, {}) / "solutions/several", FOLDERS[tool])
@@ -179,7 +187,7 @@ def test_a_solution_may_be_a_folder(tmp_path, tool):
     assert verdicts(document) == {"several": "AC"}, document
 
 
-@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", long("utf-16-be"), long("utf-32")])
 def test_source_saved_in_another_encoding_is_judged(tmp_path, codec):
     require("gcc")
     sources = {"a.c": "#define EXTRA 0\n" + C_SUM, "a.py": SUM}
@@ -234,7 +242,7 @@ GARBAGE = {
 }
 
 
-@pytest.mark.parametrize("name", GARBAGE)
+@pytest.mark.parametrize("name", quick_only(GARBAGE, "a.js"))
 def test_garbage_that_fills_the_heap_is_not_an_mle(tmp_path, name):
     require("node", "javac")
     write(tmp_path, {"cases/a.yaml": "{input: x, output: 3}", f"solutions/{name}": GARBAGE[name]})
@@ -260,6 +268,7 @@ def test_a_compilers_bad_bytes_are_escaped(tmp_path):
     assert "\x1b" not in done.stdout
 
 
+@pytest.mark.long
 def test_python_is_the_one_on_the_path_for_the_installed_command(tmp_path):
     require("/usr/bin/python3")
     tools = tmp_path / "tools"

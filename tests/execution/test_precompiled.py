@@ -14,7 +14,8 @@ from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.machine import Machine
 from cpjudge.execution.preamble import split_source
 from cpjudge.execution.sources import load_program
-from tests.support import require, write
+from tests.execution.breadth import quick_only
+from tests.support import long, require, write
 
 MAIN = """
 int f(const std::vector<int>& a) { int s = 0; for (int x : a) s += x * x; return s; }
@@ -85,7 +86,7 @@ def assert_same_both_ways(builds, source, **options):
     return ordinary
 
 
-@pytest.mark.parametrize("name", PREAMBLES)
+@pytest.mark.parametrize("name", quick_only(PREAMBLES, "plain", "pragmas"))
 def test_the_binary_is_the_same(builds, name):
     assert_same_both_ways(builds, PREAMBLES[name] + MAIN)
 
@@ -96,6 +97,7 @@ def test_the_binary_is_the_same_with_the_whole_library(builds, name):
     assert_same_both_ways(builds, PREAMBLES[name].replace("vector", "bits/stdc++.h") + MAIN)
 
 
+@pytest.mark.long
 def test_a_sanitizer_names_the_same_line(builds):
     source = "#include <cstdio>\n\nint main(int n, char**) { int* a = new int[1]; return a[n]; }\n"
     for steps in (["ordinary"], ["precompile", "quick"]):
@@ -122,7 +124,7 @@ def test_one_header_serves_every_problem_but_not_other_flags(builds):
     assert builds.steps == ["ordinary"]
 
 
-@pytest.mark.parametrize("damaged", ["preamble.h", "preamble.h.gch", "manifest.json"])
+@pytest.mark.parametrize("damaged", [long("preamble.h"), "preamble.h.gch", long("manifest.json")])
 def test_a_damaged_header_is_not_used(builds, damaged):
     ordinary = assert_same_both_ways(builds, SMALL)
     path = next(builds.headers.glob(f"*/{damaged}"))
@@ -131,7 +133,7 @@ def test_a_damaged_header_is_not_used(builds, damaged):
     assert builds.steps == ["precompile", "quick"]
 
 
-@pytest.mark.parametrize("portable", ["", "1"])
+@pytest.mark.parametrize("portable", ["", long("1")])
 def test_a_library_may_change_or_appear(builds, tmp_path, monkeypatch, portable):
     monkeypatch.setenv("CPJUDGE_PORTABLE", portable)
     write(tmp_path, {"far/lib": '#include "inner"\n', "far/inner": '#define TEXT "first text"\n'})

@@ -31,6 +31,7 @@ from tests.support import (
     absent,
     judge,
     judge_json,
+    long,
     require,
     results_of,
     verdicts,
@@ -87,7 +88,7 @@ def test_a_child_started_during_the_kill_does_not_escape(tmp_path, portable):
 
 @PORTABLE
 @pytest.mark.parametrize(
-    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+    ("number", "status"), [(signal.SIGINT, 130), long(signal.SIGTERM, 143), (signal.SIGKILL, -9)]
 )
 def test_nothing_is_left_when_the_judge_is_ended(tmp_path, number, status, portable):
     source = (
@@ -190,6 +191,7 @@ def test_a_dead_launcher_is_replaced_once(tmp_path, deaths, verdict, status, num
     assert not marked(tmp_path)
 
 
+@pytest.mark.long
 def test_a_time_just_over_the_limit_is_measured_again(tmp_path):
     source = (
         f"import time\nlog = open({str(tmp_path / 'log')!r}, 'ab', 0); log.write(b'.')\n"
@@ -376,7 +378,7 @@ def as_nobody():
         yield run
 
 
-@pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["plain", "sandbox"])
+@pytest.mark.parametrize("options", [long([]), ["--sandbox"]], ids=["plain", "sandbox"])
 def test_an_ordinary_user_with_no_home_and_a_read_only_problem(as_nobody, options):
     require("gcc", *(["bwrap"] if options else []))
     files = {"judge.yaml": "limits: {time: 1, output: 8}", "cases/a.in": "4\n8 15 3 7\n"}

@@ -13,6 +13,7 @@ from cpjudge.execution.builds import Settings
 from cpjudge.execution.executor import Executor
 from cpjudge.execution.machine import Machine
 from cpjudge.execution.sources import load_program
+from tests.execution.breadth import quick_only
 from tests.problems.kattis.packages import LEGACY
 from tests.support import ROOT, absent, judge_json, require, results_of, verdicts, write
 
@@ -36,6 +37,7 @@ MODULES = {
 MODULE_VERDICTS = {"a.js": "AC", "b.js": "AC", "c.js": "AC", "d.js": "AC", "e.js": "CE"}
 
 
+@pytest.mark.long
 def judged(folder, files, *options, env=None):
     return verdicts(judge_json(write(folder, CASE | files), *options, env=env)[1])
 
@@ -57,7 +59,7 @@ CANNOT_START = {
 }
 
 
-@pytest.mark.parametrize("name", CANNOT_START)
+@pytest.mark.parametrize("name", quick_only(CANNOT_START, "a.js", "a.sh"))
 def test_a_runtime_that_cannot_start_is_the_judges_error(tmp_path, name):
     require("node", "javac")
     settings, source = CANNOT_START[name]
@@ -127,7 +129,7 @@ MIXED = {
 }
 
 
-@pytest.mark.parametrize("kind", MIXED)
+@pytest.mark.parametrize("kind", quick_only(MIXED, "C++ calls C"))
 def test_c_and_cpp_in_one_validator(tmp_path, kind):
     require("g++")
     write(tmp_path / "output_validators/v", MIXED[kind])
@@ -146,6 +148,7 @@ int main() {
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["plain", "sandbox"])
 @pytest.mark.parametrize("standard", ["11", "20"])
 def test_libcxx_gets_a_header_for_the_whole_library(tmp_path, standard, options):

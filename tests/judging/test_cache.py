@@ -11,12 +11,14 @@ import cpjudge
 from cpjudge import input_spec
 from cpjudge.judging.cache import CacheFile
 from cpjudge.model import Result, Verdict
+from tests.execution.breadth import quick_only
 from tests.support import (
     JUDGE,
     SUM,
     SUM_CASES,
     judge,
     judge_json,
+    long,
     require,
     results_of,
     verdicts,
@@ -206,7 +208,7 @@ READS_DATA = {
 TOOLS = {"c": "gcc", "java": "javac", "js": "node", "cs": "mcs", "go": "go", "rs": "rustc"}
 
 
-@pytest.mark.parametrize("name", READS_DATA)
+@pytest.mark.parametrize("name", quick_only(READS_DATA, "a.c", "a.rs", "a.py", "a.sh"))
 def test_a_changed_data_file_is_seen_in_any_language(tmp_path, name):
     require(TOOLS.get(name.partition(".")[2], "sh"))
     files = {
@@ -312,7 +314,7 @@ def test_a_case_that_met_the_spec_is_checked_against_a_new_one(tmp_path):
         assert judge(tmp_path).returncode == status
 
 
-@pytest.mark.parametrize("env", [{}, {"CPJUDGE_PORTABLE": "1"}])
+@pytest.mark.parametrize("env", [{}, long({"CPJUDGE_PORTABLE": "1"})])
 def test_a_build_follows_a_library_that_only_its_command_names(problem, env):
     require("gcc")
     build = "gcc -MD -MF {depfile} -o {binary} ../extra.c {source}"
@@ -335,7 +337,8 @@ def become_a_folder(path):
 
 
 @pytest.mark.parametrize(
-    "damage", [flip_a_byte, become_a_folder, os.unlink, lambda path: path.write_bytes(b"")]
+    "damage",
+    [flip_a_byte, become_a_folder, long(os.unlink), long(lambda path: path.write_bytes(b""))],
 )
 def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
     require("gcc")

@@ -124,12 +124,10 @@ class EditedProblem(RuleBasedStateMachine):
         }
 
 
-@pytest.mark.parametrize(
-    ("examples", "steps"), [(1, 3), pytest.param(15, 12, marks=pytest.mark.long)]
-)
-def test_a_cached_run_equals_a_fresh_one(examples, steps):
+@pytest.mark.long
+def test_a_cached_run_equals_a_fresh_one():
     require("gcc")
-    chosen = settings(max_examples=examples, stateful_step_count=steps)
+    chosen = settings(max_examples=15, stateful_step_count=12)
     run_state_machine_as_test(EditedProblem, settings=chosen)
 
 

@@ -31,6 +31,8 @@ from tests.support import (
     write,
 )
 
+pytestmark = pytest.mark.long  # test_runners.py has the quick runs on a cluster.
+
 MANY_CASES = "".join(f"- {{input: {number}, output: 3}}\n" for number in range(24))
 
 

@@ -37,6 +37,7 @@ def code(tmp_path_factory):
         yield folder
 
 
+@pytest.mark.long
 def test_losing_workers_and_then_the_scheduler(code, tmp_path):
     def holding(runner, name, count):
         """Tasks of which one is running on each thread, and the process that has the first."""
@@ -92,6 +93,7 @@ def test_losing_workers_and_then_the_scheduler(code, tmp_path):
             assert said() == f"judge: lost the scheduler at {address}. See its log, and rerun.\n"
 
 
+@pytest.mark.long
 def test_a_workers_sandbox_warning_reaches_the_user(code, tmp_path):
     require("unshare", "bwrap")
     # In its namespace the worker is root and has no cgroups, so nothing can cap its processes.
@@ -104,6 +106,7 @@ def test_a_workers_sandbox_warning_reaches_the_user(code, tmp_path):
     assert done.stderr.startswith("warning: on the workers, the number of processes")
 
 
+@pytest.mark.long
 def test_an_unfit_worker_is_named(code, tmp_path):
     from cpjudge.judging.cluster.release import disagreement, release
 

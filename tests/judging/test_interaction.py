@@ -15,6 +15,7 @@ from cpjudge.judging import referees
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Rules
+from tests.execution.breadth import quick_only
 from tests.judging.clusters import Cluster, cluster_runner, installed
 from tests.judging.refereeing import PROTOCOLS, SharedWorker
 from tests.support import judge, require, write
@@ -127,7 +128,7 @@ def test_the_verdict_does_not_depend_on_who_ends_first(worker, protocol, name):
     check_order(worker, protocol, name, rounds=1 if ORDER[name][1] == "TLE" else 3)
 
 
-@pytest.mark.parametrize("name", ORDER)
+@pytest.mark.parametrize("name", quick_only(ORDER, "right", "wrong", "good query, then a crash"))
 def test_the_verdict_is_the_same_after_a_long_dialogue(worker, name):
     check_order(worker, "testlib", name, rounds=1, long=True)
 
@@ -272,7 +273,7 @@ THREADED_INTERACTORS = {
 }
 
 
-@pytest.mark.parametrize("name", THREADED_INTERACTORS)
+@pytest.mark.parametrize("name", quick_only(THREADED_INTERACTORS, "play.js"))
 def test_interactors_whose_runtime_has_threads_of_its_own(worker, name):
     tool, text = THREADED_INTERACTORS[name]
     require(tool)
@@ -381,8 +382,8 @@ def test_an_interactor_that_does_not_build(worker):
     ("solution", "interactor"),
     [
         (SEARCH, "time.sleep(60)"),
-        (SEARCH, "while True: pass"),
-        ("", "while True: print('anyone?', flush=True)"),
+        pytest.param(SEARCH, "while True: pass", marks=pytest.mark.long),
+        pytest.param("", "while True: print('anyone?', flush=True)", marks=pytest.mark.long),
     ],
     ids=["asleep", "spinning", "talking to nobody"],
 )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import SUM, SUM_CASES, judge_json, require, results_of, verdicts, write
+from tests.support import SUM, SUM_CASES, judge_json, long, require, results_of, verdicts, write
 
 SETTINGS = "files: {input: sum.in, output: sum.out}\nlimits: {time: 10, output: 1}\n"
 TOTAL = "total = sum(map(int, open('sum.in').read().split()))\n"
@@ -25,7 +25,7 @@ SOLUTIONS = {
 }
 
 
-@pytest.mark.parametrize("flags", [[], ["--cold"], ["--sandbox"]])
+@pytest.mark.parametrize("flags", [[], long(["--cold"]), ["--sandbox"]])
 def test_a_solution_may_use_the_files_or_the_streams(tmp_path, flags):
     require("gcc", *["bwrap"] * ("--sandbox" in flags))
     write(tmp_path, {"judge.yaml": SETTINGS, "cases/a.yaml": SUM_CASES})

@@ -7,6 +7,7 @@ from cpjudge.errors import RefereeError
 from cpjudge.judging import referees
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Job, Limits, Rules
+from tests.execution.breadth import quick_only
 from tests.judging.refereeing import PROTOCOLS, SharedWorker
 from tests.support import (
     ROOT,
@@ -216,7 +217,7 @@ OTHER_LANGUAGES = {
 }
 
 
-@pytest.mark.parametrize("name", OTHER_LANGUAGES)
+@pytest.mark.parametrize("name", quick_only(OTHER_LANGUAGES, "check.cpp", "check.js"))
 def test_a_rejection_is_told_from_an_exception_in_every_language(worker, name):
     tool, text = OTHER_LANGUAGES[name]
     require(tool)

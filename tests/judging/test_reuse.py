@@ -6,7 +6,8 @@ import pytest
 
 import cpjudge
 from cpjudge.execution.builds import Builder
-from tests.support import SUM, judge, judge_json, require, results_of, write
+from tests.execution.breadth import quick_only
+from tests.support import SUM, judge, judge_json, long, require, results_of, write
 
 CASE = {"cases/a.yaml": "- {input: 1 2, output: 3}"}
 THREE = {
@@ -40,7 +41,7 @@ def state(tmp_path, monkeypatch):
     return judged
 
 
-@pytest.mark.parametrize("tool", THREE)
+@pytest.mark.parametrize("tool", quick_only(THREE, "gcc", "node", "pypy3"))
 def test_a_closed_program_is_neither_built_nor_run_again(state, tool, monkeypatch):
     require(tool)
     name, source = THREE[tool]
@@ -89,7 +90,7 @@ def test_only_the_variables_that_are_passed_count(state, tmp_path, monkeypatch):
     assert not any(b"made-up-value-7" in path.read_bytes() for path in files)
 
 
-@pytest.mark.parametrize("options", [[], ["--cold"], ["--sandbox"]])
+@pytest.mark.parametrize("options", [[], long(["--cold"]), long(["--sandbox"])])
 def test_programs_and_compilers_get_only_the_variables_named(tmp_path, options):
     require("rustc", *(["bwrap"] if "--sandbox" in options else []))
     files = {

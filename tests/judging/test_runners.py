@@ -138,6 +138,7 @@ def test_a_solution_is_not_charged_for_the_process_that_started_it(open_runner, 
     assert result.verdict is Verdict.AC, result
 
 
+@pytest.mark.long
 def test_run_gives_each_verdict_and_remembers_it(folder, where):
     require("gcc")
     languages = "languages:\n  c: {include: [., lib]}\n"
@@ -183,6 +184,7 @@ def test_a_failure_is_replayed_where_it_ran_beside_an_unusable_file(folder, wher
     assert (done.returncode, "solutions/b.py:1:" in done.stdout) == (2, True)
 
 
+@pytest.mark.long
 def test_referees_run_there_too(folder, where):
     files = {
         "judge.yaml": "interactor: play.py\nvalidator: valid.py\n",
@@ -197,6 +199,7 @@ def test_referees_run_there_too(folder, where):
     assert verdicts(document) == {"right.py": "AC", "wrong.py": "WA"}
 
 
+@pytest.mark.long
 def test_cold_and_debug_apply(folder, where):
     require("gcc")
     files = {
@@ -220,6 +223,8 @@ def test_the_sandbox_applies(folder, where, tmp_path):
     assert verdicts(confined) == {"peek.py": "RE", "sum.py": "AC"}
 
 
+@pytest.mark.long
+@pytest.mark.long
 def test_stress_finds_and_shrinks(folder, where):
     files = {"solutions/right.py": f"# judge: reference\n{SUM}", "solutions/wrong.py": WRONG_SUM}
     write(folder, files | {"judge.yaml": SPEC})
