@@ -11,17 +11,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.execution.attempts import LOG_BYTES, build_c, build_javascript
 from cpjudge.execution.commands import Values, expand, expand_env
 from cpjudge.execution.dependencies import build_inputs
 from cpjudge.execution.environment import Variables
-from cpjudge.execution.languages import family_of
+from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP, family_of
+from cpjudge.execution.launcher import system
 from cpjudge.execution.staging import Layout
 from cpjudge.execution.stamps import Stamps
 from cpjudge.files import user_cache
 from cpjudge.model import Execution, Program
 
 BINARY, DEPFILE = "program", "program.d"  # In a build's folder.
+_LOG_BYTES = 1 << 16
+_LINKER_FAILED = rb"ld returned|linker command failed|cannot specify -static"
 
 
 class CompilerRun(NamedTuple):
@@ -38,6 +40,7 @@ class CompilerRun(NamedTuple):
 
 
 RunCompiler = Callable[[CompilerRun], Execution]
+Attempt = Callable[[list[str]], Execution]  # Runs it with other arguments.
 # What a compiler did, and the files that it listed, if it listed any.
 Compiled = tuple[Execution, Stamps | None]
 
@@ -86,6 +89,8 @@ def build_command(
 def compile_program(
     program: Program, step: CompilerRun, run_compiler: RunCompiler, second_tries: bool = True
 ) -> Compiled:
+    """Second tries are for sound programs that the first command does not suit."""
+
     def attempt(arguments: list[str]) -> Execution:
         return run_compiler(step._replace(arguments=arguments))
 
@@ -93,42 +98,96 @@ def compile_program(
     family = program.language.family
     has_our_package = program.needs_copy and "package.json" not in dict(program.files)
     if second_tries and family == "c":
-        run = build_c(step.arguments, attempt)
+        run = _build_c(step.arguments, attempt)
     elif second_tries and family == "javascript" and has_our_package:
-        run = build_javascript(step.arguments, attempt, step.draft / "src/package.json")
+        run = _build_javascript(step.arguments, attempt, step.draft / "src/package.json")
     else:
         run = attempt(step.arguments)
     if run.status or not step.is_kept:
         return run, None
-    paths = [] if family_of(program.language).reads_only_sources else _listed(step, attempt)
-    if paths is None:
-        return run, None
-    if family == "c":
+    paths = _files_read(program, step, attempt)
+    return run, None if paths is None else build_inputs.stamped_if_older(paths, started_ns)
+
+
+def _build_c(arguments: list[str], attempt: Attempt) -> Execution:
+    """Build C or C++. If every try fails, the result is the failure that says most."""
+    first = _link_statically_if_possible(arguments, attempt)
+    if not _was_refused(first):
+        return first
+    for standard in UNSTATED_CPP[1:] if UNSTATED_CPP[0] in arguments else ():
+        changed = [standard if word == UNSTATED_CPP[0] else word for word in arguments]
+        if not _was_refused(other := _link_statically_if_possible(changed, attempt)):
+            return other
+    if CPP_23 in arguments:  # The compiler may be older, or a name such as `expected` now taken.
+        arguments = [CPP_20 if word == CPP_23 else word for word in arguments]
+        older = _link_statically_if_possible(arguments, attempt)
+        if not older.status or _says(first, re.escape(CPP_23.encode())):
+            first = older
+    c_files = [word for word in arguments if word.endswith(".c")]
+    if _was_refused(first) and c_files and "++" in Path(arguments[0]).name:
+        # A C++ compiler takes a .c file for C++, unless it is told otherwise.
+        as_c = {word: ["-x", "c", word, "-x", "none"] for word in c_files}
+        arguments = [part for word in arguments for part in as_c.get(word, [word])]
+        if not (mixed := attempt(arguments)).status:
+            return mixed
+    return first
+
+
+def _build_javascript(arguments: list[str], attempt: Attempt, package: Path) -> Execution:
+    """As in Node 22, a script is a module if only that lets it parse. `package` is our own."""
+    first = attempt(arguments)
+    if not (_was_refused(first) and _says(first, rb"\b(await|import|export)\b")):
+        return first
+    package.write_bytes(b'{"type": "module"}')
+    return attempt(arguments)
+
+
+def _link_statically_if_possible(arguments: list[str], attempt: Attempt) -> Execution:
+    """A static binary starts in a third of the time, but not every valid program links so."""
+    sanitized = any(argument.startswith("-fsanitize") for argument in arguments)
+    # A compiler from conda has its own C library, which may be too old for static threads.
+    has_own_library = any(Path(arguments[0]).resolve().parent.parent.glob("*-linux-gnu/sysroot"))
+    if not sanitized and not has_own_library and system.links_statically():
+        static = attempt([*arguments, "-static"])
+        if not (static.status and _says(static, _LINKER_FAILED)):
+            return static
+    return attempt(arguments)
+
+
+def _was_refused(run: Execution) -> bool:
+    return run.status > 0 and not run.stopped
+
+
+def _says(run: Execution, pattern: bytes) -> bool:
+    return bool(re.search(pattern, run.stdout.slice(0, _LOG_BYTES)))
+
+
+def _files_read(program: Program, step: CompilerRun, attempt: Attempt) -> list[str] | None:
+    """The paths that a finished build depends on; None if its compiler does not say."""
+    if family_of(program.language).reads_only_sources:
+        return []
+    if not (depfile := step.draft / DEPFILE).is_file():
+        return None
+    rules = depfile.read_bytes()
+    if len([word for word in step.arguments if re.fullmatch(build_inputs.C_SOURCE, word)]) > 1:
+        # The file holds only the last source's list, so the compiler is asked for them all.
+        outputs = {"-MD", "-MF", "-o", str(depfile), str(step.draft / BINARY)}
+        listing = attempt([*(word for word in step.arguments if word not in outputs), "-M", "-w"])
+        if listing.status:
+            return None
+        rules = listing.stdout.read()
+    paths = build_inputs.listed_in(rules, step.folder)
+    if program.language.family == "c":
         # The scan of the source finds a new header beside it, unless a macro gives the name.
         here = ["-I."] if re.search(rb"#\s*include\s+\w", program.text) else []
         paths += build_inputs.earlier_places(paths, [*step.arguments, *here], step.folder)
     private = str(step.draft), *step.readable
     paths = [os.path.normpath(path) if path.startswith(private) else path for path in paths]
-    outside = [path for path in paths if not path.startswith(private)]
-    return run, build_inputs.stamped_if_older(outside, started_ns)
-
-
-def _listed(step: CompilerRun, attempt: Callable[[list[str]], Execution]) -> list[str] | None:
-    """The files that a finished compiler read; None if it does not say."""
-    depfile = step.draft / DEPFILE
-    if not depfile.is_file():
-        return None
-    sources = [word for word in step.arguments if re.fullmatch(build_inputs.C_SOURCE, word)]
-    if len(sources) <= 1:
-        return build_inputs.listed_in(depfile.read_bytes(), step.folder)
-    # The file holds only the last source's list, so the compiler is asked for them all.
-    outputs = {"-MD", "-MF", "-o", str(depfile), str(step.draft / BINARY)}
-    listing = attempt([*(word for word in step.arguments if word not in outputs), "-M", "-w"])
-    return None if listing.status else build_inputs.listed_in(listing.stdout.read(), step.folder)
+    return [path for path in paths if not path.startswith(private)]
 
 
 def compiler_log(run: Execution, draft: Path) -> bytes:
-    log = without_copy_path(run.stdout.slice(0, LOG_BYTES), draft)
+    log = without_copy_path(run.stdout.slice(0, _LOG_BYTES), draft)
     # Some installations of gcc reach their headers through a long row of `..`.
     return re.sub(rb"(?<!\S)/[^\s:]{1,200}/\.\./", lambda m: os.path.normpath(m[0]) + b"/", log)
 

@@ -11,6 +11,11 @@ import yaml
 
 from cpjudge.model import Language
 
+# The standards' provisional names, which old and new compilers both know.
+CPP_20, CPP_23 = "-std=gnu++2a", "-std=gnu++2b"
+# For a source that names no standard, and may be as old as C++98. Each is tried in turn.
+UNSTATED_CPP = ("-std=gnu++1y", "-std=gnu++98", CPP_20)
+
 BUILD_PLACEHOLDERS = frozenset(
     {"compiler", "interpreter", "source", "sources", "flags", "include", "binary", "build"}
     | {"depfile", "main"}

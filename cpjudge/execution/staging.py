@@ -26,7 +26,6 @@ _KOTLIN_LANDMARK = (
     r"|(?P<main>\bfun\s+main\s*\()|[{}]"
 )
 WORKING_FILES = "working-files"  # In a build's folder.
-ES_MODULE_PACKAGE = b'{"type": "module"}'
 
 
 class Layout(NamedTuple):

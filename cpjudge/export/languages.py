@@ -6,8 +6,7 @@ import os
 import shlex
 from collections.abc import Iterator
 
-from cpjudge.execution.attempts import CPP_23
-from cpjudge.execution.languages import built_in_languages
+from cpjudge.execution.languages import CPP_23, built_in_languages
 from cpjudge.model import Language, Problem
 from cpjudge.problems.package import PYTHON_2
 

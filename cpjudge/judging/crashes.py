@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 
+from cpjudge.judging.verdicts import SIGNAL_HINTS
 from cpjudge.model import Program
 
 _REPORT = re.compile(
@@ -17,13 +18,6 @@ _REPORT = re.compile(
 _PLACE = re.compile(
     rb"^(.+?):(\d+):\d+: runtime error: |^ *#\d+ 0x\w+ in (.+?):(\d+)(?::\d+)?$", re.MULTILINE
 )
-_KINDS = {
-    "SEGV": "invalid memory access",
-    "BUS": "invalid memory access",
-    "ABRT": "a failed assertion or an uncaught exception",
-    "FPE": "integer division by zero",
-    "ILL": "an illegal instruction",
-}
 _LONGEST_TEXT = 150
 
 
@@ -32,6 +26,7 @@ def crash_site(stderr: bytes, program: Program) -> str:
     if not (report := _REPORT.search(stderr)):
         return ""
     what = (report["undefined"] or report["kind"]).decode(errors="replace")
+    what = SIGNAL_HINTS.get(f"SIG{what}", what)[:_LONGEST_TEXT]
     places = [
         (os.fsdecode(found[1] or found[3]), int(found[2] or found[4]))
         for found in _PLACE.finditer(stderr, stderr.rfind(b"\n", 0, report.start()) + 1)
@@ -41,5 +36,5 @@ def crash_site(stderr: bytes, program: Program) -> str:
         base, lines = os.path.basename(name), dict(program.files)[name].splitlines()
         if re.search(rf"(^|[ /]){re.escape(base)}$", place) and 0 < number <= len(lines):
             code = " ".join(lines[number - 1].decode(errors="replace").split())[:_LONGEST_TEXT]
-            return f"{base}:{number}: {_KINDS.get(what, what)[:_LONGEST_TEXT]}\n{number} | {code}"
+            return f"{base}:{number}: {what}\n{number} | {code}"
     return ""

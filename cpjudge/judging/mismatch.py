@@ -23,7 +23,7 @@ def describe(
         _is_token(blob, offset) for blob, offset in sides
     )
     if in_token:
-        expected, got = (_quote_token(blob, offset) for blob, offset in sides)
+        expected, got = (quote(*token_around(*side, _CONTEXT_BYTES + 1)) for side in sides)
     else:
         ends = [_ending(blob, offset, mode) for blob, offset in sides]
         if any(ends) and mode in ("tokens", "lines"):
@@ -62,12 +62,11 @@ def _ending(blob: Blob, offset: int, mode: str) -> str:
     return _END_OF_LINE if mode == "lines" and blob.slice(offset, 1) == b"\n" else ""
 
 
-def _quote_token(blob: Blob, offset: int) -> str:
-    """The token around `offset`."""
-    start = max(offset - _CONTEXT_BYTES - 1, 0)
+def token_around(blob: Blob, offset: int, reach_bytes: int) -> tuple[bytes, bytes]:
+    """Its parts before `offset` and from there on, each cut to `reach_bytes`."""
+    start = max(offset - reach_bytes, 0)
     before = blob.slice(start, offset - start).translate(AS_SPACES).rpartition(b" ")[2]
-    after = blob.slice(offset, _CONTEXT_BYTES + 1).translate(AS_SPACES).partition(b" ")[0]
-    return quote(before, after)
+    return before, blob.slice(offset, reach_bytes).translate(AS_SPACES).partition(b" ")[0]
 
 
 def _quote_next(blob: Blob, offset: int) -> str:

@@ -6,7 +6,7 @@ import re
 
 from cpjudge.blob import Blob
 from cpjudge.judging.compare import Difference, compare
-from cpjudge.judging.mismatch import AS_SPACES
+from cpjudge.judging.mismatch import token_around
 from cpjudge.model import Comparison
 
 _TOLERANCES = ("1e-6", "1e-5", "1e-4", "1e-3")  # A larger error is a wrong result.
@@ -16,33 +16,27 @@ _HAS_DECIMALS = re.compile(rb"\d\.\d|\d[eE][-+]?\d")
 
 def cure_for(answer: Blob, output: Blob, comparison: Comparison, difference: Difference) -> str:
     """A clause that names the options under which the whole output is right; else nothing."""
-    expected = _token_at(answer, difference.answer_offset)
-    got = _token_at(output, difference.output_offset)
+    expected = b"".join(token_around(answer, difference.answer_offset, _TOKEN_BYTES))
+    got = b"".join(token_around(output, difference.output_offset, _TOKEN_BYTES))
     is_case = expected != got and expected.lower() == got.lower()
     # Two large integers that differ by one are within any relative tolerance, and still wrong.
     has_decimals = bool(_HAS_DECIMALS.search(expected + b" " + got))
     if not (is_case or has_decimals or comparison.is_unordered):
         return ""
 
-    def passes(tolerance: str, ignore_case: bool) -> bool:
+    def is_right_with(tolerance: str, ignore_case: bool) -> bool:
         looser = comparison._replace(ignore_case=comparison.ignore_case or ignore_case)
         if tolerance:
             error = float(tolerance)
             looser = looser._replace(absolute_tolerance=error, relative_tolerance=error)
         return compare(answer, output, looser) is None
 
-    if passes("", True):
+    if is_right_with("", True):
         return "only letter case differs, which --ignore-case allows"
     if comparison.is_tolerant or comparison.mode == "exact" or not (is_case or has_decimals):
         return ""
-    if not passes(_TOLERANCES[-1], True):
+    if not is_right_with(_TOLERANCES[-1], True):
         return ""
-    tolerance = next(each for each in _TOLERANCES if passes(each, True))
-    also = "" if passes(tolerance, False) else " --ignore-case"
+    tolerance = next(each for each in _TOLERANCES if is_right_with(each, True))
+    also = "" if is_right_with(tolerance, False) else " --ignore-case"
     return f"it passes with --tolerance {tolerance}{also}"
-
-
-def _token_at(blob: Blob, offset: int) -> bytes:
-    start = max(0, offset - _TOKEN_BYTES)
-    before = blob.slice(start, offset - start).translate(AS_SPACES).rpartition(b" ")[2]
-    return before + blob.slice(offset, _TOKEN_BYTES).translate(AS_SPACES).partition(b" ")[0]

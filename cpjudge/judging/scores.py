@@ -8,11 +8,11 @@ from collections.abc import Mapping
 
 from cpjudge.blob import Blob
 from cpjudge.judging import testlib
+from cpjudge.judging.tolerance import as_number
 from cpjudge.judging.verdicts import Ruling
 from cpjudge.model import Execution, Referee, Verdict
 
 _POINTS_FILE, _SHARE_FILE = SCORE_FILES = "score.txt", "score_multiplier.txt"
-_NUMBER = re.compile(rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _NUMBER_BYTES = 400
 _ROUNDING = 1e-9  # A limit such as 100/3 cannot be printed exactly.
 _LEAST_DECIMALS = 4  # With so many, 33.3333 stands for a limit of 100/3.
@@ -84,7 +84,7 @@ def _share(number: float, most: float, message: str) -> Ruling:
 def _number(text: bytes, least: float, most: float) -> float:
     text = text.strip()
     shown = text[:40].decode(errors="backslashreplace")
-    if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):
+    if (number := as_number(text)) is None:
         raise BadScore(f"gave the score '{shown}', which is no number" if text else "gave no score")
     decimals = len(text.partition(b".")[2])
     if decimals >= _LEAST_DECIMALS and b"e" not in text.lower() and number == round(most, decimals):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cpjudge.model import MIB, Case, Execution, Job, Language, Limits, Transcript, Verdict
 
-_SIGNAL_HINTS = {
+SIGNAL_HINTS = {
     "SIGSEGV": "invalid memory access",
     "SIGBUS": "invalid memory access",
     "SIGABRT": "a failed assertion or an uncaught exception",
@@ -98,7 +98,7 @@ def how_it_ended(status: int) -> str:
         name = signal.Signals(-status).name
     except ValueError:
         return f"killed by signal {-status}"
-    return f"killed by {name}" + (f" ({_SIGNAL_HINTS[name]})" if name in _SIGNAL_HINTS else "")
+    return f"killed by {name}" + (f" ({SIGNAL_HINTS[name]})" if name in SIGNAL_HINTS else "")
 
 
 def mentions(stderr: bytes, patterns: tuple[str, ...]) -> bool:

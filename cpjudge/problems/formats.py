@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from cpjudge.errors import Warnings, shown_path
-from cpjudge.execution.attempts import CPP_20, CPP_23
+from cpjudge.execution.languages import CPP_20, CPP_23
 from cpjudge.model import Advice, Format, Problem
 from cpjudge.problems.native.format import NativeFormat
 from cpjudge.problems.package import PYTHON_2, Package, with_standard

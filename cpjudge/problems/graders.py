@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError
-from cpjudge.execution.dependencies import python_imports
+from cpjudge.execution.dependencies.local_files import python_imports
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import load_program
 from cpjudge.model import Included, Language, Program, Unusable

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings
-from cpjudge.execution.attempts import CPP_20
-from cpjudge.execution.languages import language_of
+from cpjudge.execution.languages import CPP_20, language_of
 from cpjudge.execution.sources import MAX_PROGRAM_BYTES, load_program
 from cpjudge.model import MIB, Language, Program
 from cpjudge.problems.programs import ADD_A_LANGUAGE, HEADERS

@@ -9,7 +9,3 @@
 
 Any doubt means that the work is done again, which costs time and never a verdict.
 """
-
-from cpjudge.execution.dependencies.local_files import python_imports
-
-__all__ = ["python_imports"]

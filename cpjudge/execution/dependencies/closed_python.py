@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 
+from cpjudge.execution.dependencies.local_files import python_imports
 from cpjudge.execution.dependencies.set_order import Parents, parents_in, parsed
 from cpjudge.execution.forking import may_depend_on_hash_seed
 from cpjudge.model import Program
@@ -43,10 +44,12 @@ def is_closed_python(
             return False
         names = {*(name for _, name in imports), *uses.values()}
         if not (
-            all(_is_allowed(name, allowed, local) for name in names)
-            and not any(_is_missing(program, file, name) for _, name in imports)
-            and _is_seeded(uses, parents)
+            all(_is_allowed(each, allowed, local) for each in names) and _is_seeded(uses, parents)
         ):
+            return False
+        # If an import is spelt so oddly that the scan missed it, its file is not among `texts`.
+        statements = [node for node in parents if isinstance(node, ast.Import | ast.ImportFrom)]
+        if not _scanned("\n".join(map(ast.unparse, statements)).encode()) <= _scanned(texts[file]):
             return False
     return True
 
@@ -90,17 +93,10 @@ def _is_allowed(name: str, allowed: re.Pattern[str], local_modules: set[str]) ->
     return not (handed_on or is_private) and bool(allowed.fullmatch(name))
 
 
-def _is_missing(program: Program, file: str, imported: str) -> bool:
-    """Whether `file` imports a local module that the quick scan for its files overlooked."""
-    if program.root is None or imported.partition(".")[0] in sys.stdlib_module_names:
-        return False
-    dots = len(imported) - len(imported.lstrip("."))
-    stem = os.path.join(file if dots else program.entry, *[os.pardir] * max(dots, 1))
-    places = set()
-    for part in imported[dots:].split("."):
-        stem = os.path.normpath(f"{stem}/{part}")
-        places |= {f"{stem}.py", f"{stem}/__init__.py"}
-    return any((program.root / path).exists() for path in places - dict(program.files).keys())
+def _scanned(source: bytes) -> set[tuple[str, str]]:
+    """The imports that the quick scan for a program's files sees, one name at a time."""
+    pairs = python_imports(source)
+    return {(module, name) for module, names in pairs for name in ["", *re.findall(r"\w+", names)]}
 
 
 def _reaches_out(node: ast.AST, parent: ast.AST, is_own: bool) -> bool:

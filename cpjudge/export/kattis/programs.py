@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from cpjudge.execution.attempts import CPP_20, CPP_23, UNSTATED_CPP
 from cpjudge.execution.commands import expand
+from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP
 from cpjudge.execution.sources import MAX_PROGRAM_BYTES
 from cpjudge.execution.staging import layout_of
 from cpjudge.export.languages import added_variables, changed_settings, portable_flags

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from cpjudge.execution.attempts import CPP_20, CPP_23, UNSTATED_CPP
-from cpjudge.execution.languages import language_of
+from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP, language_of
 from cpjudge.model import Included, Language, Program
 from cpjudge.problems.graders import grader_language, read_graders
 from cpjudge.problems.package import Package, with_files, with_standard
