@@ -44,7 +44,6 @@ def problem(folder, files):
     return write(folder, {"cases/sum.yaml": SUM_CASES, **files})
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(
     ("language", "place"),
     [(language, "plain") for language in LANGUAGES]
@@ -73,6 +72,7 @@ def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, langua
     assert not list(scratch.iterdir())
 
 
+@pytest.mark.long
 def test_the_languages_command_tests_each_toolchain(tmp_path):
     require(*(tool for tools, _, _ in LANGUAGES.values() for tool in tools))
     status, document = judge_json(problem(tmp_path, {}), "languages")
@@ -268,7 +268,6 @@ def test_a_compilers_bad_bytes_are_escaped(tmp_path):
     assert "\x1b" not in done.stdout
 
 
-@pytest.mark.long
 def test_python_is_the_one_on_the_path_for_the_installed_command(tmp_path):
     require("/usr/bin/python3")
     tools = tmp_path / "tools"
@@ -281,6 +280,7 @@ def test_python_is_the_one_on_the_path_for_the_installed_command(tmp_path):
     assert toolchain.can_fork
 
 
+@pytest.mark.long
 def test_a_go_module_above_the_problem_is_not_obeyed(tmp_path):
     require("go")
     source = (

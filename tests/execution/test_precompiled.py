@@ -97,7 +97,6 @@ def test_the_binary_is_the_same_with_the_whole_library(builds, name):
     assert_same_both_ways(builds, PREAMBLES[name].replace("vector", "bits/stdc++.h") + MAIN)
 
 
-@pytest.mark.long
 def test_a_sanitizer_names_the_same_line(builds):
     source = "#include <cstdio>\n\nint main(int n, char**) { int* a = new int[1]; return a[n]; }\n"
     for steps in (["ordinary"], ["precompile", "quick"]):
@@ -107,6 +106,7 @@ def test_a_sanitizer_names_the_same_line(builds):
     assert bytes(builds.folder / "problem") in Path(builds.build.values["binary"]).read_bytes()
 
 
+@pytest.mark.long
 def test_the_binary_is_the_same_in_a_sandbox(builds):
     require("bwrap")
     assert_same_both_ways(builds, INCLUDES + MAIN, sandbox=True)

@@ -191,7 +191,6 @@ def test_a_dead_launcher_is_replaced_once(tmp_path, deaths, verdict, status, num
     assert not marked(tmp_path)
 
 
-@pytest.mark.long
 def test_a_time_just_over_the_limit_is_measured_again(tmp_path):
     source = (
         f"import time\nlog = open({str(tmp_path / 'log')!r}, 'ab', 0); log.write(b'.')\n"
@@ -202,6 +201,7 @@ def test_a_time_just_over_the_limit_is_measured_again(tmp_path):
     assert (tmp_path / "log").read_text() == ".."
 
 
+@pytest.mark.long
 def test_figures_agree_with_gnu_time(tmp_path):
     require("gcc", "/usr/bin/time")
     source = (

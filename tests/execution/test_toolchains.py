@@ -37,11 +37,11 @@ MODULES = {
 MODULE_VERDICTS = {"a.js": "AC", "b.js": "AC", "c.js": "AC", "d.js": "AC", "e.js": "CE"}
 
 
-@pytest.mark.long
 def judged(folder, files, *options, env=None):
     return verdicts(judge_json(write(folder, CASE | files), *options, env=env)[1])
 
 
+@pytest.mark.long
 def test_generics_in_a_go_package(tmp_path):
     require("go")
     assert judged(tmp_path, GO) == {"a": "AC"}

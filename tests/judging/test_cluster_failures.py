@@ -37,7 +37,6 @@ def code(tmp_path_factory):
         yield folder
 
 
-@pytest.mark.long
 def test_losing_workers_and_then_the_scheduler(code, tmp_path):
     def holding(runner, name, count):
         """Tasks of which one is running on each thread, and the process that has the first."""
@@ -130,6 +129,7 @@ def test_an_unfit_worker_is_named(code, tmp_path):
     assert "has Python 3.1," in disagreement(release() | {"Python": "3.1"})
 
 
+@pytest.mark.long
 def test_tls_and_schedulers_that_cannot_be_used(code, tmp_path):
     require("openssl")
 

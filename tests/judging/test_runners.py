@@ -138,7 +138,6 @@ def test_a_solution_is_not_charged_for_the_process_that_started_it(open_runner, 
     assert result.verdict is Verdict.AC, result
 
 
-@pytest.mark.long
 def test_run_gives_each_verdict_and_remembers_it(folder, where):
     require("gcc")
     languages = "languages:\n  c: {include: [., lib]}\n"
@@ -176,6 +175,7 @@ def test_run_gives_each_verdict_and_remembers_it(folder, where):
         assert [result["cached"] for result in results_of(second, name)] == [True] * 3
 
 
+@pytest.mark.long
 def test_a_failure_is_replayed_where_it_ran_beside_an_unusable_file(folder, where, cluster):
     files = {"cases/a.yaml": "- {input: 1 2, output: 3}\n", "solutions/a.py": "print(0)\n"}
     done = judge(write(folder, files | {"solutions/b.py": "# judge: expcet WA\n"}), *where)
@@ -184,7 +184,6 @@ def test_a_failure_is_replayed_where_it_ran_beside_an_unusable_file(folder, wher
     assert (done.returncode, "solutions/b.py:1:" in done.stdout) == (2, True)
 
 
-@pytest.mark.long
 def test_referees_run_there_too(folder, where):
     files = {
         "judge.yaml": "interactor: play.py\nvalidator: valid.py\n",
@@ -213,6 +212,7 @@ def test_cold_and_debug_apply(folder, where):
     assert verdicts(document) == {"start.py": "WA", "overflow.c": "WA"}
 
 
+@pytest.mark.long
 def test_the_sandbox_applies(folder, where, tmp_path):
     require("bwrap")
     secret = write(tmp_path, {"secret": "3"}) / "secret"
@@ -224,7 +224,6 @@ def test_the_sandbox_applies(folder, where, tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.long
 def test_stress_finds_and_shrinks(folder, where):
     files = {"solutions/right.py": f"# judge: reference\n{SUM}", "solutions/wrong.py": WRONG_SUM}
     write(folder, files | {"judge.yaml": SPEC})
@@ -235,6 +234,7 @@ def test_stress_finds_and_shrinks(folder, where):
     assert (folder / failure["saved"]).exists()
 
 
+@pytest.mark.long
 def test_audit_finds_a_hole(folder, where):
     require("gcc")
     source = """\
