@@ -50,7 +50,8 @@ def mutants(text, language="python", kind=None):
         ("while a: f()", "if a: f()"),
         ("é = 'é'; x = é < b", "é = 'é'; x = é <= b"),
         ("print(f'é{a + b:>3}')", "print(f'é{a - b:>3}')"),
-        (b"\xef\xbb\xbfa = 1\r\nx = a < b\r\n", b"\xef\xbb\xbfa = 1\r\nx = a <= b\r\n"),
+        (b"a = 1\r\nx = a < b\r\n", b"a = 1\r\nx = a <= b\r\n"),
+        ("def f(é, ü): x = é < ü", "def f(é, ü): x = é <= ü"),
         (b"# coding: latin-1\nx = '\xe9' < b", b"# coding: latin-1\nx = '\xe9' <= b"),
     ],
 )
@@ -71,6 +72,10 @@ def test_python_gets_each_kind_of_mistake(text, mutant):
 )
 def test_python_that_says_nothing_about_the_answer_is_left_alone(text):
     assert mutants(text) == []
+
+
+def test_a_python_mutant_that_does_not_compile_is_left_out():
+    assert not any(text.startswith("if") for text in mutants("while a:\n  break"))
 
 
 def test_a_python_value_is_wrapped_as_a_32_bit_integer_would_be(capsys):
@@ -101,7 +106,11 @@ def test_a_python_value_is_wrapped_as_a_32_bit_integer_would_be(capsys):
         ("using ll = long long; ll a; ll b;", "using ll = long long; ll a; int b;"),
         ("using ll = long long; ll a; ll b;", "using ll = int; ll a; ll b;"),
         ('long long a; scanf("%lld", &a);', 'int a; scanf("%d", &a);'),
-        ('long long a; printf("%d%lld", n, a);', 'int a; printf("%d%lld", n, (long long)(a));'),
+        ('long long a; printf("%d%lld", n, a);', 'int a; printf("%d%d", n, a);'),
+        ('long a; long b; printf("%ld", a);', 'int a; long b; printf("%d", a);'),
+        ('long a; long b; printf("%ld", a);', 'long a; int b; printf("%ld", a);'),
+        ("rep(i, n) { s += i; }", "rep(i, n) { {} }"),
+        ("rep(i, n) s += i;", "rep(i, n) s -= i;"),
     ],
 )
 def test_cpp_gets_each_kind_of_mistake(body, mutant):

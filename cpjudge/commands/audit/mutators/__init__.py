@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
-import io
 import itertools
 import re
-import tokenize
 from collections.abc import Collection, Iterator
 from random import Random
 from typing import NamedTuple, get_args
 
 from cpjudge.commands.audit.mutators import c, python
-from cpjudge.commands.audit.mutators.edits import Edit, Kind, MutationSite, edited
+from cpjudge.commands.audit.mutators.edits import Edit, Kind, edited
 from cpjudge.model import Program
 
-FAMILIES = ("python", "c")
+# What finds the mistakes in a source text, for each family of languages.
+FAMILIES = {"python": python.mistakes_in, "c": c.mistakes_in}
 _LONGEST_QUOTE = 30
 
 
@@ -31,68 +30,54 @@ class Mutation(NamedTuple):
 
 
 def mutations_of(program: Program, leave: Collection[bytes] = ()) -> list[Mutation]:
-    """In an order in which any start is a fair sample. Files with content in `leave` are spared."""
-    if program.language.family not in FAMILIES:
-        return []
-    is_python = program.language.family == "python"
+    """The mutations of the program's files, except those whose content is in `leave`.
+
+    The kinds take turns, and each is shuffled, so that any start of the list is a fair sample.
+    """
+    family = program.language.family
     by_kind: dict[str, list[Mutation]] = {kind: [] for kind in get_args(Kind)}
     for name, data in program.files:
-        is_module = is_python and name.endswith(".py") and name not in program.borrowed
-        if (name in program.sources or is_module) and data not in leave:
-            text = data.decode(_encoding(program, data), "surrogateescape")
-            for mutation in _distinct(name, text, (python if is_python else c).sites_in(text)):
+        is_module = family == "python" and name.endswith(".py") and name not in program.borrowed
+        if family in FAMILIES and (name in program.sources or is_module) and data not in leave:
+            for mutation in _mutations_in(name, data.decode(errors="surrogateescape"), family):
                 by_kind[mutation.kind].append(mutation)
     for group in by_kind.values():
         Random(0).shuffle(group)
-    return [
-        mutation
-        for turn in itertools.zip_longest(*by_kind.values())
-        for mutation in turn
-        if mutation
-    ]
+    turns = itertools.zip_longest(*by_kind.values())
+    return [mutation for turn in turns for mutation in turn if mutation]
 
 
 def mutant_of(program: Program, mutation: Mutation) -> Program | None:
-    """None if it is known not to build."""
+    """The program with the mutation; None if it is known not to build."""
     files = dict(program.files)
-    encoding = _encoding(program, files[mutation.file])
-    text = edited(files[mutation.file].decode(encoding, "surrogateescape"), mutation.edits)
-    if program.language.family == "python" and python.parse(text) is None:
+    text = edited(files[mutation.file].decode(errors="surrogateescape"), mutation.edits)
+    files[mutation.file] = text.encode(errors="surrogateescape")
+    if program.language.family == "python" and not python.compiled(files[mutation.file]):
         return None
-    files[mutation.file] = text.encode(encoding, "surrogateescape")
     return dataclasses.replace(program, files=tuple(files.items()), root=None, disposable=True)
 
 
-def _encoding(program: Program, data: bytes) -> str:
-    try:
-        if program.language.family == "python":
-            return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    except SyntaxError:
-        pass
-    return "utf-8"
-
-
-def _distinct(name: str, text: str, sites: Iterator[MutationSite]) -> Iterator[Mutation]:
+def _mutations_in(name: str, text: str, family: str) -> Iterator[Mutation]:
+    """One for each mistake that gives a new text."""
     seen = {hash(text)}
-    for site in sites:
-        edits = site.real or (site.edit,)
+    for mistake in FAMILIES[family](text):
+        edits = mistake.real or (mistake.edit,)
         if (result := hash(edited(text, edits))) in seen:
             continue
         seen.add(result)
-        start, end, new = site.edit
-        first = text.rfind("\n", 0, start) + 1
-        last = text.find("\n", end) % (len(text) + 1)
-        old = text[start:end]
-        said = f"{_quoted(old)} to {_quoted(new)}" if new else f"drop {_quoted(old)}"
+        start, end, new = mistake.edit
+        left, old, right = text[:start].rpartition("\n")[2], text[start:end], text[end:]
+        right = right.partition("\n")[0]
+        quoted = f"{_quoted(old)} to {_quoted(new)}" if new else f"drop {_quoted(old)}"
         yield Mutation(
             name,
-            text.count("\n", 0, start) + 1,
-            start - first + 1,
-            site.kind,
-            site.change or said,
-            _one_line(text[first:last]),
-            _one_line(text[first:start] + new + text[end:last]),
-            edits,
+            line=text.count("\n", 0, start) + 1,
+            column=len(left) + 1,
+            kind=mistake.kind,
+            change=mistake.change or quoted,
+            before=_one_line(left + old + right),
+            after=_one_line(left + new + right),
+            edits=edits,
         )
 
 
@@ -101,5 +86,8 @@ def _one_line(text: str) -> str:
 
 
 def _quoted(text: str) -> str:
+    """The text in quotes. Of a long one, only the end is kept."""
     text = _one_line(text)
-    return f"'{text if len(text) <= _LONGEST_QUOTE else '...' + text[3 - _LONGEST_QUOTE :]}'"
+    if len(text) > _LONGEST_QUOTE:
+        text = "..." + text[len("...") - _LONGEST_QUOTE :]
+    return f"'{text}'"

@@ -6,25 +6,19 @@ import re
 from collections.abc import Iterator
 
 from cpjudge.commands.audit.mutators.c_narrowing import narrowings
-from cpjudge.commands.audit.mutators.c_tokens import END_OF_MACRO, Code
+from cpjudge.commands.audit.mutators.c_tokens import Code
 from cpjudge.commands.audit.mutators.edits import (
     COMPARISONS,
     OPERATORS,
-    Edit,
     Kind,
-    MutationSite,
+    Mistake,
+    both_ways,
     near_misses,
 )
 
-_OPPOSITES = [
-    ("min", "max"),
-    ("fmin", "fmax"),
-    ("min_element", "max_element"),
-    ("lower_bound", "upper_bound"),
-    ("floor", "ceil"),
-    ("front", "back"),
-]
-_CALLS = {one: other for pair in _OPPOSITES for one, other in (pair, pair[::-1])}
+_CALLS = both_ways(min="max", fmin="fmax", min_element="max_element", lower_bound="upper_bound")
+_CALLS |= both_ways(floor="ceil", front="back")
+_LOGIC = {"&&": "||", "||": "&&", "and": "or", "or": "and"}
 _SWAPS: dict[str, tuple[Kind, str]] = {
     "true": ("constant", "false"),
     "false": ("constant", "true"),
@@ -35,175 +29,147 @@ _SWAPS: dict[str, tuple[Kind, str]] = {
     "break": ("statement", "continue"),
     "continue": ("statement", "break"),
 }
-_LOGIC = {"&&": "||", "||": "&&", "and": "or", "or": "and"}
-# Calls that say nothing about the answer, and checks that reading worked.
-_PLUMBING = frozenset(
-    {"assert", "static_assert", "sync_with_stdio", "tie", "reserve", "freopen", "cerr", "fprintf"}
+_NO_PART_OF_THE_ANSWER = re.compile(
+    r"(static_)?assert|sync_with_stdio|reserve|freopen|cerr|fprintf"
 )
 _READERS = frozenset({"scanf", "cin", "getline", "fgets"})
-_DECLARES = frozenset({"using", "typedef", "struct", "class", "template", "static", "constexpr"})
-_INTEGER = re.compile(r"(0|[1-9][\d']*)([uUlL]*)")
-_START = re.compile(r"\w+\[0\]|-.+|\w+_MIN")
+_STARTS_BLOCK = re.compile(r"if|else|for|while|do|switch|case|default|try|template|define")
+_INTEGER = re.compile(r"(0|[1-9][\d']{0,38})([uUlL]*)")
 _POWER_OF_TEN = re.compile(r"(\d+)[eE]\+?(\d{1,2})")
+_FIRST_OR_VERY_LOW = re.compile(r"\w+\[0\]|-.+|\w+_MIN")
 
 
-def sites_in(text: str) -> Iterator[MutationSite]:
+def mistakes_in(text: str) -> Iterator[Mistake]:
     code = Code(text)
-    ignored = set(_plumbing(code))
     yield from narrowings(code)
+    left_alone = set(_beside_the_point(code))
     for index in range(len(code.tokens)):
-        if index not in ignored and code.at(index - 1) != "operator":
+        if index not in left_alone:
             yield from _at_token(code, index)
-            yield from _starts_from_zero(code, index)
-    for first, last in _statements(code):
-        words = {code.at(index) for index in range(first, last)}
-        if first not in ignored and not words & _READERS:
-            edit = Edit(code.tokens[first].start, code.tokens[last].end, "{}")
-            yield MutationSite("statement", edit, "drop the statement")
+            if _starts_statement(code, index) and _can_be_forgotten(code, index):
+                edit = code.edit(index, code.find(index, ";"), "{}")
+                yield Mistake("statement", edit, "drop the statement")
 
 
-def _at_token(code: Code, index: int) -> Iterator[MutationSite]:
-    kind, text, start, end = code.tokens[index]
+def _beside_the_point(code: Code) -> Iterator[int]:
+    """The tokens that say nothing about the answer."""
+    for index, token in enumerate(code.tokens):
+        is_method = code.at(index - 1) in (".", "->")
+        after_call = code.after(index + 1)
+        if _NO_PART_OF_THE_ANSWER.fullmatch(token.text) or (token.text == "tie" and is_method):
+            yield from range(_start_of_name(code, index), code.find(index, ";"))
+        elif token.text == "operator":
+            yield index + 1
+        elif token.text == "scanf" and code.at(after_call) in COMPARISONS:
+            yield from (after_call, after_call + 1)
+        elif token.text == "main" and code.at(after_call) == "{":
+            for at in range(after_call, code.after(after_call)):
+                if code.at(at) == "return" and code.kind_at(at + 1) == "number":
+                    # This is an exit status, but an early `return 0` can still be forgotten.
+                    yield from (at + 1,) if code.at(at + 1) == "0" else (at, at + 1)
 
-    def becomes(role: Kind, new: str) -> MutationSite:
-        return MutationSite(role, Edit(start, end, new))
 
-    is_binary = kind == "sign" and code.ends_operand(index - 1)
-    if kind == "number":
+def _at_token(code: Code, index: int) -> Iterator[Mistake]:
+    text = code.at(index)
+
+    def becomes(kind: Kind, new: str) -> Mistake:
+        return Mistake(kind, code.edit(index, index, new))
+
+    is_binary = code.kind_at(index) != "angle" and code.ends_operand(index - 1)
+    in_for = code.owner(index) == "for"
+    if code.kind_at(index) == "number":
         yield from (becomes("constant", new) for new in _other_numbers(code, index))
-    elif text in _LOGIC and code.ends_operand(index - 1):
+    elif text in _LOGIC and is_binary:
         yield becomes("logic", _LOGIC[text])
+    elif text in COMPARISONS and is_binary and in_for:  # The opposite would only skip the loop.
+        yield becomes("comparison", COMPARISONS[text][0])
+        if text == "<" and code.at(index + 2) == ";":
+            yield Mistake("bound", code.edit(index + 1, index + 1, f"{code.at(index + 1)} - 1"))
     elif text in COMPARISONS and is_binary:
-        in_loop = _is_loop_condition(code, index)
-        yield from (becomes("comparison", new) for new in COMPARISONS[text][: 1 if in_loop else 2])
-        if in_loop and text == "<" and code.at(index + 2) == ";":
-            bound = code.tokens[index + 1]
-            yield MutationSite("bound", Edit(bound.start, bound.end, f"{bound.text} - 1"))
+        yield from (becomes("comparison", new) for new in COMPARISONS[text])
     elif text.removesuffix("=") in OPERATORS and is_binary:
         yield becomes("operator", OPERATORS[text[0]] + text[1:])
         if text == "%" and code.at(index + 2) in (";", ")", ","):
-            yield MutationSite(
-                "operator", Edit(start, code.tokens[index + 1].end, ""), "drop the remainder"
-            )
+            yield Mistake("operator", code.edit(index, index + 1, ""), "drop the remainder")
     elif text in ("-", "!"):
         yield becomes("operator" if text == "-" else "logic", "")
-    elif text in _CALLS and code.at(index + 1) in ("(", "<"):
-        yield becomes("call", _CALLS[text])
-        yield from _one_sided(code, index) if text in ("min", "max") else ()
-    elif text in ("abs", "llabs", "fabs") and code.at(index + 1) == "(":
-        first = code.tokens[index - 2].start if code.at(index - 1) == "::" else start
-        yield MutationSite("call", Edit(first, end, ""))
-    elif text == "while" and code.at(code.partner.get(index + 1, index) + 1) != ";":
+    elif text == "=" and (code.is_type(index - 2) or code.at(index - 2) == ","):
+        # A running best is often declared with 0 by mistake.
+        end = code.find(index, ",", ";")
+        if _FIRST_OR_VERY_LOW.fullmatch("".join(map(code.at, range(index + 1, end)))):
+            yield Mistake("constant", code.edit(index + 1, end - 1, "0"))
+    elif text == "while" and code.at(code.after(index + 1)) != ";":
         yield becomes("statement", "if")
-    elif text in _SWAPS and not _is_loop_step(code, index):
+    elif text in _SWAPS and not (in_for and text in ("++", "--")):
         yield becomes(*_SWAPS[text])
+    elif code.at(index + 1) in ("(", "<"):
+        yield from _in_call(code, index)
 
 
-def _one_sided(code: Code, index: int) -> Iterator[MutationSite]:
-    """`max(a, b)` as `(a)`, and as `(b)`."""
-    comma, closer = code.find(index + 2, (",",)), code.partner.get(index + 1)
-    if code.at(index + 1) == "(" and code.at(comma) == "," and closer:
-        start = code.tokens[index - 2 if code.at(index - 1) == "::" else index].start
-        for first, last in ((index + 2, comma - 1), (comma + 1, closer - 1)):
-            kept = code.text[code.tokens[first].start : code.tokens[last].end]
-            edit = Edit(start, code.tokens[closer].end, f"({kept})")
-            yield MutationSite("call", edit, f"forget one side of '{code.at(index)}'")
-
-
-def _starts_from_zero(code: Code, index: int) -> Iterator[MutationSite]:
-    """A running best that is declared with 0, and not with the first value or a very low one."""
-    if code.at(index) == "=" and (code.is_type(index - 2) or code.at(index - 2) == ","):
-        end = code.find(index, (",", ";"))
-        if _START.fullmatch("".join(map(code.at, range(index + 1, end)))):
-            edit = Edit(code.tokens[index + 1].start, code.tokens[end - 1].end, "0")
-            yield MutationSite("constant", edit)
+def _in_call(code: Code, index: int) -> Iterator[Mistake]:
+    name, start = code.at(index), _start_of_name(code, index)
+    if name in _CALLS:
+        yield Mistake("call", code.edit(index, index, _CALLS[name]))
+    if name in ("abs", "llabs", "fabs"):
+        yield Mistake("call", code.edit(start, index, ""))
+    if name in ("min", "max") and index + 1 in code.partner:
+        comma, closer = code.find(index + 2, ","), code.partner[index + 1]
+        if comma < closer:
+            for left, right in ((index + 1, comma), (comma, closer)):
+                kept = code.text[code.tokens[left + 1].start : code.tokens[right - 1].end]
+                edit = code.edit(start, closer, f"({kept})")
+                yield Mistake("call", edit, f"forget one side of '{name}'")
 
 
 def _other_numbers(code: Code, index: int) -> Iterator[str]:
-    text = code.at(index)
-    if power := _POWER_OF_TEN.fullmatch(text):
+    before, after = code.at(index - 1), code.at(index + 1)
+    if power := _POWER_OF_TEN.fullmatch(code.at(index)):
         exponent = int(power[2])
         yield f"{power[1]}e{9 if exponent > 10 else exponent - 1}"
-    elif (whole := _INTEGER.fullmatch(text)) and len(text) < 40:
-        value = int(whole[1].replace("'", ""))
-        if code.at(index - 1) == "[" and code.at(index + 1) == "]" and value > 10:
+    elif whole := _INTEGER.fullmatch(code.at(index)):
+        value, suffix = int(whole[1].replace("'", "")), whole[2]
+        if (before, after) == ("[", "]") and value > 10:
             # An array that is one short may work by luck; one that is half as long will not.
-            yield f"{value // 2}{whole[2]}"
+            yield f"{value // 2}{suffix}"
             return
-        is_threshold = code.at(index - 1) in COMPARISONS or code.at(index + 1) in COMPARISONS
-        for other in near_misses(value, is_threshold):
-            if other >= 0 or code.at(index - 1) in ("=", "return", *COMPARISONS):
-                yield f"{other}{whole[2]}"
+        for other in near_misses(value, before in COMPARISONS or after in COMPARISONS):
+            if other >= 0 or before in ("=", "return", *COMPARISONS):
+                yield f"{other}{suffix}"
 
 
-def _is_loop_condition(code: Code, index: int) -> bool:
-    """Turning a `for` loop's condition round only stops the loop from running."""
-    end = code.find(index, (";",))
-    return code.at(end) == ";" and _is_loop_step(code, end + 1)
+def _start_of_name(code: Code, index: int) -> int:
+    """Where a name such as `std::cin.tie` starts, given its last word."""
+    while index >= 2 and code.at(index - 1) in ("::", ".", "->"):
+        index -= 2
+    return index
 
 
-def _is_loop_step(code: Code, index: int) -> bool:
-    end = code.find(index, (";",))
-    return code.at(end) == ")" and code.at(code.partner.get(end, 0) - 1) == "for"
+def _starts_statement(code: Code, index: int) -> bool:
+    """Whether a statement starts here, inside braces, and ends at a semicolon."""
+    before = code.at(index - 1)
+    follows_header = before == ")" and code.owner(index - 1) in ("if", "for", "while")
+    return (
+        (follows_header or before in (";", "{", "}", "else", "\n"))
+        and code.at(code.enclosing[index]) == "{"
+        and code.at(code.find(index, ";")) == ";"
+    )
 
 
-def _plumbing(code: Code) -> Iterator[int]:
-    """The tokens of statements that no case can test."""
-    main_end = 0
-    for index, token in enumerate(code.tokens):
-        after = code.partner.get(index + 1, index) + 1
-        if token.text == "main" and code.at(after) == "{":
-            main_end = code.partner.get(after, 0)
-        elif token.text in _PLUMBING and (token.text != "tie" or code.at(index - 1) in (".", "->")):
-            first = index
-            while code.at(first - 1) in ("::", ".", "->"):
-                first -= 2
-            yield from range(first, code.find(index, (";",)))
-        elif token.text == "scanf" and code.at(after) in COMPARISONS:
-            yield from (after, after + 1)
-        elif token.text == "return" and index < main_end and code.at(index + 2) == ";":
-            is_last = index + 3 == main_end
-            if code.tokens[index + 1].kind == "number":
-                yield index + 1
-                yield from [index] if is_last or code.at(index + 1) != "0" else []
-
-
-def _statements(code: Code) -> Iterator[tuple[int, int]]:
-    """The first token and the semicolon of each simple statement that declares nothing."""
-    in_function: list[bool] = []
-    for index, token in enumerate(code.tokens):
-        before = code.at(index - 1)
-        if token.text == "{":
-            is_body = before in (")", "const") or code.is_type(index - 1)
-            is_class = code.at(index - 2) in ("struct", "class")
-            in_function.append(not is_class and (is_body or in_function[-1:] == [True]))
-        elif token.text == "}" and in_function:
-            in_function.pop()
-        follows_header = before == ")" and code.at(code.partner.get(index - 1, 0) - 1) in (
-            ("if", "for", "while")
-        )
-        starts = follows_header or before in (";", "{", "}", "else", END_OF_MACRO)
-        if starts and in_function[-1:] == [True] and _is_simple(code, index):
-            last = code.find(index, (";",))
-            if code.at(last) == ";" and not _is_loop_step(code, last + 1):
-                yield index, last
-
-
-def _is_simple(code: Code, first: int) -> bool:
-    kind, text = code.tokens[first][:2]
-    if text in ("break", "continue", "++", "--"):
-        return True
+def _can_be_forgotten(code: Code, first: int) -> bool:
+    """Whether the statement is a simple one that neither declares nor reads anything."""
+    text = code.at(first)
     if text == "return":  # A function's last return must stay, or its value is undefined.
-        opener = code.partner.get(code.find(first, ()), 0)
-        is_in_if = code.at(code.partner.get(opener - 1, 0) - 1) == "if"
+        is_in_if = code.owner(code.enclosing[first] - 1) == "if"
         return is_in_if or code.at(first - 1) == ")" or code.at(first + 1) == ";"
-    blocks = ("if", "else", "for", "while", "do", "switch", "case", "default", "try", "define")
-    if kind != "word" or text in blocks or text in _DECLARES or code.is_type(first):
+    if text in ("++", "--"):
+        return True
+    if code.kind_at(first) != "word" or _STARTS_BLOCK.fullmatch(text) or code.is_type(first):
         return False
-    while code.at(first + 1) == "::":
-        first += 2
-    if first + 1 >= len(code.tokens) or code.tokens[first + 1].kind in ("word", "angle"):
+    if _READERS.intersection(map(code.at, range(first, code.find(first, ";")))):
         return False
-    # A macro that stands for a loop is followed by its body.
-    after = code.partner.get(first + 1, first) + 1
-    return code.at(after) != "{" and code.at(first + 1) not in ("*", "&", ":")
+    second = first + 1
+    while code.at(second) == "::":
+        second += 2
+    declares = code.kind_at(second) in ("word", "angle") or code.at(second) in ("*", "&", ":")
+    is_loop_macro = code.at(code.after(second)) == "{"
+    return not (declares or is_loop_macro)

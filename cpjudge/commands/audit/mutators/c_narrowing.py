@@ -5,102 +5,57 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from cpjudge.commands.audit.mutators.c_tokens import END_OF_MACRO, Code
-from cpjudge.commands.audit.mutators.edits import Edit, MutationSite
+from cpjudge.commands.audit.mutators.c_tokens import Code
+from cpjudge.commands.audit.mutators.edits import Edit, Mistake
 
-_NARROWER = {"int64_t": "int32_t", "uint64_t": "uint32_t"}
-_WIDE_SUFFIX = re.compile(r"(\d{1,9}[uU]?)(?:LL|ll|L|l)")
+_WIDE_NUMBER = re.compile(r"(\d{1,9}[uU]?)(?:LL|ll|L|l)")
 _WIDE_FORMAT = re.compile(r"(%[-+ 0-9]*)(?:ll|l|I64)([dui])")
-_CONVERSION = re.compile(r"%%|%[-+ #0-9.]*(ll[dui])?")
 
 
-def narrowings(code: Code) -> Iterator[MutationSite]:
+def narrowings(code: Code) -> Iterator[Mistake]:
     """Formats are kept right, since a mismatch would test `printf` and not the cases."""
     wide = dict(_wide_types(code))
-    defined = {_alias_at(code, index): index for index in wide}
-    aliases = {name for name in defined if name and name != "int"}
-    uses = {
-        index: Edit(token.start, token.end, "int")
-        for index, token in enumerate(code.tokens)
-        if token.text in aliases and not _names_alias(code, index)
-    }
-    scanned = _scanned_names(code)
-    casts = tuple(_printf_casts(code))
-    singles = {index: edit for index, edit in wide.items() if not _alias_at(code, index)} | uses
-    if len(singles) > 1 or len(singles) < len(wide) or scanned:
-        everywhere = (*wide.values(), *_narrow_formats(code))
-        for first in list(wide.values())[:1]:
-            yield MutationSite(
-                "narrowing", first, "keep every 64-bit integer in 32 bits", everywhere
-            )
-    for index, edit in singles.items():
-        declared = {code.at(i) for i in range(index, code.find(index, (";", "{")))}
-        if not declared & scanned:
-            yield MutationSite("narrowing", edit, real=(edit, *casts))
+    alone = dict(wide)
+    for name, definition in code.aliases.items():
+        if wide.keys() & definition and "<" not in map(code.at, definition):
+            # Each use of a name such as `ll` is narrowed by itself, and its definition is not.
+            alone |= {use: code.edit(use, use, "int") for use in code.places_of(name)}
+            alone = {index: edit for index, edit in alone.items() if index not in definition}
+
+    formats = dict(_wide_formats(code))
+    for index, edit in alone.items():
+        names = _names(code, index)
+        own = {at: each for at, each in formats.items() if names & _names(code, at)}
+        # A format that also serves other variables could not be right for them all.
+        if all(_names(code, at) == names for at in own):
+            yield Mistake("narrowing", edit, real=(edit, *own.values()))
+    if wide:
+        edits = (*wide.values(), *formats.values())
+        yield Mistake("narrowing", edits[0], "keep every 64-bit integer in 32 bits", edits)
 
 
 def _wide_types(code: Code) -> Iterator[tuple[int, Edit]]:
-    for index, (_, text, start, end) in enumerate(code.tokens):
-        if text in _NARROWER:
-            yield index, Edit(start, end, _NARROWER[text])
-        elif suffixed := _WIDE_SUFFIX.fullmatch(text):
-            yield index, Edit(start, end, suffixed[1])
-        elif text == "long" and code.at(index - 1) != "long" and code.at(index + 1) != "double":
-            last = index + (code.at(index + 1) == "long")
-            last += code.at(last + 1) == "int"
-            yield index, Edit(start, code.tokens[last].end, "int")
-
-
-def _alias_at(code: Code, index: int) -> str:
-    """The name that a `typedef`, `using` or `#define` gives to the type that starts here."""
-    end = code.find(index, (";",))
-    if code.tokens[index].kind == "number" or end - index > 4:
-        return ""
-    index -= 2 * (code.at(index - 1) == "::") + (code.at(index - 1) == "unsigned")
-    if code.at(index - 1) == "typedef":
-        return code.at(end - 1)
-    if code.at(index - 3) == "using" and code.at(index - 1) == "=":
-        return code.at(index - 2)
-    is_macro = code.at(index - 2) == "define" and code.at(end) == END_OF_MACRO
-    return code.at(index - 1) if is_macro else ""
-
-
-def _names_alias(code: Code, index: int) -> bool:
-    return code.at(index - 1) in ("using", "define") or code.at(index + 1) == ";"
-
-
-def _arguments(code: Code, function: str) -> Iterator[list[range]]:
-    """For each call with a literal format, the tokens of every argument."""
+    """Where each 64-bit type or number starts, and the edit that narrows it."""
     for index, token in enumerate(code.tokens):
-        if (token.text, code.at(index + 1), code.at(index + 2)[:1]) == (function, "(", '"'):
-            arguments, end = [], index + 1
-            while code.at(end) in ("(", ","):
-                first, end = end + 1, code.find(end + 1, (",",))
-                arguments.append(range(first, end))
-            yield [argument for argument in arguments if argument]
+        before, after = code.at(index - 1), code.at(index + 1)
+        if token.text in ("int64_t", "uint64_t"):
+            yield index, code.edit(index, index, token.text.replace("64", "32"))
+        elif number := _WIDE_NUMBER.fullmatch(token.text):
+            yield index, code.edit(index, index, number[1])
+        elif token.text == "long" and before != "long" and after != "double":
+            last = index
+            while code.at(last + 1) in ("long", "int"):
+                last += 1
+            yield index, code.edit(index, last, "int")
 
 
-def _scanned_names(code: Code) -> set[str]:
-    """The variables that `scanf` writes 64 bits to."""
-    return {
-        next((code.at(i) for i in argument if code.tokens[i].kind == "word"), "")
-        for form, *arguments in _arguments(code, "scanf")
-        if _WIDE_FORMAT.search(code.at(form[0]))
-        for argument in arguments
-    }
+def _wide_formats(code: Code) -> Iterator[tuple[int, Edit]]:
+    for index, token in enumerate(code.tokens):
+        if token.kind == "text" and _WIDE_FORMAT.search(token.text):
+            yield index, code.edit(index, index, _WIDE_FORMAT.sub(r"\1\2", token.text))
 
 
-def _printf_casts(code: Code) -> Iterator[Edit]:
-    for form, *arguments in _arguments(code, "printf"):
-        text = _WIDE_FORMAT.sub(r"\1ll\2", "".join(map(code.at, form)))
-        conversions = [found for found in _CONVERSION.finditer(text) if found[0] != "%%"]
-        for conversion, argument in zip(conversions, arguments, strict=False):
-            if conversion[1]:
-                start, end = code.tokens[argument[0]].start, code.tokens[argument[-1]].end
-                yield from (Edit(start, start, "(long long)("), Edit(end, end, ")"))
-
-
-def _narrow_formats(code: Code) -> Iterator[Edit]:
-    for kind, text, start, end in code.tokens:
-        if kind == "text" and _WIDE_FORMAT.search(text):
-            yield Edit(start, end, _WIDE_FORMAT.sub(r"\1\2", text))
+def _names(code: Code, index: int) -> set[str]:
+    """The names that follow a type in its declaration, or a format in its call."""
+    rest = range(index + 1, code.find(index, ";", "{"))
+    return {code.at(i) for i in rest if code.kind_at(i) == "word" and not code.is_type(i)}

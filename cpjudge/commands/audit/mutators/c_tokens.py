@@ -1,4 +1,7 @@
-"""The tokens of C and C++, with enough of their roles to tell an operator from punctuation."""
+"""The tokens of C and C++, with enough of their roles to tell an operator from punctuation.
+
+A real parser does worse on contest code, where macros such as `rep(i, n)` stand for loops.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cpjudge.commands.audit.mutators.edits import Edit
+
 _TOKEN = re.compile(
-    r"""(?P<skip>//(?:\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z)|\\\r?\n|[^\S\n]+|\ufeff)
+    r"""(?P<skip>//(?:\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z)|\\\r?\n|[^\S\n]+)
     |(?P<newline>\n)
     |(?P<text>(?:u8|[uUL])?R"(?P<tag>[^\s(]*)\(.*?\)(?P=tag)"
         |(?:u8|[uUL])?(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'))
@@ -20,16 +25,13 @@ _NOT_ON_A_JUDGE = re.compile(
     r"ifndef ONLINE_JUDGE|if 0|if ! ?defined[ (]+ONLINE_JUDGE.*"
     r"|if(?:def| defined)?[ (]+\w*(?:LOCAL|DEBUG)\w*[ )]*"
 )
-_TYPES = frozenset(
-    {"auto", "bool", "char", "const", "double", "float", "int", "long", "short", "signed"}
-    | {"unsigned", "void", "size_t", "string", "FILE", "__int128", "istream", "ostream"}
+_TYPE = re.compile(
+    r"auto|bool|char|const|double|float|int|long|short|(un)?signed|void"
+    r"|string|FILE|__int128|[io]stream|\w+_t"
 )
-_KEYWORDS = frozenset(
-    {"return", "case", "else", "do", "operator", "new", "delete", "throw", "and", "or", "not"}
-)
-_IN_TEMPLATES = frozenset({"::", ",", "*", "&", "(", ")", "[", "]", "...", "+", "-"})
-_CLOSERS = {")": "(", "]": "[", "}": "{"}
-END_OF_MACRO = "\n"
+_KEYWORD = re.compile(r"return|case|else|do|operator|new|delete|throw|and|or|not")
+_IN_TEMPLATES = ("::", ",", "*", "&", "(", "[", "...", "+", "-")
+_OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
 class Token(NamedTuple):
@@ -40,101 +42,117 @@ class Token(NamedTuple):
 
 
 class Code:
-    """The tokens that a judge compiles. A `#define` is kept, and ends with `END_OF_MACRO`."""
+    """The tokens that a judge compiles, by index. A `#define` is kept, and ends with a newline."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = list(_without_directives(text))
-        self.partner = self._pair_brackets()
+        self.tokens = list(_compiled_tokens(text))
+        self.partner: dict[int, int] = {}  # The other bracket of each pair.
+        self.enclosing: list[int] = []  # The innermost open bracket at each token, or -1.
+        self._pair_brackets()
         self._mark_templates()
-        self.types = _TYPES | set(self._declared_types())
+        self.aliases = dict(self._aliases())
+        introducers = ("struct", "class", "typename", "enum")
+        self._types = {*self.aliases, *(self.at(i + 1) for i in self.places_of(*introducers))}
 
     def at(self, index: int) -> str:
         return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
 
-    def ends_operand(self, index: int) -> bool:
-        """Whether the token can end a value, so that a sign after it is a binary operator."""
-        if index < 0:
-            return False
-        kind, text = self.tokens[index][:2]
-        if kind == "word":
-            return not (self.is_type(index) or text in _KEYWORDS)
-        return kind in ("number", "text") or text in (")", "]", "++", "--")
+    def kind_at(self, index: int) -> str:
+        return self.tokens[index].kind if self.at(index) else ""
 
-    def is_type(self, index: int) -> bool:
-        return self.at(index) in self.types or self.at(index).endswith("_t")
+    def places_of(self, *texts: str) -> list[int]:
+        return [index for index, token in enumerate(self.tokens) if token.text in texts]
 
-    def find(self, index: int, wanted: tuple[str, ...]) -> int:
+    def after(self, index: int) -> int:
+        """The next token, or the one after the whole group if a bracket opens here."""
+        return max(index, self.partner.get(index, index)) + 1
+
+    def find(self, index: int, *wanted: str) -> int:
         """The first of `wanted` from `index` outside brackets, or else where the group ends."""
-        while self.at(index) not in (*wanted, *_CLOSERS, END_OF_MACRO, ""):
-            index = self.partner.get(index, index) + 1
+        while self.at(index) not in (*wanted, *_OPENERS, "\n", ""):
+            index = self.after(index)
         return index
 
-    def _pair_brackets(self) -> dict[int, int]:
-        partner: dict[int, int] = {}
-        opened: list[int] = []
+    def owner(self, index: int) -> str:
+        """The word before the brackets that hold this token, such as `for` or a function's name."""
+        return self.at(self.enclosing[index] - 1) if index >= 0 else ""
+
+    def is_type(self, index: int) -> bool:
+        return self.at(index) in self._types or bool(_TYPE.fullmatch(self.at(index)))
+
+    def ends_operand(self, index: int) -> bool:
+        """Whether the token can end a value, so that a sign after it is a binary operator."""
+        if self.kind_at(index) == "word":
+            return not (self.is_type(index) or _KEYWORD.fullmatch(self.at(index)))
+        return self.kind_at(index) in ("number", "text") or self.at(index) in (")", "]", "++", "--")
+
+    def edit(self, first: int, last: int, new: str) -> Edit:
+        """Replace the tokens from `first` to `last`, both included."""
+        return Edit(self.tokens[first].start, self.tokens[last].end, new)
+
+    def _pair_brackets(self) -> None:
+        opened = [-1]
         for index, token in enumerate(self.tokens):
-            if token.text in ("(", "[", "{"):
+            self.enclosing.append(opened[-1])
+            if token.text in _OPENERS.values():
                 opened.append(index)
-            elif opened and _CLOSERS.get(token.text) == self.at(opened[-1]):
-                partner[index] = opened.pop()
-                partner[partner[index]] = index
-        return partner
+            elif _OPENERS.get(token.text) == self.at(opened[-1]):
+                opener = opened.pop()
+                self.partner |= {opener: index, index: opener}
 
     def _mark_templates(self) -> None:
-        for index, token in enumerate(self.tokens):
-            if token[:2] == ("sign", "<") and self.tokens[index - 1].kind == "word":
-                for angle in self._angles_from(index):
-                    self.tokens[angle] = self.tokens[angle]._replace(kind="angle")
+        for first in self.places_of("<"):
+            if self.kind_at(first - 1) == "word":
+                for index in self._angles_from(first):
+                    self.tokens[index] = self.tokens[index]._replace(kind="angle")
 
-    def _angles_from(self, first: int) -> list[int]:
+    def _angles_from(self, index: int) -> list[int]:
         """The brackets of the template arguments that start here; none if this is a comparison."""
-        angles, depth, inner = [], 0, 0
-        for index in range(first, len(self.tokens)):
-            kind, text = self.tokens[index][:2]
-            inner += (text in ("(", "[")) - (text in (")", "]"))
-            fits = kind in ("word", "number") or text in _IN_TEMPLATES
+        angles, depth = [], 0
+        while not _KEYWORD.fullmatch(text := self.at(index)):
             if text in ("<", ">", ">>"):
                 angles.append(index)
-                depth += 1 if text == "<" else -len(text)
+                depth += text.count("<") - text.count(">")
                 if depth <= 0:
-                    return angles if depth == inner == 0 else []
-            elif inner < 0 or text in _KEYWORDS or not fits:
+                    return angles if depth == 0 else []
+            elif self.kind_at(index) not in ("word", "number") and text not in _IN_TEMPLATES:
                 break
+            index = self.after(index)
         return []
 
-    def _declared_types(self) -> Iterator[str]:
-        for index, token in enumerate(self.tokens):
-            if token.text in ("struct", "class", "typename", "enum", "using"):
-                yield self.at(index + 1)
-            elif token.text == "typedef":
-                yield self.at(self.find(index, (";",)) - 1)
-            elif token.text == "define" and self.at(index + 2) in _TYPES:
-                yield self.at(index + 1)
+    def _aliases(self) -> Iterator[tuple[str, range]]:
+        """Each name that `typedef`, `using` or `#define` gives to a type, with its definition."""
+        for index in self.places_of("typedef", "using", "define"):
+            end = self.find(index, ";")
+            if self.at(index) == "typedef":
+                yield self.at(end - 1), range(index, end)
+            elif self.at(index) == "using" or _TYPE.fullmatch(self.at(index + 2)):
+                yield self.at(index + 1), range(index, end)
 
 
-def _without_directives(text: str) -> Iterator[Token]:
+def _compiled_tokens(text: str) -> Iterator[Token]:
+    """Without what is only for debugging, and without any directive but `#define`."""
     skipping: list[bool] = []  # For each `#if` that is open.
     for line in _lines(text):
-        words = [token.text for token in line[1:]]
-        if line[0].text != "#":
-            yield from () if any(skipping) else line
-        elif words[:1] in (["if"], ["ifdef"], ["ifndef"]):
-            skipping.append(bool(_NOT_ON_A_JUDGE.fullmatch(" ".join(words))))
-        elif words[:1] in (["else"], ["elif"]) and skipping:
-            skipping[-1] = False
-        elif words[:1] == ["endif"] and skipping:
-            skipping.pop()
-        elif words[:1] == ["define"] and not any(skipping):
-            yield from line[1:]
-            yield Token("sign", END_OF_MACRO, line[-1].end, line[-1].end)
+        match [token.text for token in line]:
+            case ["#", "if" | "ifdef" | "ifndef" as word, *condition]:
+                skipping.append(bool(_NOT_ON_A_JUDGE.fullmatch(" ".join([word, *condition]))))
+            case ["#", "else" | "elif", *_] if skipping:
+                skipping[-1] = False
+            case ["#", "endif", *_] if skipping:
+                skipping.pop()
+            case ["#", "define", *_] if not any(skipping):
+                yield from (*line[1:], Token("sign", "\n", line[-1].end, line[-1].end))
+            case [first, *_] if first != "#" and not any(skipping):
+                yield from line
 
 
 def _lines(text: str) -> Iterator[list[Token]]:
     line: list[Token] = []
     for found in _TOKEN.finditer(text + "\n"):
-        if found.lastgroup not in ("skip", "newline"):
-            line.append(Token(found.lastgroup or "", found[0], *found.span()))
-        elif found.lastgroup == "newline" and line:
+        if found.lastgroup == "newline":
             yield line
             line = []
+        elif found.lastgroup != "skip":
+            line.append(Token(found.lastgroup or "", found[0], *found.span()))

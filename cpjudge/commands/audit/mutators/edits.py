@@ -1,4 +1,4 @@
-"""One small mistake, as changes to a source text."""
+"""One small mistake as changes to a source text, and the mistakes that the languages share."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ Kind = Literal[
     "comparison", "bound", "call", "constant", "statement", "operator", "logic", "narrowing"
 ]
 
+# Each comparison has its near miss first, and then its opposite.
 COMPARISONS = {
     "<": ("<=", ">"),
     "<=": ("<", ">="),
@@ -24,29 +25,34 @@ _BILLION = 10**9
 
 
 class Edit(NamedTuple):
+    """Replaces `text[start:end]`."""
+
     start: int
     end: int
-    text: str
+    new: str
 
 
-class MutationSite(NamedTuple):
+class Mistake(NamedTuple):
     kind: Kind
-    edit: Edit
-    change: str = ""  # By default, the old text and the new.
-    real: tuple[Edit, ...] = ()  # What is done, where that takes more than `edit` shows.
+    edit: Edit  # What the user is shown.
+    change: str = ""  # In words. By default, the old text and the new are quoted.
+    real: tuple[Edit, ...] = ()  # What is done, where that differs from `edit`.
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
-    """The edits must not overlap."""
+    """The text with the edits, which must not overlap."""
     for start, end, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[end:]
     return text
 
 
-def near_misses(value: int, is_threshold: bool = False) -> Iterator[int]:
+def both_ways(**pairs: str) -> dict[str, str]:
+    return pairs | {second: first for first, second in pairs.items()}
+
+
+def near_misses(value: int, is_compared: bool) -> Iterator[int]:
     """What someone might write for `value`: one more or less, or too few zeros."""
-    if value < _ROUND_FROM or is_threshold:
-        yield value + 1
-        yield value - 1
+    if value < _ROUND_FROM or is_compared:
+        yield from (value + 1, value - 1)
     if value >= 100:
         yield _BILLION if value > 10 * _BILLION else value // 10

@@ -6,118 +6,97 @@ import ast
 import itertools
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cpjudge.commands.audit.mutators.edits import (
     COMPARISONS,
     OPERATORS,
     Edit,
     Kind,
-    MutationSite,
+    Mistake,
+    both_ways,
     near_misses,
 )
 
-_COMPARISONS = COMPARISONS | {
-    "in": ("not in",),
-    "not in": ("in",),
-    "is": ("is not",),
-    "is not": ("is",),
-}
+_COMPARISONS = COMPARISONS | {"in": ("not in",), "not in": ("in",)}
+_COMPARISONS |= {"is": ("is not",), "is not": ("is",)}
 _OPERATORS = OPERATORS | {"//": "/", "%": "//", "/": "//", "**": "*", "<<": ">>", ">>": "<<"}
-_OPPOSITES = [("min", "max"), ("any", "all"), ("floor", "ceil"), ("bisect_left", "bisect_right")]
-_CALLS = {one: other for pair in _OPPOSITES for one, other in (pair, pair[::-1])} | {
-    "sorted": "list",
-    "reversed": "iter",
-    "popleft": "pop",
-    "appendleft": "append",
-    "bisect": "bisect_left",
-}
-_BINDS_TIGHTLY = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant)
+_CALLS = both_ways(min="max", any="all", floor="ceil", bisect_left="bisect_right")
+_CALLS |= {"abs": "", "sorted": "list", "reversed": "iter", "bisect": "bisect_left"}
+_CALLS |= {"popleft": "pop", "appendleft": "append"}
+_NEEDS_NO_BRACKETS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow)
-_SYMBOL = re.compile(r"#.*|(not\s+in|is\s+not|\w+|[-+*/%&|^<>=!@]+)")
-_NEWLINE = re.compile(r"\r\n|\r|\n")
+_COMMENT_OR_OPERATOR = re.compile(r"#.*|(not\s+in|is\s+not|\w+|[-+*/%&|^<>=!@]+)")
 # Python's integers never overflow, but a contestant's may. `int32(...)` is what the user sees.
-_WRAP = "(lambda v: (v + 2**31) % 2**32 - 2**31 if v.__class__ is (0).__class__ else v)"
+_INT32 = "(lambda v: (v + 2**31) % 2**32 - 2**31 if v.__class__ is (0).__class__ else v)"
 
 
-def parse(text: str) -> ast.Module | None:
-    """The tree, if the text compiles."""
+def compiled(source: str | bytes, flags: int = 0) -> object:
+    """What `compile` gives; None if the source does not compile."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            compile(text, "<mutant>", "exec", dont_inherit=True)
-            return ast.parse(text)
+        with warnings.catch_warnings(action="ignore"):
+            return compile(source, "<mutant>", "exec", flags, dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
-def sites_in(text: str) -> Iterator[MutationSite]:
-    tree = parse(text)
-    source = _Source(text)
-    todo: list[tuple[ast.AST, ast.AST]] = [(tree, tree)] if tree else []
-    bound: set[str] = set()
-    while todo:
-        node, parent = todo.pop()
-        if _is_beside_the_point(node) or not source.knows_place_of(node):
-            continue
-        if isinstance(node, ast.stmt):
-            yield from _in_statement(source, node, bound)
-            yield from _out_of_order(source, node)
-        elif isinstance(node, ast.expr):
-            yield from _in_expression(source, node, parent)
-        elif isinstance(node, ast.arg):
-            bound.add(node.arg)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            bound.add(node.id)
-        todo += [(child, node) for child in reversed(_children(node))]
+def _parse(text: str) -> ast.Module | None:
+    """The syntax tree. Its columns count bytes, so each character is first made one byte long."""
+    tree = compiled(re.sub(r"[^\x00-\x7f]", "_", text), ast.PyCF_ONLY_AST)
+    return tree if isinstance(tree, ast.Module) else None
 
 
 class _Source:
+    """The text of each node."""
+
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = [0, *(found.end() for found in _NEWLINE.finditer(text))]
+        self._line_starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
 
-    def span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
-        end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return self._offset(node.lineno, node.col_offset), end
+    def start(self, node: ast.expr | ast.stmt) -> int:
+        return self._line_starts[node.lineno - 1] + node.col_offset
+
+    def end(self, node: ast.expr | ast.stmt) -> int:
+        return self._line_starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
 
     def of(self, node: ast.expr | ast.stmt) -> str:
-        start, end = self.span(node)
-        return self.text[start:end]
+        return self.text[self.start(node) : self.end(node)]
 
-    def replace(
-        self, kind: Kind, node: ast.expr | ast.stmt, new: str, change: str = ""
-    ) -> MutationSite:
-        return MutationSite(kind, Edit(*self.span(node), new), change)
+    def as_operand(self, node: ast.expr) -> str:
+        return self.of(node) if isinstance(node, _NEEDS_NO_BRACKETS) else f"({self.of(node)})"
 
-    def symbol(self, left: ast.expr, right: ast.expr) -> Edit:
-        """The operator between two operands, past any brackets and comments."""
-        found = _SYMBOL.finditer(self.text, self.span(left)[1], self.span(right)[0])
-        symbols = (Edit(*match.span(), " ".join(match[1].split())) for match in found if match[1])
-        return next(symbols, Edit(0, 0, ""))
+    def replace(self, kind: Kind, node: ast.expr | ast.stmt, new: str, change: str = "") -> Mistake:
+        return Mistake(kind, Edit(self.start(node), self.end(node), new), change)
 
-    def knows_place_of(self, node: ast.AST) -> bool:
-        """Before Python 3.12, positions inside an f-string may be wrong."""
-        if not isinstance(node, ast.FormattedValue):
-            return True
-        again = parse(f"({self.of(node.value)})")
-        return again is not None and ast.unparse(again) == ast.unparse(node.value)
-
-    def _offset(self, line: int, column_bytes: int) -> int:
-        start = self._starts[min(line, len(self._starts)) - 1]
-        head = self.text[start : start + column_bytes].encode()[:column_bytes]
-        return start + len(head.decode(errors="ignore"))
+    def operator(self, left: ast.expr, right: ast.expr) -> tuple[int, int, str]:
+        """The start, end and text of the operator between two operands."""
+        matches = _COMMENT_OR_OPERATOR.finditer(self.text, self.end(left), self.start(right))
+        found = next(match for match in matches if match[1])
+        return found.start(), found.end(), " ".join(found[1].split())
 
 
-def _children(node: ast.AST) -> list[ast.AST]:
-    if isinstance(node, ast.Call) and _name_of(node.func) in ("setrecursionlimit", "stack_size"):
-        return []
-    notes = (getattr(node, "annotation", None), getattr(node, "returns", None))
-    return [child for child in ast.iter_child_nodes(node) if child not in notes]
+def mistakes_in(text: str) -> Iterator[Mistake]:
+    source, tree = _Source(text), _parse(text)
+    assigned: set[str] = set()  # The names that earlier code gives a value.
+    todo: list[tuple[ast.AST, ast.AST]] = [(tree, tree)] if tree else []
+    while todo:
+        node, parent = todo.pop()
+        if _is_left_alone(source, node):
+            continue
+        match node:
+            case ast.arg(name) | ast.Name(name, ast.Store()):
+                assigned.add(name)
+            case ast.stmt():
+                yield from _in_statement(source, node, assigned)
+            case ast.expr():
+                yield from _in_expression(source, node, parent)
+        hints = getattr(node, "annotation", None), getattr(node, "returns", None)
+        children = [child for child in ast.iter_child_nodes(node) if child not in hints]
+        todo += [(child, node) for child in reversed(children)]
 
 
-def _is_beside_the_point(node: ast.AST) -> bool:
-    """Code that says nothing about the answer."""
+def _is_left_alone(source: _Source, node: ast.AST) -> bool:
+    """Whether the code says nothing about the answer, or its place in the text is unknown."""
     match node:
         case ast.Assert() | ast.Raise() | ast.Expr(ast.Constant()):
             return True
@@ -125,48 +104,60 @@ def _is_beside_the_point(node: ast.AST) -> bool:
             return True
         case ast.Expr(ast.Call(keywords=keywords)):
             return any(_name_of(keyword.value) == "stderr" for keyword in keywords)
+        case ast.Call(function):
+            return _name_of(function) in ("setrecursionlimit", "stack_size")
+        case ast.FormattedValue(value):  # Before Python 3.12, places in an f-string may be wrong.
+            again = _parse(f"({source.of(value)})")
+            return again is None or ast.unparse(again) != ast.unparse(value)
     return False
 
 
-def _in_statement(source: _Source, node: ast.stmt, bound: set[str]) -> Iterator[MutationSite]:
+def _in_statement(source: _Source, node: ast.stmt, assigned: set[str]) -> Iterator[Mistake]:
     match node:
         case ast.Break():
             yield source.replace("statement", node, "continue")
         case ast.Continue():
             yield source.replace("statement", node, "break")
         case ast.While(test, orelse=[]) if not isinstance(test, ast.Constant):
-            start = source.span(node)[0]
-            yield MutationSite("statement", Edit(start, start + len("while"), "if"))
+            start = source.start(node)
+            yield Mistake("statement", Edit(start, start + len("while"), "if"))
         case ast.AugAssign(target, _, value):
-            at = source.symbol(target, value)
-            if new := _OPERATORS.get(at.text[:-1]):
-                yield MutationSite("operator", at._replace(text=f"{new}="))
-        case ast.Assign([ast.Name(name)], value) if name not in bound and _is_a_start(value):
-            yield source.replace("constant", value, "0")
-    if _can_be_forgotten(node, bound):
+            start, end, old = source.operator(target, value)
+            if new := _OPERATORS.get(old.removesuffix("=")):
+                yield Mistake("operator", Edit(start, end, f"{new}="))
+        case ast.Assign([ast.Name(name)], value) if name not in assigned:
+            # A running best is often started from 0 by mistake.
+            if re.fullmatch(r"\w+\[0\]|-.+|[\w.]+\(.-inf.\)", source.of(value)):
+                yield source.replace("constant", value, "0")
+    if _can_be_forgotten(node, assigned):
         yield source.replace("statement", node, "pass", "drop the statement")
+    if isinstance(node, ast.For | ast.While):
+        yield from _out_of_order(source, node.body)
 
 
-def _is_a_start(value: ast.expr) -> bool:
-    """What a running best starts from, where 0 is the usual mistake."""
-    match value:
-        case ast.Subscript(ast.Name(), ast.Constant(0)) | ast.Call(args=[ast.Constant("-inf")]):
-            return True
-    return ast.unparse(value).startswith("-")
+def _can_be_forgotten(node: ast.stmt, assigned: set[str]) -> bool:
+    match node:
+        case ast.Assign(targets):  # Without a name's first assignment, a program only crashes.
+            names = (n for target in targets for n in ast.walk(target) if isinstance(n, ast.Name))
+            return all(name.id in assigned for name in names if isinstance(name.ctx, ast.Store))
+        case ast.Expr(ast.Call(function)):
+            return _name_of(function) != "main"
+    return isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Delete | ast.Return)
 
 
-def _out_of_order(source: _Source, loop: ast.stmt) -> Iterator[MutationSite]:
+def _out_of_order(source: _Source, body: list[ast.stmt]) -> Iterator[Mistake]:
     """In a loop, a variable changed before the statement that uses it, rather than after."""
-    body = loop.body if isinstance(loop, ast.For | ast.While) else []
     for first, second in itertools.pairwise(body):
         used = {part.id for part in ast.walk(first) if isinstance(part, ast.Name)}
         if _changed_by(second) in used and not isinstance(first, ast.For | ast.While):
-            (start, middle), (later, end) = source.span(first), source.span(second)
-            swapped = source.of(second) + source.text[middle:later] + source.of(first)
-            yield MutationSite("statement", Edit(start, end, swapped), "swap two statements")
+            between = source.text[source.end(first) : source.start(second)]
+            swapped = source.of(second) + between + source.of(first)
+            edit = Edit(source.start(first), source.end(second), swapped)
+            yield Mistake("statement", edit, "swap two statements")
 
 
 def _changed_by(node: ast.stmt) -> str:
+    """The variable that the statement assigns to, or calls a method of."""
     match node:
         case ast.Assign([target]) | ast.AugAssign(target):
             while isinstance(target, ast.Subscript):
@@ -177,77 +168,53 @@ def _changed_by(node: ast.stmt) -> str:
     return ""
 
 
-def _can_be_forgotten(node: ast.stmt, bound: set[str]) -> bool:
-    """Without a name's first assignment, a program only crashes."""
-    if isinstance(node, ast.Assign):
-        names = (part for target in node.targets for part in ast.walk(target))
-        stored = (n.id for n in names if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-        return all(name in bound for name in stored)
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return _name_of(node.value.func) != "main"
-    return isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Delete | ast.Return)
-
-
-def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator[MutationSite]:
+def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator[Mistake]:
     match node:
         case ast.Compare(left, _, others):
             for pair in itertools.pairwise([left, *others]):
-                at = source.symbol(*pair)
-                for new in _COMPARISONS.get(at.text, ()):
-                    yield MutationSite("comparison", at._replace(text=new))
-        case ast.BoolOp(operator, values):
-            at = source.symbol(values[0], values[1])
-            yield MutationSite(
-                "logic", at._replace(text="or" if isinstance(operator, ast.And) else "and")
-            )
+                start, end, old = source.operator(*pair)
+                for new in _COMPARISONS.get(old, ()):
+                    yield Mistake("comparison", Edit(start, end, new))
+        case ast.BoolOp(_, values):
+            start, end, old = source.operator(values[0], values[1])
+            other, neutral = ("or", "True") if old == "and" else ("and", "False")
+            yield Mistake("logic", Edit(start, end, other))
             for value in values:
-                neutral = str(isinstance(operator, ast.And))
                 yield source.replace("logic", value, neutral, "drop this part of the condition")
-        case ast.UnaryOp(ast.Not() | ast.USub()):
-            start = source.span(node)[0]
-            sign = re.match(r"not\s*|-", source.of(node))
-            if sign:
-                kind: Kind = "operator" if sign[0] == "-" else "logic"
-                yield MutationSite(kind, Edit(start, start + sign.end(), ""))
-        case ast.BinOp():
-            yield from _in_arithmetic(source, node)
-        case ast.Constant(bool() as value):
-            yield source.replace("constant", node, str(not value))
-        case ast.Constant(int() as value) if value.bit_length() < 256:
-            for other in near_misses(value, isinstance(parent, ast.Compare)):
-                yield source.replace("constant", node, str(other))
-        case ast.Constant(float() as value) if value < float("inf"):
-            yield source.replace("constant", node, repr(value / 10 if value else 1.0))
+        case ast.UnaryOp() if sign := re.match(r"not\s*|-", source.of(node)):
+            edit = Edit(source.start(node), source.start(node) + sign.end(), "")
+            yield Mistake("operator" if sign[0] == "-" else "logic", edit)
+        case ast.BinOp(ast.List() | ast.JoinedStr() | ast.Constant(str() | bytes())):
+            pass  # Repeating a list or formatting a string has no near miss.
+        case ast.BinOp(left, _, right):
+            start, end, old = source.operator(left, right)
+            if old in _OPERATORS:
+                yield Mistake("operator", Edit(start, end, _OPERATORS[old]))
+            if old == "%":
+                yield Mistake("operator", Edit(start, source.end(node), ""), "drop the remainder")
+                if isinstance(left, ast.BinOp):
+                    yield _in_32_bits(source, left)
+        case ast.Constant(bool() as truth):
+            yield source.replace("constant", node, str(not truth))
+        case ast.Constant(int() as whole) if whole.bit_length() < 256:
+            for number in near_misses(whole, isinstance(parent, ast.Compare)):
+                yield source.replace("constant", node, str(number))
+        case ast.Constant(float() as real) if real < float("inf"):
+            yield source.replace("constant", node, repr(real / 10 if real else 1.0))
         case ast.Slice(lower, upper):
-            yield from _off_by_one(source, [end for end in (lower, upper) if end])
+            yield from _off_by_one(source, [bound for bound in (lower, upper) if bound])
         case ast.Call():
             yield from _in_call(source, node)
 
 
-def _in_arithmetic(source: _Source, node: ast.BinOp) -> Iterator[MutationSite]:
-    at = source.symbol(node.left, node.right)
-    if isinstance(node.left, ast.List | ast.JoinedStr) or _is_text(node.left):
-        return  # Repeating a list or formatting a string has no near neighbour.
-    if new := _OPERATORS.get(at.text):
-        yield MutationSite("operator", at._replace(text=new))
-    if at.text == "%":
-        yield MutationSite(
-            "operator", Edit(at.start, source.span(node)[1], ""), "drop the remainder"
-        )
-        if isinstance(node.left, ast.BinOp):
-            yield _in_32_bits(source, node.left)
-
-
-def _in_call(source: _Source, node: ast.Call) -> Iterator[MutationSite]:
-    name = _name_of(node.func)
-    end = source.span(node.func)[1]
-    if name in _CALLS or name == "abs":
-        yield MutationSite("call", Edit(end - len(name), end, _CALLS.get(name, "")))
+def _in_call(source: _Source, node: ast.Call) -> Iterator[Mistake]:
+    name, end = _name_of(node.func), source.end(node.func)
+    if name in _CALLS:
+        yield Mistake("call", Edit(end - len(name), end, _CALLS[name]))
     values = [part for part in node.args if not isinstance(part, ast.Starred | ast.GeneratorExp)]
     if name in ("min", "max") and len(values) == len(node.args) == 2 and not node.keywords:
-        for kept in values:
-            text = source.of(kept) if isinstance(kept, _BINDS_TIGHTLY) else f"({source.of(kept)})"
-            yield source.replace("call", node, text, f"forget one side of '{name}'")
+        for kept in map(source.as_operand, values):
+            yield source.replace("call", node, kept, f"forget one side of '{name}'")
     elif name == "range":
         yield from _off_by_one(source, values[:2])
     elif name == "print":
@@ -255,28 +222,24 @@ def _in_call(source: _Source, node: ast.Call) -> Iterator[MutationSite]:
         yield from (_in_32_bits(source, part) for part in values if not isinstance(part, words))
 
 
-def _off_by_one(source: _Source, ends: list[ast.expr]) -> Iterator[MutationSite]:
-    for end in ends:
-        last = end.right if isinstance(end, ast.BinOp) else getattr(end, "operand", end)
-        is_scaled = isinstance(end, ast.BinOp) and not isinstance(end.op, ast.Add | ast.Sub)
-        if isinstance(last, ast.Constant) and not is_scaled:
-            continue  # Changing the constant does the same.
-        text = source.of(end)
-        is_sum = isinstance(end, ast.BinOp) and isinstance(end.op, _ARITHMETIC)
-        whole = text if is_sum or isinstance(end, _BINDS_TIGHTLY) else f"({text})"
-        yield from (source.replace("bound", end, f"{whole} {sign} 1") for sign in "-+")
+def _off_by_one(source: _Source, bounds: Sequence[ast.expr]) -> Iterator[Mistake]:
+    for bound in bounds:
+        match bound:
+            case ast.Constant() | ast.UnaryOp(operand=ast.Constant()):
+                continue  # Changing the constant does the same.
+            case ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant()):
+                continue
+        is_arithmetic = isinstance(bound, ast.BinOp) and isinstance(bound.op, _ARITHMETIC)
+        text = source.of(bound) if is_arithmetic else source.as_operand(bound)
+        yield from (source.replace("bound", bound, f"{text} {sign} 1") for sign in "-+")
 
 
-def _in_32_bits(source: _Source, node: ast.expr) -> MutationSite:
-    start, end = source.span(node)
-    shown = Edit(start, end, f"int32({source.of(node)})")
-    real = shown._replace(text=f"{_WRAP}({source.of(node)})")
-    return MutationSite("narrowing", shown, "keep the value in 32 bits", (real,))
-
-
-def _is_text(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+def _in_32_bits(source: _Source, node: ast.expr) -> Mistake:
+    shown = Edit(source.start(node), source.end(node), f"int32({source.of(node)})")
+    real = shown._replace(new=f"{_INT32}({source.of(node)})")
+    return Mistake("narrowing", shown, "keep the value in 32 bits", (real,))
 
 
 def _name_of(node: ast.expr) -> str:
+    """The name of a variable or of an attribute; nothing for any other expression."""
     return node.id if isinstance(node, ast.Name) else getattr(node, "attr", "")
