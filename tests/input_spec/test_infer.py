@@ -1,3 +1,4 @@
+import pickle
 import random
 import re
 
@@ -19,10 +20,10 @@ from tests.input_spec.samples import ORIGINAL, spec_of
 
 
 def guess(*texts, **options):
-    """A bar stands for a line break. The time is ample, since the machine may be busy."""
+    """A bar stands for a line break."""
     data = (text.replace("|", "\n").encode() if isinstance(text, str) else text for text in texts)
     inputs = {f"input {at}": Blob(text) for at, text in enumerate(data, 1)}
-    return guess_spec(inputs, **{"seconds": 60} | options)
+    return guess_spec(inputs, **options)
 
 
 def plain(found):
@@ -150,7 +151,8 @@ def test_the_input_that_does_not_fit_is_named_with_its_line():
     good = [f"{n}|" + "5 6|" * n for n in range(2, 30)]
     with pytest.raises(NoGuess, match="line 4 of input 1 ") as raised:
         guess("8|5 6|5 6|5 6 7 8 9|5 6|5 6|5 6|5 6|5 6", *good)
-    assert (raised.value.name, raised.value.line) == ("input 1", 4)
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (error.name, error.line, str(error)) == ("input 1", 4, str(raised.value))
 
 
 @pytest.mark.parametrize(
@@ -165,11 +167,6 @@ def test_the_input_that_does_not_fit_is_named_with_its_line():
 def test_what_cannot_be_studied_is_refused(texts, message):
     with pytest.raises(NoGuess, match=message):
         guess(*texts)
-
-
-def test_it_gives_up_when_its_time_is_over():
-    with pytest.raises(NoGuess, match="too large or too many"):
-        guess("1", seconds=-1)
 
 
 def test_quick_inputs_are_the_small_ones_and_the_largest_that_fit():

@@ -21,8 +21,8 @@ from cpjudge.input_spec.nodes import InputField, count_of, in_batches
 _Table = MutableSequence[int] | dict[int, int]  # A number for each vertex.
 
 
-class Graph(NamedTuple):
-    """Its vertices are numbered from 1, and each edge leads from its tail to its head."""
+class Edges(NamedTuple):
+    """A graph. Its vertices are numbered from 1, and each edge leads from its tail to its head."""
 
     vertices: int
     tails: MutableSequence[int]
@@ -37,7 +37,7 @@ def read_edges(
     start, first = tokens.line, field.first_vertex
     low, high = field.weights.bounds(names) if field.weights else (0, 0)
     weights_checker = ArrayChecker(field.weights or field, edges, low, high)
-    graph = Graph(vertices, *(array("q") if vertices < 2**63 else [] for _ in range(2)))
+    graph = Edges(vertices, *(array("q") if vertices < 2**63 else [] for _ in range(2)))
 
     def invalid(edge: int, part: str, complaint: str) -> InvalidInput:
         subject = f"{part}edge {edge + 1} of {field.name}"
@@ -78,7 +78,7 @@ def read_edges(
         raise tokens.invalid(f"{field.name} {complaint}", field)
 
 
-def _broken_flag(field: InputField, graph: Graph) -> str:
+def _broken_flag(field: InputField, graph: Edges) -> str:
     """A complaint about the whole graph, if any. Raises BadCell where one edge is at fault."""
     vertices, tails, heads = graph
     flags, shift = field.flags, field.first_vertex - 1
@@ -105,7 +105,7 @@ def _broken_flag(field: InputField, graph: Graph) -> str:
     return ""
 
 
-def _missing_path(field: InputField, graph: Graph, names: Names) -> str:
+def _missing_path(field: InputField, graph: Edges, names: Names) -> str:
     """A complaint if a path that the field needs is not there. An end that is None means all."""
     vertices, tails, heads = graph
     if not field.path or not vertices:
@@ -116,19 +116,19 @@ def _missing_path(field: InputField, graph: Graph, names: Names) -> str:
     shift, everyone = field.first_vertex - 1, range(1, vertices + 1)
     # All reach all if vertex 1 reaches all, and all reach vertex 1.
     if source or not target:
-        reached = _reached(Graph(vertices, tails, heads), source or 1)
+        reached = _reached(Edges(vertices, tails, heads), source or 1)
         for vertex in [target] if target else everyone:
             if not reached[vertex]:
                 return f"has no path from {(source or 1) + shift} to {vertex + shift}"
     if not source:
-        reached = _reached(Graph(vertices, heads, tails), target or 1)
+        reached = _reached(Edges(vertices, heads, tails), target or 1)
         for vertex in everyone:
             if not reached[vertex]:
                 return f"has no path from {vertex + shift} to {(target or 1) + shift}"
     return ""
 
 
-def _reached(graph: Graph, start: int) -> _Table:
+def _reached(graph: Edges, start: int) -> _Table:
     """For each vertex, 1 if a path leads to it from `start`."""
     first, following = _edge_lists(graph)
     reached, stack = _zeros(graph.vertices, len(graph.tails)), [first[start]]
@@ -142,7 +142,7 @@ def _reached(graph: Graph, start: int) -> _Table:
     return reached
 
 
-def repeated_edge(graph: Graph, is_directed: bool) -> int | None:
+def repeated_edge(graph: Edges, is_directed: bool) -> int | None:
     """The place of an edge that repeats an earlier one."""
 
     def keys() -> Iterator[int]:
@@ -156,7 +156,7 @@ def repeated_edge(graph: Graph, is_directed: bool) -> int | None:
     return [place for place, other in enumerate(keys()) if other == key][1]
 
 
-def edge_on_cycle(graph: Graph) -> int | None:
+def edge_on_cycle(graph: Edges) -> int | None:
     """The place of an edge that lies on a directed cycle, if there is a cycle."""
     vertices, tails, heads = graph
     first, following = _edge_lists(graph)  # The search removes each edge that it takes.
@@ -214,7 +214,7 @@ def _zeros(vertices: int, edges: int) -> _Table:
     return defaultdict(int) if is_sparse else array("i", [0]) * (vertices + 1)
 
 
-def _edge_lists(graph: Graph) -> tuple[_Table, Sequence[int]]:
+def _edge_lists(graph: Edges) -> tuple[_Table, Sequence[int]]:
     """The first edge that leaves each vertex, and the one after each. Edges count from 1."""
     first, following = _zeros(graph.vertices, len(graph.tails)), array("i", [0])
     for edge, tail in enumerate(graph.tails, 1):

@@ -15,13 +15,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from cpjudge.input_spec.infer.layout import (
     Count,
-    GuessedLine,
-    GuessedRepeat,
-    GuessedSlot,
     Kinds,
+    Line,
+    Loop,
     Node,
     Table,
-    check_time,
+    Token,
 )
 
 SMALL_TOP = 10  # How far a number may grow that was seen only a few times.
@@ -50,6 +49,26 @@ class Scope:
     length: Length | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Role:
+    """What a count counts."""
+
+    names: str  # Those that suit it, the best first.
+    least: int  # Its least value, where too few were seen to tell.
+
+
+class Bound(NamedTuple):
+    """An earlier variable, plus a number."""
+
+    column: Column
+    offset: int = 0
+    is_far: bool = False  # Whether the values stay so far below that a number bounds them too.
+
+    def __str__(self) -> str:
+        sign = "+" if self.offset > 0 else "-"
+        return self.column.name + (f" {sign} {abs(self.offset)}" if self.offset else "")
+
+
 @dataclass(eq=False)
 class Column:
     """A variable, with a value for each pass of its scope."""
@@ -59,7 +78,11 @@ class Column:
     values: list[Any]
     is_array: bool = False
     letters: Length | None = None  # The variable that gives each string's length.
+    # Later steps fill these in.
     name: str = ""
+    role: Role | None = None
+    low: Bound | None = None
+    high: Bound | None = None
 
     @cached_property
     def least(self) -> Any:
@@ -72,6 +95,12 @@ class Column:
     @property
     def is_integer(self) -> bool:
         return self.kind == "int" and not self.is_array
+
+    @property
+    def length(self) -> Length:
+        """That of its array, or of its repeat."""
+        assert self.scope.length is not None
+        return self.scope.length
 
     def groups(self) -> Iterator[list[Any]]:
         """The values of each array, or of each run of its repeat."""
@@ -95,6 +124,8 @@ class Column:
 
 
 class Row(NamedTuple):
+    """A line."""
+
     columns: list[Column]
     known: list[Column]  # The single integers of earlier lines, which its bounds may use.
 
@@ -107,6 +138,10 @@ class Block:
     length: Length
     body: list[Item] = field(default_factory=list)
     has_kinds: bool = False
+
+    @property
+    def rows(self) -> list[Row]:
+        return [item for item in self.body if isinstance(item, Row)]
 
     @property
     def row(self) -> Row | None:
@@ -125,23 +160,22 @@ def items_in(items: Sequence[Item]) -> Iterator[Item]:
             yield from items_in(item.body)
 
 
-def to_columns(nodes: Sequence[Node], table: Table, inputs: int, deadline: float) -> list[Item]:
-    return _Builder(table, deadline).body(nodes, Scope(None, [1] * inputs), [])
+def to_columns(nodes: Sequence[Node], table: Table, inputs: int) -> list[Item]:
+    return _Builder(table).body(nodes, Scope(None, [1] * inputs), [])
 
 
 class _Builder:
-    def __init__(self, table: Table, deadline: float) -> None:
+    def __init__(self, table: Table) -> None:
         self.table = table
-        self.deadline = deadline
-        self.columns: dict[GuessedSlot, Column] = {}
+        self.columns: dict[Token, Column] = {}
         self.counting: set[Column] = set()
 
     def body(self, nodes: Sequence[Node], scope: Scope, known: list[Column]) -> list[Item]:
         items: list[Item] = []
         for node in nodes:
-            if isinstance(node, GuessedRepeat):
+            if isinstance(node, Loop):
                 items.append(self.block(node, scope, known))
-            elif isinstance(node, GuessedLine):
+            elif isinstance(node, Line):
                 items.append(row := self.row(node, scope, known))
                 known = known + [column for column in row.columns if column.is_integer]
         return items
@@ -149,14 +183,14 @@ class _Builder:
     def length(self, count: Count, seen: list[int]) -> Length:
         if count.until is not None:
             return Length(f"{min(1, *seen)}..{max(SMALL_TOP, *seen)}", (), count.until)
-        columns = tuple(self.columns[slot] for slot in count.slots)
+        columns = tuple(self.columns[token] for token in count.tokens)
         for column in columns:
             if column.kind != "int":  # A count may be written as 007.
                 column.kind, column.values = "int", list(map(int, column.values))
         self.counting.update(columns)
         return Length(count.text, columns)
 
-    def block(self, repeat: GuessedRepeat, outer: Scope, known: list[Column]) -> Block:
+    def block(self, repeat: Loop, outer: Scope, known: list[Column]) -> Block:
         length = self.length(repeat.count, self.table.counts[repeat])
         block = Block(Scope(outer, self.table.counts[repeat], length), length)
         if not isinstance(kinds := repeat.body[0], Kinds):
@@ -173,26 +207,26 @@ class _Builder:
             block.body.append(Row([Column(scope, "text", [tag]), *rest], known))
         return block
 
-    def row(self, line: GuessedLine, scope: Scope, known: list[Column]) -> Row:
+    def row(self, line: Line, scope: Scope, known: list[Column]) -> Row:
         columns: list[Column] = []
-        for slot in line.slots:
-            tokens = self.table.tokens.pop(slot, [])
-            if slot.length:
-                counts = self.table.counts[slot]
-                array = Scope(scope, counts, self.length(slot.length, counts))
-                column = self.column(tokens, array, [])
+        for token in line.tokens:
+            words = self.table.values.pop(token, [])
+            if token.length:
+                counts = self.table.counts[token]
+                array = Scope(scope, counts, self.length(token.length, counts))
+                column = self.column(words, array, [])
                 column.is_array = True
-            elif slot.is_text:
-                column = Column(scope, "text", tokens)
+            elif token.is_text:
+                column = Column(scope, "text", words)
             else:
                 before = [column for column in columns if column.is_integer]
-                column = self.column(tokens, scope, known + before)
-            self.columns[slot] = column
+                column = self.column(words, scope, known + before)
+            self.columns[token] = column
             columns.append(column)
         return Row(columns, known)
 
     def column(self, tokens: list[bytes], scope: Scope, known: list[Column]) -> Column:
-        check_time(self.deadline)
+        """The tokens as integers, else as decimals, else as text."""
         letters = self.string_length(tokens, scope, known)
         joined = b" ".join([b"", *tokens, b""])
         others = joined.translate(None, b"0123456789- ")
@@ -212,6 +246,7 @@ class _Builder:
     def string_length(
         self, tokens: list[bytes], scope: Scope, known: list[Column]
     ) -> Column | None:
+        """The earlier number that gives the tokens' lengths, by choice an unused one."""
         for column in sorted(known, key=lambda column: column in self.counting):
             lengths = column.spread(scope)
             if column.most > 1 and all(map(operator.eq, map(len, tokens), lengths)):

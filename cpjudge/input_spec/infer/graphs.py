@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-import graphlib
 import operator
 from typing import NamedTuple
 
+from cpjudge.input_spec.check.graphs import Components, Edges, edge_on_cycle, repeated_edge
+from cpjudge.input_spec.infer.bounds import are_kinds
 from cpjudge.input_spec.infer.columns import Block, Column
-from cpjudge.input_spec.infer.layout import check_time
-from cpjudge.input_spec.infer.numbers import are_kinds
+from cpjudge.input_spec.infer.numbers import MANY
 
 
 class Graph(NamedTuple):
     vertices: Column
     is_tree: bool
-    first: int  # The lowest vertex number: 0 or 1.
-    flags: list[str]
+    flags: list[str]  # Those that say what kind of graph it is.
+    numbering: list[str]  # Those that a tree may have too.
 
 
-def graph_in(block: Block, taken: set[Column], deadline: float) -> Graph | None:
-    """`taken` holds the numbers that count something other than this block, up to here."""
+def graph_in(block: Block) -> Graph | None:
+    """The graph whose edges the block's rows are. Only the counts before it may have roles."""
     if not block.row or not block.length.columns or len(block.row.columns) < 2:
         return None
     tails, heads = block.row.columns[:2]
     if not (tails.is_integer and heads.is_integer) or min(tails.least, heads.least) < 0:
         return None
-    first = min(tails.least, heads.least, 1)
-    within = operator.le if first else operator.lt
+    from_zero = 0 in (tails.least, heads.least)
+    within = operator.lt if from_zero else operator.le
     count, known = block.length.columns[0], block.row.known
     may_be_tree = block.length.text == "{0} - 1"
     earlier = known[: known.index(count)] if block.length.variable and count in known else []
@@ -34,67 +34,48 @@ def graph_in(block: Block, taken: set[Column], deadline: float) -> Graph | None:
         is_near = vertices.least <= 4 * max(tails.most, heads.most)
         if not (is_near and tails.always(within, vertices) and heads.always(within, vertices)):
             continue
-        if not may_be_tree and are_kinds(tails, vertices):
-            return None
         # After an array, pairs that are all in order are ranges of it.
-        if not may_be_tree and vertices in taken and tails.always(operator.le, heads):
+        are_ranges = vertices.role and tails.always(operator.le, heads)
+        if not may_be_tree and (are_ranges or are_kinds(tails, vertices)):
             return None
-        flags = _flags(vertices, tails, heads, deadline)
-        is_tree = may_be_tree and "connected" in flags
-        return Graph(vertices, is_tree, first, flags)
+        flags = _flags(vertices, tails, heads, 1 if from_zero else 0)
+        # People write the lower vertex first where either would do, so only many edges tell.
+        is_upward = len(tails.values) > 2 * MANY and tails.always(operator.lt, heads)
+        numbering = [flag for flag, holds in (("u < v", is_upward), ("from 0", from_zero)) if holds]
+        return Graph(vertices, may_be_tree and "connected" in flags, flags, numbering)
     return None
 
 
-def _flags(vertices: Column, tails: Column, heads: Column, deadline: float) -> list[str]:
-    sizes = vertices.spread(tails.scope.parent)
-    graphs = list(zip(sizes, tails.groups(), heads.groups(), strict=True))
-    is_connected, cycles, forests = True, 0, 0
-    for size, starts, ends in graphs:
-        check_time(deadline)
-        joined = _joining_edges(starts, ends)
-        is_connected &= joined == size - 1
-        cycles += len(starts) - joined
-        forests += joined > 3
-    flags = ["connected"] * is_connected
-    if not cycles:
-        return [*flags, "acyclic" if forests > 2 else "simple"]
+def _flags(vertices: Column, tails: Column, heads: Column, shift: int) -> list[str]:
+    """What holds of every graph seen. `shift` numbers the vertices from 1."""
+    graphs = [
+        Edges(size, [u + shift for u in starts], [v + shift for v in ends])
+        for size, starts, ends in zip(
+            vertices.spread(tails.scope.parent), tails.groups(), heads.groups(), strict=True
+        )
+    ]
+    parts = [_count_components(graph) for graph in graphs]
+    tree_edges = [graph.vertices - count for graph, count in zip(graphs, parts, strict=True)]
+    cycles = len(tails.values) - sum(tree_edges)
+    flags = ["connected"] if set(parts) == {1} else []
+    if not cycles:  # A few small forests are likely by chance.
+        return [*flags, "acyclic" if sum(count > 3 for count in tree_edges) > 2 else "simple"]
     if not tails.always(operator.ne, heads):
         return flags
-    is_simple = is_directed = True
-    for _, starts, ends in graphs:
-        check_time(deadline)
-        edges = set(zip(starts, ends, strict=True))
-        is_directed &= len(edges) == len(starts)
-        is_simple &= is_directed and edges.isdisjoint(zip(ends, starts, strict=True))
-    flags += ["simple"] if is_simple else ["directed", "simple"] if is_directed else ["no loops"]
+    if not any(repeated_edge(graph, is_directed=False) for graph in graphs):
+        flags += ["simple"]
+    elif not any(repeated_edge(graph, is_directed=True) for graph in graphs):
+        flags += ["directed", "simple"]
+    else:
+        flags += ["no loops"]
     # People write an edge's smaller end first, which makes any graph look acyclic.
     is_telling = cycles > 3 and not tails.always(operator.lt, heads)
-    if is_telling and all(_is_acyclic(starts, ends, deadline) for _, starts, ends in graphs):
+    if is_telling and all(edge_on_cycle(graph) is None for graph in graphs):
         flags += ["directed", "acyclic"]
     return list(dict.fromkeys(flags))
 
 
-def _joining_edges(starts: list[int], ends: list[int]) -> int:
-    """How many edges join two parts that were apart."""
-    leaders: dict[int, int] = {}
-    for u, v in zip(starts, ends, strict=True):
-        while u in leaders:
-            leaders[u] = u = leaders.get(leaders[u], leaders[u])
-        while v in leaders:
-            leaders[v] = v = leaders.get(leaders[v], leaders[v])
-        if u != v:
-            leaders[u] = v
-    return len(leaders)
-
-
-def _is_acyclic(starts: list[int], ends: list[int], deadline: float) -> bool:
-    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-    check_time(deadline)
-    for start, end in zip(starts, ends, strict=True):
-        order.add(end, start)
-    check_time(deadline)
-    try:
-        order.prepare()
-    except graphlib.CycleError:
-        return False
-    return True
+def _count_components(graph: Edges) -> int:
+    components = Components(graph.vertices, len(graph.tails))
+    components.join_all(graph.tails, graph.heads)
+    return components.count

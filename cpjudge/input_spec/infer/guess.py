@@ -4,14 +4,14 @@
 2. Read every input with it (`layout.py`). One that does not fit joins the few, and the search
    starts again.
 3. Gather each variable's values from all the inputs (`columns.py`).
-4. Find the type, bounds and rules that those values follow (`numbers.py`, `strings.py`,
-   `graphs.py`), and write them down (`writer.py`).
+4. Find what each count counts (`roles.py`), and the types, bounds and rules that the values follow
+   (`bounds.py`, `numbers.py`, `strings.py`, `graphs.py`, `rules.py`).
+5. Write them down (`writer.py`).
 """
 
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -20,25 +20,22 @@ import yaml
 
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
-from cpjudge.input_spec import InvalidInput, Spec, parse_spec, validate
+from cpjudge.input_spec.check.reader import validate
+from cpjudge.input_spec.check.tokens import InvalidInput
 from cpjudge.input_spec.infer.columns import to_columns
-from cpjudge.input_spec.infer.layout import (
-    Mismatch,
-    Node,
-    OutOfTime,
-    Reader,
-    Source,
-    Table,
-    check_time,
-)
-from cpjudge.input_spec.infer.search import NoLayout, simplest_layout
+from cpjudge.input_spec.infer.layout import Mismatch, Node, Reader, Source, Table
+from cpjudge.input_spec.infer.search import simplest_layout
 from cpjudge.input_spec.infer.writer import write_spec
+from cpjudge.input_spec.nodes import Spec
+from cpjudge.input_spec.parse.layout import parse_spec
 
-SECONDS = 1.5  # The step that is under way then still has time to end within two seconds.
+# The work is limited by counts, and not by time, so the same inputs always give the same answer.
+MOST_SEARCHES = 10
 MOST_BYTES = 24 << 20
 MOST_TOKENS = 3_000_000
 QUICK_BYTES = 1 << 21
 SMALL_BYTES = 4000
+_TOO_LARGE = "the inputs are too large or too many to study"
 _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\n\r"
 
 
@@ -53,25 +50,22 @@ class NoGuess(JudgeError):
     def __init__(self, reason: str, name: str | None = None, line: int | None = None) -> None:
         place = f"line {line} of {name} " if name else ""
         super().__init__(f"cannot guess an input spec: {place}{reason}.")
+        self.reason = reason
         self.name = name
         self.line = line
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return NoGuess, (self.reason, self.name, self.line)
 
-def guess_spec(
-    inputs: Mapping[str, Blob], *, down_to_one: bool = False, seconds: float = SECONDS
-) -> Guess:
+
+def guess_spec(inputs: Mapping[str, Blob], *, down_to_one: bool = False) -> Guess:
     """A spec that accepts all the inputs, which are given by name. Raises NoGuess.
 
     With `down_to_one`, counts and values may go down to 1, however large those seen were.
     """
-    deadline = time.monotonic() + seconds
-    try:
-        sources = _sources(inputs, deadline)
-        nodes, table = _read(sources, deadline)
-        items = to_columns(nodes, table, len(sources), deadline)
-        text = write_spec(items, down_to_one, deadline)
-    except OutOfTime:
-        raise NoGuess("the inputs are too large or too many to study in two seconds") from None
+    sources = _sources(inputs)
+    nodes, table = _read(sources)
+    text = write_spec(to_columns(nodes, table, len(sources)), down_to_one)
     root = yaml.compose(text)
     assert root is not None
     nodes_by_key = {key.value: value for key, value in root.value}
@@ -100,18 +94,17 @@ def quick_to_study(inputs: Mapping[str, Blob]) -> dict[str, Blob]:
     return chosen
 
 
-def _sources(inputs: Mapping[str, Blob], deadline: float) -> list[Source]:
+def _sources(inputs: Mapping[str, Blob]) -> list[Source]:
     """The different inputs, smallest first."""
     if sum(blob.size for blob in inputs.values()) > MOST_BYTES:
-        raise OutOfTime
+        raise NoGuess(_TOO_LARGE)
     sources: dict[bytes, Source] = {}
     tokens = 0
     for name, blob in inputs.items():
-        check_time(deadline)
         data = blob.read()
         tokens += data.count(b" ") + data.count(b"\n")
         if tokens > MOST_TOKENS:
-            raise OutOfTime
+            raise NoGuess(_TOO_LARGE)
         if odd := data.translate(None, _PLAIN_BYTES):
             line = data.count(b"\n", 0, data.index(odd[:1])) + 1
             raise NoGuess("has a character that is not printable ASCII", name, line)
@@ -124,27 +117,26 @@ def _sources(inputs: Mapping[str, Blob], deadline: float) -> list[Source]:
     return sorted(sources.values(), key=lambda source: len(source.data))
 
 
-def _read(sources: list[Source], deadline: float) -> tuple[tuple[Node, ...], Table]:
+def _read(sources: list[Source]) -> tuple[tuple[Node, ...], Table]:
     """A layout that all the inputs follow, and what it read."""
     small = [source for source in sources if len(source.data) <= SMALL_BYTES] or sources[:1]
     studied = list(dict.fromkeys([small[-1], small[len(small) // 2], small[0]]))
-    misfit: tuple[Source, int] | None = None
-    while True:
+    misfit: Mismatch | None = None
+    for _ in range(MOST_SEARCHES):
         try:
-            nodes = simplest_layout(studied, deadline)
-        except NoLayout as stuck:
-            misfit = misfit or (stuck.args[0], stuck.args[1])
+            nodes = simplest_layout(studied)
+        except Mismatch as stuck:
+            misfit = misfit or stuck  # An input that broke an earlier layout is the odd one.
             break
         table = Table()
         try:
             for source in sources:
-                check_time(deadline)
-                reader = Reader(source, table, {}, deadline)
-                reader.read_all(nodes)
+                Reader(source, table, {}).read_all(nodes)
             return nodes, table
-        except Mismatch:
-            misfit = source, reader.at
-            if source in studied:
-                break
-            studied.append(source)
-    raise NoGuess("does not fit the layout of the rest", misfit[0].name, misfit[1] + 1)
+        except Mismatch as mismatch:
+            misfit = mismatch
+        if misfit.source in studied:
+            break
+        studied.append(misfit.source)
+    assert misfit is not None
+    raise NoGuess("does not fit the layout of the rest", misfit.source.name, misfit.at + 1)

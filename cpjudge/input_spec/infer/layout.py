@@ -3,74 +3,66 @@
 from __future__ import annotations
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 MOST_KINDS = 12
 SKIMMED = 24  # Rows at each end of a long repeat, and values of a long array.
 
 
-class Mismatch(Exception):
-    """The input does not follow the layout."""
-
-
-class OutOfTime(Exception):
-    pass
-
-
-def check_time(deadline: float) -> None:
-    if time.monotonic() > deadline:
-        raise OutOfTime
-
-
 class Count(NamedTuple):
     """A length, as arithmetic over earlier tokens."""
 
-    text: str  # With {0} and {1} for the slots.
+    text: str  # With {0} and {1} for the tokens.
     function: Callable[..., int]
-    slots: tuple[GuessedSlot, ...] = ()
-    # Set if the input gives no count: the tokens of the line that ends a repeat, if there is one.
+    tokens: tuple[Token, ...] = ()
+    # Set if the input gives no count: the words of the line that ends a repeat, if there is one.
     until: tuple[bytes, ...] | None = None
 
-    def value(self, numbers: dict[GuessedSlot, int]) -> int:
-        return self.function(*[numbers[slot] for slot in self.slots])
+    def value(self, numbers: dict[Token, int]) -> int:
+        return self.function(*[numbers[token] for token in self.tokens])
 
 
 UNCOUNTED = Count("", int, until=())
 
 
 @dataclass(frozen=True, eq=False)
-class GuessedSlot:
-    """One token of a line, or with a length an array of them."""
+class Token:
+    """A place on a line for one value, or with a length for an array of them."""
 
     length: Count | None = None
     is_text: bool = False  # The rest of the line, with its spaces.
 
 
 @dataclass(frozen=True, eq=False)
-class GuessedLine:
-    slots: tuple[GuessedSlot, ...]  # At most one is an array.
+class Line:
+    tokens: tuple[Token, ...]  # Only the last may be an array or a text.
 
     @property
     def has_one_width(self) -> bool:
-        return not any(slot.length or slot.is_text for slot in self.slots)
+        return not (self.tokens[-1].length or self.tokens[-1].is_text)
 
 
-@dataclass(frozen=True, eq=False)
 class Kinds:
-    """A line whose first token decides how many follow. It is always a repeat's whole body."""
+    """A line whose first word, its tag, decides how many follow. It is a repeat's whole body."""
 
 
 @dataclass(frozen=True, eq=False)
-class GuessedRepeat:
+class Loop:
+    """Lines that are repeated."""
+
     count: Count
     body: tuple[Node, ...]
 
 
-Node: TypeAlias = GuessedLine | Kinds | GuessedRepeat
+Node: TypeAlias = Line | Kinds | Loop
+
+
+def is_tag(word: bytes) -> bool:
+    """Whether it could name a kind of line."""
+    return len(word) == 1 or not word[-1:].isdigit()
 
 
 class Source:
@@ -84,134 +76,129 @@ class Source:
         self._tokens: dict[int, list[bytes]] = {}
 
     def tokens(self, at: int) -> list[bytes]:
-        """Lines past the end are empty, since an input may end with an empty array."""
+        """Those of a line. One past the end is empty, as an input may end with an empty array."""
         if at not in self._tokens:
             self._tokens[at] = self.lines[at].split() if at < len(self.lines) else []
         return self._tokens[at]
+
+
+class Mismatch(Exception):
+    """The input does not follow the layout at this line, which counts from 0."""
+
+    def __init__(self, source: Source, at: int) -> None:
+        self.source = source
+        self.at = at
 
 
 class Table:
     """All that was read with a layout, from any number of inputs."""
 
     def __init__(self) -> None:
-        self.tokens: dict[GuessedSlot, list[bytes]] = defaultdict(list)
-        self.counts: dict[GuessedSlot | GuessedRepeat, list[int]] = defaultdict(list)
+        self.values: dict[Token, list[bytes]] = defaultdict(list)
+        self.counts: dict[Token | Loop, list[int]] = defaultdict(list)
         self.rows: dict[Kinds, list[list[bytes]]] = defaultdict(list)
-        self.widths: dict[Kinds, dict[bytes, int]] = defaultdict(dict)  # By the first token.
+        self.widths: dict[Kinds, dict[bytes, int]] = defaultdict(dict)  # By the tag.
 
 
 @dataclass
 class Reader:
-    """Reads one input into a table. To skim is to pass over the middle of what is long."""
+    """Reads one input into a table. Raises Mismatch."""
 
     source: Source
     table: Table
-    numbers: dict[GuessedSlot, int]  # The tokens so far that could be counts.
-    deadline: float
+    numbers: dict[Token, int]  # The tokens so far that could be counts.
     at: int = 0
-    skim: bool = False
+    skim: bool = False  # Whether to leave out the middle of what is long.
     steps: int = 0  # The lines that were looked at.
 
     def read_all(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
             self.read(node)
-        if self.at < len(self.source.lines):
-            raise Mismatch
+        self._expect(self.at >= len(self.source.lines))
 
     def read(self, node: Node) -> None:
         self.steps += 1
-        if not self.steps % 1000:
-            check_time(self.deadline)
-        if isinstance(node, GuessedRepeat):
-            return self._repeat(node)
-        tokens = self.source.tokens(self.at)
-        if isinstance(node, GuessedLine):
-            self._line(node, tokens)
+        if isinstance(node, Loop):
+            return self._loop(node)
+        words = self.source.tokens(self.at)
+        if isinstance(node, Line):
+            self._line(node, words)
         else:
             widths = self.table.widths[node]
-            if not tokens or widths.setdefault(tokens[0], len(tokens)) != len(tokens):
-                raise Mismatch
-            if len(widths) > MOST_KINDS:
-                raise Mismatch
-            self.table.rows[node].append(tokens)
+            self._expect(words and widths.setdefault(words[0], len(words)) == len(words))
+            self._expect(len(widths) <= MOST_KINDS)
+            self.table.rows[node].append(words)
         self.at += 1
 
-    def _count(self, count: Count, owner: Any, left: int) -> int:
-        try:
-            value = count.value(self.numbers) if count.until is None else left
-        except KeyError:
-            raise Mismatch from None
-        if value < 0:
-            raise Mismatch
+    def _expect(self, truth: object) -> None:
+        if not truth:
+            raise Mismatch(self.source, self.at)
+
+    def _count(self, count: Count, owner: Token | Loop, left: int) -> int:
+        """The count's value, or if the input gives none, all that is `left`."""
+        self._expect(all(token in self.numbers for token in count.tokens))
+        value = count.value(self.numbers) if count.until is None else left
+        self._expect(value >= 0)
         self.table.counts[owner].append(value)
         return value
 
-    def _line(self, line: GuessedLine, tokens: list[bytes]) -> None:
-        at = 0
-        for slot in line.slots:
-            if slot.length:
-                length = self._count(slot.length, slot, len(tokens) - at)
-                self.table.tokens[slot] += tokens[at : at + (SKIMMED if self.skim else length)][
-                    :length
-                ]
-                at += length
-                continue
-            if at >= len(tokens):
-                raise Mismatch
-            if slot.is_text:
-                text = self.source.lines[self.at].split(None, at)[-1].strip()
-                if not re.search(rb"[A-Za-z]", text):
-                    raise Mismatch
-                return self.table.tokens[slot].append(text)
-            self.table.tokens[slot].append(token := tokens[at])
-            if token.isdigit() and len(token) < 19:
-                self.numbers[slot] = int(token)
-            else:
-                self.numbers.pop(slot, None)
-            at += 1
-        if at != len(tokens):
-            raise Mismatch
-
-    def _repeat(self, repeat: GuessedRepeat) -> None:
-        until, first = repeat.count.until, repeat.body[0]
-        if until or (until is not None and len(repeat.body) > 1):
-            return self._repeat_until(repeat, list(until))
-        times = self._count(repeat.count, repeat, len(self.source.lines) - self.at)
-        if times and self.at + times > self.source.all_lines:
-            raise Mismatch
-        if times > 2 * SKIMMED and len(repeat.body) == 1:
-            if self.skim:
-                for start in (self.at, self.at + times - SKIMMED):
-                    self.at = start
-                    for _ in range(SKIMMED):
-                        self.read(first)
+    def _line(self, line: Line, words: list[bytes]) -> None:
+        for at, token in enumerate(line.tokens):
+            values = self.table.values[token]
+            if token.length:
+                self._expect(self._count(token.length, token, len(words) - at) == len(words) - at)
+                values += words[at : at + SKIMMED] if self.skim else words[at:]
                 return
-            if isinstance(first, GuessedLine) and first.has_one_width:
-                return self._rows(first, times)
+            self._expect(at < len(words))
+            if token.is_text:
+                values.append(self.source.lines[self.at].split(None, at)[-1].strip())
+                return self._expect(re.search(rb"[A-Za-z]", values[-1]))
+            values.append(word := words[at])
+            if word.isdigit() and len(word) < 19:
+                self.numbers[token] = int(word)
+            else:
+                self.numbers.pop(token, None)
+        self._expect(len(words) == len(line.tokens))
+
+    def _loop(self, loop: Loop) -> None:
+        until, (first, *others) = loop.count.until, loop.body
+        if until or (until is not None and others):
+            return self._loop_until(loop, list(until))
+        times = self._count(loop.count, loop, len(self.source.lines) - self.at)
+        self._expect(not times or self.at + times <= self.source.all_lines)
+        is_long = times > 2 * SKIMMED and not others
+        if is_long and self.skim:
+            for start in (self.at, self.at + times - SKIMMED):
+                self.at = start
+                self._passes(loop, SKIMMED)
+        elif not (is_long and self._read_at_once(first, times)):
+            self._passes(loop, times)
+
+    def _passes(self, loop: Loop, times: int) -> None:
         for _ in range(times):
-            for node in repeat.body:
+            for node in loop.body:
                 self.read(node)
 
-    def _repeat_until(self, repeat: GuessedRepeat, last: list[bytes]) -> None:
+    def _loop_until(self, loop: Loop, last: list[bytes]) -> None:
         times = 0
         while self.source.tokens(self.at) != last:
-            if self.at >= len(self.source.lines):
-                raise Mismatch
+            self._expect(self.at < len(self.source.lines))
+            self._passes(loop, 1)
             times += 1
-            for node in repeat.body:
-                self.read(node)
-        self.at += bool(last)
-        self.table.counts[repeat].append(times)
+        if last:
+            self.at += 1
+        self.table.counts[loop].append(times)
 
-    def _rows(self, line: GuessedLine, times: int) -> None:
-        """Many lines of one width are split at once, with a marker between them."""
-        tokens = b" \0 ".join(self.source.lines[self.at : self.at + times]).split()
-        step = len(line.slots) + 1
-        if len(tokens) != times * step - 1 or tokens[step - 1 :: step].count(b"\0") != times - 1:
-            for _ in range(times):  # This stops at the line that is at fault.
-                self.read(line)
-            return
-        for place, slot in enumerate(line.slots):
-            self.table.tokens[slot] += tokens[place::step]
+    def _read_at_once(self, line: Node, times: int) -> bool:
+        """Read many lines of one width with one `split`. False if they are not such."""
+        if not (isinstance(line, Line) and line.has_one_width):
+            return False
+        # A marker between the lines shows whether each has the right width.
+        words = b" \0 ".join(self.source.lines[self.at : self.at + times]).split()
+        step = len(line.tokens) + 1
+        if len(words) != times * step - 1 or words[step - 1 :: step].count(b"\0") != times - 1:
+            return False
+        for place, token in enumerate(line.tokens):
+            self.table.values[token] += words[place::step]
         self.at += times
-        check_time(self.deadline)
+        return True

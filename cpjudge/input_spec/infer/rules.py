@@ -6,32 +6,40 @@ Each takes columns that have their names already.
 from __future__ import annotations
 
 import itertools
-import operator
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cpjudge.input_spec.infer import numbers
-from cpjudge.input_spec.infer.columns import Column
+from cpjudge.input_spec.infer.columns import SMALL_TOP, Block, Column
+from cpjudge.input_spec.infer.strings import letters_of
 
 MOST_CELLS = 200_000  # Conditions on single elements are not looked for among more.
 
 
+def of_sums(block: Block) -> Iterator[str]:
+    """A limit on the sum of a count, since many tests and large tests seldom come together."""
+    for column in (column for row in block.rows for column in row.columns if column.role):
+        total = max(map(sum, column.groups()))
+        if total >= 1000 and 10 * total < column.most * max(block.scope.counts):
+            yield f"sum({column.name}) <= {numbers.shown(total)}"
+
+
 def of_array(column: Column, known: Sequence[Column]) -> Iterator[str]:
+    """A sum that an earlier number gives, and a first element that is always or never zero."""
     arrays, name = list(column.groups()), column.name
     if len(arrays) < 2 or not all(arrays):
         return
     sums = list(map(sum, arrays))
     has_choice = sum(len(set(array[:20])) > 1 for array in arrays[:100]) > 1
     for other in known if has_choice else ():
-        is_own = column.scope.length and other in column.scope.length.columns
-        if not is_own and list(other.spread(column.scope.parent)) == sums:
+        if other not in column.length.columns and list(other.spread(column.scope.parent)) == sums:
             yield f"sum({name}) == {other.name}"
             return
     firsts = {array[0] for array in arrays}
     if firsts == {0} and column.most > 1:
         yield f"{name}[1] == 0"
     # These look like a polynomial's coefficients, whose first is seldom allowed to be zero.
-    is_polynomial = column.least <= 0 and str(column.scope.length).endswith("+ 1")
+    is_polynomial = column.least <= 0 and column.length.text.endswith("+ 1")
     if is_polynomial and all(array[0] for array in arrays if array[1:]):
         yield f"len({name}) == 1 or {name}[1] != 0"
 
@@ -47,7 +55,7 @@ def _matrices(column: Column) -> list[list[Any]]:
 
 
 def of_square(column: Column) -> Iterator[str]:
-    """Tables of distances and of neighbours."""
+    """A fixed diagonal and symmetry, as in tables of distances and of neighbours."""
     tables, name = _matrices(column), column.name
     if not tables or any(len(row) != len(table) for table in tables for row in table):
         return
@@ -69,63 +77,84 @@ def _letter(code: int) -> str:
     return repr(chr(code)) if chr(code) in '"\\' else f'"{chr(code)}"'
 
 
-def of_border(column: Column, height: str, width: str) -> Iterator[str]:
-    """A wall round a map, its doors, and letters that stand only on the border or only inside."""
+def of_grid(column: Column) -> Iterator[str]:
+    yield from _of_marks(column)
+    if column.letters == column.length:
+        yield from of_square(column)
+    yield from _of_border(column)
+
+
+def _of_marks(column: Column) -> Iterator[str]:
+    """What every map has: an empty cell, and letters such as S and E."""
+    letters = letters_of(column)
+    marks = sorted(letter for letter in letters if letter.isalpha() or letter == ".")
+    if all(map(str.isalnum, letters)) or len(marks) > 6:
+        return
+    grids = [b"".join(rows) for rows in column.groups()]
+    for mark in marks:
+        counts = {grid.count(mark.encode()) for grid in grids}
+        if 0 not in counts:
+            relation = "==" if counts == {1} and mark != "." else ">="
+            yield f'count({column.name}, "{mark}") {relation} 1'
+
+
+def _of_border(column: Column) -> Iterator[str]:
+    """A wall round a map, and its doors."""
     grids = _matrices(column)
     if not grids or any(min(len(grid), len(grid[0])) < 3 for grid in grids):
         return
     borders = [g[0] + g[-1] + b"".join(row[:1] + row[-1:] for row in g[1:-1]) for g in grids]
     border = b"".join(borders)
     inner = b"".join(row[1:-1] for grid in grids for row in grid[1:-1])
-    cell, inside = f"{column.name}[i][j]", f"1 < i < {height} and 1 < j < {width}"
+    cell, inside = f"{column.name}[i][j]", f"1 < i < {column.length} and 1 < j < {column.letters}"
     wall = max(sorted(set(border)), key=border.count)
     doors = {len(each) - each.count(wall) for each in borders}
     if doors == {0} and set(inner) != {wall}:
         yield f"{cell} == {_letter(wall)} or {inside}"
     elif len(doors) == 1 and max(doors) <= 2 and 2 * inner.count(wall) < len(inner):
         yield f"count({cell} != {_letter(wall)} and not ({inside})) == {max(doors)}"
-    else:
-        share = len(inner) / (len(inner) + len(border))
-        for code in sorted(set(border).symmetric_difference(inner)):
-            if code in inner and share ** inner.count(code) < 0.03:
-                yield f"{cell} != {_letter(code)} or {inside}"
-            elif code in border and (1 - share) ** border.count(code) < 0.03:
-                yield f"{cell} != {_letter(code)} or not ({inside})"
 
 
-def of_rows(columns: Sequence[Column], indices: set[Column], most_rows: int) -> Iterator[str]:
-    """Rows that are in order, or all different. `indices` are bound by an earlier variable."""
-    first, rows = columns[0], len(columns[0].values)
-    if rows < 3 or max(first.scope.counts) < 2 or any(column.is_array for column in columns):
+def of_rows(columns: Sequence[Column]) -> Iterator[str]:
+    """Rows that are in order, or all different."""
+    first, *others = columns
+    if len(first.values) < 3 or max(first.scope.counts) < 2 or any(c.is_array for c in columns):
         return
-    if first.kind == "text":
-        # Names tell things apart. Short strings are too few to differ in every row.
-        is_name = min(map(len, first.values)) > 2 and not first.letters and len(columns) > 1
+    # Names tell things apart. Short strings are too few to differ in every row.
+    if first.kind == "text" and others and not first.letters:
+        is_name = min(map(len, first.values)) > 2
         if is_name and _differ(first):
             yield f"distinct({first.name})"
-        return
-    second = columns[1] if columns[1:] and columns[1].kind == "int" else None
-    room = 0 if first in indices else first.most - first.least + 1
     if first.kind != "int":
         return
-    if "sorted" in (flags := numbers.order_flags(first, False)) or "distinct" in flags:
-        is_strict = _differ(first) and (first in indices or room >= most_rows)
-        if "sorted" in flags:
-            yield f"{'increasing' if is_strict else 'sorted'}({first.name})"
-        elif is_strict:
-            yield f"distinct({first.name})"
-        if is_strict:
-            return
-    if not second or {first, second} & indices:
+    most_rows = max(SMALL_TOP, *first.scope.counts)
+    flags = numbers.order_flags(first)
+    is_strict = flags and (first.high or _room(first) >= most_rows) and _differ(first)
+    if is_strict:
+        yield f"{'increasing' if 'sorted' in flags else 'distinct'}({first.name})"
         return
+    if "sorted" in flags:
+        yield f"sorted({first.name})"
     # Points nearly always have to differ, and few other rows lose much by it.
-    is_point = max(first.most, 1) <= 4 * max(second.most, 1) <= 16 * max(first.most, 1)
-    room *= second.most - second.least + 1
-    if is_point and min(first.least, second.least) <= 0 and room >= 2 * most_rows:
-        pairs = map(zip, first.groups(), second.groups())
-        if all(map(operator.eq, map(len, map(set, pairs)), first.scope.counts)):
+    if others and _are_points(first, second := others[0]):
+        has_room = _room(first) * _room(second) >= 2 * most_rows
+        if has_room and _differ(first, second):
             yield f"distinct({first.name}, {second.name})"
 
 
-def _differ(column: Column) -> bool:
-    return all(len(set(group)) == len(group) for group in column.groups())
+def _are_points(xs: Column, ys: Column) -> bool:
+    """Whether they are integers of like size, which go down to zero and are no indices."""
+    if ys.kind != "int" or xs.high or ys.high:
+        return False
+    lesser, greater = sorted((max(xs.most, 1), max(ys.most, 1)))
+    return bool(greater <= 4 * lesser and min(xs.least, ys.least) <= 0)
+
+
+def _room(column: Column) -> int:
+    return int(column.most - column.least + 1)
+
+
+def _differ(*columns: Column) -> bool:
+    """Whether no two rows of one repeat have the same values in these columns."""
+    repeats = zip(*(column.groups() for column in columns), strict=True)
+    return all(len(set(zip(*groups, strict=True))) == len(groups[0]) for groups in repeats)

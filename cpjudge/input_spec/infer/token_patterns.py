@@ -2,45 +2,47 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 
 from cpjudge.input_spec.infer.strings import alphabet
 
 MOST_TOKENS = 20_000
-_RUNS = re.compile(r"(\d+)|([A-Z]+)|([a-z]+)|(.)")
+_RUNS = re.compile(r"(?P<digits>\d+)|(?P<capitals>[A-Z]+)|(?P<small>[a-z]+)|.")
 
 
 def pattern_of(values: Sequence[bytes]) -> str | None:
-    """They must have the same runs of digits, capitals and small letters. Marks may be missing."""
-    tokens = set(values)
+    """The pattern, if all have the same runs of digits, capitals and small letters.
+
+    Any other character is a mark, which some tokens may lack.
+    """
+    tokens = sorted(set(values))
     if not 1 < len(tokens) <= MOST_TOKENS or max(map(len, tokens)) > 30:
         return None
-    split = [[(m.lastindex or 0, m[0]) for m in _RUNS.finditer(t.decode())] for t in sorted(tokens)]
-    longest = max(split, key=len)
-    if not 2 <= len(longest) <= 8 or all(kind == 4 for kind, _ in longest):
+    # The runs of each token, each with its kind. A mark is its own kind.
+    split = [[(m.lastgroup or m[0], m[0]) for m in _RUNS.finditer(t.decode())] for t in tokens]
+    kinds = [kind for kind, _ in max(split, key=len)]
+    if not 2 <= len(kinds) <= 8 or _RUNS.groupindex.keys().isdisjoint(kinds):
         return None
-    parts: list[list[str]] = [[] for _ in longest]
-    for runs in split:
-        left = runs[::-1]
-        for part, (kind, text) in zip(parts, longest, strict=True):
-            if left and left[-1][0] == kind and (kind != 4 or left[-1][1] == text):
-                part.append(left.pop()[1])
-            elif kind != 4:
-                return None
-        if left:
-            return None
     pattern = ""
-    for part, (kind, text) in zip(parts, longest, strict=True):
-        if kind == 4:
-            pattern += "\\" * (text in r".?*+()[]{}|\^$") + text + "?" * (len(part) < len(split))
+    for kind in kinds:
+        texts = [runs.pop(0)[1] for runs in split if runs and runs[0][0] == kind]
+        is_optional = len(texts) < len(tokens)
+        if kind not in _RUNS.groupindex:
+            pattern += f"\\{kind}" if kind in r".?*+()[]{}|\^$" else kind
+            pattern += "?" if is_optional else ""
+        elif is_optional:
+            return None
         else:
-            pattern += _number(part) if kind == 1 else _letters(part)
-    return pattern
+            pattern += _number(texts) if kind == "digits" else _letters(texts)
+    return None if any(split) else pattern
 
 
 def _times(least: int, most: int) -> str:
-    return "" if least == most == 1 else f"{{{least}}}" if least == most else f"{{{least},{most}}}"
+    if least < most:
+        return f"{{{least},{most}}}"
+    return "" if most == 1 else f"{{{most}}}"
 
 
 def _letters(runs: list[str]) -> str:
@@ -63,17 +65,24 @@ def _number(runs: list[str]) -> str:
         )
     # Hours, minutes and months have limits that no digit shows by itself.
     low, high = min(map(int, runs)), max(map(int, runs))
-    low = low if is_padded and min(runs)[0] != "0" and most == 2 else min(low, 1)
-    spans: list[tuple[int, int, str]] = []
-    for tens in range(low // 10, high // 10 + 1):
-        first, last = max(low - 10 * tens, 0), min(high - 10 * tens, 9)
-        units = r"\d" if last - first == 9 else f"[{first}-{last}]" if first < last else str(first)
-        if spans and spans[-1][2] == units and (is_padded or spans[-1][0]):
-            spans[-1] = spans[-1][0], tens, units
-        else:
-            spans.append((tens, tens, units))
-    forms = [
-        (f"[{a}-{b}]" if a < b else str(a) if a or (is_padded and most == 2) else "") + units
-        for a, b, units in spans
-    ]
+    is_padded = is_padded and most == 2
+    return _up_to_99(low if is_padded and low >= 10 else min(low, 1), high, is_padded)
+
+
+def _up_to_99(low: int, high: int, is_padded: bool) -> str:
+    """A pattern for the numbers in this range. If padded, each has two digits."""
+    units_of = {
+        tens: _digits(max(low - 10 * tens, 0), min(high - 10 * tens, 9))
+        for tens in range(low // 10, high // 10 + 1)
+    }
+    forms = [] if is_padded else [units_of.pop(0)]
+    for units, alike in itertools.groupby(units_of, units_of.__getitem__):
+        tens = list(alike)
+        forms.append(_digits(tens[0], tens[-1]) + units)
     return forms[0] if len(forms) == 1 else f"({'|'.join(forms)})"
+
+
+def _digits(first: int, last: int) -> str:
+    if first == last:
+        return str(first)
+    return r"\d" if (first, last) == (0, 9) else f"[{first}-{last}]"
