@@ -19,7 +19,7 @@ javascript:
   run: prlimit --as=unlimited node {mainfile}
 """
 WITHOUT_STATEMENT = ["--parts", "config", "validators", "graders", "data", "submissions"]
-QUICK = "shares"  # It has a spec, groups that need each other, and a checker behind the adapter.
+QUICK = "markdown"  # It is small, and problemtools checks every part of it, the statement too.
 NAMES = [
     name if name == QUICK else pytest.param(name, marks=pytest.mark.long)
     for name in (*sorted(SHIPPED), *SMALL)

@@ -137,7 +137,7 @@ def test_a_group_that_is_still_empty_can_be_filled(tmp_path):
 def test_a_condition_becomes_a_bound(tmp_path, condition):
     settings = SPEC + f"groups: {{g: {{points: 1, require: ['{condition}', n == 90]}}}}"
     spec = cpjudge.load_problem(write(tmp_path, {"judge.yaml": settings})).groups[0].spec
-    n, *values = map(int, draw_input(spec, 1, uniform=True).split())
+    n, *values = map(int, draw_input(spec, 1, style="uniform").split())
     assert (n, set(values)) == (90, set(range(1, 10)))
     assert "a never reaches 9" in [extreme.text for extreme in unreached(spec, [])]
 
@@ -145,7 +145,7 @@ def test_a_condition_becomes_a_bound(tmp_path, condition):
 def test_a_condition_on_one_element_bounds_no_other(tmp_path):
     settings = SPEC + "groups: {g: {points: 1, require: ['a[1] <= 9', 'min(a) <= 9']}}"
     spec = cpjudge.load_problem(write(tmp_path, {"judge.yaml": settings})).groups[0].spec
-    assert max(map(int, draw_input(spec, 1, 50, uniform=True).split()[1:])) > 9
+    assert max(map(int, draw_input(spec, 1, 50, "uniform").split()[1:])) > 9
 
 
 @pytest.mark.parametrize(
