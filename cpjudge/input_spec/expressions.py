@@ -113,7 +113,7 @@ _FUNCTIONS = {
 
 
 def evaluate(expression: Expression, names: Mapping[str, Number]) -> Number:
-    """May raise ArithmeticError."""
+    """The expression's exact value. May raise ArithmeticError."""
     if isinstance(expression, str):
         return names[expression]
     if not isinstance(expression, Operation):
@@ -146,7 +146,10 @@ def column_of(
 def call(symbol: str, *operands: Expression) -> Expression:
     """The operation, or its result when every operand is a constant."""
     operation = Operation(symbol, operands)
-    return operation if names_in(operation) else evaluate(operation, {}) + 0
+    if names_in(operation):
+        return operation
+    result = evaluate(operation, {})
+    return int(result) if isinstance(result, bool) else result
 
 
 def parts_of(expression: Expression) -> Iterator[Expression]:
@@ -157,8 +160,14 @@ def parts_of(expression: Expression) -> Iterator[Expression]:
 
 
 def names_in(*expressions: Expression) -> list[str]:
-    parts = (part for expression in expressions for part in parts_of(expression))
-    return list(dict.fromkeys(part for part in parts if isinstance(part, str)))
+    """Each name that they use, once and in order."""
+    names: list[str] = []
+    for expression in expressions:
+        if isinstance(expression, Operation):
+            names += [name for name in names_in(*expression.operands) if name not in names]
+        elif isinstance(expression, str) and expression not in names:
+            names.append(expression)
+    return names
 
 
 def subscripts_in(*expressions: Expression) -> Iterator[tuple[Expression, ...]]:
@@ -182,13 +191,13 @@ def shown_expression(expression: Expression, inner: bool = False) -> str:
 
 
 def parse_expression(text: str, totals: dict[str, Total]) -> Expression:
-    """Raises BadSyntax. Each total that the text uses is added to `totals`."""
+    """The text as an expression. Each total in it is added to `totals`. Raises BadSyntax."""
     if len(text) > MOST_CHARACTERS:
         raise BadSyntax(f"an expression may have at most {MOST_CHARACTERS} characters.")
     if text.isascii() and text.isdigit():
         return int(text)
-    source = " ".join(text.split()).replace("^", "**").replace("'**'", "'^'")
-    source = source.replace('"**"', '"^"')
+    source = " ".join(text.split()).replace("^", "**")
+    source = source.replace("'**'", "'^'").replace('"**"', '"^"')  # In quotes it is a character.
     try:
         return _convert(ast.parse(source, mode="eval").body, source, totals)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -202,6 +211,8 @@ def parse_expression(text: str, totals: dict[str, Total]) -> Expression:
 
 
 def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expression:
+    """Python's syntax tree as an expression, if all of it is allowed. Raises BadSyntax."""
+
     def each(*nodes: ast.expr) -> list[Expression]:
         return [_convert(child, source, totals) for child in nodes]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -39,7 +39,7 @@ class Condition(NamedTuple):
         return [name for name in names_in(self.holds) if name not in self.indices]
 
     def is_met(self, names: Names) -> bool:
-        """It is met wherever a subscript lies outside its array. May raise ArithmeticError."""
+        """Whether it holds, or a subscript lies outside its array. May raise ArithmeticError."""
         if self.indices:
             least, most = self.exceptions
             enough = least if most == math.inf else int(most) + 1
@@ -128,7 +128,7 @@ class InputField(NamedTuple):
 
     @property
     def first_vertex(self) -> int:
-        return int("from 0" not in self.flags)
+        return 0 if "from 0" in self.flags else 1
 
     def path_ends(self, names: Names) -> list[int | None]:
         """The vertices of `path`, numbered from 1. May raise ArithmeticError."""
@@ -145,7 +145,7 @@ class InputField(NamedTuple):
 
     def bounds(self, names: Names) -> tuple[int, int]:
         """The least and greatest cell."""
-        low, high = self.low, self.high
+        low, high = self.low, self.high  # This runs for each value, so it avoids calls.
         low = names[low] if type(low) is str else low
         high = names[high] if type(high) is str else high
         low = evaluate(low, names) if type(low) is not int else low
@@ -156,10 +156,11 @@ class InputField(NamedTuple):
         return math.ceil(low * scale), math.floor(high * scale)
 
     def value_of(self, cell: Number) -> Number:
+        """The cell as expressions see it."""
         return divide(cell, 10**self.decimals) if self.decimals else cell
 
     def total_of(self, total: Total, cells: Sequence[int]) -> int:
-        """A sum, a minimum or a maximum is in the unit of the cells."""
+        """The total over these cells. A sum, a minimum or a maximum is in their unit."""
         if total.function == "count":
             return cells.count(self.symbols.index(total.letter))
         if total.function == "len":
@@ -167,6 +168,7 @@ class InputField(NamedTuple):
         return FOLDS[total.function](cells or [0])  # type: ignore[return-value]
 
     def total_value(self, total: Total, cells: Sequence[int]) -> Number:
+        """The total over these cells, as expressions see it."""
         figure = self.total_of(total, cells)
         return figure if total.function in ("len", "count") else self.value_of(figure)
 
@@ -191,7 +193,7 @@ class Elements:
         self.letters = b"".join(field.symbols) if field.kind == "text" else b""
 
     def place(self, first: Number, second: Number | None = None) -> int:
-        """Subscripts count from 1. Raises OutOfRange."""
+        """The place in `cells` for these subscripts, which count from 1. Raises OutOfRange."""
         if type(first) is int and 1 <= first <= self.shape[0]:
             if second is None:
                 return first - 1
@@ -200,7 +202,7 @@ class Elements:
         raise OutOfRange(f"a subscript lies outside {self.field.name}")
 
     def at(self, first: Number, second: Number | None = None) -> Number:
-        """A character's value is its code."""
+        """The value at these subscripts. That of a character is its code."""
         cell = self.cells[self.place(first, second)]
         return self.letters[cell] if self.letters else self.field.value_of(cell)
 
@@ -283,6 +285,7 @@ def clamp(value: int, low: int, high: int) -> int:
 
 
 def nodes_in(body: Sequence[Node]) -> Iterator[Node]:
+    """Every node, with those inside repeats and the forms of each OneOf."""
     for node in body:
         yield node
         if not isinstance(node, InputLine):
@@ -293,22 +296,6 @@ def fields_in(body: Sequence[Node]) -> Iterator[InputField]:
     return (
         field for node in nodes_in(body) if isinstance(node, InputLine) for field in node.fields
     )
-
-
-def integer_forms(repeat: Repeat, barred: Container[str | None]) -> list[tuple[InputField, ...]]:
-    """The fields of each form of the repeat's line, if it has one line and that holds integers.
-
-    The forms of a OneOf also hold their first word. No field may have a barred name.
-    """
-    node = repeat.body[0]
-    if len(repeat.body) > 1 or isinstance(node, Repeat):
-        return []
-    if repeat.rules or repeat.index_name or repeat.counter:
-        return []
-    forms = [line.fields for line in (node.options if isinstance(node, OneOf) else [node])]
-    fields = (field for form in forms for field in form[isinstance(node, OneOf) :])
-    plain = all(f.kind == "int" and not f.shape and f.name not in barred for f in fields)
-    return forms if plain else []
 
 
 def count_of(length: Expression, names: Names) -> int:
@@ -333,15 +320,17 @@ def add_to_total(total: Total, value: Number, running: Names) -> None:
 
 
 def define_totals(totals: Sequence[Total], running: Names, names: Names) -> None:
+    """Give the finished totals their names. One over nothing is 0."""
     for total in totals:
         names[total.name] = running.get(total.name, 0)
 
 
 def shown_number(number: Number) -> str:
-    """For messages. A fraction is written with decimals."""
+    """The number for a message. A fraction is written with decimals."""
     whole, part = divmod(round(max(number, -number) * 10**18), 10**18)
+    sign = "-" if number < 0 else ""
     if whole >= 10**40:
-        return f"about {'-' if number < 0 else ''}10^{int(math.log10(whole))}"
+        return f"about {sign}10^{int(math.log10(whole))}"
     if number.denominator == 1:
         return str(number.numerator)
-    return f"{'-' if number < 0 else ''}{whole}.{f'{part:018}'.rstrip('0') or '0'}"
+    return f"{sign}{whole}.{f'{part:018}'.rstrip('0') or '0'}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cpjudge.input_spec.nodes import InputField, InputLine, Node, Record, Repeat, Spec, in_batches
 
-BATCH = 4096  # Values that are formatted at once.
+BATCH = 4096  # Values that are written at once. Joining millions takes much memory.
 
 
 def rows_key(field: InputField) -> str:
@@ -24,29 +24,20 @@ def render_nodes(nodes: Sequence[Node], record: Record) -> bytes:
     return b"".join(lines)
 
 
-def integer_lines(columns: Sequence[Sequence[int]]) -> Iterator[bytes]:
-    """A line for each row of the columns, many lines at a time."""
-    return _filled(b" ".join([b"%d"] * len(columns)) + b"\n", columns)
-
-
-def _filled(form: bytes, columns: Sequence[Sequence[object]]) -> Iterator[bytes]:
-    width = len(columns)
+def column_lines(fields: Sequence[InputField], columns: Sequence[list[int]]) -> Iterator[bytes]:
+    """A line for each row of the fields' columns, many lines at a time."""
+    form = b" ".join(b"%d" if _is_integer(field) else b"%b" for field in fields) + b"\n"
     for start in range(0, len(columns[0]), BATCH):
         rows = min(BATCH, len(columns[0]) - start)
-        cells: list[object] = [0] * (rows * width)
-        for place, column in enumerate(columns):
-            cells[place::width] = column[start : start + rows]
-        yield form * rows % tuple(cells)
+        values: list[object] = [0] * (rows * len(fields))
+        for place, (field, column) in enumerate(zip(fields, columns, strict=True)):
+            cells = column[start : start + rows]
+            values[place :: len(fields)] = cells if _is_integer(field) else _tokens(field, cells)
+        yield form * rows % tuple(values)
 
 
-def column_lines(fields: Sequence[InputField], columns: Sequence[list[int]]) -> Iterator[bytes]:
-    """Like `integer_lines`, for single values of any type."""
-    forms, parts = [], []
-    for field, column in zip(fields, columns, strict=True):
-        is_integer = not (field.symbols or field.decimals)
-        forms.append(b"%d" if is_integer else b"%b")
-        parts.append(column if is_integer else list(_tokens(field, column)))
-    return _filled(b" ".join(forms) + b"\n", parts)
+def _is_integer(field: InputField) -> bool:
+    return not (field.symbols or field.decimals)
 
 
 def _tokens(field: InputField, cells: Iterable[int]) -> Iterator[bytes]:
@@ -81,19 +72,21 @@ def _block(field: InputField, record: Record) -> Iterator[bytes]:
     if field.kind == "graph":
         if not field.first_vertex:
             cells = [cell - 1 for cell in cells]
-        weights = [record.cells[field.weights.name]] if field.weights else []
-        return integer_lines([cells[::2], cells[1::2], *weights])
+        columns = [cells[::2], cells[1::2]]
+        if field.weights:
+            columns.append(record.cells[field.weights.name])
+        return column_lines([field] * len(columns), columns)
     [rows] = record.cells[rows_key(field)]
     width = len(cells) // max(rows, 1)
     return (_row(field, cells[r * width : (r + 1) * width]) + b"\n" for r in range(rows))
 
 
 def _row(field: InputField, cells: list[int]) -> bytes:
-    gap = b"" if field.kind == "text" else b" "
+    separator = b"" if field.kind == "text" else b" "
     if len(cells) > BATCH:
-        return gap.join([_row(field, batch) for batch in in_batches(cells, BATCH)])
-    if field.symbols or field.decimals:
-        return gap.join(_tokens(field, cells))
+        return separator.join([_row(field, batch) for batch in in_batches(cells, BATCH)])
+    if not _is_integer(field):
+        return separator.join(_tokens(field, cells))
     return (b"%d " * len(cells) % tuple(cells))[:-1]
 
 
@@ -102,4 +95,4 @@ def _decimal(field: InputField, cell: int) -> bytes:
     digits = str(part).zfill(field.decimals)
     if "any decimals" in field.flags:
         digits = digits.rstrip("0") or "0"
-    return f"{'-' * (cell < 0)}{whole}.{digits}".encode()
+    return f"{'-' if cell < 0 else ''}{whole}.{digits}".encode()

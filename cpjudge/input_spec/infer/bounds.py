@@ -57,8 +57,9 @@ def upper_bound(column: Column, candidates: Sequence[Column], from_zero: bool) -
     seen = len(column.values)
     if column.least < 0 or (column.least == column.most and seen > 2):
         return None
-    if column.is_array and seen > 3 and all(map(_counts_up, column.groups())):
-        return None
+    counts_up = (all(map(operator.eq, group, itertools.count(1))) for group in column.groups())
+    if column.is_array and seen > 3 and all(counts_up):
+        return None  # People type 1 2 3 4 where any numbers would do.
     reach = 4 * column.most + 4 if seen < 8 else 2 * column.most + 1
     for other in candidates:
         if are_kinds(column, other) or column.most > other.most:
@@ -101,13 +102,6 @@ def _lower_bound(column: Column, other: Column) -> Bound | None:
     """`other`, if the two are in order, as `l r` are."""
     is_varied = other.least < other.most or len(other.values) < 3
     is_alike = column.most <= 10 * max(other.most, 1)
-    # People type the rows 1 2, 3 4 and 5 6 where any numbers would do.
-    in_turn = [v for pair in zip(other.values[:9], column.values, strict=False) for v in pair]
-    is_typed = len(in_turn) > 5 and _counts_up(in_turn)
-    if is_varied and is_alike and not is_typed and column.always(operator.ge, other):
+    if is_varied and is_alike and column.always(operator.ge, other):
         return Bound(other, 1 if column.always(operator.gt, other) else 0)
     return None
-
-
-def _counts_up(values: list[int]) -> bool:
-    return all(map(operator.eq, values, itertools.count(1)))

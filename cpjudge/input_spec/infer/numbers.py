@@ -88,9 +88,7 @@ def are_parents(column: Column) -> bool:
     return column.least in (0, 1) and column.most > column.least and all(below)
 
 
-def order_flags(
-    column: Column, are_indices: bool = False, follows_sorted: bool = False
-) -> list[str]:
+def order_flags(column: Column, are_indices: bool = False) -> list[str]:
     """`sorted` and `distinct`, where they hold and chance does not explain it."""
     is_sorted = is_distinct = True
     sorted_bits = 0.0  # How unlikely the order is by chance.
@@ -103,7 +101,7 @@ def order_flags(
         if len(group) > 1 and not _is_progression(group):
             sorted_bits += math.log2(math.factorial(min(len(set(group)), 20)))
             collisions += len(group) * (len(group) - 1) / 2 / float(column.most - column.least + 1)
-    flags = ["sorted"] if is_sorted and (sorted_bits > 7 or follows_sorted) else []
+    flags = ["sorted"] if is_sorted and sorted_bits > 7 else []
     return [*flags, "distinct"] if is_distinct and (collisions > 2.5 or are_indices) else flags
 
 

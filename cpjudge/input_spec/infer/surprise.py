@@ -8,7 +8,6 @@ from cpjudge.input_spec.infer.layout import Kinds, Line, Loop, Node, Table, is_t
 from cpjudge.input_spec.infer.moves import State, cost_of_singles
 
 _NUMBERS_AND_WORDS = 5  # In one variable.
-_INTEGERS_AND_DECIMALS = 3
 # A text with numbers in it, or that starts with one of a few words, has some form of its own.
 _TEXT_WITH_NUMBERS = 12
 _TEXT_WITH_FEW_STARTS = 8
@@ -32,11 +31,8 @@ def cost_of_values(state: State, node: Node, table: Table) -> float:
 
 
 def _cost_of_mixing(values: list[bytes]) -> int:
-    numbers = [value for value in values if value[-1:].isdigit()]
-    cost = _NUMBERS_AND_WORDS if 0 < len(numbers) < len(values) else 0
-    if len({b"." in number for number in numbers}) > 1:
-        cost += _INTEGERS_AND_DECIMALS
-    return cost
+    is_mixed = len({value[-1:].isdigit() for value in values}) > 1
+    return _NUMBERS_AND_WORDS if is_mixed else 0
 
 
 def _cost_of_text(lines: list[bytes]) -> int:

@@ -65,7 +65,6 @@ class _Writer:
         self.columns = [column for row in rows for column in row.columns]
         self.names = Namer(self.columns)
         self.conditions: list[str] = []
-        self.has_sorted = False  # Whether some array so far is sorted.
         self.has_open_repeat = False
         self.free_strings: list[Column] = []  # Those whose length the input does not give.
 
@@ -194,8 +193,7 @@ class _Writer:
         if any(column.scope.counts):
             top = column.high.column if column.high else None
             are_indices = bool(top and top.role and top not in length.columns)
-            flags = numbers.order_flags(column, are_indices, self.has_sorted)
-            self.has_sorted |= "sorted" in flags
+            flags = numbers.order_flags(column, are_indices)
         if is_int and not flags:
             self.conditions += rules.of_array(column, row.known)
         text = " ".join([f"{column.kind}[{length}]", self.range(column), *flags])

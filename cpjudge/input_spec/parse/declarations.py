@@ -53,19 +53,22 @@ def parse_fields(name: str, text: str, line: int, totals: dict[str, Total]) -> l
     field = InputField(name, "int", f"{name}: {text}", line, 0, 0)
     hidden: list[InputField] = []
     shape: list[Expression] = []
+    is_several = kind == "string" and len(lengths) == 2
     for place, length in enumerate(lengths):
-        characters = kind in ("string", "text") and place == len(lengths) - 1
-        several = kind == "string" and len(lengths) == 2
-        if ".." not in length and not (several and characters):
+        is_of_characters = kind in ("string", "text") and place == len(lengths) - 1
+        if ".." not in length and not (is_several and is_of_characters):
             shape.append(parse_expression(length, totals))
             continue
         if kind != "string" and (len(lengths) > 1 or kind in ("tree", "parents")):
             raise BadSyntax(f"this length of a {kind} cannot be a range. Give it a name first.")
         low, high = parse_range(length if ".." in length else f"{length}..{length}", totals)
-        flags = ["spaces"] if kind == "text" else [] if characters else ["tokens"]
-        shape.append(f"count({name})" if several and not characters else f"len({name})")
-        low = call("max", low, 1) if several and characters else low
-        hidden.append(length_field(str(shape[-1]), field.declared, line, low, high, flags))
+        if is_of_characters:
+            length_name, flags = f"len({name})", ["spaces"] if kind == "text" else []
+            low = call("max", low, 1) if is_several else low  # An empty string would be no token.
+        else:
+            length_name, flags = f"count({name})" if is_several else f"len({name})", ["tokens"]
+        shape.append(length_name)
+        hidden.append(length_field(length_name, field.declared, line, low, high, flags))
     return [*hidden, _typed(field._replace(shape=tuple(shape)), kind, rest, totals)]
 
 
@@ -81,6 +84,7 @@ def length_field(
 
 
 def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) -> InputField:
+    """The field with its kind, bounds and flags. `rest` is the text after the brackets."""
     if kind in ("int", "float"):
         return _numbers(field, kind, rest, totals)
     if kind in ("string", "grid", "char"):
@@ -105,7 +109,7 @@ def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) ->
     rest, flags = _take_flags(rest, ("from 0", "from 1"))
     if rest:
         raise BadSyntax(f"{rest!r} has no meaning after {kind}[...]. Only 'from 0' has.")
-    low = int("from 0" not in flags)
+    low = 0 if "from 0" in flags else 1
     if kind == "parents":
         field = field._replace(shape=(call("-", field.shape[0], 1),))
     high = field.shape[0] if low else call("-", field.shape[0], 1)
@@ -135,7 +139,7 @@ def split_commas(text: str) -> list[str]:
     """The parts between commas that are in no brackets. `a][b` has the parts of `a,b`."""
     parts, depth = [""], 0
     for piece in re.findall(r"\]\[|.", text):
-        depth += (piece in ("(", "[")) - (piece in (")", "]"))
+        depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(piece, 0)
         if piece in (",", "][") and not depth:
             parts.append("")
         else:

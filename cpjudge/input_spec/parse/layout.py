@@ -48,6 +48,8 @@ from cpjudge.input_spec.parse.declarations import (
 from cpjudge.input_spec.parse.scopes import bind, flag_rules
 
 DEEPEST = 12  # A YAML alias can make a repeat hold itself.
+_CONDITIONS = (*COMPARISONS, "and", "or", "not", "prime")
+_REPEAT_KEYS = ["repeat", "lines", "index", "until"]
 
 
 def parse_spec(
@@ -57,7 +59,7 @@ def parse_spec(
     size_node: yaml.Node | None = None,
     group_node: yaml.Node | None = None,
 ) -> Spec:
-    """Raises ProblemError, with the line in `path`. `group_node` is a group's own `require`."""
+    """The spec in `path`. `group_node` is a group's `require`. Raises ProblemError."""
     parser = _SpecParser(path)
     body = parser.body(input_node, "input", 0)
     checks = parser.checks(require_node) if require_node is not None else []
@@ -89,6 +91,7 @@ class _SpecParser:
 
     @contextlib.contextmanager
     def text_of(self, node: yaml.Node, what: str, example: str) -> Iterator[str]:
+        """Gives the node's text. A BadSyntax inside becomes an error at its line."""
         if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
             raise self.error(f"{what} must be text such as '{example}'.", node)
         try:
@@ -205,7 +208,7 @@ class _SpecParser:
         elif field.kind == "text" and "spaces" in field.flags and others:
             complaint = "takes the rest of its line, so nothing can follow it there"
         elif "tokens" in field.flags:
-            if any(f.shape[f.kind == "text" :] or "spaces" in f.flags for f in others):
+            if not all(map(_is_one_token, others)):
                 complaint = "is not in the input, so only single values can follow on its line"
             field = field._replace(later_tokens=len(others))
         if complaint:
@@ -213,7 +216,7 @@ class _SpecParser:
         return field
 
     def strings(self, length: InputField, field: InputField) -> Repeat:
-        """Here `distinct` and `sorted` compare whole strings."""
+        """The strings on one line, as a repeat. `distinct` and `sorted` compare whole strings."""
         rules = flag_rules(field)
         string = field._replace(
             shape=field.shape[1:], flags=frozenset(), keeps_elements=bool(rules)
@@ -242,6 +245,7 @@ class _SpecParser:
         return OneOf(next(self.keys), _line(node), tuple(options))
 
     def checks(self, node: yaml.Node) -> list[Condition]:
+        """The conditions of a `require`. Its rules are added to `rules`."""
         checks = []
         for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
             with self.text_of(item, "require", "n % 2 == 0") as text:
@@ -291,8 +295,10 @@ class _SpecParser:
             )
 
 
-_CONDITIONS = (*COMPARISONS, "and", "or", "not", "prime")
-_REPEAT_KEYS = ["repeat", "lines", "index", "until"]
+def _is_one_token(field: InputField) -> bool:
+    if field.kind == "text":
+        return len(field.shape) == 1 and "spaces" not in field.flags
+    return not field.shape
 
 
 def _conjuncts(holds: Expression) -> list[Expression]:

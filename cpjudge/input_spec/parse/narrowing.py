@@ -15,7 +15,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 def with_bounds_from(
     body: Sequence[Node], conditions: Sequence[Condition], totals: Mapping[str, Total]
 ) -> tuple[Node, ...]:
-    """`n <= 20`, `a[i] <= 20` and `max(a) <= 20` each lower a bound. The conditions still apply."""
+    """The body with tighter bounds, from conditions such as `n <= 20` and `max(a) <= 20`."""
     names = {field.name for field in fields_in(body)} | set(totals)
     names |= {node.index_name or "" for node in nodes_in(body) if isinstance(node, Repeat)}
 
@@ -36,6 +36,7 @@ def with_bounds_from(
 def _range_in(
     holds: Expression, field: InputField, names: set[str], totals: Mapping[str, Total]
 ) -> tuple[int | None, int | None]:
+    """The least and greatest value that the condition allows the field, where it says."""
     if not isinstance(holds, Operation) or holds.operator not in _MIRRORED:
         return None, None
     sign, (subject, bound) = holds.operator, holds.operands
@@ -43,8 +44,8 @@ def _range_in(
         sign, subject, bound = _MIRRORED[sign], bound, subject
     if isinstance(bound, str | Operation) or "passes" in field.flags:
         return None, None
-    low = math.floor(bound) + 1 if sign == ">" else None if "<" in sign else math.ceil(bound)
-    high = math.ceil(bound) - 1 if sign == "<" else None if ">" in sign else math.floor(bound)
+    low = {">": math.floor(bound) + 1, ">=": math.ceil(bound), "==": math.ceil(bound)}.get(sign)
+    high = {"<": math.ceil(bound) - 1, "<=": math.floor(bound), "==": math.floor(bound)}.get(sign)
     if isinstance(subject, Operation) and subject.operator == "[]":
         array, *subscripts = subject.operands
         free = {each for each in subscripts if isinstance(each, str) and each not in names}

@@ -24,6 +24,7 @@ from cpjudge.input_spec.nodes import (
     fields_in,
     nodes_in,
 )
+from cpjudge.input_spec.parse.lookahead import lookahead_of
 
 
 def bind(
@@ -74,6 +75,8 @@ def _resolved(rule: Rule, seen: set[str]) -> list[Expression]:
 
 
 class _Binder:
+    """Goes through the spec once. `seen` is always the set of names known at that point."""
+
     def __init__(
         self,
         path: Path,
@@ -86,9 +89,9 @@ class _Binder:
         self.rules = rules
         self.totals = totals
         self.fields = {field.name: field for field in fields_in(body)}
-        self.placed: set[Condition | Rule] = set()
+        self.placed: set[Condition | Rule] = set()  # Those that some node has taken.
         self.ever_seen: set[str] = set()
-        self.pending: list[Condition] = []
+        self.pending: list[Condition] = []  # The lookahead of the current body.
         self.form_names: list[set[str]] = []  # What each form of a OneOf in this repeat can see.
         self.flagged: list[Rule] | None = None  # The rules that flags give this repeat.
         repeats = [node for node in nodes_in(body) if isinstance(node, Repeat)]
@@ -98,16 +101,12 @@ class _Binder:
             if check.exceptions != (0, 0) and not check.indices:
                 message = "count needs a subscript that is no variable, as in count(a[i] < 0)."
                 raise ProblemError(f"require: {message}", path, check.line)
-        used = [(c.line, c.holds) for c in checks] + [(r.line, of) for r in rules for of in r.of]
-        used += [(repeat.line, repeat.times) for repeat in repeats]
-        used += [(f.line, part) for f in fields_in(body) for part in _expressions(f)]
-        used += [(line, totals[n].of) for line, e in used for n in names_in(e) if n in totals]
-        self.subscripts = [(line, parts) for line, e in used for parts in subscripts_in(e)]
+        self.subscripts = _subscripts_used(body, checks, rules, totals)
 
     def body(self, nodes: Sequence[Node], seen: set[str]) -> tuple[Node, ...]:
-        """Adds to `seen` the names that the nodes define."""
+        """The nodes, bound. The names that they define are added to `seen`."""
         outer = self.pending
-        self.pending = list(_lookahead(nodes))
+        self.pending = list(lookahead_of(nodes))
         bound: list[Node] = []
         for node in nodes:
             if isinstance(node, InputLine):
@@ -136,17 +135,12 @@ class _Binder:
         outer = self.form_names, self.flagged
         self.form_names, self.flagged = [], []
         body = self.body(repeat.body, inside)
-        rules = [*repeat.rules, *self.flagged]
-        for rule in self.rules:
-            for scope in (inside, *(inside | form for form in self.form_names)):
-                if _completes(Operation("and", of := tuple(_resolved(rule, scope))), scope, seen):
-                    rules.append(rule._replace(of=of))
-                    self.placed.add(rule)
-                    break
+        rules = [*repeat.rules, *self.flagged, *self.rules_within(inside, seen)]
         self.form_names, self.flagged = outer
         always = inside | {f"[{name}]" for name in inside}
-        optional = (tuple(n for n in names_in(*rule.of) if n not in always) for rule in rules)
-        rules = [rule._replace(optional=names) for rule, names in zip(rules, optional, strict=True)]
+        for place, rule in enumerate(rules):
+            optional = tuple(name for name in names_in(*rule.of) if name not in always)
+            rules[place] = rule._replace(optional=optional)
         repeat = repeat._replace(rules=tuple(dict.fromkeys(rules)))
         totals = tuple(
             total
@@ -156,6 +150,16 @@ class _Binder:
         before = set(seen)
         seen.update(total.name for total in totals)
         return repeat._replace(body=body, totals=totals, checks=self.decided(seen, before))
+
+    def rules_within(self, inside: set[str], outside: set[str]) -> Iterator[Rule]:
+        """The rules whose names a pass of this repeat completes, in all its forms or in one."""
+        for rule in self.rules:
+            for scope in (inside, *(inside | form for form in self.form_names)):
+                of = tuple(_resolved(rule, scope))
+                if _completes(Operation("and", of), scope, outside):
+                    self.placed.add(rule)
+                    yield rule._replace(of=of)
+                    break
 
     def field(self, field: InputField, seen: set[str]) -> InputField:
         self.require_seen(_expressions(field), seen, field.line)
@@ -172,7 +176,7 @@ class _Binder:
         self.require_new(field.name, seen, field.line)
         before = set(seen)
         seen.add(field.name if field.is_number else field.elements_name)
-        totals = tuple(t for t in self.totals.values() if t.name not in seen and _over(t, field))
+        totals = tuple(t for t in self.totals.values() if t.name not in seen and _is_over(t, field))
         seen.update(total.name for total in totals)
         lookahead = tuple(need for need in self.pending if _completes(need.holds, seen, before))
         checks = self.decided(seen, before)
@@ -213,6 +217,7 @@ class _Binder:
             raise ProblemError(message, self.path, line)
 
     def decided(self, seen: set[str], before: set[str]) -> tuple[Condition, ...]:
+        """The conditions that can be decided now, and could not with the names `before`."""
         self.ever_seen |= seen
         checks = tuple(c for c in self.checks if seen.issuperset(c.names) and set(c.names) - before)
         self.placed.update(checks)
@@ -229,7 +234,10 @@ class _Binder:
             raise ProblemError(message, self.path, line)
 
     def unknown(self, name: str, line: int) -> ProblemError:
-        subscripted, name = name.startswith("["), name[1:-1] if name.startswith("[") else name
+        """The error for a name that is not known where it is used."""
+        subscripted = name.startswith("[")
+        if subscripted:
+            name = name[1:-1]
         field = self.fields.get(name)
         if name in self.totals:
             for inner in names_in(self.totals[name].of):
@@ -259,6 +267,17 @@ class _Binder:
         return ProblemError(message, self.path, line)
 
 
+def _subscripts_used(
+    body: Sequence[Node], checks: list[Condition], rules: list[Rule], totals: dict[str, Total]
+) -> list[tuple[int, tuple[Expression, ...]]]:
+    """Each `a[i]` anywhere in the spec, with its line."""
+    used = [(c.line, c.holds) for c in checks] + [(r.line, of) for r in rules for of in r.of]
+    used += [(node.line, node.times) for node in nodes_in(body) if isinstance(node, Repeat)]
+    used += [(field.line, part) for field in fields_in(body) for part in _expressions(field)]
+    used += [(line, totals[n].of) for line, part in used for n in names_in(part) if n in totals]
+    return [(line, operands) for line, part in used for operands in subscripts_in(part)]
+
+
 def _expressions(field: InputField) -> list[Expression]:
     own = [field.low, field.high, *field.shape, *(end for end in field.path if end is not None)]
     return own + (_expressions(field.weights) if field.weights else [])
@@ -271,70 +290,15 @@ def _indices(holds: Expression, known: set[str | None]) -> tuple[str, ...]:
 
 
 def _completes(expression: Expression, seen: set[str], before: set[str]) -> bool:
+    """Whether all its names are known now, and were not before."""
     names = names_in(expression)
     return seen.issuperset(names) and not before.issuperset(names)
 
 
-def _over(total: Total, field: InputField) -> bool:
+def _is_over(total: Total, field: InputField) -> bool:
+    """Whether the total is worked out from this field's cells."""
     if total.of != field.name or not field.shape or field.kind == "graph":
         return False
     if total.function == "count":
         return isinstance(field.symbols, tuple) and total.letter in field.symbols
     return total.function == "len" or not field.symbols
-
-
-def _lookahead(nodes: Sequence[Node]) -> Iterator[Condition]:
-    """What these nodes need of earlier variables. A repeat's body is left out: it may never run."""
-    for node in nodes:
-        if isinstance(node, Repeat):
-            needs = _length_needs(node.times)
-            yield from (Condition(need, "a whole number of repeats", node.line) for need in needs)
-        elif isinstance(node, InputLine):
-            yield from (
-                Condition(need, f.declared, f.line) for f in node.fields for need in _needs(f)
-            )
-
-
-def _length_needs(length: Expression) -> Iterator[Expression]:
-    if isinstance(length, Operation):
-        yield call(">=", length, 0)
-        yield call("==", call("%", length, 1), 0)
-
-
-def _needs(field: InputField) -> Iterator[Expression]:
-    """What must be true of earlier variables for the field to have any value at all."""
-    for length in field.shape:
-        yield from _length_needs(length)
-    if not field.shape:
-        yield call("<=", field.low, field.high)
-    elif field.kind == "graph":
-        yield from _graph_needs(field)
-        if field.weights:
-            yield from _needs(field.weights)
-    elif "distinct" in field.flags and not field.decimals:
-        cells = field.shape[0] if len(field.shape) == 1 else call("*", *field.shape)
-        yield call("<=", cells, call("+", call("-", field.high, field.low), 1))
-
-
-def _graph_needs(field: InputField) -> Iterator[Expression]:
-    vertices, edges = field.shape
-    flags, fewer = field.flags, call("-", vertices, 1)
-    if "tree" in flags:
-        return
-    if "connected" in flags:
-        yield call(">=", edges, fewer)
-    if "acyclic" in flags and "directed" not in flags:
-        yield call("<=", edges, call("max", fewer, 0))
-    elif "no repeats" in flags:
-        both_ways = "directed" in flags and "acyclic" not in flags
-        others = fewer if "no loops" in flags else call("+", vertices, int(not both_ways))
-        yield call("<=", call("*", edges, 1 if both_ways else 2), call("*", vertices, others))
-    else:
-        yield call("or", call("<=", edges, 0), call(">=", vertices, 1 + ("no loops" in flags)))
-    match field.path:
-        case None, None:
-            yield call("or", call("<=", vertices, 1), call(">=", edges, vertices))
-        case source, target if source is not None and target is not None:
-            yield call("or", call(">=", edges, 1), call("==", source, target))
-            if flags >= {"directed", "u < v"}:
-                yield call("<=", source, target)
