@@ -51,15 +51,16 @@ def mutate(spec: Spec, data: bytes, seed: int) -> bytes | None:
 
 
 def _edit(rng: Rng, parts: SlottedInput) -> Edits:
-    kind = rng.random()
-    if kind < 0.35 and (counted := parts.dimensions):
-        dimension = rng.choice(counted)
+    """One random edit. If the input has nothing for the chosen kind, a value is changed."""
+    kind = rng.weighted({"remove": 3, "add": 4, "reorder": 3, "value": 10})
+    if kind in ("remove", "add") and parts.dimensions:
+        dimension = rng.choice(parts.dimensions)
         place = rng.randint(0, max(dimension.value - 1, 0))
-        if kind < 0.15:
+        if kind == "remove":
             return rng.choice([*without(dimension, range(place, place + 1))] or [{}])
         with contextlib.suppress(ArithmeticError):
             return _with_another(rng, dimension, place)
-    if kind < 0.5 and (repeats := [slot for slot in parts.repeats if slot.passes[1:]]):
+    if kind == "reorder" and (repeats := [each for each in parts.repeats if each.passes[1:]]):
         old = rng.choice(repeats).passes
         i, j = rng.distinct(range(len(old)), 2)
         passes = old[:]
@@ -76,14 +77,14 @@ def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
 
     slot, at = place = any_place(slots)
     other = any_place([slot] if slot.cells[1:] and rng.random() < 0.7 else slots)
-    match rng.randint(0, 6):
-        case 0:
+    match rng.weighted({"swap": 1, "copy": 1, "step": 1, "move one": 1, "fresh": 3}):
+        case "swap":
             return swapped(place, other)
-        case 1:
+        case "copy":
             return with_cells([(place, other.cell)])
-        case 2:
+        case "step":
             return with_cells([(place, place.cell + rng.choice((-1, 1)))])
-        case 3:  # This keeps a sum that a requirement may fix.
+        case "move one":  # This keeps a sum that a requirement may fix.
             return with_cells([(place, place.cell + 1), (other, other.cell - 1)])
     length = rng.log_uniform(1, len(slot.cells) - at) if rng.random() < 0.3 else 1
     fresh = Distribution.random(rng).values(rng, length, slot.low, slot.high)
@@ -100,9 +101,9 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
         edits[id(repeat.passes)] = [repeat.passes[at] for at in copied if repeat.passes]
     for slot in dimension.sized:
         shape = [count_of(length, slot.names | grown) for length in slot.field.shape]
-        if max(math.prod(shape[slot.field.kind == "graph" :]), 1) > 4 * len(slot.cells) + 1000:
-            raise ArithmeticError("this is no small change")
-        if slot.field.kind == "graph":
+        is_graph = slot.field.kind == "graph"
+        _require_small(len(slot.cells), shape[1] if is_graph else math.prod(shape))
+        if is_graph:
             cells = slot.cells[:]
             for _ in range(shape[1] - slot.shape[1]):  # In a tree, this joins the new vertex.
                 head = shape[0] if shape[0] > slot.shape[0] else rng.randint(1, max(shape[0], 1))
@@ -120,7 +121,11 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
 
 def _places(old: int, new: int, place: int) -> list[int]:
     """For each of `new` places, the one of the `old` places to copy."""
-    if new > 4 * old + 1000:
-        raise ArithmeticError("this is no small change")
+    _require_small(old, new)
     place = max(min(place, old - 1), 0)
     return [*range(place), *[place] * (new - old), *range(place, old)]
+
+
+def _require_small(old: int, new: int) -> None:
+    if new > 4 * old + 1000:
+        raise ArithmeticError("this is no small change")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cpjudge.input_spec.draw.flags import made_distinct
@@ -78,17 +78,19 @@ class Pass(NamedTuple):
     times: int = 1  # How many times the field comes in the input.
     is_main: bool = True  # One pass of each repeat gets the wanted size and the pin.
     rooms: tuple[Room, ...] = ()
-    wanted: dict[str, int] = {}  # noqa: RUF012 (The cells that would meet the repeat's rules.)
+    wanted: Mapping[str, int] = {}  # The cells that would meet the repeat's rules.
     checks: tuple[Condition, ...] = ()  # What those rules demand.
     is_rendered: bool = False  # Whether it is compared with the line that ends its repeat.
 
 
 class Attempt:
+    """What the parts of the drawer share. `failures` is the number of attempts before it."""
+
     def __init__(self, spec: Spec, plan: Plan, rng: Rng, failures: int, work: WorkCounter) -> None:
         self.spec = spec
         self.plan = plan
         self.rng = rng
-        self.failures = failures  # How many attempts came before.
+        self.failures = failures
         self.work = work
         self.facts = facts_of(spec)
         self.names: Names = {}
@@ -97,7 +99,7 @@ class Attempt:
         self.is_spread = False  # Whether a pass is being drawn again because it repeated another.
         self.latest_array: list[int] = []
         variables = variables_of(spec) if plan.shape else {}
-        # These four are by the name of the field.
+        # These are by the name of the field. A stream gives a cell for each of its passes.
         self.variables = {variables[label].field.name: variables[label] for label, _ in plan.shape}
         self.words = {variables[label].field.name: word for label, word in plan.shape}
         self.streams: dict[str, Iterator[int]] = {}

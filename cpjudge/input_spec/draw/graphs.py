@@ -33,12 +33,13 @@ class GraphDrawer:
         self.has_path = bool(path) and (path[0] is None or path[0] != path[1])
         self.source = path[0] if self.has_path else None  # With a path, None means all.
         self.target = path[1] if self.has_path else None
+        # Whether every vertex must reach every other.
         self.strong = self.has_path and not (self.source or self.target) and vertices > 1
         is_forest = "acyclic" in flags and "directed" not in flags
         self.spans = is_forest or "connected" in flags  # Whether it must start from a tree.
         # Edges first run from lower to higher, which rules out directed cycles whatever the labels.
         self.upward = "acyclic" in flags or "directed" not in flags
-        self.keeps_labels = flags >= {"directed", "u < v"}
+        self.keeps_labels = flags >= {"directed", "u < v"}  # Other numbers would turn edges round.
 
     def is_possible(self) -> bool:
         least = 1 if self.has_path else 0

@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from cpjudge.input_spec.draw import collisions
@@ -36,7 +36,7 @@ class Blank(NamedTuple):
     low: int
     high: int
     width: int = 1  # That of a grid's rows.
-    earlier: list[int] = []  # noqa: RUF012 (The latest array in the input. It is only read.)
+    earlier: Sequence[int] = ()  # The latest array in the input.
 
     def random(self, count: int) -> list[int]:
         return self.rng.integers(self.low, self.high, count)
@@ -152,9 +152,9 @@ def _sum_of_earlier(b: Blank) -> list[int]:
     return [total + b.rng.choice((-1, 0, 0, 1)) for total in b.rng.choices(sums, k=b.n)]
 
 
-def _near_bound(end: str, kinds: tuple[Kind, ...] = _ENDS) -> Pattern:
+def _near_bound(end: str) -> Pattern:
     near = Distribution(end, 10)
-    return Pattern(lambda b: near.values(b.rng, b.n, b.low, b.high), kinds, "numbers", singly=near)
+    return Pattern(lambda b: near.values(b.rng, b.n, b.low, b.high), _ENDS, "numbers", singly=near)
 
 
 def _near_zero(*widths: int) -> Pattern:
@@ -236,6 +236,7 @@ PATTERNS: dict[str, Pattern] = {
     "common factor": _for_stress(_common_factor),
     "triangular": _for_stress(_triangular, weight=3),
     "sum of earlier": _for_stress(_sum_of_earlier),
+    # These two are for programs that are slow on great values, and for shrinking.
     "near zero": _near_zero(3, 6, 12, 30),
     "tiny": _near_zero(1, 2, 2, 3, 3, 3, 4, 6),
     # Side by side, these two are the edges of a path, over and over.
