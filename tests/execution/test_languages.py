@@ -45,17 +45,20 @@ def problem(folder, files):
 
 
 @pytest.mark.parametrize(
-    ("language", "place"),
-    [(language, "plain") for language in LANGUAGES]
-    + [("c", "sandbox")]
-    + [long(language, "sandbox") for language in LANGUAGES if language != "c"],
+    ("language", "place", "moods"),
+    [
+        *((language, "plain", ["AC", "RE"]) for language in LANGUAGES if language != "c"),
+        ("c", "sandbox", MOOD_NAMES),
+        *(long(language, "plain", MOOD_NAMES) for language in LANGUAGES),
+        *(long(language, "sandbox", MOOD_NAMES) for language in LANGUAGES if language != "c"),
+    ],
 )
-def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, language, place):
+def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, language, place, moods):
     tools, source, extension = LANGUAGES[language]
     options = ["--sandbox"] if place == "sandbox" else []
     require(*tools, *(["bwrap"] if options else []))
     name = f"it's a (1), $x_Σ_test{extension}"
-    cases = "".join(f"- {{name: {mood}, input: {mood}, output: 22}}\n" for mood in MOOD_NAMES)
+    cases = "".join(f"- {{name: {mood}, input: {mood}, output: 22}}\n" for mood in moods)
     folder = write(
         tmp_path / "my problem, é",
         {
@@ -68,7 +71,7 @@ def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, langua
     scratch.mkdir()
     _, document = judge_json(folder, *options, env={"TMPDIR": str(scratch)})
     results = results_of(document, name)
-    assert [result["verdict"] for result in results] == MOOD_NAMES, results
+    assert [result["verdict"] for result in results] == moods, results
     assert not list(scratch.iterdir())
 
 

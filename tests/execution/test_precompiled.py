@@ -86,7 +86,7 @@ def assert_same_both_ways(builds, source, **options):
     return ordinary
 
 
-@pytest.mark.parametrize("name", quick_only(PREAMBLES, "plain", "pragmas"))
+@pytest.mark.parametrize("name", quick_only(PREAMBLES, "pragmas"))
 def test_the_binary_is_the_same(builds, name):
     assert_same_both_ways(builds, PREAMBLES[name] + MAIN)
 

@@ -378,7 +378,8 @@ def as_nobody():
         yield run
 
 
-@pytest.mark.parametrize("options", [long([]), ["--sandbox"]], ids=["plain", "sandbox"])
+@pytest.mark.long
+@pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["plain", "sandbox"])
 def test_an_ordinary_user_with_no_home_and_a_read_only_problem(as_nobody, options):
     require("gcc", *(["bwrap"] if options else []))
     files = {"judge.yaml": "limits: {time: 1, output: 8}", "cases/a.in": "4\n8 15 3 7\n"}

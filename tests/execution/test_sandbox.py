@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.execution.landlock import has_landlock
-from tests.support import SUM, judge, judge_json, require, results_of, verdicts, write
+from tests.support import SUM, judge, judge_json, long, require, results_of, verdicts, write
 
 CASE = "- {input: 1 2, output: reached}\n"
 
@@ -94,7 +94,7 @@ def test_the_launcher_cannot_be_opened(tmp_path):
     assert_guarded(tmp_path, attempts)
 
 
-@pytest.mark.parametrize("number", [2, 9, 19])
+@pytest.mark.parametrize("number", [long(2), 9, long(19)])
 def test_signalling_the_launcher_earns_no_pass(tmp_path, number):
     source = (
         f"import os, time\nprint('reached', flush=True)\nos.kill(os.getppid(), {number})\n"

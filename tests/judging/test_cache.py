@@ -261,6 +261,7 @@ def test_a_pass_earned_by_a_passing_edit_is_not_kept(tmp_path, edited):
     assert state(tmp_path, "a.py", "--time-limit", "30")[0] == "WA"
 
 
+@pytest.mark.long
 def test_the_rule_is_the_same_without_the_calls_of_linux(problem):
     portable = {"CPJUDGE_PORTABLE": "1"}
     assert [state(problem, env=portable) for _ in range(2)] == [("AC", False), ("AC", True)]
@@ -354,6 +355,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
     assert [state(tmp_path), state(tmp_path)] == [("AC", False), ("AC", True)]
 
 
+@pytest.mark.long
 def test_judges_can_share_a_cache(problem):
     require("gcc")
     write(problem, {"solutions/a.c": "#define EXTRA 0\n" + C_SUM})

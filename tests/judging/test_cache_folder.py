@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cpjudge.execution import precompiled
-from tests.support import SUM, judge, require, write
+from tests.support import SUM, judge, long, require, write
 
 LONG_AGO = time.time() - 30 * 86400
 # The wrong solution's long input is kept in `texts`.
@@ -36,7 +36,7 @@ def assert_kept(folder, files):
     assert {name: (folder / name).read_text() for name in files} == files
 
 
-@pytest.mark.parametrize("way", ["variable", "linked cache", "linked sections"])
+@pytest.mark.parametrize("way", ["variable", long("linked cache"), long("linked sections")])
 def test_a_folder_in_use_loses_only_the_judges_old_entries(tmp_path, way):
     mine = {f"{section}/{name}": "mine" for section in SECTIONS for name in NAMES}
     mine[".gitignore"] = "mine"

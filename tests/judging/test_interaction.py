@@ -174,6 +174,7 @@ def test_many_exchanges_on_busy_cores_are_accepted(worker):
     assert [result for result in results if result.verdict != "AC"] == []
 
 
+@pytest.mark.long
 def test_a_dialogue_that_gets_too_little_of_a_core_is_not_a_tle(tmp_path, monkeypatch):
     monkeypatch.setattr(
         executor, "bounds_for", lambda limits: bounds_for(limits)._replace(wall_s=1)
@@ -308,6 +309,7 @@ def test_an_interactor_that_forgets_to_flush_is_named_too(worker):
     assert result.verdict == "TLE" and "check that it flushes too" in result.message
 
 
+@pytest.mark.long
 def test_endless_queries_with_no_limit_on_them(worker):
     result = played(worker, ENDLESS, ECHOING)
     assert result.verdict == "TLE" and 0 < len(result.transcript) <= 200

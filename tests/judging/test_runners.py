@@ -23,6 +23,7 @@ from tests.support import (
     SUM,
     judge,
     judge_json,
+    long,
     require,
     results_of,
     verdicts,
@@ -130,6 +131,7 @@ def test_slots_cap_the_tasks_and_a_waiting_one_can_be_cancelled(open_runner, tmp
     assert not (tmp_path / "c").exists()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("run", [("{interpreter}", "{flags}", "{source}"), ("/bin/echo", "3")])
 def test_a_solution_is_not_charged_for_the_process_that_started_it(open_runner, run):
     case = Case("a", Blob(b"1 2\n"), Blob(b"3\n"))
@@ -184,6 +186,7 @@ def test_a_failure_is_replayed_where_it_ran_beside_an_unusable_file(folder, wher
     assert (done.returncode, "solutions/b.py:1:" in done.stdout) == (2, True)
 
 
+@pytest.mark.long
 def test_referees_run_there_too(folder, where):
     files = {
         "judge.yaml": "interactor: play.py\nvalidator: valid.py\n",
@@ -260,7 +263,7 @@ def test_a_strategy_draws_there(folder, where):
     assert judge(folder, "gen", "pair", *where).stdout.split() == ["7", "5"]
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("sent", "status"), [long(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_nothing_outlives_the_judge(folder, where, cluster, tmp_path, sent, status):
     note = f"open({str(tmp_path)!r} + '/' + str(os.getpid()), 'w')"
     cases = "".join(f"- {{input: {number}, output: 0}}\n" for number in range(50))
@@ -276,6 +279,7 @@ def test_nothing_outlives_the_judge(folder, where, cluster, tmp_path, sent, stat
     assert len(os.listdir(tmp_path)) == THREADS
 
 
+@pytest.mark.long
 def test_named_files_reach_the_solution(folder, where):
     solution = "print(sum(map(int, open('in').read().split())), file=open('out', 'w'))"
     files = {"judge.yaml": "files: {input: in, output: out}", "solutions/a.py": solution}
