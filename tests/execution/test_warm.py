@@ -177,7 +177,7 @@ def test_a_traceback_or_warning_is_the_interpreters_own(executor, tmp_path, sour
     assert run_judged(executor, path).stderr == run_really(path)[2] != b""
 
 
-@pytest.mark.parametrize("shadow", ["bisect", "select", "launcher", "random"])
+@pytest.mark.parametrize("shadow", ["bisect", "resource", "launcher", "random"])
 def test_a_folders_own_module_shadows_another_as_it_really_would(executor, tmp_path, shadow):
     files = {"main.py": f"import random, {shadow}\n", f"{shadow}.py": "print('mine'); bisect = 0\n"}
     judged = run_judged(executor, write(tmp_path, files))
