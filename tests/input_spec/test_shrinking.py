@@ -168,6 +168,21 @@ def test_stopping_keeps_the_best_so_far():
     assert len(result) < len(data)
 
 
+def test_sorting_leads_on_where_no_removal_does():
+    def fails(data):
+        """Whether a search that never steps back in the text misses the word."""
+        text, word = data.split()[2:]
+        matched = 0
+        for letter in text:
+            matched = matched + 1 if letter == word[matched] else int(letter == word[0])
+            if matched == len(word):
+                return False
+        return word in text
+
+    spec = lines("{n: int 1..9, m: int 1..n}", "s: string[n] a-z", "word: string[m] a-z")
+    assert shrunk(spec, b"6 4\nababaa\nabaa\n", fails, redraws=0) == b"4 3\naaab\naab\n"
+
+
 def test_letters_are_renamed_in_order_of_appearance():
     spec = lines("s: string[4] a-z", "t: string[3] a-z")
 

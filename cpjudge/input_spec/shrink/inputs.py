@@ -49,7 +49,7 @@ def shrink_input(
 
 def _shrink(shrinker: Shrinker, redraws: int) -> None:
     spec, rng = shrinker.spec, Rng(0)
-    steps.flatten_all(shrinker)  # When only the size matters, this makes every later step cheap.
+    steps.simplify_all(shrinker)  # When only the size matters, this makes later steps cheap.
     steps.lower_counts(shrinker)
     if size_is_length(spec) and shrinker.cost.size > 2 * SMALL:
         # Editing a large input is slow, so first see whether a random small one fails too.

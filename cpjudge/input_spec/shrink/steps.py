@@ -97,7 +97,7 @@ def _blocks(count: int, width: int) -> list[range]:
     return [range(start, start + width) for start in range(0, count - width + 1, step)]
 
 
-def flatten_all(shrinker: Shrinker) -> None:
+def simplify_all(shrinker: Shrinker) -> None:
     """Set every value to its simplest, or else number them in order of appearance."""
     best = shrinker.best
     slots = [slot for slot in best.value_slots if slot.field.kind != "graph"]
@@ -109,19 +109,6 @@ def flatten_all(shrinker: Shrinker) -> None:
         {id(slot.cells): [renamed[cell] for cell in slot.cells] for slot in slots},
     ]
     shrinker.take(map(best.edited, edits))
-
-
-def flatten_blocks(shrinker: Shrinker) -> None:
-    """Set whole stretches to the simplest value."""
-
-    def flattened(width: int, best: SlottedInput) -> Iterator[Edits]:
-        for block in _blocks(len(best.places), width):
-            places = best.places[block.start : block.stop]
-            yield with_cells((place, place.slot.target) for place in places)
-
-    if _off_target(shrinker.best.places):
-        for width in _widths(len(shrinker.best.places)):
-            shrinker.sweep(functools.partial(flattened, width))
 
 
 def lower_values(shrinker: Shrinker) -> None:
@@ -201,9 +188,10 @@ def move_amounts(shrinker: Shrinker) -> None:
 
 
 def reorder(shrinker: Shrinker) -> None:
-    """Swap two neighbouring passes, or two values."""
+    """Sort every array, or swap two neighbouring passes, or two values."""
 
     def swaps(best: SlottedInput) -> Iterator[Edits]:
+        yield {id(slot.cells): sorted(slot.cells) for slot in best.value_slots}
         for _, passes, _ in best.repeats:
             for at in range(min(len(passes) - 1, FEW)):
                 yield {id(passes): [*passes[:at], passes[at + 1], passes[at], *passes[at + 2 :]]}
@@ -252,5 +240,5 @@ def _relabelled(dimension: Dimension, graph: Slot, labels: dict[int, int]) -> It
         yield dict(edits)
 
 
-CHEAP = (flatten_all, lower_counts, remove_blocks, flatten_blocks, relabel_graphs, lower_values)
+CHEAP = (simplify_all, lower_counts, remove_blocks, relabel_graphs, lower_values)
 COSTLY = (remove_two, remove_and_raise, scale_down, lower_pairs, move_amounts, reorder)
