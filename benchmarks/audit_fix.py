@@ -71,7 +71,7 @@ def random_cases(context: Context, count: int, seed: int, most: int | None) -> l
     spec, rng = context.problem.spec, Random(seed)
     low, high = size_range(spec) or (0, 0)
     sizes = [most and rng.randint(low, max(low, min(high, most))) for _ in range(count)]
-    inputs = (draw_input(spec, rng.randrange(2**31), size, uniform=True) for size in sizes)
+    inputs = (draw_input(spec, rng.randrange(2**31), size, "uniform") for size in sizes)
     return [context.problem.new_case("random", Blob(data)) for data in inputs]
 
 

@@ -38,7 +38,7 @@ def draws(spec: Spec, count: int) -> Iterator[Blob]:
     low, high = size_range(spec) or (0, 0)
     for seed in range(count):
         size = None if seed % 2 else min(high, low + seed // 2 % 3)
-        yield Blob(draw_input(spec, seed, size, stored=False))
+        yield Blob(draw_input(spec, seed, size, "varied"))
 
 
 class Validators:

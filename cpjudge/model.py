@@ -21,7 +21,7 @@ from cpjudge.errors import Warnings
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Spec
-    from cpjudge.input_spec.shapes.words import Shape
+    from cpjudge.input_spec.shapes import Shape
 
 MIB = 1 << 20
 # In a generator's arguments. Doubled braces keep a name as text.

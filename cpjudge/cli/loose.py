@@ -48,14 +48,14 @@ def find_format(args: Arguments) -> Format:
     else the nearest at or above the first named file, else that file's own folder.
     """
     sources = _named_files(args)
-    tests = getattr(args, "tests", None)
+    tests = args.tests
     root = args.folder or find_problem(Path.cwd())
     if not root and args.home and not (sources and _brings_its_own_problem(args)):
         return _with_tests(format_of(args.home), tests)
-    if not root and getattr(args, "input", None) and not _brings_its_own_problem(args):
+    if not root and args.input and not _brings_its_own_problem(args):
         root = Path.cwd()  # One input needs no problem.
     root = root or (find_problem(sources[0].parent) if sources else None)
-    if not (root or sources) and (names := getattr(args, "solutions", [])):
+    if not (root or sources) and (names := args.solutions):
         hint = did_you_mean(names[0], [*sources_beside(names[0], personal_languages()), *COMMANDS])
         raise JudgeError(f"there is no file or command called '{names[0]}'.{hint}")
     if not (root or sources):
@@ -107,14 +107,14 @@ def guess_roles(args: Arguments, problem: Problem) -> None:
 def with_named_programs(problem: Problem, args: Arguments) -> Problem:
     for path in _generator_paths(args):
         problem = with_generator_at(problem, path)
-    if name := getattr(args, "reference", None):
+    if name := args.reference:
         return with_references(problem, [(choose_solutions(problem, [name])[0], math.inf)])
     return problem
 
 
 def other_named_paths(args: Arguments) -> list[Path]:
     """The files that the options name, beyond the solutions and the cases."""
-    reference = _file_called(getattr(args, "reference", None) or "", args)
+    reference = _file_called(args.reference or "", args)
     return [*filter(None, [reference]), *_generator_paths(args)]
 
 
@@ -150,17 +150,17 @@ def _with_tests(base: Format, tests: Path | None) -> Format:
 
 def _brings_its_own_problem(args: Arguments) -> bool:
     generators = _generator_paths(args)
-    if getattr(args, "guesses_roles", False):
+    if args.guesses_roles:
         generators += [path for path in _named_files(args) if _role_of(path) == "generator"]
     is_from_elsewhere = any(
         not (args.home and path.is_relative_to(args.home)) for path in generators
     )
     keys = ("tests", "reference", "saves_beside_source")
-    return is_from_elsewhere or any(getattr(args, key, None) for key in keys)
+    return is_from_elsewhere or any(getattr(args, key) for key in keys)
 
 
 def _named_files(args: Arguments) -> list[Path]:
-    names = getattr(args, "solutions", [])
+    names = args.solutions
     files = [path for name in names if (path := _file_called(name, args))]
     return files if names else other_named_paths(args)
 
@@ -178,7 +178,7 @@ def _file_called(name: str, args: Arguments) -> Path | None:
 
 def _generator_paths(args: Arguments) -> list[Path]:
     """A generator is a path, and not a name, if a file has that name and an extension or folder."""
-    asked = getattr(args, "generator", None) or []
+    asked = args.generator or []
     words: list[str] = []
     for line in [asked] if isinstance(asked, str) else asked:
         with contextlib.suppress(ValueError):  # The command says what is wrong with the quotes.

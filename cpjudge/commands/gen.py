@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError
 from cpjudge.input_spec import nearest_size, size_range
-from cpjudge.input_spec.shapes.words import Shape, shape_text
+from cpjudge.input_spec.shapes import Shape, shape_text
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case
 from cpjudge.search.budget import Budget

@@ -169,7 +169,7 @@ def _unchecked_outcome(
     named: bool,
 ) -> RunOutcome:
     shown = tuple(
-        each._replace(as_expected=True, shortfall="") if each.verdict is Verdict.UNCHECKED else each
+        each._replace(as_expected=True, complaint="") if each.verdict is Verdict.UNCHECKED else each
         for each in outcomes_of(solutions, results, named=named)
     )
     return RunOutcome(context.problem, (case,), shown, {}, tuple(context.warnings))

@@ -12,7 +12,6 @@ from cpjudge.input_spec.check.reader import validate
 from cpjudge.input_spec.check.tokens import InvalidInput
 from cpjudge.input_spec.nodes import Spec
 from cpjudge.input_spec.parse.layout import parse_spec
-from cpjudge.input_spec.stop import Stopped, stopping
 
 __all__ = [
     "REDRAWS",
@@ -22,7 +21,6 @@ __all__ = [
     "Literals",
     "NoGuess",
     "Spec",
-    "Stopped",
     "draw_input",
     "draw_shaped",
     "guess_spec",
@@ -36,7 +34,6 @@ __all__ = [
     "size_is_length",
     "size_range",
     "sized_by_length",
-    "stopping",
     "unreached",
     "validate",
     "widened",

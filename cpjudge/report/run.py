@@ -203,10 +203,3 @@ def _upright(grid: doc.Table) -> doc.Table:
     cases, *columns = zip(*grid.rows, strict=True)
     rows = [[name, *column] for name, column in zip(names, columns, strict=True)]
     return doc.Table(["solution", *cases], rows, is_grid=True)
-
-
-def run_document(outcome: RunOutcome) -> dict[str, Any]:
-    """The run's JSON."""
-    from cpjudge.report.formats.json import json_of
-
-    return json_of(describe_run(outcome, lambda solution, case: ""))

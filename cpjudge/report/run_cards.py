@@ -34,8 +34,8 @@ class RunCards:
                 doc.Notes([f"{plural(more, 'more case')} in dispute; --grid lists them."])
             )
         for judged, surprises in self._surprises():
-            if judged.shortfall:
-                blocks.append(doc.Notes([f"{judged.name}: {judged.shortfall}."]))
+            if judged.complaint:
+                blocks.append(doc.Notes([f"{judged.name}: {judged.complaint}."]))
             if every_case:
                 shown = [r for r in judged.results if r.cpu_s is not None or r in surprises]
             else:

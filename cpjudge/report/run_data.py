@@ -34,7 +34,7 @@ def run_data(outcome: RunOutcome, with_outputs: bool) -> dict[str, Any]:
                 "language": judged.solution.program.language.name,
                 "verdict": judged.verdict,
                 "as_expected": judged.as_expected,
-                "message": judged.shortfall,
+                "message": judged.complaint,
                 **(score_data(judged.score) if judged.score else {}),
                 "results": [_result_data(result, with_outputs) for result in judged.results],
             }
@@ -102,10 +102,10 @@ def _checks(judged: SolutionOutcome, cards: RunCards) -> Iterator[Check]:
         elif result.verdict.failed:
             check = check._replace(message=f"{result.verdict}, as expected: {result.message}")
         yield check
-    if judged.shortfall and judged.score and judged.score.error:
-        yield Check("as expected", "error", Verdict.JE, judged.shortfall)
-    elif judged.shortfall:
-        yield Check("as expected", "failure", judged.verdict, judged.shortfall)
+    if judged.complaint and judged.score and judged.score.error:
+        yield Check("as expected", "error", Verdict.JE, judged.complaint)
+    elif judged.complaint:
+        yield Check("as expected", "failure", judged.verdict, judged.complaint)
 
 
 def _sheet_row(judged: SolutionOutcome) -> dict[str, str]:
@@ -117,7 +117,7 @@ def _sheet_row(judged: SolutionOutcome) -> dict[str, str]:
         "as_expected": "yes" if is_fine else "no",
         "passed": str(judged.passed),
         "cases": str(len(judged.results)),
-        "message": shorten(judged.shortfall or judged.reason, _LONGEST_MESSAGE),
+        "message": shorten(judged.complaint or judged.reason, _LONGEST_MESSAGE),
         **score_fields(judged.score),
         **{f"case:{result.case}": result.verdict for result in judged.results},
     }

@@ -22,7 +22,7 @@ class SolutionOutcome(NamedTuple):
     results: tuple[Result, ...]  # In case order.
     verdict: Verdict
     as_expected: bool
-    shortfall: str = ""  # Why it is not as expected, where no single result shows that.
+    complaint: str = ""  # Why it is not as expected, where no single result shows that.
     not_counted: frozenset[str] = frozenset()  # The cases after the deciding failure.
     score: Score | None = None  # If the problem has groups.
     lost_points: bool = False  # It scored less than expected, so each failure may be the cause.
@@ -62,7 +62,7 @@ class SolutionOutcome(NamedTuple):
     def reason(self) -> str:
         """Why it was skipped, failed, or is otherwise not as expected."""
         telling = self.results[0] if self.verdict is Verdict.SKIPPED else self.first_failure
-        return telling.message if telling else self.shortfall
+        return telling.message if telling else self.complaint
 
 
 def outcomes_of(

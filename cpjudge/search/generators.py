@@ -26,7 +26,7 @@ from cpjudge.text import clean_blob, tidied
 if TYPE_CHECKING:
     from cpjudge.input_spec import Literals, Spec
     from cpjudge.input_spec.draw.inputs import Style
-    from cpjudge.input_spec.shapes.words import Shape
+    from cpjudge.input_spec.shapes import Shape
     from cpjudge.search.strategies import StrategyRun
 
 SMALL_BYTES = 2000
@@ -250,7 +250,7 @@ def choose_generators(problem: Problem, asked: Sequence[str] = ()) -> list[Gener
 
 def shape_for(generator: Generator, text: str, is_max: bool = False) -> Shape:
     """What `--shape` and `--max` ask for. Raises JudgeError."""
-    from cpjudge.input_spec.shapes.words import parse_shape, with_greatest_counts
+    from cpjudge.input_spec.shapes import parse_shape, with_greatest_counts
 
     if not isinstance(generator, SpecGenerator):
         raise JudgeError(

@@ -47,7 +47,7 @@ def with_scores(
         earned = score(problem.groups, parts, {r.case: r for r in outcome.results}, grade)
         outcome = outcome._replace(score=earned)
         if earned.error:
-            outcome = outcome._replace(as_expected=False, shortfall=f"JE: {earned.error}")
+            outcome = outcome._replace(as_expected=False, complaint=f"JE: {earned.error}")
         elif every_case and not problem.whole and outcome.verdict is not Verdict.SKIPPED:
             outcome = _held_to_expectations(outcome, earned)
         scored.append(outcome)
@@ -61,7 +61,7 @@ def _held_to_expectations(outcome: SolutionOutcome, earned: Score) -> SolutionOu
         points = earned.groups[expected.group].points if expected.group else earned.points
         if complaint := _difference(expected, earned, points):
             is_too_low = points is not None and points < expected.least
-            return outcome._replace(as_expected=False, shortfall=complaint, lost_points=is_too_low)
+            return outcome._replace(as_expected=False, complaint=complaint, lost_points=is_too_low)
     return outcome
 
 

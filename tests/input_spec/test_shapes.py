@@ -9,7 +9,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.input_spec import draw_shaped, narrowed, size_range, validate
 from cpjudge.input_spec.draw import collisions
-from cpjudge.input_spec.shapes.words import (
+from cpjudge.input_spec.shapes import (
     parse_shape,
     shape_text,
     variables_of,

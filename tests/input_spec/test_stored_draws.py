@@ -10,7 +10,7 @@ import pytest
 
 from cpjudge.errors import ProblemError
 from cpjudge.input_spec import draw_input, draw_shaped
-from cpjudge.input_spec.shapes.words import parse_shape, variables_of, with_greatest_counts
+from cpjudge.input_spec.shapes import parse_shape, variables_of, with_greatest_counts
 from tests.input_spec.samples import LARGE, NEWER, ORIGINAL, lines
 
 DIGESTS = {

@@ -18,7 +18,8 @@ from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.cluster.payloads import pack, unpack
-from cpjudge.report.run import run_document
+from cpjudge.report.formats.json import json_of
+from cpjudge.report.run import describe_run
 from cpjudge.search.context import Context, Progress, settings_for
 from tests.judging import tasks
 from tests.judging.clusters import Cluster, cluster_runner, installed, refusal
@@ -70,7 +71,9 @@ def judged(folder, cluster, use_cache=True):
     settings = settings_for(problem)
     with contextlib.closing(cluster_runner(cluster.address, settings)) as runner:
         context = Context(problem, runner, Cache(settings.cache, use_cache), Progress())
-        return run_document(run(context, problem.solutions)), "\n".join(runner.warnings)
+        return json_of(describe_run(run(context, problem.solutions), lambda *_: "")), "\n".join(
+            runner.warnings
+        )
 
 
 def test_content_goes_to_a_worker_once_and_never_comes_back(cluster, tmp_path, monkeypatch):

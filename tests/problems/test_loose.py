@@ -1,12 +1,12 @@
 """Sources and samples with no set-up, through the code that reads a command line."""
 
-import argparse
 import json
 import shutil
 
 import pytest
 
 from cpjudge.cli.loose import find_format
+from cpjudge.cli.options import Arguments
 from cpjudge.errors import JudgeError
 from cpjudge.problems.load import load_problem
 from cpjudge.problems.saving import save_cases
@@ -53,7 +53,7 @@ def loose(tmp_path, monkeypatch):
     def loose(files, *solutions, **options):
         write(tmp_path, files)
         args = {"folder": None, "home": None, "solutions": list(solutions)} | options
-        return load_problem(find_format(argparse.Namespace(**args)))
+        return load_problem(find_format(Arguments(**args)))
 
     return loose
 

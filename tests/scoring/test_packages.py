@@ -83,7 +83,7 @@ def test_totals(tmp_path, files, wrong, score):
 
 
 @pytest.mark.parametrize(
-    ("place", "wrong", "crashes", "shortfall"),
+    ("place", "wrong", "crashes", "complaint"),
     [
         ("partially_accepted", "3", "", ""),
         ("partially_accepted", "0", "", "but it scores the full 100"),
@@ -92,23 +92,23 @@ def test_totals(tmp_path, files, wrong, score):
         ("wrong_answer", "1", "", "the package grades it AC with 70 points"),
     ],
 )
-def test_a_legacy_folder_speaks_of_the_graded_verdict(tmp_path, place, wrong, crashes, shortfall):
+def test_a_legacy_folder_speaks_of_the_graded_verdict(tmp_path, place, wrong, crashes, complaint):
     (judged,) = outcome_of(tmp_path, LEGACY, wrong, crashes, place).solutions
-    assert judged.as_expected == (not shortfall) and shortfall in judged.shortfall
+    assert judged.as_expected == (not complaint) and complaint in judged.complaint
 
 
 @pytest.mark.parametrize(
-    ("rule", "shortfall"),
+    ("rule", "complaint"),
     [
         ("{score: 65, secret/b: {score: [30, 40]}}", ""),
         ("{score: [70, 100]}", "expected 70..100 points, but it scores 65"),
         ("{secret/a: {score: 0}}", "expected 0 points in secret/a, but it scores 30"),
     ],
 )
-def test_scores_in_submissions_yaml(tmp_path, rule, shortfall):
+def test_scores_in_submissions_yaml(tmp_path, rule, complaint):
     files = CURRENT | {"submissions/submissions.yaml": f"other/s.py: {rule}"}
     outcome = outcome_of(tmp_path, files, "3")
-    assert (outcome.ok, outcome.solutions[0].shortfall) == (not shortfall, shortfall)
+    assert (outcome.ok, outcome.solutions[0].complaint) == (not complaint, complaint)
     assert not outcome.warnings
 
 

@@ -291,7 +291,7 @@ def _surprises(baseline: RunOutcome) -> Iterator[str]:
             first = judged.surprises[0]
             yield f"{judged.name} gets {first.verdict} on {first.case}, which is not expected."
         elif not judged.as_expected:
-            yield f"{judged.name}: {judged.shortfall}."
+            yield f"{judged.name}: {judged.complaint}."
 
 
 def _weaknesses(baseline: RunOutcome) -> Iterator[str]:

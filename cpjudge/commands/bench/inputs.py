@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, nearest_size, size_range, widened
-from cpjudge.input_spec.shapes.words import Shape, shape_text
+from cpjudge.input_spec.shapes import Shape, shape_text
 from cpjudge.judging.worker import Worker
 from cpjudge.model import MIB, Case, Problem, Recipe, Result
 from cpjudge.search.answers import AnswerPolicy

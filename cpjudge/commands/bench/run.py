@@ -172,7 +172,7 @@ class _Bench:
             self.solutions, results, named=options.named, must_be_checked=must_be_checked
         ):
             # No one promised that a solution would survive an input past the bound.
-            counts = are_valid or outcome.shortfall or outcome.verdict in (Verdict.CE, Verdict.JE)
+            counts = are_valid or outcome.complaint or outcome.verdict in (Verdict.CE, Verdict.JE)
             yield outcome if counts else outcome._replace(as_expected=True)
 
     def speed(self, solution: Solution, rank: int, own_s: float) -> Speed:

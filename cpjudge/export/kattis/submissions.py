@@ -113,7 +113,7 @@ def _folder(problem: Problem, data: Data, outcome: SolutionOutcome, warnings: Wa
     """The solution's folder, if it has one: by its directive, or else by what it got."""
     solution, name = outcome.solution, outcome.name
     if not outcome.as_expected:
-        reason = outcome.reason or outcome.shortfall
+        reason = outcome.reason or outcome.complaint
         warnings.add(f"{name} is not as expected: {outcome.verdict}, {reason}. See: judge {name}")
     if solution.should_pass:
         return "accepted"

@@ -16,7 +16,7 @@ from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import facts_of
 from cpjudge.input_spec.expressions import Names, Number
 from cpjudge.input_spec.nodes import Condition, InputField, Spec, clamp, count_of, shown_number
-from cpjudge.input_spec.shapes.words import variables_of
+from cpjudge.input_spec.shapes import variables_of
 
 MOST_CELLS = 30_000_000
 MOST_WASTE = 4_000_000  # A draw gives up after throwing away this many cells.

@@ -16,7 +16,7 @@ from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import facts_of, size_is_length, widened
 from cpjudge.input_spec.nodes import Record, Spec, clamp
 from cpjudge.input_spec.render import render
-from cpjudge.input_spec.shapes.words import Shape, shape_text, variables_of
+from cpjudge.input_spec.shapes import Shape, shape_text, variables_of
 
 Style = Literal["stored", "varied", "uniform", "small", "greatest", "level"]
 
@@ -30,8 +30,6 @@ def draw_input(
     size: int | None = None,
     style: Style = "stored",
     most_work: float = math.inf,
-    uniform: bool = False,
-    stored: bool = True,
 ) -> bytes:
     """A valid input, the same for the same arguments. Raises ProblemError if none is found.
 
@@ -46,7 +44,6 @@ def draw_input(
     level:    uniform, for measuring growth. The size may pass its bound, there is one test case,
               and the other counts keep level with the size.
     """
-    style = "uniform" if uniform else style if stored else "varied"
     rng = Rng(f"{seed} {size}")
     if style == "level" and size is not None:
         spec = widened(spec, size)

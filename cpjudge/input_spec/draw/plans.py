@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from cpjudge.input_spec.draw.patterns import PATTERNS
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.nodes import InputField, Spec
-from cpjudge.input_spec.shapes.words import Shape, Variable, sizes_of, variables_of
+from cpjudge.input_spec.shapes import Shape, Variable, sizes_of, variables_of
 
 # How the counts other than the size are chosen, if they have no pattern.
 Counts = Literal["varied", "near the size", "level", "least"]

@@ -15,7 +15,7 @@ from cpjudge.input_spec.draw.mixed import UNIFORM
 from cpjudge.input_spec.draw.patterns import PATTERNS, Blank
 from cpjudge.input_spec.expressions import Names, names_in
 from cpjudge.input_spec.nodes import Condition, InputField, clamp
-from cpjudge.input_spec.shapes.words import EVEN_SHARE
+from cpjudge.input_spec.shapes import EVEN_SHARE
 
 _LONGEST = 10**6  # No varied count is greater.
 _MOST_TESTS = 10**4

@@ -22,7 +22,7 @@ from cpjudge.problems.units import parse_integer
 from cpjudge.problems.yaml_file import Field, Fields, read_documents
 
 if TYPE_CHECKING:
-    from cpjudge.input_spec.shapes.words import Shape
+    from cpjudge.input_spec.shapes import Shape
 
 DOWNLOADS = "test"  # Where `oj download` leaves samples.
 
@@ -174,7 +174,7 @@ def _call(fields: Fields, problem: Problem, warnings: Warnings) -> GeneratorCall
 
 def _shape(field: Field, call: GeneratorCall, size: int | None, problem: Problem) -> Shape:
     """The case's shape. With no size, the counts that it leaves out are at their greatest."""
-    from cpjudge.input_spec.shapes.words import parse_shape, with_greatest_counts
+    from cpjudge.input_spec.shapes import parse_shape, with_greatest_counts
 
     if call.program or problem.spec is None:
         raise field.error("only the input spec can draw a shape. Write 'generator: spec'.")

@@ -20,7 +20,7 @@ from typing import Literal, NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import size_range
-from cpjudge.input_spec.shapes.words import Shape
+from cpjudge.input_spec.shapes import Shape
 from cpjudge.judging.worker import Worker, unbuilt
 from cpjudge.model import Case, Limits, Result, Solution, Verdict
 from cpjudge.search.answers import AnswerPolicy

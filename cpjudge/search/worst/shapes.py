@@ -8,7 +8,7 @@ from random import Random
 
 from cpjudge.input_spec import Spec
 from cpjudge.input_spec.draw.sizes import facts_of
-from cpjudge.input_spec.shapes.words import (
+from cpjudge.input_spec.shapes import (
     EVEN_SHARE,
     Shape,
     Variable,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.input_spec import narrowed
-from cpjudge.input_spec.shapes.words import shape_text, with_values_of
+from cpjudge.input_spec.shapes import shape_text, with_values_of
 from cpjudge.model import Case
 from cpjudge.search.context import Context
 from cpjudge.search.generators import (
