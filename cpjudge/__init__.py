@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from cpjudge.commands.run import RunOutcome
     from cpjudge.commands.stress import StressOutcome
     from cpjudge.errors import JudgeError, ProblemError
-    from cpjudge.model import Limits, Problem, Result, Verdict
+    from cpjudge.model import Limits, Result, Verdict
+    from cpjudge.problems.problem import Problem
     from cpjudge.search.expectations import SolutionOutcome
     from cpjudge.search.findings import Counterexample
 

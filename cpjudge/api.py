@@ -13,8 +13,9 @@ from cpjudge.commands.run import RunOutcome, run, with_measured_time_limit
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Limits, Problem
+from cpjudge.model import Limits
 from cpjudge.problems import load
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.units import MAX_MIB, MAX_SECONDS
 from cpjudge.search.context import Context, Progress, settings_for

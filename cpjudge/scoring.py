@@ -10,7 +10,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cpjudge.model import Grading, Group, Result, Verdict
+from cpjudge.groups import Grading, Group
+from cpjudge.model import Result, Verdict
 
 COMBINE: dict[str, Callable[[Sequence[float]], float]] = {
     "all": min,

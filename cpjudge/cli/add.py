@@ -13,7 +13,8 @@ from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.judging.compare import compare
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.saving import NewCase, save_cases
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.text import safe

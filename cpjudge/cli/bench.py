@@ -12,7 +12,7 @@ from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import warn
 from cpjudge.commands.bench import BenchOptions, BenchOutcome, bench
 from cpjudge.errors import JudgeError
-from cpjudge.model import Solution
+from cpjudge.problems.problem import Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.bench import describe_bench
 

@@ -12,8 +12,9 @@ from cpjudge.cli.options import COUNT, INTEGER, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.gen import DEFAULT_SIZE, Generated, generate
 from cpjudge.errors import JudgeError, shown_path
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case
 from cpjudge.problems.generator_calls import read_call
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.saving import NewCase, save_cases
 from cpjudge.report.text import safe
 from cpjudge.search.generators import choose_generators, generator_for, shape_for

@@ -19,12 +19,11 @@ from cpjudge.cli import COMMANDS
 from cpjudge.cli.options import Arguments
 from cpjudge.errors import JudgeError, did_you_mean, listed
 from cpjudge.execution.languages import language_of
-from cpjudge.model import Problem
 from cpjudge.problems.directives import seems_a_reference
-from cpjudge.problems.format import Format
 from cpjudge.problems.load import find_problem, format_of
 from cpjudge.problems.native.format import NativeFormat, with_generator_at
 from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.problem import Format, Problem
 from cpjudge.problems.programs import first_bytes, program_paths
 from cpjudge.problems.solutions import (
     choose_solutions,

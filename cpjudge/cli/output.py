@@ -13,7 +13,7 @@ from cpjudge.cli.terminal import is_lively, size_of, style_for
 from cpjudge.errors import shown_path
 from cpjudge.execution.store import cache_folder, forget_unused, make_section
 from cpjudge.files import write_atomically
-from cpjudge.model import Problem, Solution
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.report.document import Document
 from cpjudge.report.formats.cards import Layout
 from cpjudge.report.formats.terminal import Screen, render, rows_of

@@ -11,7 +11,8 @@ from pathlib import Path
 from cpjudge.cli.options import FILE, Arguments, Parser, checked
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.defines import Define, with_defines
-from cpjudge.model import Case, Problem, Referee, Rules, Solution
+from cpjudge.model import Case, Referee, Rules
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.settings import COMPARE_MODES, PROTOCOLS
 from cpjudge.problems.units import parse_number

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from cpjudge.cli.options import Arguments
 from cpjudge.cli.terminal import style_for
 from cpjudge.commands.run import RunOutcome, run_against_person
-from cpjudge.model import Problem, Solution
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.report.text import safe
 from cpjudge.search.context import Context
 

@@ -14,7 +14,7 @@ from cpjudge.cli import COMMANDS
 from cpjudge.cli.options import Arguments
 from cpjudge.cli.output import keep
 from cpjudge.errors import shown_path
-from cpjudge.model import Problem, Solution
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import choose_solutions
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from cpjudge.cli.options import Arguments
 from cpjudge.errors import JudgeError
 from cpjudge.execution.languages import built_in_languages, language_of
 from cpjudge.files import write_atomically
-from cpjudge.problems.format import Format
+from cpjudge.problems.problem import Format
 from cpjudge.report.document import Document
 from cpjudge.report.formats import FILE_FORMATS
 

@@ -15,7 +15,7 @@ from cpjudge.cli.options import FILE, GLOBS, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.run import run, run_on_input
 from cpjudge.errors import JudgeError, did_you_mean
-from cpjudge.model import Problem, Solution
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import NoSuchSolutionError, choose_solutions
 from cpjudge.report.document import Document
 from cpjudge.report.run import describe_outputs, describe_run

@@ -17,8 +17,8 @@ from cpjudge.execution.builds import Settings
 from cpjudge.execution.commands import stack_mib, wanted_stack_mib
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner, Runner
-from cpjudge.model import Problem
 from cpjudge.problems.load import load_problem
+from cpjudge.problems.problem import Problem
 from cpjudge.report.text import safe
 from cpjudge.search.context import Context, Progress, settings_for
 

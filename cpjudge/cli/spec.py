@@ -10,7 +10,8 @@ from cpjudge.cli.options import GLOBS, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError
 from cpjudge.input_spec import NoGuess, guess_spec, quick_to_study
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case
+from cpjudge.problems.problem import Problem
 from cpjudge.search.cases import usable_cases
 
 ALL_UP_TO_BYTES = 4 << 20  # More could not be studied in time.

@@ -13,7 +13,8 @@ from cpjudge.cli.replay import Commands, command_line
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.stress import StressOptions, solutions_to_stress, stress
-from cpjudge.model import Case, Solution
+from cpjudge.model import Case
+from cpjudge.problems.problem import Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.stress import describe_stress
 from cpjudge.search.context import Context

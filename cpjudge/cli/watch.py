@@ -26,8 +26,8 @@ from cpjudge.cli.overrides import checker_path
 from cpjudge.cli.report_files import check_report_files
 from cpjudge.cli.terminal import is_lively, style_for
 from cpjudge.errors import JudgeError, shown_path
-from cpjudge.problems.format import Format
 from cpjudge.problems.personal import config_file
+from cpjudge.problems.problem import Format
 from cpjudge.problems.watchlist import watchlist
 from cpjudge.report.text import safe
 

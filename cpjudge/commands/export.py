@@ -18,7 +18,8 @@ from cpjudge.export.kattis.package import Finished, package_files
 from cpjudge.export.numbered import numbered_files
 from cpjudge.export.writing import require_vacant, write
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, Result, TimeRule, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Problem, TimeRule
 from cpjudge.search.answers import answer_cases, choose_policy
 from cpjudge.search.cached_judge import CachedJudge
 from cpjudge.search.cases import Prepared

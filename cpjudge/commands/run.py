@@ -17,7 +17,8 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, listed, shown_path
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, Result, Solution, Unusable, Verdict
+from cpjudge.model import Case, Result, Unusable, Verdict
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.search.answers import AnswerPolicy, answer_cases, choose_policy, warn_of_clashes
 from cpjudge.search.cached_judge import AS_USUAL, CachedJudge, JudgeOptions
 from cpjudge.search.cases import Prepared

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.commands.run import mention_left_out, require_solutions
-from cpjudge.model import Problem, Solution, Verdict
+from cpjudge.model import Verdict
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.search.answers import choose_policy
 from cpjudge.search.budget import Budget

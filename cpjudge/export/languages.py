@@ -7,8 +7,9 @@ import shlex
 from collections.abc import Iterator
 
 from cpjudge.execution.languages import CPP_23, built_in_languages
-from cpjudge.model import Language, Problem
+from cpjudge.model import Language
 from cpjudge.problems.package import PYTHON_2
+from cpjudge.problems.problem import Problem
 
 
 def lost_settings(problem: Problem) -> list[str]:

@@ -8,7 +8,8 @@ from cpjudge.blob import Blob
 from cpjudge.errors import Warnings, listed
 from cpjudge.export.languages import lost_settings
 from cpjudge.export.writing import Content
-from cpjudge.model import Case, Comparison, Problem
+from cpjudge.model import Case, Comparison
+from cpjudge.problems.problem import Problem
 
 
 def numbered_files(problem: Problem, cases: Sequence[Case], warnings: Warnings) -> Content:

@@ -21,7 +21,8 @@ from cpjudge.execution.stamps import are_unchanged, stamp
 from cpjudge.execution.store import SECTIONS, cache_places
 from cpjudge.execution.toolchains import is_script, is_shim
 from cpjudge.judging.cache import Cache, CacheFile
-from cpjudge.model import Problem, Program, digest_of
+from cpjudge.model import Program, digest_of
+from cpjudge.problems.problem import Problem
 
 # One of the problem's own programs, with its arguments.
 Call = tuple[Program, Sequence[str]]

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.files import temporary_folder
-from cpjudge.model import MIB, Language, Problem, Recipe
+from cpjudge.model import MIB, Language
 from cpjudge.problems.listing import MAX_FILES, MAX_FOLDER_DEPTH, entries_of
 from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.problem import Problem, Recipe
 
 if TYPE_CHECKING:
     from cpjudge.problems.formats import PackageFormat

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.errors import ProblemError, did_you_mean
-from cpjudge.model import Expectation, ExpectedScore, Language, Verdict
+from cpjudge.model import Language, Verdict
+from cpjudge.problems.problem import Expectation, ExpectedScore
 from cpjudge.problems.units import parse_integer, parse_number
 from cpjudge.text import clean_text
 

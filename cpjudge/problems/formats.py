@@ -13,10 +13,10 @@ from typing import ClassVar
 
 from cpjudge.errors import Warnings, shown_path
 from cpjudge.execution.languages import CPP_20, CPP_23
-from cpjudge.model import Advice, Format, Problem
 from cpjudge.problems.native.format import NativeFormat
 from cpjudge.problems.package import PYTHON_2, Package, with_standard
 from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.problem import Advice, Format, Problem
 from cpjudge.problems.settings import (
     PACKAGE_KEYS,
     SETTINGS_FILES,

@@ -7,7 +7,8 @@ import shlex
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, did_you_mean
-from cpjudge.model import PLACEHOLDER, GeneratorCall, Origin, Problem
+from cpjudge.model import Origin
+from cpjudge.problems.problem import PLACEHOLDER, GeneratorCall, Problem
 from cpjudge.problems.yaml_file import Field
 
 STRATEGY = ".strategy.py"

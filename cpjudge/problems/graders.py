@@ -12,7 +12,8 @@ from cpjudge.errors import ProblemError
 from cpjudge.execution.dependencies.local_files import python_imports
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import load_program
-from cpjudge.model import Included, Language, Program, Unusable
+from cpjudge.model import Language, Program, Unusable
+from cpjudge.problems.problem import Included
 from cpjudge.problems.programs import no_program
 from cpjudge.text import reading
 

@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from cpjudge.errors import JudgeError, did_you_mean
-from cpjudge.model import Case, Group, Problem, Recipe
+from cpjudge.groups import Group
+from cpjudge.model import Case
+from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.problems.units import parse_number
 from cpjudge.problems.yaml_file import Field, Fields
 

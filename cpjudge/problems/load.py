@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings
-from cpjudge.model import Format, Problem
 from cpjudge.problems.formats import formats_at
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.native.format import NativeFormat
+from cpjudge.problems.problem import Format, Problem
 from cpjudge.problems.samples import find_samples
 from cpjudge.problems.settings import SETTINGS_FILES
 

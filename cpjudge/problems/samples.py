@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
-from cpjudge.model import Case, Origin, Problem
+from cpjudge.model import Case, Origin
 from cpjudge.problems import case_notes
 from cpjudge.problems.listing import natural_key
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.yaml_file import read_fields
 from cpjudge.text import read_raw_blob, read_text_blob, with_plain_spaces
 

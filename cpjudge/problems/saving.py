@@ -18,11 +18,12 @@ from typing import NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.files import write_new
-from cpjudge.model import Case, CasePlace, Problem
+from cpjudge.model import Case
 from cpjudge.problems import case_notes
 from cpjudge.problems.case_text import block, fits_yaml, reads_back
 from cpjudge.problems.load import load_problem
 from cpjudge.problems.native.cases import DOWNLOADS
+from cpjudge.problems.problem import CasePlace, Problem
 from cpjudge.problems.samples import RAW
 
 _CASE_ENDINGS = (".yaml", ".yml", ".in", ".ans", ".out", ".note")

@@ -8,21 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from cpjudge.errors import ProblemError, Warnings, did_you_mean, shown_path
-from cpjudge.model import (
-    Comparison,
-    Format,
-    Language,
-    Limits,
-    NamedFiles,
-    Problem,
-    Protocol,
-    Referee,
-    Rules,
-)
+from cpjudge.model import Comparison, Language, Limits, NamedFiles, Protocol, Referee, Rules
 from cpjudge.problems.graders import read_graders
 from cpjudge.problems.groups import read_groups
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.personal import personal_environment, variable_names, with_languages_setting
+from cpjudge.problems.problem import Format, Problem
 from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.units import parse_integer, parse_mib, parse_number, parse_seconds
 from cpjudge.problems.yaml_file import Field, Fields, read_fields

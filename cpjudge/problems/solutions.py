@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from cpjudge.errors import JudgeError, ProblemError, Warnings, did_you_mean, shown_path
 from cpjudge.execution.languages import language_of
-from cpjudge.model import Answerer, Expectation, Language, Problem, Program, Solution, Unusable
+from cpjudge.model import Answerer, Language, Program, Unusable
 from cpjudge.problems.directives import (
     DirectiveError,
     Directives,
@@ -23,6 +23,7 @@ from cpjudge.problems.directives import (
 )
 from cpjudge.problems.graders import with_included
 from cpjudge.problems.listing import entries_of
+from cpjudge.problems.problem import Expectation, Problem, Solution
 from cpjudge.problems.programs import (
     BUILD_FOLDERS,
     NO_SOURCE,

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
-from cpjudge.model import Format
 from cpjudge.problems.formats import formats_at
 from cpjudge.problems.load import load_problem
+from cpjudge.problems.problem import Format
 from cpjudge.problems.settings import REFEREE_KEYS, SETTINGS_FILES
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.yaml_file import read_fields

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from cpjudge.blob import Blob
-from cpjudge.model import Problem
+from cpjudge.problems.problem import Problem
 
 if TYPE_CHECKING:
     from cpjudge.report.chart import Chart

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from cpjudge.errors import shown_path
-from cpjudge.model import Case, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.report.document import Line, Log, Part, Text, Texts, labelled
 from cpjudge.report.text import plural
 from cpjudge.search.cross_check import Dispute

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from cpjudge.commands.run import RunOutcome
-from cpjudge.model import Problem, Result, Verdict
+from cpjudge.model import Result, Verdict
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.units import MAX_SECONDS
 from cpjudge.report import document as doc
 from cpjudge.report import failures

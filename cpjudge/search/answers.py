@@ -18,7 +18,8 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.judging.verdicts import Ruling
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Answerer, Case, Limits, Result, Solution, Verdict
+from cpjudge.model import Answerer, Case, Limits, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.cached_judge import CachedJudge, Results
 from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context

@@ -15,7 +15,8 @@ from cpjudge.judging.cache import CacheFile
 from cpjudge.judging.reuse import Reuse
 from cpjudge.judging.runner import map_items
 from cpjudge.judging.worker import Worker, unbuilt
-from cpjudge.model import Case, Job, Program, Result, Solution, Verdict
+from cpjudge.model import Case, Job, Program, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.context import Context
 from cpjudge.search.expectations import expects_to_be_too_slow, is_permitted
 

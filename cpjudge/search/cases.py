@@ -14,7 +14,8 @@ from cpjudge.errors import JudgeError, ProblemError, RefereeError, did_you_mean
 from cpjudge.judging.cache import CacheFile
 from cpjudge.judging.reuse import Reuse
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, Recipe, Referee, Result, Verdict
+from cpjudge.model import Case, Referee, Result, Verdict
+from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.search.context import Context
 from cpjudge.search.generators import Generator, InputRequest, ProgramGenerator, generator_for
 from cpjudge.search.inputs import InputRules, make_valid_case

@@ -16,8 +16,9 @@ from cpjudge.files import with_link_targets
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import Runner, map_items
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, Program
+from cpjudge.model import Case, Program
 from cpjudge.problems.personal import personal_environment
+from cpjudge.problems.problem import Problem
 
 T = TypeVar("T")
 

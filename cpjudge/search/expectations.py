@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from cpjudge.model import Expectation, Result, Solution, Verdict
+from cpjudge.model import Result, Verdict
+from cpjudge.problems.problem import Expectation, Solution
 
 if TYPE_CHECKING:
     from cpjudge.scoring import Score

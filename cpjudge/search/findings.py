@@ -6,7 +6,8 @@ import re
 from typing import Literal, NamedTuple
 
 from cpjudge.errors import JudgeError
-from cpjudge.model import Case, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.problems.saving import NewCase, Saved, save_cases
 from cpjudge.search.context import Context
 from cpjudge.search.cross_check import Dispute, sides_of

@@ -17,8 +17,9 @@ from cpjudge.execution.launchers import file_among
 from cpjudge.judging.runner import Runner
 from cpjudge.judging.verdicts import fault_of
 from cpjudge.judging.worker import GENERATOR_LIMITS, Worker
-from cpjudge.model import Case, GeneratorCall, Problem, Program, Recipe
+from cpjudge.model import Case, Program
 from cpjudge.problems.generator_calls import read_call
+from cpjudge.problems.problem import GeneratorCall, Problem, Recipe
 from cpjudge.search import spec_process
 from cpjudge.search.context import Context
 from cpjudge.text import clean_blob, tidied

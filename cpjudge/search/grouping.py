@@ -9,7 +9,8 @@ from cpjudge.errors import JudgeError, ProblemError, did_you_mean, listed
 from cpjudge.groups import Group
 from cpjudge.input_spec import Spec
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, digest_of
+from cpjudge.model import Case, digest_of
+from cpjudge.problems.problem import Problem
 from cpjudge.search.context import Context
 from cpjudge.search.inputs import spec_objection
 

@@ -11,7 +11,8 @@ from cpjudge import input_spec  # Its parts for guessing load on use.
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.input_spec import Spec
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case
+from cpjudge.problems.problem import Problem
 from cpjudge.search import spec_process
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.judging.worker import Worker
-from cpjudge.model import MIB, Case, Limits, Problem
+from cpjudge.model import MIB, Case, Limits
+from cpjudge.problems.problem import Problem
 from cpjudge.search import spec_process
 from cpjudge.search.generators import InputRequest, SpecGenerator, Undrawable
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from cpjudge.errors import JudgeError
 from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import Spec, nearest_size, size_is_length, size_range, sized_by_length
-from cpjudge.model import Problem, Recipe
+from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.search.accepted import AcceptedInputs
 from cpjudge.search.budget import Budget
 from cpjudge.search.generators import Generator, InputRequest, SpecGenerator

@@ -12,7 +12,8 @@ from cpjudge.groups import Grading
 from cpjudge.judging.referees import referee_limits
 from cpjudge.judging.verdicts import fault_of
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, ExpectedScore, Verdict
+from cpjudge.model import Case, Verdict
+from cpjudge.problems.problem import ExpectedScore
 from cpjudge.scoring import (
     Mark,
     Score,

@@ -18,7 +18,8 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.compare import compare
-from cpjudge.model import Answerer, Case, Result, Solution, Verdict
+from cpjudge.model import Answerer, Case, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.problems.solutions import find_answerer
 from cpjudge.search.answers import AnswerPolicy, answer_cases, references_among
 from cpjudge.search.cached_judge import CachedJudge

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from cpjudge.errors import ProblemError
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Limits, Result, Solution, Verdict
+from cpjudge.model import Case, Job, Limits, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import AnswerPolicy, as_answer, no_answer
 from cpjudge.search.budget import Budget
 from cpjudge.search.cross_check import Outputs, Side, cross_check, with_ruling

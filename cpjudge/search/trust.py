@@ -6,7 +6,8 @@ import dataclasses
 from collections.abc import Sequence
 
 from cpjudge.errors import shown_path
-from cpjudge.model import Case, Expectation, Recipe, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Expectation, Recipe, Solution
 from cpjudge.search.cached_judge import CachedJudge
 from cpjudge.search.cases import Prepared, prepare_cases
 from cpjudge.search.context import Context

@@ -23,14 +23,7 @@ from cpjudge.report.run import describe_run
 from cpjudge.search.context import Context, Progress, settings_for
 from tests.judging import tasks
 from tests.judging.clusters import Cluster, cluster_runner, installed, refusal
-from tests.support import (
-    JUDGE,
-    require,
-    results_of,
-    verdicts,
-    wait_until,
-    write,
-)
+from tests.support import JUDGE, require, results_of, verdicts, wait_until, write
 
 pytestmark = pytest.mark.long  # test_runners.py has the quick runs on a cluster.
 

@@ -18,15 +18,7 @@ from cpjudge.version import VERSION
 from tests.cli.background import in_background
 from tests.judging import tasks
 from tests.judging.clusters import Cluster, cluster_runner, install, installed, refusal
-from tests.support import (
-    ROOT,
-    SUM,
-    SUM_CASES,
-    judge,
-    require,
-    wait_until,
-    write,
-)
+from tests.support import ROOT, SUM, SUM_CASES, judge, require, wait_until, write
 
 PROBLEM = {"solutions/sum.py": SUM, "cases/a.yaml": SUM_CASES}
 

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from cpjudge.model import Expectation, Verdict
+from cpjudge.model import Verdict
+from cpjudge.problems.problem import Expectation
 
 AC, WA, TLE = Verdict.AC, Verdict.WA, Verdict.TLE
 

@@ -10,7 +10,8 @@ from cpjudge.commands.audit.outcome import Status, Suspect
 from cpjudge.commands.audit.sanitizing import passes_by_luck
 from cpjudge.commands.audit.search_cases import TimedCase
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Problem, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.findings import Finding
 from cpjudge.search.inputs import InputRules

@@ -25,7 +25,8 @@ from cpjudge.commands.run import RunOutcome, mention_left_out, run
 from cpjudge.errors import JudgeError, listed
 from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import size_range
-from cpjudge.model import Solution, Verdict
+from cpjudge.model import Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import choose_policy, is_correct_at_every_size
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context

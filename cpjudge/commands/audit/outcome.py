@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from cpjudge.commands.audit.mutators import Mutation
-from cpjudge.model import Problem, Program
+from cpjudge.model import Program
+from cpjudge.problems.problem import Problem
 from cpjudge.search.expectations import SolutionOutcome
 from cpjudge.search.findings import Finding
 

@@ -13,8 +13,9 @@ from cpjudge.commands.run import RunOutcome
 from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.groups import Group
 from cpjudge.input_spec import Extreme, unreached
-from cpjudge.model import Recipe, Verdict
+from cpjudge.model import Verdict
 from cpjudge.problems.groups import narrowed
+from cpjudge.problems.problem import Recipe
 from cpjudge.search import spec_process
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Budget

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.input_spec import Extreme, nearest_size
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case
+from cpjudge.problems.problem import Problem
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Budget
 from cpjudge.search.generators import Generator, InputRequest, generators_of, usable_generators

@@ -9,7 +9,8 @@ from cpjudge.commands.audit.outcome import TimeAdvice, Timing
 from cpjudge.commands.run import RunOutcome
 from cpjudge.execution.commands import NEAR_LIMIT_FACTOR
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Result, Solution, Verdict
+from cpjudge.model import Case, Job, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import is_correct_at_every_size
 from cpjudge.search.context import Context
 from cpjudge.search.expectations import SolutionOutcome

@@ -13,7 +13,8 @@ from cpjudge.commands.bench.inputs import LARGEST_SIZE, SizedInputs, standard_si
 from cpjudge.commands.bench.timing import ran_well
 from cpjudge.errors import JudgeError
 from cpjudge.execution.commands import NEAR_LIMIT_FACTOR, limits_for
-from cpjudge.model import Case, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.budget import Budget
 from cpjudge.search.trials import shortened
 

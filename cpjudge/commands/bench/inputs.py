@@ -12,7 +12,8 @@ from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, nearest_size, size_range, widened
 from cpjudge.input_spec.shapes import Shape, shape_text
 from cpjudge.judging.worker import Worker
-from cpjudge.model import MIB, Case, Problem, Recipe, Result
+from cpjudge.model import MIB, Case, Result
+from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Stopwatch
 from cpjudge.search.context import Context

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cpjudge.commands.bench.growth import Curve
 from cpjudge.commands.run import RunOutcome
-from cpjudge.model import Problem
+from cpjudge.problems.problem import Problem
 from cpjudge.search.expectations import SolutionOutcome
 from cpjudge.search.generators import Generator
 

@@ -23,7 +23,8 @@ from cpjudge.commands.bench.worst_inputs import cases_of, find_worst, inputs_lik
 from cpjudge.commands.run import RunOutcome, mention_left_out, require_solutions, run_prepared
 from cpjudge.errors import JudgeError
 from cpjudge.execution.commands import limits_for
-from cpjudge.model import Case, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import AnswerPolicy, answer_cases, choose_policy, warn_of_clashes
 from cpjudge.search.budget import Budget, Stopwatch
 from cpjudge.search.cached_judge import CachedJudge

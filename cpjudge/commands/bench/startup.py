@@ -11,7 +11,8 @@ from cpjudge.blob import Blob
 from cpjudge.execution.builds import Build, self_test_program
 from cpjudge.execution.forking import preload_for
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Job, Language, Limits, Program, Solution, Verdict
+from cpjudge.model import Case, Job, Language, Limits, Program, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.context import Context
 
 _CASE = Case("start-up", Blob(b"20 22\n"))  # For a language with only a self-test.

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from cpjudge.commands.bench.ranking import SIGNIFICANCE, Samples, doubt_that_slower
 from cpjudge.commands.bench.startup import StartupBaseline
 from cpjudge.errors import JudgeError
-from cpjudge.model import Case, Result, Solution, Verdict
+from cpjudge.model import Case, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.budget import Budget
 from cpjudge.search.cached_judge import Results
 from cpjudge.search.cases import Prepared

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from cpjudge.commands.bench.inputs import SizedInputs
 from cpjudge.commands.run import run_prepared
 from cpjudge.input_spec.shapes import sizes_of
-from cpjudge.model import Case, Solution
+from cpjudge.model import Case
+from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Budget
 from cpjudge.search.cases import Prepared

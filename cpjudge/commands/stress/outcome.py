@@ -6,7 +6,8 @@ import math
 from typing import NamedTuple
 
 from cpjudge.commands.stress.coverage import Coverage
-from cpjudge.model import Case, Problem, Solution, Verdict
+from cpjudge.model import Case, Verdict
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.search.findings import Finding
 
 

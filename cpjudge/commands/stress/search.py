@@ -26,7 +26,8 @@ from cpjudge.commands.stress.outcome import StressOptions, StressOutcome
 from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, literals_in
 from cpjudge.judging.worker import unbuilt
-from cpjudge.model import Case, Problem, Solution, Verdict
+from cpjudge.model import Case, Verdict
+from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.search.accepted import AcceptedInputs, ValidInput
 from cpjudge.search.answers import AnswerPolicy, choose_policy, warn_of_clash

@@ -14,8 +14,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cpjudge.errors import Warnings
-from cpjudge.model import Case, Grading, Group, Problem, Referee, Rules, Scoring
+from cpjudge.groups import Grading, Group, Scoring
+from cpjudge.model import Case, Referee, Rules
 from cpjudge.problems.kattis.groups import GRADER_FLAGS, ROOT
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.saving import safe_name
 from cpjudge.scoring import COMBINE, rounded
 

@@ -8,7 +8,8 @@ from cpjudge.errors import listed
 from cpjudge.export.kattis.data import Data
 from cpjudge.export.kattis.validators import rules_differ
 from cpjudge.export.languages import lost_settings
-from cpjudge.model import Case, Problem
+from cpjudge.model import Case
+from cpjudge.problems.problem import Problem
 
 
 def format_limits(problem: Problem, cases: Sequence[Case], has_scores: bool) -> Iterator[str]:

@@ -24,9 +24,10 @@ from cpjudge.export.kattis.statement import statement_files
 from cpjudge.export.kattis.submissions import included_files, submission_files
 from cpjudge.export.kattis.validators import Validators
 from cpjudge.export.writing import Content
-from cpjudge.model import MIB, Case, Problem, Result, TimeRule
+from cpjudge.model import MIB, Case, Result
 from cpjudge.problems.kattis.groups import ROOT
 from cpjudge.problems.kattis.metadata import VALIDATION_TIME_S
+from cpjudge.problems.problem import Problem, TimeRule
 from cpjudge.search.expectations import SolutionOutcome
 
 _PROBLEM_NAMES = uuid.UUID("6b1d3c0e-5f0a-4a53-9d0c-2f6f1c7f4e11")  # A namespace of our own.

@@ -15,9 +15,11 @@ from cpjudge.blob import Blob
 from cpjudge.errors import Warnings
 from cpjudge.export.kattis.tex import escaped, verbatim
 from cpjudge.export.writing import Content
-from cpjudge.model import Case, Group, Problem
+from cpjudge.groups import Group
+from cpjudge.model import Case
 from cpjudge.problems.kattis.programs import is_valid_path
 from cpjudge.problems.listing import entries_of, files_below
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.yaml_file import read_fields
 from cpjudge.scoring import shown_points
 from cpjudge.text import read_raw_blob, read_text_blob

@@ -17,8 +17,9 @@ from cpjudge.export.kattis.programs import (
     with_macros,
 )
 from cpjudge.export.standalone import MAIN
-from cpjudge.model import Included, Problem, Program, Result, Unusable, Verdict
+from cpjudge.model import Program, Result, Unusable, Verdict
 from cpjudge.problems.kattis.groups import ROOT
+from cpjudge.problems.problem import Included, Problem
 from cpjudge.scoring import Score, parts_of, score, shown_points
 from cpjudge.search.expectations import SolutionOutcome, describe, overall_verdict
 

@@ -16,7 +16,8 @@ from cpjudge.errors import Warnings
 from cpjudge.export import standalone
 from cpjudge.export.kattis.data import Checks, Data, distinct_names
 from cpjudge.export.kattis.programs import built_together, python_script, validator_files
-from cpjudge.model import Comparison, Problem, Program, Referee, Rules
+from cpjudge.model import Comparison, Program, Referee, Rules
+from cpjudge.problems.problem import Problem
 
 T = TypeVar("T", bound=Hashable)
 

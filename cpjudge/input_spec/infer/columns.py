@@ -13,15 +13,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from cpjudge.input_spec.infer.layout import (
-    Count,
-    Kinds,
-    Line,
-    Loop,
-    Node,
-    Table,
-    Token,
-)
+from cpjudge.input_spec.infer.layout import Count, Kinds, Line, Loop, Node, Table, Token
 
 SMALL_TOP = 10  # How far a number may grow that was seen only a few times.
 _DECIMAL = re.compile(rb"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cpjudge.errors import did_you_mean
-from cpjudge.model import Expectation, ExpectedScore, Problem, Program, Solution, Verdict
+from cpjudge.model import Program, Verdict
 from cpjudge.problems.directives import ending_in
 from cpjudge.problems.kattis.groups import ROOT, signed_number
 from cpjudge.problems.kattis.programs import KattisPackage
+from cpjudge.problems.problem import Expectation, ExpectedScore, Problem, Solution
 from cpjudge.problems.yaml_file import Field, Fields, read_fields
 
 # The format has four verdicts. Judges report too much memory as a crash, and too much output as

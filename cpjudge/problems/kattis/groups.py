@@ -9,7 +9,8 @@ from dataclasses import replace
 from typing import Final, Literal, NamedTuple
 
 from cpjudge.errors import ProblemError, did_you_mean
-from cpjudge.model import Grading, Group, Origin, Program, Scoring
+from cpjudge.groups import Grading, Group, Scoring
+from cpjudge.model import Origin, Program
 from cpjudge.problems.kattis.programs import KattisPackage
 from cpjudge.problems.units import parse_number
 from cpjudge.problems.yaml_file import Field, Fields

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cpjudge.model import Problem
 from cpjudge.problems.kattis.metadata import read_metadata
 from cpjudge.problems.kattis.programs import KattisPackage
 from cpjudge.problems.kattis.submissions import with_submissions
 from cpjudge.problems.kattis.testdata import with_data
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.package import Package
+from cpjudge.problems.problem import Problem
 
 
 def read_package(package: Package, problem: Problem) -> Problem:

@@ -10,10 +10,11 @@ from pathlib import Path
 from cpjudge.errors import ProblemError
 from cpjudge.execution.languages import language_of
 from cpjudge.execution.sources import MAX_PROGRAM_BYTES
-from cpjudge.model import Included, Language, Program
+from cpjudge.model import Language, Program
 from cpjudge.problems.kattis.metadata import Metadata
 from cpjudge.problems.listing import entries_of, files_below
 from cpjudge.problems.package import PYTHON_2, TOO_LARGE, Package, with_files
+from cpjudge.problems.problem import Included
 from cpjudge.problems.programs import shebang_language
 
 # BAPCtools treats a file or folder with such an ending as absent.

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from cpjudge.errors import ProblemError
 from cpjudge.execution.languages import built_in_languages, language_of
-from cpjudge.model import Problem, Program, Solution, TimeRule, Unusable
+from cpjudge.model import Program, Unusable
 from cpjudge.problems.graders import with_included
 from cpjudge.problems.kattis.expectations import EVERY_CASE, read_entries, with_expectations
 from cpjudge.problems.kattis.programs import NAMING_RULE, SWITCHED_OFF, KattisPackage, is_valid_path
 from cpjudge.problems.package import OutsideFileError
+from cpjudge.problems.problem import Problem, Solution, TimeRule
 from cpjudge.problems.programs import NO_SOURCE, holds_unknown_source, program_paths
 from cpjudge.problems.solutions import unusable_solution
 from cpjudge.problems.yaml_file import Fields

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.errors import ProblemError
-from cpjudge.model import Case, Origin, Problem, Rules
+from cpjudge.model import Case, Origin, Rules
 from cpjudge.problems.kattis.groups import (
     CURRENT_KEYS,
     LEGACY_KEYS,
@@ -22,6 +22,7 @@ from cpjudge.problems.kattis.metadata import checked
 from cpjudge.problems.kattis.programs import KattisPackage, is_valid_path
 from cpjudge.problems.kattis.validators import Validators, arguments_in, is_checktestdata
 from cpjudge.problems.listing import MAX_CASES, files_below, too_many_cases
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.yaml_file import Fields, read_fields
 from cpjudge.text import encoding_of, is_binary, read_raw_blob, read_text_blob
 

@@ -11,7 +11,8 @@ from pathlib import Path, PureWindowsPath
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError, Warnings, shown_path
-from cpjudge.model import Origin, Problem, Referee
+from cpjudge.model import Origin, Referee
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.programs import read_program
 from cpjudge.problems.units import parse_mib, parse_seconds
 from cpjudge.text import clean_blob, read_text_blob

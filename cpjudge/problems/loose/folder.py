@@ -11,9 +11,10 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from cpjudge.errors import JudgeError, Warnings, shown_path
-from cpjudge.model import Case, CasePlace, Problem
+from cpjudge.model import Case
 from cpjudge.problems import case_notes
 from cpjudge.problems.listing import MAX_CASES, entries_of, files_below, too_many_cases
+from cpjudge.problems.problem import CasePlace, Problem
 from cpjudge.problems.programs import first_bytes, source_stems
 from cpjudge.problems.samples import ROLE_WORD, Sample, find_samples, read_sample
 from cpjudge.text import read_text_blob

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
-from cpjudge.model import Advice, Case, CasePlace, Format, Origin, Problem, Recipe
+from cpjudge.model import Case, Origin
 from cpjudge.problems.listing import entries_of, files_below
 from cpjudge.problems.loose.cph import cph_file, with_cph_file
 from cpjudge.problems.loose.folder import (
@@ -19,6 +19,7 @@ from cpjudge.problems.loose.folder import (
 )
 from cpjudge.problems.native.cases import DOWNLOADS, yaml_cases
 from cpjudge.problems.native.format import NativeFormat
+from cpjudge.problems.problem import Advice, CasePlace, Format, Problem, Recipe
 from cpjudge.problems.samples import ROLE_WORD, may_be_sample
 
 _SETTINGS_STEMS = ("judge", "problem", "testdata", "test_group")

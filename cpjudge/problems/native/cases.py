@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
-from cpjudge.model import Case, GeneratorCall, Origin, Problem, Recipe
+from cpjudge.model import Case, Origin
 from cpjudge.problems import case_notes
 from cpjudge.problems.case_text import first_line, typed_text
 from cpjudge.problems.generator_calls import call_in
 from cpjudge.problems.listing import MAX_CASES, entries_of, files_below, natural_key, too_many_cases
+from cpjudge.problems.problem import GeneratorCall, Problem, Recipe
 from cpjudge.problems.samples import find_samples, read_sample
 from cpjudge.problems.units import parse_integer
 from cpjudge.problems.yaml_file import Field, Fields, read_documents

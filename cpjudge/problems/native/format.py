@@ -8,11 +8,11 @@ from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.execution.languages import built_in_languages, language_of
-from cpjudge.model import Advice, Format, Problem
 from cpjudge.problems.generator_calls import STRATEGY, call_in
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.native.cases import DOWNLOADS, holds_cases, load_cases
 from cpjudge.problems.personal import personal_languages
+from cpjudge.problems.problem import Advice, Format, Problem
 from cpjudge.problems.programs import no_program, program_at, program_paths, source_stems
 from cpjudge.problems.settings import SETTINGS_FILES, new_problem, read_settings_file, with_limits
 from cpjudge.problems.solutions import with_reference_setting, with_solutions

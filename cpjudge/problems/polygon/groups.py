@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from cpjudge.errors import Warnings
-from cpjudge.model import Group, Rules, Scoring
+from cpjudge.groups import Group, Scoring
+from cpjudge.model import Rules
 from cpjudge.problems.groups import MOST_GROUPS, cycle_in
 from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element
 from cpjudge.problems.units import parse_number

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from cpjudge.errors import Warnings
-from cpjudge.model import Comparison, Limits, NamedFiles, Problem, Referee, Rules
+from cpjudge.model import Comparison, Limits, NamedFiles, Referee, Rules
 from cpjudge.problems.package import Package
 from cpjudge.problems.polygon.groups import read_groups, rules_of
 from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element, read_problem_xml
 from cpjudge.problems.polygon.programs import Programs
 from cpjudge.problems.polygon.solutions import with_solutions
 from cpjudge.problems.polygon.tests import tests_of, with_tests
+from cpjudge.problems.problem import Problem
 from cpjudge.problems.settings import file_name
 from cpjudge.problems.units import parse_integer, parse_mib, parse_seconds
 

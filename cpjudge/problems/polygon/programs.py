@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP, language_of
-from cpjudge.model import Included, Language, Program
+from cpjudge.model import Language, Program
 from cpjudge.problems.graders import grader_language, read_graders
 from cpjudge.problems.package import Package, with_files, with_standard
 from cpjudge.problems.polygon.problem_xml import Element
 from cpjudge.problems.polygon.windows import in_standard_c, without_posix_names
+from cpjudge.problems.problem import Included
 from cpjudge.problems.programs import ADD_A_LANGUAGE, HEADERS
 
 # Our language for each pattern that the start of a type matches. The first match counts.

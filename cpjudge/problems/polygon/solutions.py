@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from cpjudge.errors import Warnings
-from cpjudge.model import Expectation, Problem, Solution
 from cpjudge.problems.directives import ending_in
 from cpjudge.problems.graders import with_included
 from cpjudge.problems.polygon.problem_xml import Element
 from cpjudge.problems.polygon.programs import Programs
+from cpjudge.problems.problem import Expectation, Problem, Solution
 from cpjudge.problems.programs import NO_SOURCE
 
 _ANY_FAILURE = "WA TLE MLE OLE RE"

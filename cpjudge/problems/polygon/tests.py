@@ -12,11 +12,12 @@ from pathlib import Path, PurePosixPath
 
 from cpjudge.blob import Blob
 from cpjudge.errors import did_you_mean
-from cpjudge.model import Case, GeneratorCall, Origin, Problem, Program, Recipe, Rules
+from cpjudge.model import Case, Origin, Program, Rules
 from cpjudge.problems.listing import MAX_CASES, too_many_cases
 from cpjudge.problems.polygon.groups import rules_of
 from cpjudge.problems.polygon.problem_xml import DOWNLOAD_AGAIN, Element
 from cpjudge.problems.polygon.programs import Programs
+from cpjudge.problems.problem import GeneratorCall, Problem, Recipe
 from cpjudge.problems.units import parse_integer
 from cpjudge.text import read_text_blob
 

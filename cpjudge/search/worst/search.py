@@ -22,7 +22,8 @@ from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import size_range
 from cpjudge.input_spec.shapes import Shape
 from cpjudge.judging.worker import Worker, unbuilt
-from cpjudge.model import Case, Limits, Result, Solution, Verdict
+from cpjudge.model import Case, Limits, Result, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Budget, Stopwatch
 from cpjudge.search.findings import Finding

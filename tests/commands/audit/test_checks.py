@@ -14,7 +14,8 @@ from cpjudge.commands.audit.time_limit import suggestion_s
 from cpjudge.execution.builds import Settings
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Case, Limits, Program, Referee, Rules, Solution, Verdict
+from cpjudge.model import Case, Limits, Program, Referee, Rules, Verdict
+from cpjudge.problems.problem import Solution
 from cpjudge.search.budget import Budget
 from cpjudge.search.inputs import InputRules
 from cpjudge.search.trials import TrialSetup

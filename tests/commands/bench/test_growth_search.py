@@ -8,7 +8,8 @@ import pytest
 from cpjudge.blob import Blob
 from cpjudge.commands.bench.growth_search import search_growth
 from cpjudge.execution.languages import built_in_languages
-from cpjudge.model import Case, Limits, Program, Result, Rules, Solution, Verdict
+from cpjudge.model import Case, Limits, Program, Result, Rules, Verdict
+from cpjudge.problems.problem import Solution
 
 CONTEXT = SimpleNamespace(problem=SimpleNamespace(limits=Limits(time_s=1), rules=Rules()))
 COSTS_S = {

@@ -9,7 +9,8 @@ from cpjudge.commands.bench.startup import baselines_for
 from cpjudge.execution.builds import Settings, self_test_program
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Limits, Solution
+from cpjudge.model import Limits
+from cpjudge.problems.problem import Solution
 from cpjudge.search.context import Context, Progress
 from tests.support import require
 

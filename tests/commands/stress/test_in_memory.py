@@ -11,8 +11,9 @@ from cpjudge.blob import Blob
 from cpjudge.commands.stress import StressOptions, stress
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
-from cpjudge.model import Solution, Verdict
+from cpjudge.model import Verdict
 from cpjudge.problems.load import load_problem
+from cpjudge.problems.problem import Solution
 from cpjudge.search.context import Context, Progress, settings_for
 from tests.support import require
 

@@ -1,6 +1,7 @@
 import pytest
 
-from cpjudge.model import Limits, TimeRule
+from cpjudge.model import Limits
+from cpjudge.problems.problem import TimeRule
 from tests.problems.kattis.packages import CURRENT, DATA, LEGACY, VERSION
 
 WRONG = {"submissions/wrong_answer/a.py": "", "submissions/brute_force/b.py": ""}
