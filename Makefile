@@ -1,5 +1,7 @@
 # The environment for development. The judge itself needs none of this: run `python judge.py`.
-PYTHON ?= python3
+# The system's Python is optimised. The tests take longer on one that a version manager compiled.
+SYSTEM_PYTHON = $(shell /usr/bin/python3 -c 'import ensurepip, tomllib' 2>/dev/null && echo /usr/bin/python3)
+PYTHON ?= $(or $(SYSTEM_PYTHON),python3)
 VENV ?= .venv-dev
 EXTRAS ?= test verify cluster lint
 # Arguments for pytest, as in `make test TESTS=tests/input_spec`.
