@@ -185,6 +185,7 @@ def test_a_dispute_is_marked_where_the_problems_comparison_fails(tmp_path, comma
     assert "<mark>222</mark>" in (tmp_path / "page.html").read_text()
 
 
+@pytest.mark.long
 def test_an_audit_finds_the_same_holes_behind_an_interactor_and_a_checker(tmp_path):
     plain = {
         "judge.yaml": SPEC,

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 import cpjudge
-from tests.support import INSTALLED, ROOT, installed, require, write
+from tests.support import INSTALLED, ROOT, installed, long, require, write
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
@@ -45,7 +45,7 @@ def test_the_manual_names_the_released_json_keys():
     assert missing_from((ROOT / "docs/reports.md").read_text(), keys) == []
 
 
-@pytest.mark.parametrize("page", ["contestant.md", "setter.md"])
+@pytest.mark.parametrize("page", ["contestant.md", long("setter.md")])
 def test_a_walk_through_runs_as_written(tmp_path, page):
     require("g++", "bash")
     write(tmp_path, {"bin/judge": f'#!/bin/sh\nexec {shlex.join(INSTALLED)} "$@"\n'})

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support import ROOT, judge_json, require, results_of, verdicts
+from tests.support import ROOT, judge_json, long, require, results_of, verdicts
 
 EXPECTED = {
     "coins-strategy": {"prefer_left.py": "AC", "prefer_right.c": "AC", "greedy_moves.py": "WA"},
@@ -51,7 +51,11 @@ def copy_of(name, folder):
     return shutil.copytree(ROOT / "examples" / name, folder / name, ignore=ignored)
 
 
-@pytest.mark.parametrize("name", sorted(p.parent.name for p in ROOT.glob("examples/*/judge.yaml")))
+NAMES = sorted(path.parent.name for path in ROOT.glob("examples/*/judge.yaml"))
+WITH_TLE = [name for name in NAMES if "TLE" in EXPECTED[name].values()]
+
+
+@pytest.mark.parametrize("name", [long(name) if name in WITH_TLE else name for name in NAMES])
 def test_every_solution_gets_its_verdict(name, tmp_path):
     status, document = judge_json(copy_of(name, tmp_path))
     assert verdicts(document) == EXPECTED[name]

@@ -17,7 +17,8 @@ from tests.support import judge, judge_json
 
 HERE = Path(__file__).parent
 SURFACE = json.loads((HERE / "surface.json").read_text())
-REMOVED_ATTRIBUTES = {"memory_is_floor"}  # CHANGELOG.md names what takes the place of each.
+# No manual showed these. CHANGELOG.md names what takes the place of each.
+REMOVED_ATTRIBUTES = {"memory_is_floor", "shortfall"}
 
 
 @pytest.fixture

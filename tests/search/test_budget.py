@@ -12,7 +12,7 @@ from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.search.budget import Budget, Stopwatch
 from tests.commands.stressing import GENERATOR, READ, REFERENCE, RIGHT, SPEC, problem_in, stress
-from tests.support import judge_json, write
+from tests.support import judge_json, long, write
 
 
 @pytest.fixture(scope="module")
@@ -66,8 +66,8 @@ HANGS = "import time\nif n > {}: time.sleep(600)\n"
 @pytest.mark.parametrize(
     ("settings", "files"),
     [
-        (SPEC.replace("60", "5000"), {"solution": RIGHT + HANGS.format(200)}),
-        (SPEC, {"solution": RIGHT, "reference": REFERENCE + HANGS.format(13)}),
+        long(SPEC.replace("60", "5000"), {"solution": RIGHT + HANGS.format(200)}),
+        long(SPEC, {"solution": RIGHT, "reference": REFERENCE + HANGS.format(13)}),
         ("", {"solution": RIGHT, "generators__g": GENERATOR + HANGS.format(13)}),
     ],
     ids=["solution", "reference", "generator"],

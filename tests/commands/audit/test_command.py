@@ -118,6 +118,7 @@ def test_an_answer_that_correct_solutions_dispute_proves_no_hole(tmp_path):
     assert "capped.py and other.py pass every case, but disagree" in warning
 
 
+@pytest.mark.long
 def test_a_worst_input_blames_neither_of_two_correct_solutions(tmp_path):
     other = (
         f"import time\nif 1 < (n := int(input())) < 9: exec({BURN!r})\n"
