@@ -3,6 +3,9 @@
 Nothing here runs a process. Drawing, shrinking and guessing are loaded on first use.
 """
 
+# Every name that is imported here is for other parts to use.
+# ruff: noqa: F401
+# mypy: implicit-reexport
 from __future__ import annotations
 
 import importlib
@@ -12,33 +15,6 @@ from cpjudge.input_spec.check.reader import validate
 from cpjudge.input_spec.check.tokens import InvalidInput
 from cpjudge.input_spec.nodes import Spec
 from cpjudge.input_spec.parse.layout import parse_spec
-
-__all__ = [
-    "REDRAWS",
-    "Extreme",
-    "Guess",
-    "InvalidInput",
-    "Literals",
-    "NoGuess",
-    "Spec",
-    "draw_input",
-    "draw_shaped",
-    "guess_spec",
-    "literals_in",
-    "mutate",
-    "narrowed",
-    "nearest_size",
-    "parse_spec",
-    "quick_to_study",
-    "shrink_input",
-    "size_is_length",
-    "size_range",
-    "sized_by_length",
-    "unreached",
-    "validate",
-    "widened",
-    "with_literals",
-]
 
 _ON_USE = {
     "draw.bounds": ("Extreme", "unreached"),
@@ -61,6 +37,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        """Import the module that has this name, when the name is first used."""
         for module, names in _ON_USE.items():
             if name in names:
                 return getattr(importlib.import_module(f"{__name__}.{module}"), name)

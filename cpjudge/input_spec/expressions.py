@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cpjudge.errors import did_you_mean
+from cpjudge.input_spec.primes import is_prime
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -47,6 +48,7 @@ class OutOfRange(ArithmeticError):
 
 
 def divide(top: Number, bottom: Number) -> Number:
+    """The exact quotient: an int if it is whole, and otherwise a Fraction."""
     if top % bottom == 0:
         return top // bottom
     from fractions import Fraction
@@ -55,6 +57,7 @@ def divide(top: Number, bottom: Number) -> Number:
 
 
 def _power(base: Number, exponent: Number) -> Number:
+    """The exact power. Raises ArithmeticError for a fractional or huge exponent."""
     if exponent.denominator != 1:
         raise ArithmeticError("an exponent must be a whole number")
     bits = math.log2(max(abs(base.numerator), base.denominator))
@@ -68,12 +71,6 @@ def _gcd(*numbers: Number) -> int:
     if any(number.denominator != 1 for number in numbers):
         raise ArithmeticError("gcd needs whole numbers")
     return math.gcd(*map(int, numbers))
-
-
-def _prime(number: int) -> bool:
-    from cpjudge.input_spec.primes import is_prime
-
-    return is_prime(number)
 
 
 RULES = ("distinct", "sorted", "increasing", "disjoint")
@@ -98,7 +95,7 @@ _OPERATORS: dict[type[ast.AST], tuple[str, Callable[..., Any]]] = {
 }
 _SYMBOLS = {node: symbol for node, (symbol, _) in _OPERATORS.items()}
 OPERATIONS = dict(_OPERATORS.values())
-OPERATIONS.update(abs=abs, min=min, max=max, gcd=_gcd, prime=_prime)
+OPERATIONS.update(abs=abs, min=min, max=max, gcd=_gcd, prime=is_prime)
 OPERATIONS["[]"] = lambda array, *subscripts: array.at(*subscripts)
 _FUNCTIONS = {
     "abs": "abs(x)",
@@ -153,6 +150,7 @@ def call(symbol: str, *operands: Expression) -> Expression:
 
 
 def parts_of(expression: Expression) -> Iterator[Expression]:
+    """The expression, and every expression inside it."""
     yield expression
     if isinstance(expression, Operation):
         for operand in expression.operands:
@@ -160,7 +158,7 @@ def parts_of(expression: Expression) -> Iterator[Expression]:
 
 
 def names_in(*expressions: Expression) -> list[str]:
-    """Each name that they use, once and in order."""
+    """Each name that the expressions use, once and in order."""
     names: list[str] = []
     for expression in expressions:
         if isinstance(expression, Operation):
@@ -171,12 +169,13 @@ def names_in(*expressions: Expression) -> list[str]:
 
 
 def subscripts_in(*expressions: Expression) -> Iterator[tuple[Expression, ...]]:
-    """For each `a[i][j]` in them: the name of a's elements, i and j."""
+    """For each `a[i][j]` in the expressions: the name of a's elements, i and j."""
     parts = (part for expression in expressions for part in parts_of(expression))
     return (p.operands for p in parts if isinstance(p, Operation) and p.operator == "[]")
 
 
 def shown_expression(expression: Expression, inner: bool = False) -> str:
+    """The expression as a user would write it. An `inner` one gets parentheses."""
     if not isinstance(expression, Operation):
         return str(expression)
     symbol, operands = expression
@@ -217,6 +216,7 @@ def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expressio
         return [_convert(child, source, totals) for child in nodes]
 
     def compared(side: ast.expr) -> Expression:
+        """One side of a comparison. A character in quotes stands for its code."""
         if isinstance(side, ast.Constant) and isinstance(side.value, str) and len(side.value) == 1:
             return ord(side.value)
         return _convert(side, source, totals)
@@ -251,8 +251,8 @@ def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expressio
                     return call(function, *each(*arguments))
                 case ("sum" | "min" | "max", [of]) | ("len", [ast.Name() as of]):
                     total = Total(_shown(node), function, each(of)[0])
-                case "count", [ast.Name(id=name), ast.Constant(value=str(c))] if len(c) == 1:
-                    total = Total(ast.unparse(node), function, name, c.encode())
+                case "count", [ast.Name(id=name), ast.Constant(str(letter))] if len(letter) == 1:
+                    total = Total(ast.unparse(node), function, name, letter.encode())
                 case _ if function in _FUNCTIONS:
                     raise BadSyntax(f"write {function} as {_FUNCTIONS[function]}.")
                 case _ if function in RULES:

@@ -5,18 +5,16 @@ A program that looks for "pea soup", or treats 1024 apart, hardly ever meets tha
 
 from __future__ import annotations
 
-import contextlib
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cpjudge.blob import Blob
-from cpjudge.input_spec.check.reader import validate
-from cpjudge.input_spec.check.tokens import InvalidInput
+from cpjudge.input_spec.check.reader import is_valid
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.nodes import Spec, fields_in
 
 _MOST = 40  # Of each kind.
+_WORD_LENGTHS = range(2, 41)
 _SOURCE_BYTES = 100_000
 _QUOTED = re.compile(rb""""((?:[^"\\\n]|\\.){0,200})"|'((?:[^'\\\n]|\\.){0,200})'""")
 _NUMBER = re.compile(rb"(?<![\w.])\d{2,18}(?![\d.])")
@@ -29,17 +27,18 @@ class Literals(NamedTuple):
 
 
 def literals_in(spec: Spec, sources: Iterable[bytes]) -> Literals:
-    """The words are those that some string of the spec has the letters for."""
+    """The numbers in the sources, and the quoted words that a string of the spec could hold."""
     text = b"\n".join(source[:_SOURCE_BYTES] for source in sources)
     alphabets = [set(b"".join(f.symbols)) for f in fields_in(spec.body) if f.kind == "text"]
     quoted = dict.fromkeys(first or second for first, second in _QUOTED.findall(text))
-    words = [w for w in quoted if 2 <= len(w) <= 40 and any(set(w) <= each for each in alphabets)]
+    words = [word for word in quoted if any(set(word) <= letters for letters in alphabets)]
+    words = [word for word in words if len(word) in _WORD_LENGTHS]
     numbers = dict.fromkeys(map(int, _NUMBER.findall(text)))
     return Literals(tuple(words[:_MOST]), tuple(numbers)[:_MOST])
 
 
 def with_literals(spec: Spec, data: bytes, literals: Literals, seed: int) -> bytes:
-    """The valid input `data` with a few of them put in, wherever it then stays valid."""
+    """The valid input `data` with a few literals put in, wherever it then stays valid."""
     rng = Rng(seed)
     if literals.words and rng.random() < 0.9:
         texts = rng.choices(literals.words, k=rng.choice((2, 6, 20)))
@@ -53,7 +52,6 @@ def with_literals(spec: Spec, data: bytes, literals: Literals, seed: int) -> byt
         place = _TOKEN if text.isdigit() else rng.choice(places)
         spans = [found.span(1) for found in re.finditer(place, data)]
         start, end = rng.choice(spans or [(0, 0)])
-        with contextlib.suppress(InvalidInput):
-            validate(spec, Blob(changed := data[:start] + text + data[end:]))
+        if is_valid(spec, changed := data[:start] + text + data[end:]):
             data = changed
     return data

@@ -5,8 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 
-from cpjudge.blob import Blob
-from cpjudge.input_spec.check.reader import TooLong, validate
+from cpjudge.input_spec.check.reader import TooLong, is_valid
 from cpjudge.input_spec.check.tokens import InvalidInput
 from cpjudge.input_spec.draw.mixed import Distribution
 from cpjudge.input_spec.draw.rng import Rng
@@ -42,11 +41,11 @@ def mutate(spec: Spec, data: bytes, seed: int) -> bytes | None:
     for _ in range(min(ATTEMPTS, 3 + MOST_BYTES // (len(data) + 1))):
         edited: SlottedInput | None = start
         for _ in range(rng.choice((1, 1, 1, 2, 2, 3))):
-            edited = edited and edited.edited(_edit(rng, edited))
-        if edited and (neighbour := render(spec, edited.record)) != same:
-            with contextlib.suppress(InvalidInput):
-                validate(spec, Blob(neighbour))
-                return neighbour
+            if edited:
+                edited = edited.edited(_edit(rng, edited))
+        neighbour = render(spec, edited.record) if edited else same
+        if neighbour != same and is_valid(spec, neighbour):
+            return neighbour
     return None
 
 
@@ -60,7 +59,8 @@ def _edit(rng: Rng, parts: SlottedInput) -> Edits:
             return rng.choice([*without(dimension, range(place, place + 1))] or [{}])
         with contextlib.suppress(ArithmeticError):
             return _with_another(rng, dimension, place)
-    if kind == "reorder" and (repeats := [each for each in parts.repeats if each.passes[1:]]):
+    repeats = [each for each in parts.repeats if len(each.passes) > 1]
+    if kind == "reorder" and repeats:
         old = rng.choice(repeats).passes
         i, j = rng.distinct(range(len(old)), 2)
         passes = old[:]
@@ -71,12 +71,14 @@ def _edit(rng: Rng, parts: SlottedInput) -> Edits:
 
 
 def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
+    """Swap two cells, copy one, change one by 1, or draw a stretch of them afresh."""
+
     def any_place(among: list[Slot]) -> Place:
         slot = rng.choice(among)
         return Place(slot, rng.randint(0, len(slot.cells) - 1))
 
     slot, at = place = any_place(slots)
-    other = any_place([slot] if slot.cells[1:] and rng.random() < 0.7 else slots)
+    other = any_place([slot] if len(slot.cells) > 1 and rng.random() < 0.7 else slots)
     match rng.weighted({"swap": 1, "copy": 1, "step": 1, "move one": 1, "fresh": 3}):
         case "swap":
             return swapped(place, other)
@@ -92,12 +94,12 @@ def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
 
 
 def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
-    """The count is one more, and what it counts gets a copy of the element at `place`."""
+    """The edits that raise a count by one, and copy the element at `place` in all it counts."""
     grown = {dimension.name: dimension.value + 1}
     edits: Edits = {id(dimension.counter.cells): [dimension.value + 1]}
     for repeat in dimension.repeats:
         times = count_of(repeat.times, repeat.names | grown)
-        copied = _places(len(repeat.passes), times, place)
+        copied = _stretched(len(repeat.passes), times, place)
         edits[id(repeat.passes)] = [repeat.passes[at] for at in copied if repeat.passes]
     for slot in dimension.sized:
         shape = [count_of(length, slot.names | grown) for length in slot.field.shape]
@@ -112,20 +114,21 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
             cells = [slot.target] * math.prod(shape)
         else:
             width = slot.shape[-1]
-            rows = _places(slot.shape[0], shape[0], place) if slot.field.is_block else [0]
-            columns = _places(width, shape[-1], place)
+            rows = _stretched(slot.shape[0], shape[0], place) if slot.field.is_block else [0]
+            columns = _stretched(width, shape[-1], place)
             cells = [slot.cells[row * width + at] for row in rows for at in columns]
         edits[id(slot.cells)] = cells
     return edits
 
 
-def _places(old: int, new: int, place: int) -> list[int]:
-    """For each of `new` places, the one of the `old` places to copy."""
+def _stretched(old: int, new: int, place: int) -> list[int]:
+    """The places 0 to `old` - 1, with `place` repeated so that there are `new` of them."""
     _require_small(old, new)
     place = max(min(place, old - 1), 0)
     return [*range(place), *[place] * (new - old), *range(place, old)]
 
 
 def _require_small(old: int, new: int) -> None:
+    """Raises ArithmeticError if a length grows too far for the input to be a neighbour."""
     if new > 4 * old + 1000:
         raise ArithmeticError("this is no small change")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from cpjudge.input_spec.expressions import (
+    Columns,
     Expression,
     Names,
     Number,
@@ -35,6 +36,10 @@ class Condition(NamedTuple):
     exceptions: tuple[int, float] = (0, 0)
 
     @property
+    def is_count(self) -> bool:
+        return self.exceptions != (0, 0)
+
+    @property
     def names(self) -> list[str]:
         return [name for name in names_in(self.holds) if name not in self.indices]
 
@@ -42,7 +47,7 @@ class Condition(NamedTuple):
         """Whether it holds, or a subscript lies outside its array. May raise ArithmeticError."""
         if self.indices:
             least, most = self.exceptions
-            enough = least if most == math.inf else int(most) + 1
+            enough = least if most == math.inf else int(most) + 1  # No more need be counted.
             return least <= sum(1 for _ in itertools.islice(self.failures(names), enough)) <= most
         try:
             return bool(evaluate(self.holds, names))
@@ -63,7 +68,7 @@ class Condition(NamedTuple):
         ends = self.index_ends(names)
         at_one_place = self._replace(indices=())
         places = itertools.product(*(range(1, end + 1) for end in ends.values()))
-        for batch in in_batches(places, 512):
+        for batch in in_batches(places, length=512):
             columns = dict(zip(self.indices, map(list, zip(*batch, strict=True)), strict=True))
             try:
                 if all(column_of(self.holds, columns, names, len(batch))):
@@ -160,7 +165,7 @@ class InputField(NamedTuple):
         return divide(cell, 10**self.decimals) if self.decimals else cell
 
     def total_of(self, total: Total, cells: Sequence[int]) -> int:
-        """The total over these cells. A sum, a minimum or a maximum is in their unit."""
+        """The total over these cells. A sum, minimum or maximum is itself a cell."""
         if total.function == "count":
             return cells.count(self.symbols.index(total.letter))
         if total.function == "len":
@@ -274,6 +279,7 @@ class Record(NamedTuple):
 
 
 def in_batches(items: Iterable[Any], length: int) -> Iterator[list[Any]]:
+    """The items in lists of this length. The last list may be shorter."""
     rest = iter(items)
     while batch := list(itertools.islice(rest, length)):
         yield batch
@@ -298,6 +304,10 @@ def fields_in(body: Sequence[Node]) -> Iterator[InputField]:
     )
 
 
+def repeats_in(body: Sequence[Node]) -> list[Repeat]:
+    return [node for node in nodes_in(body) if isinstance(node, Repeat)]
+
+
 def count_of(length: Expression, names: Names) -> int:
     """A length or a number of passes. May raise ArithmeticError."""
     count = names[length] if isinstance(length, str) else evaluate(length, names)
@@ -313,7 +323,17 @@ def add_pass(totals: Sequence[Total], names: Names, running: Names, times: int =
         add_to_total(total, value * times if total.function == "sum" else value, running)
 
 
+def add_passes(
+    totals: Sequence[Total], columns: Columns, passes: int, names: Names, running: Names
+) -> None:
+    """Add many passes, given as columns, to the totals. After an ArithmeticError, none is added."""
+    values = [FOLDS[each.function](column_of(each.of, columns, names, passes)) for each in totals]
+    for total, value in zip(totals, values, strict=True):
+        add_to_total(total, value, running)
+
+
 def add_to_total(total: Total, value: Number, running: Names) -> None:
+    """Combine one more value with the total so far, which `running` holds."""
     if total.name in running:
         value = FOLDS.get(total.function, sum)((running[total.name], value))
     running[total.name] = value

@@ -41,21 +41,25 @@ def _is_integer(field: InputField) -> bool:
 
 
 def _tokens(field: InputField, cells: Iterable[int]) -> Iterator[bytes]:
+    """The text of each cell of a field that holds letters, words or floats."""
     if field.symbols:
         return map(field.symbols.__getitem__, cells)
     return (_decimal(field, cell) for cell in cells)
 
 
 def _add_lines(nodes: Sequence[Node], record: Record, lines: list[bytes]) -> None:
+    """Append the text of the nodes to `lines`. A line that is in parts takes several items."""
     if record.text:
         return lines.append(record.text)
     for node in nodes:
-        if not isinstance(node, InputLine):
+        if isinstance(node, Repeat):
             for child in record.children[node.key]:
-                body = node.body if isinstance(node, Repeat) else [node.options[child.option]]
-                _add_lines(body, child, lines)
-            if isinstance(node, Repeat) and node.until:
+                _add_lines(node.body, child, lines)
+            if node.until:
                 lines.append(node.until + b"\n")
+        elif not isinstance(node, InputLine):
+            [child] = record.children[node.key]
+            _add_lines([node.options[child.option]], child, lines)
         elif node.is_block:
             lines.extend(_block(node.fields[0], record))
         else:
@@ -68,6 +72,7 @@ def _add_lines(nodes: Sequence[Node], record: Record, lines: list[bytes]) -> Non
 
 
 def _block(field: InputField, record: Record) -> Iterator[bytes]:
+    """The lines of a graph, a matrix or a grid."""
     cells = record.cells[field.name]
     if field.kind == "graph":
         if not field.first_vertex:
@@ -82,6 +87,7 @@ def _block(field: InputField, record: Record) -> Iterator[bytes]:
 
 
 def _row(field: InputField, cells: list[int]) -> bytes:
+    """The cells as text, without a newline."""
     separator = b"" if field.kind == "text" else b" "
     if len(cells) > BATCH:
         return separator.join([_row(field, batch) for batch in in_batches(cells, BATCH)])

@@ -40,7 +40,7 @@ class Variable(NamedTuple):
 
     @property
     def patterns(self) -> list[str]:
-        """Those in the table that are for its kind, though its declaration may rule some out."""
+        """The names in PATTERNS for its kind, though its declaration may rule some out."""
         kinds = {self.kind, "grid"} if self.field.is_block else {self.kind}
         names = [name for name, each in PATTERNS.items() if kinds.intersection(each.kinds)]
         return [] if self.is_graph else names
@@ -53,8 +53,7 @@ class Variable(NamedTuple):
             return [*names, EVEN_SHARE] if self.kind == "count" and self.is_repeated else names
         if self.kind != "graph":
             return list(TREES)
-        is_forest = "acyclic" in self.field.flags and "directed" not in self.field.flags
-        names = list(TREES) if is_forest else [*TREES, *GRAPHS]
+        names = list(TREES) if "forest" in self.field.flags else [*TREES, *GRAPHS]
         return names + [f"{n} {order}" for order in ORDERS for n in names if n != "random"]
 
     def obstacle(self, word: str) -> str:
@@ -78,7 +77,7 @@ class Variable(NamedTuple):
         return list(filter(self.suits, self.known))
 
     def cell_of(self, text: str) -> int:
-        """Raises ValueError for a value of the wrong type."""
+        """The cell for a value as a user types it. Raises ValueError for the wrong type."""
         if symbols := self.forms or self.field.symbols:
             if text.encode() not in symbols:
                 raise ValueError(f"'{text}' is no value of {self.label} ({self.field.declared}).")
@@ -94,8 +93,8 @@ class Variable(NamedTuple):
 
 @functools.lru_cache(maxsize=16)
 def variables_of(spec: Spec) -> dict[str, Variable]:
-    """By label, in the order of the input."""
-    found = list(_variables(spec.body, facts_of(spec).counts, False))
+    """The variables by label, in the order of the input. A lone graph's weights are `weights`."""
+    found = list(_variables(spec.body, facts_of(spec).counts, is_repeated=False))
     weights = [each for each in found if each.label.endswith(".weight")]
     if len(weights) == 1 and all(each.label != "weights" for each in found):
         found[found.index(weights[0])] = weights[0]._replace(label="weights")
@@ -108,9 +107,10 @@ def variables_of(spec: Spec) -> dict[str, Variable]:
 def _variables(
     body: Sequence[Node], counts: frozenset[str], is_repeated: bool
 ) -> Iterator[Variable]:
+    """Each variable in the body. `counts` names those that count something."""
     for node in body:
         if isinstance(node, Repeat):
-            yield from _variables(node.body, counts, True)
+            yield from _variables(node.body, counts, is_repeated=True)
         elif not isinstance(node, InputLine):
             first = node.options[0].fields[0]
             forms = tuple(line.fields[0].symbols[0] for line in node.options)
@@ -139,7 +139,7 @@ def _kind_of(field: InputField, line: InputLine, counts: frozenset[str], is_repe
 
 
 def parse_shape(spec: Spec, text: str) -> Shape:
-    """From text such as `n = 5, a: sorted`. Raises ValueError with a whole message."""
+    """The shape for text such as `n = 5, a: sorted`. Raises ValueError with a whole message."""
     variables, shape = variables_of(spec), {}
     for part in filter(str.strip, text.split(",")):
         found = _PART.fullmatch(part)
@@ -170,6 +170,7 @@ def in_input_order(spec: Spec, words: dict[str, str]) -> Shape:
 
 
 def with_greatest_counts(spec: Spec, shape: Shape = ()) -> Shape:
+    """The shape, with `greatest` for each count or size that it leaves out."""
     return in_input_order(spec, dict.fromkeys(sizes_of(spec), "greatest") | dict(shape))
 
 
@@ -187,7 +188,8 @@ def sizes_of(spec: Spec) -> list[str]:
 
 
 def shape_text(shape: Shape) -> str:
-    return ", ".join(f"{name}{' ' if word[0] == '=' else ': '}{word}" for name, word in shape)
+    parts = (f"{name} {word}" if word[0] == "=" else f"{name}: {word}" for name, word in shape)
+    return ", ".join(parts)
 
 
 def with_values_of(spec: Spec, shape: Shape, data: Blob) -> Shape:
@@ -205,6 +207,7 @@ def with_values_of(spec: Spec, shape: Shape, data: Blob) -> Shape:
 
 
 def _listing(variable: Variable) -> str:
+    """A sentence that lists the variable's shapes, for an error message."""
     if variable.kind != "graph":
         return f"Its shapes are: {', '.join(variable.known)}."
     shapes = ", ".join(word for word in variable.known if " " not in word)

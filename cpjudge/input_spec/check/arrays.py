@@ -8,9 +8,15 @@ from array import array
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
-from cpjudge.input_spec.check.tokens import Tokens, quoted
-from cpjudge.input_spec.check.values import BadCell, check_range, letter_cells, to_cells
-from cpjudge.input_spec.expressions import OPERATIONS, Names
+from cpjudge.input_spec.check.tokens import (
+    BadCell,
+    Tokens,
+    check_range,
+    letter_cells,
+    quoted,
+    to_cells,
+)
+from cpjudge.input_spec.expressions import Names
 from cpjudge.input_spec.nodes import (
     Elements,
     InputField,
@@ -19,9 +25,10 @@ from cpjudge.input_spec.nodes import (
     define_totals,
     shown_number,
 )
+from cpjudge.input_spec.primes import is_prime
 
 SET_LIMIT = 200_000  # A set of more values than this takes too much memory.
-BUCKETS = 251
+BUCKETS = 251  # A prime, so that round values spread evenly.
 
 
 def read_array(field: InputField, tokens: Tokens, names: Names) -> Iterator[Sequence[int]]:
@@ -36,7 +43,7 @@ def read_array(field: InputField, tokens: Tokens, names: Names) -> Iterator[Sequ
         checker = ArrayChecker(field, math.prod(shape), low, high)
     elements: list[int] = []
     cells: Sequence[int]
-    for name in _rows(field, shape[0], tokens) if len(shape) == 2 else [field.name]:
+    for name in _rows(field, shape[0], tokens):
         done, length = 0, shape[-1]
         while done < length:
             try:
@@ -64,7 +71,10 @@ def read_array(field: InputField, tokens: Tokens, names: Names) -> Iterator[Sequ
 
 
 def _rows(field: InputField, count: int, tokens: Tokens) -> Iterator[str]:
-    """Moves to each row of a matrix or grid in turn, and yields its name."""
+    """Moves to each row in turn, and yields its name. An array is one row, already begun."""
+    if not field.is_block:
+        yield field.name
+        return
     for number in range(1, count + 1):
         tokens.next_line()
         yield f"{field.name}[{number}]"
@@ -105,13 +115,14 @@ class ArrayChecker:
                     raise BadCell(place, f"is {parent}, but as a parent must be below {vertex}")
         if "prime" in field.flags:
             for place, cell in enumerate(cells):
-                if not OPERATIONS["prime"](cell):
+                if not is_prime(cell):
                     raise BadCell(place, f"is {self.shown(cell)}, which is not prime")
         for total in field.totals:
             add_to_total(total, field.total_value(total, cells), self.running)
         self.done += len(cells)
 
     def check_order(self, cells: Sequence[int]) -> None:
+        """Raises BadCell unless the cells go on in order from those before them."""
         is_strict = "distinct" in self.field.flags
         before = [self.last, *cells]
         in_order = list(map(operator.lt if is_strict else operator.le, before, cells))
@@ -146,7 +157,7 @@ class DuplicateFinder:
             self.buckets = [array("q") for _ in range(BUCKETS)]
 
     def add(self, values: Sequence[Any]) -> int | None:
-        """The place of the first duplicate. With many values, only `finish` finds it."""
+        """Add the values, and give the place of a duplicate. With buckets, only `finish` tells."""
         if self.buckets:
             appends = [bucket.append for bucket in self.buckets]
             for value in values:
@@ -164,6 +175,6 @@ class DuplicateFinder:
     def finish(self) -> int | None:
         """A repeated value that `add` did not report."""
         for bucket in self.buckets:
-            if (place := DuplicateFinder(0, False).add(bucket)) is not None:
+            if (place := DuplicateFinder(0, fits_64_bits=False).add(bucket)) is not None:
                 return bucket[place]
         return None

@@ -8,10 +8,9 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator, Sequence
 
-from cpjudge.input_spec.check.tokens import Tokens
-from cpjudge.input_spec.check.values import integer_columns, integers
+from cpjudge.input_spec.check.tokens import Tokens, integer_columns, integers
 from cpjudge.input_spec.expressions import Columns, Names, column_of
-from cpjudge.input_spec.nodes import FOLDS, InputField, InputLine, Node, OneOf, Repeat, add_to_total
+from cpjudge.input_spec.nodes import InputField, InputLine, Node, OneOf, Repeat, add_passes
 
 
 def valid_batches(
@@ -29,15 +28,10 @@ def valid_batches(
         count = len(rows) // height
         try:
             columns = _body_columns(repeat.body, rows[: count * height], names)
-            figures = [
-                FOLDS[total.function](column_of(total.of, columns, names, count))
-                for total in repeat.totals
-            ]
+            add_passes(repeat.totals, columns, count, names, running)
         except (ArithmeticError, ValueError):
             tokens.put_back(rows)
             return
-        for total, figure in zip(repeat.totals, figures, strict=True):
-            add_to_total(total, figure, running)
         tokens.put_back(rows[count * height :])
         tokens.line += count * height
         passes -= count
@@ -52,6 +46,7 @@ def _are_simple(body: Sequence[Node]) -> bool:
 
 
 def _is_simple(field: InputField) -> bool:
+    """Whether it is one integer, or a string or its length, with nothing to keep for later."""
     if field.totals or field.keeps_elements or any(check.indices for check in field.checks):
         return False
     if field.kind in ("text", "length"):
@@ -72,20 +67,21 @@ def _body_columns(body: Sequence[Node], rows: list[bytes], names: Names) -> Colu
 
 
 def _add_forms(choice: OneOf, rows: list[bytes], columns: Columns, names: Names) -> None:
-    left = len(rows)
+    """Check rows that each start with a form's word, and add their numbers to the columns."""
+    unmatched = len(rows)
     for form in choice.options:
         word, *fields = form.fields
         for symbol in word.symbols:
             start, cut = symbol + b" ", len(symbol) + 1
             if not fields:
-                left -= rows.count(symbol + b"\n")
+                unmatched -= rows.count(symbol + b"\n")
             elif rests := [row[cut:] for row in rows if row[:cut] == start]:
                 own: Columns = {}
                 _add_line(fields, rests, own, names)
-                left -= len(rests)
+                unmatched -= len(rests)
                 for name, column in own.items():
                     columns.setdefault(name, []).extend(column)
-    _expect(not left)
+    _expect(not unmatched)
 
 
 def _add_line(

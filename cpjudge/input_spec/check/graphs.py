@@ -13,8 +13,14 @@ from collections.abc import Iterator, MutableSequence, Sequence
 from typing import NamedTuple
 
 from cpjudge.input_spec.check.arrays import ArrayChecker, DuplicateFinder
-from cpjudge.input_spec.check.tokens import InvalidInput, Tokens
-from cpjudge.input_spec.check.values import BadCell, check_range, integer_columns, to_cells
+from cpjudge.input_spec.check.tokens import (
+    BadCell,
+    InvalidInput,
+    Tokens,
+    check_range,
+    integer_columns,
+    to_cells,
+)
 from cpjudge.input_spec.expressions import Names
 from cpjudge.input_spec.nodes import InputField, count_of, in_batches
 
@@ -32,12 +38,13 @@ class Edges(NamedTuple):
 def read_edges(
     field: InputField, tokens: Tokens, names: Names
 ) -> Iterator[tuple[list[int], list[int], list[int]]]:
-    """Yields batches of tails, heads and weights. Raises InvalidInput."""
+    """Check a graph, and yield batches of tails, heads and weights. Raises InvalidInput."""
     vertices, edges = (count_of(length, names) for length in field.shape)
     start, first = tokens.line, field.first_vertex
     low, high = field.weights.bounds(names) if field.weights else (0, 0)
     weights_checker = ArrayChecker(field.weights or field, edges, low, high)
-    graph = Edges(vertices, *(array("q") if vertices < 2**63 else [] for _ in range(2)))
+    fits_64_bits = vertices < 2**63
+    graph = Edges(vertices, array("q"), array("q")) if fits_64_bits else Edges(vertices, [], [])
 
     def invalid(edge: int, part: str, complaint: str) -> InvalidInput:
         subject = f"{part}edge {edge + 1} of {field.name}"
@@ -47,6 +54,7 @@ def read_edges(
     while (done := tokens.line - start) < edges:
         rows = tokens.take_rows(edges - done) or [b""]
         columns = integer_columns(rows, width)
+        # Rows that are not plainly integers are read token by token, to say what is wrong.
         split = [] if columns else [row.split(None, width) for row in rows]
         for place, row in enumerate(split):
             if len(row) != width:
@@ -82,8 +90,7 @@ def _broken_flag(field: InputField, graph: Edges) -> str:
     """A complaint about the whole graph, if any. Raises BadCell where one edge is at fault."""
     vertices, tails, heads = graph
     flags, shift = field.flags, field.first_vertex - 1
-    is_directed = "directed" in flags
-    is_forest = "acyclic" in flags and not is_directed
+    is_directed, is_forest = "directed" in flags, "forest" in flags
     wrong = operator.ge if "u < v" in flags else operator.eq
     if "no loops" in flags and any(map(wrong, tails, heads)):
         at = operator.indexOf(map(wrong, tails, heads), True)
@@ -117,7 +124,8 @@ def _missing_path(field: InputField, graph: Edges, names: Names) -> str:
     # All reach all if vertex 1 reaches all, and all reach vertex 1.
     if source or not target:
         reached = _reached(Edges(vertices, tails, heads), source or 1)
-        for vertex in [target] if target else everyone:
+        targets = [target] if target else everyone
+        for vertex in targets:
             if not reached[vertex]:
                 return f"has no path from {(source or 1) + shift} to {vertex + shift}"
     if not source:
@@ -146,14 +154,20 @@ def repeated_edge(graph: Edges, is_directed: bool) -> int | None:
     """The place of an edge that repeats an earlier one."""
 
     def keys() -> Iterator[int]:
+        """A number for each edge, which is the same only for the same two vertices."""
         base, edges = graph.vertices + 1, zip(graph.tails, graph.heads, strict=True)
         return (u * base + v if is_directed or u < v else v * base + u for u, v in edges)
 
-    finder = DuplicateFinder(len(graph.tails), graph.vertices < 2**31)
-    found = (some[at] for some in in_batches(keys(), 4096) if (at := finder.add(some)) is not None)
-    if (key := next(found, None) or finder.finish()) is None:
+    finder = DuplicateFinder(len(graph.tails), fits_64_bits=graph.vertices < 2**31)
+    for batch in in_batches(keys(), length=4096):
+        if (at := finder.add(batch)) is not None:
+            repeated: int | None = batch[at]
+            break
+    else:
+        repeated = finder.finish()
+    if repeated is None:
         return None
-    return [place for place, other in enumerate(keys()) if other == key][1]
+    return [place for place, key in enumerate(keys()) if key == repeated][1]
 
 
 def edge_on_cycle(graph: Edges) -> int | None:
@@ -184,6 +198,7 @@ class Components:
         self.above = _zeros(vertices, edges)  # A vertex nearer to the leader, or 0 for a leader.
 
     def leader(self, vertex: int) -> int:
+        """The least vertex that is joined to this one."""
         above = self.above
         while parent := above[vertex]:
             above[vertex] = vertex = above[parent] or parent
@@ -209,6 +224,7 @@ class Components:
 
 
 def _zeros(vertices: int, edges: int) -> _Table:
+    """A table with 0 for each vertex."""
     # A few edges among 10^9 vertices must not cost a table of them all.
     is_sparse = vertices > 16 * edges + 1000
     return defaultdict(int) if is_sparse else array("i", [0]) * (vertices + 1)

@@ -10,8 +10,14 @@ from typing import Any, BinaryIO
 from cpjudge.blob import Blob
 from cpjudge.input_spec.check.arrays import read_array
 from cpjudge.input_spec.check.rules import RuleChecker, complaint_about, forget_optional, keys_of
-from cpjudge.input_spec.check.tokens import Tokens, quoted
-from cpjudge.input_spec.check.values import BadCell, out_of_range, to_cell
+from cpjudge.input_spec.check.tokens import (
+    BadCell,
+    InvalidInput,
+    Tokens,
+    out_of_range,
+    quoted,
+    to_cell,
+)
 from cpjudge.input_spec.expressions import Names
 from cpjudge.input_spec.nodes import (
     Condition,
@@ -45,13 +51,21 @@ def validate(spec: Spec, data: Blob, listener: CellListener | None = None) -> in
     return (reader.size or 0) if spec.size else None
 
 
+def is_valid(spec: Spec, data: bytes) -> bool:
+    try:
+        validate(spec, Blob(data))
+    except InvalidInput:
+        return False
+    return True
+
+
 def read_record(spec: Spec, data: bytes) -> Record:
     """Every value of the input. Raises InvalidInput or TooLong."""
     return _Reader(spec, io.BytesIO(data), None, keeps_values=True).read()
 
 
 class _Reader(Walk):
-    """Unless it `keeps_values`, its records hold no cells."""
+    """Reads one input and checks it. Unless it `keeps_values`, its records hold no cells."""
 
     def __init__(
         self, spec: Spec, file: BinaryIO, listener: CellListener | None, keeps_values: bool
@@ -77,9 +91,10 @@ class _Reader(Walk):
 
     def repeat(self, repeat: Repeat, record: Record) -> None:
         super().repeat(repeat, record)
-        self.require(repeat.checks)
+        self.check_conditions(repeat.checks)
 
     def passes(self, repeat: Repeat, record: Record, running: Names) -> list[Record]:
+        """Read each pass, and check the repeat's rules. Gives records only if it keeps values."""
         names, tokens = self.names, self.tokens
         passes = []
         checkers = [RuleChecker(rule) for rule in repeat.rules]
@@ -90,8 +105,9 @@ class _Reader(Walk):
             done += 1
             before = tokens.line
             if self.keeps_values:
-                passes.append(Record({}, {}))
-            self.one_pass(repeat, done, passes[-1] if passes else record, running)
+                passes.append(self.one_pass(repeat, done, Record({}, {}), running))
+            else:
+                self.one_pass(repeat, done, record, running)
             first_line = before if repeat.within_line else before + 1
             if checkers:
                 for checker, key in zip(checkers, keys_of(repeat.rules, names), strict=True):
@@ -127,7 +143,7 @@ class _Reader(Walk):
         return done
 
     def goes_on(self, repeat: Repeat, done: int, most: int) -> bool:
-        """Whether another pass follows."""
+        """Whether another pass follows. A repeat with no count may have at `most` so many."""
         tokens = self.tokens
         if not repeat.counter:
             return done < most
@@ -140,6 +156,7 @@ class _Reader(Walk):
         raise tokens.invalid(f"{last} should be here, after {done} repeats", repeat.counter)
 
     def form(self, choice: OneOf, record: Record) -> Record:
+        """Start the next line, and pick the form that its first token names."""
         self.tokens.next_line()
         first = self.tokens.peek()
         for number, option in enumerate(choice.options):
@@ -162,6 +179,7 @@ class _Reader(Walk):
             self.tokens.end_line(line.fields[-1] if line.fields else None)
 
     def field(self, field: InputField, record: Record) -> None:
+        """Read and check one field, and then the conditions that it completes."""
         if "spaces" in field.flags:
             self.tokens.join_rest()
         if field.kind == "graph":
@@ -175,9 +193,10 @@ class _Reader(Walk):
         elif "passes" not in field.flags:  # That count is known only after its repeat.
             self.accept(field, len(self.tokens.peek()), record)
         if field.checks:
-            self.require(field.checks)
+            self.check_conditions(field.checks)
 
     def next_cell(self, field: InputField) -> Any:
+        """Take the line's next token, as a cell of this field."""
         tokens = self.tokens
         if not (token := tokens.take_one()):
             where = "input" if tokens.ended else "line"
@@ -200,13 +219,13 @@ class _Reader(Walk):
         if field.name == self.spec.size:
             self.note_size(cell)
         if self.wants_values:
-            self.note(field, [cell], record)
+            self.hand_over(field, [cell], record)
 
     def array(self, field: InputField, record: Record) -> None:
         kept = record.cells[field.name] = []
         for cells in read_array(field, self.tokens, self.names):
             if self.wants_values:
-                self.note(field, cells, record)
+                self.hand_over(field, cells, record)
         if self.keeps_values and not kept and count_of(field.shape[0], self.names) > MOST_EMPTY:
             raise TooLong
 
@@ -220,9 +239,10 @@ class _Reader(Walk):
             if self.keeps_values:
                 ends += itertools.chain.from_iterable(zip(tails, heads, strict=True))
             if field.weights:
-                self.note(field.weights, weights, record)
+                self.hand_over(field.weights, weights, record)
 
-    def note(self, field: InputField, cells: Sequence[int], record: Record) -> None:
+    def hand_over(self, field: InputField, cells: Sequence[int], record: Record) -> None:
+        """Give the cells to the record and to the listener, if they want them."""
         if self.keeps_values:
             kept = map(round, cells) if field.decimals else cells
             record.cells.setdefault(field.name, []).extend(kept)
@@ -233,7 +253,7 @@ class _Reader(Walk):
         if self.size is None or size > self.size:
             self.size = size
 
-    def require(self, checks: Sequence[Condition]) -> None:
+    def check_conditions(self, checks: Sequence[Condition]) -> None:
         for check in checks:
             if not check.is_met(self.names):
                 raise self.tokens.invalid(complaint_about(check, self.names))

@@ -16,7 +16,7 @@ Key = tuple[Any, ...]  # The values that a rule compares, for one pass.
 
 def complaint_about(check: Condition, names: Names) -> str:
     """The message for a condition that `is_met` has just found broken."""
-    if check.exceptions != (0, 0):
+    if check.is_count:
         count = sum(1 for _ in check.failures(names))
         return f"the count is {count}, but the spec requires {check.text}"
     values = []
@@ -54,13 +54,14 @@ def _values(rule: Rule, names: Names) -> Iterator[Any]:
 
 
 class RuleChecker:
-    """Takes the key of each pass in turn. Raises InvalidInput."""
+    """Checks one rule, given the key of each pass in turn. Raises InvalidInput."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         self.lines: dict[Key, int] = {}  # The line of each key that is still needed.
 
     def add(self, key: Key, line: int) -> None:
+        """Check the key of the pass on this line against those before it."""
         rule, lines = self.rule, self.lines
         if rule.kind == "disjoint" and key[0] > key[1]:
             return  # An empty interval overlaps nothing.
@@ -74,10 +75,11 @@ class RuleChecker:
         lines[key] = line
 
     def finish(self) -> None:
+        """Check that no two intervals overlap, which takes all the passes to tell."""
         if self.rule.kind == "disjoint":
-            intervals = sorted(self.lines)
-            for pair in itertools.pairwise(intervals):
-                if pair[1][0] <= pair[0][1]:
+            for (start, end), (next_start, next_end) in itertools.pairwise(sorted(self.lines)):
+                if next_start <= end:
+                    pair = (start, end), (next_start, next_end)
                     first, second = sorted(pair, key=self.lines.__getitem__)
                     raise self.invalid(second, self.lines[second], "overlaps", first)
 
@@ -90,6 +92,7 @@ class RuleChecker:
 
 
 def _shown(value: Any) -> str:
+    """A key, or a value in one, for a message."""
     if isinstance(value, bytes):
         return quoted(value)
     if not isinstance(value, tuple):

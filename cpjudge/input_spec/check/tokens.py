@@ -1,17 +1,25 @@
-"""An input's lines and tokens, in batches small enough that a huge input needs little memory."""
+"""An input's lines and tokens, and the cells that they stand for.
+
+They come in batches, so that a huge input needs little memory.
+"""
 
 from __future__ import annotations
 
+import functools
 import itertools
+import json
 import re
-from typing import BinaryIO
+from collections.abc import Sequence
+from typing import Any, BinaryIO
 
 from cpjudge.blob import CHUNK_BYTES
-from cpjudge.input_spec.nodes import InputField
+from cpjudge.input_spec.expressions import Number, divide
+from cpjudge.input_spec.nodes import InputField, shown_number
 
 _SPACE = re.compile(rb"\s")
-_SHORT_LINE_BYTES = 8
+_SHORT_LINE_BYTES = 8  # A low guess, so that few lines are read only to be put back.
 _ROWS_BYTES = 1 << 15  # About as much as `take_rows` gives at once.
+MOST_DIGITS = 4000  # Python refuses to read an integer much longer than this.
 
 
 class InvalidInput(Exception):
@@ -51,6 +59,7 @@ class Tokens:
             raise self.invalid(message, last)
 
     def next_line(self) -> None:
+        """Move to the next line, and split off its first batch of tokens."""
         self.line += 1
         self.text = text = self.unread.pop() if self.unread else next(self.lines, b"")
         self.ended = not text
@@ -59,8 +68,9 @@ class Tokens:
         self.batch = text[: self.end].split()
 
     def _batch_end(self, start: int) -> int:
-        gap = _SPACE.search(self.text, start + CHUNK_BYTES)
-        return gap.end() if gap else len(self.text)
+        """Where the batch that starts here ends: at a space, so that no token is cut."""
+        space = _SPACE.search(self.text, start + CHUNK_BYTES)
+        return space.end() if space else len(self.text)
 
     def peek(self) -> bytes:
         """The line's next token, or nothing at its end."""
@@ -104,14 +114,14 @@ class Tokens:
         return not rows
 
     def take_one(self) -> bytes:
-        """The line's next token, or nothing at its end."""
+        """Take the line's next token, or nothing at its end."""
         token = self.batch[self.at] if self.at < len(self.batch) else self.peek()
         if token:
             self.at += 1
         return token
 
     def take(self, most: int) -> list[bytes]:
-        """Some more of the line's tokens, or none at its end."""
+        """Take up to `most` of the line's tokens. There are none only at its end."""
         self.peek()
         taken = self.batch[self.at : self.at + most]
         self.at += len(taken)
@@ -129,6 +139,7 @@ class Tokens:
         self.unread += reversed(rows)
 
     def only_blanks_follow(self) -> bool:
+        """Whether the rest is blank. If not, `line` moves to the first that is not."""
         for text in itertools.chain(reversed(self.unread), self.lines):
             self.line += 1
             if not text.isspace():
@@ -139,3 +150,90 @@ class Tokens:
 def quoted(token: bytes) -> str:
     """The token for a message: short, and with odd bytes escaped."""
     return repr(token[:30])[1:] + ("..." if len(token) > 30 else "")
+
+
+class BadCell(Exception):
+    """`place` is that of the token in its batch. `complaint` follows the cell's name."""
+
+    def __init__(self, place: int, complaint: str) -> None:
+        self.place = place
+        self.complaint = complaint
+
+
+def to_cell(field: InputField, token: bytes, place: int = 0) -> Number:
+    """The token's cell, or a Fraction for a float with more decimals. Raises BadCell."""
+    if field.symbols:
+        try:
+            return field.symbols.index(token)
+        except ValueError:
+            raise BadCell(place, f"is {quoted(token)}, which is not allowed") from None
+    match = re.fullmatch(rb"(-?[0-9]+)(?:\.([0-9]+))?", token)
+    if not match or (match[2] and not field.decimals):
+        kind = "a decimal number such as 0.25" if field.decimals else "an integer"
+        raise BadCell(place, f"is {quoted(token)}, which is not {kind}")
+    if len(token) > MOST_DIGITS:
+        raise BadCell(place, f"has {len(token)} digits, which is out of range")
+    decimals = (match[2] or b"").rstrip(b"0").ljust(field.decimals, b"0")
+    if len(decimals) == field.decimals:
+        return int(match[1] + decimals)
+    if "any decimals" not in field.flags:
+        raise BadCell(place, f"is {quoted(token)}, with more than {field.decimals} decimals")
+    return divide(int(match[1] + decimals), 10 ** (len(decimals) - field.decimals))
+
+
+def to_cells(field: InputField, tokens: list[bytes]) -> list[Any]:
+    """The cell of each token. Raises BadCell."""
+    if not field.symbols and not field.decimals:
+        try:
+            return integers(tokens)
+        except ValueError:
+            pass  # `to_cell` says what is wrong.
+    return [to_cell(field, token, place) for place, token in enumerate(tokens)]
+
+
+def integers(tokens: Sequence[bytes]) -> list[int]:
+    """The tokens as integers. Raises ValueError if one is not."""
+    text = b"".join(tokens)
+    if b"_" in text or b"+" in text:
+        raise ValueError("Python reads these, and most languages do not")
+    return list(map(int, tokens))
+
+
+def integer_columns(rows: list[bytes], width: int) -> list[list[int]]:
+    """The columns, if each row plainly holds this many integers. Otherwise none."""
+    text, separators = b"".join(rows), (b" " * (width - 1) + b"\n") * len(rows)
+    if text.translate(None, b"-0123456789") != separators:
+        text = b"".join([b" ".join(row.split(None, width)) + b"\n" for row in rows])
+        if text.translate(None, b"-0123456789") != separators:
+            return []
+    try:  # JSON's parser reads integers twice as fast as `split` and `int` do.
+        cells = json.loads(b"[%b]" % text[:-1].translate(bytes.maketrans(b" \n", b",,")))
+    except ValueError:
+        return []
+    return [cells[place::width] for place in range(width)] if cells else []
+
+
+def letter_cells(field: InputField, token: bytes) -> bytes:
+    """Each letter's place in the alphabet. Raises BadCell."""
+    alphabet = b"".join(field.symbols)
+    if stray := token.translate(None, alphabet)[:1]:
+        raise BadCell(token.index(stray), f"is {quoted(stray)}, which is not allowed")
+    return token.translate(_places_in(alphabet))
+
+
+@functools.cache
+def _places_in(alphabet: bytes) -> bytes:
+    return bytes.maketrans(alphabet, bytes(range(len(alphabet))))
+
+
+def check_range(field: InputField, cells: list[Any], low: int, high: int) -> None:
+    """Raises BadCell for the first cell that is out of bounds."""
+    if cells and (min(cells) < low or max(cells) > high):
+        place = next(place for place, cell in enumerate(cells) if not low <= cell <= high)
+        raise BadCell(place, out_of_range(field, cells[place], low, high))
+
+
+def out_of_range(field: InputField, cell: Number, low: int, high: int) -> str:
+    limit, bound = ("at least", low) if cell < low else ("at most", high)
+    value, allowed = (shown_number(field.value_of(each)) for each in (cell, bound))
+    return f"is {value}, but must be {limit} {allowed}"

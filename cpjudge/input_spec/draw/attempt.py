@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from cpjudge.input_spec.draw.flags import made_distinct
 from cpjudge.input_spec.draw.graph_patterns import named_parents, random_parents
-from cpjudge.input_spec.draw.mixed import UNIFORM, Distribution, Mixer, unordered_cells
+from cpjudge.input_spec.draw.mixed import (
+    LONGEST_RANGE,
+    UNIFORM,
+    Distribution,
+    Mixer,
+    unordered_cells,
+)
 from cpjudge.input_spec.draw.patterns import PATTERNS, Blank
 from cpjudge.input_spec.draw.plans import Plan
 from cpjudge.input_spec.draw.rng import Rng
@@ -20,7 +26,8 @@ from cpjudge.input_spec.shapes import variables_of
 
 MOST_CELLS = 30_000_000
 MOST_WASTE = 4_000_000  # A draw gives up after throwing away this many cells.
-LARGE = 1000
+WORK_OF_A_TRY = 10  # Testing one value against the conditions costs as much as so many cells.
+LARGE = 1000  # A size from which an input counts as large.
 
 
 class DrawFailed(Exception):
@@ -44,12 +51,14 @@ class WorkCounter:
         self.wasted = 0
 
     def grow(self, cells: int, line: int) -> None:
+        """Count more cells of the input. Raises DrawFailed, with this line, at too many."""
         if self.cells + cells > MOST_CELLS:
             raise DrawFailed(f"the limit of {MOST_CELLS:,} values in a drawn input", line)
         self.cells += cells
         self.waste(0)
 
     def waste(self, cells: int) -> None:
+        """Count cells that were thrown away. Raises TooMuchWork if that passes the allowance."""
         self.wasted += cells
         if self.cells + self.wasted > self.allowed:
             raise TooMuchWork
@@ -96,7 +105,7 @@ class Attempt:
         self.names: Names = {}
         self.current = Pass()
         self.size: int | None = None  # The greatest so far.
-        self.is_spread = False  # Whether a pass is being drawn again because it repeated another.
+        self.is_spread = False  # Whether values are drawn evenly, as a pass repeated another.
         self.latest_array: list[int] = []
         variables = variables_of(spec) if plan.shape else {}
         # These are by the name of the field. A stream gives a cell for each of its passes.
@@ -115,33 +124,35 @@ class Attempt:
             Mixer(rng, may_copy=False)  # Stored shapes depend on its taking these random numbers.
 
     def word_of(self, field: InputField) -> str:
-        """The name of its pattern, or `= VALUE`."""
+        """The name of the field's pattern, or `= VALUE`."""
         return self.words.get(field.name, self.plan.others)
 
     def rng_of(self, field: InputField) -> Rng:
+        """The field's own random numbers, so that its pattern changes no other field."""
         if field.name not in self._rngs:
             self._rngs[field.name] = Rng(f"{self.plan.seed} {self.failures} {field.name}")
         return self._rngs[field.name]
 
     def distribution_of(self, field: InputField) -> Distribution:
-        """How to choose its values one at a time."""
+        """How to choose the field's values one at a time."""
         if (word := self.word_of(field)) == "mixed" and not self.is_spread:
             return self.mixer.distribution_of(field)
         return PATTERNS[word].singly if word in PATTERNS else UNIFORM
 
     def is_pinned(self, field: InputField) -> bool:
+        """Whether the plan wants the field at one of its bounds in this pass."""
         pin = self.plan.pin
         if pin is None or not self.current.is_main:
             return False
-        return (pin[0].name, pin[0].line) == (field.name, field.line)
+        return (pin.field.name, pin.field.line) == (field.name, field.line)
 
     def pinned_cell(self, field: InputField, low: int, high: int) -> int | None:
         if self.plan.pin and self.is_pinned(field):
-            return high if self.plan.pin[1] == "high" else low
+            return high if self.plan.pin.end == "high" else low
         return None
 
     def cells(self, field: InputField, count: int, low: int, high: int) -> list[int]:
-        """At least one cell in the field's pattern, within the bounds. Raises DrawFailed."""
+        """`count` cells, at least one, in the field's pattern and bounds. Raises DrawFailed."""
         word = self.word_of(field)
         if word[0] == "=":
             return [self._given_cell(field, word[2:], low, high)] * count
@@ -157,7 +168,7 @@ class Attempt:
                 return unordered_cells(self.rng, UNIFORM, field, count, low, high)
             return self.mixer.cells(field, count, low, high)
         rng, is_distinct = self.rng_of(field), "distinct" in field.flags
-        if word == "random" and is_distinct and high - low < 2**62:
+        if word == "random" and is_distinct and high - low < LONGEST_RANGE:
             return rng.distinct(range(low, high + 1), count)
         width = count_of(field.shape[-1], self.names) if field.is_block else count
         cells = PATTERNS[word].fill(Blank(rng, count, low, high, width, self.latest_array))
@@ -174,6 +185,7 @@ class Attempt:
         return clamp(next(self.streams[field.name]), low, high)
 
     def _given_cell(self, field: InputField, text: str, low: int, high: int) -> int:
+        """The cell for a value that the shape gives. Raises DrawFailed if it is out of bounds."""
         if not low <= (cell := self.variables[field.name].cell_of(text)) <= high:
             ends = " to ".join(shown_number(field.value_of(end)) for end in (low, high))
             raise DrawFailed(f"{field.declared!r}, which here allows {ends}", field.line)

@@ -12,9 +12,8 @@ from cpjudge.blob import Blob
 from cpjudge.input_spec.check.reader import validate
 from cpjudge.input_spec.check.tokens import quoted
 from cpjudge.input_spec.draw.attempt import LARGE, DrawFailed
-from cpjudge.input_spec.draw.drawer import attempts
-from cpjudge.input_spec.draw.inputs import nearest_size, size_range
-from cpjudge.input_spec.draw.plans import Plan
+from cpjudge.input_spec.draw.inputs import attempts, nearest_size, size_range
+from cpjudge.input_spec.draw.plans import Pin, Plan
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import size_is_length
 from cpjudge.input_spec.expressions import names_in, shown_expression
@@ -64,6 +63,7 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
 
 
 def _bounds(spec: Spec) -> Iterator[tuple[InputField, _End]]:
+    """Each bound that an input might miss. A permutation or a list of parents has none."""
     for field in fields_in(spec.body):
         measured = field.weights if field.kind == "graph" else field
         if measured and not measured.flags & {"permutation", "parents"}:
@@ -73,7 +73,7 @@ def _bounds(spec: Spec) -> Iterator[tuple[InputField, _End]]:
 
 
 def _reaches(spec: Spec, inputs: Iterable[Blob]) -> dict[tuple[str, int, str], _Reach]:
-    """By the field's name and line, and the end."""
+    """How far the inputs go towards each bound, by the field's name and line, and the end."""
     reaches: dict[tuple[str, int, str], _Reach] = {}
 
     def note(field: InputField, cells: Sequence[int], low: int, high: int) -> None:
@@ -91,9 +91,10 @@ def _furthest_input(spec: Spec, field: InputField, end: _End) -> tuple[_Reach, b
     """The first input drawn that reaches the bound, or else the one that comes nearest."""
     best = None
     for size in _sizes(spec, field, end):
-        drawn = attempts(spec, Plan(size, counts="least", pin=(field, end)), Rng(0), 30)
+        drawn = attempts(spec, Plan(size, counts="least", pin=Pin(field, end)), Rng(0), most=30)
         with contextlib.suppress(DrawFailed):
-            for record, _ in itertools.islice(drawn, 3 if (size or 0) < LARGE else 1):
+            inputs = 3 if (size or 0) < LARGE else 1
+            for record, _ in itertools.islice(drawn, inputs):
                 data = render(spec, record)
                 reach = _reaches(spec, [Blob(data)]).get((field.name, field.line, end))
                 if reach and reach.is_at_bound:
@@ -109,7 +110,8 @@ def _sizes(spec: Spec, field: InputField, end: _End) -> list[int | None]:
         return [None]
     low, high = sizes
     if field.name == spec.size:
-        return [None] if names_in(getattr(field, end)) else [high if end == "high" else low]
+        bound = high if end == "high" else low
+        return [None] if names_in(getattr(field, end)) else [bound]
     if not size_is_length(spec):
         return [None, low, high]
     wanted = (4, low, 40, LARGE, min(high, 10**6))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 # The numbers of buckets that libstdc++'s unordered containers pass through as they grow.
 _BUCKETS = (13, 29, 59, 127, 257, 541, 1109, 2357, 5087, 10273, 20753, 42043, 85229, 172933, 351061)
 _PERTURB_SHIFT = 5  # CPython mixes this many more bits of the hash into each probe.
+_FIRST_SLOTS = 8
 _SET_RUN = 10  # A set tries this many neighbouring slots before it jumps.
 
 
@@ -16,25 +17,25 @@ def for_libstdcxx(count: int, low: int, high: int) -> list[int]:
     first = max(low, 1)
 
     def plan(before: int, buckets: int) -> tuple[float, range, int]:
-        multiples = range(-(-first // buckets) * buckets, high + 1, buckets)[: min(buckets, count)]
+        """For a table of this size: the steps wasted, the keys that collide, and how many more."""
+        multiples = range(first + -first % buckets, high + 1, buckets)[: min(buckets, count)]
         others = min(max(before + 1 - len(multiples), 0), count)
         steps = len(multiples) * (count - others - len(multiples) / 2)
         return steps, multiples, others
 
-    _, multiples, others = max(
-        itertools.starmap(plan, itertools.pairwise((0, *_BUCKETS))), key=lambda each: each[0]
-    )
+    plans = itertools.starmap(plan, itertools.pairwise((0, *_BUCKETS)))
+    _, multiples, others = max(plans, key=lambda each: each[0])
     keys = itertools.chain(range(first, first + others), itertools.cycle(multiples or [first]))
     return list(itertools.islice(keys, count))
 
 
 def for_python_dict(count: int, low: int, high: int) -> list[int]:
-    """A table doubles when it is two thirds full."""
+    """Keys that collide in a dict, which doubles when it is two thirds full."""
     return _along_probes(count, low, high, 1, lambda slots: (2 * slots // 3, 2 * slots))
 
 
 def for_python_set(count: int, low: int, high: int) -> list[int]:
-    """A table grows when it is three fifths full: fourfold, or twofold once it is large."""
+    """Keys that collide in a set. Three fifths full, it grows fourfold, or if large twofold."""
 
     def growth(slots: int) -> tuple[int, int]:
         most = (3 * (slots - 1) - 1) // 5
@@ -50,11 +51,13 @@ def _along_probes(
 
     `growth` gives the most keys that a table of so many slots holds, and its next size.
     """
-    first, slots = max(low, 1), 8
-    while growth(slots)[0] + 2 < 3 * count // 4 and first + 2 * growth(slots)[1] <= high:
-        slots = growth(slots)[1]
+    first, slots, fillers = max(low, 1), _FIRST_SLOTS, 3 * count // 4
+    capacity, next_slots = growth(slots)
+    while capacity + 2 < fillers and first + 2 * next_slots <= high:
+        slots = next_slots
+        capacity, next_slots = growth(slots)
     last = first + slots
-    wanted = min(growth(slots)[0] - 1, 3 * count // 4)
+    wanted = min(capacity - 1, fillers)
     taken: dict[int, None] = {}
     for slot in _probes(last, slots, run):
         if len(taken) >= wanted:
@@ -65,6 +68,7 @@ def _along_probes(
 
 
 def _probes(key: int, slots: int, run: int) -> Iterator[int]:
+    """The slots that CPython tries for the key, in order, `run` neighbours at a time."""
     slot, perturb = key % slots, key
     while True:
         yield from range(slot, slot + (run if slot + run <= slots else 1))

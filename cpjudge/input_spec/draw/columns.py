@@ -16,7 +16,7 @@ from cpjudge.input_spec.draw.mixed import UNIFORM, Distribution
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import SumLimit
 from cpjudge.input_spec.expressions import Columns, Expression, Names, column_of, names_in
-from cpjudge.input_spec.nodes import FOLDS, InputField, InputLine, OneOf, Repeat, add_to_total
+from cpjudge.input_spec.nodes import InputField, InputLine, OneOf, Repeat, add_passes
 from cpjudge.input_spec.render import column_lines
 
 _ROUNDS = 30  # How often the rows that break a condition are drawn again.
@@ -59,18 +59,14 @@ def by_columns(
         columns = _valid_columns(draw, forms[0], times)
         for limit in limits:
             _limit_sum(draw, forms[0], columns, limit)
-        figures = [
-            FOLDS[total.function](column_of(total.of, columns, draw.names, times))
-            for total in repeat.totals
-        ]
+        add_passes(repeat.totals, columns, times, draw.names, running)
     except ArithmeticError:
         return None
-    for total, figure in zip(repeat.totals, figures, strict=True):
-        add_to_total(total, figure, running)
     return b"".join(column_lines(forms[0], list(columns.values())))
 
 
 def _used_by(field: InputField) -> list[str]:
+    """The names in the field's bounds and conditions."""
     return names_in(field.low, field.high, *(check.holds for check in field.checks))
 
 
@@ -99,6 +95,7 @@ def _is_free(name: Expression, form: Form) -> bool:
 
 
 def _limit_sum(draw: Attempt, form: Form, columns: Columns, limit: SumLimit) -> None:
+    """Change the column that the limit is on, so that its sum meets the limit."""
     field = next(field for field in form if field.name == limit.total.of)
     cells, (low, high) = columns[field.name], field.bounds(draw.names)
     least, goal = low * len(cells), min(math.floor(limit.most), high * len(cells))
@@ -109,12 +106,13 @@ def _limit_sum(draw: Attempt, form: Form, columns: Columns, limit: SumLimit) -> 
 
 
 def _lines(draw: Attempt, form: Form, count: int) -> Iterator[bytes]:
+    """Draw `count` valid lines of this form."""
     texts = column_lines(form, list(_valid_columns(draw, form, count).values()))
     return iter(b"".join(texts).splitlines(keepends=True))
 
 
 def _valid_columns(draw: Attempt, form: Form, count: int) -> Columns:
-    """Raises ArithmeticError."""
+    """Draw rows until `count` of them are valid. Raises ArithmeticError if too few are."""
     valid: Columns = {field.name: [] for field in form}
     for retry in range(_ROUNDS):
         if not (missing := count - len(valid[form[0].name])):
@@ -126,16 +124,19 @@ def _valid_columns(draw: Attempt, form: Form, count: int) -> Columns:
 
 
 def _columns(draw: Attempt, form: Form, count: int, evenly: bool) -> Columns:
-    """Those of `count` rows that are valid."""
+    """Draw `count` rows, and give the columns of those that are valid."""
     columns: Columns = {}
 
     def column(expression: Expression) -> list[int]:
         return list(column_of(expression, columns, draw.names, count))  # type: ignore[arg-type]
 
     def keep_rows(are_valid: list[int], *more: list[int]) -> int:
-        for cells in () if all(are_valid) else (*columns.values(), *more):
+        """Drop the invalid rows from the columns and from `more`, and count the rest."""
+        if all(are_valid):
+            return len(are_valid)
+        for cells in (*columns.values(), *more):
             cells[:] = itertools.compress(cells, are_valid)
-        return sum(map(bool, are_valid))
+        return len(list(filter(None, are_valid)))
 
     for field in form:
         if columns.keys().isdisjoint(names_in(field.low, field.high)):
@@ -153,6 +154,7 @@ def _columns(draw: Attempt, form: Form, count: int, evenly: bool) -> Columns:
 
 
 def _column(draw: Attempt, field: InputField, count: int, evenly: bool) -> list[int]:
+    """Draw `count` cells for a field whose bounds are the same in every row."""
     low, high = field.bounds(draw.names)
     if low > high:
         raise ArithmeticError("the bounds allow no value")

@@ -17,10 +17,12 @@ from cpjudge.input_spec.expressions import (
 )
 from cpjudge.input_spec.nodes import Condition, InputField
 
+_NEIGHBOURS = 16  # On each side.
 _FURTHEST = 1000  # How far to look around a value for one that meets a condition.
 
 
 def first_broken(checks: Sequence[Condition], names: Names) -> Condition | None:
+    """The first of the checks that fails or cannot be worked out, if any."""
     for check in checks:
         try:
             if not check.is_met(names):
@@ -33,9 +35,12 @@ def first_broken(checks: Sequence[Condition], names: Names) -> Condition | None:
 def candidates(
     wanted: int, low: int, high: int, checks: Sequence[Condition], names_at: Callable[[int], Names]
 ) -> Iterator[int]:
-    """Values to try in place of `wanted`: its neighbours, then those where a comparison flips."""
+    """Values to try in place of `wanted`: its neighbours, then those where a comparison flips.
+
+    `names_at` gives the names as they are with a value in place.
+    """
     # Neighbours come first, since they meet a condition like n % 7 == 0 with the least change.
-    for step in range(1, 17):
+    for step in range(1, _NEIGHBOURS + 1):
         yield from (value for value in (wanted - step, wanted + step) if low <= value <= high)
     centres = {wanted}
     for part in itertools.chain.from_iterable(parts_of(check.holds) for check in checks):
@@ -97,6 +102,7 @@ def with_total(
 def _with_count(
     rng: Rng, field: InputField, total: Total, goal: int, cells: list[int], places: list[int]
 ) -> list[int]:
+    """The cells, changed so that the counted letter comes `goal` times."""
     letter = field.symbols.index(total.letter)
     counted = {field.symbols.index(other.letter) for other in field.totals if other.letter}
     every = set(range(len(field.symbols)))

@@ -34,43 +34,47 @@ class _Tree(NamedTuple):
     rng: Rng
     children: range  # Every vertex but the first.
     spine: int  # How many vertices a broom's handle or a caterpillar's body has.
-    arms: int
+    arms: int  # How many paths a spider has, or how many children a vertex has.
 
 
-def _spider(t: _Tree) -> list[int]:
-    return [v - t.arms if v > t.arms else 1 for v in t.children]
+def _spider(tree: _Tree) -> list[int]:
+    """The parents for several paths that leave vertex 1."""
+    return [v - tree.arms if v > tree.arms else 1 for v in tree.children]
 
 
-def _deep(t: _Tree) -> list[int]:
-    """Each vertex hangs from one of the few just before it."""
-    steps = t.rng.below_each(min(t.arms, v - 1) for v in t.children)
-    return list(map(operator.add, _spider(t), steps))
+def _deep(tree: _Tree) -> list[int]:
+    """The parents when each vertex hangs from one of the few just before it."""
+    steps = tree.rng.below_each(min(tree.arms, v - 1) for v in tree.children)
+    return list(map(operator.add, _spider(tree), steps))
 
 
-def _caterpillar(t: _Tree) -> list[int]:
-    legs = t.rng.below_each([t.spine] * (len(t.children) + 1 - t.spine))
-    return [*range(1, t.spine), *(leg + 1 for leg in legs)]
+def _caterpillar(tree: _Tree) -> list[int]:
+    """The parents for a path, with each other vertex joined to a random one on it."""
+    legs = tree.rng.below_each([tree.spine] * (len(tree.children) + 1 - tree.spine))
+    return [*range(1, tree.spine), *(leg + 1 for leg in legs)]
 
 
 # Each gives the parent of each child, which is below that child.
 TREES: dict[str, Callable[[_Tree], list[int]]] = {
-    "random": lambda t: [below + 1 for below in t.rng.below_each(range(1, len(t.children) + 1))],
-    "path": lambda t: [v - 1 for v in t.children],
-    "star": lambda t: [1] * len(t.children),
-    "broom": lambda t: [v - 1 if v <= t.spine else t.spine for v in t.children],
+    "random": lambda tree: [at + 1 for at in tree.rng.below_each(v - 1 for v in tree.children)],
+    "path": lambda tree: [v - 1 for v in tree.children],
+    "star": lambda tree: [1] * len(tree.children),
+    "broom": lambda tree: [v - 1 if v <= tree.spine else tree.spine for v in tree.children],
     "caterpillar": _caterpillar,
-    "binary": lambda t: [(v - 2) // t.arms + 1 for v in t.children],
+    "binary": lambda tree: [(v - 2) // tree.arms + 1 for v in tree.children],
     "spider": _spider,
     "deep": _deep,
 }
 
 
 def named_parents(rng: Rng, name: str, vertices: int) -> list[int]:
+    """The parents of vertices 2 and up, in the tree of this name."""
     arms = max(math.isqrt(vertices), 2) if name == "spider" else 2
     return TREES[name](_Tree(rng, range(2, vertices + 1), max(vertices // 2, 1), arms))
 
 
 def random_parents(rng: Rng, vertices: int, uniform: bool) -> list[int]:
+    """The parents of vertices 2 and up, in a tree of any pattern unless it is `uniform`."""
     name = "random" if uniform or vertices < 3 else rng.weighted(_MIXED)
     spine, arms = rng.randint(1, max(vertices, 1)), rng.randint(2, 4)
     return TREES[name](_Tree(rng, range(2, vertices + 1), spine, arms))
@@ -96,13 +100,14 @@ def _hub(last: int, count: int) -> list[Edge]:
 
 
 def _lattice(last: int, width: int) -> Iterator[Edge]:
+    """A grid of this width, numbered row by row. The first edges form a spanning tree."""
     later = range(2, last + 1)
     yield from ((v - 1 if (v - 1) % width else v - width, v) for v in later)
     yield from ((v - width, v) for v in later if v > width and (v - 1) % width)
 
 
 def _diamonds(last: int, count: int) -> Iterator[Edge]:
-    """The count of shortest paths doubles at every third vertex."""
+    """A chain of cycles of four, so the count of shortest paths doubles every third vertex."""
     yield from ((v - 1 if v % 3 else v - 2, v) for v in range(2, last + 1))
     yield from ((v - 2, v) for v in range(4, last + 1, 3))
 
@@ -123,7 +128,7 @@ def _clique(last: int, count: int) -> Iterator[Edge]:
 GRAPHS: dict[str, Callable[[int, int], Iterable[Edge]]] = {
     "hub": _hub,
     "grid": lambda last, count: _lattice(last, math.isqrt(last)),
-    "ladder": lambda last, count: _lattice(last, 8),
+    "ladder": lambda last, count: _lattice(last, width=8),
     "diamonds": _diamonds,
     "layers": _layers,
     "cycle": lambda last, count: [*_path(last), (1, last)],
@@ -135,6 +140,5 @@ def named_edges(rng: Rng, name: str, last: int, count: int) -> list[Edge]:
     """Up to `count` edges that reach the vertices up to `last`. With too few, a graph is a path."""
     if name in GRAPHS and count >= last:
         return list(itertools.islice(GRAPHS[name](last, count), count))
-    return list(
-        zip(named_parents(rng, name if name in TREES else "path", last), itertools.count(2))
-    )
+    parents = named_parents(rng, name if name in TREES else "path", last)
+    return list(zip(parents, itertools.count(2)))

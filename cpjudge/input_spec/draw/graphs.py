@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import itertools
+import math
 from array import array
 from collections.abc import Iterable, MutableSequence, Sequence
 
 from cpjudge.input_spec.draw.graph_patterns import Edge, named_edges, random_parents
 from cpjudge.input_spec.draw.rng import Rng
 
+_OFTEN = 0.7  # The chance of each random change to a mixed graph, such as new labels.
+
 
 def most_edges(flags: frozenset[str], vertices: int) -> float:
-    if "acyclic" in flags and "directed" not in flags:
+    """The most edges that a graph with these flags can have."""
+    if "forest" in flags:
         return max(vertices - 1, 0)
     if "no repeats" in flags:
         both_ways = "directed" in flags and "acyclic" not in flags
         loops = 0 if "no loops" in flags else vertices
         return vertices * (vertices - 1) // (1 if both_ways else 2) + loops
-    return float("inf") if vertices >= (2 if "no loops" in flags else 1) else 0
+    least_vertices = 2 if "no loops" in flags else 1
+    return math.inf if vertices >= least_vertices else 0
 
 
 class GraphDrawer:
@@ -29,53 +34,55 @@ class GraphDrawer:
         self.rng = rng
         self.flags = flags
         self.vertices = vertices
-        self.count = count
-        self.has_path = bool(path) and (path[0] is None or path[0] != path[1])
-        self.source = path[0] if self.has_path else None  # With a path, None means all.
-        self.target = path[1] if self.has_path else None
+        self.edge_count = count
+        source, target = path or (1, 1)  # None means all. A vertex always reaches itself.
+        self.has_path = source is None or source != target
+        self.source, self.target = (source, target) if self.has_path else (None, None)
         # Whether every vertex must reach every other.
-        self.strong = self.has_path and not (self.source or self.target) and vertices > 1
-        is_forest = "acyclic" in flags and "directed" not in flags
-        self.spans = is_forest or "connected" in flags  # Whether it must start from a tree.
+        self.is_strong = self.has_path and not (self.source or self.target) and vertices > 1
+        self.starts_from_tree = "forest" in flags or "connected" in flags
         # Edges first run from lower to higher, which rules out directed cycles whatever the labels.
         self.upward = "acyclic" in flags or "directed" not in flags
         self.keeps_labels = flags >= {"directed", "u < v"}  # Other numbers would turn edges round.
 
     def is_possible(self) -> bool:
+        """Whether any graph has these flags, this path and so many vertices and edges."""
         least = 1 if self.has_path else 0
         if "connected" in self.flags:
-            least = self.vertices if self.strong else self.vertices - 1
+            least = self.vertices if self.is_strong else self.vertices - 1
         if self.keeps_labels and self.has_path:
             source, target = self.source or self.vertices, self.target or 1
             if source > target:
                 return False
-        return least <= self.count <= most_edges(self.flags, self.vertices)
+        return least <= self.edge_count <= most_edges(self.flags, self.vertices)
 
     def random(self, uniform: bool) -> list[int]:
-        """The ends of each edge in turn. Unless it is `uniform`, it has the pattern `mixed`."""
-        rng, vertices, count = self.rng, self.vertices, self.count
+        """A graph as the ends of each edge in turn: uniform, or in the pattern `mixed`."""
+        rng, vertices, count = self.rng, self.vertices, self.edge_count
         edges, last = self.first_edges(uniform)
         if len(edges) < count:
-            among = vertices if uniform or rng.random() < 0.7 else rng.log_uniform(1, vertices)
+            among = vertices if uniform or rng.random() < _OFTEN else rng.log_uniform(1, vertices)
             among = among if most_edges(self.flags, among) >= count else vertices
             edges += self.more_edges(edges, among)
-        return self.listed(self.labelled(_ends(edges), last, uniform), uniform)
+        return self.shuffled(self.labelled(_ends(edges), last, uniform), uniform)
 
     def named(self, word: str) -> list[int]:
-        """The ends of each edge in turn. `word` is a pattern, and then perhaps an order."""
+        """A graph as the ends of each edge in turn. `word` is a pattern and perhaps an order."""
         name, _, order = word.partition(" ")
-        if name == "random" or self.count < 2 or self.vertices < 4:
+        if name == "random" or self.edge_count < 2 or self.vertices < 4:
             return self.random(uniform=True)
-        last = min(self.vertices, self.count + 1)
-        if self.strong:
-            edges = self.closed(named_edges(self.rng, name, last, last - 1))
+        last = min(self.vertices, self.edge_count + 1)
+        if self.is_strong:
+            edges = self.strongly_connected(named_edges(self.rng, name, last, last - 1))
         else:
-            edges = named_edges(self.rng, name, last, self.count)
-        if len(edges) < self.count:  # Edges between close numbers cut the ways short the least.
+            edges = named_edges(self.rng, name, last, self.edge_count)
+        if (
+            len(edges) < self.edge_count
+        ):  # Edges between close numbers cut the ways short the least.
             near = ((u, u + step) for step in range(1, last) for u in range(1, last - step + 1))
             unused = itertools.filterfalse(set(edges).__contains__, near)
-            edges += itertools.islice(unused, self.count - len(edges))
-        if len(edges) < self.count:
+            edges += itertools.islice(unused, self.edge_count - len(edges))
+        if len(edges) < self.edge_count:
             edges += self.more_edges(edges, self.vertices)
         if self.keeps_labels and self.source and self.target and not self.has_route(edges):
             return self.random(uniform=True)
@@ -84,7 +91,7 @@ class GraphDrawer:
             if not self.has_path:
                 self.source, self.target = 1, self.vertices
             ends = self.labelled(_ends(edges), last, uniform=True)
-            return self.listed(ends, uniform=order == "shuffled")
+            return self.shuffled(ends, uniform=order == "shuffled")
         if "backwards" in order:
             edges.reverse()
         if "flipped" in order and not (self.has_path or "u < v" in self.flags):
@@ -92,7 +99,7 @@ class GraphDrawer:
         return _ends(edges)
 
     def has_route(self, upward_edges: list[Edge]) -> bool:
-        """Whether they lead from the source to the target as they are numbered."""
+        """Whether the edges lead from the source to the target as they are numbered."""
         reached = {self.source}
         for u, v in sorted(upward_edges):
             if u in reached:
@@ -100,11 +107,11 @@ class GraphDrawer:
         return self.target in reached
 
     def first_edges(self, uniform: bool) -> tuple[list[Edge], int]:
-        """The edges, and the vertex that stands for the path's target. Vertex 1 is its source."""
-        rng, count = self.rng, self.count
+        """The tree or path that the graph starts from, and the vertex that ends the path."""
+        rng, count = self.rng, self.edge_count
         reached = min(self.vertices, 2 * count + 1)
         edges: list[Edge] = []
-        tree = self.spans or (not self.has_path and not uniform and rng.random() < 0.5)
+        tree = self.starts_from_tree or (not self.has_path and not uniform and rng.random() < 0.5)
         if tree:
             edges = list(zip(random_parents(rng, reached, uniform), itertools.count(2)))
         if self.source and self.target:
@@ -117,22 +124,22 @@ class GraphDrawer:
             return chain + rng.distinct(others, min(len(others), count - len(chain))), last
         if len(edges) > count:
             edges = rng.distinct(edges, count)
-        if self.strong:
-            edges = self.closed(edges)
+        if self.is_strong:
+            edges = self.strongly_connected(edges)
         elif tree and not (self.upward or self.has_path) and rng.random() < 0.5:
             edges = [(v, u) if rng.randint(0, 1) else (u, v) for u, v in edges]
         return edges, reached
 
-    def closed(self, edges: list[Edge]) -> list[Edge]:
+    def strongly_connected(self, edges: list[Edge]) -> list[Edge]:
         """The edges from vertex 1, and one back to it from each dead end; or else one cycle."""
         tails = {u for u, _ in edges}
         back = [(v, 1) for v in range(2, self.vertices + 1) if v not in tails]
-        if len(edges) + len(back) <= self.count:
+        if len(edges) + len(back) <= self.edge_count:
             return edges + back
         return [(v, v % self.vertices + 1) for v in range(1, self.vertices + 1)]
 
     def labelled(self, ends: list[int], last: int, uniform: bool) -> list[int]:
-        """Often with other numbers. Vertices 1 and `last` become the ends of the path."""
+        """The ends, often renumbered. Vertices 1 and `last` become the ends of the path."""
         rng, every = self.rng, range(1, self.vertices + 1)
         source, target = self.source, self.target
         if target and not source:  # Turned round, paths from vertex 1 become paths to it.
@@ -140,7 +147,7 @@ class GraphDrawer:
             source, target = target, None
             if self.keeps_labels:
                 return [self.vertices + 1 - end for end in ends]
-        if self.keeps_labels or not (uniform or rng.random() < 0.7 or source):
+        if self.keeps_labels or not (uniform or rng.random() < _OFTEN or source):
             return ends
         labels: Sequence[int] | dict[int, int]
         if "connected" in self.flags and ends and not source:
@@ -154,16 +161,16 @@ class GraphDrawer:
             labels = dict(zip(others, free, strict=False)) | fixed
         return [labels[end] for end in ends]
 
-    def listed(self, ends: list[int], uniform: bool) -> list[int]:
+    def shuffled(self, ends: list[int], uniform: bool) -> list[int]:
         """The same edges, often in another order and with some of them turned round."""
         rng = self.rng
         # Where each edge's first end is. Its other end is the other one of that pair.
         order = _compact(range(0, len(ends), 2), len(ends))
-        if uniform or rng.random() < 0.7:
+        if uniform or rng.random() < _OFTEN:
             rng.shuffle(order)
         if "u < v" in self.flags:
             order = [place + 1 if ends[place] > ends[place + 1] else place for place in order]
-        elif "directed" not in self.flags and (uniform or rng.random() < 0.7):
+        elif "directed" not in self.flags and (uniform or rng.random() < _OFTEN):
             random = rng.random
             order = [place + 1 if random() < 0.5 else place for place in order]
         listed, table = [0] * len(ends), _compact(ends, self.vertices)
@@ -173,7 +180,7 @@ class GraphDrawer:
 
     def more_edges(self, have: list[Edge], vertices: int) -> list[Edge]:
         """The edges that are still missing, chosen at random among the first vertices."""
-        count, labels = self.count - len(have), range(1, vertices + 1)
+        count, labels = self.edge_count - len(have), range(1, vertices + 1)
         simple, loops = "no repeats" in self.flags, "no loops" not in self.flags
         taken = set(have if simple else ())
         if simple and 3 * (count + len(taken)) > most_edges(self.flags, vertices):
@@ -197,5 +204,5 @@ def _ends(edges: list[Edge]) -> list[int]:
 
 
 def _compact(numbers: Iterable[int], most: int) -> MutableSequence[int]:
-    """A table that fits the processor's cache is several times quicker to read out of order."""
+    """The numbers in 32 bits if they fit, which is several times quicker to read out of order."""
     return array("i", numbers) if most < 2**31 else list(numbers)

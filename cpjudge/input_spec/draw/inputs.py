@@ -1,4 +1,4 @@
-"""Asking the drawer for an input, and finding the sizes that can be drawn."""
+"""Drawing an input by attempts, each of which walks the spec, and finding the sizes that work."""
 
 from __future__ import annotations
 
@@ -9,14 +9,18 @@ from collections.abc import Iterator
 from typing import Literal
 
 from cpjudge.errors import ProblemError
-from cpjudge.input_spec.draw.attempt import DrawFailed
-from cpjudge.input_spec.draw.drawer import attempts
-from cpjudge.input_spec.draw.plans import SHAPE_ATTEMPTS, Counts, Plan, everywhere, random_plan
+from cpjudge.input_spec.draw.arrays import draw_array, draw_graph
+from cpjudge.input_spec.draw.attempt import Attempt, DrawFailed, WorkCounter
+from cpjudge.input_spec.draw.plans import SHAPE_ATTEMPTS, Plan, everywhere, random_plan
+from cpjudge.input_spec.draw.repeats import RepeatDrawer
 from cpjudge.input_spec.draw.rng import Rng
+from cpjudge.input_spec.draw.scalars import draw_scalar
 from cpjudge.input_spec.draw.sizes import facts_of, size_is_length, widened
-from cpjudge.input_spec.nodes import Record, Spec, clamp
+from cpjudge.input_spec.expressions import Names
+from cpjudge.input_spec.nodes import InputField, OneOf, Record, Repeat, Spec, clamp
 from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shapes import Shape, shape_text, variables_of
+from cpjudge.input_spec.walk import Walk
 
 Style = Literal["stored", "varied", "uniform", "small", "greatest", "level"]
 
@@ -69,7 +73,7 @@ def draw_input(
             plan = plan._replace(others="random", counts="level")
     most_attempts = SHAPE_ATTEMPTS if style == "greatest" else _ATTEMPTS
     try:
-        return _first(spec, attempts(spec, plan, rng, most_attempts, most_work))
+        return draw_plan(spec, plan, rng, most_attempts, most_work)
     except DrawFailed as failure:
         raise _unsatisfied(spec, failure) from None
 
@@ -84,34 +88,25 @@ def draw_shaped(
     """
     word = dict(shape).get(spec.size or "")
     if word is None:
-        scale = size = nearest_size(spec, size) if spec.size and size is not None else size
+        if spec.size and size is not None:
+            size = nearest_size(spec, size)
+        scale = size
     elif word[0] == "=":
         scale, size = variables_of(spec)[spec.size or ""].cell_of(word[2:]), None
     else:
         scale, size = size, None
-    plan = Plan(size, shape, "random", "level", seed, scale or 1)
+    plan = Plan(size, shape, others="random", counts="level", seed=seed, scale=scale or 1)
     try:
-        return _first(spec, attempts(spec, plan, Rng(seed), SHAPE_ATTEMPTS, most_work))
+        return draw_plan(spec, plan, Rng(seed), SHAPE_ATTEMPTS, most_work)
     except DrawFailed as failure:
-        message = f"found no input with `{shape_text(shape)}` that meets {failure.what}."
-        raise ProblemError(
-            f"{message} Change the shape or the size.", spec.path, failure.line
-        ) from None
+        message = f"found no input with `{shape_text(shape)}` that meets {failure.what}. "
+        message += "Change the shape or the size."
+        raise ProblemError(message, spec.path, failure.line) from None
 
 
-def try_draw(
-    spec: Spec, rng: Rng, size: int | None, counts: Counts = "varied", tiny: bool = False
-) -> bytes | None:
-    """An input of exactly this size, if one is found at once. `tiny` gives the simplest values."""
-    shape = everywhere(spec, "tiny") if tiny else ()
-    plan = Plan(size, shape, counts=counts, seed=rng.getrandbits(32))
-    with contextlib.suppress(DrawFailed):
-        return _first(spec, attempts(spec, plan, rng, 2))
-    return None
-
-
-def _first(spec: Spec, drawn: Iterator[tuple[Record, int]]) -> bytes:
-    record, _ = next(drawn)
+def draw_plan(spec: Spec, plan: Plan, rng: Rng, most: int, most_work: float = math.inf) -> bytes:
+    """The input from the first of `most` attempts that succeeds. Raises DrawFailed."""
+    record, _ = next(attempts(spec, plan, rng, most, most_work))
     return render(spec, record)
 
 
@@ -170,7 +165,80 @@ def _drawable_size(spec: Spec, size: int) -> int | None:
 
 @functools.lru_cache(maxsize=16)
 def _any_size(spec: Spec) -> int:
+    """Some size that can be drawn. Raises ProblemError if none is found."""
     try:
-        return next(attempts(spec, Plan(size_only=True), Rng(0), _ATTEMPTS))[1]
+        _, size = next(attempts(spec, Plan(size_only=True), Rng(0), _ATTEMPTS))
     except DrawFailed as failure:
         raise _unsatisfied(spec, failure) from None
+    return size
+
+
+def attempts(
+    spec: Spec, plan: Plan, rng: Rng, most: int, most_work: float = math.inf
+) -> Iterator[tuple[Record, int]]:
+    """Draw up to `most` times, and yield each record with its size. Raises DrawFailed if none."""
+    work = WorkCounter(most_work)
+    failure: DrawFailed | None = None
+    succeeded = False
+    for number in range(most):
+        draw = Attempt(spec, plan.eased(number), rng, number, work)
+        try:
+            record, size = _Drawer(draw).body(spec.body, Record({}, {})), draw.size or 0
+            if spec.size and plan.size not in (None, size) and not plan.size_only:
+                raise DrawFailed(f"the size {plan.size}", spec.line)
+        except DrawFailed as error:
+            # The failure that lies furthest into the input is the likeliest real obstacle.
+            if failure is None or error.line >= failure.line:
+                failure = error
+        except ArithmeticError as error:
+            failure = failure or DrawFailed(f"the spec's arithmetic ({error})", spec.line)
+        else:
+            succeeded = True
+            yield record, size
+        work.start_again()
+        if work.exhausted:
+            break
+    if failure and not succeeded:
+        raise failure
+
+
+class _Drawer(Walk):
+    def __init__(self, draw: Attempt) -> None:
+        self.draw = draw
+        self.names = draw.names
+
+    def field(self, field: InputField, record: Record) -> None:
+        draw = self.draw
+        if not field.shape:
+            record.cells[field.name] = cells = [draw_scalar(draw, field)]
+            if field.keeps_elements:
+                field.define(cells, self.names)
+            return
+        is_needed_later = field.totals or field.keeps_elements or draw.current.is_rendered
+        if draw.plan.size_only and not is_needed_later:
+            return
+        if field.kind == "graph":
+            record.cells[field.name] = draw_graph(draw, field)
+            if field.weights:
+                draw_array(draw, field.weights, record)
+        else:
+            draw_array(draw, field, record)
+
+    def form(self, choice: OneOf, record: Record) -> Record:
+        """Choose a form by its pattern. The main pass takes one with the size or the pin."""
+        draw, first = self.draw, choice.options[0].fields[0]
+        needed = [
+            number
+            for number, line in enumerate(choice.options)
+            if draw.current.is_main
+            if any(field.name == draw.spec.size or draw.is_pinned(field) for field in line.fields)
+        ]
+        if needed or draw.word_of(first) == "mixed":
+            return Record({}, {}, draw.rng.choice(needed or range(len(choice.options))))
+        return Record({}, {}, draw.next_cell(first, 0, len(choice.options) - 1))
+
+    def passes(self, repeat: Repeat, record: Record, running: Names) -> list[Record]:
+        def body() -> Record:
+            return self.body(repeat.body, Record({}, {}))
+
+        return RepeatDrawer(self.draw, repeat, running, body).passes()

@@ -15,15 +15,15 @@ from cpjudge.input_spec.nodes import InputField, clamp
 
 # How often each kind of distribution, and each order, is chosen.
 _KINDS = {
-    "simple": 6,
+    "simple": 6,  # Near zero.
     "uniform": 5,
-    "top": 2,
+    "top": 2,  # Near the upper bound.
     "bottom": 1,
-    "band": 1,
-    "ends": 2,
-    "magnitudes": 2,
-    "special": 1,
-    "any": 3,
+    "band": 1,  # In a narrow range, anywhere.
+    "ends": 2,  # At the bounds, and perhaps zero.
+    "magnitudes": 2,  # With any number of digits.
+    "special": 1,  # Next to a power, a square or one of _SPECIAL.
+    "any": 3,  # Each value of a kind of its own.
 }
 _ORDERS = {
     "free": 12,
@@ -39,6 +39,8 @@ _ORDERS = {
     "outlier": 2,
     "progression": 1,
 }
+LONGEST_RANGE = 2**62  # Python cannot take the length of a much longer range.
+_MOST_SCATTERED = 2000  # These are slow to draw, so a longer array repeats them.
 _SCATTERED = ("magnitudes", "special", "any")
 # Where types overflow, and the usual moduli.
 _SPECIAL = (0, 2**7, 2**8, 2**15, 2**16, 46341, 10**9, 10**9 + 7, 998244353, 2**31, 2**32, 2**53)
@@ -69,11 +71,12 @@ class Distribution(NamedTuple):
             ends = (low, high, clamp(0, low, high)) if self.width % 2 else (low, high)
             return rng.choices(ends, k=count)
         if self.kind in _SCATTERED:
-            pool = [self.value(rng, low, high) for _ in range(min(count, 2000))]
+            pool = [self.value(rng, low, high) for _ in range(min(count, _MOST_SCATTERED))]
             return pool if count == len(pool) else rng.choices(pool, k=count)
         return rng.integers(*self._narrowed(low, high), count)
 
     def _narrowed(self, low: int, high: int) -> tuple[int, int]:
+        """The part of the range that this kind draws evenly from."""
         match self.kind:
             case "simple":
                 centre = clamp(0, low, high)
@@ -112,7 +115,7 @@ class Mixer:
         self.chosen.clear()
 
     def cells_to_copy(self, field: InputField, low: int, high: int) -> list[int]:
-        """Sometimes those of an earlier variable of its type, so that a query finds a match."""
+        """Sometimes an earlier variable's cells that fit here, so that a query finds a match."""
         if not self.copies or self.rng.random() < 0.3:
             return []
         alike = [
@@ -123,6 +126,7 @@ class Mixer:
         return [cell for cell in self.rng.choice(alike or [[]])[:100] if low <= cell <= high]
 
     def cells(self, field: InputField, count: int, low: int, high: int) -> list[int]:
+        """Draw an array: choose values, often put them in an order, and often change one."""
         rng = self.rng
         cells = unordered_cells(rng, self.distribution_of(field), field, count, low, high)
         if (pairs := _bracket_pairs(field.symbols)) and rng.random() < 0.5:
@@ -138,7 +142,8 @@ class Mixer:
 def unordered_cells(
     rng: Rng, distribution: Distribution, field: InputField, count: int, low: int, high: int
 ) -> list[int]:
-    if "distinct" in field.flags and distribution.kind == "uniform" and high - low < 2**62:
+    """Values from the distribution, distinct or with spaces if the field says so."""
+    if "distinct" in field.flags and distribution.kind == "uniform" and high - low < LONGEST_RANGE:
         cells = rng.distinct(range(low, high + 1), count)
     else:
         cells = distribution.values(rng, count, low, high)
@@ -152,7 +157,7 @@ def unordered_cells(
 
 
 def _scattered_value(rng: Rng, kind: str, low: int, high: int) -> int:
-    """One of any magnitude, or next to a bound, a power, a square or a special number."""
+    """A value of any magnitude, or next to a bound, a power, a square or a special number."""
     if kind == "any":
         kind = rng.choice(("magnitudes", "special", "uniform", "near", "near"))
     if kind == "uniform":
@@ -162,14 +167,14 @@ def _scattered_value(rng: Rng, kind: str, low: int, high: int) -> int:
     if kind == "magnitudes":
         return centre + sign * rng.log_uniform(0, high - centre if sign > 0 else centre - low)
     if kind == "near":
-        mark = rng.choice((low, high, centre))
+        near = rng.choice((low, high, centre))
     else:
         base, top = rng.choice((2, 2, 10)), max(-low, high, 1)
         power = base ** rng.randint(0, int(math.log(top, base)))
         square = rng.randint(0, math.isqrt(top)) ** 2
         special = rng.choice([number for number in _SPECIAL if number <= top])
-        mark = sign * rng.choice((power, square, special))
-    return clamp(mark + rng.choice((-1, 0, 0, 1)), low, high)
+        near = sign * rng.choice((power, square, special))
+    return clamp(near + rng.choice((-1, 0, 0, 1)), low, high)
 
 
 def repeated(cells: list[int], count: int) -> list[int]:
@@ -182,7 +187,7 @@ def mirrored(cells: list[int], count: int) -> list[int]:
 
 
 def peaked(ordered: list[int]) -> list[int]:
-    """With the last in the middle, and the first ones at the ends."""
+    """The cells rearranged with the last in the middle, and the first ones at the ends."""
     return ordered[::2] + ordered[1::2][::-1]
 
 
@@ -232,6 +237,7 @@ def _with_flaw(rng: Rng, cells: list[int], low: int, high: int) -> list[int]:
 
 
 def _bracket_pairs(symbols: Sequence[bytes]) -> list[tuple[int, int]]:
+    """The opening and closing cell of each kind of bracket among the symbols."""
     pairs = ((a, b) for a, b in _BRACKETS if a in symbols and b in symbols)
     return [(symbols.index(a), symbols.index(b)) for a, b in pairs]
 

@@ -25,6 +25,7 @@ _VALUES: tuple[Kind, ...] = ("number", "sequence")
 _ENDS: tuple[Kind, ...] = ("sequence", "range end")
 _ORDERED: tuple[Kind, ...] = ("sequence", "form")
 _ANY: tuple[Kind, ...] = (*_SINGLE, *_ENDS, "form")
+# Multiplied in this order, these keep giving numbers with very many divisors.
 _FACTORS = (2, 3, 2, 5, 2, 3, 7, 2, 11, 13, 3, 17, 5, 19, 2, 23, 29, 31, 7, 37, 41, 43, 47)
 
 
@@ -56,117 +57,127 @@ class Pattern(NamedTuple):
     is_shape: bool = True  # Whether users can ask for it. Its values can then never change.
 
 
-def _ramp(b: Blank) -> list[int]:
-    """Evenly spaced, from the least to the greatest."""
-    return [b.low + (b.high - b.low) * place // max(b.n - 1, 1) for place in range(b.n)]
+def _ramp(blank: Blank) -> list[int]:
+    """Evenly spaced values, from the least to the greatest."""
+    low, span, steps = blank.low, blank.high - blank.low, max(blank.n - 1, 1)
+    return [low + span * place // steps for place in range(blank.n)]
 
 
-def _counting(b: Blank, start: int = 0) -> list[int]:
-    return [b.low + (start + place) % (b.high - b.low + 1) for place in range(b.n)]
+def _counting(blank: Blank, start: int = 0) -> list[int]:
+    """Consecutive values from `start` above the least, which wrap round at the greatest."""
+    return [blank.low + (start + place) % (blank.high - blank.low + 1) for place in range(blank.n)]
 
 
-def _zigzag(b: Blank) -> list[int]:
-    ramp = _ramp(b)
-    return [cell for pair in zip(ramp, reversed(ramp), strict=True) for cell in pair][: b.n]
+def _zigzag(blank: Blank) -> list[int]:
+    """The least value, the greatest, the second least, and so on."""
+    ramp = _ramp(blank)
+    return [cell for pair in zip(ramp, reversed(ramp), strict=True) for cell in pair][: blank.n]
 
 
-def _nearly_sorted(b: Blank) -> list[int]:
-    cells = _ramp(b)
+def _nearly_sorted(blank: Blank) -> list[int]:
+    cells = _ramp(blank)
     for _ in range(3):
-        i, j = b.rng.integers(0, b.n - 1, 2)
+        i, j = blank.rng.integers(0, blank.n - 1, 2)
         cells[i], cells[j] = cells[j], cells[i]
     return cells
 
 
-def _median_killer(b: Blank) -> list[int]:
+def _median_killer(blank: Blank) -> list[int]:
     """Musser's sequence, on which a quicksort that takes the median of three is quadratic."""
-    half, ramp = b.n // 4 * 2, _ramp(b)
+    half, ramp = blank.n // 4 * 2, _ramp(blank)
     ranks = [half + i - 1 if i % 2 else i for i in range(half)]
-    return [ramp[rank] for rank in (*ranks, *range(1, 2 * half, 2), *range(2 * half, b.n))]
+    return [ramp[rank] for rank in (*ranks, *range(1, 2 * half, 2), *range(2 * half, blank.n))]
 
 
-def _primes(b: Blank) -> list[int]:
-    """The greatest ones, which take trial division longest."""
+def _primes(blank: Blank) -> list[int]:
+    """The 50 greatest primes over and over, which take trial division longest."""
+    highest = [blank.high] * blank.n
     with contextlib.suppress(ArithmeticError):
-        return repeated(made_prime([b.high] * min(b.n, 50), b.low, b.high, distinct=True), b.n)
-    return [b.high] * b.n
+        return repeated(made_prime(highest[:50], blank.low, blank.high, distinct=True), blank.n)
+    return highest
 
 
-def _many_divisors(b: Blank) -> list[int]:
+def _many_divisors(blank: Blank) -> list[int]:
     number = 1
     for prime in _FACTORS:
-        if number * prime <= b.high:
+        if number * prime <= blank.high:
             number *= prime
-    return [number] * b.n
+    return [number] * blank.n
 
 
-def _one_differs(b: Blank, place: int) -> list[int]:
-    return [b.low] * place + [b.high] + [b.low] * (b.n - place - 1)
+def _one_differs(blank: Blank, place: int) -> list[int]:
+    return [blank.low] * place + [blank.high] + [blank.low] * (blank.n - place - 1)
 
 
-def _sparse(b: Blank) -> list[int]:
-    cells = [b.low] * b.n
-    for place in b.rng.integers(0, b.n - 1, b.n // 10):
-        cells[place] = b.rng.randint(b.low, b.high)
+def _sparse(blank: Blank) -> list[int]:
+    """The least value, with random ones in a tenth of the places."""
+    cells = [blank.low] * blank.n
+    for place in blank.rng.integers(0, blank.n - 1, blank.n // 10):
+        cells[place] = blank.rng.randint(blank.low, blank.high)
     return cells
 
 
-def _fibonacci(b: Blank) -> list[int]:
-    """The word with the most borders and repeats."""
-    shorter, word = [b.low], [b.low, b.low + 1]
-    while len(word) < b.n:
+def _fibonacci(blank: Blank) -> list[int]:
+    """The Fibonacci word, which has the most borders and repeats."""
+    shorter, word = [blank.low], [blank.low, blank.low + 1]
+    while len(word) < blank.n:
         shorter, word = word, word + shorter
-    return word[: b.n]
+    return word[: blank.n]
 
 
-def _thue_morse(b: Blank) -> list[int]:
-    """It defeats hashes modulo a power of two."""
-    return [b.low + place.bit_count() % 2 for place in range(b.n)]
+def _thue_morse(blank: Blank) -> list[int]:
+    """The Thue-Morse word, which defeats hashes modulo a power of two."""
+    return [blank.low + place.bit_count() % 2 for place in range(blank.n)]
 
 
 def _snake(row: int, column: int, width: int) -> bool:
-    """Every other row is a wall, with a door at each end in turn."""
+    """Whether the cell is a wall: every other row is one, with a door at each end in turn."""
     return row % 2 == 1 and column != (width - 1 if row % 4 == 1 else 0)
 
 
-def _narrow_band(b: Blank) -> list[int]:
-    """Close together, at any magnitude."""
-    least = b.rng.log_uniform(b.low, b.high)
-    return b.rng.integers(least, least + b.rng.choice((1, 2, 5, 30)), b.n)
+def _narrow_band(blank: Blank) -> list[int]:
+    """Values that lie close together, at any magnitude."""
+    least = blank.rng.log_uniform(blank.low, blank.high)
+    return blank.rng.integers(least, least + blank.rng.choice((1, 2, 5, 30)), blank.n)
 
 
-def _common_factor(b: Blank) -> list[int]:
-    factor = b.rng.log_uniform(1, max(b.high // 2, 1)) + 1
-    return [cell - cell % factor or factor for cell in b.random(b.n)]
+def _common_factor(blank: Blank) -> list[int]:
+    """Random multiples of one random number."""
+    factor = blank.rng.log_uniform(1, max(blank.high // 2, 1)) + 1
+    return [cell - cell % factor or factor for cell in blank.random(blank.n)]
 
 
-def _triangular(b: Blank) -> list[int]:
-    """Next to 1 + 2 + ... + k, where a formula with a square root changes its value."""
-    sides = b.rng.integers(0, math.isqrt(2 * max(b.high, 0)), b.n)
-    return [k * (k + 1) // 2 + b.rng.choice((-1, 0, 0, 1)) for k in sides]
+def _triangular(blank: Blank) -> list[int]:
+    """Values next to 1 + 2 + ... + k, where a formula with a square root changes its result."""
+    sides = blank.rng.integers(0, math.isqrt(2 * max(blank.high, 0)), blank.n)
+    return [k * (k + 1) // 2 + blank.rng.choice((-1, 0, 0, 1)) for k in sides]
 
 
-def _sum_of_earlier(b: Blank) -> list[int]:
-    """Such as a budget that the first few items just fit."""
-    sums = list(itertools.accumulate(b.earlier)) or b.random(b.n)
-    return [total + b.rng.choice((-1, 0, 0, 1)) for total in b.rng.choices(sums, k=b.n)]
+def _sum_of_earlier(blank: Blank) -> list[int]:
+    """Values next to a prefix sum of the latest array, as a budget that items just fit."""
+    sums = list(itertools.accumulate(blank.earlier)) or blank.random(blank.n)
+    return [total + blank.rng.choice((-1, 0, 0, 1)) for total in blank.rng.choices(sums, k=blank.n)]
 
 
 def _near_bound(end: str) -> Pattern:
-    near = Distribution(end, 10)
+    """The pattern of values near the "top" or the "bottom" of their range."""
+    near = Distribution(end, width=10)
     return Pattern(lambda b: near.values(b.rng, b.n, b.low, b.high), _ENDS, "numbers", singly=near)
 
 
 def _near_zero(*widths: int) -> Pattern:
-    def fill(b: Blank) -> list[int]:
-        return Distribution("simple", b.rng.choice(widths)).values(b.rng, b.n, b.low, b.high)
+    """The pattern of values that lie within one of these distances of zero."""
+
+    def fill(blank: Blank) -> list[int]:
+        near = Distribution("simple", blank.rng.choice(widths))
+        return near.values(blank.rng, blank.n, blank.low, blank.high)
 
     singly = Distribution("simple", max(widths))
     return Pattern(fill, (*_VALUES, "range end"), weight=0, singly=singly, is_shape=False)
 
 
 def _colliding(keys: Callable[[int, int, int], list[int]]) -> Pattern:
-    """Stress leaves these out, since they would slow the reference too."""
+    """The pattern of these hash keys. Stress never picks it, as it slows the reference too."""
     return Pattern(lambda b: keys(b.n, b.low, b.high), suits="numbers", weight=0)
 
 
@@ -175,16 +186,17 @@ def _word(fill: Callable[[Blank], list[int]]) -> Pattern:
 
 
 def _grid(is_marked: Callable[[int, int, int], bool]) -> Pattern:
-    """`is_marked` takes a row, a column and the width. Such a cell gets the second symbol."""
+    """The pattern with the second symbol wherever `is_marked(row, column, width)` is true."""
 
-    def fill(b: Blank) -> list[int]:
-        marks = (is_marked(*divmod(place, b.width), b.width) for place in range(b.n))
-        return [b.low + 1 if mark else b.low for mark in marks]
+    def fill(blank: Blank) -> list[int]:
+        marks = (is_marked(*divmod(place, blank.width), blank.width) for place in range(blank.n))
+        return [blank.low + 1 if mark else blank.low for mark in marks]
 
     return Pattern(fill, ("grid",), breaks="distinct", weight=3)
 
 
 def _for_stress(fill: Callable[[Blank], list[int]], weight: int = 6) -> Pattern:
+    """A pattern of numbers that only stress uses, so it may change between releases."""
     return Pattern(fill, _VALUES, "numbers", weight=weight, is_shape=False)
 
 

@@ -12,7 +12,8 @@ from cpjudge.input_spec.shapes import Shape, Variable, sizes_of, variables_of
 
 # How the counts other than the size are chosen, if they have no pattern.
 Counts = Literal["varied", "near the size", "level", "least"]
-SHAPE_ATTEMPTS = 4
+SHAPE_ATTEMPTS = 4  # After so many failures, the shape is dropped.
+_PATTERN_ATTEMPTS = 20  # After so many, every variable is mixed.
 
 # What the inputs of a search lean towards. Extremes overflow only in large inputs.
 _LEANINGS = {"mixed": 6, "extreme": 2, "any": 2}
@@ -23,8 +24,15 @@ _LONG_GRAPHS = ("path", "path", "path", "diamonds", "layers", "ladder", "cycle")
 _PATH = ("all but the greatest", "all but the least")
 
 
+class Pin(NamedTuple):
+    """A bound that a field must reach at least once."""
+
+    field: InputField
+    end: Literal["low", "high"]
+
+
 class Plan(NamedTuple):
-    """By default it is the plan of a stored case, in which every variable is mixed."""
+    """What to draw. By default it is a stored case, in which every variable is mixed."""
 
     size: int | None = None
     shape: Shape = ()  # The pattern of each variable that has one of its own.
@@ -32,13 +40,13 @@ class Plan(NamedTuple):
     counts: Counts = "varied"
     seed: int = 0  # For the patterns. Each variable has its own source, and so leaves others alone.
     scale: int | None = None  # What level counts keep level with, if that is not `size`.
-    pin: tuple[InputField, Literal["low", "high"]] | None = None  # A bound to reach at least once.
+    pin: Pin | None = None
     size_only: bool = False  # Only find a size that works, and leave most values out.
     is_stored: bool = True  # If not, quicker ways may be taken, which give other bytes.
 
     def eased(self, failures: int) -> Plan:
         """The plan for another attempt. The patterns may be what keeps failing."""
-        if failures >= 20:
+        if failures >= _PATTERN_ATTEMPTS:
             return self._replace(shape=(), others="mixed")
         return self._replace(shape=()) if failures >= SHAPE_ATTEMPTS else self
 
@@ -60,20 +68,22 @@ def random_plan(spec: Spec, rng: Rng, plan: Plan) -> Plan:
         # With every index at its extreme, all queries and edges would be the same.
         if choices and rng.random() < (0.4 if each.is_index else 0.8):
             words[each.label] = rng.weighted(choices)
-    for pair in itertools.pairwise(variables):
-        may_be_edges = all(each.is_index and each.kind == "sequence" for each in pair)
+    for first, second in itertools.pairwise(variables):
+        may_be_edges = all(each.is_index and each.kind == "sequence" for each in (first, second))
         if may_be_edges and rng.random() < 0.4:
-            words[pair[0].label], words[pair[1].label] = _PATH
+            words[first.label], words[second.label] = _PATH
     counts: Counts = "near the size" if leaning == "extreme" else "varied"
     return plan._replace(shape=tuple(words.items()), counts=counts)
 
 
 def _values_of(spec: Spec) -> list[Variable]:
+    """The variables that are neither counts nor sizes."""
     sizes = sizes_of(spec)
     return [each for each in variables_of(spec).values() if each.label not in sizes]
 
 
 def _extremes_of(variable: Variable) -> dict[str, int]:
+    """The patterns that take the variable to an extreme, each with its weight."""
     if variable.is_graph:
         words = (word for word in variable.known if word.split()[0] in _LONG_GRAPHS)
         return {word: _LONG_GRAPHS.count(word.split()[0]) for word in words}
@@ -81,6 +91,7 @@ def _extremes_of(variable: Variable) -> dict[str, int]:
 
 
 def _patterns_of(variable: Variable) -> dict[str, int]:
+    """Every pattern that suits the variable, each with its weight."""
     if variable.is_graph:
         return dict.fromkeys(variable.known, 1)
     return {name: PATTERNS[name].weight for name in variable.patterns if variable.suits(name)}

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cpjudge.input_spec.check.rules import forget_optional
+from cpjudge.input_spec.draw.arrays import draw_graph
 from cpjudge.input_spec.draw.attempt import LARGE, MOST_CELLS, Attempt, DrawFailed, Room
 from cpjudge.input_spec.draw.columns import Form, by_columns, forms_of
 from cpjudge.input_spec.draw.conditions import first_broken
-from cpjudge.input_spec.draw.least_passes import passes_like
+from cpjudge.input_spec.draw.flags import fit_flags
 from cpjudge.input_spec.draw.rules import RuleKeeper
+from cpjudge.input_spec.draw.scalars import draw_scalar
 from cpjudge.input_spec.draw.sizes import SumLimit, sum_limits
 from cpjudge.input_spec.expressions import Expression, Names, Operation, evaluate, names_in
 from cpjudge.input_spec.nodes import (
     Condition,
     InputField,
+    InputLine,
     Record,
     Repeat,
     add_pass,
@@ -26,7 +29,7 @@ from cpjudge.input_spec.nodes import (
 from cpjudge.input_spec.render import column_lines, render_nodes
 
 _TRIES = 12  # For each pass.
-_LONG = 200
+_LONG = 200  # A stored repeat of more passes than this is drawn by rows.
 
 
 class RepeatDrawer:
@@ -70,6 +73,7 @@ class RepeatDrawer:
         )
 
     def passes(self) -> list[Record]:
+        """Draw all the passes: by columns, by rows or one by one, whichever applies first."""
         draw, repeat, outer = self.draw, self.repeat, self.outer
         barred = {draw.spec.size, *(name for room in outer.rooms for name in room.names)}
         forms = forms_of(repeat, barred) if self.times else []
@@ -77,13 +81,13 @@ class RepeatDrawer:
             times=outer.times * max(self.times, 1),
             is_rendered=outer.is_rendered or repeat.counter is not None,
         )
-        text, rows, records = None, [], []
+        text, columns, records = None, [], []
         try:
             # Each of these three ways gives its own bytes, and users have stored cases of each.
             if forms and not (draw.plan.is_stored and draw.plan.others == "mixed"):
                 text = by_columns(draw, repeat, forms, self.times, self.limits, self.running)
             if not text and len(forms) == 1 and self.is_long_list_of_integers(forms[0]):
-                rows = self.by_rows(forms[0])
+                columns = self.by_rows(forms[0])
             elif not text:
                 records = self.one_by_one()
         finally:
@@ -94,20 +98,24 @@ class RepeatDrawer:
             raise DrawFailed(repr(broken.text), broken.line)
         if text:
             return [Record({}, {}, text=text)]
-        if self.rules or repeat.index_name:
-            return self.rules.in_order(records) if self.rules else records
+        if self.rules:
+            return self.rules.in_order(records)
+        if repeat.index_name:
+            return records
         # The passes do not depend on each other, so the main one may stand anywhere.
         place = draw.rng.randrange(max(self.times, 1))
-        if rows:
-            columns = [column[place:] + column[:place] for column in rows]
+        if columns:
+            columns = [column[place:] + column[:place] for column in columns]
             return [Record({}, {}, text=b"".join(column_lines(forms[0], columns)))]
         return records[place:] + records[:place]
 
     def forget_names(self) -> None:
+        """Go back to the names that were known before the repeat."""
         self.draw.names.clear()
         self.draw.names.update(self.outer_names)
 
     def one_by_one(self) -> list[Record]:
+        """Draw each pass in turn, within what is left of each limited sum."""
         draw, repeat, records = self.draw, self.repeat, []
         may_hurry = draw.plan.others == "random" and self.outer.times == 1 and bool(self.limits)
         for number in range(1, self.times + 1):
@@ -121,7 +129,7 @@ class RepeatDrawer:
             add_pass(repeat.totals, draw.names, self.running)
             if may_hurry and number > 1 and all(room.is_full for room in draw.current.rooms):
                 may_hurry, left = False, self.times - number
-                if rest := passes_like(draw, repeat, records[-1], left):
+                if rest := _passes_like(draw, repeat, records[-1], left):
                     add_pass(repeat.totals, draw.names, self.running, times=left)
                     return records + rest
         return records
@@ -146,21 +154,22 @@ class RepeatDrawer:
         """The next pass. It is drawn again while it fails, but not for ever."""
         draw, rules, work = self.draw, self.rules, self.draw.work
         size, cells, was_spread = draw.size, work.cells, draw.is_spread
-        tries, cost = _TRIES, 20
+        tries, work_of_a_retry = _TRIES, 20
         if rules:
             draw.current = draw.current._replace(wanted=rules.wanted(), checks=rules.checks())
             tries += 20 + 5 * self.times
             if not draw.plan.is_stored:  # A few rows that keep repeating have no values left.
-                cost = clamp(80_000 // self.times, 20, 400)
+                work_of_a_retry = clamp(80_000 // self.times, low=20, high=400)
         try:
             while True:
                 try:
                     record = self.checked(self.body())
                     break
                 except DrawFailed:
-                    if not (tries := tries - 1):
+                    tries -= 1
+                    if not tries:
                         raise
-                    work.waste(cost + work.cells - cells)
+                    work.waste(work_of_a_retry + work.cells - cells)
                     if work.exhausted:
                         raise
                 draw.size, work.cells = size, cells
@@ -192,7 +201,7 @@ class RepeatDrawer:
         return self.times > _LONG and are_integers and not self.limits
 
     def by_rows(self, form: Form) -> list[list[int]]:
-        """The columns. `one_pass` gives only the first row, and any that breaks a condition."""
+        """Draw rows of integers, and give their columns. A row that fails goes to `one_pass`."""
         names, totals, width = self.draw.names, self.repeat.totals, len(form)
         cells = [cell for [cell] in self.one_pass().cells.values()]
         add_pass(totals, names, self.running)
@@ -212,7 +221,7 @@ class RepeatDrawer:
         return [cells[place::width] for place in range(width)]
 
     def source_of(self, field: InputField) -> Callable[[], int]:
-        """A function for its next cell, which raises ArithmeticError if the bounds allow none."""
+        """A function that draws the field's next cell. It may raise ArithmeticError."""
         rng, names, distribution = self.draw.rng, self.draw.names, self.draw.distribution_of(field)
         if not names_in(field.low, field.high):
             return distribution.values(rng, self.times, *field.bounds(names)).pop
@@ -234,3 +243,47 @@ def _always_rises(of: Expression, least: Names) -> bool:
         case Operation("*", operands):
             return all(_always_rises(o, least) and evaluate(o, least) > 0 for o in operands)
     return not isinstance(of, Operation) and all(name in least for name in names_in(of))
+
+
+def _passes_like(draw: Attempt, repeat: Repeat, last: Record, times: int) -> list[Record] | None:
+    """Draw so many more passes with the counts of the last. None if their counts might differ.
+
+    Once a limited sum is used up, every count is at its least, so the passes can be drawn a
+    variable at a time. The bytes are the same, since each variable has its own random numbers.
+    """
+    if repeat.rules or repeat.index_name or repeat.counter:
+        return None
+    if not all(isinstance(node, InputLine) for node in repeat.body):
+        return None
+    fields = [part for field in fields_in(repeat.body) for part in (field, field.weights) if part]
+    fixed = {name for room in draw.current.rooms if room.is_full for name in room.names}
+    free = [field for field in fields if field.name not in fixed]
+    if any(_is_used(field, repeat, fields) for field in free) or not fixed <= last.cells.keys():
+        return None
+    records = [Record(dict(last.cells), {}) for _ in range(times)]
+    for field in free:
+        column = _column(draw, field, len(last.cells[field.name]), times)
+        for record, cells in zip(records, column, strict=True):
+            record.cells[field.name] = cells
+    return records
+
+
+def _is_used(field: InputField, repeat: Repeat, fields: list[InputField]) -> bool:
+    """Whether a total, a bound, a length or a condition depends on the field's values."""
+    expressions = [total.of for total in repeat.totals]
+    for other in fields:
+        expressions += [other.low, other.high, *other.shape, *filter(None, other.path)]
+        expressions += [check.holds for check in other.checks + other.lookahead]
+    return bool(field.totals) or field.keeps_elements or field.name in names_in(*expressions)
+
+
+def _column(draw: Attempt, field: InputField, count: int, times: int) -> list[list[int]]:
+    """Draw the field's `count` cells for each of `times` passes."""
+    if field.kind == "graph":
+        return [draw_graph(draw, field) for _ in range(times)]
+    if not field.shape:
+        return [[draw_scalar(draw, field)] for _ in range(times)]
+    low, high = field.bounds(draw.names)
+    draw.work.grow(count * times, field.line)
+    column = [draw.cells(field, count, low, high) if count else [] for _ in range(times)]
+    return [fit_flags(field.flags, cells, low, high) for cells in column] if field.flags else column

@@ -27,7 +27,7 @@ class Rng(random.Random):
         return a + offset
 
     def log_uniform(self, low: int, high: int) -> int:
-        """As likely to be within 10 of `low` as to be 10 to 100 above it."""
+        """An integer that is as likely to be within 10 of `low` as to be 10 to 100 above it."""
         power = 2 ** self.randint(0, (high - low).bit_length())
         return self.randint(low + power // 2, min(high, low + power - 1))
 

@@ -6,6 +6,7 @@ earlier one is drawn again, and at the end the passes are put in order and check
 
 from __future__ import annotations
 
+import itertools
 import math
 
 from cpjudge.input_spec.check.rules import Key, RuleChecker, forget_optional, keys_of
@@ -18,7 +19,7 @@ from cpjudge.input_spec.nodes import Condition, InputField, Record, Repeat, Rule
 
 
 class RuleKeeper:
-    """Raises DrawFailed. There must be room for `times` passes, though only `drawn` are drawn."""
+    """Plans `drawn` passes of a repeat that must have room for `times`. Raises DrawFailed."""
 
     def __init__(self, draw: Attempt, repeat: Repeat, times: int, drawn: int) -> None:
         self.draw = draw
@@ -29,23 +30,27 @@ class RuleKeeper:
         self.keys: list[list[Key | None]] = []
         self.seen: list[set[Key | None]] = [set() for _ in repeat.rules]
         single = [field for field in fields_in(repeat.body) if not field.shape]
+        # Where forms share a name, the field that a rule's flag is on must win.
         self.fields = {f.name: f for f in single} | {f.name: f for f in single if f.keeps_elements}
         known = {name: (v, v) for name, v in draw.names.items() if name not in self.fields}
         self.ranges = declared_ranges([repeat], known)
         forget_optional(repeat.rules, draw.names)
-        for rule in sorted(repeat.rules, key=lambda rule: rule.kind != "disjoint") if times else ():
+        if not times:
+            return
+        for rule in sorted(repeat.rules, key=lambda rule: rule.kind != "disjoint"):
             plan_rule = self.plan_intervals if rule.kind == "disjoint" else self.plan_columns
             if not plan_rule(rule, times) and not rule.optional:
                 raise DrawFailed(repr(rule.text), rule.line)
 
     def field_of(self, expression: Expression) -> InputField | None:
+        """The field of the repeat that the expression names, if it is only a name."""
         return self.fields.get(expression.strip("[]")) if isinstance(expression, str) else None
 
-    def bounds(self, field: InputField | None) -> tuple[int, int] | None:
-        """The least and greatest cell that any pass can give it."""
-        if field and not names_in(field.low, field.high):
+    def bounds(self, field: InputField) -> tuple[int, int] | None:
+        """The least and greatest cell that any pass can give the field, if those are known."""
+        if not names_in(field.low, field.high):
             return field.bounds({})
-        if not field or field.name not in self.ranges:
+        if field.name not in self.ranges:
             return None
         low, high = (end * 10**field.decimals for end in self.ranges[field.name])
         return math.ceil(low), math.floor(high)
@@ -55,7 +60,8 @@ class RuleKeeper:
 
     def plan_columns(self, rule: Rule, times: int) -> bool:
         """Plan the values of the fields that the rule names. False if there is too little room."""
-        parts = [(f, b) for f in map(self.field_of, rule.of) if f and (b := self.bounds(f))]
+        fields = filter(None, map(self.field_of, rule.of))
+        parts = [(field, bounds) for field in fields if (bounds := self.bounds(field))]
         if len(parts) < len(rule.of) or any(field.name in self.columns for field, _ in parts):
             return True
         room = math.prod(max(high - low + 1, 0) for _, (low, high) in parts)
@@ -90,23 +96,23 @@ class RuleKeeper:
             return False
         points = sorted(made_distinct(self.column(own[0], low, high), low, high))
         points = [point + extra * rank for rank, point in enumerate(points)]
-        slots = [(a, b - 1) for a, b in zip(points, [*points[1:], last + 1], strict=True)]
+        slots = [(point, after - 1) for point, after in itertools.pairwise([*points, last + 1])]
         if not any(other.is_order for other in self.repeat.rules):
             rng.shuffle(slots)
         self.slots.append((rule, slots))
         if (field := self.field_of(start)) and not field.decimals:
-            self.columns[field.name] = [a for a, _ in slots]
+            self.columns[field.name] = [left for left, _ in slots]
         if (field := self.field_of(end)) and not field.decimals and rng.random() < 0.7:
-            self.columns[field.name] = [rng.randint(a + extra, b) for a, b in slots]
+            self.columns[field.name] = [rng.randint(left + extra, right) for left, right in slots]
         return True
 
     def least_length(self, rule: Rule) -> int:
-        """That of the interval in a pass where every variable is at its least."""
-        names = dict(self.draw.names)
+        """The length of the rule's interval when every variable is at its least."""
+        names, (start, end) = dict(self.draw.names), rule.of
         try:
             for field in self.fields.values():
                 names[field.name] = evaluate(field.low, names)
-            return max(math.ceil(evaluate(Operation("-", rule.of[::-1]), names)) + 1, 1)
+            return max(math.ceil(evaluate(Operation("-", (end, start)), names)) + 1, 1)
         except (KeyError, ArithmeticError):
             return 1
 
@@ -115,7 +121,7 @@ class RuleKeeper:
         return {name: column[len(self.keys)] for name, column in self.columns.items()}
 
     def checks(self) -> tuple[Condition, ...]:
-        """These keep the next pass's intervals in their slots."""
+        """The conditions that keep the next pass's intervals in their slots."""
         return tuple(
             Condition(Operation(symbol, (end, limit)), rule.text, rule.line)
             for rule, slots in self.slots

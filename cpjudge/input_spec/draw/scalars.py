@@ -8,7 +8,7 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from cpjudge.input_spec.draw.attempt import Attempt, DrawFailed
+from cpjudge.input_spec.draw.attempt import WORK_OF_A_TRY, Attempt, DrawFailed
 from cpjudge.input_spec.draw.conditions import candidates, first_broken
 from cpjudge.input_spec.draw.flags import fit_flags
 from cpjudge.input_spec.draw.mixed import UNIFORM
@@ -23,7 +23,7 @@ _names_in = functools.lru_cache(maxsize=64)(names_in)
 
 
 def draw_scalar(draw: Attempt, field: InputField) -> int:
-    """The field's cell. Its name is then defined."""
+    """Draw the field's cell, and define its name. The size, a pin and a pattern come first."""
     low, high = field.bounds(draw.names)
     if low > high:
         raise DrawFailed(repr(field.declared), field.line)
@@ -84,17 +84,18 @@ def _count(draw: Attempt, field: InputField, low: int, high: int) -> int:
     if counts == "level":
         return clamp(scale, low, high)
     # It stays small while the size is, and reaches its own bound when the size does.
-    along = math.log(scale) / math.log(max(draw.facts.sizes[1], scale, 2))
-    reach = max(min(2 * scale + 2, _LONGEST), round(clamp(high, 1, _LONGEST) ** (along**2)))
+    _, greatest_size = draw.facts.sizes
+    progress = math.log(scale) / math.log(max(greatest_size, scale, 2))  # From 0 to 1.
+    limit = max(min(2 * scale + 2, _LONGEST), round(clamp(high, 1, _LONGEST) ** (progress**2)))
     if counts_tests:
-        reach = rng.choice((1, 2, 3, 3, min(reach, _MOST_TESTS)))
+        limit = rng.choice((1, 2, 3, 3, min(limit, _MOST_TESTS)))
     elif not draw.current.is_main:
-        reach = min(reach, max(4, 4 * reach // draw.current.times))
-    if failures % 4 == 3:  # Some specs need greater counts, so some attempts try those.
-        reach = max(reach, failures**2)
+        limit = min(limit, max(4, 4 * limit // draw.current.times))
+    if _tries_greater(draw):
+        limit = max(limit, failures**2)
     else:
-        reach //= 2 ** rng.randint(0, 2 * failures)
-    top = clamp(reach, low, high)
+        limit //= 2 ** rng.randint(0, 2 * failures)
+    top = clamp(limit, low, high)
     if counts == "near the size" and not counts_tests:
         # These are the edges of a path, of a chain of diamonds, and of layers of two.
         near = (scale - 1, scale - 1, scale, 4 * scale // 3, 2 * scale - 4, top)
@@ -104,8 +105,13 @@ def _count(draw: Attempt, field: InputField, low: int, high: int) -> int:
     return rng.choice((top, clamp(scale, low, top), rng.log_uniform(low, top)))
 
 
+def _tries_greater(draw: Attempt) -> bool:
+    """Whether this attempt tries greater counts. Every fourth does, as some specs need them."""
+    return draw.failures % 4 == 3
+
+
 def _checks_of(draw: Attempt, field: InputField) -> tuple[Condition, ...]:
-    """Its own checks, and those that leave room for the rest of the input."""
+    """The field's own checks, and those that leave room for the rest of the input."""
     names, facts, size = draw.names, draw.facts, draw.plan.size
     checks = field.checks + field.lookahead + _decided_by(field, draw.current.checks, names)
     for room in draw.current.rooms:
@@ -114,7 +120,7 @@ def _checks_of(draw: Attempt, field: InputField) -> tuple[Condition, ...]:
             names.update({name: facts.least[name] for name in room.names if name not in names})
             checks += room.checks
     is_before_size = draw.size is None and field.name != draw.spec.size
-    if size is not None and is_before_size and draw.failures % 4 < 3:
+    if size is not None and is_before_size and not _tries_greater(draw):
         names[draw.spec.size or ""] = size  # The wanted size must stay possible.
         checks += _decided_by(field, facts.size_checks, names)
     if field.name in facts.counts:
@@ -173,5 +179,5 @@ def allowed_cell(
             if wanted is not None and draw.word_of(field)[0] == "=":
                 raise DrawFailed(repr(broken.text), field.line)
             return other
-        draw.work.waste(10)
+        draw.work.waste(WORK_OF_A_TRY)
     raise DrawFailed(repr(broken.text), broken.line)

@@ -29,12 +29,14 @@ from cpjudge.input_spec.nodes import (
     Spec,
     fields_in,
     nodes_in,
+    repeats_in,
 )
 from cpjudge.input_spec.walk import rewritten
 
 Ranges = dict[str, tuple[Number, Number]]
-_NARROWING = 0.8
-_SMALL_COUNT = 100
+_NARROWING = 0.8  # The power that `narrowed` takes.
+_SMALL_COUNT = 100  # It lowers no count below this.
+_MOST_NAMES = 8  # Each name in an expression doubles its corners.
 
 
 def declared_ranges(body: Sequence[Node], known: Ranges | None = None) -> Ranges:
@@ -43,31 +45,32 @@ def declared_ranges(body: Sequence[Node], known: Ranges | None = None) -> Ranges
     for node in nodes_in(body):
         if isinstance(node, Repeat) and node.index_name:
             ranges[node.index_name] = 1, max([1, *corners(node.times, ranges)])
-        _add_ranges(node.fields if isinstance(node, InputLine) else (), ranges)
+        elif isinstance(node, InputLine):
+            for field in node.fields:
+                _add_ranges(field, ranges)
     return ranges
 
 
-def _add_ranges(fields: Sequence[InputField], ranges: Ranges) -> None:
-    for field in fields:
-        low, high = corners(field.low, ranges), corners(field.high, ranges)
-        if not (low and high):
-            continue
-        if field.is_number:
-            ranges[field.name] = min(low), max(high)
-        counts = corners(Operation("*", (*field.shape, 1, 1)[:2]), ranges)
-        for total in field.totals if counts else ():
-            figures = {
-                "len": counts,
-                "count": [0, *counts],
-                "sum": [count * cell for count in counts for cell in low + high],
-            }.get(total.function, low + high)
+def _add_ranges(field: InputField, ranges: Ranges) -> None:
+    """Add the range of the field and of each of its totals, where those can be worked out."""
+    low, high = corners(field.low, ranges), corners(field.high, ranges)
+    if not (low and high):
+        return
+    if field.is_number:
+        ranges[field.name] = min(low), max(high)
+    rows, columns, *_ = *field.shape, 1, 1
+    if counts := corners(Operation("*", (rows, columns)), ranges):
+        sums = [count * cell for count in counts for cell in low + high]
+        by_function = {"len": counts, "count": [0, *counts], "sum": sums}
+        for total in field.totals:
+            figures = by_function.get(total.function, low + high)
             ranges[total.name] = min(figures), max(figures)
 
 
 def corners(expression: Expression, ranges: Ranges) -> list[Number]:
-    """Its values with each name at its least or greatest. These nearly always hold its extremes."""
+    """The expression's values with each name at either end, which nearly always hold its range."""
     names, figures = names_in(expression), []
-    if len(names) <= 8 and all(name in ranges for name in names):
+    if len(names) <= _MOST_NAMES and all(name in ranges for name in names):
         for corner in itertools.product(*(ranges[name] for name in names)):
             with contextlib.suppress(ArithmeticError):
                 figures.append(evaluate(expression, dict(zip(names, corner, strict=True))))
@@ -85,32 +88,31 @@ class SizeFacts(NamedTuple):
 
 @functools.lru_cache(maxsize=16)
 def facts_of(spec: Spec) -> SizeFacts:
+    """What the declarations say about the size and the counts."""
     ranges = declared_ranges(spec.body)
     low, high = ranges.get(spec.size or "", (0, 10**6))
     checks: list[Condition] = []
     for field in fields_in(spec.body):
         if field.name == spec.size:
-            within = (
-                Operation("<=", (field.low, field.name)),
-                Operation("<=", (field.name, field.high)),
-            )
-            checks += [Condition(holds, field.declared, field.line) for holds in within]
+            for sides in (field.low, field.name), (field.name, field.high):
+                checks.append(Condition(Operation("<=", sides), field.declared, field.line))
             checks += field.checks + field.lookahead
     least = {name: value for name, (value, _) in ranges.items()}
-    repeats = [node for node in nodes_in(spec.body) if isinstance(node, Repeat)]
+    repeats = repeats_in(spec.body)
     lengths = [length for field in fields_in(spec.body) for length in field.shape]
     tests = [r for r in repeats if any(field.name == spec.size for field in fields_in(r.body))]
     return SizeFacts(
-        least,
-        (math.ceil(low), max(math.ceil(low), math.floor(high))),
-        frozenset(names_in(*lengths, *(repeat.times for repeat in repeats))),
-        frozenset(names_in(*(repeat.times for repeat in tests))),
-        tuple(checks),
-        tuple(_sum_checks(repeats, least)),
+        least=least,
+        sizes=(math.ceil(low), max(math.ceil(low), math.floor(high))),
+        counts=frozenset(names_in(*lengths, *(repeat.times for repeat in repeats))),
+        test_counts=frozenset(names_in(*(repeat.times for repeat in tests))),
+        size_checks=tuple(checks),
+        sum_checks=tuple(_sum_checks(repeats, least)),
     )
 
 
 def _sum_checks(repeats: list[Repeat], least: Names) -> Iterator[Condition]:
+    """For each limited sum, the condition that its passes fit when each adds the least."""
     for repeat in repeats:
         for limit in sum_limits(repeat, {}):
             all_passes = Operation("*", (repeat.times, limit.least_of_a_pass(least)))
@@ -126,6 +128,7 @@ class SumLimit(NamedTuple):
     check: Condition
 
     def least_of_a_pass(self, least: Names) -> Number:
+        """What a pass adds with each name at its `least`, or 0 if that is unknown."""
         try:
             return evaluate(self.total.of, least)
         except (KeyError, ArithmeticError):
@@ -133,7 +136,7 @@ class SumLimit(NamedTuple):
 
 
 def sum_limits(repeat: Repeat, names: Names) -> Iterator[SumLimit]:
-    """Those that are known from the names before the repeat starts."""
+    """The repeat's limits on sums that can be worked out from the names before it starts."""
     for total, check in itertools.product(repeat.totals, repeat.checks):
         match check.holds:
             case Operation("<" | "<=" | "==" as sign, (total.name, bound)):
@@ -165,10 +168,10 @@ def sized_by_length(spec: Spec) -> Spec:
 
 def widened(spec: Spec, size: int) -> Spec:
     """The spec with its bounds raised to allow `size`. Other counts grow by the same factor."""
-    ranges = declared_ranges(spec.body)
-    if spec.size not in ranges or size <= ranges[spec.size][1]:
+    _, greatest = declared_ranges(spec.body).get(spec.size or "", (size, size))
+    if size <= greatest:
         return spec
-    factor = math.ceil(size / max(ranges[spec.size][1], 1))
+    factor = math.ceil(size / max(greatest, 1))
     grown = facts_of(spec).counts - facts_of(spec).test_counts | {spec.size}
 
     def kept(checks: tuple[Condition, ...]) -> tuple[Condition, ...]:
@@ -208,9 +211,10 @@ def narrowed(spec: Spec) -> Spec:
         return tuple(map(lowered_check, old))
 
     def field(old: InputField) -> InputField:
-        if old.name not in counts or ranges.get(old.name, (0, 0))[1] <= _SMALL_COUNT:
+        _, greatest = ranges.get(old.name, (0, 0))
+        if old.name not in counts or greatest <= _SMALL_COUNT:
             return old
-        high = call("max", old.low, call("min", old.high, lowered(ranges[old.name][1])))
+        high = call("max", old.low, call("min", old.high, lowered(greatest)))
         return old._replace(high=high, checks=checks(old.checks))
 
     return spec._replace(body=rewritten(spec.body, field, checks))

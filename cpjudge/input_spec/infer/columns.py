@@ -26,6 +26,7 @@ class Length(NamedTuple):
 
     @property
     def variable(self) -> Column | None:
+        """The column that is the whole length, if there is no arithmetic."""
         return self.columns[0] if self.text == "{0}" else None
 
     def __str__(self) -> str:
@@ -107,7 +108,7 @@ class Column:
         return itertools.chain.from_iterable(runs)
 
     def always(self, compare: Callable[[Any, Any], bool], other: Column) -> bool:
-        """Whether each value stands so to the value that an earlier variable had then."""
+        """Whether `compare(value, bound)` always holds, where an earlier column gives the bound."""
         if other.scope is self.scope:
             return all(map(compare, self.values, other.values))
         pick = min if compare in (operator.ge, operator.gt) else max
@@ -153,10 +154,13 @@ def items_in(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def to_columns(nodes: Sequence[Node], table: Table, inputs: int) -> list[Item]:
+    """The layout as rows and blocks of columns. `table` is what it read from so many inputs."""
     return _Builder(table).body(nodes, Scope(None, [1] * inputs), [])
 
 
 class _Builder:
+    """Turns a table into columns. `known` is always the single integers of earlier lines."""
+
     def __init__(self, table: Table) -> None:
         self.table = table
         self.columns: dict[Token, Column] = {}
@@ -173,6 +177,7 @@ class _Builder:
         return items
 
     def length(self, count: Count, seen: list[int]) -> Length:
+        """The count in terms of columns. With no count, it is a range round those `seen`."""
         if count.until is not None:
             return Length(f"{min(1, *seen)}..{max(SMALL_TOP, *seen)}", (), count.until)
         columns = tuple(self.columns[token] for token in count.tokens)
@@ -183,6 +188,7 @@ class _Builder:
         return Length(count.text, columns)
 
     def block(self, repeat: Loop, outer: Scope, known: list[Column]) -> Block:
+        """A repeat's columns. Each kind of line gets its own row, which starts with its tag."""
         length = self.length(repeat.count, self.table.counts[repeat])
         block = Block(Scope(outer, self.table.counts[repeat], length), length)
         if not isinstance(kinds := repeat.body[0], Kinds):
@@ -200,6 +206,7 @@ class _Builder:
         return block
 
     def row(self, line: Line, scope: Scope, known: list[Column]) -> Row:
+        """A column for each token of the line."""
         columns: list[Column] = []
         for token in line.tokens:
             words = self.table.values.pop(token, [])
@@ -225,8 +232,8 @@ class _Builder:
         if not others and not (letters and _are_digit_strings(tokens)):
             # A number with a leading zero, or with very many digits, is a string.
             is_plain = not re.search(rb" 0\d", joined) and max(map(len, tokens), default=0) < 40
-            with contextlib.suppress(ValueError):
-                if is_plain:
+            if is_plain:
+                with contextlib.suppress(ValueError):
                     return Column(scope, "int", list(map(int, tokens)) or [0])
         if others and not others.strip(b".") and all(map(_DECIMAL.fullmatch, tokens)):
             return Column(scope, "float", list(map(Decimal, joined.decode().split())))

@@ -5,7 +5,7 @@
    starts again.
 3. Gather each variable's values from all the inputs (`columns.py`).
 4. Find what each count counts (`roles.py`), and the types, bounds and rules that the values follow
-   (`bounds.py`, `numbers.py`, `strings.py`, `graphs.py`, `rules.py`).
+   (`numbers.py`, `strings.py`, `rules.py`).
 5. Write them down (`writer.py`).
 """
 
@@ -34,6 +34,7 @@ MOST_SEARCHES = 10
 MOST_BYTES = 24 << 20
 MOST_TOKENS = 3_000_000
 QUICK_BYTES = 1 << 21
+QUICK_INPUTS = 1000  # At most half of them are chosen for being small.
 SMALL_BYTES = 4000
 _TOO_LARGE = "the inputs are too large or too many to study"
 _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\n\r"
@@ -84,11 +85,12 @@ def guess_spec(inputs: Mapping[str, Blob], *, down_to_one: bool = False) -> Gues
 def quick_to_study(inputs: Mapping[str, Blob]) -> dict[str, Blob]:
     """Inputs that `guess_spec` is quick with: the small ones, then the largest that fit."""
     names = sorted(inputs, key=lambda name: inputs[name].size)
-    small = [name for name in names[:500] if inputs[name].size <= SMALL_BYTES]
+    small = [name for name in names[: QUICK_INPUTS // 2] if inputs[name].size <= SMALL_BYTES]
     chosen: dict[str, Blob] = {}
     room = QUICK_BYTES
     for name in [*(small or names[:1]), *reversed(names)]:
-        if name not in chosen and (inputs[name].size <= room or not chosen) and len(chosen) < 1000:
+        fits = inputs[name].size <= room or not chosen
+        if fits and name not in chosen and len(chosen) < QUICK_INPUTS:
             chosen[name] = inputs[name]
             room -= inputs[name].size
     return chosen

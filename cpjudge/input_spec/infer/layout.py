@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 MOST_KINDS = 12
+COUNT_DIGITS = 18  # A longer number counts nothing.
 SKIMMED = 24  # Rows at each end of a long repeat, and values of a long array.
 
 
@@ -76,7 +77,7 @@ class Source:
         self._tokens: dict[int, list[bytes]] = {}
 
     def tokens(self, at: int) -> list[bytes]:
-        """Those of a line. One past the end is empty, as an input may end with an empty array."""
+        """The tokens of a line. Past the end there are none, as for a last, empty array."""
         if at not in self._tokens:
             self._tokens[at] = self.lines[at].split() if at < len(self.lines) else []
         return self._tokens[at]
@@ -117,6 +118,7 @@ class Reader:
         self._expect(self.at >= len(self.source.lines))
 
     def read(self, node: Node) -> None:
+        """Read one node's lines from the current one on, and move past them."""
         self.steps += 1
         if isinstance(node, Loop):
             return self._loop(node)
@@ -143,6 +145,7 @@ class Reader:
         return value
 
     def _line(self, line: Line, words: list[bytes]) -> None:
+        """Add a line's words to the table, and note those that could be counts."""
         for at, token in enumerate(line.tokens):
             values = self.table.values[token]
             if token.length:
@@ -153,14 +156,16 @@ class Reader:
             if token.is_text:
                 values.append(self.source.lines[self.at].split(None, at)[-1].strip())
                 return self._expect(re.search(rb"[A-Za-z]", values[-1]))
-            values.append(word := words[at])
-            if word.isdigit() and len(word) < 19:
+            word = words[at]
+            values.append(word)
+            if word.isdigit() and len(word) <= COUNT_DIGITS:
                 self.numbers[token] = int(word)
             else:
                 self.numbers.pop(token, None)
         self._expect(len(words) == len(line.tokens))
 
     def _loop(self, loop: Loop) -> None:
+        """Read every pass of a repeat, or when skimming only the ends of a long one."""
         until, (first, *others) = loop.count.until, loop.body
         if until or (until is not None and others):
             return self._loop_until(loop, list(until))
@@ -180,6 +185,7 @@ class Reader:
                 self.read(node)
 
     def _loop_until(self, loop: Loop, last: list[bytes]) -> None:
+        """Read passes up to the line `last`, or if that is empty to a blank line or the end."""
         times = 0
         while self.source.tokens(self.at) != last:
             self._expect(self.at < len(self.source.lines))

@@ -45,6 +45,10 @@ _COUNT_REUSED = 1.2  # Numbers tend to count one thing each.
 _COUNT_SKIPPED = 0.1  # They also tend to be used in their order.
 _COUNT_AS_ABOVE = 1.5  # The formula of the line above, whatever it cost there.
 _COUNT_CONSTANT = 9
+_WIDTH_BY_FORMULA = 3
+_WIDTH_SMALL = 1
+_WIDTH_AS_HEIGHT = 2
+_WIDTH_UNLIKELY = 7  # A matrix whose width costs this much is not tried.
 _ARRAY = 4.5
 _ARRAY_AFTER_ITS_COUNT = 5
 _ARRAY_OF_CONSTANT_LENGTH = 11
@@ -75,7 +79,13 @@ class Cursor(NamedTuple):
         return self.source.tokens(self.at)
 
     def width(self, ahead: int = 0) -> int:
+        """How many tokens the line has that lies so far ahead."""
         return len(self.source.tokens(self.at + ahead))
+
+
+class Outer(NamedTuple):
+    state: State  # The one before the repeat.
+    times: Count
 
 
 class State(NamedTuple):
@@ -86,18 +96,18 @@ class State(NamedTuple):
     nodes: tuple[Node, ...]
     cursors: tuple[Cursor, ...]
     used: frozenset[Token] = frozenset()  # Those that count something already.
-    # Within the first pass of a repeat: the state before it, and its count.
-    outer: tuple[State, Count] | None = None
+    outer: Outer | None = None  # Set within the first pass of a repeat.
 
     def place(self) -> tuple[object, ...]:
-        """It is the same for layouts that have read the same lines."""
-        around = (self.outer[0].place(), self.outer[1].tokens) if self.outer else ()
+        """A key that is the same for layouts that have read the same lines."""
+        around = (self.outer.state.place(), self.outer.times.tokens) if self.outer else ()
         return tuple(cursor.at for cursor in self.cursors), around
 
     def variables(self) -> list[Token]:
         """The numbers that may count something: the first few and the latest."""
         tokens = [t for t in self.cursors[0].numbers if all(t in c.numbers for c in self.cursors)]
-        return tokens[:5] + tokens[5:][-3:]
+        first, later = tokens[:5], tokens[5:]
+        return first + later[-3:]
 
 
 Move = tuple[State, Node | None]  # A state, with its cost paid, and the node that it is to read.
@@ -110,6 +120,7 @@ class _Choice(NamedTuple):
 
 
 def moves_from(state: State) -> Iterator[Move]:
+    """Every way to go on: read a line or a repeat, enter a repeat, or end the current one."""
     choices = list(_count_choices(state))
     for cost, line in _lines(state.cursors, choices):
         yield _reading(state, line, cost, [1] * len(state.cursors))
@@ -131,6 +142,7 @@ def _reading(state: State, node: Node, cost: float, lines: Sequence[int]) -> Mov
 
 
 def _counts_in(node: Node) -> set[Token]:
+    """The tokens that the node uses as counts."""
     if isinstance(node, Loop):
         return _counts_in(node.body[0]).union(node.count.tokens)
     tokens = node.tokens if isinstance(node, Line) else ()
@@ -160,7 +172,7 @@ def _without_a_count(state: State) -> Iterator[Move]:
 def _repeats(state: State, choice: _Choice, choices: list[_Choice]) -> Iterator[Move]:
     """Repeats with this count: of one line, of several kinds of line, or of a longer body."""
     cost, count, values = choice
-    runs = [(cursor, times) for cursor, times in zip(state.cursors, values, strict=True) if times]
+    runs = _runs(state, choice)
     if not runs or any(not 0 < times <= c.source.all_lines - c.at for c, times in runs):
         return
     # A repeat is more believable if the line after it looks different.
@@ -176,10 +188,16 @@ def _repeats(state: State, choice: _Choice, choices: list[_Choice]) -> Iterator[
         yield from _entering(state, choice)
 
 
+def _runs(state: State, choice: _Choice) -> list[tuple[Cursor, int]]:
+    """Each input in which a repeat with this count has any passes, with their number."""
+    pairs = zip(state.cursors, choice.values, strict=True)
+    return [(cursor, times) for cursor, times in pairs if times]
+
+
 def _entering(state: State, choice: _Choice) -> Iterator[Move]:
     """The start of a repeat of several lines, if there is room for one."""
-    runs = [pair for pair in zip(state.cursors, choice.values, strict=True) if pair[1]]
-    is_too_deep = state.outer and state.outer[0].outer
+    runs = _runs(state, choice)
+    is_too_deep = state.outer and state.outer.state.outer
     if is_too_deep or any(2 * times > cursor.lines_left + 1 for cursor, times in runs):
         return
     cursors = tuple(cursor._replace(weight=cursor.weight * times) for cursor, times in runs)
@@ -188,13 +206,13 @@ def _entering(state: State, choice: _Choice) -> Iterator[Move]:
     if state.outer:
         cost += _REPEAT_NESTED
     used = state.used.union(choice.length.tokens)
-    yield State(cost, state.explained, (), cursors, used, (state, choice.length)), None
+    yield State(cost, state.explained, (), cursors, used, Outer(state, choice.length)), None
 
 
 def _count_choices(state: State) -> Iterator[_Choice]:
-    """Each formula, over each of the earlier numbers."""
+    """Each count that a formula makes of the earlier numbers, with its cost."""
     variables, skipped = state.variables(), 0.0
-    above = [token for node in state.nodes[-1:] if isinstance(node, Line) for token in node.tokens]
+    above = state.nodes[-1].tokens if state.nodes and isinstance(state.nodes[-1], Line) else ()
     as_above = {(token.length.text, token.length.tokens) for token in above if token.length}
     for at, token in enumerate(variables):
         is_used = token in state.used
@@ -219,7 +237,7 @@ def _constant(number: int) -> Count:
 
 
 def _constant_counts(cursors: Sequence[Cursor]) -> list[_Choice]:
-    """As many lines as are left, or as follow with one width."""
+    """Fixed counts for a repeat: as many lines as are left, or as follow with one width."""
     first = cursors[0]
     alike = next((n for n in range(1, 100) if first.width(n) != first.width()), 0)
     return [
@@ -236,12 +254,12 @@ def _row_widths(rows: _Choice, choices: list[_Choice]) -> Iterator[_Choice]:
         widths = list(itertools.compress(values, rows.values))
         if len(set(widths)) == 1:  # Then it may be a row of a few values, matching by chance.
             if count.text != "{0}":
-                cost += 3
+                cost += _WIDTH_BY_FORMULA
             if widths[0] <= 2:
-                cost += 1
+                cost += _WIDTH_SMALL
             if count.tokens == rows.length.tokens and has_others:
-                cost += 2
-        if cost < 7:
+                cost += _WIDTH_AS_HEIGHT
+        if cost < _WIDTH_UNLIKELY:
             yield _Choice(cost, count, widths)
 
 
@@ -269,10 +287,8 @@ def _lines(cursors: Sequence[Cursor], choices: list[_Choice]) -> Iterator[tuple[
     for cost, count, values in choices:
         before, *others = {len(row) - value for row, value in zip(rows, values, strict=True)}
         if not others and 0 <= before <= 2:
-            yield (
-                _ARRAY + cost + 2 * _TOKEN_BEFORE * before,
-                Line((*_singles(before), Token(count))),
-            )
+            cost += _ARRAY
+            yield cost + 2 * _TOKEN_BEFORE * before, Line((*_singles(before), Token(count)))
     for before in range(1, min(4, width, *other_widths) + 1):
         yield from _arrays_after_their_count(rows, before)
 

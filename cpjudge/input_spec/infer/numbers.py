@@ -1,4 +1,4 @@
-"""The range of a column of numbers, and the rules that its values always follow.
+"""The range of a column of numbers, the variables that bound it, and the rules that it follows.
 
 A rule that holds by chance hides bugs, and a missing one lets invalid inputs through. So a rule
 that takes little variety away is kept whenever it holds, and any other needs evidence.
@@ -9,28 +9,31 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+from collections.abc import Iterable, Sequence
 
-from cpjudge.input_spec.infer.columns import SMALL_TOP, Column
+from cpjudge.input_spec.infer.columns import SMALL_TOP, Bound, Column, Row
 from cpjudge.input_spec.primes import is_prime
 
 MANY = 20  # Values from which the extremes that were seen are taken for the real ones.
+_EVIDENCE_BITS = 7  # A rule is believed if chance gives it less than once in 2^7 times.
 _ROUND = sorted([998244352, *(lead * 10**power for lead in (1, 2, 3, 5) for power in range(1, 40))])
 
 
 def shown(number: int) -> str:
-    """As a statement would write it."""
+    """The number as a statement would write it, such as 2*10^5."""
     digits = str(abs(number))
     lead = digits.rstrip("0")
     if len(lead) != 1 or len(digits) < 5:
         return str(number)
-    sign, factor = "-" if number < 0 else "", "" if lead == "1" else f"{lead}*"
+    sign = "-" if number < 0 else ""
+    factor = "" if lead == "1" else f"{lead}*"
     return f"{sign}{factor}10^{len(digits) - 1}"
 
 
 def _rounded_up(top: int, seen: int) -> int:
-    """The next round number, if the gaps between so many values could hide it."""
+    """The next round number, if the greatest of `seen` values may fall so short of it by chance."""
     near = next((number for number in _ROUND if number >= top), top)
-    is_close = (near - top) * max(seen / 8, 10) <= top
+    is_close = (near - top) * max(seen / 8, 10) <= top  # Within a tenth, or 8 average spacings.
     crosses_type = any(top < 2**bits <= near for bits in (31, 32, 63, 64))
     is_all_nines = set(str(top)) == {"9"}
     return near if is_close and not (crosses_type or is_all_nines) else top
@@ -64,13 +67,14 @@ def value_range(column: Column) -> tuple[int, int]:
 
 
 def float_range(column: Column) -> str:
+    """The bounds and decimals of a column of floats, as a spec gives them."""
     low = f"{column.least:f}" if 0 < column.least < 1 else shown(min(math.floor(column.least), 1))
     decimals = max(-value.as_tuple().exponent for value in column.values)
     return f"{low}..{shown(math.ceil(column.most))} decimals {decimals}"
 
 
 def is_permutation(column: Column) -> bool:
-    """Whether each array is one, and they are not all just 1 2 3 and so on."""
+    """Whether each array is a permutation, and they are not all just 1 2 3 and so on."""
     if column.least not in (0, 1) or max(column.scope.counts) != column.most + 1 - column.least:
         return False
     is_shuffled = False
@@ -101,7 +105,7 @@ def order_flags(column: Column, are_indices: bool = False) -> list[str]:
         if len(group) > 1 and not _is_progression(group):
             sorted_bits += math.log2(math.factorial(min(len(set(group)), 20)))
             collisions += len(group) * (len(group) - 1) / 2 / float(column.most - column.least + 1)
-    flags = ["sorted"] if is_sorted and sorted_bits > 7 else []
+    flags = ["sorted"] if is_sorted and sorted_bits > _EVIDENCE_BITS else []
     return [*flags, "distinct"] if is_distinct and (collisions > 2.5 or are_indices) else flags
 
 
@@ -117,7 +121,7 @@ def are_primes(column: Column) -> bool:
         return False
     values = set(column.values)
     evidence = sum(math.log2(max(math.log(value), 1.5)) for value in values)
-    return 1 < len(values) <= 1000 and evidence > 7 and all(map(is_prime, values))
+    return 1 < len(values) <= 1000 and evidence > _EVIDENCE_BITS and all(map(is_prime, values))
 
 
 def parity(column: Column) -> int | None:
@@ -126,4 +130,104 @@ def parity(column: Column) -> int | None:
     if any(value % 2 != remainder for value in column.values):
         return None
     evidence = sum(1 if value % 10 else 0.3 for value in set(column.values[:1000]))
-    return remainder if evidence >= (4 if column.role else 6) + remainder else None
+    needed = 4 if column.role else 6  # Different values. A count is likelier to have a parity.
+    return remainder if evidence >= needed + remainder else None
+
+
+def find_bounds(row: Row, from_zero: bool) -> None:
+    """Set `low` and `high` on the row's columns, where an earlier variable bounds them."""
+    from_zero = from_zero or has_zero(column for column in row.columns if not column.role)
+    integers = [column for column in row.columns if column.is_integer]
+    is_header = any(column.role or not column.scope.parent for column in integers)
+    for at, column in enumerate(row.columns):
+        before = [other for other in row.columns[:at] if other.is_integer]
+        if not is_header:  # Among plain values, one is seldom the upper bound of the next.
+            before = [other for other in before if _is_part_of(column, other)][-1:]
+        if column.kind == "int":
+            column.high = upper_bound(column, _candidates(column, row.known + before), from_zero)
+    values = [column for column in integers if not column.role]
+    for left, right in itertools.pairwise(values):
+        # The left end of a range may be too small to show its bound.
+        is_left = left.least >= 0 and (len(left.values) < 4 or left.most > left.least + 1)
+        if not (is_header or left.high) and is_left and right.always(operator.ge, left):
+            left.high = right.high
+    # A lower bound is the number just before, as in `l r`, or two before, as in `x1 y1 x2 y2`.
+    distances = (1,) if len(values) < 4 else (2, 1)
+    for apart in distances:
+        for first, second in zip(values, values[apart:], strict=False):
+            if not second.low and len(second.values) >= _rows_to_show_order(first, second, apart):
+                second.low = _lower_bound(second, first)
+
+
+def has_zero(columns: Iterable[Column]) -> bool:
+    return any(column.kind == "int" and column.least == 0 for column in columns)
+
+
+def _candidates(column: Column, known: list[Column]) -> list[Column]:
+    """The variables that might bound this one from above, likeliest first."""
+    if column.role and len(set(column.values[:1000])) < 5:
+        return []  # One count is often below another by chance.
+    own = column.scope.length.columns if column.scope.length and not column.is_array else ()
+    candidates = [
+        other
+        for other in known
+        if other.name not in ("t", "q") and (other not in own or other.name == "n")
+        if other.role or len(column.values) > 1 or other.scope is column.scope
+    ]
+    return sorted(candidates, key=lambda other: (other.name != "n", other in own, not other.role))
+
+
+def upper_bound(column: Column, candidates: Sequence[Column], from_zero: bool) -> Bound | None:
+    """The first of these variables that the values never exceed, and that they come near."""
+    seen = len(column.values)
+    if column.least < 0 or (column.least == column.most and seen > 2):
+        return None
+    counts_up = (all(map(operator.eq, group, itertools.count(1))) for group in column.groups())
+    if column.is_array and seen > 3 and all(counts_up):
+        return None  # People type 1 2 3 4 where any numbers would do.
+    # A few values may by chance all lie further below their bound than many would.
+    near_up_to = 4 * column.most + 4 if seen < 8 else 2 * column.most + 1
+    for other in candidates:
+        if are_kinds(column, other) or column.most > other.most:
+            continue
+        is_near = other.most <= near_up_to
+        # As with n and k, a lone number may be far below the one before it, and still bound by it.
+        is_lone = seen > 1 and other.scope is column.scope and not column.scope.parent
+        if (is_near or is_lone or _is_part_of(column, other)) and column.always(operator.le, other):
+            if not is_near:
+                return Bound(other, is_far=True)
+            is_below = (from_zero or seen >= MANY) and column.always(operator.lt, other)
+            return Bound(other, -1 if is_below else 0)
+    return None
+
+
+def are_kinds(column: Column, top: Column) -> bool:
+    """Whether it holds flags or kinds of query, and not numbers up to `top` that are all small."""
+    seen = len(column.values)
+    if not (column.most - column.least == 1 and column.most <= 2 < top.most and seen >= 4):
+        return False
+    chance_of_all_small: float = (2 / top.most) ** seen
+    return column.is_array or chance_of_all_small < 0.01
+
+
+def _is_part_of(column: Column, other: Column) -> bool:
+    """Whether the column is never above its varied neighbour `other`, as k is never above n."""
+    if not (column.is_integer and other.scope is column.scope and column.least >= 0):
+        return False
+    return len(set(other.values[:100])) > 3 and column.always(operator.le, other)
+
+
+def _rows_to_show_order(first: Column, second: Column, apart: int) -> int:
+    """How many rows must have the two in order. Fewer will do if they have one upper bound."""
+    first_top, second_top = (c.high.column if c.high else None for c in (first, second))
+    needed = MANY if first_top is not second_top or first.low else 2 + apart
+    return needed - 2 if first_top and first_top is second_top else needed
+
+
+def _lower_bound(column: Column, other: Column) -> Bound | None:
+    """`other` as the column's lower bound, if the two are always in order, as `l r` are."""
+    is_varied = other.least < other.most or len(other.values) < 3
+    is_alike = column.most <= 10 * max(other.most, 1)
+    if is_varied and is_alike and column.always(operator.ge, other):
+        return Bound(other, 1 if column.always(operator.gt, other) else 0)
+    return None

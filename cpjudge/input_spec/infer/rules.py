@@ -30,9 +30,10 @@ def of_array(column: Column, known: Sequence[Column]) -> Iterator[str]:
     if len(arrays) < 2 or not all(arrays):
         return
     sums = list(map(sum, arrays))
-    has_choice = sum(len(set(array[:20])) > 1 for array in arrays[:100]) > 1
-    for other in known if has_choice else ():
-        if other not in column.length.columns and list(other.spread(column.scope.parent)) == sums:
+    varied = [array for array in arrays[:100] if len(set(array[:20])) > 1]
+    candidates = [other for other in known if other not in column.length.columns]
+    for other in candidates:
+        if len(varied) > 1 and list(other.spread(column.scope.parent)) == sums:
             yield f"sum({name}) == {other.name}"
             return
     firsts = {array[0] for array in arrays}
@@ -40,12 +41,12 @@ def of_array(column: Column, known: Sequence[Column]) -> Iterator[str]:
         yield f"{name}[1] == 0"
     # These look like a polynomial's coefficients, whose first is seldom allowed to be zero.
     is_polynomial = column.least <= 0 and column.length.text.endswith("+ 1")
-    if is_polynomial and all(array[0] for array in arrays if array[1:]):
+    if is_polynomial and all(array[0] for array in arrays if len(array) > 1):
         yield f"len({name}) == 1 or {name}[1] != 0"
 
 
 def _matrices(column: Column) -> list[list[Any]]:
-    """Each one as a list of rows. A row is a list of numbers, or a string."""
+    """Each matrix or grid in the column as a list of rows, or none if they are too large."""
     rows = list(column.groups()) if column.is_array else column.values
     scope = column.scope.parent if column.is_array else column.scope
     if not scope or sum(map(len, rows)) > MOST_CELLS:
@@ -74,10 +75,12 @@ def of_square(column: Column) -> Iterator[str]:
 
 
 def _letter(code: int) -> str:
+    """The character with this code, in quotes."""
     return repr(chr(code)) if chr(code) in '"\\' else f'"{chr(code)}"'
 
 
 def of_grid(column: Column) -> Iterator[str]:
+    """Conditions on a grid of characters: its marks, its symmetry and its border."""
     yield from _of_marks(column)
     if column.letters == column.length:
         yield from of_square(column)
@@ -85,7 +88,7 @@ def of_grid(column: Column) -> Iterator[str]:
 
 
 def _of_marks(column: Column) -> Iterator[str]:
-    """What every map has: an empty cell, and letters such as S and E."""
+    """That a grid has an empty cell, or letters such as S and E, if every one seen does."""
     letters = letters_of(column)
     marks = sorted(letter for letter in letters if letter.isalpha() or letter == ".")
     if all(map(str.isalnum, letters)) or len(marks) > 6:
@@ -99,11 +102,14 @@ def _of_marks(column: Column) -> Iterator[str]:
 
 
 def _of_border(column: Column) -> Iterator[str]:
-    """A wall round a map, and its doors."""
+    """That a grid has a wall round it, with the same number of doors, if every one seen does."""
     grids = _matrices(column)
     if not grids or any(min(len(grid), len(grid[0])) < 3 for grid in grids):
         return
-    borders = [g[0] + g[-1] + b"".join(row[:1] + row[-1:] for row in g[1:-1]) for g in grids]
+    borders = [
+        top + bottom + b"".join(row[:1] + row[-1:] for row in middle)
+        for top, *middle, bottom in grids
+    ]
     border = b"".join(borders)
     inner = b"".join(row[1:-1] for grid in grids for row in grid[1:-1])
     cell, inside = f"{column.name}[i][j]", f"1 < i < {column.length} and 1 < j < {column.letters}"
@@ -129,8 +135,7 @@ def of_rows(columns: Sequence[Column]) -> Iterator[str]:
         return
     most_rows = max(SMALL_TOP, *first.scope.counts)
     flags = numbers.order_flags(first)
-    is_strict = flags and (first.high or _room(first) >= most_rows) and _differ(first)
-    if is_strict:
+    if flags and (first.high or _room(first) >= most_rows) and _differ(first):
         yield f"{'increasing' if 'sorted' in flags else 'distinct'}({first.name})"
         return
     if "sorted" in flags:
@@ -151,6 +156,7 @@ def _are_points(xs: Column, ys: Column) -> bool:
 
 
 def _room(column: Column) -> int:
+    """How many integers lie between the column's least and greatest value."""
     return int(column.most - column.least + 1)
 
 

@@ -10,11 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cpjudge.input_spec.infer import numbers, rules, strings
-from cpjudge.input_spec.infer.bounds import find_bounds, has_zero
 from cpjudge.input_spec.infer.columns import Block, Column, Item, Row, items_in
 from cpjudge.input_spec.infer.numbers import shown
 from cpjudge.input_spec.infer.roles import VERTICES, Namer, assign_roles
-from cpjudge.input_spec.infer.token_patterns import pattern_of
 
 GUESSED = "guessed"
 
@@ -27,6 +25,7 @@ class _Text(NamedTuple):
 
 
 def write_spec(items: list[Item], down_to_one: bool) -> str:
+    """The spec's YAML, with the comments lined up."""
     writer = _Writer(items, down_to_one)
     lines = [_Text("input:"), *_indented(writer.body(items))]
     if writer.conditions:
@@ -39,6 +38,7 @@ def write_spec(items: list[Item], down_to_one: bool) -> str:
 
 
 def _indented(lines: Iterable[_Text], first: str = "  ") -> Iterator[_Text]:
+    """The lines, indented by two. The first starts with `first`, such as a list's dash."""
     for at, (code, comment) in enumerate(lines):
         yield _Text(("  " if at else first) + code, comment)
 
@@ -48,6 +48,7 @@ def _entry(name: str, declaration: str, comment: str = GUESSED) -> _Text:
 
 
 def _quoted(text: str) -> str:
+    """The text, in quotes if YAML would misread it."""
     return json.dumps(text) if re.search(r" #|: |:$|^[^\w]", text) else text
 
 
@@ -86,6 +87,7 @@ class _Writer:
             yield from _indented(lines, "- ")
 
     def block(self, block: Block) -> list[_Text]:
+        """A repeat: as a graph or a matrix if it is one, and otherwise with `repeat:`."""
         until = block.length.until
         if until is None and (entry := self.graph(block) or self.matrix(block)):
             return [entry]
@@ -96,23 +98,26 @@ class _Writer:
         head = [_Text(f"repeat: {block.length}", "" if until is None else GUESSED)]
         if until:
             head.append(_entry("until", b" ".join(until).decode(), ""))
-        self.has_open_repeat |= until is not None
+        if until is not None:
+            self.has_open_repeat = True
         return [*head, _Text("lines:"), *_indented(lines)]
 
     def kinds(self, block: Block) -> list[_Text]:
+        """A `one_of`, with a form for each kind of line in the block."""
         lines: list[_Text] = []
         tag = self.names.free_name("type op")
         taken, conditions = set(self.names.taken), list(self.conditions)
         columns = [column for row in block.rows for column in row.columns]
         for (first, *rest), known in block.rows:
             word = _entry(tag, f"word {first.values[0].decode()}", "")
-            lines += _indented([word, *self.row(Row(rest, known), has_zero(columns))], "- ")
+            lines += _indented([word, *self.row(Row(rest, known), numbers.has_zero(columns))], "- ")
             # The kinds share their names, so a condition could not tell them apart.
             self.names.taken, self.conditions = set(taken), list(conditions)
         self.names.taken.update(column.name for column in columns)
         return [_Text("- one_of:"), *_indented(_indented(lines))]
 
     def graph(self, block: Block) -> _Text | None:
+        """The block as a tree or a graph, if it is one and has at most one weight."""
         if not (graph := self.graphs.get(block)):
             return None
         weights = block.rows[0].columns[2:]
@@ -123,8 +128,10 @@ class _Writer:
             words = [f"graph[{graph.vertices.name}, {block.length}]", *graph.flags]
             comment = GUESSED if graph.flags else ""
         words += graph.numbering
-        for weight in weights:
-            words.append("weights {}..{}".format(*map(shown, numbers.value_range(weight))))
+        if weights:
+            [weight] = weights
+            least, most = numbers.value_range(weight)
+            words.append(f"weights {shown(least)}..{shown(most)}")
             comment = _saw(weight.least, weight.most)
         return _entry(self.names.free_name("edges"), " ".join(words), comment)
 
@@ -147,7 +154,8 @@ class _Writer:
         return _entry(name, text, _saw(column.least, column.most))
 
     def row(self, row: Row, from_zero: bool = False) -> list[_Text]:
-        find_bounds(row, from_zero)
+        """An entry for each variable on a line."""
+        numbers.find_bounds(row, from_zero)
         self.name_pairs([column for column in row.columns if column.is_integer])
         lines = []
         for column in row.columns:
@@ -158,7 +166,7 @@ class _Writer:
         return lines
 
     def name_pairs(self, columns: list[Column]) -> None:
-        """Two neighbours with one upper bound are the ends of a range or of an edge."""
+        """Name neighbours that are the ends of a range `l r`, or of an edge `u v`."""
         for first, second in itertools.pairwise(columns):
             is_ordered = second.low and second.low.column is first
             is_edge = first is columns[0] and any(first.scope is b.scope for b in self.graphs)
@@ -171,6 +179,7 @@ class _Writer:
                     self.conditions.append(f"{first.name} != {second.name}")
 
     def number(self, column: Column) -> _Text:
+        """The entry for a single number, with `prime` or its parity if that always holds."""
         is_lone = not column.scope.parent or len(column.scope.counts) == len(column.values)
         may_be_k = is_lone and any(other.role for other in self.columns)
         name = self.names.name(column, "k x y z w c d" if may_be_k else "x y z w c d")
@@ -182,6 +191,7 @@ class _Writer:
         return _entry(name, text, _saw(column.least, column.most))
 
     def array(self, column: Column, row: Row) -> _Text:
+        """The entry for an array of numbers: parents, a permutation, or values in a range."""
         length, is_int = column.length, column.kind == "int"
         numbering = " from 0" if column.least == 0 else ""
         if is_int and length.text == "{0} - 1" and numbers.are_parents(column):
@@ -200,6 +210,7 @@ class _Writer:
         return _entry(name, text, _saw(column.least, column.most))
 
     def range(self, column: Column) -> str:
+        """The `LOW..HIGH` of a column of numbers."""
         if column.kind == "float":
             return numbers.float_range(column)
         if column.role:
@@ -213,10 +224,12 @@ class _Writer:
                 least = min(least, 1)
         high = str(column.high or shown(most))
         if column.high and column.high.is_far:
-            high = f"min({high}, {shown(numbers.value_range(column)[1])})"
+            _, most = numbers.value_range(column)
+            high = f"min({high}, {shown(most)})"
         return f"{column.low or shown(least)}..{high}"
 
     def text(self, column: Column) -> _Text:
+        """The entry for a column of text: a line, a word, a pattern, a character or a string."""
         letters = strings.alphabet(strings.letters_of(column))
         count = f"[{column.length}]" if column.is_array else ""
         least, most = min(map(len, column.values)), max(map(len, column.values))
@@ -228,7 +241,7 @@ class _Writer:
         if strings.are_words(column):
             words = b" ".join(sorted(set(column.values))).decode()
             return _entry(self.names.name(column, "word"), f"word{count} {words}")
-        if not column.letters and (pattern := pattern_of(column.values)):
+        if not column.letters and (pattern := strings.pattern_of(column.values)):
             return _entry(self.names.name(column, "s t u"), f"pattern{count} {pattern}")
         if most == 1:
             return _entry(self.names.name(column, "c"), f"char {letters}")

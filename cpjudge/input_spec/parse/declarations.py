@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import keyword
+import math
 import re
+from typing import NamedTuple
 
 from cpjudge.errors import did_you_mean
 from cpjudge.input_spec.expressions import BadSyntax, Expression, Total, call, parse_expression
@@ -22,20 +24,26 @@ _IMPLIED = {
     "acyclic": ("no loops",),
     "u < v": ("no loops",),
 }
-# For each type: how many lengths may stand in its brackets, and an example.
+
+
+class _Type(NamedTuple):
+    lengths: tuple[int, ...]  # How many may stand in its brackets.
+    example: str
+
+
 _TYPES = {
-    "int": ((0, 1, 2), "int 1..100, int[n] 1..100 or int[n, m] 1..100"),
-    "float": ((0, 1, 2), "float 0..1, float[n] 0..1 or float 0..1 decimals 3"),
-    "string": ((1, 2), "string[n] a-z, string[1..100] a-z or string[n, 1..100] a-z"),
-    "text": ((1,), "text[1..100] a-z"),
-    "pattern": ((0, 1), "pattern [A-G]#?[0-9] or pattern[n] [A-G]#?[0-9]"),
-    "char": ((0,), "char a-z"),
-    "grid": ((2,), "grid[n, m] .#"),
-    "word": ((0, 1), "word add remove"),
-    "permutation": ((1,), "permutation[n]"),
-    "parents": ((1,), "parents[n]"),
-    "tree": ((1,), "tree[n] or tree[n] weights 1..100"),
-    "graph": ((2,), "graph[n, m] simple connected weights 1..100"),
+    "int": _Type((0, 1, 2), "int 1..100, int[n] 1..100 or int[n, m] 1..100"),
+    "float": _Type((0, 1, 2), "float 0..1, float[n] 0..1 or float 0..1 decimals 3"),
+    "string": _Type((1, 2), "string[n] a-z, string[1..100] a-z or string[n, 1..100] a-z"),
+    "text": _Type((1,), "text[1..100] a-z"),
+    "pattern": _Type((0, 1), "pattern [A-G]#?[0-9] or pattern[n] [A-G]#?[0-9]"),
+    "char": _Type((0,), "char a-z"),
+    "grid": _Type((2,), "grid[n, m] .#"),
+    "word": _Type((0, 1), "word add remove"),
+    "permutation": _Type((1,), "permutation[n]"),
+    "parents": _Type((1,), "parents[n]"),
+    "tree": _Type((1,), "tree[n] or tree[n] weights 1..100"),
+    "graph": _Type((2,), "graph[n, m] simple connected weights 1..100"),
 }
 _OTHER_NAMES = dict.fromkeys(("long", "integer", "array", "list", "matrix"), "int")
 _OTHER_NAMES |= {"double": "float", "real": "float", "str": "string", "dag": "graph"}
@@ -63,24 +71,19 @@ def parse_fields(name: str, text: str, line: int, totals: dict[str, Total]) -> l
             raise BadSyntax(f"this length of a {kind} cannot be a range. Give it a name first.")
         low, high = parse_range(length if ".." in length else f"{length}..{length}", totals)
         if is_of_characters:
-            length_name, flags = f"len({name})", ["spaces"] if kind == "text" else []
+            label, flags = f"len({name})", frozenset(["spaces"] if kind == "text" else [])
             low = call("max", low, 1) if is_several else low  # An empty string would be no token.
         else:
-            length_name, flags = f"count({name})" if is_several else f"len({name})", ["tokens"]
-        shape.append(length_name)
-        hidden.append(length_field(length_name, field.declared, line, low, high, flags))
+            label = f"count({name})" if is_several else f"len({name})"
+            flags = frozenset({"tokens"})
+        shape.append(label)
+        hidden.append(InputField(label, "length", field.declared, line, low, high, flags=flags))
     return [*hidden, _typed(field._replace(shape=tuple(shape)), kind, rest, totals)]
 
 
 def require_name(name: str) -> None:
     if not (name.isidentifier() and name.isascii()) or keyword.iskeyword(name):
         raise BadSyntax(f"{name!r} cannot name a variable. Use a name such as n or coins.")
-
-
-def length_field(
-    name: str, declared: str, line: int, low: Expression, high: Expression, flags: list[str]
-) -> InputField:
-    return InputField(name, "length", declared, line, low, high, flags=frozenset(flags))
 
 
 def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) -> InputField:
@@ -100,7 +103,7 @@ def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) ->
     if kind == "word":
         words = tuple(dict.fromkeys(word.encode() for word in rest.split()))
         if not words:
-            raise BadSyntax(f"list the words that are allowed, as in {_TYPES[kind][1]}.")
+            raise BadSyntax(f"list the words that are allowed, as in {_TYPES[kind].example}.")
         return field._replace(kind="word", symbols=words, high=len(words) - 1)
     if kind == "pattern":
         return _pattern(field, rest)
@@ -124,14 +127,14 @@ def _split(text: str) -> tuple[str, list[str], str]:
     kind, brackets, rest = match.groups()
     if kind not in _TYPES:
         if kind in _OTHER_NAMES:
-            hint = f" Write {_TYPES[_OTHER_NAMES[kind]][1]}."
+            hint = f" Write {_TYPES[_OTHER_NAMES[kind]].example}."
         else:
             hint = did_you_mean(kind, list(_TYPES)) or " For example: int 1..100."
         raise BadSyntax(f"{text!r} does not start with a type ({', '.join(_TYPES)}).{hint}")
     lengths = split_commas(brackets[1:-1]) if brackets else []
     unclosed = not brackets and rest.startswith("[") and kind != "pattern"
-    if len(lengths) not in _TYPES[kind][0] or unclosed:
-        raise BadSyntax(f"cannot read {text!r}. Write {_TYPES[kind][1]}.")
+    if len(lengths) not in _TYPES[kind].lengths or unclosed:
+        raise BadSyntax(f"cannot read {text!r}. Write {_TYPES[kind].example}.")
     return kind, lengths, rest
 
 
@@ -152,11 +155,13 @@ def _take_flags(text: str, allowed: tuple[str, ...]) -> tuple[str, frozenset[str
     flags: set[str] = set()
     for flag in allowed:
         text, found = re.subn(rf"(?<!\S){flag.replace(' < ', ' ?< ?')}(?!\S)", "", text)
-        flags.update((flag, *_IMPLIED.get(flag, ())) if found else ())
+        if found:
+            flags.update((flag, *_IMPLIED.get(flag, ())))
     return " ".join(text.split()), frozenset(flags - {"increasing", "from 1"})
 
 
 def parse_range(text: str, totals: dict[str, Total]) -> tuple[Expression, Expression]:
+    """The two ends of `LOW..HIGH`. Raises BadSyntax."""
     low, dots, high = text.partition("..")
     if not (dots and low.strip() and high.strip()) or high.startswith(".") or ".." in high:
         found = f"{text!r} is not a range" if text else "the range is missing"
@@ -170,6 +175,7 @@ def parse_range(text: str, totals: dict[str, Total]) -> tuple[Expression, Expres
 
 
 def _numbers(field: InputField, kind: str, text: str, totals: dict[str, Total]) -> InputField:
+    """The field as an int or a float, from text such as `0..1 decimals 3 sorted`."""
     text, flags = _take_flags(text, _NUMBER_FLAGS)
     if "prime" in flags and kind != "int":
         raise BadSyntax("only an int can be prime.")
@@ -183,9 +189,10 @@ def _numbers(field: InputField, kind: str, text: str, totals: dict[str, Total]) 
             raise BadSyntax(f"decimals must be from 1 to {MOST_DECIMALS}. For none, use int.")
         return field._replace(kind="float", decimals=int(stated[1]))
     # Enough decimals to write the bounds themselves, where some number of them is enough.
-    bottoms = [getattr(bound, "denominator", 1) for bound in (low, high)]
-    enough = range(DEFAULT_DECIMALS, MOST_DECIMALS + 1)
-    decimals = next((d for d in enough if not any(10**d % b for b in bottoms)), DEFAULT_DECIMALS)
+    denominators = [getattr(bound, "denominator", 1) for bound in (low, high)]
+    choices = range(DEFAULT_DECIMALS, MOST_DECIMALS + 1)
+    enough = (digits for digits in choices if 10**digits % math.lcm(*denominators) == 0)
+    decimals = next(enough, DEFAULT_DECIMALS)
     return field._replace(kind="float", decimals=decimals, flags=flags | {"any decimals"})
 
 
@@ -194,16 +201,18 @@ def _unquoted(text: str) -> str:
 
 
 def _pattern(field: InputField, text: str) -> InputField:
+    """The field as a word that matches the regular expression in the text."""
     from cpjudge.input_spec.parse.patterns import Pattern
 
     text, flags = _take_flags(text, (*_ORDERS, "increasing"))
     if not text:
-        raise BadSyntax(f"the pattern is missing. Write {_TYPES['pattern'][1]}.")
+        raise BadSyntax(f"the pattern is missing. Write {_TYPES['pattern'].example}.")
     pattern = Pattern(_unquoted(text))
     return field._replace(kind="word", symbols=pattern, high=pattern.total - 1, flags=flags)
 
 
 def _text(field: InputField, text: str) -> InputField:
+    """The field as characters from an alphabet such as `a-z.#`."""
     text, flags = _take_flags(text, _ORDERS)
     text = _unquoted(text)
     if not text:
@@ -226,6 +235,7 @@ def _text(field: InputField, text: str) -> InputField:
 
 
 def _graph(field: InputField, kind: str, text: str, totals: dict[str, Total]) -> InputField:
+    """The field as a tree or a graph, from text such as `simple path 1 to n weights 1..9`."""
     allowed = _TREE_FLAGS + (_GRAPH_FLAGS if kind == "graph" else ())
     text, flags = _take_flags(text.replace("path from ", "path "), allowed)
     vertices = field.shape[0]
@@ -234,19 +244,22 @@ def _graph(field: InputField, kind: str, text: str, totals: dict[str, Total]) ->
         field = field._replace(shape=(vertices, call("-", vertices, 1)))
     if flags >= {"directed", "u < v"}:
         flags |= {"acyclic"}
+    if "acyclic" in flags and "directed" not in flags:
+        flags |= {"forest"}
     if kind == "graph" and (path := re.search(r"path (\S+) to (\S+)", text)):
         text = (text[: path.start()] + text[path.end() :]).strip()
         ends = tuple(None if e == "all" else parse_expression(e, totals) for e in path.groups())
         if ends == (None, None) and flags >= {"directed", "acyclic"}:
             raise BadSyntax("a graph with no cycles cannot have a path from all to all.")
-        flags |= {"connected"} if None in ends else set()
+        if None in ends:
+            flags |= {"connected"}
         field = field._replace(path=ends if "directed" in flags or None not in ends else ())
     weights = None
     if text:
         word, _, bounds = text.partition(" ")
         if word != "weights":
             raise BadSyntax(
-                f"'{word}' has no meaning for a {kind}. Write {_TYPES[kind][1]}."
+                f"'{word}' has no meaning for a {kind}. Write {_TYPES[kind].example}."
                 + did_you_mean(word, [*allowed, "weights"])
                 + (" A path is written 'path 1 to n'." if word in ("path", "reachable") else "")
             )

@@ -36,10 +36,9 @@ from cpjudge.input_spec.nodes import (
     Rule,
     Spec,
     fields_in,
-    nodes_in,
+    repeats_in,
 )
 from cpjudge.input_spec.parse.declarations import (
-    length_field,
     parse_fields,
     parse_range,
     require_name,
@@ -66,8 +65,9 @@ def parse_spec(
     if group_node is not None:
         from cpjudge.input_spec.parse.narrowing import with_bounds_from
 
-        checks += (own := parser.checks(group_node))
-        body = with_bounds_from(body, own, parser.totals)
+        group_checks = parser.checks(group_node)
+        checks += group_checks
+        body = with_bounds_from(body, group_checks, parser.totals)
     parser.require_ends(body)
     body = bind(path, body, checks, parser.rules, parser.totals)
     source = repr((input_node, require_node, size_node, group_node))
@@ -107,6 +107,7 @@ class _SpecParser:
         return list(node.value)
 
     def entries(self, node: yaml.Node) -> dict[str, yaml.Node]:
+        """The values of a YAML mapping, by keys that must all differ."""
         if not isinstance(node, yaml.MappingNode) or not node.value:
             raise self.error(
                 "write a line of input as NAME: TYPE, with a space after the colon, "
@@ -128,6 +129,7 @@ class _SpecParser:
         return tuple(part for item in self.items(node, what) for part in self.item(item, depth))
 
     def item(self, node: yaml.Node, depth: int) -> list[Node]:
+        """The nodes for one item of a list of lines: a `one_of`, a repeat or a line."""
         entries = self.entries(node)
         if "one_of" in entries:
             if len(entries) > 1:
@@ -146,14 +148,16 @@ class _SpecParser:
         return self.repeat(entries, _line(node), depth)
 
     def repeat(self, entries: dict[str, yaml.Node], line: int, depth: int) -> list[Node]:
+        """The Repeat. If the input gives no count, a field for that count comes first."""
         counter = index = None
         until = b""
         with self.text_of(entries["repeat"], "repeat", "t") as text:
             if ".." in text:
                 number = next(self.counters)
-                name = f"len(lines{number if number > 1 else ''})"
+                name = f"len(lines{number})" if number > 1 else "len(lines)"
                 low, high = parse_range(text, self.totals)
-                counter = length_field(name, f"repeat: {text}", line, low, high, ["passes"])
+                counter = InputField(name, "length", f"repeat: {text}", line, low, high)
+                counter = counter._replace(flags=frozenset({"passes"}))
             times = counter.name if counter else parse_expression(text, self.totals)
         if "until" in entries:
             with self.text_of(entries["until"], "until", "0 0") as text:
@@ -167,11 +171,13 @@ class _SpecParser:
         repeat = Repeat(next(self.keys), line, times, body, index_name=index)
         if not counter:
             return [repeat]
-        return [InputLine((counter,), False, False), repeat._replace(counter=counter, until=until)]
+        no_line = InputLine((counter,), starts=False, ends=False)
+        return [no_line, repeat._replace(counter=counter, until=until)]
 
     def require_ends(self, body: tuple[Node, ...]) -> None:
-        for node in nodes_in(body):
-            if isinstance(node, Repeat) and node.counter and not (node.until or node is body[-1]):
+        """Refuse a repeat that runs to the end of the input, unless it is the last node."""
+        for node in repeats_in(body):
+            if node.counter and not (node.until or node is body[-1]):
                 raise ProblemError(
                     "this repeat goes on to the end of the input, so nothing can follow it or "
                     "repeat it. Give it a count, or the line that ends it, as in 'until: 0 0'.",
@@ -193,9 +199,10 @@ class _SpecParser:
                 part.append(field)
                 continue
             *before, length = part
-            parts += InputLine(tuple(before), not parts, False), self.strings(length, field)
+            parts.append(InputLine(tuple(before), starts=not parts, ends=False))
+            parts.append(self.strings(length, field))
             part = []
-        return [*parts, InputLine(tuple(part), not parts)]
+        return [*parts, InputLine(tuple(part), starts=not parts)]
 
     def placed(self, field: InputField, later: list[InputField], sharing: int) -> InputField:
         """The field, if it may stand on a line of `sharing` fields with these after it."""
@@ -221,11 +228,12 @@ class _SpecParser:
         string = field._replace(
             shape=field.shape[1:], flags=frozenset(), keeps_elements=bool(rules)
         )
-        body = (InputLine((length, string), False, False),)
+        body = (InputLine((length, string), starts=False, ends=False),)
         repeat = Repeat(next(self.keys), field.line, field.shape[0], body, rules=rules)
         return repeat._replace(within_line=True)
 
     def choice(self, node: yaml.Node) -> OneOf:
+        """The forms of a `one_of`, which must each start with their own words."""
         options = []
         taken: set[bytes] = set()
         for item in self.items(node, "one_of"):
@@ -247,15 +255,15 @@ class _SpecParser:
     def checks(self, node: yaml.Node) -> list[Condition]:
         """The conditions of a `require`. Its rules are added to `rules`."""
         checks = []
-        for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+        items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+        for item in items:
             with self.text_of(item, "require", "n % 2 == 0") as text:
                 if rule := re.fullmatch(rf"({'|'.join(RULES)}) *\((.*)\)", text):
-                    of = tuple(
-                        parse_expression(part, self.totals) for part in split_commas(rule[2])
-                    )
-                    if rule[1] == "disjoint" and len(of) != 2:
+                    kind, arguments = rule[1], split_commas(rule[2])
+                    of = tuple(parse_expression(part, self.totals) for part in arguments)
+                    if kind == "disjoint" and len(of) != 2:
                         raise BadSyntax("give the two ends of an interval, as in disjoint(l, r).")
-                    self.rules.append(Rule(rule[1], of, text, _line(item)))
+                    self.rules.append(Rule(kind, of, text, _line(item)))
                     continue
                 if counted := self.counted(text, _line(item)):
                     checks.append(counted)
@@ -269,18 +277,19 @@ class _SpecParser:
         return checks
 
     def counted(self, text: str, line: int) -> Condition | None:
-        """`count(a[i] < 0) >= 1` says how often the opposite, `not a[i] < 0`, may fail."""
+        """For `count(a[i] < 0) >= 1`, the condition that `not a[i] < 0` fails that often."""
         match = re.fullmatch(r"count *\((?! *\w+ *,)(.*)\) *(==|<=?|>=?) *(\d{1,9})", text)
         if not match:
             return None
-        of, number = parse_expression(match[1], self.totals), int(match[3])
+        of, sign, number = parse_expression(match[1], self.totals), match[2], int(match[3])
         if not any(subscripts_in(of)):
             raise BadSyntax('write count as count(s, "x") or count(a[i] < 0).')
-        least = {"==": number, ">=": number, ">": number + 1}.get(match[2], 0)
-        most = {"==": number, "<=": number, "<": number - 1}.get(match[2], math.inf)
+        least = {"==": number, ">=": number, ">": number + 1}.get(sign, 0)
+        most = {"==": number, "<=": number, "<": number - 1}.get(sign, math.inf)
         return Condition(Operation("not", (of,)), text, line, exceptions=(least, most))
 
     def size(self, body: tuple[Node, ...], node: yaml.Node | None) -> str | None:
+        """The name of the size variable. By default it is `n`, or the first integer."""
         integers = [f.name for f in fields_in(body) if f.kind == "int" and not f.shape]
         choices = integers + [f.name for f in fields_in(body) if f.kind == "length"]
         if node is None:

@@ -15,18 +15,19 @@ def lookahead_of(nodes: Sequence[Node]) -> Iterator[Condition]:
             needs = _length_needs(node.times)
             yield from (Condition(need, "a whole number of repeats", node.line) for need in needs)
         elif isinstance(node, InputLine):
-            yield from (
-                Condition(need, f.declared, f.line) for f in node.fields for need in _needs(f)
-            )
+            for field in node.fields:
+                yield from (Condition(need, field.declared, field.line) for need in _needs(field))
 
 
 def _length_needs(length: Expression) -> Iterator[Expression]:
+    """That a length which is worked out is whole and not negative."""
     if isinstance(length, Operation):
         yield call(">=", length, 0)
         yield call("==", call("%", length, 1), 0)
 
 
 def _needs(field: InputField) -> Iterator[Expression]:
+    """What must hold for the field to have any value."""
     for length in field.shape:
         yield from _length_needs(length)
     if not field.shape:
@@ -41,18 +42,20 @@ def _needs(field: InputField) -> Iterator[Expression]:
 
 
 def _graph_needs(field: InputField) -> Iterator[Expression]:
+    """What the numbers of vertices and edges must meet for the graph's flags and path."""
     vertices, edges = field.shape
     flags, fewer = field.flags, call("-", vertices, 1)
     if "tree" in flags:
         return
     if "connected" in flags:
         yield call(">=", edges, fewer)
-    if "acyclic" in flags and "directed" not in flags:
+    if "forest" in flags:
         yield call("<=", edges, call("max", fewer, 0))
     elif "no repeats" in flags:
         # Each vertex has at most `others` edges. An edge that cannot come both ways uses up two.
         both_ways = "directed" in flags and "acyclic" not in flags
-        others = fewer if "no loops" in flags else call("+", vertices, 0 if both_ways else 1)
+        with_loops = call("+", vertices, 0 if both_ways else 1)
+        others = fewer if "no loops" in flags else with_loops
         yield call("<=", call("*", edges, 1 if both_ways else 2), call("*", vertices, others))
     else:
         least_vertices = 2 if "no loops" in flags else 1

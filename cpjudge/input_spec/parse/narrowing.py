@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from cpjudge.input_spec.expressions import Expression, Operation, Total, call
-from cpjudge.input_spec.nodes import Condition, InputField, Node, Repeat, fields_in, nodes_in
+from cpjudge.input_spec.nodes import Condition, InputField, Node, fields_in, repeats_in
 from cpjudge.input_spec.walk import rewritten
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
@@ -17,15 +17,15 @@ def with_bounds_from(
 ) -> tuple[Node, ...]:
     """The body with tighter bounds, from conditions such as `n <= 20` and `max(a) <= 20`."""
     names = {field.name for field in fields_in(body)} | set(totals)
-    names |= {node.index_name or "" for node in nodes_in(body) if isinstance(node, Repeat)}
+    names |= {repeat.index_name for repeat in repeats_in(body) if repeat.index_name}
 
     def field(old: InputField) -> InputField:
         if old.kind not in ("int", "length") or old.flags & {"permutation", "parents"}:
             return old
         for condition in conditions:
             low, high = _range_in(condition.holds, old, names, totals)
-            low_end, high_end = _tighter("max", old.low, low), _tighter("min", old.high, high)
-            new = old._replace(low=low_end, high=high_end)
+            new = old if low is None else old._replace(low=call("max", old.low, low))
+            new = new if high is None else new._replace(high=call("min", old.high, high))
             if new != old:
                 old = new._replace(declared=f"{old.declared}, with {condition.text}")
         return old
@@ -56,7 +56,3 @@ def _range_in(
         if function in ("min", "max"):
             return (low, None) if function == "min" else (None, high)
     return (low, high) if subject == field.name else (None, None)
-
-
-def _tighter(function: str, old: Expression, new: int | None) -> Expression:
-    return old if new is None else call(function, old, new)

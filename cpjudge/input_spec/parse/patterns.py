@@ -26,7 +26,7 @@ _Part = Callable[[int], int]
 
 class Pattern(Sequence[bytes]):
     def __init__(self, text: str) -> None:
-        """Raises BadSyntax."""
+        """Build the automaton, and count the tokens of each length. Raises BadSyntax."""
         self.text = text
         try:
             with warnings.catch_warnings():
@@ -39,7 +39,7 @@ class Pattern(Sequence[bytes]):
         self.ways = [accepts]
         for _ in range(LONGEST):
             after = self.ways[-1]
-            self.ways.append([sum(len(c) * after[to] for c, to in runs) for runs in self.moves])
+            self.ways.append([sum(len(run) * after[to] for run, to in runs) for runs in self.moves])
         # The place of the first token of each length. A token is never empty.
         self.starts = [0, 0, *itertools.accumulate(ways[0] for ways in self.ways[1:])]
         self.total = self.starts[-1]
@@ -50,7 +50,7 @@ class Pattern(Sequence[bytes]):
         return self.total
 
     def __bool__(self) -> bool:
-        return True
+        return True  # Otherwise Python asks `len`, which overflows on a long list.
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Pattern) and self.text == other.text
@@ -70,6 +70,7 @@ class Pattern(Sequence[bytes]):
         return place
 
     def _place(self, token: bytes) -> int | None:
+        """How many tokens come before this one, or None if it does not match."""
         if not 0 < len(token) <= LONGEST:
             return None
         place, state = self.starts[len(token)], 0
@@ -86,6 +87,7 @@ class Pattern(Sequence[bytes]):
         return place if self.ways[0][state] else None
 
     def __getitem__(self, place: Any) -> Any:
+        """The token with so many before it. This undoes `_place`."""
         if not 0 <= place < self.total:
             raise IndexError(place)
         length = next(n for n, start in enumerate(self.starts[1:]) if start > place)
@@ -108,14 +110,16 @@ class _Automaton:
     def __init__(self, text: str) -> None:
         self.pieces = _PIECE.findall(text)[::-1]
         self.states: list[tuple[bytes, list[int]]] = [(b"", [])]  # State 0 ends a token.
-        self.start = self.choice()(0)
+        self.start = self.alternatives()(0)
 
     def add(self, characters: bytes, following: list[int]) -> int:
+        """Add a state, and give its number."""
         _require_simple(len(self.states))
         self.states.append((characters, following))
         return len(self.states) - 1
 
-    def choice(self) -> _Part:
+    def alternatives(self) -> _Part:
+        """Parse the pieces, such as those of `ab|c*`, up to a closing bracket or the end."""
         options: list[list[_Part]] = [[]]
         while self.pieces and (piece := self.pieces.pop()) != ")":
             if piece == "|":
@@ -123,7 +127,7 @@ class _Automaton:
             elif options[-1] and (piece in _REPEATS or (piece.startswith("{") and piece != "{")):
                 options[-1].append(self.repeated(options[-1].pop(), piece))
             elif piece.startswith("("):
-                options[-1].append(self.choice())
+                options[-1].append(self.alternatives())
             else:
                 options[-1].append(self.character(piece))
 
@@ -133,6 +137,7 @@ class _Automaton:
         return build
 
     def character(self, piece: str) -> _Part:
+        """The part that reads one character, such as `a`, `[a-z]` or `.`."""
         allowed = bytes(code for code in range(33, 127) if re.fullmatch(piece, chr(code)))
         if not allowed:
             raise BadSyntax(
@@ -142,6 +147,7 @@ class _Automaton:
         return lambda following: self.add(allowed, [following])
 
     def repeated(self, part: _Part, piece: str) -> _Part:
+        """The part, repeated as a piece such as `*` or `{2,5}` says."""
         least, comma, most = _REPEATS.get(piece, piece[1:-1]).partition(",")
 
         def build(following: int) -> int:
@@ -158,6 +164,7 @@ class _Automaton:
         return build
 
     def closure(self, starts: Iterable[int]) -> frozenset[int]:
+        """The states that read a character or end, and that these lead to without reading."""
         reached = list(dict.fromkeys(starts))
         seen = set(reached)
         for state in reached:
@@ -168,7 +175,10 @@ class _Automaton:
         return frozenset(state for state in seen if not state or self.states[state][0])
 
     def deterministic(self) -> tuple[list[list[tuple[bytes, int]]], list[int]]:
-        """For each state, runs of characters with the state that they lead to; and if it ends."""
+        """The same automaton with no choices. For each new state: its moves, and 1 if it ends.
+
+        A move is a run of characters, with the state that they lead to.
+        """
         found = [self.closure([self.start])]
         numbers = {found[0]: 0}
         moves: list[list[tuple[bytes, int]]] = []
@@ -188,6 +198,7 @@ class _Automaton:
 
 
 def _in_turn(parts: list[_Part], following: int) -> int:
+    """Add the states that read the parts one after another, and give the first."""
     for part in reversed(parts):
         following = part(following)
     return following

@@ -22,7 +22,7 @@ from cpjudge.input_spec.nodes import (
     Repeat,
     Rule,
     fields_in,
-    nodes_in,
+    repeats_in,
 )
 from cpjudge.input_spec.parse.lookahead import lookahead_of
 
@@ -94,11 +94,10 @@ class _Binder:
         self.pending: list[Condition] = []  # The lookahead of the current body.
         self.form_names: list[set[str]] = []  # What each form of a OneOf in this repeat can see.
         self.flagged: list[Rule] | None = None  # The rules that flags give this repeat.
-        repeats = [node for node in nodes_in(body) if isinstance(node, Repeat)]
-        known = {*self.fields, *totals, *(repeat.index_name for repeat in repeats)}
+        known = {*self.fields, *totals, *(repeat.index_name for repeat in repeats_in(body))}
         self.checks = [c._replace(indices=_indices(c.holds, known)) for c in checks]
         for check in self.checks:
-            if check.exceptions != (0, 0) and not check.indices:
+            if check.is_count and not check.indices:
                 message = "count needs a subscript that is no variable, as in count(a[i] < 0)."
                 raise ProblemError(f"require: {message}", path, check.line)
         self.subscripts = _subscripts_used(body, checks, rules, totals)
@@ -125,6 +124,7 @@ class _Binder:
         return line._replace(fields=tuple(self.field(field, seen) for field in line.fields))
 
     def repeat(self, repeat: Repeat, seen: set[str]) -> Repeat:
+        """The repeat, bound, with the rules, totals and conditions that it completes."""
         if not repeat.counter:
             self.require_seen([repeat.times], seen, repeat.line)
         self.require_length(repeat.times, repeat.line)
@@ -162,6 +162,7 @@ class _Binder:
                     break
 
     def field(self, field: InputField, seen: set[str]) -> InputField:
+        """The field with the totals and conditions that it completes. Adds its names to `seen`."""
         self.require_seen(_expressions(field), seen, field.line)
         for part in filter(None, (field, field.weights)):
             if not names_in(part.low, part.high) and part.shape != (0,):
@@ -198,14 +199,12 @@ class _Binder:
                     raise ProblemError(message, self.path, line)
                 if len(subscripts) != len(field.shape):
                     form = field.name + ("[i][j]" if field.is_block else "[i]")
-                    raise ProblemError(
-                        f"write an element of {field.name} as {form}.", self.path, line
-                    )
+                    message = f"write an element of {field.name} as {form}."
+                    raise ProblemError(message, self.path, line)
         if not field.shape and (rules := flag_rules(field)):
             if self.flagged is None:
-                message = (
-                    f"'{rules[0].kind}' is for arrays, such as int[n], and for repeated lines."
-                )
+                flag = rules[0].kind
+                message = f"'{flag}' is for arrays, such as int[n], and for repeated lines."
                 raise ProblemError(f"{field.name}: {message}", self.path, field.line)
             self.flagged += rules
             return field._replace(flags=field.flags - {"distinct", "sorted"}, keeps_elements=True)
@@ -224,11 +223,13 @@ class _Binder:
         return checks
 
     def require_seen(self, expressions: list[Expression], seen: set[str], line: int) -> None:
+        """Refuse the first name in the expressions that is not known yet."""
         for name in names_in(*expressions):
             if name not in seen:
                 raise self.unknown(name, line)
 
     def require_length(self, length: Expression, line: int) -> None:
+        """Refuse a constant length that is negative or not whole."""
         if not isinstance(length, str | Operation) and (length < 0 or length.denominator != 1):
             message = f"a length comes to {length}. It must be a whole number, 0 or more."
             raise ProblemError(message, self.path, line)
@@ -272,13 +273,14 @@ def _subscripts_used(
 ) -> list[tuple[int, tuple[Expression, ...]]]:
     """Each `a[i]` anywhere in the spec, with its line."""
     used = [(c.line, c.holds) for c in checks] + [(r.line, of) for r in rules for of in r.of]
-    used += [(node.line, node.times) for node in nodes_in(body) if isinstance(node, Repeat)]
+    used += [(repeat.line, repeat.times) for repeat in repeats_in(body)]
     used += [(field.line, part) for field in fields_in(body) for part in _expressions(field)]
     used += [(line, totals[n].of) for line, part in used for n in names_in(part) if n in totals]
     return [(line, operands) for line, part in used for operands in subscripts_in(part)]
 
 
 def _expressions(field: InputField) -> list[Expression]:
+    """Every expression in the field's declaration."""
     own = [field.low, field.high, *field.shape, *(end for end in field.path if end is not None)]
     return own + (_expressions(field.weights) if field.weights else [])
 

@@ -39,6 +39,7 @@ def renumbered(dimension: Dimension, relabel: Relabel, edits: Edits) -> Edits:
 
 
 def _removal(dimension: Dimension, places: range) -> tuple[Edits, Relabel]:
+    """The edits that drop these places from all that is counted, and the places' new numbers."""
     left = dimension.value - len(places)
 
     def dropped(length: Expression, names: Names, now: int) -> range:
@@ -53,7 +54,7 @@ def _removal(dimension: Dimension, places: range) -> tuple[Edits, Relabel]:
         edits[id(passes)] = _kept(passes, dropped(times, names, len(passes)))
     for slot in dimension.sized:
         lengths = zip(slot.field.shape, slot.shape, strict=True)
-        gone = [dropped(length, slot.names, now) for length, now in lengths]
+        gone = [dropped(length, slot.names, now) for length, now in lengths]  # For each length.
         if slot.field.kind == "graph" and gone[0]:
             relabel = _merging(slot, gone[0])
             edits |= _merged_edges(slot, relabel)
@@ -74,12 +75,12 @@ def _kept(items: list[_Item], gone: range, width: int = 1) -> list[_Item]:
 
 
 def _closing_up(gone: range) -> Relabel:
-    """Later places move down, and a dropped place gets the number of the one before it."""
+    """The new numbers once these places go. A dropped place gets that of the one before it."""
     return lambda number: number if number <= gone.start else max(number - len(gone), gone.start, 1)
 
 
 def _merging(graph: Slot, gone: range) -> Relabel:
-    """Each dropped vertex gets the number of the nearest that stays, so a tree stays a tree."""
+    """The new numbers once these vertices go. Each joins the nearest, so a tree stays a tree."""
     neighbours = defaultdict(list)
     for u, v in zip(graph.cells[::2], graph.cells[1::2], strict=True):
         neighbours[u].append(v)

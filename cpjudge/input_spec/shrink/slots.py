@@ -85,7 +85,7 @@ def swapped(first: Place, second: Place) -> Edits:
 
 
 def slotted(spec: Spec, data: bytes) -> SlottedInput:
-    """Raises InvalidInput or TooLong."""
+    """The input, read into slots. Raises InvalidInput or TooLong."""
     return SlottedInput(spec, facts_of(spec).counts, read_record(spec, data), {})
 
 
@@ -125,6 +125,7 @@ class SlottedInput(Walk):
 
     @cached_property
     def dimensions(self) -> list[Dimension]:
+        """Each appearance of a count, with the slots and repeats that depend on it."""
         found: list[Dimension] = []
         latest: dict[str, Dimension] = {}
 
@@ -140,7 +141,7 @@ class SlottedInput(Walk):
             for dimension in used_in(*field.shape):
                 dimension.sized.append(part)
             if field.name in self.counts:
-                latest[field.name] = Dimension(part, [], [], [])
+                latest[field.name] = Dimension(part, sized=[], repeats=[], indices=[])
                 found.append(latest[field.name])
             elif field.kind == "int" and not field.flags & {"permutation", "parents"}:
                 for dimension in used_in(field.high):
@@ -152,17 +153,18 @@ class SlottedInput(Walk):
 
     def passes(self, repeat: Repeat, record: Record, running: Names) -> list[Record]:
         times = count_of(repeat.times, self.names)
-        passes = [_copy(each) for each in self.first(times, record.children[repeat.key])]
+        passes = [_copy(each) for each in self.edited_items(times, record.children[repeat.key])]
         self.parts.append(RepeatSlot(repeat.times, passes, dict(self.names)))
         for number, each in enumerate(passes, 1):
             self.one_pass(repeat, number, each, running)
         return passes
 
     def field(self, field: InputField, record: Record) -> None:
+        """Put the field's edited cells in the record, fitted to its bounds, and add its slot."""
         low, high = field.bounds(self.names)
         shape = [count_of(length, self.names) for length in field.shape]
         count = 2 * shape[1] if field.kind == "graph" else math.prod(shape)
-        cells = _fitted(field, self.first(count, record.cells[field.name]), low, high)
+        cells = _fitted(field, self.edited_items(count, record.cells[field.name]), low, high)
         record.cells[field.name] = self.latest[field.name] = cells
         names = dict(self.names) if shape else {}
         slot = Slot(field, cells, low, high, clamp(0, low, high), shape, names)
@@ -176,7 +178,7 @@ class SlottedInput(Walk):
         self.parts.append(slot)
         field.define(cells, self.names)
 
-    def first(self, count: int, old: list[Any]) -> list[Any]:
+    def edited_items(self, count: int, old: list[Any]) -> list[Any]:
         """The first items of the list, or of its replacement. Raises ArithmeticError."""
         items = self.edits.get(id(old), old)
         if count > len(items):

@@ -8,9 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from cpjudge.blob import Blob
-from cpjudge.input_spec.check.reader import validate
-from cpjudge.input_spec.check.tokens import InvalidInput
+from cpjudge.input_spec.check.reader import is_valid
 from cpjudge.input_spec.nodes import Spec
 from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shrink.slots import Edits, SlottedInput, slotted
@@ -53,7 +51,7 @@ def cost_of(parts: SlottedInput) -> Cost:
 
 
 class Shrinker:
-    """Its methods raise Stopped once `stop()` is true. `data` is always the best input so far."""
+    """Holds the best input so far, in `data`. Its methods raise Stopped once `stop()` is true."""
 
     def __init__(
         self, spec: Spec, data: bytes, first_failing: FirstFailing, stop: Callable[[], bool]
@@ -83,7 +81,8 @@ class Shrinker:
                 if candidate and cost_of(candidate) < self.cost:
                     data = render(self.spec, candidate.record)
                     digest = _digest(data)
-                    if digest not in self.tried and digest not in offered and self.is_valid(data):
+                    is_new = digest not in self.tried and digest not in offered
+                    if is_new and is_valid(self.spec, data):
                         offered[digest] = number
                         yield data
 
@@ -96,13 +95,6 @@ class Shrinker:
         if self.stop():
             raise Stopped
         return found
-
-    def is_valid(self, data: bytes) -> bool:
-        try:
-            validate(self.spec, Blob(data))
-        except InvalidInput:
-            return False
-        return True
 
     def sweep(self, edits_of: Callable[[SlottedInput], Iterable[Edits]]) -> None:
         """Take every edit that helps. After one does, the edits go on from the same number."""
@@ -125,6 +117,7 @@ class Shrinker:
         stride = next((step for step in _STRIDES if step < now - 1 and fails(now - step)), None)
         if stride is None:
             return
+        # Only numbers that differ from `now` by whole strides are tried from here on.
         high, offset = divmod(now - stride, stride)
         low = -1
         while high - low > 1:
