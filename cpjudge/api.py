@@ -95,7 +95,8 @@ def stress(
 def _opened(
     problem: Problem, jobs: int | None, use_cache: bool, limits: Limits | None, sandbox: bool
 ) -> Iterator[Context]:
-    if limits and not all(0 < pair[0] <= pair[1] for pair in zip(limits, _MOST, strict=True)):
+    """A context for judging the problem under these options. Its runner is closed afterwards."""
+    if limits and not all(0 < limit <= most for limit, most in zip(limits, _MOST, strict=True)):
         raise JudgeError(f"each limit must be above zero and at most as in {_MOST}.")
     time_s, memory_mib, output_mib = limits or (None, None, None)
     problem = problem.with_options(time_s, memory_mib, output_mib, sandbox)

@@ -46,7 +46,7 @@ def shown_path(path: Path, line: int | None = None) -> str:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
-    """Such as `a, b and 3 more`."""
+    """The names as a phrase of at most `most` items, such as `a, b and 3 more`."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
@@ -58,12 +58,12 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
     spelt = {choice.lower(): choice for choice in choices}
     similar = difflib.get_close_matches(word.lower(), spelt, n=8, cutoff=0.3)
-    close = next((spelt[choice] for choice in similar if _is_a_slip(word.lower(), choice)), None)
+    close = next((spelt[choice] for choice in similar if _is_a_typo(word.lower(), choice)), None)
     return f" Did you mean '{close}'?" if close else ""
 
 
-def _is_a_slip(typed: str, meant: str) -> bool:
-    """Whether `typed` looks like a slip of the fingers for `meant`.
+def _is_a_typo(typed: str, meant: str) -> bool:
+    """Whether `typed` looks like a typing mistake for `meant`.
 
     A shared folder, extension or `--` is no likeness, and another number is another thing.
     """

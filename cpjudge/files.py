@@ -45,13 +45,11 @@ def with_link_targets(paths: Iterable[Path]) -> tuple[str, ...]:
         folder, name = os.path.split(unseen.pop())
         if (path := os.path.join(os.path.realpath(folder), name)) in found:
             continue
+        if os.path.islink(path) or os.path.isfile(path) or os.path.isdir(path):
+            found.add(path)
         if os.path.islink(path):
-            found.add(path)
             unseen.append(os.path.realpath(path))
-        elif os.path.isfile(path):
-            found.add(path)
         elif os.path.isdir(path):
-            found.add(path)
             with contextlib.suppress(OSError), os.scandir(path) as entries:
                 unseen += (each.path for each in entries if each.is_symlink() or each.is_dir())
     return tuple(sorted(found))
@@ -101,12 +99,13 @@ def working_folder() -> str:
 
 
 def temporary_folders() -> list[str]:
-    """Those of this judge, and of any other."""
+    """The temporary folders of this judge, and of any other."""
     paths = glob.glob(f"{glob.escape(os.path.realpath(tempfile.gettempdir()))}/{_PREFIX}*")
     return [path for path in paths if is_signed(os.path.basename(path))]
 
 
 def remove_folder(path: str | Path) -> None:
+    """Remove a folder and release its lock. The last working folder takes its parent along."""
     shutil.rmtree(path, ignore_errors=True)
     if (lock := _locks.pop(str(path), None)) is not None:
         os.close(lock)
@@ -149,6 +148,7 @@ def _remove_own_folders() -> None:
 
 
 def _remove_with_drafts(folder: str) -> None:
+    """Remove a temporary folder, and the drafts elsewhere that `draft_in` linked from it."""
     for note in glob.glob(f"{glob.escape(folder)}/*/{_DRAFT}"):
         with contextlib.suppress(OSError):
             _remove_draft(os.readlink(note))
@@ -185,6 +185,7 @@ def write_new(path: Path, content: bytes | Iterable[bytes]) -> bool:
 
 @contextlib.contextmanager
 def _draft(path: Path, content: bytes | Iterable[bytes]) -> Iterator[Path]:
+    """A file with this content beside `path`, which is removed unless it is moved."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with draft_in(path.parent) as draft:
         with open(draft, "xb") as file:

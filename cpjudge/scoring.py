@@ -80,10 +80,12 @@ def score(
     def scored(group: Group) -> GroupScore:
         if group.name not in scores:
             marks = _marks(group, parts[group.name], results, scored)
-            own = _graded(group, group.grading, marks, grade) if group.grading else None
-            needed = [scored(by_name[name]) for name in group.needs]
-            inner = [scored(part) for part in parts[group.name] if not isinstance(part, str)]
-            scores[group.name] = own or _combined(group, marks, inner, needed)
+            if group.grading:
+                scores[group.name] = _graded(group, group.grading, marks, grade)
+            else:
+                needed = [scored(by_name[name]) for name in group.needs]
+                inner = [scored(part) for part in parts[group.name] if not isinstance(part, str)]
+                scores[group.name] = _combined(group, marks, inner, needed)
         return scores[group.name]
 
     by_name = {group.name: group for group in groups}
@@ -104,9 +106,9 @@ def score(
 def lost_with(groups: Sequence[Group], failed_in: Iterable[str]) -> set[str]:
     """The groups whose later cases no longer matter, once a case of these has earned nothing."""
     failed, blocked = set(failed_in), set[str]()
-    while more := {g.name for g in groups if (failed | blocked) & {*g.needs}} - blocked:
+    while more := {each.name for each in groups if (failed | blocked) & {*each.needs}} - blocked:
         blocked |= more
-    return blocked | {g.name for g in groups if g.name in failed and g.is_lost_by_one_failure}
+    return blocked | (failed & {each.name for each in groups if each.is_lost_by_one_failure})
 
 
 def shown_points(points: float | None) -> str:
@@ -124,12 +126,12 @@ def roundings(points: float, most: float = math.inf) -> list[float]:
     """
     exact = rounded(points)
     is_short = exact < rounded(most)
-    shorter = [
-        near
-        for decimals in range(2, _DECIMALS)
-        if (near := round(exact, decimals)) % 1
-        and not (is_short and near >= min(most, round(most, decimals)))
-    ]
+    shorter = []
+    for decimals in range(2, _DECIMALS):
+        near = round(exact, decimals)
+        looks_full = is_short and near >= min(most, round(most, decimals))
+        if near % 1 != 0 and not looks_full:
+            shorter.append(near)
     return [*shorter, exact]
 
 
@@ -138,12 +140,12 @@ def _exact_max(groups: Iterable[Group]) -> float:
 
 
 def _with_rounded_points(scores: Mapping[str, GroupScore]) -> dict[str, GroupScore]:
-    return {
-        name: each._replace(points=_rounded_score(each.points, each.group.points, each.passed))
-        if each.points
-        else each
-        for name, each in scores.items()
-    }
+    shown = dict(scores)
+    for name, each in scores.items():
+        if each.points:
+            points = _rounded_score(each.points, each.group.points, each.passed)
+            shown[name] = each._replace(points=points)
+    return shown
 
 
 def _rounded_score(points: float, most: float, passed: bool | None) -> float:
@@ -194,9 +196,11 @@ def _combined(
     verdict = next((each for each in others if each.failed), next(iter(others), Verdict.AC))
     if unmet := next((each for each in needed if each.passed is False), None):
         return GroupScore(group, verdict, 0.0, False, unmet.group.name)
-    is_failed = not _FAILURES.isdisjoint(others) or any(each.passed is False for each in inner)
-    is_sure = not others and all(each.passed for each in (*inner, *needed))
-    passed = False if is_failed else (is_sure or None)
+    passed = None
+    if not _FAILURES.isdisjoint(others) or any(each.passed is False for each in inner):
+        passed = False
+    elif not others and all(each.passed for each in (*inner, *needed)):
+        passed = True
     known = [points for _, points in marks if points is not None]
     points: float | None
     if not group.points:
@@ -222,7 +226,7 @@ def _graded(
         failures = (at for at, (verdict, _) in enumerate(marks) if verdict is not Verdict.AC)
         marks = marks[: next(failures, len(marks)) + 1]
     if grading.ignores_sample and not grading.program:
-        marks = marks[-1:]
+        marks = marks[-1:]  # `secret` comes after `sample`.
     known = [points for _, points in marks if points is not None]
     if len(known) < len(marks):
         return GroupScore(group, next(v for v, points in marks if points is None), None, None)

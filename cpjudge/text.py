@@ -60,7 +60,7 @@ def clean_blob(blob: Blob) -> Blob:
 
 
 def tidied(blob: Blob) -> Blob:
-    """Clean text as Polygon calls it well-formed: with single spaces, and no blank ends."""
+    """The text as Polygon calls it well-formed: with single spaces, and no blank ends."""
 
     def chunks() -> Iterator[bytes]:
         held, has_started = b"", False  # Whitespace is held until it is known what follows it.
@@ -86,7 +86,7 @@ def is_clean(blob: Blob) -> bool:
 
 
 def with_plain_spaces(text: Blob, only_if_ascii: bool = False) -> Blob:
-    """Without the no-break and invisible spaces that come with text from a web page.
+    """The text without the no-break and invisible spaces that come from a web page.
 
     With `only_if_ascii`, text that has other characters beyond ASCII is taken to mean them all.
     """

@@ -13,7 +13,7 @@ from cpjudge.problems.problem import Problem
 
 
 def lost_settings(problem: Problem) -> list[str]:
-    """Such as `time_factor 5 for python`, for each that a solution is judged with."""
+    """The changed settings that solutions are judged with, such as `time_factor 5 for python`."""
     lost = [each for language in problem.languages for each in changed_settings(language)]
     for solution in problem.solutions:  # A Polygon solution has its own standard.
         lost += _changed_flags(solution.program.language)
@@ -22,7 +22,7 @@ def lost_settings(problem: Problem) -> list[str]:
 
 
 def changed_settings(language: Language) -> Iterator[str]:
-    """How it differs from the built-in language of its name."""
+    """A phrase for each way in which a language differs from the built-in one of its name."""
     name = language.name
     if (usual := _built_in(name)) is None:
         yield f"the language {name}"
@@ -42,7 +42,7 @@ def changed_settings(language: Language) -> Iterator[str]:
 
 
 def portable_flags(language: Language) -> list[str]:
-    """Without the folders of headers. An export puts the headers beside the source."""
+    """The language's flags without header folders, since an export puts headers by the source."""
     flags, kept = iter(language.flags), []
     for flag in flags:
         if language.family != "c" or not flag.startswith(("-I", "-iquote", "-isystem")):
@@ -53,7 +53,7 @@ def portable_flags(language: Language) -> list[str]:
 
 
 def added_variables(language: Language) -> list[str]:
-    """As `NAME=VALUE`."""
+    """The environment variables that the built-in language lacks, each as `NAME=VALUE`."""
     usual = _built_in(language.name)
     known = usual.env if usual else ()
     return [f"{name}={value}" for name, value in language.env if (name, value) not in known]

@@ -13,6 +13,7 @@ from cpjudge.problems.problem import Problem
 
 
 def numbered_files(problem: Problem, cases: Sequence[Case], warnings: Warnings) -> Content:
+    """`1.in`, `1.ans` and so on. `warnings` hear of all that such files cannot express."""
     content: Content = {}
     for number, case in enumerate(cases, 1):
         stem = str(number).zfill(len(str(len(cases))))
@@ -50,7 +51,7 @@ def _beyond_files(problem: Problem, cases: Sequence[Case]) -> Iterator[str]:
 
 
 def _ranges(numbers: Sequence[int]) -> str:
-    """Such as `1-4, 7`."""
+    """The numbers as text, such as `1-4, 7`."""
     starts = sorted(set(numbers) - {number + 1 for number in numbers})
     ends = sorted(set(numbers) - {number - 1 for number in numbers})
     runs = zip(starts, ends, strict=True)

@@ -46,7 +46,7 @@ def comparison_checker(comparison: Comparison) -> Referee:
 
 
 def is_ours(program: Program) -> bool:
-    """Whether it comes from here, and so needs the Python that the judge needs."""
+    """Whether this module made the program, which then needs the Python that the judge needs."""
     has_our_modules = any(name.startswith("cpjudge_") for name, _ in program.files)
     return has_our_modules and program.language.name == "python"
 
@@ -79,7 +79,7 @@ def _flattened(text: str) -> tuple[str, list[str]]:
         module, at = node.module or "", node.lineno - 1
         if not module.startswith("cpjudge"):
             continue
-        if _path_of(module).with_suffix("").is_dir():
+        if _path_of(module).with_suffix("").is_dir():  # As in `from package import module`.
             (alias,) = node.names
             module += f".{alias.name}"
             lines[at] = f"{' ' * node.col_offset}import {_flat(module)} as {alias.name}"
@@ -93,8 +93,9 @@ def _imports_in(node: ast.AST) -> Iterator[ast.ImportFrom]:
     """The `from` imports at any depth, but for those that only a type checker reads."""
     if isinstance(node, ast.ImportFrom):
         yield node
-    is_for_types = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
-    for child in () if is_for_types else ast.iter_child_nodes(node):
+    if isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+        return
+    for child in ast.iter_child_nodes(node):
         yield from _imports_in(child)
 
 

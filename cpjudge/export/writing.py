@@ -12,6 +12,7 @@ from typing import IO, TypeAlias
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, shown_path
 from cpjudge.files import draft_in
+from cpjudge.model import MIB
 from cpjudge.search.context import Progress
 
 Content: TypeAlias = dict[str, bytes | Blob]  # By each file's path in the export.
@@ -26,6 +27,7 @@ def is_archive(destination: Path) -> bool:
 
 
 def require_vacant(destination: Path) -> None:
+    """Raise unless `destination` is an empty folder, or a name that is free to be made."""
     name = shown_path(destination)
     if destination.is_dir() and not is_archive(destination):
         if os.listdir(destination):
@@ -48,14 +50,15 @@ def write(destination: Path, content: Content, progress: Progress) -> int:
         for chunk in blob.chunks():
             file.write(chunk)
             done += len(chunk)
-            progress.advance(len(chunk), f"{done >> 20:,} of {total >> 20:,} MiB")
+            progress.advance(len(chunk), f"{done // MIB:,} of {total // MIB:,} MiB")
         if blob.path and not blob.is_intact():
             raise JudgeError(f"{shown_path(blob.path)} changed meanwhile. Export again.")
 
     require_vacant(destination)
     try:
         with draft_in(_nearest_existing(destination)) as draft:
-            (_write_archive if is_archive(destination) else _write_folder)(draft, blobs, copy)
+            write_draft = _write_archive if is_archive(destination) else _write_folder
+            write_draft(draft, blobs, copy)
             _move(draft, destination)
     except OSError as error:
         raise JudgeError(
@@ -91,7 +94,8 @@ def _write_archive(draft: Path, blobs: dict[str, Blob], copy: Copy) -> None:
     # A member that is opened by name has a fixed date. Higher levels take far longer on digits.
     with zipfile.ZipFile(draft, "x", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         # DOMjudge skips a solution that is a folder, unless the folder has an entry.
-        for folder in sorted({str(f) for name in blobs for f in PurePosixPath(name).parents[:-1]}):
+        folders = {str(folder) for name in blobs for folder in PurePosixPath(name).parents}
+        for folder in sorted(folders - {"."}):
             archive.mkdir(folder, 0o755)
         for name, blob in blobs.items():
             with archive.open(name, "w", force_zip64=blob.size > _NEEDS_ZIP64_BYTES) as file:
@@ -100,6 +104,7 @@ def _write_archive(draft: Path, blobs: dict[str, Blob], copy: Copy) -> None:
 
 
 def _move(draft: Path, destination: Path) -> None:
+    """Move the finished draft to `destination`, or its content if the draft lies inside that."""
     if draft.parent != destination:
         require_vacant(destination)
         destination.parent.mkdir(parents=True, exist_ok=True)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_UNPACKED_BYTES = 4096 * MIB
 _MAX_LINK_BYTES = 4096
+_ENCRYPTED_FLAG = 1
 _KEPT = (".timelimit", ".pdf")  # Polygon has its statements in a folder of the second name.
 _REPACK = "If you trust it, unpack it yourself and name the folder."
 
@@ -69,9 +70,10 @@ def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Prob
         return archive / path.relative_to(folder) if path.is_relative_to(folder) else path
 
     def with_origin(item: Any) -> Any:
-        origin = item.origin and item.origin._replace(path=moved(item.origin.path))
+        """A case or a generator's call, with its origin moved into the archive."""
+        origin = item.origin._replace(path=moved(item.origin.path)) if item.origin else None
         if isinstance(item, Recipe):
-            template = item.template and with_origin(item.template)
+            template = with_origin(item.template) if item.template else None
             return item._replace(origin=origin, call=with_origin(item.call), template=template)
         return item._replace(origin=origin)
 
@@ -79,7 +81,8 @@ def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Prob
     try:
         problem = format.load_folder(folder, python, unpacked)
     except ProblemError as error:
-        raise ProblemError(error.message, error.path and moved(error.path), error.line) from None
+        path = moved(error.path) if error.path else None
+        raise ProblemError(error.message, path, error.line) from None
     warnings.add(*(text.replace(shown_path(folder), shown_path(archive)) for text in unpacked))
     return replace(
         problem,
@@ -94,13 +97,13 @@ def _paths_outside(top: Path, problem: Problem, python: str) -> tuple[str, ...]:
     """The tools, header folders and programs that its settings add from the rest of the disk."""
 
     def paths_in(languages: Sequence[Language]) -> set[str]:
-        tools = (
-            name
-            for each in languages
-            for name in (each.compiler, each.interpreter, *each.build[:1], *each.run[:1])
-        )
-        folders = (folder for each in languages for folder in each.include)
-        return {*folders, *(name for name in tools if os.sep in name and "{" not in name)}
+        paths: set[str] = set()
+        for each in languages:
+            tools = each.compiler, each.interpreter, *each.build[:1], *each.run[:1]
+            paths.update(
+                each.include, (name for name in tools if os.sep in name and "{" not in name)
+            )
+        return paths
 
     named = paths_in(problem.languages) - paths_in(personal_languages(python))
     named |= {str(each.path) for each in problem.solutions if each.path}
@@ -139,7 +142,8 @@ def _is_ignored(part: str) -> bool:
 
 
 def _fault(entry: zipfile.ZipInfo, parts: list[str]) -> str:
-    if entry.flag_bits & 1:
+    """Why a member of the archive may not be unpacked; empty if it may."""
+    if entry.flag_bits & _ENCRYPTED_FLAG:
         return "is encrypted"
     # zipfile expands the other methods in memory, with no bound.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -152,11 +156,12 @@ def _fault(entry: zipfile.ZipInfo, parts: list[str]) -> str:
 def _extract(
     source: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], folder: Path, archive: Path
 ) -> None:
+    """Write the members below `folder`. A link must lead to something inside it."""
     links: dict[str, str] = {}
     for name, entry in members.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with source.open(entry) as content:
-            if stat.S_ISLNK(entry.external_attr >> 16):
+            if stat.S_ISLNK(entry.external_attr >> 16):  # The upper half holds the Unix mode.
                 links[name] = os.fsdecode(content.read(_MAX_LINK_BYTES))
             else:
                 with open(folder / name, "xb") as file:

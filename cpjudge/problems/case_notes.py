@@ -6,6 +6,7 @@ in a hidden file, which also says which source the case was saved for.
 
 from __future__ import annotations
 
+import base64
 import json
 import os
 from pathlib import Path
@@ -41,32 +42,33 @@ def with_notes(case: Case, fields: Fields) -> Case:
     if "output_from" not in fields or case.answer is None:
         return case
     field = fields["output_from"]
-    said = {key: value.text() for key, value in field.fields().items()}
-    if not (name := said.get("reference") or said.get("solution")):
+    keys = {key: value.text() for key, value in field.fields().items()}
+    if not (name := keys.get("reference") or keys.get("solution")):
         raise field.error("the judge writes 'output_from', and this one is damaged. Remove it.")
-    if said.get("checksum") != _checksum(case.answer):  # The user has corrected the answer.
+    if keys.get("checksum") != _checksum(case.answer):  # The user has corrected the answer.
         return case
-    path = Path(os.path.abspath(field.path.parent / said["path"])) if "path" in said else None
-    answerer = Answerer(name, "reference" in said, said.get("version", ""), path)
+    path = Path(os.path.abspath(field.path.parent / keys["path"])) if "path" in keys else None
+    answerer = Answerer(name, "reference" in keys, keys.get("version", ""), path)
     return case._replace(answered_by=answerer)
 
 
 def outputs_in(fields: Fields) -> tuple[tuple[str, Blob], ...]:
+    """The outputs under `disputed`, each with the name of its solution."""
     return tuple((name, typed_text(field)) for name, field in fields.items())
 
 
 def as_yaml(case: Case, folder: Path) -> str:
-    """The keys for a file in `folder`. There are none for a case that the user wrote."""
+    """A case's notes as YAML, for a file in `folder`. A case that the user wrote has none."""
     text = ""
     if case.answer is not None and (answerer := case.answered_by):
-        said = {"reference" if answerer.is_reference else "solution": answerer.name}
+        keys = {"reference" if answerer.is_reference else "solution": answerer.name}
         if answerer.path:
-            said["path"] = os.path.relpath(answerer.path, folder)
-        said |= {"version": answerer.version, "checksum": _checksum(case.answer)}
-        pairs = (f"{key}: {_quoted(value)}" for key, value in said.items() if value)
+            keys["path"] = os.path.relpath(answerer.path, folder)
+        keys |= {"version": answerer.version, "checksum": _checksum(case.answer)}
+        pairs = (f"{key}: {_quoted(value)}" for key, value in keys.items() if value)
         text += f"output_from: {{{', '.join(pairs)}}}\n"
-    if sides := "".join(f"{_quoted(name)}: {_value(output)}" for name, output in case.disputed):
-        text += f"disputed:\n{indented(sides)}"
+    if outputs := "".join(f"{_quoted(name)}: {_value(output)}" for name, output in case.disputed):
+        text += f"disputed:\n{indented(outputs)}"
     return text
 
 
@@ -92,8 +94,6 @@ def _quoted(text: str) -> str:
 
 
 def _value(output: Blob) -> str:
-    import base64
-
     if fits_yaml(output):
         return block(output)
     return f"!!binary {base64.b64encode(output.read()).decode()}\n"

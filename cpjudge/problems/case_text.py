@@ -5,6 +5,7 @@ Where YAML would change the text unseen, that is an error.
 
 from __future__ import annotations
 
+import base64
 import re
 
 from yaml import ScalarNode, SequenceNode
@@ -24,9 +25,12 @@ def typed_text(field: Field) -> Blob:
     """The text with a final newline, unless it is empty or `!!binary`."""
     node = field.node
     if not isinstance(node, ScalarNode):
-        raise field.error(_not_text(field))
+        raise field.error(_not_text_message(field))
     if node.tag == BINARY_TAG:
-        return Blob(_binary(field))
+        try:
+            return Blob(base64.b64decode("".join(node.value.split()), validate=True))
+        except ValueError:
+            raise field.error(f"'{field.name}' is marked !!binary, but is not base64.") from None
     if node.style is None:
         text = _unquoted(field)
     else:
@@ -120,8 +124,9 @@ def _joins_lines(field: Field, node: ScalarNode) -> bool:
     """Whether YAML has made one line of several, in text with quotes or with `>`."""
     first, last = node.start_mark.line, node.end_mark.line
     if node.style == ">":
-        typed = sum(bool(line.strip()) for line in field.lines[first + 1 : last])
-        return typed > sum(bool(line.strip()) for line in node.value.split("\n"))
+        typed = [line for line in field.lines[first + 1 : last] if line.strip()]
+        read = [line for line in node.value.split("\n") if line.strip()]
+        return len(typed) > len(read)
     # YAML writers wrap quoted text too, but they spell out each line break that they mean.
     return first < last and "\n" not in node.value
 
@@ -131,16 +136,7 @@ def _joining_error(field: Field, remedy: str) -> ProblemError:
     return field.error(f"{fault} Write '{field.name}: |' and {remedy}.")
 
 
-def _binary(field: Field) -> bytes:
-    import base64
-
-    try:
-        return base64.b64decode("".join(field.node.value.split()), validate=True)
-    except ValueError:
-        raise field.error(f"'{field.name}' is marked !!binary, but is not base64.") from None
-
-
-def _not_text(field: Field) -> str:
+def _not_text_message(field: Field) -> str:
     if not isinstance(field.node, SequenceNode):
         return f"YAML reads '{field.name}' as keys and values, not as text. {QUOTE_IT}"
     words = [node.value for node in field.node.value[:8] if isinstance(node, ScalarNode)]

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cpjudge.blob import Blob
+from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.files import write_new
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.programs import program_paths
@@ -22,6 +22,7 @@ from cpjudge.text import read_raw_blob, read_text_blob, with_plain_spaces
 
 MAX_SAMPLES = 1000
 _MAX_NAME_CHARACTERS = 200
+_MAX_READ_CHARACTERS = 10 * _MAX_NAME_CHARACTERS  # Some of them may be dropped.
 _MAX_FOLDER_NAME_BYTES = 80
 _SOURCE = "# Received from "
 # A folder with one of these names would change the problem that the listener runs in.
@@ -45,7 +46,7 @@ class Received(NamedTuple):
 
 
 def parse_task(body: bytes) -> Task:
-    """Raises ValueError, saying what is wrong, for anything but a problem."""
+    """The problem in a request's body. Raises ValueError, saying why, if it holds none."""
     try:
         document = json.loads(body)
     except (ValueError, RecursionError):
@@ -74,7 +75,9 @@ def parse_task(body: bytes) -> Task:
         group=_line(document.get("group")),
         url=_line(document.get("url")),
         limits={key: text for key, text in limits.items() if text},
-        samples=tuple((_sample(test["input"]), _sample(test["output"])) for test in tests),
+        samples=tuple(
+            (_sample_bytes(test["input"]), _sample_bytes(test["output"])) for test in tests
+        ),
         interactive=interactive,
         files=files if is_usable else {},
         has_other_files=not is_usable,
@@ -114,13 +117,13 @@ def _is_sample(test: Any) -> bool:
     )
 
 
-def _sample(text: str) -> bytes:
+def _sample_bytes(text: str) -> bytes:
     return with_plain_spaces(Blob(text.encode(errors="replace"))).read()
 
 
 def _line(value: Any) -> str:
     """The value as one short line of printable text."""
-    words = value[: 10 * _MAX_NAME_CHARACTERS].split() if isinstance(value, str) else []
+    words = value[:_MAX_READ_CHARACTERS].split() if isinstance(value, str) else []
     return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_NAME_CHARACTERS].strip()
 
 
@@ -158,7 +161,7 @@ def _is_free_for(task: Task, folder: Path) -> bool:
     if os.path.lexists(folder) and not folder.is_dir():
         return False
     for path in filter(Path.is_file, (folder / name for name in SETTINGS_FILES)):
-        lines = read_text_blob(path).slice(0, 1 << 16).decode(errors="replace").splitlines()
+        lines = read_text_blob(path).slice(0, CHUNK_BYTES).decode(errors="replace").splitlines()
         if sources := [line.rstrip() for line in lines if line.startswith(_SOURCE)]:
             if _source_line(task) not in sources:
                 return False
@@ -172,6 +175,7 @@ def _is_free_for(task: Task, folder: Path) -> bool:
 
 
 def _sample_files(task: Task) -> list[dict[str, bytes]]:
+    """For each sample, the content of its two files by their paths in the problem."""
     # The samples of an interactive problem are dialogues. As cases they would fail every solution.
     folder = "samples" if task.interactive else "cases"
     return [
@@ -189,14 +193,14 @@ def _differs(path: Path, data: bytes) -> bool:
 
 
 def _settings(task: Task) -> str:
+    """The text of the problem's judge.yaml."""
     lines = [_source_line(task), f"name: {json.dumps(task.name, ensure_ascii=False)}"]
     if task.limits:
         lines += ["limits:", *(f"  {key}: {text}" for key, text in task.limits.items())]
     if task.files:
-        lines += ["files:"]
-        lines += [
-            f"  {key}: {json.dumps(name, ensure_ascii=False)}" for key, name in task.files.items()
-        ]
+        lines.append("files:")
+        for key, name in task.files.items():
+            lines.append(f"  {key}: {json.dumps(name, ensure_ascii=False)}")
     if task.interactive:
         lines += ["# interactor: play.py    write one, and put its inputs in cases/"]
     else:

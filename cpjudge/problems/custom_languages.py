@@ -60,6 +60,7 @@ def _base(name: str, entry: Field, fields: Fields, table: dict[str, Language]) -
 
 
 def _command(field: Field) -> tuple[str, ...]:
+    """The words of `build`, `run` or `version`. Shell syntax in them is an error."""
     words = field.words()
     if not words and field.name == "run":
         raise field.error("'run' needs a command, such as \"ruby {source}\".")
@@ -97,7 +98,7 @@ def _check_use(language: Language, entry: Field, fields: Fields) -> None:
 
 
 def _tool(name: str, field: Field) -> str:
-    """A bare name is left for PATH; a path is taken from the folder of the YAML file."""
+    """A tool's name as it is, for PATH to find; or its path, from the folder of the YAML file."""
     return name if "/" not in name or name.startswith("{") else _absolute(name, field)
 
 

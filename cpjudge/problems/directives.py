@@ -86,7 +86,7 @@ def read_directives(
 
 
 def seems_a_reference(source: bytes) -> bool:
-    """For a program that cannot be read: whether it says so, in any spelling."""
+    """Whether a program that cannot be read has `judge: reference`, in any spelling."""
     return bool(re.search(r"(?i)\bj[udge]{3,5}\W+ref", _head(source)))
 
 
@@ -102,6 +102,7 @@ def language_named(name: str, languages: tuple[Language, ...]) -> Language:
 
 
 def _head(source: bytes) -> str:
+    """The first `DIRECTIVE_LINES` lines of a source, as text."""
     head = source[:_HEAD_BYTES]
     with contextlib.suppress(ProblemError):  # The compiler will say what is wrong with it.
         head = clean_text(head)
@@ -110,16 +111,14 @@ def _head(source: bytes) -> str:
 
 def _comments(head: str, language: Language) -> Iterator[tuple[int, str]]:
     """Each line of each comment, with its number."""
-    lower = head.lower()
-    if not any(word in lower for word in ("judge", *_WORDS)):
+    if not any(word in head.lower() for word in ("judge", *_WORDS)):  # Spare compiling the pattern.
         return
     # A lone `*` only continues a block comment.
     starts = sorted(set(language.comments) - {"*"}, key=lambda start: (-len(start), start))
-    comments = [
-        re.escape(start)
-        + (rf".*?(?:{re.escape(_BLOCKS[start])}|\Z)" if start in _BLOCKS else "[^\n]*")
-        for start in starts
-    ]
+    comments = []
+    for start in starts:
+        rest = rf".*?(?:{re.escape(_BLOCKS[start])}|\Z)" if start in _BLOCKS else "[^\n]*"
+        comments.append(re.escape(start) + rest)
     strings = _STRINGS.get(language.family, _OTHER_STRINGS)
     pattern = f"(?P<comment>{'|'.join(comments) or '(?!)'})|{'|'.join(strings)}"
     decoration = "".join(starts) + "*!/ \t\xa0"
@@ -136,15 +135,15 @@ def _split(comment: str) -> tuple[str, str]:
     found = _DIRECTIVE.match(comment)
     if found is None:
         return "", ""
-    prefix, colon, word = found[1], found[2], found[3].lower()
-    rest = _REMARK.sub("", found[4]).strip(" \t\xa0:=.")
+    prefix, colon, typed_word, typed_rest = found.groups()
+    word, rest = typed_word.lower(), _REMARK.sub("", typed_rest).strip(" \t\xa0:=.")
     if prefix.lower() == "judge" and colon:
         if word in _WORDS:
             return word, rest
         hint = did_you_mean(word, _WORDS)
         # `Judge: Codeforces` heads many a solution.
         if hint or prefix == "judge":
-            shown = f"judge: {found[3]}{found[4]}".strip()[:60]
+            shown = f"judge: {typed_word}{typed_rest}".strip()[:60]
             raise ValueError(f"'{shown}' is not a directive.{hint or f' They are {_FORMS}.'}")
     elif word in _WORDS and _is_complete(word, rest) and did_you_mean(prefix.lower(), ["judge"]):
         raise ValueError(f"write this directive as '{f'judge: {word} {rest}'.strip()}'.")
@@ -195,4 +194,5 @@ def reference_size(text: str) -> float:
     found = re.fullmatch(r"size\s*(<=|\u2264|<)\s*(.+)", text, re.IGNORECASE)
     if found is None:
         raise ValueError(f"'reference {text}' is not a directive. Write 'reference size <= 20'.")
-    return parse_integer(found[2]) - 1 if found[1] == "<" else parse_integer(found[2])
+    sign, bound = found.groups()
+    return parse_integer(bound) - 1 if sign == "<" else parse_integer(bound)

@@ -54,7 +54,7 @@ class PackageFormat(Format):
         return load_archive(self, python, warnings)
 
     def load_folder(self, folder: Path, python: str, warnings: Warnings) -> Problem:
-        """`folder` is `root`, or where that has been unpacked."""
+        """Read the package in `folder`, which is `root` or where that has been unpacked."""
         settings = read_settings_file(folder, warnings, PACKAGE_KEYS)
         languages = [with_standard(each, self.cpp_standard) for each in personal_languages(python)]
         problem = new_problem(self, folder.name, (*languages, PYTHON_2), settings, warnings)

@@ -48,7 +48,7 @@ def read_call(text: str, problem: Problem, origin: Origin | None = None) -> Gene
     name = _known_name(typed, problem)
     program = problem.generators.get(name)
     if not name:
-        raise ProblemError(_unknown(typed, problem), *place)
+        raise ProblemError(_unknown_generator_message(typed, problem), *place)
     if arguments and program is None:
         kind = "a Hypothesis strategy" if name in problem.strategies else "the input spec"
         raise ProblemError(f"'{name}' is {kind}, which takes no arguments. Remove them.", *place)
@@ -65,8 +65,9 @@ def _known_name(typed: str, problem: Problem) -> str:
     if file != typed and " " in typed and not os.path.exists(typed):
         return ""  # The slash is in an argument.
     stems = file, file.removesuffix(STRATEGY), file.removesuffix(".strategy"), Path(file).stem
-    is_a_line = " " in Path(file).suffix
-    return next((stem for stem in stems if stem in names and not is_a_line), "")
+    if " " in Path(file).suffix:
+        return ""  # Arguments follow the file's name.
+    return next((stem for stem in stems if stem in names), "")
 
 
 def _names(problem: Problem) -> list[str]:
@@ -74,7 +75,7 @@ def _names(problem: Problem) -> list[str]:
     return ["spec", *names] if problem.spec else names
 
 
-def _unknown(typed: str, problem: Problem) -> str:
+def _unknown_generator_message(typed: str, problem: Problem) -> str:
     if typed == "spec":
         return "the generator 'spec' needs an input spec. Add 'input:' to judge.yaml."
     names = _names(problem)

@@ -109,9 +109,11 @@ def _fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
 def _with_headers(program: Program, path: Path) -> dict[str, bytes]:
     """The grader's file, with its headers. A module beside it may be a solution's template."""
     home = posixpath.dirname(program.entry) or "."
-    others = program.files if program.language.family == "c" else ()
-    named = {posixpath.relpath(name, home): data for name, data in others}
-    return {path.name: program.text} | {n: d for n, d in named.items() if not n.startswith("../")}
+    files = {path.name: program.text}
+    if program.language.family == "c":
+        named = {posixpath.relpath(name, home): data for name, data in program.files}
+        files |= {name: data for name, data in named.items() if not name.startswith("../")}
+    return files
 
 
 def _imported_module(grader: Included, path: Path) -> str:

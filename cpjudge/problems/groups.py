@@ -51,6 +51,7 @@ def cycle_in(groups: Sequence[Group]) -> list[str]:
 
 
 def _group(field: Field, names: list[str], spec_with: Callable[[Field], Spec | None]) -> Group:
+    """One entry of `groups:`. `names` are those of all the groups."""
     fields = field.fields(_KEYS)
     if not field.name:
         raise field.error("this group has no name. Give it one.")
@@ -80,9 +81,12 @@ def group_named(problem: Problem, name: str) -> Group:
     if not problem.groups:
         raise JudgeError("--group needs groups, and this problem has none. See 'groups:'.")
     for pattern in (re.escape(name), f".*/{re.escape(name)}"):
-        if len(found := [g for g in problem.groups if re.fullmatch(pattern, g.name)]) == 1:
+        found = [group for group in problem.groups if re.fullmatch(pattern, group.name)]
+        if len(found) == 1:
             return found[0]
-    raise JudgeError(_no_such_group(name, [g.name for g in problem.groups if g.is_shown]))
+    raise JudgeError(
+        _no_such_group(name, [group.name for group in problem.groups if group.is_shown])
+    )
 
 
 def narrowed(problem: Problem, group: Group) -> Problem:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
@@ -18,18 +19,15 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 
 def natural_key(name: str) -> tuple[str, str]:
-    """Sorts `2` before `10`, and ignores case until the names are otherwise equal."""
+    """A sort key that puts `2` before `10`, and ignores case unless names are otherwise equal."""
     return _DIGITS.sub(lambda digits: digits[0].zfill(24), name.lower().replace("/", "\0")), name
 
 
 def entries_of(folder: Path) -> list[os.DirEntry[str]]:
     """What a folder holds, but for hidden names; nothing if there is no such folder."""
-    with reading(folder):
-        try:
-            with os.scandir(folder) as entries:
-                return [entry for entry in entries if not entry.name.startswith(".")]
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+    with reading(folder), contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        return [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+    return []
 
 
 def files_below(folder: Path) -> list[str]:
@@ -55,7 +53,10 @@ def too_many_cases(path: Path, line: int | None = None) -> ProblemError:
 
 
 def _walk(folder: Path, prefix: str, ancestors: tuple[str, ...]) -> Iterator[str]:
-    """Yields an empty name for each folder, so that a maze of links counts against the limit."""
+    """The paths of the files below `folder`, and an empty name for each folder on the way.
+
+    Those let the caller count a maze of links against its limit. `ancestors` are real paths.
+    """
     if len(ancestors) > MAX_FOLDER_DEPTH:
         raise ProblemError(f"folders may nest at most {MAX_FOLDER_DEPTH} deep.", folder)
     for entry in entries_of(folder):

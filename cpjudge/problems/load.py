@@ -94,10 +94,10 @@ def load_problem(
     problem = replace(problem, warnings=tuple(warnings))
     if is_trusted:
         return replace(problem, sandbox=False)
-    for path in problem.outside_paths:
+    if problem.outside_paths:
         raise ProblemError(
-            f"its judge.yaml names {path}, which the sandbox would have to show to its programs. "
-            "If you trust the archive, add --no-sandbox.",
+            f"its judge.yaml names {problem.outside_paths[0]}, which the sandbox would have to "
+            "show to its programs. If you trust the archive, add --no-sandbox.",
             problem.root,
         )
     return replace(problem, sandbox=problem.sandbox or problem.root.is_file())

@@ -79,6 +79,7 @@ class Solution(NamedTuple):
         return Answerer(self.name, is_reference, digest_of(self.program.files)[:8], self.path)
 
     def without_comment_reference(self) -> Solution:
+        """The solution, no longer a reference if only its own comment made it one."""
         return self._replace(reference_up_to=None) if self.is_reference_by_comment else self
 
     def answers_for(self, size: int | None) -> bool:
@@ -273,14 +274,16 @@ class Problem:
         output_mib: float | None = None,
         sandbox: bool = False,
     ) -> Problem:
-        """With the limits that a caller sets in place of its own, ready to be judged."""
-        given = time_s, memory_mib, output_mib
-        limits = Limits(*(new or old for new, old in zip(given, self.limits, strict=True)))
+        """The problem with the limits and the sandbox that a caller sets in place of its own."""
+        own = self.limits
+        limits = Limits(
+            time_s or own.time_s, memory_mib or own.memory_mib, output_mib or own.output_mib
+        )
         time_rule = None if time_s else self.time_rule
         problem = replace(self, limits=limits, time_rule=time_rule, sandbox=self.sandbox or sandbox)
         if not problem.sandbox:
             return problem
-        # The sandbox is for other people's code, whose comments appoint nobody.
+        # The sandbox is for other people's code, which may not make itself a reference.
         solutions = tuple(each.without_comment_reference() for each in self.solutions)
         return replace(problem, solutions=solutions)
 
@@ -288,7 +291,7 @@ class Problem:
         self, name: str, given: Blob, answer: Blob | None = None, origin: Origin | None = None
     ) -> Case:
         """A case under the problem's own rules and validators."""
-        return Case(name, given, answer, origin, None, self.rules, self.validators)
+        return Case(name, given, answer, origin, rules=self.rules, validators=self.validators)
 
     @property
     def may_hold_cache(self) -> bool:

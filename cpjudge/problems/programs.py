@@ -27,6 +27,7 @@ _NOT_SOURCE_EXTENSIONS = """
 """
 _PACKED = (".zip", ".gz", ".tgz", ".tar", ".rar", ".7z", ".doc", ".docx", ".odt", ".rtf")
 _NOT_SOURCE = frozenset([*_NOT_SOURCE_EXTENSIONS.split(), *_PACKED])
+_START_BYTES = 4096  # Enough to tell text from binary data.
 BUILD_FOLDERS = ("node_modules", "target", "bin", "obj", "build", "venv")
 UNKNOWN_LANGUAGE = Language(name="", extensions=(), run=(), comments=("#", "//", "--", ";", "/*"))
 
@@ -81,7 +82,7 @@ def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, 
         source = program.text if program else first_bytes(path)
     if program is None and b"\0" in source:
         return None
-    if program and program.language.family and b"\0\0" in source[:4096]:
+    if program and program.language.family and b"\0\0" in source[:_START_BYTES]:
         raise ProblemError("this is binary data. Put the source code in its place.", path)
     entry = program.root / program.entry if program and program.root else path
     written_in = program.language if program else UNKNOWN_LANGUAGE
@@ -125,4 +126,4 @@ def holds_unknown_source(path: Path) -> bool:
 
 def first_bytes(path: Path) -> bytes:
     with reading(path), open(path, "rb") as file:
-        return file.read(4096)
+        return file.read(_START_BYTES)

@@ -19,7 +19,7 @@ from cpjudge.problems.companion import Task, parse_task
 # The extension posts to each of these. The last are those of the most used editors' plug-ins.
 PORTS = (10043, 1327, 4244, 6174, 10042, 10045, 27121)
 MAX_BODY_BYTES = 32 * MIB
-_PATIENCE_S = 10
+_TIMEOUT_S = 10
 
 _EXTENSION = re.compile(r"(chrome|moz|safari-web)-extension://[\w-]+")
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -31,7 +31,7 @@ class _Server(socketserver.ThreadingTCPServer):
     request_queue_size = 64  # A whole contest arrives at once.
     on_task: Callable[[Task], None]
     on_refusal: Callable[[str], None]
-    turn: threading.Lock
+    lock: threading.Lock
 
 
 class _Server6(_Server):
@@ -40,7 +40,7 @@ class _Server6(_Server):
 
 class _Handler(BaseHTTPRequestHandler):
     server: _Server
-    timeout = _PATIENCE_S
+    timeout = _TIMEOUT_S
 
     def handle(self) -> None:
         with contextlib.suppress(OSError):  # The extension hangs up after half a second.
@@ -49,7 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         status, reason = self._refusal() or self._receive()
         if reason:
-            with self.server.turn:
+            with self.server.lock:
                 self.server.on_refusal(reason)
         body = f"{reason or 'saved'}\n".encode(errors="replace")
         self.send_response(status)
@@ -59,7 +59,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def _refusal(self) -> tuple[HTTPStatus, str] | None:
-        """A page cannot hide its Origin, nor send JSON without the consent that we never give."""
+        """The status and reason that refuse a request, by its headers; None if they are sound.
+
+        A web page cannot hide its Origin, nor send JSON without the consent that we never give.
+        """
         origin, length = self.headers["Origin"], self.headers["Content-Length"] or ""
         if origin is not None and not _EXTENSION.fullmatch(origin):
             return HTTPStatus.FORBIDDEN, "it came from a web page, not from the extension"
@@ -74,12 +77,13 @@ class _Handler(BaseHTTPRequestHandler):
         return None
 
     def _receive(self) -> tuple[HTTPStatus, str]:
+        """Read the problem and pass it on. Returns a status, and the reason if that failed."""
         try:
             task = parse_task(self.rfile.read(int(self.headers["Content-Length"])))
         except ValueError as error:
             return HTTPStatus.BAD_REQUEST, str(error)
         try:
-            with self.server.turn:
+            with self.server.lock:
                 self.server.on_task(task)
         except OSError as error:
             return HTTPStatus.INTERNAL_SERVER_ERROR, f"it cannot be saved ({error.strerror})"
@@ -88,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
         return HTTPStatus.OK, ""
 
     def log_message(self, format: str, *args: object) -> None:
-        """The callbacks say all that a user needs."""
+        """Log nothing: the callbacks say all that a user needs."""
 
 
 @contextlib.contextmanager
@@ -97,24 +101,30 @@ def listening(
 ) -> Iterator[int]:
     """Serve in the background, and yield the port. The callbacks run one at a time."""
     servers = _bind(port)
-    turn = threading.Lock()
+    lock = threading.Lock()
     for server in servers:
-        server.on_task, server.on_refusal, server.turn = on_task, on_refusal, turn
-        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        server.on_task, server.on_refusal, server.lock = on_task, on_refusal, lock
+        threading.Thread(
+            target=server.serve_forever, kwargs={"poll_interval": 0.1}, daemon=True
+        ).start()
     try:
         yield servers[0].server_address[1]
     finally:
         for server in servers:
             server.shutdown()
             server.server_close()
-        if turn.acquire(timeout=0.5):  # Let a problem that is being saved be saved whole.
-            turn.release()
+        if lock.acquire(timeout=0.5):  # Let a problem that is being saved be saved whole.
+            lock.release()
 
 
 def _bind(wanted: int | None) -> list[_Server]:
-    """`localhost` is either of two addresses, so a port is ours only if it is free on both."""
+    """Servers on the wanted port, or else on the first free one of `PORTS`.
+
+    `localhost` is either of two addresses, so a port is ours only if it is free on both.
+    """
     reason = ""
-    for port in PORTS if wanted is None else [wanted]:
+    ports = PORTS if wanted is None else [wanted]
+    for port in ports:
         servers: list[_Server] = []
         try:
             servers.append(_Server(("127.0.0.1", port), _Handler))

@@ -46,8 +46,7 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
     Without an answer, a file counts if it ends in `.in`, or if a sample that has one differs from
     it only in a number. With `any_numbered`, a name such as `input3.txt` always counts.
     """
-    split = ((name, os.path.splitext(name)) for name in sorted(names))
-    files = {name: parts for name, parts in split if _DATA_EXTENSION.fullmatch(parts[1])}
+    files = {name: os.path.splitext(name) for name in sorted(names) if may_be_sample(name)}
     answers = _answers_by_stem(files)
     paired = {name for given, found in answers.items() if found for name in (given, *found)}
     inputs_by_word, answers_by_pattern = [], dict[str, list[str]]()
@@ -62,12 +61,12 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
         answers[name] = answers_by_pattern.get(ROLE_WORD.sub("*", name), [])
     lone = {name for name, found in answers.items() if not (found or name.lower().endswith(".in"))}
     if any_numbered:
-        lone -= {name for name in inputs_by_word if _shape(name) != name}
-    shapes = {_shape(name) for name, found in answers.items() if found} if lone else set()
+        lone -= {name for name in inputs_by_word if _without_numbers(name) != name}
+    answered_patterns = {_without_numbers(name) for name, found in answers.items() if found}
     samples = [
         Sample(re.sub(r"(?i)\.in$|\.txt$", "", name), name, tuple(found))
         for name, found in answers.items()
-        if name not in lone or _shape(name) in shapes
+        if name not in lone or _without_numbers(name) in answered_patterns
     ]
     return sorted(samples, key=lambda sample: natural_key(sample.name))
 
@@ -101,11 +100,11 @@ def read_sample(folder: Path, sample: Sample, problem: Problem) -> Case:
         raise ProblemError(f"{fault} Remove one of the two.", folder / sample.answers[0])
     answer = answers[0] if answers else None
     case = problem.new_case(sample.name, read(sample.input), answer, Origin(path))
-    # Format 2 kept a disagreement in a file of its own.
+    # An earlier release kept a disagreement in a file of its own.
     if not (answers or notes) and os.path.isfile(old := case_notes.file_beside(path, "disputed")):
         return case._replace(disputed=case_notes.outputs_in(read_fields(Path(old))))
     return case_notes.with_notes(case, notes)
 
 
-def _shape(name: str) -> str:
+def _without_numbers(name: str) -> str:
     return re.sub(r"\d+", "#", name)

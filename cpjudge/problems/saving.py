@@ -63,7 +63,8 @@ def save_cases(
         if each.case.input not in known and each.case.input_from != "guess":
             new.setdefault(each.case.input, each)
     try:
-        known |= _write(problem, list(new.values()), file) if new else {}
+        if new:
+            known |= _write(problem, list(new.values()), file)
     except OSError as error:
         raise JudgeError(
             f"cannot save a case in {shown_path(problem.cases_folder or problem.root)} "
@@ -117,6 +118,7 @@ def _present_inputs(problem: Problem, new: Sequence[NewCase]) -> dict[Blob, Save
 
 
 def _write(problem: Problem, cases: list[NewCase], file: CaseFile | None) -> dict[Blob, Saved]:
+    """Write the cases in the form that their folder takes. Returns where each input went."""
     if (folder := problem.cases_folder) is None:
         raise JudgeError(problem.format.advice.read_only)
     if places := problem.format.sample_places():
@@ -138,7 +140,7 @@ def _write(problem: Problem, cases: list[NewCase], file: CaseFile | None) -> dic
 
 
 def _labelled_places(folder: Path, label: str, new: NewCase) -> Iterator[CasePlace]:
-    """Downloaded samples stay a flat folder with `.out` answers, as `oj` wants them."""
+    """Unused places named after the label. In `test/` they are flat with `.out`, as for `oj`."""
     home, answer = ("", ".out") if folder.name == DOWNLOADS else ("saved/", ".ans")
     is_raw = not all(map(reads_back, _texts(new.case)))
     for stem in numbered(f"{home}{safe_name(label)}-{new.case.input.digest[:8]}"):
@@ -149,7 +151,7 @@ def _labelled_places(folder: Path, label: str, new: NewCase) -> Iterator[CasePla
 
 
 def _write_pair(new: NewCase, places: Iterator[CasePlace]) -> Saved:
-    """Write it in the first of the places that is still free."""
+    """Write a case as a pair of files, in the first of the places that is still free."""
     case = new.case
     while True:
         place, files = next(places), {}
@@ -167,6 +169,7 @@ def _write_pair(new: NewCase, places: Iterator[CasePlace]) -> Saved:
 
 
 def _write_yaml(text: str, places: Iterator[Path]) -> Path:
+    """Write the text at the first of the places whose `.yaml` is free, and return that."""
     paths = (place.with_suffix(".yaml") for place in places)
     return next(path for path in paths if write_new(path, text.encode()))
 
@@ -174,6 +177,7 @@ def _write_yaml(text: str, places: Iterator[Path]) -> Path:
 def _write_together(
     problem: Problem, cases: Sequence[NewCase], folder: Path, file: CaseFile
 ) -> dict[Blob, Saved]:
+    """Write the cases to one new YAML file, each named after its label."""
     uses: Counter[str] = Counter()
     named = {}
     for new in cases:

@@ -69,8 +69,8 @@ def new_problem(
     if "name" in fields and not fields["name"].is_empty:
         name = " ".join(fields["name"].text().split())
     graders = [_path_in(entry, "grader") for entry in fields.entries("grader")]
-    for path in filter(Path.is_dir, graders):
-        raise fields["grader"].error(f"'{path.name}' is a folder. List the grader's files.")
+    if folder := next(filter(Path.is_dir, graders), None):
+        raise fields["grader"].error(f"'{folder.name}' is a folder. List the grader's files.")
     return Problem(
         name,
         format.root,
@@ -104,7 +104,7 @@ def with_limits(problem: Problem, fields: Fields, warnings: Warnings) -> Problem
 
 
 def file_name(text: str) -> str:
-    """Raises ValueError unless `text` can name a file in a solution's own folder."""
+    """The text, if it can name a file in a solution's own folder. Raises ValueError if not."""
     is_plain = text.isprintable() and "/" not in text and text not in ("", ".", "..")
     if not is_plain or len(text.encode()) > _LONGEST_FILE_NAME:
         raise ValueError("expected a file's name with no folder, such as input.txt.")
@@ -160,11 +160,11 @@ def _path_in(field: Field, role: str) -> Path:
 
 
 def _referee(field: Field, languages: tuple[Language, ...]) -> Referee:
-    """From `check.py`, or from `{program: check.py, protocol: kattis}` with further options."""
+    """The referee in `check.py`, or in `{program: check.py, protocol: kattis}` and the like."""
     is_validator = field.name == "validator"  # It gives no score.
     options = field.options("protocol", "args") if is_validator else field.options(*REFEREE_KEYS)
     path = _path_in(options["program"], field.name)
-    protocols = PROTOCOLS[:2] if is_validator else PROTOCOLS
+    protocols = [each for each in PROTOCOLS if not (is_validator and each == "cms")]
     if not (out_of := options.parsed("out_of", parse_number, 1.0)):
         raise options["out_of"].error("'out_of' is the full score, so it must be above zero.")
     args = options["args"].words() if "args" in options else ()
@@ -177,7 +177,7 @@ def _spec(fields: Fields, conditions: Field | None = None) -> Spec | None:
     """The input spec, with a group's further conditions if there are any."""
     size, require = fields.get("size"), fields.get("require")
     if (lines := fields.get("input")) is None:
-        for field in filter(None, (size, require, conditions)):
+        if field := size or require or conditions:
             raise field.error(f"'{field.name}' refers to the input spec. Add 'input:' too.")
         return None
     from cpjudge.input_spec import parse_spec

@@ -62,7 +62,7 @@ def with_solutions(problem: Problem, folder: Path, warnings: Warnings) -> Proble
         except ProblemError as error:
             unusable.append(unusable_solution(path, languages, error))
         warnings.add(*reasons)
-    # Bin is somebody's name, too.
+    # A folder such as `bin` may hold a solution after all, so say why it is left out.
     for name in BUILD_FOLDERS:
         if any(language_of(Path(entry), languages) for entry in entries_of(folder / name)):
             others[name] = "a folder of this name is taken for build products. Rename it."
@@ -80,7 +80,7 @@ def with_solutions(problem: Problem, folder: Path, warnings: Warnings) -> Proble
 
 
 def _belongs_to_a_solution(path: Path, stems: set[str]) -> bool:
-    """As `a.exe`, `a.md` and `a.cpp.bak` belong to `a.cpp`."""
+    """Whether a file is a header, a README, or named after a solution as `a.exe` after `a.cpp`."""
     is_named_after = path.stem in stems or _stem(path.stem) in stems
     return (is_named_after or bool(_HEADER_OR_README.fullmatch(path.name))) and path.is_file()
 
@@ -175,7 +175,7 @@ def with_reference_setting(problem: Problem, fields: Fields) -> Problem:
 
 
 def _reference_in(problem: Problem, field: Field) -> tuple[Solution, float]:
-    """From `brute.py`, `brute.py size <= 20` or `{program: brute.py, size: 20}`."""
+    """A reference and its bound, from `a.py`, `a.py size <= 20` or `{program: a.py, size: 20}`."""
     if field.is_mapping:
         options = field.options("size")
         name, bound = options["program"].text(), options.parsed("size", parse_integer, math.inf)
@@ -225,7 +225,9 @@ def _find(problem: Problem, name: str) -> Solution | Path:
                 f" Write ./{name} or {shown_path(problem.format.solution_path(matches[0].name))}."
             )
         return matches[0]
-    for place in (path, Path(os.path.abspath(problem.root / name))) if name else ():
+    if not name:
+        raise _no_such_solution(problem, name)
+    for place in (path, Path(os.path.abspath(problem.root / name))):
         if len(sources := sources_called(place, problem.languages)) > 1:
             raise _ambiguous(name, [source.name for source in sources])
         if sources or os.path.exists(place):
@@ -235,6 +237,7 @@ def _find(problem: Problem, name: str) -> Solution | Path:
 
 
 def _no_such_solution(problem: Problem, name: str) -> NoSuchSolutionError:
+    """The error for an unknown name, with a guess at what was meant or else a list."""
     names = [solution.name for solution in problem.solutions]
     guess = did_you_mean(name, names) or did_you_mean(name, map(_stem, names))
     hint = guess = guess or did_you_mean(name, sources_beside(name, problem.languages))
@@ -265,7 +268,7 @@ def _ambiguous(name: str, meanings: list[str]) -> JudgeError:
 
 
 def solutions_named(problem: Problem, name: str) -> list[Solution]:
-    """Those that have this name, or else have it but for their folder or their extension."""
+    """The solutions that have this name, or else have it but for their folder or extension."""
     for spelling in (str, os.path.basename, _stem, lambda whole: _stem(os.path.basename(whole))):
         if matches := [own for own in problem.solutions if spelling(own.name) == name]:
             return matches

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cpjudge.errors import JudgeError
+from cpjudge.errors import JudgeError, ProblemError
 from cpjudge.problems.formats import formats_at
 from cpjudge.problems.load import load_problem
 from cpjudge.problems.problem import Format
@@ -58,15 +58,18 @@ def watchlist(format: Format, names: Sequence[str], others: Sequence[Path]) -> W
         programs = [owner.program for owner in (*referees, *solutions) if owner]
         for program in (*programs, *problem.generators.values()):
             paths |= {program.root / name for name, _ in program.files if program.root}
-        paths |= _named_in_settings(root) if problem.included else set()
+        if problem.included:
+            paths |= _named_in_settings(root)
     except JudgeError as error:
         # The remedy lies in the file at fault, or in one that judge.yaml names and cannot find.
-        paths |= {path for path in [getattr(error, "path", None)] if path}
+        if isinstance(error, ProblemError) and error.path:
+            paths.add(error.path)
         paths |= _named_in_settings(root)
     return Watchlist(_resolved(paths), format)
 
 
 def _named_in_settings(root: Path) -> set[Path]:
+    """The checker, interactor, validators and graders that judge.yaml names, found or not."""
     paths: set[Path] = set()
     with contextlib.suppress(JudgeError):
         for settings in filter(Path.is_file, (root / name for name in SETTINGS_FILES)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import shlex
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -88,6 +89,7 @@ class Field(NamedTuple):
             raise self.error(f"{self.name}: {error}") from None
 
     def choice(self, choices: Collection[Word]) -> Word:
+        """The one of `choices` that the text is, in any letter case."""
         word = self.text()
         if found := next((each for each in choices if each.lower() == word.lower()), None):
             return found
@@ -100,7 +102,7 @@ class Field(NamedTuple):
         return truth
 
     def entries(self) -> list[Field]:
-        """Those of a list. One value counts as a list of one, and no value as none."""
+        """The items of a list. One value counts as a list of one, and no value as none."""
         if self.is_list:
             return [Field(self.path, self.lines, self.key, node) for node in self.node.value]
         return [] if self.is_empty else [self]
@@ -110,8 +112,6 @@ class Field(NamedTuple):
 
     def words(self) -> tuple[str, ...]:
         """A list as it is, or one string split as a shell would split it."""
-        import shlex
-
         if any(entry.is_mapping for entry in self.entries()):
             raise self.error(
                 f"YAML reads '{{...}}' in '{self.name}' as keys and values. "
@@ -159,7 +159,7 @@ class Fields(dict[str, Field]):
         return self[key].parsed(parse) if key in self else default
 
     def choice(self, key: str, choices: Collection[Word]) -> Word:
-        """The first of `choices` is the default."""
+        """As `Field.choice`. The first of `choices` is the default."""
         return self[key].choice(choices) if key in self else next(iter(choices))
 
     def flag(self, key: str) -> bool:
@@ -238,11 +238,13 @@ class _Composer:
     def documents(self) -> list[Node]:
         events = iter(self._next_event, None)
         nodes = [self._node(event, 0) for event in events if isinstance(event, yaml.NodeEvent)]
-        for name, node in self._unused.items():
+        if self._unused:
+            name, node = next(iter(self._unused.items()))
             raise self._error(f"YAML reads '&{name}' as an anchor, not as text. {QUOTE_IT}", node)
         return nodes
 
     def _node(self, event: Any, depth: int) -> Node:
+        """The node that starts with this event, which reads all the events inside it."""
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 message = f"YAML reads '*{event.anchor}' as an alias, but no anchor has that name."
@@ -268,6 +270,7 @@ class _Composer:
         return ScalarNode(event.tag or "", event.value, event.start_mark, event.end_mark, style)
 
     def _collection(self, start: Any, depth: int) -> Node:
+        """The list or mapping that `start` opens. A key that is given twice is an error."""
         children = []
         while not isinstance(event := self._next_event(), yaml.CollectionEndEvent):
             children.append(self._node(event, depth + 1))
@@ -284,6 +287,7 @@ class _Composer:
         return MappingNode("", list(zip(children[::2], children[1::2], strict=True)), *marks)
 
     def _count(self, text: str, depth: int, event: Any) -> None:
+        """Count one more node, and raise if the file is now too deep or too large."""
         self._nodes += 1
         self._characters += len(text)
         if depth > MAX_DEPTH:
@@ -301,7 +305,8 @@ class _Composer:
             self._count(node.value, depth, alias)
             return
         self._count("", depth, alias)
-        for child in itertools.chain(*node.value) if isinstance(node, MappingNode) else node.value:
+        children = itertools.chain(*node.value) if isinstance(node, MappingNode) else node.value
+        for child in children:
             self._count_again(child, depth + 1, alias)
 
     def _error(self, message: str, place: Any) -> ProblemError:

@@ -22,6 +22,7 @@ from cpjudge.problems.saving import safe_name
 from cpjudge.scoring import COMBINE, rounded
 
 _SAMPLE = re.compile(r"(?i)(sample|example)s?(?![a-z])")
+_LONGEST_STEM = 100
 _FLAG_OF = {scoring: flag for flag, scoring in GRADER_FLAGS.items()}
 
 
@@ -47,10 +48,11 @@ class Placed(NamedTuple):
 
 class Data(NamedTuple):
     cases: list[Placed]  # In the order in which they are judged.
-    groups: list[Group]  # One for each folder, as our reader would make them. None if not scored.
+    groups: list[Group]  # One for each folder, as our reader would make them. Empty if not scored.
 
 
 def samples_of(problem: Problem, cases: Sequence[Case]) -> list[Case]:
+    """The cases that the problem marks as samples, or else those with a sample's name."""
     if problem.samples is None:
         return [case for case in cases if _SAMPLE.match(case.name)]
     return [case for case in cases if case.name in problem.samples]
@@ -59,26 +61,26 @@ def samples_of(problem: Problem, cases: Sequence[Case]) -> list[Case]:
 def lay_out(problem: Problem, cases: Sequence[Case], has_scores: bool, warnings: Warnings) -> Data:
     """Give each case its places. `has_scores` says that a case may earn a part of its points."""
     if any(group.grading for group in problem.groups):
-        return _as_they_are(problem, cases, has_scores)
+        return _legacy_layout(problem, cases, has_scores)
     layout, samples = _Layout(problem, cases, has_scores), samples_of(problem, cases)
+    sample_names = {case.name for case in samples}
     if samples:
-        layout.fill("sample", [(case, _plain(case)) for case in samples], "sum")
+        layout.fill("sample", [(case, _ungrouped_checks(case)) for case in samples], "sum")
     else:
         warnings.add("the package has no samples. Put some in cases/samples.yaml.")
     if problem.groups:
-        layout.score_secret({case.name for case in samples})
+        layout.score_secret(sample_names)
         if any(group.needs for group in problem.groups):
             warnings.add("the format has no 'needs', so a group also holds the cases it needs.")
     else:
-        names = {case.name for case in samples}
-        secret = [case for case in cases if case.name not in names] or cases
-        layout.fill("secret", [(case, _plain(case)) for case in secret], "all")
+        secret = [case for case in cases if case.name not in sample_names] or cases
+        layout.fill("secret", [(case, _ungrouped_checks(case)) for case in secret], "all")
     placed = sorted(layout.placed, key=lambda each: each.path.split("/"))
     return Data(placed, layout.groups[::-1] if problem.groups else [])
 
 
 def grading_keys(groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
-    """The keys of each group's testdata.yaml. None is left out, as it would be inherited."""
+    """The keys of each group's testdata.yaml. Each has them all, so that it inherits none."""
     keys: dict[str, dict[str, Any]] = {}
     without_range = set()
     for group in reversed(groups):  # Inner groups come first.
@@ -105,26 +107,29 @@ def distinct_names(names: Iterable[str]) -> Iterator[str]:
     taken: set[str] = set()
     for name in names:
         stem, extension = posixpath.splitext(re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII))
-        stem = stem.lstrip("-.")[:100] or "unnamed"
-        others = (f"{stem}_{number}" for number in range(2, len(taken) + 3))
-        if (stem + extension).lower() in taken:
-            stem = next(each for each in others if (each + extension).lower() not in taken)
-        taken.add((stem + extension).lower())
-        yield stem + extension
+        stem = stem.lstrip("-.")[:_LONGEST_STEM] or "unnamed"
+        free, number = stem + extension, 1
+        while free.lower() in taken:
+            number += 1
+            free = f"{stem}_{number}{extension}"
+        taken.add(free.lower())
+        yield free
 
 
-def _plain(case: Case) -> Checks:
+def _ungrouped_checks(case: Case) -> Checks:
     return Checks(case.rules, case.validators)
 
 
-def _as_they_are(problem: Problem, cases: Sequence[Case], has_scores: bool) -> Data:
+def _legacy_layout(problem: Problem, cases: Sequence[Case], has_scores: bool) -> Data:
     """A legacy package's own folders, with one more for each case that DOMjudge needs apart."""
     groups = {group.name: group for group in problem.groups}
     parents = {group.parent for group in problem.groups}
     placed = []
     for case in cases:
         group = groups[case.groups[0]]
-        checks = _plain(case)._replace(worth=group.case_points or 0.0, needs_full_score=False)
+        checks = _ungrouped_checks(case)._replace(
+            worth=group.case_points or 0.0, needs_full_score=False
+        )
         path = case.name
         is_apart = _needs_a_folder_each(len(group.cases), group.scoring, checks.worth, has_scores)
         is_apart |= group.name in parents  # DOMjudge overlooks the cases beside a folder.
@@ -146,7 +151,10 @@ def _needs_a_folder_each(cases: int, scoring: Scoring, worth: float, has_scores:
 
 
 class _Layout:
-    """Makes the folders. Each method returns the points of the one that it makes."""
+    """Places cases in folders, and records how each folder is graded.
+
+    A method that makes a folder returns the points that the folder is worth.
+    """
 
     def __init__(self, problem: Problem, cases: Sequence[Case], has_scores: bool) -> None:
         self._cases, self._has_scores = cases, has_scores
@@ -158,19 +166,21 @@ class _Layout:
     def score_secret(self, samples: set[str]) -> None:
         """Make `secret`, with a folder for each group that is worth one."""
         outermost = []
-        for group in self._inside(""):
-            is_a_mere_sum = group.scoring == "sum" and self._inside(group.name)
-            outermost += self._inside(group.name) if is_a_mere_sum else [group]
-        is_idle = {g.name for g in outermost if not g.points and {*self._held(g)} <= samples}
-        if len(is_idle) < len(outermost):
-            outermost = [group for group in outermost if group.name not in is_idle]
-        strays = [c for c in self._cases if not c.groups and c.name not in samples]
+        for group in self._inner_groups(""):
+            is_a_mere_sum = group.scoring == "sum" and self._inner_groups(group.name)
+            outermost += self._inner_groups(group.name) if is_a_mere_sum else [group]
+        # A group that has only samples and no points would repeat the folder `sample`.
+        useful = [
+            group for group in outermost if group.points or self._cases_of(group).keys() - samples
+        ]
+        outermost = useful or outermost
+        ungrouped = [case for case in self._cases if not case.groups and case.name not in samples]
         names = [posixpath.basename(group.name) for group in outermost]
-        folders = _folders("secret", [*names, "ungrouped"] if strays else names)
-        points = [self._convert(*pair) for pair in zip(outermost, folders, strict=False)]
-        if strays:
-            self.fill(folders[-1], [(case, _plain(case)) for case in strays], "all")
-        self._add(ROOT, "sum", [self._add("secret", "sum", points)])
+        folders = _folders("secret", [*names, "ungrouped"] if ungrouped else names)
+        points = list(map(self._convert, outermost, folders))
+        if ungrouped:
+            self.fill(folders[-1], [(case, _ungrouped_checks(case)) for case in ungrouped], "all")
+        self._add_group(ROOT, "sum", [self._add_group("secret", "sum", points)])
 
     def fill(self, folder: str, cases: Sequence[tuple[Case, Checks]], scoring: Scoring) -> float:
         """Put cases in a folder. Those with different checks go to different folders inside."""
@@ -184,7 +194,7 @@ class _Layout:
             folders = _folders(folder, [f"part{at}" for at in range(1, len(alike) + 1)])
             parts = ([(case, checks) for case in own] for checks, own in alike.items())
             points = [self.fill(*pair, scoring) for pair in zip(folders, parts, strict=True)]
-            return self._add(folder, scoring, points)
+            return self._add_group(folder, scoring, points)
         ((checks, own),) = alike.items()
         is_apart = _needs_a_folder_each(len(own), scoring, checks.worth, self._has_scores)
         for number, case in enumerate(own, 1):
@@ -192,66 +202,73 @@ class _Layout:
             name = f"{str(number).zfill(len(str(len(own))))}-{label}"
             path = f"{folder}/{name}"
             if is_apart and not folder.startswith("sample"):
-                self._add(path, "all", [checks.worth], checks.worth)
+                self._add_group(path, "all", [checks.worth], checks.worth)
                 path += f"/{name}"
             self.placed.append(Placed(path, case, checks))
-        return self._add(folder, scoring, [checks.worth] * len(own), checks.worth)
+        return self._add_group(folder, scoring, [checks.worth] * len(own), checks.worth)
 
     def _convert(self, group: Group, folder: str) -> float:
         """Make the folder for one of the problem's groups, with the cases that it needs first."""
-        is_whole = group.scoring == "pass-fail" or (group.scoring == "all" and not self._has_scores)
-        inner = [] if is_whole else self._inside(group.name)
-        held, needed = self._held(group), self._needed(group)
-        own = [(case, self._checks(case, group, is_whole)) for case in held.values()]
-        if is_whole:
+        is_pass_fail = group.scoring == "pass-fail" or (
+            group.scoring == "all" and not self._has_scores
+        )
+        inner = [] if is_pass_fail else self._inner_groups(group.name)
+        held, needed = self._cases_of(group), self._cases_needed_by(group)
+        own = [(case, self._checks(case, group, is_pass_fail)) for case in held.values()]
+        if is_pass_fail:
             needed = {name: case for name, case in needed.items() if name not in held}
             # Where one failure loses all, needed cases that are checked alike can simply join.
             checks = own[0][1] if own else None
-            if checks and all(_plain(c) == checks._replace(worth=0) for c in needed.values()):
+            if checks and all(
+                _ungrouped_checks(c) == checks._replace(worth=0) for c in needed.values()
+            ):
                 own, needed = [(case, checks) for case in needed.values()] + own, {}
         body = f"{folder}/2-own" if needed else folder
         if inner:
             folders = _folders(body, [posixpath.basename(each.name) for each in inner])
-            parts = [self._convert(*pair) for pair in zip(inner, folders, strict=True)]
-            points = self._add(body, group.scoring, parts)
+            parts = list(map(self._convert, inner, folders))
+            points = self._add_group(body, group.scoring, parts)
         else:
-            points = self.fill(body, own, "all" if is_whole else group.scoring)
+            points = self.fill(body, own, "all" if is_pass_fail else group.scoring)
             if group.points == math.inf:
                 points = self._make_unbounded(body)
         if not needed:
             return points
         # DOMjudge counts what follows a failure, so the needs are worth all and the lesser counts.
         worth = points if points < math.inf else 0
-        needs = [(case, _plain(case)._replace(worth=worth)) for case in needed.values()]
+        needs = [(case, _ungrouped_checks(case)._replace(worth=worth)) for case in needed.values()]
         self.fill(f"{folder}/1-needs", needs, "all")
-        return self._add(folder, "all" if worth == points else "sum", [points], stops=True)
+        return self._add_group(folder, "all" if worth == points else "sum", [points], stops=True)
 
-    def _checks(self, case: Case, group: Group, is_whole: bool) -> Checks:
+    def _checks(self, case: Case, group: Group, is_pass_fail: bool) -> Checks:
+        """The checks of a case as a member of this group, with what it is worth there."""
         usual = group.points if group.case_points is None else group.case_points
         worth = group.points_by_case.get(case.name, usual)
         worth = group.points if group.scoring == "pass-fail" else worth
         name = group.name if group.spec else ""
-        return Checks(case.rules, case.validators, name, worth if worth < math.inf else 0, is_whole)
+        return Checks(
+            case.rules, case.validators, name, worth if worth < math.inf else 0, is_pass_fail
+        )
 
-    def _inside(self, name: str) -> list[Group]:
+    def _inner_groups(self, name: str) -> list[Group]:
         return [group for group in self._own.values() if group.parent == name]
 
-    def _held(self, group: Group) -> dict[str, Case]:
+    def _cases_of(self, group: Group) -> dict[str, Case]:
         """Its cases by name, with those of the groups inside it."""
         held = {case.name: case for case in self._cases if group.name in case.groups}
-        for inner in self._inside(group.name):
-            held |= self._held(inner)
+        for inner in self._inner_groups(group.name):
+            held |= self._cases_of(inner)
         return held
 
-    def _needed(self, group: Group) -> dict[str, Case]:
+    def _cases_needed_by(self, group: Group) -> dict[str, Case]:
         """The cases of the groups that it needs, directly or through others."""
         names = list(group.needs)
-        for name in names:
+        for name in names:  # The list grows as we go.
             names += [further for further in self._own[name].needs if further not in names]
-        held = {case for name in names for case in self._held(self._own[name])}
+        held = {case for name in names for case in self._cases_of(self._own[name])}
         return {case.name: case for case in self._cases if case.name in held}
 
-    def _add(
+    def _add_group(
         self,
         folder: str,
         scoring: Scoring,
@@ -269,8 +286,10 @@ class _Layout:
         # A folder that earns anything must be accepted, or a judge may disregard its score.
         accepts_if_any = not (stops or is_root)
         flags = [_FLAG_OF[scoring], "first_error"]
-        if is_root or accepts_if_any:
-            flags.append("ignore_sample" if is_root else "accept_if_any_accepted")
+        if is_root:
+            flags.append("ignore_sample")
+        if accepts_if_any:
+            flags.append("accept_if_any_accepted")
         grading = Grading(
             stops_at_failure=stops,
             verdict="first_error",

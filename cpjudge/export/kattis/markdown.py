@@ -35,7 +35,10 @@ _HTML_PICTURE = re.compile(r"""(?i)<img\b[^>]*\bsrc\s*=\s*["']?([^"'>]+)""")
 
 
 def from_markdown(text: str, title: str, picture: Callable[[str], str]) -> str:
-    """`picture` gives the package's name for one that the text shows, or nothing if it has none."""
+    """The text as TeX, without a first heading that repeats the title.
+
+    `picture` gives the package's name for one that the text shows, or nothing if it has none.
+    """
     converter = _Converter(picture)
     blocks = SyntaxTreeNode(converter.parser.parse(text.replace("$$$", "$"))).children
     if blocks and blocks[0].tag == "h1" and blocks[0].children[0].content.lower() == title.lower():
@@ -53,7 +56,7 @@ class _Converter:
         )
 
     def joined(self, nodes: list[SyntaxTreeNode]) -> str:
-        """An HTML tag such as `<sub>` counts only if its end is among the same nodes."""
+        """The nodes as TeX. A tag such as `<sub>` counts only if its end is among them."""
         parts: list[str] = []
         open_tags: list[tuple[str, int]] = []
         for node in nodes:
@@ -110,6 +113,7 @@ class _Converter:
         return before + self.joined(node.children) + after
 
     def _html(self, tag: str) -> str:
+        """One HTML tag as TeX: a picture, a line break, nothing for layout, or else its text."""
         if found := _HTML_PICTURE.match(tag):
             return self._image(found[1])
         if re.fullmatch(r"(?i)<br\s*/?>", tag):
@@ -119,9 +123,9 @@ class _Converter:
     def _image(self, address: str) -> str:
         name = self._picture(unquote(address))
         size = "width=0.8\\textwidth,height=0.3\\textheight,keepaspectratio"
-        return name and f"\\includegraphics[{size}]{{{name}}}"
+        return f"\\includegraphics[{size}]{{{name}}}" if name else ""
 
 
 def _formula(node: SyntaxTreeNode) -> str:
-    """In TeX a bare percent sign would hide the rest of the line."""
+    """The node's formula, with `%` and `#` escaped, since TeX gives them other meanings."""
     return with_symbols(re.sub(r"(?<!\\)[%#]", r"\\\g<0>", node.content.strip()))

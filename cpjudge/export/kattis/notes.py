@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from cpjudge.errors import listed
@@ -13,6 +14,7 @@ from cpjudge.problems.problem import Problem
 
 
 def format_limits(problem: Problem, cases: Sequence[Case], has_scores: bool) -> Iterator[str]:
+    """A warning for each part of the problem that the package format cannot express."""
     if lost := lost_settings(problem):
         yield (
             "the format has no settings for languages, so its solutions go without "
@@ -20,9 +22,9 @@ def format_limits(problem: Problem, cases: Sequence[Case], has_scores: bool) -> 
         )
     programs = [*problem.rules.programs, *(each.program for each in problem.validators)]
     programs += [solution.program for solution in problem.solutions]
-    if needy := [each.name for each in programs if not each.has_all_files]:
+    if incomplete := [each.name for each in programs if not each.has_all_files]:
         yield (
-            f"{listed(needy)} may load code that is not in the package, such as an installed "
+            f"{listed(incomplete)} may load code that is not in the package, such as an installed "
             "library. See that the other judge has it."
         )
     if any(problem.rules.files):
@@ -38,7 +40,7 @@ def format_limits(problem: Problem, cases: Sequence[Case], has_scores: bool) -> 
 def domjudge_limits(
     problem: Problem, data: Data, paths: Collection[str], has_scores: bool
 ) -> Iterator[str]:
-    """`paths` are those of the package's files."""
+    """A warning for each part that DOMjudge gets wrong. `paths` are the package's files."""
     rules = problem.rules
     if rules_differ(data):
         yield (
@@ -59,8 +61,8 @@ def domjudge_limits(
         yield "DOMjudge 8.3 has no passes."
     if any(path.startswith("include/") for path in paths):
         yield "the graders are in include/, which DOMjudge does not read."
-    parts = (path.split("/") for path in paths if path.startswith("submissions/"))
-    if nested := list(dict.fromkeys(each[2] for each in parts if len(each) > 4)):
+    in_subfolders = (re.match(r"submissions/[^/]+/(?P<name>[^/]+)/[^/]+/", path) for path in paths)
+    if nested := list(dict.fromkeys(found["name"] for found in in_subfolders if found)):
         yield f"DOMjudge leaves out the folders inside {listed(nested)}."
 
 
@@ -73,7 +75,10 @@ def _scored_otherwise(problem: Problem, data: Data) -> Iterator[str]:
         counted = [group for group in data.groups if not group.name.startswith("sample")]
     else:  # Samples stay in one folder, where the statement finds them.
         counted = data.groups
-        yield from (g.name for g in counted if g.name == "sample" and g.case_points and g.cases[1:])
+        if any(
+            each.name == "sample" and each.case_points and len(each.cases) > 1 for each in counted
+        ):
+            yield "sample"
     for group in counted:
         grading = group.grading
         assert grading

@@ -66,9 +66,11 @@ def package_files(finished: Finished, warnings: Warnings) -> Content:
     # In the draft too, problemtools takes each entry of the folder for a program.
     folder = "output_validator" if is_draft else "output_validators"
     homes |= {f"{folder}/{name}": files for name, files in outputs.programs.items()}
-    for grader in {g.grading.program for g in data.groups if g.grading and g.grading.program}:
+    graders = (group.grading.program for group in data.groups if group.grading)
+    if grader := next(filter(None, graders), None):  # A package has one at most.
         homes["graders/grader"] = validator_files(grader)
-    content |= {f"{home}/{n}": text for home, files in homes.items() for n, text in files.items()}
+    for home, files in homes.items():
+        content |= {f"{home}/{name}": text for name, text in files.items()}
     statement = statement_files(problem, samples_of(problem, cases), warnings)
     home = "statement" if is_draft else "problem_statement"
     for name, text in statement.items():
@@ -90,6 +92,7 @@ def package_files(finished: Finished, warnings: Warnings) -> Content:
 
 
 def _data_files(data: Data, inputs: Validators, outputs: Validators, is_draft: bool) -> Content:
+    """The files of `data/`: inputs, answers, and the testdata.yaml of each folder."""
     content: Content = {}
     for path, case, _ in data.cases:
         content |= {f"data/{path}.in": case.input, f"data/{path}.ans": case.answer or Blob()}
@@ -135,12 +138,13 @@ def _limits(finished: Finished, submissions: Mapping[str, bytes]) -> dict[str, A
     }
     sizes: defaultdict[str, int] = defaultdict(int)
     for path, text in submissions.items():
-        sizes["/".join(path.split("/")[:3])] += len(text)
+        submission = "/".join(path.split("/")[:3])  # That is `submissions/FOLDER/NAME`.
+        sizes[submission] += len(text)
     if (code_kib := math.ceil(max(sizes.values(), default=0) / 1024)) > _USUAL_CODE_KIB:
         limits["code"] = code_kib
     for referee in filter(None, (problem.rules.checker, problem.rules.interactor)):
-        if (referee.time_s or 0) > VALIDATION_TIME_S:
-            limits["validation_time"] = math.ceil(referee.time_s or 0)
+        if referee.time_s and referee.time_s > VALIDATION_TIME_S:
+            limits["validation_time"] = math.ceil(referee.time_s)
         if referee.memory_mib:
             limits["validation_memory"] = math.ceil(referee.memory_mib)
     if problem.rules.passes > 1:

@@ -39,7 +39,12 @@ _STRING = re.compile(rb"""(?<=["'])[\w][\w./-]{0,200}(?=["'])""")
 _FINDS_ITS_FOLDER = re.compile(rb"__file__|__dirname|argv\[0\]|sys\.path\[0\]|import\.meta")
 _BUILT_BY_EVERY_JUDGE = (".c", ".cpp", ".cc", ".py")
 _OTHER_STANDARDS = {UNSTATED_CPP[0]: UNSTATED_CPP[1:], CPP_23: (CPP_20,)}
-_MEMORY = {"memory_mib": "1024", "heap_mib": "960", "stack_mib": "64", "stack_kib": "7000"}
+_MEMORY_PLACEHOLDERS = {
+    "memory_mib": "1024",
+    "heap_mib": "960",
+    "stack_mib": "64",
+    "stack_kib": "7000",
+}
 
 
 class SourceFiles(NamedTuple):
@@ -49,27 +54,27 @@ class SourceFiles(NamedTuple):
 
 
 def sources_of(program: Program) -> SourceFiles:
-    """Its files, named as its compiler needs. Headers from other folders come beside it."""
+    """A program's files, named as its compiler needs. Headers from elsewhere come beside it."""
     layout = layout_of(replace(program, needs_copy=False), with_borrowed=True)
     files, sources = _data_files(program) | dict(layout.files), layout.sources
     if program.language.name == "go" and len(files) == 2:
-        del files["go.mod"]
-    bare = {posixpath.basename(name): name for name in files}
-    if program.language.family == "c" and len(bare) == len(files):
+        del files["go.mod"]  # A lone source needs none.
+    path_by_name = {posixpath.basename(name): name for name in files}
+    if program.language.family == "c" and len(path_by_name) == len(files):
 
         def beside(found: re.Match[bytes]) -> bytes:
             path = re.sub(r"^(\.\.?/)+", "", os.fsdecode(found[2]))
             name = posixpath.basename(path)
-            is_local = f"/{bare.get(name)}".endswith(f"/{path}")
+            is_local = f"/{path_by_name.get(name)}".endswith(f"/{path}")
             return b'%s"%s"' % (found[1], os.fsencode(name)) if is_local else found[0]
 
-        files = {name: _INCLUDE.sub(beside, files[path]) for name, path in bare.items()}
+        files = {name: _INCLUDE.sub(beside, files[path]) for name, path in path_by_name.items()}
         sources = tuple(map(posixpath.basename, sources))
     return SourceFiles(files, sources, layout.main_class)
 
 
 def _data_files(program: Program) -> dict[str, bytes]:
-    """The files beside it that it names, if it looks in its own folder."""
+    """The files beside a program that its source names, if it looks in its own folder."""
     found = {}
     for name, text in program.files:
         if program.root is None or not _FINDS_ITS_FOLDER.search(text):
@@ -85,10 +90,11 @@ def _data_files(program: Program) -> dict[str, bytes]:
 
 
 def with_macros(files: dict[str, bytes], language: Language) -> dict[str, bytes]:
-    """C sources that define the macros which they use and which our command would give them."""
+    """The files, with a `#define` in each C source for each macro that our `-D` flags give."""
     if language.family != "c":
         return files
     macros: dict[str, str] = {}
+    # With a NUL before each word, one pattern finds both `-DNAME` and `-D NAME`.
     command = "\0".join(["", *language.build, *language.flags])
     for action, name, has_value, value in re.findall(r"\0-([DU])\0?(\w+)(=?)([^\0]*)", command):
         macros.pop(name, None)
@@ -104,9 +110,11 @@ def as_the_format_builds(program: Program) -> dict[str, bytes]:
     files, (entry, *_), _ = sources_of(program)
     language = program.language
     stem, extension = posixpath.splitext(entry)
-    if (known := LANGUAGES.get(language.name)) and extension not in known[1:]:
-        files[stem + known[1]] = files.pop(entry)
-        entry = stem + known[1]
+    if language.name in LANGUAGES:
+        _code, usual, *others = LANGUAGES[language.name]
+        if extension not in (usual, *others):
+            files[stem + usual] = files.pop(entry)
+            entry = stem + usual
     if language.name == "pypy" and b"pypy" not in files[entry].partition(b"\n")[0]:
         files[entry] = b"#!/usr/bin/env pypy3\n" + files[entry]
     if language.family == "python" and len(files) > 1 and MAIN not in files:
@@ -136,7 +144,7 @@ def validator_files(program: Program) -> dict[str, bytes]:
 
 
 def _needs_scripts(program: Program) -> bool:
-    """Whether it is beyond DOMjudge, which builds one source with fixed flags and no folders."""
+    """Whether DOMjudge cannot build it alone: it takes one source, fixed flags and no folders."""
     names = list(sources_of(program).files)
     if any("/" in name for name in names):
         return True
@@ -160,8 +168,12 @@ def built_together(
     for number, program in enumerate(dict.fromkeys(programs), 1):
         placed = sources_of(program)
         own, language = placed.files, program.language
-        is_clash = any(n in (*reserved, "build") or files.get(n, d) != d for n, d in own.items())
-        home, products = f"source{number}/" if is_clash else "", f"built{number}"
+        is_clash = any(
+            name in (*reserved, "build") or files.get(name, data) != data
+            for name, data in own.items()
+        )
+        home = f"source{number}/" if is_clash else ""
+        products = f"built{number}"
         files |= {home + name: data for name, data in own.items()} | dict(program.working_files)
         steps.append(f"mkdir -p {products}")
         if language.build:
@@ -193,11 +205,13 @@ def _command(
         "shared_classes": [],
     }
     variables = added_variables(language)
-    return expand(["env", *variables, *template] if variables else template, values | _MEMORY)
+    return expand(
+        ["env", *variables, *template] if variables else template, values | _MEMORY_PLACEHOLDERS
+    )
 
 
 def _with_other_standards(command: list[str]) -> str:
-    """A line of shell with the further tries that the judge makes."""
+    """The build as a line of shell that falls back to other C++ standards, as the judge does."""
     tries = [command]
     for first, others in _OTHER_STANDARDS.items():
         if first in command:
@@ -206,7 +220,7 @@ def _with_other_standards(command: list[str]) -> str:
 
 
 def _without_folders(files: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
-    """DOMjudge flattens a validator. Returns flat files, and the commands that put them back."""
+    """The files with no folders, as DOMjudge leaves them, and the commands that put them back."""
     flat, steps = {}, []
     for number, (path, data) in enumerate(files.items(), 1):
         folder, name = posixpath.split(path)
@@ -223,4 +237,5 @@ def script(lines: Sequence[str]) -> bytes:
 
 
 def python_script(main: str) -> bytes:
+    """A `run` script that starts the Python file beside it."""
     return script([f'exec python3 -S "$(dirname "$0")/{main}" "$@"'])

@@ -24,7 +24,9 @@ from cpjudge.problems.yaml_file import read_fields
 from cpjudge.scoring import shown_points
 from cpjudge.text import read_raw_blob, read_text_blob
 
-_NAME = re.compile(r"(?:problem|statement)(\.[a-z]{2,3}(?:-[A-Z]{2})?)?\.(tex|md|txt|pdf|html)")
+_NAME = re.compile(
+    r"(?:problem|statement)(?P<language>\.[a-z]{2,3}(?:-[A-Z]{2})?)?\.(?P<kind>tex|md|txt|pdf|html)"
+)
 _SHOWN_BYTES = 4096
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 _NAMED_IN_TEX = re.compile(
@@ -56,19 +58,19 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
         if (found := _NAME.fullmatch(name)) is None:
             content[name] = read_raw_blob(path)
             continue
-        language = found[1] or _LANGUAGE_CODES.get(path.parent.name, ".en")
-        if found[2] == "tex":
+        language = found["language"] or _LANGUAGE_CODES.get(path.parent.name, ".en")
+        if found["kind"] == "tex":
             text = read_text_blob(path).text()
             content |= _files_named_in(text, path.parent)
             content[f"problem{language}.tex"] = _from_tex(problem, text)
-        elif found[2] == "md":
+        elif found["kind"] == "md":
             text = read_text_blob(path).text()
             content = _from_markdown(problem, text, path, language, warnings) | content
-            # The comments are the setter's own.
+            # Comments outside code are dropped, since they are the setter's own.
             shown = re.sub(r"(?s)(```.*?```|`[^`\n]*`)|<!--.*?-->", r"\1", text)
             content.setdefault("problem.txt", shown.encode(errors="replace"))
         else:  # DOMjudge shows a file of this name.
-            content.setdefault(f"problem.{found[2]}", read_raw_blob(path))
+            content.setdefault(f"problem.{found['kind']}", read_raw_blob(path))
     if any(name.endswith(".tex") and _NAME.fullmatch(name) for name in content):
         if not content.keys() & {"problem.pdf", "problem.html", "problem.txt"}:
             warnings.add("DOMjudge does not build TeX, so add the statement there as a PDF.")
@@ -76,8 +78,10 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
         content["problem.en.tex"] = _from_text(problem, own.text())
     else:
         sections = _sections(problem)
-        tex = "".join(_tex_section(*section) for section in sections)
-        content["problem.en.tex"] = (_title(problem) + tex).encode()
+        tex = _title(problem)
+        for heading, sentence, shown in sections:
+            tex += f"\n\\section*{{{heading}}}\n\n{sentence}\n{verbatim(shown) if shown else ''}"
+        content["problem.en.tex"] = tex.encode()
         if content.keys() & {"problem.pdf", "problem.html"}:
             warnings.add("the format needs TeX, so there is a plain statement beside your own.")
         else:
@@ -93,10 +97,9 @@ def _own_files(problem: Problem) -> dict[str, Path]:
         own = [entry.name for entry in entries_of(place) if _NAME.fullmatch(entry.name)]
         names = files_below(place) if own and place != problem.root else own
         for name in sorted(filter(is_valid_path, names)):
-            path = place / name
-            is_other = re.match(r"example\.\d|problem-properties|tutorial\.", name)
-            if _is_file_in(place, name) and not is_other:
-                files.setdefault(name, path)
+            is_polygon_extra = re.match(r"example\.\d|problem-properties|tutorial\.", name)
+            if _is_file_in(place, name) and not is_polygon_extra:
+                files.setdefault(name, place / name)
     return files
 
 
@@ -117,7 +120,7 @@ def _files_named_in(tex: str, folder: Path) -> Content:
 def _from_markdown(
     problem: Problem, text: str, path: Path, language: str, warnings: Warnings
 ) -> Content:
-    """The TeX, and the pictures that it shows."""
+    """A Markdown statement as a TeX file, with the pictures that it shows."""
     from cpjudge.export.kattis.markdown import from_markdown
 
     pictures: Content = {}
@@ -198,15 +201,13 @@ def _spec_text(settings: Path) -> str:
     return yaml.safe_dump(values, sort_keys=False, allow_unicode=True).rstrip()
 
 
-def _tex_section(heading: str, sentence: str, shown: str) -> str:
-    return f"\n\\section*{{{heading}}}\n\n{sentence}\n" + (shown and verbatim(shown))
-
-
 def _as_text(
     problem: Problem, sections: list[tuple[str, str, str]], samples: Sequence[Case]
 ) -> bytes:
     """The plain statement as text. It has the samples, which the format adds only to TeX."""
-    for number, case in enumerate(() if problem.rules.interactor else samples, 1):
+    if problem.rules.interactor:
+        samples = ()  # They are what the interactor reads.
+    for number, case in enumerate(samples, 1):
         for kind, blob in (("input", case.input), ("output", case.answer or Blob())):
             text = blob.slice(0, _SHOWN_BYTES).decode(errors="replace").rstrip()
             text += "..." if blob.size > _SHOWN_BYTES else ""

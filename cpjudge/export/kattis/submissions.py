@@ -30,7 +30,7 @@ _FOLDERS = {
     Verdict.MLE: "run_time_error",
 }
 _NODE_NEEDS_MIB = 768  # Node reserves this much address space as it starts.
-_CLOSE = 1e-4  # Each folder's score is rounded.
+_SCORE_TOLERANCE = 1e-4  # Each folder's score is rounded.
 
 
 def submission_files(
@@ -92,7 +92,8 @@ def included_files(problem: Problem, warnings: Warnings) -> dict[str, bytes]:
             else:
                 files[f"main{extension}"] = files.pop(grader)
         for each in problem.languages:
-            files = with_macros(files, each) if each.name == language else files
+            if each.name == language:
+                files = with_macros(files, each)
         if included.module:
             warnings.add(f"a Python solution must be submitted as {included.module}.py.")
         content |= {f"include/{code}/{name}": text for name, text in files.items()}
@@ -111,7 +112,7 @@ def _without_included(program: Program, included: Sequence[Included]) -> Program
 
 
 def _folder(problem: Problem, data: Data, outcome: SolutionOutcome, warnings: Warnings) -> str:
-    """The solution's folder, if it has one: by its directive, or else by what it got."""
+    """The folder for a solution, by its directive or else by what it got; empty if none fits."""
     solution, name = outcome.solution, outcome.name
     if not outcome.as_expected:
         reason = outcome.reason or outcome.complaint
@@ -165,7 +166,9 @@ def _score(
         return outcome.score
     parts = parts_of(data.groups, {placed.path: [placed.folder] for placed in data.cases})
     earned, points = score(data.groups, parts, results), outcome.score.points
-    if points is not None and (earned.points is None or abs(earned.points - points) > _CLOSE):
+    if points is not None and (
+        earned.points is None or abs(earned.points - points) > _SCORE_TOLERANCE
+    ):
         warnings.add(
             f"{outcome.name} scores {shown_points(points)} here, but "
             f"{shown_points(earned.points)} in the package."

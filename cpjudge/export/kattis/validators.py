@@ -32,12 +32,12 @@ class Validators(NamedTuple):
 
 
 def may_give_scores(rules: Rules) -> bool:
-    """Whether its checker or interactor may. DOMjudge refuses one that is declared to."""
+    """Whether the checker or interactor may give scores. DOMjudge refuses one declared to."""
     return any(each.may_give_scores for each in (rules.checker, rules.interactor) if each)
 
 
 def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Validators:
-    """One for the input spec, and one for each of the problem's own validators."""
+    """The input validators: one for the input spec, and one for each of the problem's own."""
     usual = problem.validators, ""
     variants, flags = _variants(data, usual, lambda checks: (checks.validators, checks.group))
     programs: list[tuple[str, dict[str, bytes]]] = []
@@ -67,13 +67,13 @@ def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Valida
 def output_validator(
     problem: Problem, data: Data, has_scores: bool, interactor_writes: bool, warnings: Warnings
 ) -> Validators:
-    """One program for all of the rules; or none, with flags for the format's default validator."""
+    """One output validator for all of the rules; or none, with flags for the default one."""
 
     def for_output(checks: Checks) -> Checks:
         """The checks without what cannot change the decision on an output."""
         if has_scores:
             return Checks(checks.rules, (), "", checks.worth, checks.needs_full_score)
-        return Checks(_without_idle_scores(checks.rules), ())
+        return Checks(_without_unused_scoring(checks.rules), ())
 
     variants, flags = _variants(data, for_output(Checks(problem.rules, ())), for_output)
     rules = {name: checks.rules for name, checks in variants.items()}
@@ -124,22 +124,25 @@ def _can_judge_alone(referee: Referee, rules: Rules) -> bool:
 
 def rules_differ(data: Data) -> bool:
     """Whether some folders' outputs are checked in another way than others'."""
-    return len({_without_idle_scores(placed.checks.rules) for placed in data.cases}) > 1
+    return len({_without_unused_scoring(placed.checks.rules) for placed in data.cases}) > 1
 
 
 def _variants(
     data: Data, usual: T, key: Callable[[Checks], T]
 ) -> tuple[dict[str, T], dict[str, str]]:
-    """The different keys by name, and each folder's name. A single variant needs no flags."""
-    checks = {placed.folder: placed.checks for placed in data.cases}
-    keys = {folder: key(each) for folder, each in checks.items()}
+    """Name each different `key` among the folders' checks. The one equal to `usual` is `any`.
+
+    Returns the keys by name, and the names by folder. With a single key, the latter is empty.
+    """
+    keys = {placed.folder: key(placed.checks) for placed in data.cases}
     if len(set(keys.values())) == 1:
         return {_USUAL: next(iter(keys.values()))}, {}
     folders = {usual: _USUAL}
     for folder, each in keys.items():
         folders.setdefault(each, folder.removeprefix("secret/"))
     names = dict(zip(folders, distinct_names(folders.values()), strict=True))
-    return {name: each for each, name in names.items()}, {f: names[k] for f, k in keys.items()}
+    name_by_folder = {folder: names[each] for folder, each in keys.items()}
+    return {name: each for each, name in names.items()}, name_by_folder
 
 
 def _adapted(
@@ -173,7 +176,8 @@ def _default_flags(comparison: Comparison) -> str | None:
     if comparison.mode not in ("tokens", "spacing"):
         return None
     words = [] if comparison.ignore_case else ["case_sensitive"]
-    words += ["space_change_sensitive"] if comparison.mode == "spacing" else []
+    if comparison.mode == "spacing":
+        words.append("space_change_sensitive")
     tolerances = {
         "float_absolute_tolerance": comparison.absolute_tolerance,
         "float_relative_tolerance": comparison.relative_tolerance,
@@ -184,7 +188,7 @@ def _default_flags(comparison: Comparison) -> str | None:
     return " ".join(words)
 
 
-def _without_idle_scores(rules: Rules) -> Rules:
+def _without_unused_scoring(rules: Rules) -> Rules:
     """The rules without the settings for a score that is never given, so that they are equal."""
     if may_give_scores(rules):
         return rules

@@ -79,7 +79,7 @@ def with_expectations(
     base = _folder_rule(package, program)
     base = base._replace(first_failure_decides=stops and bool(base.required))
     scores = list(_expected_scores(problem, package, entries))
-    if graded := _graded(problem, package, program.name, base):
+    if graded := _graded_expectation(problem, package, program.name, base):
         scores.append(graded)
         base = base._replace(permitted=_ANYTHING.permitted)
     expectations, timed = _expectations(package, program.name, base, entries)
@@ -88,7 +88,7 @@ def with_expectations(
 
 
 def read_entries(package: KattisPackage, submissions: list[str], cases: list[str]) -> list[Entry]:
-    """Those of submissions.yaml, whose patterns must match some of these names."""
+    """The entries of submissions.yaml. Their patterns are checked against these names."""
     path, entries = package.folder / "submissions/submissions.yaml", []
     for key in (read_fields(path) if os.path.lexists(path) else {}).values():
         fields, pattern = key.fields(), _pattern(key)
@@ -101,6 +101,7 @@ def read_entries(package: KattisPackage, submissions: list[str], cases: list[str
 
 
 def _scope_pattern(scope: Field, cases: Sequence[str]) -> str:
+    """The pattern of a key that names some cases. Raises if it matches none."""
     if not scope.is_mapping:
         raise scope.error(f"unknown key '{scope.name}'.{did_you_mean(scope.name, _KEYS)}")
     pattern = _pattern(scope)
@@ -152,22 +153,23 @@ def _folder_rule(package: KattisPackage, program: Program) -> Expectation:
     return rule
 
 
-def _graded(
+def _graded_expectation(
     problem: Problem, package: KattisPackage, name: str, base: Expectation
 ) -> ExpectedScore | None:
     """What the folder expects where groups are graded: a verdict of the whole, not of a case."""
-    root, folder = next((g for g in problem.groups if g.grading), None), name.partition("/")[0]
+    root = next((group for group in problem.groups if group.grading), None)
     if root is None or root.grading is None or not base.required:
         return None
-    best = root.grading.allowed[0] if package.metadata.lower_is_better else root.points
-    short_of = best if folder == "partially_accepted" else None
+    lowest, _ = root.grading.allowed
+    best = lowest if package.metadata.lower_is_better else root.points
+    short_of = best if name.startswith("partially_accepted/") else None
     return ExpectedScore(group=ROOT, short_of=short_of, verdicts=base.required)
 
 
 def _expected_scores(
     problem: Problem, package: KattisPackage, entries: list[Entry]
 ) -> Iterator[ExpectedScore]:
-    """Those that the entries give under `score`, for the total or for some groups."""
+    """The scores that the entries expect under `score`, for the total or for some groups."""
     for entry in entries:
         for pattern, fields in {"": entry.fields, **entry.scoped}.items():
             if (field := fields.get("score")) is None:
@@ -178,7 +180,9 @@ def _expected_scores(
             ends = [each.parsed(signed_number) for each in field.entries()]
             if len(ends) not in (1, 2) or ends[0] > ends[-1]:
                 raise field.error("'score' is a number, or the least and greatest as in [20, 50].")
-            matched = {g.name: g for g in problem.groups if re.fullmatch(pattern, g.name)}
+            matched = {
+                each.name: each for each in problem.groups if re.fullmatch(pattern, each.name)
+            }
             names = [name for name, group in matched.items() if group.parent not in matched]
             if pattern and not names:
                 raise field.error("'score' is for the total or for a group, and this is neither.")

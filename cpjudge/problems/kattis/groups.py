@@ -63,6 +63,7 @@ def inherited(settings: Settings, folder: str) -> Fields:
 
 
 def signed_number(text: str) -> float:
+    """A number that may be negative or infinite. Raises ValueError."""
     size = text.removeprefix("-").removeprefix("+")
     number = math.inf if size.lower() in ("inf", ".inf") else parse_number(size)
     return -number if text.startswith("-") else number
@@ -84,12 +85,15 @@ def _legacy_groups(
     grading, scoring = _grading(package, fields, is_root=not folder)
     worth = fields.parsed("accept_score", _finite, 1.0)
     best = [math.inf if files.scores == "required" else worth for _ in own]
-    best += [groups[0].points for groups in (inner[-1:] if grading.ignores_sample else inner)]
+    counted = inner[-1:] if grading.ignores_sample else inner  # `secret` comes after `sample`.
+    best += [groups[0].points for groups in counted]
     fills_range = files.scores == "optional" and "range" in fields and "accept_score" not in fields
     most = math.inf if grading.program or fills_range else COMBINE[scoring](best)
     points = min(most, grading.allowed[1])
     # An export gives each case a folder of its own name, which is not worth a column.
-    wrappers = {p for p, names in below.items() if names == [f"{p}/{posixpath.basename(p)}"]}
+    wrappers = {
+        path for path, names in below.items() if names == [f"{path}/{posixpath.basename(path)}"]
+    }
     group = Group(
         folder or ROOT,
         points,
@@ -162,14 +166,16 @@ def _current_groups(
         )
     for folder, fields in settings.items():
         if "secret" not in (folder, posixpath.dirname(folder)):
-            for key in fields.keys() & {"max_score", "score_aggregation", "require_pass"}:
-                raise fields[key].error(f"'{key}' belongs in secret, or in one of its groups.")
+            for key in ("max_score", "score_aggregation", "require_pass"):
+                if key in fields:
+                    raise fields[key].error(f"'{key}' belongs in secret, or in one of its groups.")
     groups: list[Group] = []
     for name in ("secret", *names):
         fields = settings.get(name, Fields())
         group = _current_group(package, name, by_folder.get(name, []), fields)
         needs = _needs(fields, earlier=[each.name for each in groups[1:]])
-        needs = [*groups[0].needs, *needs] if groups else needs  # A group needs what secret does.
+        if name != "secret":  # A group needs what secret does.
+            needs = [*groups[0].needs, *needs]
         groups.append(replace(group, needs=tuple(need for need in needs if need in by_folder)))
     secret, *inner = groups
     if inner and secret.scoring != "pass-fail":
@@ -207,6 +213,7 @@ def _current_group(package: KattisPackage, name: str, cases: list[str], fields: 
 
 
 def _needs(fields: Fields, earlier: list[str]) -> list[str]:
+    """The groups under `require_pass`. Each must be `sample`, or one of `earlier`."""
     needs = []
     for entry in fields.entries("require_pass"):
         if (name := entry.text().rstrip("/")) not in ("sample", *earlier):
@@ -217,7 +224,7 @@ def _needs(fields: Fields, earlier: list[str]) -> list[str]:
 
 
 def _score_files(group: Group) -> ScoreFiles:
-    """Those for the cases of a group in the 2025-09 format."""
+    """What the validator may write for the cases of a group in the 2025-09 format."""
     if (worth := group.case_points) is None:  # Samples give no points.
         return ScoreFiles()
     if group.scoring == "pass-fail":

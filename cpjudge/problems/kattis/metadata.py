@@ -36,6 +36,10 @@ _OTHER_LIMITS = (
     "validation_output",
 )
 _OLD_GROUP_KEYS = {"accept_score", "reject_score", "range", "on_reject"}
+_TIME_LIMIT_FILES = {
+    "domjudge-problem.ini": r"""^[ \t]*timelimit[ \t]*=[ \t"']*([^"';#\n]*)""",
+    ".timelimit": r"(\S.*)",
+}
 VALIDATION_TIME_S = 60.0
 
 
@@ -60,6 +64,7 @@ class Metadata(NamedTuple):
 
 
 def read_metadata(folder: Path, warnings: Warnings) -> Metadata:
+    """What problem.yaml says, with the format's defaults for the rest."""
     path = folder / "problem.yaml"
     fields = read_fields(path) if os.path.lexists(path) else Fields()
     fields = checked(fields, _KEYS, _OTHER_KEYS, warnings)
@@ -113,8 +118,8 @@ def checked(
             if any(f"'{key}'" in hint and abs(len(key) - len(name)) <= 2 for key in used):
                 raise field.error(f"unknown key '{name}'.{hint}")
             warnings.add(field.warning(f"unknown key '{name}' is ignored.{hint}"))
-    given = {name: field for name, field in fields.items() if not field.is_empty}
-    return Fields({name: f for name, f in given.items() if f.node.value not in ("null", "~")})
+    given = (field for field in fields.values() if not field.is_empty)
+    return Fields({field.name: field for field in given if field.node.value not in ("null", "~")})
 
 
 def _traits(fields: Fields, key: str, known: tuple[str, ...]) -> set[str]:
@@ -136,12 +141,14 @@ def _traits(fields: Fields, key: str, known: tuple[str, ...]) -> set[str]:
 
 
 def _name(field: Field) -> str:
+    """The problem's name: the English one, if there are several."""
     if field.is_mapping and (names := field.fields()):
         field = names.get("en") or next(iter(names.values()))
     return " ".join(field.text().split())
 
 
 def _time_factor(limits: Fields, legacy: bool) -> float:
+    """How many times the slowest accepted solution's time the limit is."""
     factors = limits.fields("time_multipliers", ("ac_to_time_limit", "time_limit_to_tle"))
     field = factors.get("ac_to_time_limit") or limits.get("time_multiplier")
     if field is None:
@@ -153,10 +160,7 @@ def _time_factor(limits: Fields, legacy: bool) -> float:
 
 def _time_limit_beside(folder: Path) -> float | None:
     """The time limit as DOMjudge and BAPCtools keep it."""
-    for name, pattern in {
-        "domjudge-problem.ini": r"""^[ \t]*timelimit[ \t]*=[ \t"']*([^"';#\n]*)""",
-        ".timelimit": r"(\S.*)",
-    }.items():
+    for name, pattern in _TIME_LIMIT_FILES.items():
         if (path := folder / name).is_file():
             text = read_text_blob(path).slice(0, 1 << 16).decode(errors="replace")
             if found := re.search(pattern, text, re.MULTILINE):
@@ -169,6 +173,7 @@ def _time_limit_beside(folder: Path) -> float | None:
 
 
 def _constants(section: Fields) -> dict[bytes, bytes]:
+    """The constants by `name` and by `name.variant`."""
     constants: dict[str, str] = {}
     for name, field in section.items():
         variants = field.fields() if field.is_mapping else {"value": field}
@@ -181,7 +186,7 @@ def _constants(section: Fields) -> dict[bytes, bytes]:
 
 
 def _constant(field: Field) -> str:
-    """Its text. A number in a spelling that only YAML knows, such as 1_000, is made plain."""
+    """A constant's text. A number that only YAML would read, such as 1_000, is made plain."""
     text = field.text_or_empty()
     if getattr(field.node, "style", None) is None:  # It has no quotes.
         with contextlib.suppress(ValueError):

@@ -27,7 +27,8 @@ def with_submissions(problem: Problem, package: KattisPackage, stops: bool) -> P
     `stops` says that judging a submission ends at its first failure.
     """
     home, metadata, included = package.folder / "submissions", package.metadata, package.included()
-    paths = {f"{f.name}/{p.name}": p for f in package.members(home) for p in package.members(f)}
+    members = (path for folder in package.members(home) for path in package.members(folder))
+    paths = {f"{path.parent.name}/{path.name}": path for path in members}
     entries = read_entries(package, list(paths), [case.name for case in problem.cases])
     solutions, unknown, models, timed = [], [], set(), {}
     for name, path in paths.items():
@@ -46,7 +47,7 @@ def with_submissions(problem: Problem, package: KattisPackage, stops: bool) -> P
         elif "language" in settings or holds_unknown_source(path):
             unknown.append(name)
     package.warn_of_unknown_languages(unknown)
-    only_cases = tuple(item for item in timed.items() if item[1] != EVERY_CASE)
+    only_cases = tuple((name, cases) for name, cases in timed.items() if cases != EVERY_CASE)
     rule = TimeRule(tuple(timed), metadata.time_factor, metadata.time_resolution_s, only_cases)
     return replace(
         problem,
@@ -95,5 +96,6 @@ def _program(package: KattisPackage, path: Path, settings: Fields) -> Program | 
     except OutsideFileError:
         raise
     except ProblemError as error:  # The other submissions can still be judged.
-        error.path = path.relative_to(package.folder) if package.is_unpacked else error.path
+        if package.is_unpacked:
+            error.path = path.relative_to(package.folder)
         return unusable_solution(path, package.languages, error).program

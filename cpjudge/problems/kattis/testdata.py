@@ -51,7 +51,8 @@ def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
     """
     data = package.folder / "data"
     names = _file_names(package, data)
-    stems = sorted((n[:-3] for n in names if n.endswith(".in")), key=lambda stem: stem.split("/"))
+    stems = [name.removesuffix(".in") for name in names if name.endswith(".in")]
+    stems.sort(key=lambda stem: stem.split("/"))
     if len(stems) > MAX_CASES:
         raise too_many_cases(data)
     validators, settings = Validators(package), _folder_settings(package, stems)
@@ -69,18 +70,21 @@ def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
         checks = validators.for_input(fields.get("input"), args)
         origin = Origin(data / f"{stem}.in")
         cases.append(Case(stem, given, answer, origin, rules=rules, validators=checks, args=args))
-    if strays := sorted({name[:-4] for name in names if name.endswith(".ans")} - set(stems)):
-        package.warnings.add(f"data/{strays[0]}.ans is not used: it has no .in file.")
+    answered = {name.removesuffix(".ans") for name in names if name.endswith(".ans")}
+    if unused := answered - set(stems):
+        package.warnings.add(f"data/{min(unused)}.ans is not used: it has no .in file.")
     secret = inherited(settings, "secret")
     checks = validators.for_input(secret.get("input"), ())
     # Where only groups give arguments, an input validator cannot be run without a group.
     if "input" not in secret and any("input" in own for own in settings.values()):
         checks = tuple(each for each in checks if is_checktestdata(each.program))
     rules = validators.rules(secret.get("output"), ScoreFiles())
-    problem = replace(problem, cases=tuple(cases), groups=tuple(groups))
+    problem = replace(
+        problem, cases=tuple(cases), groups=tuple(groups), rules=rules, validators=checks
+    )
     on_reject = {own["on_reject"].text() for own in settings.values() if "on_reject" in own}
     first_failure_decides = package.metadata.legacy and "continue" not in on_reject
-    return replace(problem, rules=rules, validators=checks), first_failure_decides
+    return problem, first_failure_decides
 
 
 def _file_names(package: KattisPackage, data: Path) -> set[str]:

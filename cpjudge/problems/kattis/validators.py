@@ -37,6 +37,7 @@ class Validators:
         self._output, self._inputs = _output_validator(package), _input_validators(package)
 
     def rules(self, arguments: Field | None, files: ScoreFiles) -> Rules:
+        """The rules for an output, with these arguments after those of problem.yaml."""
         metadata = self._metadata
         given = [field for field in (metadata.validator_flags, arguments) if field]
         words = [(word, field) for field in given for word in _words_for(self._output, field)]
@@ -50,6 +51,7 @@ class Validators:
         return Rules(checker=referee, passes=metadata.passes)
 
     def for_input(self, arguments: Field | None, case_args: tuple[str, ...]) -> tuple[Referee, ...]:
+        """The input validators, each with its share of `arguments` and then the case's own."""
         referees = []
         for program in self._inputs:
             args: tuple[str, ...] = ()
@@ -95,6 +97,7 @@ def _is_program(path: Path) -> bool:
 
 
 def _input_validators(package: KattisPackage) -> list[Program]:
+    """The package's input validators. One that cannot be run gets a warning."""
     found: list[Program] = []
     for folder in ("input_validators", "input_format_validators"):
         for path in package.members(package.folder / folder):
@@ -134,7 +137,7 @@ def is_checktestdata(validator: Program) -> bool:
 
 
 def arguments_in(field: Field) -> tuple[str, ...]:
-    """A list as it is; a string split at whitespace, with no quoting."""
+    """The field's arguments: a list as it is, or a string split at whitespace with no quoting."""
     if field.is_list:
         return tuple(entry.text_or_empty() for entry in field.entries())
     return tuple(field.text_or_empty().split())
@@ -166,8 +169,9 @@ def _comparison(words: list[tuple[str, Field]], legacy: bool) -> Comparison:
         # In legacy packages a group's flags follow the problem's, and the last one counts.
         if not legacy and tolerances.keys() & _TOLERANCES[word]:
             raise field.error(f"'{word}' sets a tolerance that is set already. Keep one.")
+        number, _ = next(rest, ("", field))
         try:
-            tolerances |= dict.fromkeys(_TOLERANCES[word], parse_number(next(rest, ("",))[0]))
+            tolerances |= dict.fromkeys(_TOLERANCES[word], parse_number(number))
         except ValueError as error:
             raise field.error(f"{word}: {error}") from None
     return Comparison(

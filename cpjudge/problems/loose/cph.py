@@ -21,7 +21,7 @@ FOLDER = ".cph"
 
 
 def cph_file(source: Path) -> Path | None:
-    """The source's file, whose name has a hash of its path. After a move, the newest serves."""
+    """cph's file for a source: the one with a hash of its path, or after a move the newest."""
     paths = (source.parent / FOLDER).glob(f".{glob.escape(source.name)}_*.prob")
     digest = hashlib.md5(os.fsencode(source), usedforsecurity=False).hexdigest()
     return max(paths, key=lambda path: (digest in path.name, path.lstat().st_mtime), default=None)
@@ -61,10 +61,10 @@ def with_cph_file(problem: Problem, path: Path, warnings: Warnings) -> Problem:
 
 
 def _checker(name: str, path: Path, problem: Problem) -> Referee:
-    """cph gives its checker the input and the output, and reads its exit code, as testlib does."""
+    """The checker that cph's file at `path` names. cph calls one as testlib does."""
     # After a move, it is likely to lie beside the source.
     places = path.parent.parent / name.strip(), path.parent.parent / PureWindowsPath(name).name
     script = next(filter(os.path.isfile, places), None)
-    if not (found := script and read_program(script, problem.languages)):
+    if not script or not (found := read_program(script, problem.languages)):
         raise ProblemError(f"there is no checker {name}. Correct its path in cph.", path)
     return Referee(found[0])

@@ -51,7 +51,7 @@ class SampleFolder:
 
     def owner(self, name: str) -> str:
         """The stem of the source that a sample's file is named after; empty if there is none."""
-        return max(self._namesakes(name), key=len, default="")
+        return max(self._stems_in(name), key=len, default="")
 
     def paths(self) -> list[Path]:
         """The files of every sample here, whichever source it is for."""
@@ -76,7 +76,7 @@ class SampleFolder:
             answers = sample.answers[:1]
             paths = [self.folder / name for name in sample.answers]
             # Beside an answer, or with no number, an `out` is often what the solution printed.
-            if paths[1:] and len(set(map(read_text_blob, paths))) > 1:
+            if len(paths) > 1 and len(set(map(read_text_blob, paths))) > 1:
                 first, last = shown_path(paths[0]), shown_path(paths[-1])
                 warnings.add(f"{first} is taken as the answer, and not {last}. {NAME_THE_CASES}")
             elif paths and _OWN_OUTPUT.fullmatch(answers[0]) and not is_named:
@@ -113,7 +113,7 @@ class SampleFolder:
                 )
         return programs
 
-    def _namesakes(self, name: str) -> list[str]:
+    def _stems_in(self, name: str) -> list[str]:
         """The stems that a file may be named after: `a` for `a1.in`, `in_a1` or `tests/a/1.in`."""
         parts = name.lower().split("/")
         parts += map(_without_common_words, list(parts))
@@ -127,22 +127,21 @@ class SampleFolder:
     def _new_names(self) -> Iterator[tuple[str, str]]:
         """Names for an input and its answer: like the last sample's, else after the source."""
         stem = self.source or _UNNAMED
-        owner = stem.lower()
-        models = sorted(self.samples, key=lambda s: (bool(s.answers), self.owner(s.input) == owner))
-        if models and (model := models[-1]).answers:
-            skipped = self.owner(model.input)
+        answered = [sample for sample in self.samples if sample.answers]
+        own = [sample for sample in answered if self.owner(sample.input) == stem.lower()]
+        if answered:
+            last = (own or answered)[-1]
+            owner = self.owner(last.input)
             for step in range(1, _STYLED_NAMES_TRIED):
-                given, answer = (
-                    _renumbered(n, skipped, step) for n in (model.input, model.answers[0])
-                )
-                if self.owner(given) == skipped:
-                    yield given, answer
+                given = _renumbered(last.input, owner, step)
+                if self.owner(given) == owner:
+                    yield given, _renumbered(last.answers[0], owner, step)
         for number in itertools.count(1):
             yield f"{stem}-{number}.in", f"{stem}-{number}.ans"
 
 
 class SamplesBeside(SampleFolder):
-    """Those in a folder and in subfolders such as `tests/`, but for other sources' own."""
+    """The samples in a folder and in subfolders such as `tests/`, less other sources' own."""
 
     def __init__(self, folder: Path, sources: Sequence[Path]) -> None:
         names = []
@@ -172,7 +171,7 @@ class SamplesBeside(SampleFolder):
         stem, owner = (self.source or _UNNAMED).lower(), self.owner(sample.input)
         if owner == stem or not (owner or _is_template(sample)):
             return True
-        if stem in self._namesakes(sample.input) and owner[len(stem) :].isdigit():
+        if stem in self._stems_in(sample.input) and owner[len(stem) :].isdigit():
             doubt = f"{sample.input} is taken to be for {owner}, and not for {self.source}."
             self.doubts.append(f"{doubt} {NAME_THE_CASES}")
         return False

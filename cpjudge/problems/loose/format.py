@@ -122,14 +122,14 @@ class TestsFormat(Format):
         return replace(problem, cases=tuple(self._as_data(case, folder) for case in cases))
 
     def _as_data(self, case: Case | Recipe, folder: Path) -> Case | Recipe:
-        """The case with its place in `tests`, and with no program of its own to answer it."""
+        """The case with its origin in `tests`, and no path to an answering program not our own."""
         if isinstance(case, Recipe) or not case.origin:
             return case
         path = self.tests / case.origin.path.relative_to(folder)  # An unpacked copy does not last.
         case = case._replace(origin=Origin(path, case.origin.line))
         if (answerer := case.answered_by) and answerer.path:
-            is_brought = answerer.path.is_relative_to(self.tests) and self.tests != self.root
-            if is_brought or not answerer.path.is_relative_to(self.root):
+            came_with_tests = answerer.path.is_relative_to(self.tests) and self.tests != self.root
+            if came_with_tests or not answerer.path.is_relative_to(self.root):
                 return case._replace(answered_by=answerer._replace(path=None))
         return case
 

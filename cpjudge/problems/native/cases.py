@@ -37,7 +37,7 @@ def holds_cases(folder: Path) -> bool:
     names = {entry.name.lower() for entry in entries_of(folder)}
     return any(
         f"{stem}.out" in names or f"{stem}.ans" in names or re.fullmatch(r"[^.]*\d", stem)
-        for stem in (name[:-3] for name in names if name.endswith(".in"))
+        for stem in (name.removesuffix(".in") for name in names if name.endswith(".in"))
     )
 
 
@@ -65,7 +65,7 @@ def load_cases(folder: Path, problem: Problem, warnings: Warnings) -> tuple[Case
         _add(cases, case)
     used = {name for sample in samples for name in (sample.input, *sample.answers)}
     if unread := [name for name in names if name not in used and _looks_like_data(name)]:
-        more = f" and {len(unread) - 1} more like it are" if unread[1:] else " is"
+        more = f" and {len(unread) - 1} more like it are" if len(unread) > 1 else " is"
         warnings.add(
             f"{shown_path(folder / unread[0])}{more} not used: "
             "cases are NAME.yaml, or NAME.in with NAME.out or NAME.ans."
@@ -89,6 +89,7 @@ def yaml_cases(
 
 
 def _looks_like_data(name: str) -> bool:
+    """Whether a file that no case uses seems meant as an input or an answer."""
     extension = name.rpartition(".")[2].lower()
     if extension in ("txt", "dat"):
         return any(map(str.isdigit, name)) or bool(re.search(r"(?i)put|\.(in|ya?ml)\.", name))
@@ -96,6 +97,7 @@ def _looks_like_data(name: str) -> bool:
 
 
 def _add(cases: dict[str, Case | Recipe], case: Case | Recipe) -> None:
+    """Add a case under its name. Raises if the name is taken, or there are too many."""
     earlier = cases.setdefault(case.name, case)
     assert case.origin and earlier.origin
     if earlier is not case:
@@ -129,6 +131,7 @@ def _cases_in(
 
 
 def _case_fields(entry: Field) -> Fields:
+    """The keys of one case in a YAML file, with a hint for each common mistake."""
     if not entry.is_mapping:
         raise entry.error(
             "a case is 'key: value' lines, with a space after each colon:\n"
@@ -157,6 +160,7 @@ def _case_fields(entry: Field) -> Fields:
 
 
 def _call(fields: Fields, problem: Problem, warnings: Warnings) -> GeneratorCall:
+    """The generator's call of a generated case, checked against the case's other keys."""
     field = fields["generator"]
     call = call_in(field, problem, warnings)
     if call.name in problem.strategies:

@@ -27,7 +27,7 @@ class NativeFormat(Format):
             return True
         sources = program_paths(root / "solutions")
         return (
-            sum(os.path.isdir(root / name) for name in _FOLDERS) > 1
+            len([name for name in _FOLDERS if os.path.isdir(root / name)]) > 1
             or holds_cases(root / DOWNLOADS)
             or holds_cases(root / "cases")
             or any(entry.name.endswith((".yaml", ".yml")) for entry in entries_of(root / "cases"))
@@ -88,6 +88,7 @@ def with_generator_at(problem: Problem, path: Path) -> Problem:
 
 
 def _with_generators(problem: Problem, warnings: Warnings) -> Problem:
+    """The problem with those of `generators/`. Two of one name are an error."""
     owners = {"spec": "the input spec"}
     for path in program_paths(problem.root / "generators"):
         if changed := _with_generator(problem, path, warnings):
@@ -100,6 +101,7 @@ def _with_generators(problem: Problem, warnings: Warnings) -> Problem:
 
 
 def _with_generator(problem: Problem, path: Path, warnings: Warnings) -> Problem | None:
+    """The problem with the generator or strategy at `path`; None if that is neither."""
     name = _generator_name(path)
     if path.name.endswith(STRATEGY):
         return replace(problem, strategies=problem.strategies | {name: path})

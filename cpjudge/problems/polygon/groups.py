@@ -30,8 +30,8 @@ def read_groups(
     # With points switched on and none given out, they are whatever the checker says.
     has_raw_points = bool(rules.checker and not rules.checker.out_of)
     is_switched_on = any("points" in test.attributes for test in tests.values())
-    is_open = is_switched_on and has_raw_points and not has_points
-    if not (has_points or is_open or any(members)):
+    is_unbounded = is_switched_on and has_raw_points and not has_points
+    if not (has_points or is_unbounded or any(members)):
         return ()
     groups = []
     for name, by_case in members.items():
@@ -50,7 +50,7 @@ def read_groups(
             scoring: Scoring = "pass-fail" if has_raw_points else "all"
             group = replace(group, points=_points(element) or points, scoring=scoring)
         elif policy == "each-test":
-            points = math.inf if is_open else points
+            points = math.inf if is_unbounded else points
             group = replace(group, points=points, case_points=0, points_by_case=by_case)
         else:
             raise element.error(f"the points-policy '{policy}' is not supported.")
@@ -58,7 +58,7 @@ def read_groups(
     if cycle := cycle_in(groups):
         chain = " needs ".join(cycle)
         raise declared[cycle[0]].error(f"the groups need each other: {chain}. {DOWNLOAD_AGAIN}")
-    for name in declared.keys() - members.keys():
+    for name in sorted(declared.keys() - members.keys()):
         warnings.add(declared[name].warning(f"the group '{name}' has no tests, so is left out."))
     return tuple(groups)
 

@@ -81,6 +81,7 @@ def _limits(testset: Element) -> Limits:
 
 
 def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
+    """The checker, interactor, named files and passes that problem.xml gives."""
     judging = root.one("judging")
     is_percentage = judging.get("treat-points-from-checker-as-percent") == "true"
     checker = interactor = None
@@ -118,4 +119,6 @@ def _passes(root: Element, judging: Element) -> tuple[int, tuple[int, ...]]:
         raise judging.error(f"run-count must be 1 or 2. {DOWNLOAD_AGAIN}")
     if count == 2 and not root.first("assets/interactor"):
         raise judging.error("two runs with no interactor between them are not supported.")
-    return count, tuple(run for run in (1, 2) if count == 2 and run not in (runs or {1}))
+    if count == 1:
+        return 1, ()
+    return 2, tuple(run for run in (1, 2) if run not in (runs or {1}))

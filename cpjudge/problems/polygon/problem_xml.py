@@ -36,7 +36,7 @@ class Element:
         return self.attributes.get(attribute, default)
 
     def all(self, path: str) -> list[Element]:
-        """Those at a path such as `judging/testset`."""
+        """The elements below this one at a path such as `judging/testset`."""
         found = [self]
         for tag in path.split("/"):
             found = [child for each in found for child in each.children if child.tag == tag]
@@ -51,7 +51,7 @@ class Element:
         return found
 
     def parsed(self, parse: Callable[[str], T], attribute: str = "") -> T:
-        """Its text, or else the attribute. `parse` raises ValueError."""
+        """What `parse` makes of the text or an attribute. Its ValueError gets the line."""
         try:
             return parse(self.get(attribute) if attribute else self.text)
         except ValueError as error:
@@ -60,13 +60,15 @@ class Element:
     def file(self, name: str) -> Path:
         """The package's file of this name, which need not exist."""
         folder, name = self.origin.path.parent, name.replace("\\", "/")
-        is_odd = name.startswith("/") or name[1:2] == ":" or ".." in name.split("/")
-        if is_odd or not Path(os.path.realpath(folder / name)).is_relative_to(folder.resolve()):
+        may_lead_out = name.startswith("/") or name[1:2] == ":" or ".." in name.split("/")
+        if may_lead_out or not Path(os.path.realpath(folder / name)).is_relative_to(
+            folder.resolve()
+        ):
             raise self.error(f"the path '{name}' leads outside the package. {DOWNLOAD_AGAIN}")
         return folder / name
 
     def named_file(self) -> Path:
-        """The one that `path` names, which must exist."""
+        """The file that the attribute `path` names, which must exist."""
         if not os.path.isfile(path := self.file(self.get("path"))):
             raise self.error(f"there is no file '{self.get('path')}'. {DOWNLOAD_AGAIN}")
         return path
@@ -79,6 +81,7 @@ class Element:
 
 
 def read_problem_xml(path: Path) -> Element:
+    """The `<problem>` element. A file that is too large, too deep or has a DOCTYPE is refused."""
     if (content := read_raw_blob(path)).size > _MOST_BYTES:
         raise ProblemError(f"this may be {_MOST_BYTES // MIB} MiB at most. {DOWNLOAD_AGAIN}", path)
     parser = expat.ParserCreate()

@@ -76,7 +76,7 @@ class Programs:
         return replace(program, language=language, borrowed=program.borrowed - own)
 
     def graders(self) -> tuple[Included, ...]:
-        """For a solution that has no type: in each language, those of the most exact type."""
+        """The graders for a solution with no type: in each language, the most exact type's."""
         masks = sorted((mask for each in self._for_solutions for mask in _masks(each)), key=len)
         kinds = {name: name for name in _LANGUAGES.values() if name != "pypy"}
         kinds |= {grader_language(_language_name(mask)): mask for mask in masks}
@@ -98,6 +98,7 @@ class Programs:
         return {name: _ported(name, text) for name, text in self.package.read_files(paths).items()}
 
     def _grader(self, language: str, resources: list[Element]) -> Included:
+        """The resources as one language's grader: what is compiled in, and what a run opens."""
         working = self._contents(each for each in resources if "run" in _names(each, "stage"))
         resources = [each for each in resources if "compile" in _names(each, "stage")]
         files, languages = self._contents(resources), self.package.languages
@@ -118,7 +119,7 @@ class Programs:
         """The language for a source of this type."""
         language = self.package.language(_language_name(kind))
         language = language or language_of(path, self.package.languages)
-        return language and with_standard(language, _standard(kind))
+        return with_standard(language, _standard(kind)) if language else None
 
 
 def _standard(kind: str) -> str:
@@ -152,4 +153,5 @@ def _language_name(kind: str) -> str:
 
 
 def _names(resource: Element, tag: str) -> set[str]:
+    """The names in a resource's list of `asset` or of `stage` elements."""
     return {each.get("name") for each in resource.all(f"{tag}s/{tag}")}

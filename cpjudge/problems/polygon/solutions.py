@@ -63,12 +63,12 @@ def _expectations(
     solution: Element, tests: Mapping[str, Element], warnings: Warnings
 ) -> tuple[Expectation, ...]:
     """The rules of its tags. An extra tag takes the place of the solution's own, on one group."""
-    rules, others = [], dict.fromkeys(tests)
+    rules, others = [], list(tests)
     for extra in solution.all("extra-tags/extra-tag"):
         group = extra.get("group")
         if names := [name for name, test in tests.items() if group and test.get("group") == group]:
             rules.append(_rule(extra, warnings)._replace(cases=tuple(map(re.escape, names))))
-            others = {name: None for name in others if name not in names}
+            others = [name for name in others if tests[name].get("group") != group]
     own = _rule(solution, warnings)
     if not rules:
         # Polygon shows the first failure as the verdict.

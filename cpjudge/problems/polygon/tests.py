@@ -49,29 +49,34 @@ def with_tests(
     generators = _Generators(root, programs, tests)
     input_path, answer_path = (_paths(testset, kind) for kind in ("input", "answer"))
     for_testset = ("--testset", testset.get("name", "tests"))
-    is_told = _asks_for_its_group(problem.rules)
+    checker_asks = _asks_for_its_group(problem.rules)
     cases: list[Case | Recipe] = []
     calls = []
     for number, (name, test) in enumerate(tests.items(), 1):
         args = (*for_testset, "--group", test.get("group"))
         rules = rules_of(problem.rules, test)
-        rules = _with_arguments(rules, args) if is_told else rules
+        if checker_asks:
+            rules = _with_checker_args(rules, args)
         validators = tuple(each._replace(args=args) for each in problem.validators)
         given, answer = input_path(number), answer_path(number)
         known = read_text_blob(answer) if os.path.lexists(answer) else None
-        case = Case(name, Blob(), known, test.origin, None, rules, validators)
+        case = Case(name, Blob(), known, test.origin, rules=rules, validators=validators)
         call = generators.call(test, number, is_needed=not os.path.lexists(given))
         calls.append(call)
         if os.path.lexists(given):
             cases.append(case._replace(input=read_text_blob(given), origin=Origin(given)))
         elif call:
-            cases.append(Recipe(name, call, 0, None, test.origin, known, template=case))
+            cases.append(
+                Recipe(
+                    name, call, seed=0, size=None, origin=test.origin, answer=known, template=case
+                )
+            )
         else:
             raise test.error(f"test {number} has no file, and no generator. {DOWNLOAD_AGAIN}")
     return replace(
         problem,
         cases=tuple(cases),
-        rules=_with_arguments(problem.rules, for_testset) if is_told else problem.rules,
+        rules=_with_checker_args(problem.rules, for_testset) if checker_asks else problem.rules,
         samples=frozenset(name for name, test in tests.items() if test.get("sample") == "true"),
         validators=tuple(each._replace(args=for_testset) for each in problem.validators),
         generators=generators.used,
@@ -136,5 +141,5 @@ def _asks_for_its_group(rules: Rules) -> bool:
     return any(map(_ASKS_FOR_ITS_GROUP.search, own))
 
 
-def _with_arguments(rules: Rules, args: tuple[str, ...]) -> Rules:
-    return rules._replace(checker=rules.checker and rules.checker._replace(args=args))
+def _with_checker_args(rules: Rules, args: tuple[str, ...]) -> Rules:
+    return rules._replace(checker=rules.checker._replace(args=args)) if rules.checker else rules

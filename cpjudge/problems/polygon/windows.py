@@ -21,7 +21,7 @@ _POSIX_NAMES = frozenset(
 
 
 def in_standard_c(source: bytes) -> bytes:
-    """With `%lld` for `%I64d` and `long long` for `__int64`. Every line keeps its number."""
+    """The source with `%lld` for `%I64d` and `long long` for `__int64`, on the same lines."""
     if not re.search(rb"I64|I32|%I|_int64", source):
         return source
     keeps_the_type = _DEFINES_THE_TYPE.search(source)
@@ -36,7 +36,7 @@ def in_standard_c(source: bytes) -> bytes:
 
 
 def without_posix_names(source: bytes) -> bytes:
-    """A whole program, with `link_` for a global of its own that is called `link`."""
+    """A whole program with its globals that POSIX also declares renamed: `link` to `link_`."""
     names, at_the_top, depth = set(), set(), 0
     # A macro may name the POSIX function, on a platform that has it.
     for token in _TOKEN.finditer(re.sub(rb"(?m)^[ \t]*#(?:\\\r?\n|.)*", b"", source)):
@@ -51,4 +51,5 @@ def without_posix_names(source: bytes) -> bytes:
 
 
 def _standard_format(found: re.Match[bytes]) -> bytes:
-    return found[1] + _LENGTHS[found[2]] if found[1] else found[0]
+    start, bits = found.groups()
+    return start + _LENGTHS[bits] if start else found[0]  # `%%` has no start, and stays.
