@@ -14,7 +14,7 @@ import yaml
 from tests.export.problems import PLAIN, SMALL
 from tests.problems.kattis.packages import LEGACY
 from tests.problems.polygon import packages
-from tests.support import SUM, judge, judge_json, require, verdicts, write
+from tests.support import SUM, judge, judge_json, long, require, verdicts, write
 
 COMBINE = {"sum": sum, "min": min, "max": max, "avg": statistics.mean}
 CASES = {f"cases/{n}.{e}": t for n in range(4) for e, t in (("in", f"{n} 0"), ("out", f"{n}"))}
@@ -100,9 +100,7 @@ def score_of(folder, solution, validator, feedback):
     return keys["accept_score"] if all(is_accepted for is_accepted, _ in rulings) else 0
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=pytest.mark.long) if n == "polygon" else n for n in SCORED]
-)
+@pytest.mark.parametrize("name", ["shares", "needs", "legacy", long("each"), long("polygon")])
 def test_it_scores_as_the_problem_does(tmp_path, name):
     package, _ = exported(tmp_path, SCORED[name])
     validator = built_validator(package, tmp_path / "validator")
@@ -152,7 +150,9 @@ CHECKERS = {
 }
 
 
-@pytest.mark.parametrize("needs", CHECKERS)
+@pytest.mark.parametrize(
+    "needs", [each if each in ("a package", "an assert") else long(each) for each in CHECKERS]
+)
 def test_a_checker_takes_what_it_needs(tmp_path, needs):
     require("g++")
     files = CASES | {"judge.yaml": KATTIS_CHECKER % "check.py", "solutions/a.py": SUM}
@@ -167,6 +167,7 @@ def test_a_checker_takes_what_it_needs(tmp_path, needs):
     assert verdicts(judge_json(package)[1]) == {"accepted/a.py": "AC"}
 
 
+@pytest.mark.long
 def test_a_package_with_the_adapter_can_be_exported_again(tmp_path):
     files = CASES | {"judge.yaml": "checker: check.py", "solutions/a.py": SUM}
     checker = "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())"

@@ -114,10 +114,10 @@ def test_names_are_made_safe(post, tmp_path):
         assert (len(problem.cases), problem.sandbox) == (2, False)
 
 
-@pytest.mark.parametrize("limit", [0, None, -1, "soon", float("nan"), True, 10**400])
-def test_a_missing_limit_is_left_to_the_default(post, tmp_path, limit):
-    assert post(timeLimit=limit, memoryLimit=limit) == 200
-    assert load_problem(tmp_path / FOLDER).limits == Limits()
+def test_a_missing_limit_is_left_to_the_default(post, tmp_path):
+    for at, limit in enumerate([0, None, -1, "soon", float("nan"), True, 10**400]):
+        assert post(name=f"p{at}", group="", timeLimit=limit, memoryLimit=limit) == 200, limit
+        assert load_problem(tmp_path / f"p{at}").limits == Limits(), limit
 
 
 def test_dialogues_do_not_become_cases(post, tmp_path):

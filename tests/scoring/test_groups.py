@@ -128,7 +128,7 @@ def test_a_group_that_is_still_empty_can_be_filled(tmp_path):
     assert "the group 'long' is empty" in judge(tmp_path).stderr
     assert judge(tmp_path, "add", stdin="1\n2\n").returncode == 0
     assert judge(tmp_path, "bench", "right", "--group", "long", "--seconds", 0.1).returncode == 0
-    assert judge(tmp_path, "worst", "--group", "long", "--seconds", 2, "--save").returncode == 0
+    assert judge(tmp_path, "worst", "--group", "long", "--seconds", 1, "--save").returncode == 0
     status, document = judge_json(tmp_path, "right", "--group", "long")
     assert (status, points(document)) == (0, {"right.py": (1, [1])})
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.problems.kattis.packages import CURRENT, LEGACY, VERSION, cases
-from tests.support import SUM, judge, judge_json, require, results_of, verdicts, write
+from tests.support import SUM, judge, judge_json, long, require, results_of, verdicts, write
 
 CHECK = """\
 import sys
@@ -167,7 +167,7 @@ def test_a_package_with_no_cases_is_told_where_they_go(tmp_path):
     assert (done.returncode, "data/secret/" in done.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("name", ["sum.ctd", "sum/sum.ctd"])
+@pytest.mark.parametrize("name", ["sum.ctd", long("sum/sum.ctd")])
 @pytest.mark.parametrize(("most", "status"), [(99, 0), (9, 2)])
 def test_a_checktestdata_script_gets_no_arguments(tmp_path, name, most, status):
     files = {

@@ -6,7 +6,7 @@ import cpjudge
 from cpjudge.problems.polygon.windows import in_standard_c
 from tests.problems.polygon import packages
 from tests.problems.polygon.packages import MANUAL, SMALL_ONLY, TESTS, edited, package, zipped
-from tests.support import SUM, judge, judge_json, require, results_of, verdicts, write
+from tests.support import SUM, judge, judge_json, long, require, results_of, verdicts, write
 
 WRONG = package({"solutions/small.py": SMALL_ONLY}, {"small.py": "wrong-answer"})
 CPP_CHECKER = """\
@@ -22,7 +22,7 @@ def scores(document):
     return {solution["name"]: solution["score"] for solution in document["solutions"]}
 
 
-@pytest.mark.parametrize("form", ["folder", "zip", "zip of a folder"])
+@pytest.mark.parametrize("form", ["folder", "zip", long("zip of a folder")])
 def test_a_package_as_it_is_downloaded(tmp_path, form):
     files = {f"sum/{name}": text for name, text in WRONG.items()}
     path = write(tmp_path, files) / "sum"
@@ -125,15 +125,28 @@ def test_the_packages_own_testlib_and_a_grader(tmp_path):
     assert (status, verdicts(document)) == (0, {"main.py": "AC", "add.cpp": "AC"})
 
 
-def test_stress_bench_and_worst(tmp_path):
+def test_stress(tmp_path):
     write(tmp_path, WRONG)
     status, document = judge_json(tmp_path, "stress", "small", "--seed", 1)
     ((first, _),) = [failure["input"].split() for failure in document["failures"]]
     assert (status, 10 <= int(first) <= 40) == (1, True)
+
+
+@pytest.mark.long
+def test_bench_and_worst(tmp_path):
+    write(tmp_path, WRONG)
     status, document = judge_json(tmp_path, "bench", "--seconds", 0.1)
     assert (status, verdicts(document)) == (0, {"main.py": "AC", "small.py": "WA"})
     status, document = judge_json(tmp_path, "worst", "--seconds", 1)
     assert (status, verdicts(document)) == (0, {"main.py": "AC"})
+
+
+def test_groups_with_no_tests_are_named_in_the_same_order_each_time(tmp_path):
+    groups = "".join(f'<group name="{name}"/>' for name in "abcdefgh")
+    tests = '<test method="manual" group="used"/>'
+    files = edited(package(tests=tests), "</testset>", f"<groups>{groups}</groups></testset>")
+    warnings = cpjudge.load_problem(write(tmp_path, files)).warnings
+    assert [text.split("'")[1] for text in warnings if "has no tests" in text] == list("abcdefgh")
 
 
 def test_what_is_passed_over_is_named(tmp_path):
@@ -221,7 +234,7 @@ def test_only_formats_and_types_are_made_standard(windows, standard):
 
 @pytest.mark.parametrize(
     ("answer", "said", "verdict"),
-    [("ok", 10, "AC"), ("ok", 9, "WA"), ("points 7", 7, "AC"), ("points 12", 10, "AC")],
+    [("ok", 10, "AC"), ("ok", 9, "WA"), long("points 7", 7, "AC"), ("points 12", 10, "AC")],
 )
 def test_a_checker_that_gives_the_tests_own_points(tmp_path, answer, said, verdict):
     checker = f"""import sys
@@ -236,7 +249,7 @@ sys.exit(0 if text == "ok" else 7)
     assert (verdicts(document)["other.py"], scores(document)["other.py"]) == (verdict, said)
 
 
-@pytest.mark.parametrize("call", ["getGroup()", "checker.group()", "own_group()"])
+@pytest.mark.parametrize("call", [long("getGroup()"), long("checker.group()"), "own_group()"])
 def test_a_checker_is_told_the_group_however_it_asks(tmp_path, call):
     require("g++")
     files = {
@@ -254,9 +267,9 @@ def test_a_checker_is_told_the_group_however_it_asks(tmp_path, call):
 
 def test_a_type_with_no_standard_builds_as_whichever_fits(tmp_path):
     require("g++")
-    start = "#include <iostream>\n#include <iterator>\nusing namespace std;\n"
+    start = "#include <cstdio>\n#include <iterator>\nusing namespace std;\n"
     sources = {
-        f"{at}.cpp": f"{start}{top}\nint main() {{ cout << {value}; }}"
+        f"{at}.cpp": f'{start}{top}\nint main() {{ printf("%d", int({value})); }}'
         for at, (top, value) in enumerate(
             [("auto size = 3;", "size"), ("int next = 3;", "next"), ("", 'ssize("ab")')]
         )
