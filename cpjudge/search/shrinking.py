@@ -94,7 +94,7 @@ class Shrinker:
         except OutOfTimeError:
             return True
         if failure := trial.failure_like(self.best):
-            self._keep(failure)
+            self._keep(failure, self._setup)
         return failure is not None
 
     def _shrink_as_endless_loop(self, margin: Limits | None) -> None:
@@ -178,7 +178,7 @@ class Shrinker:
             turn = budget.context.runner.submit(_ask_hypothesis, setup, self.best, known, seconds)
             known, failure, is_done = turn.result()
             if failure and failure.case.input.size <= self.best.case.input.size:
-                self._keep(failure)
+                self._keep(failure, setup)
             self._count_tries(len(known) - tried)
 
     def _any_fails(
@@ -189,21 +189,22 @@ class Shrinker:
             for trial in trials:
                 self._count_tries(1)
                 if failure := trial.failure_like(self.best):
-                    if setup.other_limits:  # The message names a limit that the user never set.
-                        failure = failure._replace(result=failure.result._replace(message=""))
-                    self._keep(failure)
+                    self._keep(failure, setup)
                     return True
         return False
 
-    def _keep(self, failure: Finding) -> None:
-        before = self.best
+    def _keep(self, failure: Finding, setup: TrialSetup) -> None:
+        """Make a failure that was found under `setup` the best, which keeps its history."""
+        before, result = self.best, failure.result
+        if setup.other_limits:  # The message names a limit that the user never set.
+            result = result._replace(message="")
         if failure.case.size != before.case.size:
             self._larger = before
         is_first_guess = failure.may_be_invalid and not before.may_be_invalid
         self.best = before._replace(
             solution=failure.solution,
             case=failure.case,
-            result=failure.result,
+            result=result,
             dispute=failure.dispute,
             original=before if is_first_guess else before.original,
         )

@@ -57,6 +57,12 @@ class Trial(NamedTuple):
         disputed = [each for each in failed if each.dispute]
         return [each for each in failed if not each.dispute] + disputed[:1]
 
+    @property
+    def why_cut_off(self) -> str:
+        """A clause for a command's conclusion, if the budget cut this trial off."""
+        doing = f"with {self.cut_in} still running" if self.cut_in else "still being made"
+        return f"time ran out on an input {doing} after {self.took_s:.0f} s"
+
     def finding_of(self, solution: Solution) -> Finding | None:
         return next((each for each in self.findings if each.solution.name == solution.name), None)
 
@@ -86,9 +92,7 @@ def try_input(worker: Worker, request: InputRequest, setup: TrialSetup) -> Trial
         return Trial(request)
     if setup.max_size is not None and setup.inputs.spec and (case.size or 0) > setup.max_size:
         return Trial(request)
-    if request.is_past_reference:
-        others = tuple(each for each in setup.solutions if each.reference_up_to is None)
-        setup = setup._replace(solutions=others, policy=setup.policy._replace(references=()))
+    setup = _setup_for(request, setup)
     trial = try_case(worker, case, setup)
     is_guess = request.generator and case.input_from == "guess"
     if is_guess and (crashed := _trusted_program_that_crashed(trial, setup)):
@@ -138,7 +142,7 @@ def confirm(worker: Worker, failure: Finding, setup: TrialSetup) -> Trial:
     Returns the first trial that does not fail in the same way, or else the last. So the failure is
     real if the trial has a `failure_like` it. A TLE costs much, and is repeated only once.
     """
-    case, setup = failure.case, setup._replace(other_limits=None)
+    case, setup = failure.case, _setup_for(failure.request, setup)._replace(other_limits=None)
     if not case.has_written_answer and setup.policy.answering(case.unanswered()):
         case = case.unanswered()  # It may be the reference that is flaky.
     for _ in range(1 if failure.verdict is Verdict.TLE else _REPEATS):
@@ -155,6 +159,14 @@ def shortened(limits: Limits, usual_s: float = 0) -> Limits:
     """
     most_s = max(limits.time_s, 2 * usual_s)
     return limits._replace(time_s=min(_SLOWER_FACTOR * usual_s + _START_S, most_s))
+
+
+def _setup_for(request: InputRequest, setup: TrialSetup) -> TrialSetup:
+    """The setup, without its references if the input is too large for them."""
+    if not request.is_past_reference:
+        return setup
+    others = tuple(each for each in setup.solutions if each.reference_up_to is None)
+    return setup._replace(solutions=others, policy=setup.policy._replace(references=()))
 
 
 def _cross_checked(

@@ -112,6 +112,8 @@ def prove(worker: Worker, check: Check, failure: Finding) -> Suspect:
             return suspect._replace(doubt=suspect.doubt or doubt_from(other))
     again = trial.finding_of(check.wrong)
     assert again
+    if again.case.needs_answer:  # It could not be added to the cases.
+        return suspect
     if failure.verdict is Verdict.TLE and again.verdict is not Verdict.TLE:  # The limit was short.
         return prove(worker, check, again) if again.verdict.failed else suspect
     if failure.verdict is Verdict.TLE:

@@ -283,8 +283,7 @@ class _Search:
             raise error
         self.coverage.add(trial)
         if trial.cut_in is not None and trial.took_s > max(1, self.options.search_s / 4):
-            doing = f"with {trial.cut_in} still running" if trial.cut_in else "still being made"
-            self.not_checked.append(f"time ran out on an input {doing} after {trial.took_s:.0f} s")
+            self.not_checked.append(trial.why_cut_off)
 
     def take(self, failures: Sequence[Finding], budget: Budget) -> None:
         """Keep one input's failures, shrink them, and take their solutions out of the search."""

@@ -98,6 +98,7 @@ class WorstSearch:
         self._trial_s = 0.0  # The longest trial at the full size so far.
         self._count = 0
         self._doubt = f"{solution.name} was not run again alone"
+        self._cut_off = ""  # A clause, if an input outlasted its share. It may be the worst.
         self._why_none = "time ran out before any input was tried"
         self._plain: dict[Shape, float] = {}  # What random values take, by their counts.
         self._smaller: dict[Shape, float] = {}  # What each shape took at the smaller size.
@@ -125,7 +126,9 @@ class WorstSearch:
             return Worst(Finding(self._solution, Case("worst", Blob()), result))
         plain = self._plain.get(self._counts_of(find))
         find = find._replace(source=self._sources.description_of(find.request, find.case))
-        return Worst(find, self._count, self._amount(find) / plain if plain else None, self._doubt)
+        ratio = self._amount(find) / plain if plain else None
+        doubt = self._doubt if find.verdict.failed else self._cut_off or self._doubt
+        return Worst(find, self._count, ratio, doubt)
 
     @property
     def _worst(self) -> Finding | None:
@@ -289,6 +292,8 @@ class WorstSearch:
                     raise trial.bad_input
                 if trial.bad_input:
                     self._why_none = f"no valid input was found: {trial.bad_input}"
+                if trial.cut_in is not None and not self._budget.ran_out():
+                    self._cut_off = trial.why_cut_off
                 if find := trial.finding_of(self._solution):
                     self._count += 1
                     if not short:
@@ -361,11 +366,14 @@ class WorstSearch:
             own = trial.finding_of(self._solution)
             if own and own.verdict is Verdict.AC:
                 result = result._replace(verdict=Verdict.AC, message="", output=None)
-            for failure in trial.failures[:1]:
+            for failure in trial.failures:
+                worst = worst._replace(dispute=failure.dispute)
+                counts = failure.verdict is Verdict.JE or self._solution.name in failure.names
                 if failure.reference_got in _LIMIT_VERDICTS:  # It may be the reference's worst too.
                     result = result._replace(message=failure.result.message)
-                elif failure.verdict not in _LIMIT_VERDICTS:  # The runs alone have settled those.
-                    result, worst = failure.result, worst._replace(dispute=failure.dispute)
+                elif counts and failure.verdict not in _LIMIT_VERDICTS:  # Reruns settled those.
+                    result = failure.result
+                    break
         self._failure, self._leaders = None, [worst._replace(case=case, result=result)]
 
 
