@@ -85,6 +85,7 @@ def _answered_cases(context: Context) -> tuple[Case, ...]:
 
 
 def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case, ...]:
+    """The cases, with the answers that trusted solutions agree on. Raises JudgeError."""
     trusted = [solution for solution in context.problem.solutions if claims_to_be_right(solution)]
     objections = objections_to(context, trusted)
     trusted = [solution for solution in trusted if solution.name not in objections]
@@ -106,10 +107,11 @@ def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case
 def _require_sound_judge(outcomes: Sequence[SolutionOutcome]) -> None:
     """Raise JudgeError for any JE, since a checker that fails here would fail there too."""
     for outcome in outcomes:
-        for case, verdict, message, *_ in outcome.results:
-            if verdict is Verdict.JE:
+        for result in outcome.results:
+            if result.verdict is Verdict.JE:
                 raise JudgeError(
-                    f"{outcome.name} gets JE on case '{case}': {message}. See: judge --case {case}"
+                    f"{outcome.name} gets JE on case '{result.case}': {result.message}. "
+                    f"See: judge --case {result.case}"
                 )
 
 

@@ -47,7 +47,8 @@ def generate(
     else:
         drawn = generator.requests(runner, seed, (size, size), count * _STRIDE + _SPARE_EXAMPLES)
         drawn = list(dict.fromkeys(drawn))
-        requests = drawn[:: -max(1, min(_STRIDE, len(drawn) // count))][:count]
+        stride = max(1, min(_STRIDE, len(drawn) // count))
+        requests = drawn[::-stride][:count]  # The last examples are the least simple.
         rest = ["--count", str(count)]  # They all come from one seed, so the count matters too.
         if (made := len(requests)) < count:
             inputs = "1 distinct input" if made == 1 else f"{made} distinct inputs"
@@ -66,13 +67,10 @@ def generate(
             )
         is_other = generator.draws_from_spec and case.size != size and asked_size is None
         sized = [] if is_other or not generator.takes("size") else ["--size", str(size)]
-        sized += ["--shape", shape_text(shape)] if shape else []
-        arguments = name, *sized, "--seed", str(request.seed), *rest
-        yield Generated(
-            case.input,
-            f"{name.split()[0]}-{case.size if is_other or not sized else size}",
-            arguments,
-        )
+        if shape:
+            sized += ["--shape", shape_text(shape)]
+        label = f"{name.split()[0]}-{case.size if is_other or not sized else size}"
+        yield Generated(case.input, label, (name, *sized, "--seed", str(request.seed), *rest))
 
 
 def _make(

@@ -46,6 +46,7 @@ def _check(worker: Worker, language: Language) -> LanguageCheck:
 
 
 def _version(worker: Worker, language: Language) -> str:
+    """The first line with a version number that the language's version command prints."""
     if not language.version:
         return ""
     asking = language._replace(build=(), run=language.version, family="", self_test="")

@@ -43,7 +43,9 @@ class RunOutcome(NamedTuple):
 
     @property
     def exit_status(self) -> int:
-        return 2 if self.judge_failed else int(not self.ok)
+        if self.judge_failed:
+            return 2
+        return 0 if self.ok else 1
 
     @property
     def left_out(self) -> tuple[tuple[str, str], ...]:
@@ -84,6 +86,7 @@ def run_prepared(
     named: bool = False,
     options: JudgeOptions = AS_USUAL,
 ) -> RunOutcome:
+    """Take the module's steps 2 to 4. `every_case` says that these are all the problem's cases."""
     judge = CachedJudge(context, options.keep_outputs)
     policy = AnswerPolicy()
     if any(c.needs_answer and c.name not in prepared.failures for c in prepared.cases):
@@ -169,6 +172,7 @@ def _unchecked_outcome(
     results: Sequence[Sequence[Result]],
     named: bool,
 ) -> RunOutcome:
+    """The outcome on one input with no answer, where UNCHECKED is as expected."""
     shown = tuple(
         each._replace(as_expected=True, complaint="") if each.verdict is Verdict.UNCHECKED else each
         for each in outcomes_of(solutions, results, named=named)
@@ -215,6 +219,7 @@ def mention_left_out(context: Context) -> list[str]:
 
 
 def require_solutions(problem: Problem, solutions: Sequence[Solution]) -> None:
+    """Raise JudgeError if there is no solution, or the only one cannot be used."""
     only = solutions[0].program if len(solutions) == 1 else None
     if isinstance(only, Unusable) and not only.is_at_fault:
         raise JudgeError(only.reason)  # There are no others to go on for.

@@ -59,10 +59,10 @@ class WorstOutcome(NamedTuple):
 
 
 def solutions_to_search(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
-    """Those that are named. By default those that should pass at any size, or failing that all."""
+    """The named solutions. By default those that should pass at any size, or failing that all."""
     solutions = choose_solutions(problem, names)
-    passing = (s for s in solutions if s.should_pass and s.reference_up_to in (None, math.inf))
-    return (() if names else tuple(passing)) or solutions
+    passing = [s for s in solutions if s.should_pass and s.reference_up_to in (None, math.inf)]
+    return tuple(passing) if passing and not names else solutions
 
 
 def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions) -> WorstOutcome:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cpjudge.commands.audit import AuditOutcome
-from cpjudge.commands.audit.outcome import MutantCounts, Status, Suspect, Timing
+from cpjudge.commands.audit.outcome import Fix, MutantCounts, Suspect, TimeAdvice, Timing
 from cpjudge.commands.audit.time_limit import LEAST_MARGIN, SLOW_MARGIN, WANTED_MARGIN
 from cpjudge.errors import shown_path
 from cpjudge.report import document as doc
@@ -30,10 +30,11 @@ _WHY_UNPROVEN = {
 
 
 def describe_audit(outcome: AuditOutcome, next_command: str) -> doc.Document:
-    """`next_command` is the same audit: with `--fix`, unless this one has made a fix."""
+    """The document. `next_command` is the same audit, with `--fix` unless this one had it."""
     by_input: dict[object, list[Suspect]] = {}
     for hole in outcome.proven:
-        by_input.setdefault(hole.counterexample and hole.counterexample.case.input, []).append(hole)
+        assert hole.counterexample
+        by_input.setdefault(hole.counterexample.case.input, []).append(hole)
     holes = [doc.Together(_hole_cards(group)) for group in by_input.values()]
     bounds = doc.Card("Bounds that no case reaches:", [[bound] for bound in outcome.unreached])
     notes = "\n".join([*_notes(outcome), *outcome.surprises])
@@ -105,7 +106,7 @@ def _row(score: MutantCounts) -> list[doc.Cell]:
 
 
 def _hole_cards(holes: Sequence[Suspect]) -> list[doc.Card]:
-    """For holes with one counterexample. A terminal shows that input once, after the last."""
+    """A card for each of the holes that share a counterexample, which a terminal shows once."""
     cards = []
     for hole in holes:
         assert hole.counterexample is not None
@@ -145,6 +146,7 @@ def _unproven_cards(outcome: AuditOutcome) -> list[doc.Card]:
 
 
 def _place(survivor: Suspect) -> str:
+    """The solution's name, with the file and line of its mutation if it has one."""
     if (mutation := survivor.mutation) is None:
         return survivor.solution
     is_alone = mutation.file.rpartition("/")[2] == survivor.solution.rpartition("/")[2]
@@ -168,7 +170,8 @@ def _time_limit_lines(outcome: AuditOutcome) -> list[str]:
     now = f"(it is {outcome.problem.limits.time_s:g} s now)"
     if limit_s is None:
         timings = [f"  Slowest correct: {_timing(correct)}."]
-        timings += [f"  Fastest too slow: {_timing(slow)}."] if slow else []
+        if slow:
+            timings.append(f"  Fastest too slow: {_timing(slow)}.")
         return [f"No time limit is suggested {now}: none was shown to work.", *timings]
     lines = [
         f"Suggested time limit: {limit_s:g} s {now}.",
@@ -189,7 +192,7 @@ def _timing(timing: Timing) -> str:
 
 
 def _warnings(outcome: AuditOutcome) -> list[str]:
-    """The audit's own, and one for a time limit that leaves too little margin."""
+    """The audit's warnings, and one for a time limit that leaves too little margin."""
     advice, limit_s = outcome.advice, outcome.problem.limits.time_s
     if advice is None or advice.separates:
         return list(outcome.warnings)
@@ -236,42 +239,43 @@ def _fix_lines(outcome: AuditOutcome, next_command: str) -> list[doc.Line]:
 
 def _data(outcome: AuditOutcome) -> dict[str, Any]:
     scores, advice, fix = outcome.scores, outcome.advice, outcome.fix
-    statuses: tuple[Status, ...] = ("timed out", "not built", "not judged")
     return {
         "interrupted": outcome.interrupted,
         "seconds": round(outcome.seconds, 3),
         "mutants": {
             "total": sum(score.total for score in scores),
             "killed": sum(score.killed for score in scores),
-            **{
-                status.replace(" ", "_"): sum(score.count_of(status) for score in scores)
-                for status in statuses
-            },
+            "timed_out": sum(score.count_of("timed out") for score in scores),
+            "not_built": sum(score.count_of("not built") for score in scores),
+            "not_judged": sum(score.count_of("not judged") for score in scores),
             "not_reached": outcome.not_reached,
             "survivors": [_survivor_data(survivor) for survivor in outcome.survivors],
         },
         "solutions": [{"name": s.solution, "total": s.total, "killed": s.killed} for s in scores],
         "uncaught": [_survivor_data(survivor) for survivor in outcome.uncaught],
         "unreached": outcome.unreached,
-        "suggested_time_limit_s": advice and advice.suggested_s,
-        "time_limit": advice
-        and {
-            "present_s": outcome.problem.limits.time_s,
-            "separates": advice.separates,
-            "slowest_correct": advice.slowest_correct._asdict(),
-            "fastest_too_slow": advice.fastest_too_slow and advice.fastest_too_slow._asdict(),
-        },
+        "suggested_time_limit_s": advice.suggested_s if advice else None,
+        "time_limit": _advice_data(advice, outcome.problem.limits.time_s) if advice else None,
         "not_as_expected": outcome.surprises,
         "warnings": _warnings(outcome),
         "notes": _notes(outcome),
-        "fix": fix
-        and {
-            "cases": fix.cases,
-            "files": [str(path) for path in fix.files],
-            "still_open": fix.still_open,
-            "error": fix.error or None,
-        },
+        "fix": _fix_data(fix) if fix else None,
     }
+
+
+def _advice_data(advice: TimeAdvice, present_s: float) -> dict[str, Any]:
+    slow = advice.fastest_too_slow
+    return {
+        "present_s": present_s,
+        "separates": advice.separates,
+        "slowest_correct": advice.slowest_correct._asdict(),
+        "fastest_too_slow": slow._asdict() if slow else None,
+    }
+
+
+def _fix_data(fix: Fix) -> dict[str, Any]:
+    files, error = [str(path) for path in fix.files], fix.error or None
+    return {"cases": fix.cases, "files": files, "still_open": fix.still_open, "error": error}
 
 
 def _survivor_data(survivor: Suspect) -> dict[str, Any]:

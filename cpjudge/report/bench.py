@@ -11,16 +11,14 @@ from cpjudge.commands.bench.ranking import CONFIDENCE
 from cpjudge.errors import listed
 from cpjudge.model import Verdict
 from cpjudge.report import document as doc
-from cpjudge.report.chart import Axis, Chart, Series
 from cpjudge.report.failures import Replay
 from cpjudge.report.growth import LEAST_DRAWN_S, at_size, growth_blocks, memory_text, time_tick
 from cpjudge.report.run import limits_text, run_conclusion, what_went_unchecked
 from cpjudge.report.run_cards import RunCards
 from cpjudge.report.run_data import run_suites
-from cpjudge.report.text import plural
+from cpjudge.report.text import ALMOST_A_SECOND, plural
 
 _HEADERS = ("#", "solution", "own work", "interval", "ratio", "start-up", "limit", "memory")
-_ALMOST_A_SECOND = 0.9995  # From here on, milliseconds would be rounded to 1000.
 
 
 def describe_bench(outcome: BenchOutcome, replay: Replay) -> doc.Document:
@@ -58,7 +56,7 @@ def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
             verdict = doc.verdict_span(entry.checked.verdict, entry.checked.as_expected)
             rows.append(["-", entry.name, verdict, "", "", "", "", ""])
             continue
-        scale = 1000 if speed.own_s < _ALMOST_A_SECOND else 1
+        scale = 1000 if speed.own_s < ALMOST_A_SECOND else 1
         share = speed.limit_share
         rows.append(
             [
@@ -76,7 +74,7 @@ def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
 
 
 def _ratio(speed: Speed, speeds: Sequence[Speed]) -> str:
-    """To the fastest. If the work of that one is too small to see, only a least ratio is known."""
+    """Its work over the fastest's. If that is too small to see, only a least ratio is known."""
     fastest = speeds[0]
     if speed.is_only_startup:
         return "-"
@@ -88,23 +86,24 @@ def _ratio(speed: Speed, speeds: Sequence[Speed]) -> str:
 
 
 def _duration(value_s: float) -> str:
-    return f"{_digits(value_s * 1000)} ms" if value_s < _ALMOST_A_SECOND else f"{value_s:.2f} s"
+    return f"{_digits(value_s * 1000)} ms" if value_s < ALMOST_A_SECOND else f"{value_s:.2f} s"
 
 
 def _digits(value: float) -> str:
-    """With three digits, or more if the whole part needs them."""
+    """The number with three digits, or more if the whole part needs them."""
     if value < 9.995:
         return f"{value:.2f}"
     return f"{value:.1f}" if value < 99.95 else f"{value:.0f}"
 
 
-def _intervals(outcome: BenchOutcome) -> Chart:
+def _intervals(outcome: BenchOutcome) -> doc.Chart:
+    """A chart of each ranked solution's own work, with its interval."""
     series = []
     for pen, entry in enumerate(outcome.entries):
         if speed := entry.speed:
             times = sorted(max(t, LEAST_DRAWN_S) for t in (speed.own_s, *speed.interval_s))
-            series.append(Series(entry.name, pen, times))
-    return Chart(series, Axis("own work, with its interval", time_tick))
+            series.append(doc.Series(entry.name, pen, times))
+    return doc.Chart(series, doc.Axis("own work, with its interval", time_tick))
 
 
 def _conclusion(outcome: BenchOutcome) -> doc.Conclusion:
@@ -119,6 +118,7 @@ def _conclusion(outcome: BenchOutcome) -> doc.Conclusion:
 
 
 def _notes(outcome: BenchOutcome) -> list[str]:
+    """The lines below the ranking: what limits it, and how it was measured."""
     notes = [note for entry in outcome.entries if (note := _caveat(entry))]
     ranked = {entry.name: entry.speed for entry in outcome.entries if entry.speed}
     if not ranked:

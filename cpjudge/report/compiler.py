@@ -23,9 +23,10 @@ def warnings_text(log: bytes, style: Style, in_full: bool) -> str:
         more = plural(len(rows) - len(lines), "more line")
     else:
         found = _WARNING.finditer(log)
-        rows = [
-            *dict.fromkeys(m["place"] + b": " + m["text"] if m["text"] else m[0] for m in found)
-        ]
+        texts = (
+            each["place"] + b": " + each["text"] if each["text"] else each[0] for each in found
+        )
+        rows = list(dict.fromkeys(texts))
         lines = [shorten(safe(row), 2 * WIDTH) for row in rows[:_MOST_WARNINGS]]
         more = f"{plural(len(rows) - len(lines), 'more warning')}; -v shows them"
     if len(rows) > len(lines):

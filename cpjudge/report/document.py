@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.problems.problem import Problem
 
 if TYPE_CHECKING:
-    from cpjudge.report.chart import Chart
     from cpjudge.report.checks import Suite
 
 Look = Literal["", "green", "yellow", "red", "magenta", "cyan", "dim", "bold", "code"]
@@ -88,6 +87,30 @@ class Table(NamedTuple):
     is_grid: bool = False  # It has any number of columns, and a verdict in each cell.
 
 
+class Axis(NamedTuple):
+    title: str
+    label: Callable[[float], str]  # Words a tick.
+    limit: float | None = None  # Drawn as a dashed line.
+
+
+class Series(NamedTuple):
+    name: str
+    pen: int  # Chooses its colour and dashes.
+    across: Sequence[float]
+    up: Sequence[float] = ()
+
+
+class Chart(NamedTuple):
+    """Curves on logarithmic axes, which only a page shows.
+
+    With no `up`, each series is a row, drawn from its low, middle and high values.
+    """
+
+    series: Sequence[Series]
+    across: Axis
+    up: Axis | None = None
+
+
 class Together(NamedTuple):
     """Blocks with no blank line between them."""
 
@@ -102,7 +125,7 @@ class KeptInView(NamedTuple):
     may_come_last: bool  # Whether they may push what follows them off the screen.
 
 
-Block: TypeAlias = "Card | Notes | Table | Chart | Together | KeptInView"
+Block = Card | Notes | Table | Chart | Together | KeptInView
 
 
 class Section(NamedTuple):

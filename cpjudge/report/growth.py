@@ -6,8 +6,7 @@ from cpjudge.commands.bench import BenchOutcome
 from cpjudge.commands.bench.growth import Curve
 from cpjudge.errors import listed
 from cpjudge.model import Result, Verdict
-from cpjudge.report.chart import Axis, Chart, Series
-from cpjudge.report.document import Block, Cell, Notes, Span, Table
+from cpjudge.report.document import Axis, Block, Cell, Chart, Notes, Series, Span, Table
 from cpjudge.report.text import mebibytes
 
 LEAST_DRAWN_S = 1e-5  # A logarithmic axis has no zero.
@@ -83,6 +82,7 @@ def _charts(outcome: BenchOutcome) -> list[Chart]:
 
 
 def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
+    """Sentences on where a curve ends, and on why its growth has no name."""
     remarks = []
     time = curve.time
     # A curve that rises to a limit needs no words; one that jumps there does.
@@ -99,7 +99,7 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
 
 
 def _exceeds_a_limit(outcome: BenchOutcome, result: Result) -> bool:
-    """Whether its own figures do. Those of a refused allocation, or of a sleep, do not."""
+    """Whether the run's figures are past a limit, unlike a refused allocation's or a sleep's."""
     if result.verdict is Verdict.MLE:
         return (result.memory_mib or 0) > outcome.problem.limits.memory_mib
     return result.verdict is Verdict.TLE and result.stopped != "idle"
@@ -112,6 +112,7 @@ def _memory_growth(curve: Curve) -> str:
 
 
 def _unchecked_sizes(outcome: BenchOutcome) -> str:
+    """A sentence on the sizes at which no answer was checked, or nothing."""
     points = [point for entry in outcome.entries if entry.curve for point in entry.curve.points]
     unchecked = [point.size for point in points if not point.checked]
     if not unchecked:
@@ -128,7 +129,9 @@ def _count(size: int) -> str:
 
 
 def _size_tick(size: float) -> str:
+    if size >= 1e12:
+        return _count(int(size))
     for unit, suffix in ((1e9, "e9"), (1e6, "M"), (1e3, "k")):
         if size >= unit:
-            return f"{size / unit:g}{suffix}" if size < 1e12 else _count(int(size))
+            return f"{size / unit:g}{suffix}"
     return f"{size:g}"

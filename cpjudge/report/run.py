@@ -45,7 +45,7 @@ def describe_run(
 
 
 def describe_outputs(outcome: RunOutcome, replay: Replay) -> doc.Document:
-    """For the one input of `--input`."""
+    """The document of what each solution printed for the one input of `--input`."""
     outputs = doc.Section([output_card(judged, outcome.problem) for judged in outcome.solutions])
     document = _document(outcome, RunCards(outcome, replay), [outputs], with_outputs=True)
     return document._replace(is_bare=True)
@@ -63,6 +63,7 @@ def run_conclusion(outcome: RunOutcome) -> doc.Conclusion:
 
 
 def what_went_unchecked(outcome: RunOutcome) -> list[str]:
+    """A clause for the cases that had no answer, and one for the solutions that were skipped."""
     results = (result for judged in outcome.solutions for result in judged.results)
     cases = {result.case for result in results if result.verdict is Verdict.UNCHECKED}
     skipped = [judged.name for judged in outcome.solutions if judged.verdict is Verdict.SKIPPED]
@@ -78,7 +79,7 @@ def limits_text(limits: Limits) -> str:
 def _document(
     outcome: RunOutcome, cards: RunCards, sections: list[doc.Section], with_outputs: bool
 ) -> doc.Document:
-    """Most runs write no file, so the code for the files is imported on use."""
+    """The run's document round `sections`. Most runs write no file, so that code loads on use."""
 
     def data() -> dict[str, Any]:
         from cpjudge.report.run_data import run_data
@@ -166,6 +167,7 @@ def _notes(outcome: RunOutcome) -> list[doc.Line]:
 
 
 def _note(judged: SolutionOutcome) -> doc.Line:
+    """A line on a solution that is as expected but was skipped, failed or went unchecked."""
     if judged.verdict is Verdict.SKIPPED:
         return [f"{judged.name}: skipped: {judged.reason}"]
     if first := judged.first_failure:

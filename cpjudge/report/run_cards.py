@@ -31,9 +31,8 @@ class RunCards:
         disputed = list(self._outcome.disputes)
         blocks: list[doc.Block] = [self._dispute(name) for name in disputed[:most_cases]]
         if more := len(disputed) - len(blocks):
-            blocks.append(
-                doc.Notes([f"{plural(more, 'more case')} in dispute; --grid lists them."])
-            )
+            note = f"{plural(more, 'more case')} in dispute; --grid lists them."
+            blocks.append(doc.Notes([note]))
         for judged, surprises in self._surprises():
             if judged.complaint:
                 blocks.append(doc.Notes([f"{judged.name}: {judged.complaint}."]))
@@ -58,9 +57,8 @@ class RunCards:
         ]
         blocks: list[doc.Block] = [self.card(*pair) for pair in results[:_MOST_UNCHECKED]]
         if more := len(results) - len(blocks):
-            blocks.append(
-                doc.Notes([f"{plural(more, 'more output')} had no answer; -v shows them."])
-            )
+            note = f"{plural(more, 'more output')} had no answer; -v shows them."
+            blocks.append(doc.Notes([note]))
         return blocks
 
     def others(self) -> list[doc.Card]:
@@ -136,6 +134,7 @@ class RunCards:
         return self._cases[result.case].input.size
 
     def _doubts_about_the_answer(self, result: Result) -> Iterator[str]:
+        """For a WA, the reasons why the expected answer may itself be wrong."""
         if result.verdict is not Verdict.WA:
             return
         case, outcome = self._cases[result.case], self._outcome
@@ -166,7 +165,7 @@ def output_card(judged: SolutionOutcome, problem: Problem) -> doc.Card:
 
 
 def _real_time_hint(result: Result, problem: Problem) -> list[str]:
-    """For a TLE that was cut short. Two sides that wait for each other would never end."""
+    """How to learn the true time of a TLE that was cut short, unless it would never end."""
     is_stuck = result.stopped == "idle" and problem.rules.interactor
     if result.verdict is not Verdict.TLE or not result.stopped or is_stuck:
         return []

@@ -89,6 +89,7 @@ def _result_data(result: Result, with_output: bool) -> dict[str, Any]:
 
 
 def _checks(judged: SolutionOutcome, cards: RunCards) -> Iterator[Check]:
+    """A test for each of the solution's cases, and one for any complaint about it as a whole."""
     room_for_evidence = 1 if judged.verdict is Verdict.CE else _MOST_WITH_EVIDENCE
     for result in judged.results:
         check = Check(result.case, time_s=result.cpu_s or 0)

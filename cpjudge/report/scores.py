@@ -16,7 +16,7 @@ _LONGEST_HEADER = 24
 
 
 def out_of(points: float | None, most: float) -> str:
-    """Such as `35/100`. A score that is not full never looks full."""
+    """The score as in `35/100`. One that is not full never looks full."""
     earned = _brief(points, most)
     if not math.isfinite(most):
         return earned
@@ -25,7 +25,7 @@ def out_of(points: float | None, most: float) -> str:
 
 
 def group_tables(outcome: RunOutcome) -> list[Table]:
-    """One table; or none if there is one group, which would only repeat the total."""
+    """The table of points by group; or none for one group, which would repeat the total."""
     scores = [(judged, judged.score.shown) for judged in outcome.solutions if judged.score]
     headers = [_header(scored) for scored in scores[0][1]]
     rows: list[list[Cell]] = [
@@ -51,7 +51,7 @@ def score_data(score: Score) -> dict[str, Any]:
 
 
 def score_fields(score: Score | None) -> dict[str, str]:
-    """By name, for a mark sheet. What is not known is empty."""
+    """The total and each group's points by name, for a mark sheet. What is unknown is empty."""
     if score is None:
         return {}
     fields = {"score": score.points, "max_score": score.max_points}
@@ -60,7 +60,7 @@ def score_fields(score: Score | None) -> dict[str, str]:
 
 
 def _header(scored: GroupScore) -> str:
-    """Such as `small (20)`. A package's names lose the folder that they share."""
+    """A group's header, as in `small (20)`. A package's names lose the folder they share."""
     group = scored.group
     name = group.name.removeprefix("secret/") if group.parent else group.name
     worth = f" ({_brief(group.points)})" if math.isfinite(group.points) else ""
@@ -82,6 +82,7 @@ def _brief(points: float | None, most: float = math.inf) -> str:
 
 
 def _number(points: float | None) -> float | None:
+    """The points for JSON: rounded, whole if they can be, and None if unknown or infinite."""
     if points is None or not math.isfinite(points):
         return None
     points = rounded(points)

@@ -33,8 +33,9 @@ def describe_stress(
     # Each solution's failure is followed by its TLE, if it has that too.
     pairs = ((find, find.too_slow_on) for find in outcome.counterexamples)
     blocks: list[doc.Block] = [card(find) for pair in pairs for find in pair if find]
-    if last := blocks[-1:]:
-        blocks[-1] = doc.KeptInView(last, fewer=last, may_come_last=True)
+    if blocks:
+        last = [blocks.pop()]
+        blocks.append(doc.KeptInView(last, fewer=last, may_come_last=True))
     return doc.Document(
         "stress",
         doc.exit_status(outcome.ok, outcome.judge_failed, outcome.interrupted),
@@ -51,6 +52,7 @@ def describe_stress(
 
 
 def _scope(outcome: StressOutcome) -> str:
+    """Who was tested against whom, and with which seed."""
     names = [solution.name for solution in outcome.solutions]
     against = outcome.checked_against
     if others := [name for name in names if name not in against]:
@@ -112,6 +114,7 @@ def _history(find: Finding) -> str:
 
 
 def _coverage(outcome: StressOutcome) -> str:
+    """Sentences on how many inputs were tried, of which sizes and from where."""
     covered = outcome.coverage
     sentences = []
     if covered.rounds or not covered.cases:
@@ -144,9 +147,8 @@ def _conclusion(outcome: StressOutcome) -> doc.Conclusion:
     if outcome.counterexamples:
         found = doc.Conclusion(f"{plural(len(outcome.counterexamples), 'failure')} found.", "red")
     elif outcome.interrupted:
-        return doc.Conclusion(
-            "Interrupted, with no counterexample so far.", "yellow", complete=False
-        )
+        text = "Interrupted, with no counterexample so far."
+        return doc.Conclusion(text, "yellow", complete=False)
     elif outcome.guessed:
         found = doc.Conclusion("No counterexample found, within the guessed bounds.", "yellow")
     else:
@@ -182,9 +184,8 @@ def _checks(outcome: StressOutcome, card: Callable[[Finding], doc.Card]) -> list
     failed = {check.name for check in checks}
     for name in (solution.name for solution in outcome.solutions if solution.name not in failed):
         if outcome.why_no_verdict or outcome.interrupted:
-            checks.append(
-                Check(name, "error", "no verdict", outcome.why_no_verdict or "interrupted")
-            )
+            reason = outcome.why_no_verdict or "interrupted"
+            checks.append(Check(name, "error", "no verdict", reason))
         else:
             checks.append(Check(name, message=_coverage(outcome)))
     return checks

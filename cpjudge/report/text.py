@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 WIDTH = 80
+ALMOST_A_SECOND = 0.9995  # From here on, milliseconds would be rounded to 1000.
 _ANSI = {"red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36, "bold": 1, "dim": 2}
 
 
@@ -40,7 +41,7 @@ def wrapped(text: str, indent: str = "", hanging: str = "  ") -> str:
 
 
 def shorten(text: str, width: int) -> str:
-    """Cut from the middle, since a name's two ends say the most."""
+    """Cut the text to `width` columns. It loses its middle, since a name's ends say the most."""
     if columns(text) <= width:
         return text
     keep = min(len(text), width - 3)
@@ -59,7 +60,7 @@ def columns(text: str) -> int:
 
 
 def seconds(value: float) -> str:
-    return f"{value * 1000:.0f} ms" if value < 0.9995 else f"{value:.2f} s"
+    return f"{value * 1000:.0f} ms" if value < ALMOST_A_SECOND else f"{value:.2f} s"
 
 
 def mebibytes(value: float, is_upper_bound: bool = False) -> str:

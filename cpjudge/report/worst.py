@@ -24,7 +24,7 @@ _CLEAR_RATIO = 1.1
 def describe_worst(
     outcome: WorstOutcome, files: Mapping[str, str], add_command: Callable[[Finding], str]
 ) -> doc.Document:
-    """`files` has the path of each solution's input."""
+    """The document. `files` has the path of each solution's input."""
     table = doc.Table(_HEADERS, [_row(outcome, worst) for worst in outcome.inputs], "llrrrr")
     cards = [_card(outcome, worst, files.get(worst.name), add_command) for worst in outcome.inputs]
     most = "longest" if outcome.options.measure == "time" else "most memory"
@@ -42,11 +42,9 @@ def describe_worst(
 
 
 def _limits(outcome: WorstOutcome, worst: Worst) -> Limits:
-    """The problem's, with the time that the solution's language is allowed."""
-    limits = outcome.problem.limits
-    return limits._replace(
-        time_s=limits_for(worst.find.solution.program.language, limits, False).time_s
-    )
+    """The problem's limits, with the time that the solution's language is allowed."""
+    limits, language = outcome.problem.limits, worst.find.solution.program.language
+    return limits._replace(time_s=limits_for(language, limits, debug=False).time_s)
 
 
 def _row(outcome: WorstOutcome, worst: Worst) -> list[doc.Cell]:
@@ -70,10 +68,7 @@ def _row(outcome: WorstOutcome, worst: Worst) -> list[doc.Cell]:
 
 
 def _card(
-    outcome: WorstOutcome,
-    worst: Worst,
-    file: str | None,
-    add_command: Callable[[Finding], str],
+    outcome: WorstOutcome, worst: Worst, file: str | None, add_command: Callable[[Finding], str]
 ) -> doc.Card:
     result = worst.find.result
     where: list[doc.Line] = []
@@ -81,7 +76,8 @@ def _card(
         where = [failures.saved_line(worst.find.saved)]
     elif file:
         where = [doc.labelled("input", shown_path(Path(file)))]
-        where += failures.keep_lines(worst.find, add_command) if outcome.options.save else []
+        if outcome.options.save:
+            where += failures.keep_lines(worst.find, add_command)
     # With no input to describe, the title has the message.
     shown = result if worst.tried else result._replace(message="")
     return doc.Card(
@@ -118,9 +114,9 @@ def _conclusion(outcome: WorstOutcome) -> doc.Conclusion:
         unchecked.append("it was interrupted")
     else:
         unchecked += [worst.doubt for worst in inputs if worst.doubt]
-    if names := [worst.name for worst in inputs if worst.find.result.verdict is Verdict.SKIPPED]:
+    if names := [worst.name for worst in inputs if worst.find.verdict is Verdict.SKIPPED]:
         unchecked.append(f"{listed(names)} did not run")
-    if names := [worst.name for worst in inputs if worst.find.result.verdict is Verdict.UNCHECKED]:
+    if names := [worst.name for worst in inputs if worst.find.verdict is Verdict.UNCHECKED]:
         unchecked.append(f"there was no answer to check {listed(names)} against")
     if names := [w.name for w in inputs if 0 < w.tried < _FEW_INPUTS and w not in outcome.failures]:
         unchecked.append(f"{listed(names)} met only a few inputs")
@@ -145,7 +141,7 @@ def _data(outcome: WorstOutcome, files: Mapping[str, str]) -> dict[str, Any]:
         "solutions": [
             {
                 "name": worst.name,
-                "verdict": worst.find.result.verdict,
+                "verdict": worst.find.verdict,
                 "message": worst.find.result.message,
                 "cpu_s": worst.find.result.cpu_s,
                 "memory_mib": worst.find.result.memory_mib,

@@ -23,6 +23,7 @@ _MOST_FOR_AN_ANSWER = 30
 # The share of small rounds that change a valid input: when no draw is refused, and at most.
 _LEAST_CHANGED, _MOST_CHANGED = 0.2, 0.85
 _FROM_CASES = 0.25  # The share of those that start from one of the problem's cases.
+_ANSWER_BYTES, _KIND_LENGTH = 24, 12  # How much of an answer is read, and how much of that counts.
 
 
 class ValidInput(NamedTuple):
@@ -31,6 +32,8 @@ class ValidInput(NamedTuple):
 
 
 class AcceptedInputs:
+    """The valid inputs that a search has seen, and how often its draws were refused."""
+
     def __init__(self, cases: Iterable[ValidInput] = ()) -> None:
         self._cases = list(cases)
         # Random inputs often share one dull answer, such as -1. The others are the ones to change.
@@ -56,17 +59,20 @@ class AcceptedInputs:
         self._waiting.append(trial._replace(findings=()))
 
     def chance_of_valid(self, size: int | None) -> float:
-        """For a fresh draw of this size. It is 1 until one is refused."""
+        """The chance that a fresh draw of this size is valid. It is 1 until one is refused."""
         return 1 - self._refused[size] / (self._drawn[size] + 1)
 
     def chance_from(self, least: int) -> float:
-        """The same, over every size from `least` on."""
+        """The chance that a fresh draw of any size from `least` on is valid."""
         sizes = [size for size in self._drawn if size is not None and size >= least]
         drawn = sum(self._drawn[size] for size in sizes)
         return 1 - sum(self._refused[size] for size in sizes) / (drawn + 1)
 
     def to_change(self, rng: Random, most_size: float) -> Blob | None:
-        """An input to make a neighbour of, or None to draw. The more are refused, the likelier."""
+        """A valid input to change a little, or None to draw afresh.
+
+        The more draws have been refused, the likelier it is to choose one.
+        """
         refused = self._refused.total() / (self._drawn.total() + 1)
         if rng.random() >= min(max(refused, _LEAST_CHANGED), _MOST_CHANGED):
             return None
@@ -81,6 +87,7 @@ class AcceptedInputs:
         return max(fitting, key=lambda data: data.size, default=None)
 
     def _learn(self, trial: Trial) -> None:
+        """Count whether the draw was refused, and keep a short valid input under its answer."""
         self._learnt += 1
         request, case, answers = trial.request, trial.case, self._by_answer
         if request.generator and request.generator.draws_from_spec and not request.start:
@@ -97,5 +104,5 @@ class AcceptedInputs:
 
 def _kind_of(answer: Blob | None) -> str:
     """The start of an answer, with numbers of several digits told apart only by their length."""
-    start = answer.slice(0, 24).decode(errors="replace") if answer else ""
-    return re.sub(r"\d{2,}", lambda number: "9" * len(number[0]), start)[:12]
+    start = answer.slice(0, _ANSWER_BYTES).decode(errors="replace") if answer else ""
+    return re.sub(r"\d{2,}", lambda number: "9" * len(number[0]), start)[:_KIND_LENGTH]

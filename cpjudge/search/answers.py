@@ -46,6 +46,7 @@ class AnswerPolicy(NamedTuple):
         return self.reference_for(case.size) or next(iter(self.fallbacks), None)
 
     def reference_for(self, size: int | None) -> Solution | None:
+        """The reference with the tightest bound that covers this size."""
         return next((each for each in self.references if each.answers_for(size)), None)
 
     def answerer(self, solution: Solution) -> Answerer:
@@ -59,20 +60,22 @@ class AnswerPolicy(NamedTuple):
         return tuple(each for each in others if each.reference_up_to == reference.reference_up_to)
 
     def require_trusted(self) -> None:
-        for _, objection in self.objections:
+        """Raise JudgeError if a reference fails a written case."""
+        if self.objections:
+            _, objection = self.objections[0]
             raise JudgeError(f"{objection}.")
 
     def alone_with(self, solution: Solution, chosen: Iterable[Solution]) -> AnswerPolicy:
-        """For judging one of the chosen solutions by itself. The others are its cross-checkers."""
+        """The policy for judging one solution by itself, with other chosen ones to compare."""
         others = [
-            s
-            for s in chosen
-            if s != solution and claims_to_be_right(s) and s.reference_up_to is None
+            each
+            for each in chosen
+            if each != solution and claims_to_be_right(each) and each.reference_up_to is None
         ]
         return self._replace(cross_checkers=(*self.cross_checkers, *others)[:NEEDED_TO_AGREE])
 
     def greatest_size(self, solutions: Iterable[Solution] = ()) -> float:
-        """Up to which `solutions` can be checked; infinite if at any size, or at none."""
+        """The greatest size at which `solutions` can be checked. Infinite if no bound applies."""
         unbounded = [each for each in solutions if each.reference_up_to is None]
         if self.fallbacks or len(unbounded) + len(self.cross_checkers) >= NEEDED_TO_AGREE:
             return math.inf
@@ -84,7 +87,10 @@ def is_correct_at_every_size(solution: Solution) -> bool:
 
 
 def references_among(context: Context, solutions: Iterable[Solution]) -> tuple[Solution, ...]:
-    """Those whose toolchain is there, with the tightest bound first."""
+    """Build the references among `solutions`. Returns them with the tightest bound first.
+
+    One whose toolchain is missing is left out, with a warning.
+    """
     references = [each for each in solutions if each.reference_up_to is not None]
     references.sort(key=lambda reference: reference.reference_up_to or 0)
     builds = context.build(each.program for each in references)
@@ -118,14 +124,12 @@ def choose_policy(
     builds = context.build([*programs, *problem.rules.programs])
     references = references_among(context, marked)
     if not (references or problem.has_named_reference):
-        context.warnings.add(
-            *(
-                f"{each.name} is no reference, since a comment appoints none in the sandbox. "
-                "Name it with --reference, or under 'reference:' in judge.yaml."
-                for each in everyone
-                if each.is_reference_by_comment and each.reference_up_to is None
-            )
-        )
+        for each in everyone:
+            if each.is_reference_by_comment and each.reference_up_to is None:
+                context.warnings.add(
+                    f"{each.name} is no reference, since a comment appoints none in the sandbox. "
+                    "Name it with --reference, or under 'reference:' in judge.yaml."
+                )
     # One that does not build says so on each case that needs it.
     ready = [each for each in references if builds[each.program].state == "ready"]
     objections = objections_to(context, ready if problem.rules.use_answers else ())

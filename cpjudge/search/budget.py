@@ -29,6 +29,7 @@ _EARLY_ITEM_SHARE = 0.65
 _BATCH_S = 0.05  # Long enough to hide the cost of a task, and short enough for a quick stop.
 _LONGEST_BATCH_S = 0.5
 _MOST_BATCHES = 24  # For each core, waiting to be handed over in order.
+_USUAL_BATCHES = 4  # For each core, while no slow item holds up the others.
 
 
 class Stopwatch:
@@ -155,21 +156,23 @@ class Budget:
         try:
             while True:
                 # Working far ahead is wasted if the caller stops early, so it builds up slowly.
-                ahead = 1 + count // (4 * slots)
-                while len(pending) < slots * min(ahead, 4) and start_next():
+                ahead = 1 + count // (_USUAL_BATCHES * slots)
+                while len(pending) < slots * min(ahead, _USUAL_BATCHES) and start_next():
                     pass
                 if not pending:
                     return
                 # The first batch may hold a slow item, which must not leave the other cores idle.
                 while len(pending) < _MOST_BATCHES * slots and not pending[0][1].done():
                     busy = [future for _, future in pending if not future.done()]
-                    if not (start_next() if len(busy) < slots else self._wait_for_one(busy)):
+                    has_moved = start_next() if len(busy) < slots else self._wait_for_one(busy)
+                    if not has_moved:
                         break
                 batch, future = pending.popleft()
                 if not self._wait_for_one([future]):
                     continue
                 results = future.result()
-                yield from (done._replace(item=i) for i, done in zip(batch, results, strict=False))
+                for item, done in zip(batch, results, strict=False):
+                    yield done._replace(item=item)
                 count += len(results)
                 if results:
                     each_s = max(sum(done.took_s for done in results) / len(results), 1e-4)
@@ -182,7 +185,7 @@ class Budget:
                 future.cancel()
 
     def _wait_for_one(self, futures: Sequence[Future[Any]]) -> bool:
-        """False if none ends in time. That can only be a build, since a build is not cut off."""
+        """Wait until one ends. False if none does in time, as a build is never cut off."""
         most_s = max(0, self.seconds + 2 * _GRACE_S - self.spent_s)
         return bool(wait(futures, None if math.isinf(most_s) else most_s, FIRST_COMPLETED).done)
 
@@ -201,11 +204,12 @@ class _Work:
 
 
 class _CuttingRunner:
+    """A runner that starts every task through `Budget.submit`."""
+
     warnings = ()
 
     def __init__(self, budget: Budget) -> None:
-        runner = budget.context.runner
-        self.slots, self.submit = runner.slots, budget.submit
+        self.slots, self.submit = budget.context.runner.slots, budget.submit
 
     def close(self) -> None:
         """The real runner belongs to the command."""
@@ -231,7 +235,10 @@ def _run(
 
 
 def _run_batch(worker: Worker, work: _Work, items: Sequence[Any]) -> list[Done[Any, Any]]:
-    """The results for the first items. The items themselves need not travel back."""
+    """Run the items in turn, until one is cut off or urgent, or the batch has taken long.
+
+    The results leave out their items, which need not travel back.
+    """
     stopwatch, seconds, results = work.stopwatch, work.seconds, []
     batch_end_s = min(seconds, stopwatch.spent_s + _LONGEST_BATCH_S)
     for item in items:

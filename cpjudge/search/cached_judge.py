@@ -62,18 +62,18 @@ class CachedJudge:
         groups = self._context.problem.groups
         results: Results = {}
         todo: list[tuple[Solution, Job]] = []
-        ordered = []
+        in_order = []  # For solutions whose later cases may be skipped after a TLE.
         _digest_large_files(case for _, cases in work for case in cases)
         for solution, cases in work:
             known = results[solution.name] = self._known(solution, cases)
             if expects_to_be_too_slow(solution) and self._builds[solution.program].state == "ready":
                 # One long task, so it starts first.
                 steps = [(self._job(solution, case), known.get(case.name)) for case in cases]
-                ordered.append((solution, cases, runner.submit(_until_too_slow, steps, groups)))
+                in_order.append((solution, cases, runner.submit(_until_too_slow, steps, groups)))
             else:
                 unknown = (case for case in cases if case.name not in known)
                 todo += [(solution, self._job(solution, case)) for case in unknown]
-        progress.begin(label, len(todo) + sum(len(cases) for _, cases, _ in ordered))
+        progress.begin(label, len(todo) + sum(len(cases) for _, cases, _ in in_order))
         jobs = [job for _, job in todo]
         if fail_fast:
             fresh = _until_each_fails(self._context, todo)
@@ -81,7 +81,7 @@ class CachedJudge:
             fresh = map_items(runner, _JUDGE, jobs, advance=progress.advance)
         for (solution, job), outcome in zip(todo, fresh, strict=True):
             results[solution.name][job.case.name] = self._record(solution, job.case, outcome)
-        for solution, cases, future in ordered:
+        for solution, cases, future in in_order:
             for case, outcome in zip(cases, future.result(), strict=True):
                 results[solution.name][case.name] = self._record(solution, case, outcome)
             progress.advance(len(cases))
@@ -123,6 +123,7 @@ class CachedJudge:
         rules = case.rules
         if (cache_file := self._cache_files.get((solution.name, id(rules)))) is None:
             referees = [referee for referee in (rules.checker, rules.interactor) if referee]
+            # A referee counts by its settings here, and by its program's build in `own`.
             protocols = [referee and referee[1:] for referee in (rules.checker, rules.interactor)]
             facts = problem.limits, rules._replace(checker=None, interactor=None), protocols
             own = [(referee.program, referee.args) for referee in referees]
@@ -140,6 +141,7 @@ def _digest_large_files(cases: Iterable[Case]) -> None:
 
 
 def _key(case: Case) -> str:
+    """What a case's result is cached under: its input, its answer and its arguments."""
     answer = "" if case.answer is None else case.answer.digest
     return case.input.digest + answer + (ascii(case.args) if case.args else "")
 

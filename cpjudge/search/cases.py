@@ -36,11 +36,11 @@ def prepare_cases(context: Context, patterns: Sequence[str] = ()) -> Prepared:
     problem = context.problem.whole or context.problem
     requests = [_request(problem, case) for case in _select(context.problem, patterns)]
     cache = _InputCache(dataclasses.replace(context, problem=problem), requests)
-    shortened = _with_shared_runs(context, cache, [cache.recall(each) for each in requests])
+    recalled = _with_shared_runs(context, cache, [cache.recall(each) for each in requests])
     cases, failures = [], {}
     rules = InputRules.of(problem)
-    results = context.map("preparing cases", make_valid_case, shortened, rules)
-    for request, asked, made in zip(requests, shortened, results, strict=True):
+    results = context.map("preparing cases", make_valid_case, recalled, rules)
+    for request, asked, made in zip(requests, recalled, results, strict=True):
         assert request.case
         if isinstance(made, RefereeError):
             name = request.case.name
@@ -75,14 +75,12 @@ def _with_shared_runs(
     """Run each generator that writes many inputs once, and put its inputs in their requests."""
     by_command: dict[object, dict[int, InputRequest]] = {}
     for at, request in enumerate(requests):
-        if (
-            isinstance(generator := request.generator, ProgramGenerator)
-            and generator.call.file
-            and not request.made
-        ):
+        generator = request.generator
+        if isinstance(generator, ProgramGenerator) and generator.call.file and not request.made:
             by_command.setdefault((generator.program, generator.call.arguments), {})[at] = request
-    batches = list(by_command.values())
-    for made in context.map("generating", _make_together, batches) if batches else ():
+    if not by_command:
+        return requests
+    for made in context.map("generating", _make_together, list(by_command.values())):
         for at, data in made.items():
             cache.keep_input(requests[at], data)
             requests[at] = requests[at]._replace(made=data)
@@ -125,6 +123,7 @@ def _matching(pattern: str, names: list[str]) -> list[str]:
 
 
 def _request(problem: Problem, case: Case | Recipe) -> InputRequest:
+    """The request that checks a written case, or makes a generated one. Raises ProblemError."""
     if isinstance(case, Case):
         return InputRequest(case=case)
     generator = generator_for(problem, case.call)
@@ -189,6 +188,7 @@ class _InputCache:
         return request._replace(case=case._replace(validators=tuple(unasked)))
 
     def keep_input(self, request: InputRequest, data: Blob) -> None:
+        """Remember what the generator gave, unless it came from the cache."""
         file = self._made.get(request.generator) if request.generator else None
         if file and request.made is None:
             file.keep_blob(_key_of(request), data)

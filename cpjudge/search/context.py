@@ -77,7 +77,7 @@ def settings_for(problem: Problem, cached: bool = True) -> Settings:
 
 
 def _own_programs(problem: Problem) -> Iterator[Program]:
-    """Its generators, checkers, interactors and validators. Some come more than once."""
+    """The problem's generators, checkers, interactors and validators, some more than once."""
     yield from problem.generators.values()
     yield from filter(None, (call.program for call in problem.generator_calls))
     for case in (problem.new_case("", Blob()), *problem.cases):

@@ -57,8 +57,15 @@ class Outputs(NamedTuple):
         distrusted: Container[str] = (),
         everyone_counts: bool = False,
     ) -> Outputs:
-        """With `everyone_counts`, too few trusted outputs are made up with the others."""
-        printed = [(s, r.output) for s, r in runs if r.verdict is Verdict.UNCHECKED and r.output]
+        """Sort the unchecked outputs by whether their solutions are trusted.
+
+        With `everyone_counts`, all are trusted if there would otherwise be too few.
+        """
+        printed = [
+            (solution, result.output)
+            for solution, result in runs
+            if result.verdict is Verdict.UNCHECKED and result.output
+        ]
         trusted = {
             solution.name: output
             for solution, output in printed
@@ -66,8 +73,9 @@ class Outputs(NamedTuple):
         }
         if len(trusted) == 1:  # A saved dispute keeps the outputs of those who are not here.
             present = {os.path.basename(solution.name) for solution, _ in printed}
-            absent = (side for side in case.disputed if os.path.basename(side[0]) not in present)
-            trusted |= {f"{name} (as saved)": output for name, output in absent}
+            for name, output in case.disputed:
+                if os.path.basename(name) not in present:
+                    trusted[f"{name} (as saved)"] = output
         if len(trusted) < NEEDED_TO_AGREE and everyone_counts:
             trusted = {each.name: output for each, output in printed if not each.is_blank}
         return cls(case, trusted, {s.name: out for s, out in printed if s.name not in trusted})
@@ -109,10 +117,10 @@ def cross_check(worker: Worker, outputs: Outputs, limits: Limits) -> Agreement:
         message = f"no answer is known, and the outputs differ: {sides_of(sides)}"
         disputed = dict.fromkeys(trusted, Ruling(Verdict.DISPUTED, message))
         return Agreement(disputed, dispute=_with_differences(sides, case))
-    (names, answer, _), agreed = sides[0], f"cross-checked: {len(trusted)} solutions agree"
+    answer, agreed = sides[0].output, f"cross-checked: {len(trusted)} solutions agree"
     by_name = {name: check(answer, output) for name, output in others.items()}
     by_name |= dict.fromkeys(trusted, Ruling(Verdict.AC, agreed))
-    return Agreement(by_name, answer, Answerer(names[0], is_reference=False))
+    return Agreement(by_name, answer, Answerer(sides[0].names[0], is_reference=False))
 
 
 def cross_check_cases(
@@ -145,6 +153,7 @@ def sides_of(dispute: Iterable[Side]) -> str:
 
 
 def with_ruling(result: Result, ruling: Ruling) -> Result:
+    """The result, with the ruling's verdict and message in place of its own."""
     fields = ruling._asdict()
     del fields["next_pass"]
     return result._replace(**fields)
@@ -164,9 +173,10 @@ def _rejected_as_their_own_answer(
 
 
 def _with_differences(sides: Sequence[Side], case: Case) -> Dispute:
+    """The sides, each with the offset at which it first differs from another."""
     marked = []
     for side in sides:
         other = sides[1] if side is sides[0] else sides[0]
         difference = compare(other.output, side.output, case.rules.comparison)
-        marked.append(side._replace(differs_at=difference and difference.output_offset))
+        marked.append(side._replace(differs_at=difference.output_offset if difference else None))
     return tuple(marked)

@@ -37,6 +37,7 @@ class SolutionOutcome(NamedTuple):
         return [result for result in self.results if not self.permits(result)]
 
     def permits(self, result: Result) -> bool:
+        """Whether this result is no surprise."""
         if self.lost_points and result.verdict.failed:
             return False
         return result.case in self.not_counted or is_permitted(self.solution, result)
@@ -103,7 +104,7 @@ def outcomes_of(
 
 
 def overall_verdict(results: Sequence[Result]) -> Verdict:
-    """That of the first failing case; else AC if any case was; else UNCHECKED or SKIPPED."""
+    """The verdict of the first failing case; else AC if any was; else UNCHECKED or SKIPPED."""
     verdicts = dict.fromkeys(result.verdict for result in results)
     failures = [verdict for verdict in verdicts if verdict.failed]
     others = [verdict for verdict in (Verdict.AC, Verdict.UNCHECKED) if verdict in verdicts]

@@ -91,7 +91,7 @@ Counterexample = Finding  # What `cpjudge` exports it as.
 
 
 def failure_kind(result: Result) -> tuple[object, ...]:
-    """Crashes differ by signal and by exception. Other failures differ only by verdict."""
+    """A key for telling failures apart: the verdict, and for a crash its signal or exception."""
     if result.verdict is not Verdict.RE:
         return (result.verdict,)
     errors = re.findall(rb"(?m)\b[\w.:]*(?:Error|Exception)\b(?=:|$)", result.stderr)
@@ -116,6 +116,7 @@ def save_finding(context: Context, find: Finding, command: str) -> Finding:
 
 
 def _as_new_case(find: Finding, command: str) -> NewCase:
+    """The finding as a case to save, with a name and a comment that say where it came from."""
     name, start = find.solution.name, f"Found by `judge {command}`"
     if find.dispute:
         outputs = tuple((name, side.output) for side in find.dispute for name in side.names)

@@ -90,7 +90,7 @@ class Generator:
 
     @property
     def programs(self) -> tuple[Program, ...]:
-        """Those to build before it is used."""
+        """The programs to build before it is used."""
         return ()
 
     def requests(
@@ -130,6 +130,7 @@ class SpecGenerator(Generator):
         return Blob.of_chunks([data])
 
     def _input(self, request: InputRequest, most_work: float) -> bytes:
+        """Draw or change an input. Raises TooMuchWork if a draw handles over `most_work` values."""
         from cpjudge.input_spec import draw_input, draw_shaped, mutate, widened, with_literals
 
         spec, seed, size, style = self.spec, request.seed, request.size, request.style
@@ -177,7 +178,7 @@ class ProgramGenerator(Generator):
         return run.stdout
 
     def input_in(self, made: Blob, request: InputRequest) -> Blob:
-        """From what `run` gave. Raises ProblemError if that holds none."""
+        """Take the request's input out of what `run` gave. Raises ProblemError if it has none."""
         program, names = self.program, self.call.file
         if (data := file_among(made, names) if names else made) and data.size:
             return tidied(clean_blob(data)) if self.tidies else clean_blob(data)
@@ -221,15 +222,15 @@ def generator_for(problem: Problem, call: GeneratorCall) -> Generator:
 
 
 def generators_of(problem: Problem) -> list[Generator]:
-    """Those that a search uses unless it is told otherwise. The spec comes first.
+    """The generators that a search uses unless it is told otherwise. The spec comes first.
 
     A program is called as `generators:` says; failing that as the cases call it, or by name alone.
     """
     listed = problem.generator_calls
     in_cases = [case.call for case in problem.cases if isinstance(case, Recipe)]
     calls: dict[str, GeneratorCall] = {}
-    names = [*problem.generators, *problem.strategies]
-    for name in ["spec", *names] if problem.spec else names:
+    spec = ["spec"] if problem.spec else []
+    for name in (*spec, *problem.generators, *problem.strategies):
         own = [call for call in listed if call.name == name]
         own = own or [call for call in in_cases if call.name == name]
         for call in own or [GeneratorCall(name, name, problem.generators.get(name))]:
@@ -238,7 +239,7 @@ def generators_of(problem: Problem) -> list[Generator]:
 
 
 def choose_generators(problem: Problem, asked: Sequence[str] = ()) -> list[Generator]:
-    """Those that `asked` names, or all. Raises JudgeError rather than return none."""
+    """The generators that `asked` names, or all. Raises JudgeError rather than return none."""
     calls = []
     for call in (read_call(text, problem) for text in asked):
         listed = [each for each in problem.generator_calls if each.name == call.line]
@@ -266,7 +267,7 @@ def shape_for(generator: Generator, text: str, is_max: bool = False) -> Shape:
 
 
 def usable_generators(context: Context, generators: Sequence[Generator]) -> list[Generator]:
-    """Builds them, and leaves out with a warning any whose toolchain is missing."""
+    """Build the generators, and leave out with a warning any whose toolchain is missing."""
     programs = [program for generator in generators for program in generator.programs]
     validators = [validator.program for validator in context.problem.validators]
     builds = context.build([*programs, *validators])

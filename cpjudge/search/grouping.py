@@ -47,18 +47,20 @@ def require_filled(problem: Problem, cases: Sequence[Case], every_case: bool) ->
     if not (cases or every_case):
         raise JudgeError(f"none of these cases is in the group '{problem.groups[0].name}'.")
     filled = {name for case in cases for name in case.groups} | {g.parent for g in problem.groups}
-    for group in problem.groups if every_case else ():
-        if group.name not in filled:
+    for group in problem.groups:
+        if every_case and group.name not in filled:
             raise empty_group(problem, group)
 
 
 def empty_group(problem: Problem, group: Group) -> ProblemError:
+    """The error for a group that holds no case."""
     names = [case.name for case in (problem.whole or problem).cases]
     if group.collects:
         why = f"no case meets {listed(group.require)}. Add one, or change the conditions."
     else:
         hint = did_you_mean(group.cases[0], names) if group.cases else ""
-        hint = hint or "".join(f" Cases have names like '{name}'." for name in names[:1])
+        if names and not hint:
+            hint = f" Cases have names like '{names[0]}'."
         why = f"no case matches '{', '.join(group.cases)}'.{hint}"
     return ProblemError(f"the group '{group.name}' is empty: {why}", *(group.origin or ()))
 
@@ -79,4 +81,5 @@ def _objections(context: Context, pairs: Sequence[tuple[Spec, Blob]]) -> list[st
 
 
 def _objection(worker: Worker, pair: tuple[Spec, Blob]) -> str:
-    return spec_objection(worker, *pair)[1]
+    _, objection, _ = spec_objection(worker, *pair)
+    return objection

@@ -36,9 +36,9 @@ _OUTPUT_BYTES = 300_000  # In all. More would slow the guess, and teach it nothi
 def generators_to_search_with(
     context: Context, asked: Sequence[str], keeps_bounds: bool = False
 ) -> list[Generator]:
-    """Those that `asked` names, or all. With none, a spec is guessed from the cases.
+    """The generators that `asked` names, or all. With none, a spec is guessed from the cases.
 
-    A guess also joins lines that have only one input each, if a validator can check it.
+    It is also guessed if each generator has only one input, and a validator can check the guess.
     """
     problem = context.problem
     own = [] if asked else generators_of(problem)
@@ -54,7 +54,10 @@ def generators_to_search_with(
 
 
 def generator_from_cases(problem: Problem, keeps_bounds: bool = False) -> SpecGenerator:
-    """Raises JudgeError if the cases show no layout."""
+    """A generator that draws from a guessed spec. Raises JudgeError if none can be guessed.
+
+    Unless it `keeps_bounds`, it goes past the cases' sizes where a validator can check that.
+    """
     inputs, no_generators = _inputs_of(problem), problem.format.advice.no_generators
     has_validators = bool(problem.validators)
     if any(isinstance(case, Case) and case.args for case in problem.cases):

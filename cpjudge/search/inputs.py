@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 # Counts and not times, so that a seed gives the same input on a busy machine.
 _MOST_DRAWS = 1500
 _MOST_DRAWN_BYTES = 8 * MIB
+_LEAST_DRAWS = 10  # However long the input is.
 _DRAWS_AT_THE_FIRST_SIZE = 200
+_START_BYTES = 1 << 16  # How far into an input its first integer is looked for.
 _FIRST_INTEGER = re.compile(rb"(?<!\S)[-+]?\d{1,18}(?!\S)")
 
 
@@ -62,7 +64,7 @@ def make_valid_case(
     if not isinstance(first, Refused) or most_draws == 1:
         return first
     rng, draws = Random(request.seed), 1
-    most_draws = min(most_draws, 10 + _MOST_DRAWN_BYTES // (first.input_bytes + 1))
+    most_draws = min(most_draws, _LEAST_DRAWS + _MOST_DRAWN_BYTES // (first.input_bytes + 1))
     while is_only_unlucky(made) and draws < most_draws:
         request = request._replace(seed=rng.randrange(2**31), made=None, meets_spec=False)
         if other_sizes and draws > _DRAWS_AT_THE_FIRST_SIZE:
@@ -89,7 +91,7 @@ def size_of(spec: Spec | None, data: Blob) -> int | None:
         from cpjudge.input_spec import validate
 
         return validate(spec, data)
-    found = _FIRST_INTEGER.search(data.slice(0, 1 << 16))
+    found = _FIRST_INTEGER.search(data.slice(0, _START_BYTES))
     return int(found[0]) if found else None
 
 
@@ -104,6 +106,7 @@ def spec_objection(worker: Worker, spec: Spec, data: Blob) -> tuple[int | None, 
 
 
 def _make_once(worker: Worker, request: InputRequest, rules: InputRules) -> Case | ProblemError:
+    """Run the generator, the spec and the validators once. An error is returned, not raised."""
     case = request.case or rules.template
     try:
         if generator := request.generator:
@@ -125,7 +128,7 @@ def _make_once(worker: Worker, request: InputRequest, rules: InputRules) -> Case
 def _checked_size(
     worker: Worker, request: InputRequest, rules: InputRules, data: Blob
 ) -> int | None:
-    """Raises ProblemError if the input breaks the spec."""
+    """Check the input against the spec, and return its size. Raises ProblemError."""
     if rules.spec is None:
         return size_of(None, data)
     size, objection, line = spec_objection(worker, rules.spec, data)
@@ -141,8 +144,9 @@ def _checked_size(
 
 
 def _invalid(request: InputRequest, reason: str, input_line: int = 1) -> ProblemError:
+    """The error for an invalid input, which blames the generator or the case that gave it."""
     case, generator, reason = request.case, request.generator, reason.rstrip(".")
-    path, line = (case and case.origin) or (None, None)
+    path, line = case.origin if case and case.origin else (None, None)
     if generator:
         what = f"{generator.describe(request)} made an invalid input"
         if case:

@@ -30,6 +30,9 @@ _LONGEST = 10**6  # Unless --max-size asks for more.
 _OPENING = (0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9)  # Above the least size.
 _FIRST_LARGEST = (24, 41, 60, 90)  # The rounds that have the largest size, whatever it costs.
 _MEDIUM_CHANCE = 0.2
+# One round in so many is large: more as the greatest size grows, within these two counts.
+_SIZE_FOR_A_ROUND, _LEAST_LARGE_EVERY, _MOST_LARGE_EVERY = 2000, 16, 300
+_LARGE_NUMBER_EVERY = 4  # Where the size is no length, and a large one costs nothing.
 _FREE_CHANCE = 0.7  # That the spec chooses a size which costs nothing.
 _STRATEGIES_FROM = 100  # Most bugs fall before Hypothesis would have started.
 _EXAMPLES = 200  # From each run of a strategy.
@@ -73,6 +76,8 @@ def sizes_for(
 
 
 class Schedule:
+    """Gives the request for each round of a search."""
+
     def __init__(
         self,
         budget: Budget,
@@ -82,7 +87,7 @@ class Schedule:
         accepted: AcceptedInputs | None = None,
         learns: bool = True,
     ) -> None:
-        """One that `learns` must be given each round with `add`."""
+        """`accepted` gives valid inputs to change. If it `learns`, `add` must get each round."""
         self._budget, self._seed, self._accepted = budget, seed, accepted
         self._shares = TimeShares(budget.seconds if learns else math.inf)
         self._fixed = [each for each in generators if each.is_fixed]
@@ -125,7 +130,8 @@ class Schedule:
             yield self._eased(request)
 
     def add(self, trial: Trial) -> None:
-        request, size_class = trial.request, self._unplayed.popleft()[1]
+        """Learn from the oldest round that was asked for and not yet added."""
+        request, (_, size_class) = trial.request, self._unplayed.popleft()
         self._shares.end(size_class, trial.took_s, is_only_unlucky(trial.bad_input))
         if self._accepted and size_class == "small":
             self._accepted.add(trial)
@@ -182,6 +188,7 @@ class Schedule:
         return dataclasses.replace(generator, spec=spec)
 
     def _request(self, number: int) -> InputRequest:
+        """The request for this round, before any easing. Raises OutOfTimeError."""
         if not self._generators:
             return InputRequest(self._fixed[number])
         turn, rest = divmod(number + 1, _FIXED_EVERY)
@@ -216,7 +223,7 @@ class Schedule:
         return request
 
     def _generator(self, number: int) -> Generator:
-        """Whose turn it is. The spec takes every other round."""
+        """The generator whose turn it is. The spec takes every other round."""
         ready = [each for each in self._generators if each.makes_single_inputs]
         if not ready or number >= _STRATEGIES_FROM:
             ready = self._generators
@@ -228,7 +235,7 @@ class Schedule:
         return next(each for each in ready if each.draws_from_spec)
 
     def _size(self, rng: Random, number: int, generator: Generator) -> int | None:
-        """Mostly a small size, at times a medium one, and seldom a large one."""
+        """Choose a round's size: mostly small, at times medium, seldom large. None is any."""
         least, checked, most, is_length, is_free = self._sizes[generator.name]
         accepted = self._accepted if generator.draws_from_spec else None
         if number < len(_OPENING):
@@ -238,7 +245,9 @@ class Schedule:
         if is_free and generator.draws_from_spec and rng.random() < _FREE_CHANCE:
             return None
         # A large input costs as much as hundreds of small ones, so it comes that much less often.
-        large_every = min(max(16, most // 2000), 300) if is_length else 4
+        large_every = _LARGE_NUMBER_EVERY
+        if is_length:
+            large_every = min(max(_LEAST_LARGE_EVERY, most // _SIZE_FOR_A_ROUND), _MOST_LARGE_EVERY)
         chance_of_valid = 1.0
         if accepted and is_length:  # If the longest small draws are refused, so are longer ones.
             chance_of_valid = min(1, 0.1 + 2 * accepted.chance_from(least + SMALL // 2))
@@ -264,7 +273,7 @@ class Schedule:
         return nearest if nearest <= sizes.most else nearest_size(spec, sizes.least)
 
     def _next_example(self, strategy: Generator) -> InputRequest:
-        """A strategy gives many examples in each run. Every third run has larger ones."""
+        """The strategy's next example. A run gives many, and every third run has larger ones."""
         name, sizes = strategy.name, self._sizes[strategy.name]
         if not self._examples[name]:
             self._strategy_runs[name] += 1
@@ -278,6 +287,6 @@ class Schedule:
 
 
 def _by_magnitude(rng: Random, low: int, high: int) -> int:
-    """A number whose count of digits is uniform."""
+    """A random number from `low` to `high`, with each count of digits as likely as any other."""
     bits = rng.uniform(math.log2(max(low, 1)), min(math.log2(max(high, 1)), 1000))
     return max(low, min(high, round(2**bits)))

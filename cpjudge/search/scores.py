@@ -56,6 +56,7 @@ def with_scores(
 
 
 def _held_to_expectations(outcome: SolutionOutcome, earned: Score) -> SolutionOutcome:
+    """The outcome, marked as unexpected if a score differs from what its author expected."""
     if earned.points is None and not outcome.as_expected:
         return outcome
     for expected in outcome.solution.expected_scores:
@@ -86,7 +87,7 @@ def _difference(expected: ExpectedScore, earned: Score, points: float | None) ->
 
 
 def _grade(context: Context, grading: Grading, marks: Sequence[Mark]) -> Mark:
-    """Ask the program in a legacy package's `graders/`."""
+    """A group's verdict and score, by the program in a legacy package's `graders/`."""
     program, limits = grading.program, referee_limits(context.problem.limits)
     assert program
     lines = (f"{_KATTIS_NAMES.get(verdict, verdict)} {rounded(n or 0)}\n" for verdict, n in marks)

@@ -43,7 +43,7 @@ _SEEDS_AT_LAST = 150
 
 
 class Shrinker:
-    """`best` is always a real failure, so it can be taken at any moment."""
+    """Shrinks one failure. `best` is always a real one, so it can be taken at any moment."""
 
     def __init__(
         self,
@@ -53,8 +53,9 @@ class Shrinker:
         generators: Sequence[Generator] = (),
         may_guess: bool = False,
     ) -> None:
-        """`generators` serve if no generator made the failing input."""
-        self.best = self._larger = failure  # The second is the last of a greater size.
+        """`generators` serve if none made the input. `may_guess` allows a guessed spec."""
+        self.best = failure
+        self._larger = failure  # The last failure whose size is greater than the best's.
         self._budget, self._request = budget, failure.request
         self._setup = _without_bystanders(setup, failure)
         generators = [self._request.generator] if self._request.generator else generators
@@ -63,6 +64,7 @@ class Shrinker:
         self._tries = 0
 
     def run(self) -> None:
+        """Take the module's four steps, and note in `best` how far they got."""
         first, budget, limits = self.best, self._budget, self._setup.inputs.limits
         cpu_s = first.result.cpu_s
         if first.verdict is Verdict.JE and (cpu_s is None or cpu_s > limits.time_s):
@@ -109,6 +111,7 @@ class Shrinker:
             self._any_fails(self._budget, setup, [_request_for(least)])
 
     def _shrink(self, budget: Budget, limits: Limits | None, may_redraw: bool = True) -> None:
+        """Try smaller inputs by each method that applies, under `limits` if they are given."""
         setup, drawn_by = self._setup._replace(other_limits=limits), self._request.generator
         spec = setup.inputs.spec
         with contextlib.suppress(OutOfTimeError):
@@ -128,6 +131,8 @@ class Shrinker:
                 self._by_edits(budget, setup, spec, may_redraw)
 
     def _by_edits(self, budget: Budget, setup: TrialSetup, spec: Spec, may_redraw: bool) -> None:
+        """Try the spec's edits of the best input. Raises OutOfTimeError."""
+
         def first_failing(inputs: Iterable[bytes]) -> bytes | None:
             if budget.ran_out():
                 raise OutOfTimeError
@@ -171,6 +176,7 @@ class Shrinker:
             failing = found
 
     def _by_hypothesis(self, budget: Budget, setup: TrialSetup) -> None:
+        """Let Hypothesis shrink the strategy's example, in turns of a few seconds."""
         known: dict[Blob, bool] = {}
         is_done = False
         while not (is_done or budget.ran_out()):

@@ -44,9 +44,8 @@ def cases_to_judge(
 
     With no other sign, an answer falls if `needed_to_agree` solutions agree against it.
     """
-    return with_current_answers(
-        context, solutions, prepare_cases(context, patterns), needed_to_agree
-    )
+    prepared = prepare_cases(context, patterns)
+    return with_current_answers(context, solutions, prepared, needed_to_agree)
 
 
 def all_usable(prepared: Prepared) -> tuple[Case, ...]:
@@ -78,6 +77,8 @@ def with_current_answers(
 
 
 class _Update:
+    """The cases and their JEs, while the stored answers are brought up to date."""
+
     def __init__(
         self,
         context: Context,
@@ -137,9 +138,8 @@ class _Update:
                 remembered.setdefault(case.answered_by, []).append(case)
         appointed = {each.as_answerer(): each for each in self._appointed.references}
         for answerer, its_cases in remembered.items():
-            if reference := appointed.get(answerer) or find_answerer(
-                self._context.problem, answerer
-            ):
+            reference = appointed.get(answerer) or find_answerer(self._context.problem, answerer)
+            if reference:
                 self._follow(reference, its_cases, is_appointed=answerer in appointed)
             else:
                 self._gone.add(answerer)
@@ -177,10 +177,11 @@ class _Update:
                 continue
             if answerer.is_reference and answerer not in self._gone:
                 continue
-            results = {each.name: self._run(each, case) for each in self._passing}
-            wrong = {
-                n: r.output for n, r in results.items() if r.verdict is Verdict.WA and r.output
-            }
+            wrong: dict[str, Blob] = {}
+            for solution in self._passing:
+                result = self._run(solution, case)
+                if result.verdict is Verdict.WA and result.output:
+                    wrong[solution.name] = result.output
             if wrong and (not answerer.is_reference or self._are_enough(wrong, case)):
                 side = answerer.name, case.answer
                 self.cases[case.name] = case.unanswered()._replace(disputed=(side,))
@@ -201,7 +202,8 @@ class _Update:
         for case in cases:
             sides = dict(case.disputed if case.needs_answer else ())
             for name in [*sides]:
-                if solution := find_answerer(self._context.problem, Answerer(name, False)):
+                answerer = Answerer(name, is_reference=False)
+                if solution := find_answerer(self._context.problem, answerer):
                     result = self._run(solution, case)
                     if result.verdict is Verdict.UNCHECKED and result.output is not None:
                         sides[name] = result.output

@@ -27,7 +27,7 @@ _LONGEST_LINE = 1 << 26
 
 
 class StrategyRun(NamedTuple):
-    """The same run always gives the same examples."""
+    """One run of a Hypothesis strategy. The same run always gives the same examples."""
 
     program: Program
     seed: int
@@ -62,9 +62,8 @@ def run_strategy(
     try:
         run = _run(worker, _plan(worker, strategy), fails)
     except LaunchError as error:
-        raise ProblemError(
-            f"the strategy {strategy.program.name} could not be run: {error}"
-        ) from None
+        message = f"the strategy {strategy.program.name} could not be run: {error}"
+        raise ProblemError(message) from None
     if fault := fault_of(run, GENERATOR_LIMITS, strategy.program.language):
         least, most = strategy.sizes
         sizes = f"size {most}" if least == most else f"sizes {least} to {most}"
@@ -105,6 +104,7 @@ def _plan(worker: Worker, strategy: StrategyRun) -> Plan:
 
 
 def _run(worker: Worker, plan: Plan, fails: Callable[[Blob], bool | None]) -> Execution:
+    """Run the strategy's child, and answer each example that it prints with `fails`."""
     launcher = worker.executor.launcher(plan.profile)
     its_stdin, replies_fd = os.pipe()
     asked_fd, its_stdout = os.pipe()

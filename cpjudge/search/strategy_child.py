@@ -20,6 +20,7 @@ class Fails(Exception):
 
 
 def find_strategy(path: str, least: int, most: int) -> Any:
+    """Load the file's `strategy`, or its only public one. A function is given a size."""
     from hypothesis import strategies
 
     sys.path.insert(0, os.path.dirname(path))
@@ -85,7 +86,7 @@ def main(packages: str, file: str, seed: str, least: str, most: str, examples: s
 
 
 def report(error: Exception) -> None:
-    """Only the frames of the user's own files, under the names that the user knows."""
+    """Exit with the traceback's frames in the user's own files, under the names they know."""
     folder = os.path.dirname(os.path.abspath(__file__)) + os.sep
     frames = [
         frame

@@ -17,7 +17,7 @@ _LARGE: tuple[SizeClass, ...] = ("large", "largest")
 
 class TimeShares:
     def __init__(self, budget_s: float) -> None:
-        """With an infinite budget, every size always has time left."""
+        """Share out `budget_s`. If that is infinite, every size always has time left."""
         self._slack_s = _SLACK * budget_s
         self._total_s = 0.0
         self._spent_s: defaultdict[SizeClass, float] = defaultdict(float)

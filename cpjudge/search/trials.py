@@ -52,7 +52,7 @@ class Trial(NamedTuple):
 
     @property
     def failures(self) -> list[Finding]:
-        """A dispute is one failure, however many solutions it involves."""
+        """The findings that are failures. A dispute counts once, however many it involves."""
         failed = [each for each in self.findings if each.verdict.failed]
         disputed = [each for each in failed if each.dispute]
         return [each for each in failed if not each.dispute] + disputed[:1]
@@ -85,6 +85,7 @@ def _has_failures(trial: Trial) -> bool:
 
 
 def try_input(worker: Worker, request: InputRequest, setup: TrialSetup) -> Trial:
+    """Make and check the request's input, and then try it as `try_case` does."""
     case = make_valid_case(worker, request, setup.inputs, setup.draws)
     if isinstance(case, ProblemError):
         return Trial(request, bad_input=case)
@@ -103,7 +104,7 @@ def try_input(worker: Worker, request: InputRequest, setup: TrialSetup) -> Trial
 
 
 def try_case(worker: Worker, case: Case, setup: TrialSetup) -> Trial:
-    """The rest of a trial, for an input that is known to be valid."""
+    """Find the answer to a valid input, and judge each solution on it."""
     request, policy = InputRequest(case=case), setup.policy
     solutions = [each for each in setup.solutions if not _is_past_bound(setup, each, case)]
     findings = []
@@ -191,7 +192,7 @@ def _cross_checked(
 
 
 def _fallbacks_dispute(worker: Worker, case: Case, setup: TrialSetup) -> Finding | None:
-    """A fallback's answer counts against a program only if the other fallbacks accept it."""
+    """A dispute, if one fallback gave the answer and another rejects it."""
     answerer = case.answered_by
     if not answerer or answerer.is_reference or case.answer is None:
         return None
@@ -205,7 +206,10 @@ def _fallbacks_dispute(worker: Worker, case: Case, setup: TrialSetup) -> Finding
 
 
 def _trusted_program_that_crashed(trial: Trial, setup: TrialSetup) -> str:
-    """With no validator, such a crash is the best sign that an input is invalid."""
+    """The name of a reference that crashed, `every solution` if all did, or nothing.
+
+    With no validator, such a crash is the best sign that an input is invalid.
+    """
     for failure in trial.failures:
         if failure.reference_got and not failure.reference_was_slow:
             return failure.solution.name
@@ -221,6 +225,7 @@ def _is_past_bound(setup: TrialSetup, solution: Solution, case: Case) -> bool:
 
 
 def _job(setup: TrialSetup, solution: Solution, case: Case, is_tested: bool) -> Job:
+    """The solution's run. The setup's special limits apply only to one that `is_tested`."""
     limits = setup.inputs.limits
     if is_tested and setup.other_limits:
         return case.job(solution.program, setup.other_limits, second_chance=False)

@@ -14,6 +14,7 @@ from cpjudge.search.context import Context
 
 _OUT_OF_TIME_OR_MEMORY = frozenset({Verdict.TLE, Verdict.MLE})
 _MOST_TIMEOUTS = 3  # After these, a slow program is spared the longer cases.
+_MOST_FOR_A_CORE = 4  # Cases in one batch.
 
 
 def prepare_some(context: Context, cases: Sequence[Case | Recipe]) -> Prepared:
@@ -51,7 +52,8 @@ def _first_failure(
     """The first of `cases` that it fails, other than by running out of time or memory."""
     permitted = Expectation(_OUT_OF_TIME_OR_MEMORY | {Verdict.AC})
     lenient = Solution(solution.program, (permitted,))
-    count, timeouts = context.runner.slots, 0
+    slots, quick_s = context.runner.slots, context.problem.limits.time_s / 10
+    count, timeouts = slots, 0
     while cases and timeouts < _MOST_TIMEOUTS:
         batch, cases = cases[:count], cases[count:]
         results = judge.judge([(lenient, batch)], f"checking {solution.name}")[solution.name]
@@ -59,16 +61,16 @@ def _first_failure(
             result = results[case.name]
             if result.verdict.failed and result.verdict not in _OUT_OF_TIME_OR_MEMORY:
                 return case, result
-            timeouts += result.verdict is Verdict.TLE
+            if result.verdict is Verdict.TLE:
+                timeouts += 1
         # Each timeout takes a whole time limit, so batches grow only while the runs are quick.
-        is_quick = all(
-            (r.cpu_s or 0) < context.problem.limits.time_s / 10 for r in results.values()
-        )
-        count = min(count + 1, 4 * context.runner.slots) if is_quick else context.runner.slots
+        is_quick = all((result.cpu_s or 0) < quick_s for result in results.values())
+        count = min(count + 1, _MOST_FOR_A_CORE * slots) if is_quick else slots
     return None
 
 
 def _objection(solution: Solution, case: Case, result: Result) -> str:
+    """Say that the solution fails this written case, and what to do about it."""
     who = solution.name if solution.reference_up_to is None else f"the reference {solution.name}"
     place = f" ({shown_path(case.origin.path)})" if case.origin else ""
     message = result.message.rstrip(".")

@@ -29,6 +29,7 @@ def test_an_audit_does_not_shrink_a_hole_to_an_input_that_has_no_answer(tmp_path
         "cases/1.in": "2\n",
         "cases/1.out": "1\n",
     }
-    _, document = judge_json(write(tmp_path, files), "audit", "--fix", "--rounds", 20)
+    arguments = "audit", "--fix", "--rounds", 20, "--seconds", 8
+    _, document = judge_json(write(tmp_path, files), *arguments)
     assert [hole["counterexample"] for hole in document["uncaught"]] == ["5 7 7 7\n"]
     assert document["fix"]["still_open"] == 0

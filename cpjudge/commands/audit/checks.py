@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpjudge.commands.audit.outcome import Status, Suspect
-from cpjudge.commands.audit.sanitizing import passes_by_luck
 from cpjudge.commands.audit.search_cases import TimedCase
+from cpjudge.execution.commands import DEBUG_FACTOR
 from cpjudge.judging.worker import Worker
-from cpjudge.model import Case, Result, Verdict
+from cpjudge.model import Case, Program, Result, Verdict
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.findings import Finding
@@ -20,9 +21,16 @@ from cpjudge.search.trials import TrialSetup, confirm, shortened
 _MOST_JUDGE_ERRORS = 3
 _SLOWER_NOW = 1.25  # If the original's limit would now be this much longer, the mutant runs again.
 _WHERE = "on a valid input. `judge stress` looks for such inputs."
+# Overflow is not checked: it wraps on every judge, so a case does catch it.
+_SANITIZER_FLAGS = ("-fsanitize=address,bounds,return", "-fno-sanitize-recover=all")
+_BAD_ACCESS = re.compile(
+    rb"ERROR: AddressSanitizer(?!: (?:ABRT|ILL))|runtime error: (?:index|execution reached)"
+)
 
 
 class Check(NamedTuple):
+    """A wrong program, with the inputs to run it on."""
+
     suspect: Suspect
     setup: TrialSetup  # Its solutions are the wrong program, and then a mutant's original.
     wanted: frozenset[Verdict] = frozenset()  # By default, any failure will do.
@@ -89,10 +97,7 @@ def search(worker: Worker, check: Check) -> Suspect:
         if suspect.status not in ("hole", "flaky"):
             check = check._replace(suspect=suspect)
             continue
-        limits, original = check.setup.inputs.limits, check.original
-        if original and passes_by_luck(
-            worker, check.wrong.program, original.program, check.passed, limits
-        ):
+        if _passes_by_luck(worker, check):
             return suspect._replace(status="undefined", counterexample=None)
         return suspect
     return check.suspect._replace(status=check.if_passed)
@@ -140,7 +145,10 @@ def doubt_from(failure: Finding) -> str:
 
 
 def _beside_original(worker: Worker, check: Check, timed: TimedCase, too_slow: Result) -> Result:
-    """A mutant's TLE, unless its original has become slower too."""
+    """Run the original on a case where its mutant got TLE, and return the mutant's result.
+
+    The TLE stands unless the original has become slower too.
+    """
     assert check.original
     case, limits = timed.case, check.setup.inputs.limits
     short = shortened(limits, timed.usual_s)
@@ -152,3 +160,32 @@ def _beside_original(worker: Worker, check: Check, timed: TimedCase, too_slow: R
     if shortened(limits, own.cpu_s or 0).time_s > _SLOWER_NOW * short.time_s:
         return check.run(worker, case, own.cpu_s or 0)
     return too_slow
+
+
+def _passes_by_luck(worker: Worker, check: Check) -> bool:
+    """Whether one of the cases already makes the mutant, and not the original, misuse memory.
+
+    Where such a mutant fails depends on the compiler and the allocator, so another case would
+    not catch it on another judge.
+    """
+    mutant, original, limits = check.wrong.program, check.original, check.setup.inputs.limits
+    if not original or mutant.language.family != "c" or not mutant.language.debug_flags:
+        return False
+    language = mutant.language._replace(flags=(*mutant.language.flags, *_SANITIZER_FLAGS))
+    checked = dataclasses.replace(mutant, language=language)
+    control = dataclasses.replace(checked, files=original.program.files)
+    roomy = limits._replace(
+        time_s=limits.time_s * DEBUG_FACTOR, memory_mib=limits.memory_mib * DEBUG_FACTOR
+    )
+
+    def misuses_memory(program: Program, case: Case) -> bool:
+        result = worker.judge(case.job(program, roomy, second_chance=False))
+        return bool(_BAD_ACCESS.search(result.stderr))
+
+    try:
+        for case in sorted(check.passed, key=lambda case: case.input.size):
+            if misuses_memory(checked, case):
+                return not misuses_memory(control, case)
+        return False
+    finally:
+        worker.discard(checked)

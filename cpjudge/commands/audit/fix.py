@@ -39,8 +39,8 @@ _READABLE_BYTES = 400
 
 
 class _Choice(NamedTuple):
-    case: Case
-    closes: list[str]
+    case: Case  # One to add.
+    closes: list[str]  # The holes, in words.
 
 
 def close_holes(whole_budget: Budget, part: Part) -> tuple[Fix, RunOutcome | None]:
@@ -77,8 +77,8 @@ def close_holes(whole_budget: Budget, part: Part) -> tuple[Fix, RunOutcome | Non
         return Fix(still_open=found, error=str(error)), None
     added = _only(judged, {at: place.name for at, place in zip(new, saved, strict=True)})
     for outcome in added.solutions:
-        for failure in outcome.surprises[:1]:
-            warn(f"{outcome.name} gets {failure.verdict} on the new case {failure.case}.")
+        if surprises := outcome.surprises:
+            warn(f"{outcome.name} gets {surprises[0].verdict} on the new case {surprises[0].case}.")
     files = tuple(dict.fromkeys(place.path for place in saved))
     still_open = found - sum(len(chosen[at].closes) for at in new)
     return Fix(tuple(place.name for place in saved), files, still_open), added

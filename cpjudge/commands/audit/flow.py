@@ -66,7 +66,7 @@ def audit(context: Context, options: AuditOptions) -> AuditOutcome:
 
 
 class _Audit:
-    """Each stage records what it learns at once, so that `outcome` holds at any moment."""
+    """An audit's stages. Each records what it learns at once, so `outcome` holds at any moment."""
 
     def __init__(self, context: Context, options: AuditOptions) -> None:
         self.context, self.options, problem = context, options, context.problem
@@ -114,6 +114,7 @@ class _Audit:
         self.lacks_largest = any(map(self.whole.is_greatest_size, self.whole.extremes))
 
     def search(self) -> None:
+        """Take the module's steps 2 to 5, each with its share of the time that is left."""
         budget, whole, options = self.budget, self.whole, self.options
         if whole.suspects or (whole.extremes and options.fix):
             # For the bounds alone, small inputs serve only where a validator refuses the spec's.
@@ -159,7 +160,7 @@ class _Audit:
             self.not_checked.append(f"time ran out in the search of the group {name}")
 
     def search_too_slow(self, budget: Budget) -> None:
-        """One that should be too slow, and passes the cases, is a hole if some input stops it."""
+        """Look for an input that stops each solution which should be too slow, but passes."""
         unbroken = {
             each.solution: each
             for each in self.whole.suspects
@@ -170,19 +171,20 @@ class _Audit:
             for each in self.context.problem.solutions
             if each.name in unbroken and any(Verdict.TLE in r.required for r in each.expectations)
         ]
-        for find, *_ in self.worst_inputs(budget, slow, climbs=True):
+        for worst in self.worst_inputs(budget, slow, climbs=True):
+            find = worst.find
             if find.verdict is Verdict.TLE and not find.case.needs_answer:
                 suspect = unbroken[find.solution.name]
                 self.whole.record(suspect._replace(status="hole", counterexample=find))
 
     def search_correct(self, budget: Budget) -> None:
-        """Let the suggested limit rest on the worst inputs of the correct solutions."""
+        """Find the worst inputs of the correct solutions, and suggest a limit from those."""
         slowest_s = {each.name: each.slowest_s for each in self.baseline.solutions}
         correct = sorted(self.policy.fallbacks, key=lambda each: -slowest_s[each.name])
         count = max(_LEAST_WORST_SEARCHES, int(budget.left_s / _WORST_SEARCH_S))
         self.worst = self.worst_inputs(budget, correct[:count], climbs=False)
-        for find, *_ in self.worst:
-            name = find.solution.name
+        for worst in self.worst:
+            find, name = worst.find, worst.name
             if find.dispute:
                 self.context.warnings.add(doubt_from(find))
             elif find.verdict.failed:
@@ -211,6 +213,7 @@ class _Audit:
         return [search.best() for search in searches]
 
     def add_cases(self) -> None:
+        """Close the holes of the problem and of its groups, and suggest a limit again if needed."""
         self.fix, added = close_holes(self.budget, self.whole)
         for part in self.groups:
             self.fix = self.fix.joined(close_holes(self.budget, part)[0])
@@ -287,6 +290,7 @@ def _require_verdicts(baseline: RunOutcome) -> None:
 
 
 def _surprises(baseline: RunOutcome) -> Iterator[str]:
+    """A sentence for each solution that is not as expected."""
     for judged in baseline.solutions:
         if judged.surprises:
             first = judged.surprises[0]

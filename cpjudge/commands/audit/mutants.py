@@ -27,6 +27,8 @@ _START_S = 0.003  # What a run costs beyond its own CPU time.
 _FIRST_GUESS_S = 0.1  # What a step takes, until some have been timed.
 _SHRINKING_SHARE = 0.2  # Of the time. It is kept back once there is a hole to shrink.
 
+_Task = Callable[[Worker, Check], Suspect]  # Either `try_cases` or `search`.
+
 
 class Mutated:
     """A correct solution, the mutants that are still to run, and what the others have shown."""
@@ -45,7 +47,7 @@ class Mutated:
         self._kills: Counter[str] = Counter()
 
     def time_had_s(self) -> float:
-        """With an estimate for the steps that are under way."""
+        """The time that its mutants have taken, with an estimate for the steps under way."""
         return self.started * (self.spent_s + _FIRST_GUESS_S) / (self.finished + 1)
 
     def likeliest_killers(self) -> list[TimedCase]:
@@ -59,15 +61,16 @@ class Mutated:
         return sorted(self.cases, key=worth, reverse=True)
 
     def count_kill(self, tried: Sequence[TimedCase], killer: str) -> None:
+        """Note that a mutant passed the cases in `tried` up to `killer`, which killed it."""
         names = [timed.case.name for timed in tried]
         self._met.update(names[: names.index(killer) + 1])
         self._kills[killer] += 1
 
 
 class _Step(NamedTuple):
-    task: Callable[[Worker, Check], Suspect]
+    task: _Task
     check: Check
-    later: tuple[tuple[Callable[[Worker, Check], Suspect], Sequence[TimedCase]], ...]
+    later: tuple[tuple[_Task, Sequence[TimedCase]], ...]
 
 
 def choose_to_mutate(
@@ -143,7 +146,7 @@ def run_mutants(budget: Budget, part: Part, mutated: Sequence[Mutated], notes: l
 def _prepared(
     budget: Budget, part: Part, mutated: Sequence[Mutated], notes: list[str]
 ) -> Iterator[Mutated]:
-    """Those of the solutions that work as a copy, each with its `base`."""
+    """Give each solution its `base`, and yield it. One whose copy fails is not mutated."""
     limits = part.context.problem.limits
     jobs = []
     for each in mutated:
@@ -183,11 +186,7 @@ def _first_step(part: Part, source: Mutated) -> _Step | None:
     return _step(part, check, [(task, cases) for task, cases in steps if cases])
 
 
-def _step(
-    part: Part,
-    check: Check,
-    steps: Sequence[tuple[Callable[[Worker, Check], Suspect], Sequence[TimedCase]]],
-) -> _Step:
+def _step(part: Part, check: Check, steps: Sequence[tuple[_Task, Sequence[TimedCase]]]) -> _Step:
     """The first of `steps`, which knows what the mutant will be if it passes."""
     (task, cases), *later = steps
     status: Status
@@ -201,6 +200,7 @@ def _step(
 
 
 def _take_step(worker: Worker, step: _Step) -> Suspect:
+    """Run the step, and delete the mutant's build unless it is needed again."""
     suspect = step.task(worker, step.check)
     runs_again = suspect.counterexample or (step.later and suspect.status == step.check.if_passed)
     if not runs_again:

@@ -60,7 +60,7 @@ class MutantCounts(NamedTuple):
 
     @property
     def survivors(self) -> list[Suspect]:
-        """In the order of the source."""
+        """The mutants that pass every case, in the order of the source."""
         survivors = (each for each in self.mutants if each.status in get_args(Survival))
         return sorted(survivors, key=lambda each: each.mutation or ())
 
@@ -74,7 +74,8 @@ class MutantCounts(NamedTuple):
                 f"{len(errors)} of the mutants of {self.solution} met a JE, which proves "
                 f"nothing either way: {errors[0]}"
             )
-        yield from [mutant.doubt for mutant in self.mutants if mutant.doubt][:1]
+        if doubts := [mutant.doubt for mutant in self.mutants if mutant.doubt]:
+            yield doubts[0]
 
 
 class Timing(NamedTuple):
@@ -131,9 +132,7 @@ class AuditOutcome(NamedTuple):
 
     @property
     def proven(self) -> list[Suspect]:
-        return [
-            survivor for survivor in (*self.uncaught, *self.survivors) if survivor.counterexample
-        ]
+        return [each for each in (*self.uncaught, *self.survivors) if each.counterexample]
 
     @property
     def holes(self) -> int:

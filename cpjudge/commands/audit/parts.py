@@ -31,7 +31,7 @@ _LEAST_S, _TINY_S, _MOST_S = 0.05, 0.5, 5.0
 
 
 class Part:
-    """Its suspects are the wrong programs that may pass its cases."""
+    """The cases of the problem or of one group, and the wrong programs that may pass them."""
 
     def __init__(
         self,
@@ -113,6 +113,7 @@ class Part:
         return [each for each in self.suspects if not each.mutation and each.status == "unfinished"]
 
     def shrink_holes(self, budget: Budget) -> None:
+        """Shrink each hole's counterexample, and keep the smaller one if it proves the hole."""
         work = [(hole, hole.counterexample) for hole in self.suspects if hole.counterexample]
         work.sort(key=lambda pair: pair[1].case.input.size)
         budget.begin("shrinking", len(work))

@@ -25,6 +25,7 @@ from cpjudge.search.trials import TrialSetup, try_inputs
 
 _LARGE_SHARES = (1, 1, 0.999, 0.5, 1, 1)  # Of the greatest size.
 _HUGE = 300_000  # From this size on, fewer large inputs are made.
+_HUGE_SHARES = (1, 1)
 
 
 class TimedCase(NamedTuple):
@@ -73,7 +74,8 @@ def make_search_cases(
             finished += 1
         if trial.bad_input and not is_only_unlucky(trial.bad_input):
             complaints[request.source] = str(trial.bad_input)
-        elif failure := next(iter(trial.failures), None):
+        elif trial.failures:
+            failure = trial.failures[0]
             complaints[request.source] = (
                 f"{failure.solution.name} gets {failure.reference_got} on a valid input, which "
                 "was left out. `judge stress` looks for such inputs."
@@ -101,7 +103,8 @@ def _large_requests(
     programs = [each for each in programs if each.takes("size")]
     rng.shuffle(programs)
     is_huge = sizes.is_length and sizes.checked >= _HUGE
-    for turn, share in enumerate(_LARGE_SHARES[: 2 if is_huge else None]):
+    shares = _HUGE_SHARES if is_huge else _LARGE_SHARES
+    for turn, share in enumerate(shares):
         size = max(sizes.least, int(share * sizes.checked))
         if problem.spec and problem.spec.size:
             size = nearest_size(problem.spec, size)

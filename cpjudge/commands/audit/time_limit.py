@@ -112,6 +112,7 @@ def _should_be_too_slow(judged: SolutionOutcome) -> bool:
 
 
 def _ever_idled(judged: SolutionOutcome) -> bool:
+    """Whether one of its runs was stopped for waiting, and not for working."""
     stopped = (r for r in judged.results if r.verdict is Verdict.TLE and r.stopped == "idle")
     return any((result.cpu_s or 0) < (result.wall_s or 0) / 2 for result in stopped)
 
@@ -151,6 +152,7 @@ def _measure(worker: Worker, work: tuple[Solution, Timing, list[Job]], up_to_s: 
 
 
 def _timing(solution: Solution, result: Result) -> Timing:
+    """The run's time, less what its language is allowed on top of the limit."""
     language = solution.program.language
     cpu_s = max(0, (result.cpu_s or 0) - language.extra_time_s) / language.time_factor
     was_stopped = result.verdict is Verdict.TLE and bool(result.stopped)

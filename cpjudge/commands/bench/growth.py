@@ -30,7 +30,11 @@ _WITH_LOG = {"1": "log n", "n": "n log n"}
 # To take a millisecond at all, c^n must already rise faster than this power of n does.
 _EXPONENTIAL_POWER = 6.5
 _TOO_FEW = "too few sizes rose above the noise"
-_HINT_OF_LOG = 1.05
+_HINT_OF_LOG = 1.05  # An exponent of n above this may hide a logarithm.
+_OFFSET_STEPS = 8
+# The most scatter of log cost in any curve that is named, and in one with a half power.
+_MOST_SCATTER, _MOST_SQRT_SCATTER = 0.3, 0.12
+_MOST_BEND = 0.12  # Between the slopes of a curve's two halves.
 _NARROW = 1.25  # A pass and a failure this close make the largest size a measured one.
 
 Pairs = Sequence[tuple[int, float]]  # A size, and what it costs beyond the smallest input.
@@ -47,7 +51,7 @@ class Point(NamedTuple):
 
     @property
     def cpu_s(self) -> float:
-        """The least, since other work on the machine only ever adds time."""
+        """The least of its times, since other work on the machine only ever adds time."""
         return min(self.times_s)
 
 
@@ -89,6 +93,7 @@ def time_noise_s(points: Sequence[Point]) -> float:
 
 
 def time_pairs(points: Sequence[Point]) -> Pairs:
+    """Each size with its time beyond start-up, where that is above the noise."""
     base_s = base_time_s(points)
     return _above_noise([(p.size, p.cpu_s - base_s) for p in points], time_noise_s(points))
 
@@ -107,6 +112,7 @@ def fit_time(points: Sequence[Point], went_all_the_way: bool = False) -> Fit:
 
 
 def fit_memory(points: Sequence[Point]) -> Fit:
+    """Name the growth of the memory that is used beyond the smallest input's."""
     if not points:
         return Fit()
     base_mib = _base_memory_mib(points)
@@ -127,24 +133,27 @@ def fit(
     if len(pairs) < 2:
         return Fit(doubt=_TOO_FEW, pairs=pairs)
     most_offset = min(most_offset, 0.8 * min(cost for _, cost in pairs))
-    offsets = [most_offset * step / 8 for step in range(9)] if len(pairs) > 3 else [0.0]
+    offsets = [most_offset * step / _OFFSET_STEPS for step in range(_OFFSET_STEPS + 1)]
+    if len(pairs) < LEAST_POINTS:
+        offsets = [0.0]
     scatter, offset, exponent = min(_power_law(pairs, offset) for offset in offsets)
     logs = [(math.log(size), math.log(cost - offset)) for size, cost in pairs]
-    rise, span = math.log(pairs[-1][1] / pairs[0][1]), logs[-1][0] - logs[0][0]
-    if exponent > _EXPONENTIAL_POWER and len(pairs) >= 3 and rise > math.log(8):
+    (least_size, least_cost), (top_size, top_cost) = pairs[0], pairs[-1]
+    rise, span = top_cost / least_cost, top_size / least_size  # How many times each has grown.
+    if exponent > _EXPONENTIAL_POWER and len(pairs) >= 3 and rise > 8:
         return Fit("exponential", exponent, "", pairs, predicts=True)
-    if len(pairs) < least_points or (rise < math.log(4) and span < math.log(8)):
+    if len(pairs) < least_points or (rise < 4 and span < 8):
         return Fit(None, exponent, _TOO_FEW, pairs)
-    if scatter > 0.3:
+    if scatter > _MOST_SCATTER:
         return Fit(None, exponent, "the figures follow no one curve", pairs)
     name = next((name for name, (_, low, high) in _CLASSES.items() if low <= exponent <= high), "")
-    if name == "1" and span < math.log(1000):  # It may be only the cost of compiling just in time.
+    if name == "1" and span < 1000:  # It may be only the cost of compiling just in time.
         return Fit(None, exponent, _TOO_FEW, pairs)
     # One busy spell can tilt a curve whose sizes were each run only once.
-    if runs < 2 and (not name or abs(exponent - _CLASSES[name][0]) > 0.2 or rise < math.log(6)):
+    if runs < 2 and (not name or abs(exponent - _CLASSES[name][0]) > 0.2 or rise < 6):
         return Fit(None, exponent, "there was no time to repeat its runs", pairs)
     # A curve that is bending from one whole power toward the next passes through the half.
-    if not name or ("sqrt" in name and (rise < math.log(20) or scatter > 0.12 or _bends(logs))):
+    if not name or ("sqrt" in name and (rise < 20 or scatter > _MOST_SQRT_SCATTER or _bends(logs))):
         return Fit(None, exponent, _ambiguity(exponent), pairs, predicts=True)
     if runs > 3 and name in _WITH_LOG and _log_fits_clearly_better(logs, _CLASSES[name][0]):
         name = _WITH_LOG[name]
@@ -181,6 +190,7 @@ def is_settled(curve: Curve, sweeps: int) -> bool:
 
 
 def is_narrow(passed: int, failed: int) -> bool:
+    """Whether a size that passed and one that failed are too close to try between them."""
     return failed <= passed + 1 or (passed > 50 and failed <= passed * _NARROW)
 
 
@@ -238,7 +248,10 @@ def _base_memory_mib(points: Sequence[Point]) -> float:
 
 
 def _above_noise(pairs: Pairs, noise: float) -> Pairs:
-    """The run of sizes at the top, so that a spike at a small size counts for nothing."""
+    """The pairs at the largest sizes, down to the first that is lost in the noise.
+
+    So a spike at a small size counts for nothing.
+    """
     least = max(noise, pairs[-1][1] / _WINDOW)
     kept = list(itertools.takewhile(lambda pair: pair[1] >= noise, reversed(pairs)))
     return [pair for rank, pair in enumerate(kept) if pair[1] >= least or rank < LEAST_POINTS][::-1]
@@ -257,8 +270,9 @@ def _power_law(pairs: Pairs, offset: float) -> tuple[float, float, float]:
 
 
 def _bends(logs: Sequence[tuple[float, float]]) -> bool:
+    """Whether the lower and the upper half of the curve have different slopes."""
     half = len(logs) // 2
-    return abs(_slope(logs[: half + 1]) - _slope(logs[half - 1 :])) > 0.12
+    return abs(_slope(logs[: half + 1]) - _slope(logs[half - 1 :])) > _MOST_BEND
 
 
 def _ambiguity(exponent: float) -> str:
@@ -271,14 +285,15 @@ def _ambiguity(exponent: float) -> str:
 
 
 def _log_fits_clearly_better(logs: Sequence[tuple[float, float]], power: float) -> bool:
+    """Whether `n^power * log n` leaves far less scatter than `n^power` does."""
     if len(logs) < 6 or logs[0][0] <= 0:
         return False
     plain = statistics.pstdev([y - power * x for x, y in logs])
-    return plain > 0.04 and plain > 3 * statistics.pstdev(
-        [y - power * x - math.log(x) for x, y in logs]
-    )
+    with_log = statistics.pstdev([y - power * x - math.log(x) for x, y in logs])
+    return plain > 0.04 and plain > 3 * with_log
 
 
 def _slope(points: Sequence[tuple[float, float]]) -> float:
+    """The Theil-Sen slope: the median of the slopes between all pairs of points."""
     pairs = itertools.combinations(points, 2)
     return statistics.median((y2 - y1) / (x2 - x1) for (x1, y1), (x2, y2) in pairs)

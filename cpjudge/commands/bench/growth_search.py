@@ -28,17 +28,16 @@ _INPUT_SHARE = 0.3  # Of the time that is left, for making one input.
 _SHORT_STRIDE = 1.7  # Where the usual one would need too costly an input.
 _SLOW_START_S = 0.01
 _LEAST_USUAL_S = 0.05
-_CLOSE_ENOUGH = 1.02
+_SHORT_RUN_S, _LONG_RUN_S = 0.05, 0.25
+_CLOSE_ENOUGH = 1.02  # The factor between a size that passes and one that fails.
 
 
 def search_growth(
-    budget: Budget,
-    work: Sequence[tuple[SizedInputs, Solution, int]],
-    debug: bool,
+    budget: Budget, work: Sequence[tuple[SizedInputs, Solution, int]], debug: bool
 ) -> list[GrowthSearch]:
-    """`work` has each solution with its inputs, and the size that it is known to pass, or 0.
+    """Run each solution at growing sizes: first to name its curve, then to find its limit.
 
-    The curves come first. What time is left goes to finding the limits.
+    `work` has each solution with its inputs, and the size that it is known to pass, or 0.
     """
     searches = [GrowthSearch(budget, *entry, debug) for entry in work]
     # Taking turns spreads each one's runs over busy and quiet spells. It also leaves the time that
@@ -49,7 +48,7 @@ def search_growth(
         if not search.step():
             waiting.remove(search)
     # The solution that gives out soonest is the one whose limit matters most.
-    for search in sorted(searches, key=lambda search: (search.curve().reach or (0,))[0]):
+    for search in sorted(searches, key=GrowthSearch.largest_size):
         while search.approach_limit(budget.left_s):
             pass
         while search.step():  # In case the new sizes have put its curve in doubt.
@@ -65,12 +64,7 @@ class GrowthSearch:
     """
 
     def __init__(
-        self,
-        budget: Budget,
-        inputs: SizedInputs,
-        solution: Solution,
-        passed_size: int,
-        debug: bool,
+        self, budget: Budget, inputs: SizedInputs, solution: Solution, passed_size: int, debug: bool
     ) -> None:
         """`passed_size` is one that the solution is known to pass, or 0."""
         self.solution = solution
@@ -105,10 +99,18 @@ class GrowthSearch:
         return self._sweeps + (1 if self._has_name else 0), self._spent_s
 
     def curve(self) -> Curve:
-        end = self.failure and (self.failure[0].size or 0, self.failure[1])
+        end = None
+        if self.failure:
+            case, result = self.failure
+            end = case.size or 0, result
         return growth.curve_of(
             self.points, end, self._limits, self._went_all_the_way, self._passed_size
         )
+
+    def largest_size(self) -> int:
+        """The largest size that fits the limits, as far as is known; 0 if none does."""
+        reach = self.curve().reach
+        return reach.size if reach else 0
 
     def step(self) -> bool:
         """One run toward naming the growth, if any would help. Returns whether it ran."""
@@ -214,17 +216,14 @@ class GrowthSearch:
         neighbours = itertools.pairwise(below[-1:] + used)
         for low, high in sorted(neighbours, key=lambda pair: pair[0] / pair[1]):
             middle = _between(low, high)
-            if (
-                low < middle < high
-                and not growth.is_narrow(low, high)
-                and middle not in self._tried
-            ):
+            is_new = low < middle < high and middle not in self._tried
+            if is_new and not growth.is_narrow(low, high):
                 self._try(middle)
                 return True
         return False
 
     def _repeat(self) -> bool:
-        """Run again where the fit has had the fewest runs."""
+        """Run again where the fit has had the fewest runs. Returns whether it ran."""
         points = self.points
         used = {size for size, _ in growth.time_pairs(points)} | {points[0].size}
         lacking = [
@@ -239,6 +238,7 @@ class GrowthSearch:
         return bool(lacking)
 
     def _try(self, size: int, usual_s: float = math.inf) -> None:
+        """Make an input of this size and run it, unless its true size has been run already."""
         self._tried.add(size)
         try:
             case = self._inputs.case(size)
@@ -280,10 +280,13 @@ class GrowthSearch:
 
 
 def _first_runs(point: Point) -> int:
-    """Short runs are the noisiest, and cost the least."""
-    return 3 if point.cpu_s < 0.05 else 2 if point.cpu_s < 0.25 else 1
+    """How often the first sweep runs a point. Short runs are the noisiest, and cost the least."""
+    if point.cpu_s < _SHORT_RUN_S:
+        return 3
+    return 2 if point.cpu_s < _LONG_RUN_S else 1
 
 
 def _between(low: int, high: int) -> int:
+    """A size near the geometric mean: a standard one, if that lies between the two."""
     middle = math.sqrt(low * high)
     return standard_size(middle) if low < standard_size(middle) < high else round(middle)

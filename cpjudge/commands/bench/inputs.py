@@ -91,11 +91,9 @@ class SizedInputs:
                     f"the {self.generator.title} made size {actual:,} when asked for {size:,}"
                 )
             self._largest = max(self._largest, (actual, data.size, stopwatch.spent_s))
-            same = (
-                case for case in self._made.values() if case.size == actual or case.input == data
-            )
-            case = next(same, None) or self._checked(data, actual)
-            self._made[size] = case
+            made = self._made.values()
+            same = (case for case in made if case.size == actual or case.input == data)
+            self._made[size] = next(same, None) or self._checked(data, actual)
         return self._made[size]
 
     def asked_case(self, size: int) -> Case:
@@ -167,9 +165,8 @@ class SizedInputs:
         trial = context.runner.submit(try_input, request, self._setup).result()
         if trial.case is None:
             if not self._has_warned:
-                context.warnings.add(
-                    f"some inputs are timed without a check, since {trial.bad_input}"
-                )
+                reason = trial.bad_input
+                context.warnings.add(f"some inputs are timed without a check, since {reason}")
             self._has_warned = True
             return unchecked
         case = trial.case._replace(name=unchecked.name, size=size)

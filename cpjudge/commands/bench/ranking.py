@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import statistics
@@ -59,7 +60,9 @@ def doubt_that_positive(values: Sequence[float]) -> float:
     centre, mean = math.fsum(winsorized) / count, math.fsum(kept) / len(kept)
     squares = math.fsum((value - centre) ** 2 for value in winsorized)
     error = math.sqrt(squares / (len(kept) * (len(kept) - 1)))
-    return student_tail(mean / error, len(kept) - 1) if error else float(mean <= 0)
+    if not error:
+        return 0.0 if mean > 0 else 1.0
+    return student_tail(mean / error, len(kept) - 1)
 
 
 def student_tail(t: float, freedom: int) -> float:
@@ -120,14 +123,12 @@ def medians_s(samples: Mapping[str, Samples]) -> dict[str, float]:
 
 
 def ranks(samples: Mapping[str, Samples]) -> dict[str, int]:
-    """By name, the least own work first. Ranks run 1, 1, 3; no two that share one differ."""
+    """Each name's rank, the least own work first. They run 1, 1, 3; equals never differ."""
     names = sorted(samples, key=medians_s(samples).__getitem__)
-    known: dict[tuple[int, int], float] = {}
 
+    @functools.cache
     def doubt(fast: int, slow: int) -> float:
-        if (fast, slow) not in known:
-            known[fast, slow] = doubt_that_slower(samples[names[slow]], samples[names[fast]])
-        return known[fast, slow]
+        return doubt_that_slower(samples[names[slow]], samples[names[fast]])
 
     rank_at = [1] * len(names)
     groups = [range(len(names))]

@@ -64,6 +64,8 @@ def bench(context: Context, solutions: Sequence[Solution], options: BenchOptions
 
 
 class _Bench:
+    """A bench's stages. Making one chooses the cases, and judges those that are not timed."""
+
     def __init__(
         self, context: Context, solutions: Sequence[Solution], options: BenchOptions
     ) -> None:
@@ -92,6 +94,7 @@ class _Bench:
         self.stopwatch = Stopwatch()
 
     def rank(self) -> None:
+        """Check the solutions on the chosen cases, and time those that pass."""
         options, earlier = self.options, self.earlier
         seconds = options.seconds or _RANKING_S
         if options.scale:
@@ -117,7 +120,7 @@ class _Bench:
             results = [result for runs in self.runs[each.name].values() for result in runs]
             if overall_verdict(results) in _WORTH_GROWING:
                 worst = self.worst.get(each.name)
-                own = worst and inputs_like(self.context, self.policy, worst, self.cases)
+                own = inputs_like(self.context, self.policy, worst, self.cases) if worst else None
                 work.append((own or sized, each, passed_size if each.name in self.samples else 0))
         least_s, most_s = _GROWING_RANGE_S
         seconds = max(least_s, min(len(work) * _GROWING_S, most_s))
@@ -152,7 +155,7 @@ class _Bench:
             tuple(case.name for case in self.cases),
             tuple(case.name for case in self.timed),
             sizes.pop() if len(sizes) == 1 else None,
-            (problem.spec and problem.spec.size) or "size",
+            problem.spec.size if problem.spec and problem.spec.size else "size",
             self.stopwatch.spent_s,
             self.cold_startup_s,
             sized.generator if sized else None,
@@ -177,6 +180,7 @@ class _Bench:
             yield outcome if counts else outcome._replace(as_expected=True)
 
     def speed(self, solution: Solution, rank: int, own_s: float) -> Speed:
+        """Sum up the solution's timed runs."""
         samples, by_case = self.samples[solution.name], self.runs[solution.name].values()
         baseline = self.baselines.get(solution.name)
         limits, language = self.context.problem.limits, solution.program.language
@@ -243,6 +247,7 @@ def _may_be_right(solution: Solution) -> bool:
 
 
 def _result_on(case: Case, by_case: Mapping[str, Sequence[Result]]) -> Result:
+    """The first failure among the case's runs, or else its first run."""
     runs = by_case.get(case.name) or [Result(case.name, Verdict.SKIPPED, "not run")]
     return next((run for run in runs if run.verdict.failed), runs[0])
 

@@ -56,6 +56,7 @@ def cold_startup_s(context: Context, baseline: StartupBaseline) -> float:
 
 
 def _empty_like(language: Language, build: Build) -> Program | None:
+    """A program that does nothing, and starts as this build does. None if there is none."""
     if build.preload:  # The same imports select the same warm interpreter.
         return _program(language, "".join(f"import {module}\n" for module in build.preload))
     if not (text := language.empty_program or language.self_test):

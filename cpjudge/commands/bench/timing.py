@@ -43,10 +43,7 @@ def is_sound(by_case: Mapping[str, Sequence[Result]]) -> bool:
 
 
 def check(
-    budget: Budget,
-    solutions: Sequence[Solution],
-    prepared: Prepared,
-    may_cross_check: bool,
+    budget: Budget, solutions: Sequence[Solution], prepared: Prepared, may_cross_check: bool
 ) -> Checked:
     """Run each solution on each case, until it fails. Nothing is ranked on less than that."""
     context = budget.context
@@ -66,7 +63,8 @@ def check(
         if may_cross_check and case.needs_answer:
             agreement = cross_check_cases(context, solutions, [case], results)[case.name]
             case = case.answered(agreement.answer, agreement.answerer)
-            disputes |= {case.name: agreement.dispute} if agreement.dispute else {}
+            if agreement.dispute:
+                disputes[case.name] = agreement.dispute
         answered.append(case)
         for name, own in results.items():
             runs[name] |= {key: [_slim(result)] for key, result in own.items()}
@@ -147,6 +145,7 @@ def _far_behind(solutions: Sequence[Solution], samples: Mapping[str, Samples]) -
 def _startup_times(
     budget: Budget, baselines: Iterable[StartupBaseline]
 ) -> dict[StartupBaseline, float]:
+    """Run each distinct empty program once, and return its CPU time."""
     times_s = {}
     for baseline in dict.fromkeys(baselines):
         if not ran_well(result := budget.judge_in_full(baseline.job)):

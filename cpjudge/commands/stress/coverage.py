@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from cpjudge.search.findings import Finding
 from cpjudge.search.generators import Generator, Undrawable
 from cpjudge.search.inputs import Refused
 from cpjudge.search.trials import Trial
@@ -14,6 +15,7 @@ _FEW_ROUNDS = 30
 # A search is no evidence if it skipped this many inputs for each one that it tried, and tried few.
 _MOSTLY_SKIPPED = 4
 _FEW_IF_MOSTLY_SKIPPED = 100
+_ERRORS_TO_GIVE_UP = 5  # If they also outnumber the rounds that were checked.
 
 
 class Coverage:
@@ -25,6 +27,7 @@ class Coverage:
         self.checked = 0  # Rounds with an answer. The others could show only crashes and limits.
         self.cases = self._checked_cases = 0  # Inputs that were not generated. They are not rounds.
         self.refused = self._undrawable = 0  # Draws that came to nothing. They are not rounds.
+        self.judge_errors: list[Finding] = []  # A reference, checker or interactor failed.
         self._last_refusal = ""
         self._refused_digests: set[str] = set()
         self._digests: defaultdict[Generator, set[int]] = defaultdict(set)
@@ -46,6 +49,17 @@ class Coverage:
     def has_checked_nothing(self) -> bool:
         return not (self._checked_cases if self._given else self.checked)
 
+    @property
+    def serious_errors(self) -> list[Finding]:
+        """The JEs, less those of a slow reference if it has answered smaller inputs."""
+        others = [error for error in self.judge_errors if not error.reference_was_slow]
+        return others if others or self.checked else self.judge_errors
+
+    @property
+    def has_too_many_errors(self) -> bool:
+        count = len(self.serious_errors)
+        return count >= _ERRORS_TO_GIVE_UP and count > self.checked
+
     def add(self, trial: Trial) -> None:
         generator, case = trial.request.generator, trial.case
         if isinstance(trial.bad_input, Refused):
@@ -56,10 +70,12 @@ class Coverage:
             self._undrawable += 1
         elif case and generator is None:
             self.cases += 1
-            self._checked_cases += int(trial.checked)
+            if trial.checked:
+                self._checked_cases += 1
         elif case and generator:
             self.by_generator[generator.name] += 1
-            self.checked += int(trial.checked)
+            if trial.checked:
+                self.checked += 1
             self._digests[generator].add(hash(case.input))
             self._sizes_asked[generator].add(trial.request.size)
             if case.size is not None:
@@ -74,6 +90,15 @@ class Coverage:
             yield (
                 f"{self.refused:,} of the spec's inputs were refused, and skipped. A tighter spec "
                 "or a generator would test more."
+            )
+        shortest_first = sorted(self.judge_errors, key=lambda error: error.case.input.size)
+        if slow := [error for error in shortest_first if error.reference_was_slow]:
+            size = "" if slow[0].case.size is None else f" at size {slow[0].case.size}"
+            yield f"the sizes were lowered{size}, where {slow[0].result.message}."
+        if others := [error for error in shortest_first if not error.reference_was_slow]:
+            yield (
+                f"{len(others)} of the inputs got JE, and were passed over. "
+                f"On {others[0].input[:60]!r}: {others[0].result.message}"
             )
 
     def not_checked(self, only_references: bool) -> Iterator[str]:

@@ -21,7 +21,6 @@ from collections.abc import Container, Iterator, Sequence
 from cpjudge.blob import Blob
 from cpjudge.commands.run import mention_left_out, require_solutions
 from cpjudge.commands.stress.coverage import Coverage
-from cpjudge.commands.stress.judge_errors import JudgeErrors
 from cpjudge.commands.stress.outcome import StressOptions, StressOutcome
 from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, literals_in
@@ -61,7 +60,7 @@ _CASES_RANGE_S = 0.5, 6.0
 
 
 def solutions_to_stress(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
-    """Those that are named; by default, all that are expected to pass."""
+    """The solutions that are named; by default, all that are expected to pass."""
     solutions = choose_solutions(problem, names)
     if names or not solutions:
         return solutions
@@ -89,6 +88,8 @@ def stress(
 
 
 class _Search:
+    """One stress run. Making it takes the first step, and `outcome` holds at any moment."""
+
     def __init__(
         self, context: Context, solutions: Sequence[Solution], options: StressOptions
     ) -> None:
@@ -119,11 +120,10 @@ class _Search:
         usable = [] if options.generators else usable_generators(context, generators)
         self.generators = usable or generators
         self.coverage = Coverage(len(options.given), options.rounds)
-        self.errors = JudgeErrors(self.coverage)
         self.clock = Budget(context)  # It runs through shrinking too.
 
     def built(self, solutions: Sequence[Solution]) -> tuple[Solution, ...]:
-        """Those that can run. One that does not compile is a failure already."""
+        """Build the solutions, and return those that can run. A CE is a failure already."""
         builds = self.context.build(solution.program for solution in solutions)
         for solution in solutions:
             name, build = solution.name, builds[solution.program]
@@ -151,6 +151,7 @@ class _Search:
             self.shrink(place, setup, 1 if is_only else _TLE_SHRINKING_SHARE)
 
     def try_cases_and_rounds(self) -> None:
+        """Try the cases with written answers, then generated inputs, and then the other cases."""
         context, options, solutions = self.context, self.options, self.setup.solutions
         least_s, most_s = _CASES_RANGE_S
         cases_s = max(least_s, min(_CASES_SHARE * options.search_s, most_s))
@@ -173,6 +174,7 @@ class _Search:
     def try_cases(
         self, budget: Budget, cases: Sequence[Case], with_references: bool = True
     ) -> None:
+        """Try the cases, the shortest first, and take each failure."""
         left = [InputRequest(case=case) for case in sorted(cases, key=lambda c: c.input.size)]
         while left and self.has_work and not budget.ran_out():
             budget.begin("cases", len(left))
@@ -190,18 +192,19 @@ class _Search:
             self.take(failures, budget)
 
     def try_rounds(self, budget: Budget) -> None:
-        schedule, errors = self.schedule(budget), self.errors
+        """Play the schedule's rounds. Take each failure, and avoid inputs that are too slow."""
+        schedule, coverage = self.schedule(budget), self.coverage
         while self.has_work and (trial := self.next_surprise(budget, schedule, self.last_round)):
-            number = self.coverage.rounds
+            number = coverage.rounds
             failures = [
                 each._replace(round=number, rounds_to_repeat=number + schedule.passed_over)
                 for each in trial.failures
             ]
-            if not failures:
+            if not failures:  # It was cut off.
                 schedule.spare_everyone(trial)
             elif all(each.verdict is Verdict.JE for each in failures):
-                errors.add(failures[0])
-                if errors.are_too_many:
+                coverage.judge_errors.append(failures[0])
+                if coverage.has_too_many_errors:
                     break
                 if failures[0].reference_was_slow:
                     schedule.spare_reference(trial)
@@ -209,8 +212,11 @@ class _Search:
                 if any(each.verdict is Verdict.TLE for each in failures):
                     schedule.prefer_small_values(trial)
                 self.take(failures, budget)
-        if errors.are_too_many or not self.failures:
-            self.take(errors.take_first(), budget)
+        if (errors := coverage.serious_errors) and (
+            coverage.has_too_many_errors or not self.failures
+        ):
+            coverage.judge_errors = []  # One is reported as a failure, so they need no warning.
+            self.take([errors[0]], budget)
 
     def schedule(self, budget: Budget) -> Schedule:
         setup, options = self.setup, self.options
@@ -245,7 +251,8 @@ class _Search:
         has_more = True
         while has_more and coverage.rounds != last:
             has_more = False
-            requests = itertools.islice(schedule.requests(), last and last - coverage.rounds)
+            wanted = last - coverage.rounds if last else None
+            requests = itertools.islice(schedule.requests(), wanted)
             with contextlib.closing(try_inputs(budget, self.setup, requests)) as trials:
                 for trial in trials:
                     has_more = True
@@ -261,12 +268,14 @@ class _Search:
 
     @property
     def last_round(self) -> int | None:
+        """The number of the round with which the search ends; None if only time ends it."""
         if self.options.rounds or self.options.named or not self.failures:
             return self.options.rounds
         return (self.failures[-1].round or 0) + _ROUNDS_AFTER_A_FAILURE
 
     @property
     def has_work(self) -> bool:
+        """Whether another input could still show something new."""
         if not self.failures:
             return bool(self.setup.solutions)
         if self.options.fail_fast or any(each.verdict is Verdict.JE for each in self.failures):
@@ -313,6 +322,7 @@ class _Search:
         )
 
     def shrink(self, place: int, setup: TrialSetup, share: float = 1) -> None:
+        """Shrink `failures[place]`, in this share of the time that one failure may take."""
         if self.options.shrink_seconds:
             budget = Budget(self.context, share * self.options.shrink_seconds)
             failure = self.failures[place]
@@ -327,7 +337,7 @@ class _Search:
         seconds, failures = self.clock.spent_s, _one_for_each_solution(self.failures)
         if self.options.save:
             failures = [save_finding(context, each, "stress") for each in failures]
-        context.warnings.add(*coverage.warnings(), *self.errors.warnings())
+        context.warnings.add(*coverage.warnings())
         only_references = all(each.reference_up_to is not None for each in setup.solutions)
         no_evidence = ""
         if not failures:
@@ -356,6 +366,7 @@ class _Search:
 def _policy_for(
     context: Context, solutions: Sequence[Solution], options: StressOptions
 ) -> AnswerPolicy:
+    """Decide who gives the answers. Raises JudgeError if a reference fails a written case."""
     if not context.problem.rules.use_answers:
         return AnswerPolicy()
     policy = choose_policy(context, solutions, with_cross_checkers=True, must_be_trusted=False)

@@ -32,7 +32,8 @@ class Layout(NamedTuple):
 
 def card_text(card: Card, layout: Layout) -> str:
     lines = [line_text(card.title, layout.style)]
-    for part in card.parts if card.in_terminal is None else card.in_terminal:
+    parts = card.parts if card.in_terminal is None else card.in_terminal
+    for part in parts:
         if isinstance(part, Texts):
             lines += _texts(part.texts, layout)
         elif isinstance(part, Log):
@@ -51,7 +52,7 @@ def line_text(line: Line, style: Style, indent: str = "") -> str:
 
 
 def _texts(texts: Sequence[Text], layout: Layout) -> list[str]:
-    """One below the other, until the rest fit side by side."""
+    """Lay out the texts one below the other, until the rest fit side by side."""
     from cpjudge.report.formats.excerpts import excerpt
 
     parts = [excerpt(t.blob, t.offset, layout.most_lines, layout.longest_line) for t in texts]
@@ -59,12 +60,14 @@ def _texts(texts: Sequence[Text], layout: Layout) -> list[str]:
     for at, text in enumerate(texts):
         if together := _side_by_side(texts[at:], parts[at:], layout):
             return lines + together
-        lines += [wrapped(safe(text.by), "  ")] if text.by else []
+        if text.by:
+            lines.append(wrapped(safe(text.by), "  "))
         lines += _alone(text, parts[at], layout)
     return lines
 
 
 def _alone(text: Text, part: Excerpt, layout: Layout) -> list[str]:
+    """One text below its label. If it is cut, the label says where the whole was saved."""
     cut = "cut"
     if part.is_cut and (path := layout.keep(text.blob, text.label)):
         cut = f"cut; {'more' if text.label.startswith('start') else 'whole'} in {safe(path)}"
@@ -76,7 +79,7 @@ def _alone(text: Text, part: Excerpt, layout: Layout) -> list[str]:
 
 
 def _side_by_side(texts: Sequence[Text], parts: Sequence[Excerpt], layout: Layout) -> list[str]:
-    """Nothing, unless there are several and they fit."""
+    """Lay out the texts as columns. Returns no lines unless there are several and they fit."""
     if len(texts) < 2 or texts[-1].by:
         return []
     # The lines that differ stand level, though one text may start later than the other.
@@ -108,7 +111,8 @@ def _label(text: Text, part: Excerpt, if_cut: str) -> str:
     if not part.lines:
         return f"{text.label}: (empty)"
     facts = [f"from line {part.first_line}"] if part.first_line > 1 else []
-    facts += [if_cut] if part.is_cut else []
+    if part.is_cut:
+        facts.append(if_cut)
     return f"{text.label} ({', '.join(facts)}):" if facts else f"{text.label}:"
 
 

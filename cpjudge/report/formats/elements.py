@@ -8,7 +8,10 @@ from cpjudge.report.text import safe
 
 
 def element(tag: str, /, *children: str | Element, **attributes: object) -> Element:
-    """`class_` and `aria_label` stand for `class` and `aria-label`. None leaves one out."""
+    """An element with these children and attributes, whose text is made safe.
+
+    `class_` and `aria_label` stand for `class` and `aria-label`. A value of None is left out.
+    """
     node = Element(tag)
     for name, value in attributes.items():
         if value is not None:

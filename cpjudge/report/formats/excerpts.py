@@ -26,7 +26,7 @@ def excerpt(blob: Blob, offset: int | None = None, most_lines: int = 8, width: i
     window = blob.slice(start, max(2 * _WINDOW_BYTES, most_lines * width))
     before = window[: at - start].split(b"\n")
     rows = window.removesuffix(b"\n").split(b"\n") if window else []
-    here = len(before) - 1
+    here = len(before) - 1  # The row that holds the offset.
     first = max(0, min(here - min(_LINES_BEFORE, most_lines // 2), len(rows) - most_lines))
     is_cut = start > 0 or len(window) < blob.size or len(rows) > most_lines
     lines = []
@@ -36,7 +36,8 @@ def excerpt(blob: Blob, offset: int | None = None, most_lines: int = 8, width: i
         is_cut = is_cut or skipped > 0 or len(line) > width
         lines.append(line if len(line) <= width else line[: width - 3] + "...")
     marked = here - first if offset is not None and here < len(rows) else None
-    return Excerpt(lines, _lines_before(blob, start) + first + 1, marked, is_cut)
+    lines_above = _lines_before(blob, start) if start else 0
+    return Excerpt(lines, lines_above + first + 1, marked, is_cut)
 
 
 def log_excerpt(log: Log, end_lines: int, cause_lines: int, width: int) -> Excerpt:
@@ -51,8 +52,9 @@ def log_excerpt(log: Log, end_lines: int, cause_lines: int, width: int) -> Excer
 
 
 def _lines_before(blob: Blob, end: int) -> int:
+    """The number of newlines in the first `end` bytes."""
     count = 0
-    for chunk in blob.chunks() if end else ():
+    for chunk in blob.chunks():
         count += chunk.count(b"\n", 0, end)
         if (end := end - len(chunk)) <= 0:
             break

@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element, tostring
 
 from cpjudge.blob import Blob
 from cpjudge.report import document as doc
-from cpjudge.report.chart import Chart
 from cpjudge.report.formats import svg
 from cpjudge.report.formats.elements import element
 from cpjudge.report.formats.excerpts import excerpt, log_excerpt
@@ -77,13 +76,14 @@ def _main(sections: Sequence[doc.Section]) -> Element:
 
 def _flat(blocks: Sequence[doc.Block]) -> Iterator[doc.Block]:
     for block in blocks:
-        yield from (
-            _flat(block.blocks) if isinstance(block, doc.Together | doc.KeptInView) else [block]
-        )
+        if isinstance(block, doc.Together | doc.KeptInView):
+            yield from _flat(block.blocks)
+        else:
+            yield block
 
 
 def _block(block: doc.Block, anchors: Anchors) -> Iterator[Element]:
-    """Its element, unless it is empty."""
+    """The block's element, or none if it is empty."""
     match block:
         case doc.Card():
             # A link must lead to the inside of a closed card, for the browser to open it.
@@ -96,12 +96,13 @@ def _block(block: doc.Block, anchors: Anchors) -> Iterator[Element]:
             yield element("div", *lines, class_="notes")
         case doc.Table() if block.rows:
             yield element("div", _table(block, anchors), class_="scroll")
-        case Chart() if block.series:
+        case doc.Chart() if block.series:
             yield svg.chart(block)
 
 
 def _line(line: doc.Line) -> Iterator[str | Element]:
-    for span in map(doc.as_span, line if isinstance(line, list) else [line]):
+    cells = line if isinstance(line, list) else [line]
+    for span in map(doc.as_span, cells):
         if span.pen is not None:
             yield svg.key(span.pen)
         if span.look in _CLASSES:
@@ -125,7 +126,7 @@ def _table(table: doc.Table, anchors: Anchors) -> Element:
         if not table.is_grid:
             return element("td", *_line(cell), class_=sides[at])
         span = doc.as_span(cell)
-        anchor = span.link and anchors.get(span.link)
+        anchor = anchors.get(span.link) if span.link else None
         text = element("a", span.text, href=f"#{anchor}") if anchor else span.text
         tooltip = shorten(span.tooltip, _LONGEST_TOOLTIP) or None
         return element("td", text, class_=_CLASSES[span.look], title=tooltip)

@@ -20,13 +20,12 @@ _BLOCKS = {
 
 
 def inline(text: str, table_format: str) -> str:
-    """For a heading, or any other single line."""
+    """Escape a heading, or any other single line."""
     if table_format in _MARKDOWN:
         return re.sub(r"[\\`*\[\]<>|&~$@!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     if table_format in _HTML:
-        return (
-            _as_entities(text) if table_format.endswith("html") else _as_entities(text, "[]{}|*!'~")
-        )
+        wiki_marks = "" if table_format.endswith("html") else "[]{}|*!'~"
+        return _as_entities(text, wiki_marks)
     if table_format.startswith("latex"):
         from tabulate import LATEX_ESCAPE_RULES
 
@@ -35,7 +34,7 @@ def inline(text: str, table_format: str) -> str:
 
 
 def block(text: str, table_format: str) -> str:
-    """For lines that must stay as they are laid out."""
+    """Wrap lines in the markup's block for text that must stay as it is laid out."""
     if table_format in _MARKDOWN:
         fence = "```"
         while fence in text:
@@ -54,7 +53,7 @@ def block(text: str, table_format: str) -> str:
 
 
 def cell(text: str, table_format: str) -> str:
-    """As `inline`, but for the formats whose cells tabulate escapes itself."""
+    """Escape a table's cell, unless tabulate does that itself in this format."""
     is_escaped = table_format in ("html", "latex", "latex_booktabs", "latex_longtable")
     return text if is_escaped else inline(text, table_format)
 
@@ -65,5 +64,5 @@ def _as_entities(text: str, others: str = "") -> str:
 
 
 def _spelled_out(text: str, marks: str) -> str:
-    """As control characters are, since these markups have no escape that works everywhere."""
+    """Write each of `marks` in hex, since these markups have no escape that always works."""
     return text.translate({ord(mark): f"\\x{ord(mark):02x}" for mark in marks})

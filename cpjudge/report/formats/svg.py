@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from cpjudge.report.chart import Axis, Chart, Series
+from cpjudge.report.document import Axis, Chart, Series
 from cpjudge.report.formats.elements import element
 from cpjudge.report.text import safe, shorten
 
@@ -39,6 +39,7 @@ class _Scale(NamedTuple):
         return round(self.start + (self.end - self.start) * share, 1)
 
     def ticks(self) -> list[float]:
+        """A few round values within the scale."""
         powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
         for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
             marks = [step * 10.0**power for power in powers for step in steps]
@@ -101,12 +102,13 @@ def _rows(rows: Sequence[Series], across: _Scale) -> Iterator[Element]:
 
 
 def _scale(values: list[float], axis: Axis, start: float, end: float) -> _Scale:
-    values += [axis.limit] if axis.limit else []
+    if axis.limit:
+        values = [*values, axis.limit]
     return _Scale(min(values) / _PADDING, max(values) * _PADDING, start, end)
 
 
 def _stroke(pen: int) -> dict[str, str]:
-    """When the colours run out, they are used again with dashes."""
+    """The attributes of a pen's line. When the colours run out, they repeat with dashes."""
     turn, at = divmod(pen, len(_COLOURS))
     return {"stroke": _COLOURS[at], "stroke_dasharray": _DASHES[turn % len(_DASHES)]}
 

@@ -16,7 +16,7 @@ _FILLER = "\u200b"  # Safe text never holds it.
 
 
 def table_text(table: Table, style: Style, grid_width: int) -> str:
-    """The default format is fitted to the terminal: grids are split, solutions' names are cut."""
+    """Lay out the table. In the default format, wide grids are split and long names are cut."""
     by_column = [
         [span._replace(text=safe(span.text)) for span in map(as_span, column)]
         for column in zip(table.headers, *table.rows, strict=True)
@@ -29,7 +29,8 @@ def table_text(table: Table, style: Style, grid_width: int) -> str:
     may_cut = table.headers[table.names_at] == "solution"
     width = grid_width if table.is_grid else WIDTH
     texts = []
-    for piece in _split(by_column, width, may_cut) if table.is_grid else [by_column]:
+    pieces = _split(by_column, width, may_cut) if table.is_grid else [by_column]
+    for piece in pieces:
         excess = sum(_width(column) + _GAP for column in piece) - _GAP - width
         if may_cut and excess > 0:
             header, *names = column = piece[table.names_at]
@@ -67,9 +68,12 @@ def _cut_apart(names: Sequence[str], width: int) -> list[str]:
     cut: dict[str, str] = {}
     for short, group in groups.items():
         start = max(0, len(os.path.commonprefix(group)) - 3)  # noqa: RUF071 (not paths)
-        apart = [shorten(f"...{name[start:]}", width) for name in group] if group[1:] else [short]
-        cut |= dict(zip(group, apart if len(set(apart)) == len(group) else group, strict=True))
-    return [cut[name] for name in names]
+        apart = {name: shorten(f"...{name[start:]}", width) for name in group}
+        if len(group) == 1:
+            cut[group[0]] = short
+        elif len(set(apart.values())) == len(group):
+            cut |= apart
+    return [cut.get(name, name) for name in names]
 
 
 def _tabulated(by_column: Sequence[Sequence[Span]], align: str, style: Style) -> str:
@@ -85,7 +89,7 @@ def _tabulated(by_column: Sequence[Sequence[Span]], align: str, style: Style) ->
 
 
 def _cell(span: Span, style: Style) -> str:
-    """With a filler for each wide character, since tabulate counts characters and not columns.
+    """The painted text, with a filler for each wide character, as tabulate counts characters.
 
     With wcwidth installed it would count columns, but it would import that at every start, which
     takes as long as importing tabulate itself.

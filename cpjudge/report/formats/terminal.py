@@ -27,7 +27,7 @@ class Screen(NamedTuple):
 
 
 def render(document: Document, layout: Layout, screen: Screen | None = None) -> str:
-    """With a `screen`, what must be kept in view is cut until it is. A markup has no screen."""
+    """The document as text. With a `screen`, what must be kept in view is cut until it is."""
     title, ending = _title(document, layout.style), _ending(document, layout.style)
     blocks = [block for section in document.sections for block in section.blocks]
     if layout.style.table_format != "simple":
@@ -89,7 +89,7 @@ def _ending(document: Document, style: Style) -> str:
 
 
 def _in_markup(title: str, blocks: Sequence[Block], ending: str, layout: Layout) -> str:
-    """Whatever stands between the tables is kept as it is laid out."""
+    """The report in a markup. Whatever stands between the tables is kept as it is laid out."""
     from cpjudge.report.formats import markup
 
     name, texts = layout.style.table_format, []

@@ -40,6 +40,7 @@ _OPENING_SHARE = 0.25
 _RERUNS_SHARE = 0.15  # At least.
 _QUICK_S = 0.06  # If a full-size trial takes no longer, smaller ones would save nothing.
 _SMALLER_USUAL = 1 / 20  # Of the time limit. A smaller input that takes far longer is a clear lead.
+_SHAPES_PART, _BEST_SHAPES_PART, _OTHERS_PART = 0.5, 0.35, 0.15  # Of the time for climbing.
 _PROMISING = 1.5  # Times the plain input, while there are still known shapes to try.
 _BETTER = 1.1  # A smaller gain may be noise, and is no reason to start on new neighbours.
 _NAMED_BONUS = 1.05  # Between two inputs that are level, the one with a name is of more use.
@@ -71,7 +72,7 @@ def search_each(budget: Budget, searches: Sequence[WorstSearch]) -> None:
 
 
 class WorstSearch:
-    """`best` can be taken at any moment."""
+    """Looks for one solution's worst input. `best` can be taken at any moment."""
 
     def __init__(
         self,
@@ -136,12 +137,14 @@ class WorstSearch:
 
     @property
     def _is_over(self) -> bool:
+        """Whether a failure was found that nothing could be worse than."""
         return self._failure is not None and _is_decisive(self._failure.result)
 
     def _amount(self, find: Finding) -> float:
         return (find.result.cpu_s if self._measure == "time" else find.result.memory_mib) or 0.0
 
     def _open(self, budget: Budget) -> None:
+        """Try random inputs of the full size, and then the cases and generators in turn."""
         spec, sources = self._sources.spec, self._sources
         if spec:
             self._try_full(map(self._shaped, shapes.plain_shapes(spec.spec)))
@@ -161,9 +164,9 @@ class WorstSearch:
             self._base = (drawn or shapes.plain_shapes(spec.spec))[0]
             self._known = deque([self._base, *shapes.first_shapes(spec.spec, self._base)])
             self._look_around(self._base)
-            parts = {self._try_shapes: 0.5, self._try_best_shapes: 0.35}
+            parts = {self._try_shapes: _SHAPES_PART, self._try_best_shapes: _BEST_SHAPES_PART}
         if self._climbs:
-            parts[self._try_others] = 0.15
+            parts[self._try_others] = _OTHERS_PART
         spent_s = dict.fromkeys(parts, 0.0)
         spent_s[self._try_others] = self._share.spent_s / 2  # The opening has tried much the same.
         while not self._is_over and self._share.left_s > self._reruns_s():
@@ -202,7 +205,7 @@ class WorstSearch:
         return bool(batch)
 
     def _untried_shapes(self) -> Iterator[Shape]:
-        """Those that are known to hurt, and then the neighbours of the best."""
+        """New shapes: those that are known to hurt, and then the neighbours of the best."""
         while self._known:
             if (shape := self._known.popleft()) not in self._tried_smaller:
                 yield shape
@@ -211,6 +214,7 @@ class WorstSearch:
             yield from (shape for shape in neighbours if shape not in self._tried_smaller)
 
     def _look_around(self, shape: Shape) -> None:
+        """Make this the best shape, whose neighbours are tried next."""
         assert self._sources.spec
         self._best_shape = shape
         self._neighbours = shapes.neighbours_of(self._sources.spec.spec, shape, self._rng)
@@ -248,6 +252,7 @@ class WorstSearch:
         return bool(choices)
 
     def _shaped(self, shape: Shape) -> InputRequest:
+        """A request for this shape at the full size. It counts as tried from now on."""
         self._tried_full.add(shape)
         return InputRequest(self._sources.spec, self._seed, shape=shape)
 
@@ -260,6 +265,7 @@ class WorstSearch:
         return shapes.with_random_values(spec.spec, shape)
 
     def _note_if_plain(self, find: Finding) -> None:
+        """If the input has only random values, keep what it took, to compare others with."""
         if find.request.shape == (counts := self._counts_of(find)):
             self._plain[counts] = self._amount(find)
 
@@ -339,7 +345,7 @@ class WorstSearch:
             self._doubt = ""
 
     def _rerun_alone(self, find: Finding) -> Finding:
-        """Noise only ever adds time, so the least of the runs is the truest."""
+        """Run the input again with the machine to itself. Noise only adds, so keep the least."""
         job = find.case.job(self._solution.program, self._setup.inputs.limits, second_chance=False)
         job = job._replace(alone=True)
         results = [self._budget.submit(Worker.judge, job).result() for _ in range(_RERUNS)]
@@ -348,6 +354,7 @@ class WorstSearch:
         return least
 
     def _standing(self, find: Finding) -> tuple[bool, float]:
+        """A key that is greater for a worse input."""
         bonus = 1 if find.request.start else _NAMED_BONUS
         return find.verdict.failed, bonus * self._amount(find)
 

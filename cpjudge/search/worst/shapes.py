@@ -37,7 +37,8 @@ def plain_shapes(spec: Spec) -> list[Shape]:
     greatest = dict(with_greatest_counts(spec))
     inner = [label for label in greatest if variables[label].is_repeated]
     choices = [greatest | dict.fromkeys(tests & greatest.keys(), "least"), greatest]
-    choices += [greatest | dict.fromkeys(inner, EVEN_SHARE)] if tests else []
+    if tests:
+        choices.append(greatest | dict.fromkeys(inner, EVEN_SHARE))
     fitting = (words for words in choices if all(w in variables[k].known for k, w in words.items()))
     return list(dict.fromkeys(in_input_order(spec, words) for words in fitting))
 
@@ -89,12 +90,13 @@ def neighbours_of(spec: Spec, shape: Shape, rng: Random) -> Iterator[Shape]:
 
 
 def with_random_values(spec: Spec, shape: Shape) -> Shape:
-    """The same counts, and the same size."""
+    """The shape with only its counts and its size, so that all other values are random."""
     sizes = sizes_of(spec)
     return tuple((label, word) for label, word in shape if label in sizes)
 
 
 def _changed(spec: Spec, shape: Shape, words: dict[str, str]) -> Shape:
+    """The shape, with these words for these variables."""
     variables = variables_of(spec)
     every = {label: word for label, word in (dict(shape) | words).items() if label in variables}
     # A count that is left out is not random, so its word stays.

@@ -24,7 +24,7 @@ class Sources(NamedTuple):
     cases: tuple[Case, ...]  # The longest first.
 
     def description_of(self, request: InputRequest, case: Case) -> str:
-        """For a shape, in the words that ask for it again."""
+        """Where the input came from. A shape is given in the words that ask for it again."""
         generator = request.generator
         if generator is None:
             return request.source
@@ -39,20 +39,18 @@ class Sources(NamedTuple):
 
 
 def sources_for(context: Context, asked: Sequence[str] = (), with_cases: bool = True) -> Sources:
-    """`asked` names generators. With none at all, a spec is guessed from the cases."""
+    """Gather the sources. `asked` names generators; with none at all, a spec is guessed."""
     problem = context.problem
-    generators = usable_generators(
-        context, generators_to_search_with(context, asked, keeps_bounds=True)
-    )
+    chosen = generators_to_search_with(context, asked, keeps_bounds=True)
+    generators = usable_generators(context, chosen)
     spec = next((each for each in generators if isinstance(each, SpecGenerator)), None)
-    cases = (
-        all_usable(cases_to_judge(context)) if problem.cases and with_cases and not asked else ()
-    )
+    uses_cases = problem.cases and with_cases and not asked
+    cases = all_usable(cases_to_judge(context)) if uses_cases else ()
     largest = max((case.size or 0 for case in cases), default=0) if problem.spec is None else 0
     return Sources(
         spec,
-        spec and dataclasses.replace(spec, spec=narrowed(spec.spec)),
+        dataclasses.replace(spec, spec=narrowed(spec.spec)) if spec else None,
         tuple(each for each in generators if each.programs),
-        max(sizes_for(problem, None, 0).most, largest),
+        max(sizes_for(problem, max_size=None, checked_up_to=0).most, largest),
         tuple(sorted(cases, key=lambda case: -case.input.size)),
     )
