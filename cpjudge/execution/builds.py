@@ -17,9 +17,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpjudge.execution import store
-from cpjudge.execution.commands import Values, limit_values
+from cpjudge.execution.commands import Values
 from cpjudge.execution.compiler import (
     Compiled,
+    Inputs,
     RunCompiler,
     build_command,
     compile_program,
@@ -30,7 +31,7 @@ from cpjudge.execution.dependencies import build_inputs
 from cpjudge.execution.dependencies.local_files import shadows_standard_module
 from cpjudge.execution.environment import Variables
 from cpjudge.execution.forking import preload_for
-from cpjudge.execution.staging import Layout, layout_of, write_copy, write_working_files
+from cpjudge.execution.staging import layout_of, write_copy, write_working_files
 from cpjudge.execution.stamps import NO_STAMPS, Stamps, are_unchanged
 from cpjudge.execution.toolchains import MissingToolError, Toolchain, find_toolchain
 from cpjudge.files import draft_in, fresh_name, remove_folder, signed, working_folder
@@ -60,6 +61,7 @@ class Settings(NamedTuple):
         return program.digest in self.own_programs
 
     def is_answer(self, path: Path | str) -> bool:
+        """Whether the path leads to one of `answers`, or to something below one."""
         real = Path(os.path.realpath(path))
         return any(str(each) in self.answers for each in (real, *real.parents))
 
@@ -79,18 +81,8 @@ class Build(NamedTuple):
     other_files: Stamps = NO_STAMPS  # What else its compiler listed, but for standard headers.
 
 
-class _Inputs(NamedTuple):
-    """What one build is made from."""
-
-    program: Program
-    toolchain: Toolchain
-    layout: Layout
-    home: Path | None  # Where its files lie; None if it is built from a copy.
-    own_files: Stamps | None  # Those in `home`; None if one has changed since it was loaded.
-
-
 class Builder:
-    """Shared by every thread of a runner. Each passes its own way to run a compiler."""
+    """Builds programs for all threads of a runner. Each passes its own way to run a compiler."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -107,6 +99,7 @@ class Builder:
         self._lock = threading.Lock()
 
     def known(self, program: Program) -> Build | None:
+        """The program's build, if this command has already made or found it."""
         return self._builds.get((program.digest, program.root))
 
     def build(self, program: Program, run_compiler: RunCompiler) -> Build:
@@ -135,6 +128,7 @@ class Builder:
             return self._toolchains[language]
 
     def _build(self, program: Program, run_compiler: RunCompiler) -> Build:
+        """Find the program's build in the cache or make it, and work out how to start it."""
         if isinstance(program, Unusable):
             return Build("failed" if program.is_at_fault else "broken", program.reason)
         try:
@@ -149,8 +143,10 @@ class Builder:
         stored = store.recall(folder) or self._make(inputs, folder, run_compiler)
         if isinstance(stored, Build):
             return self._unless_toolchain_is_broken(stored, program, run_compiler)
-        values = self._values(inputs, stored.folder)
-        preload = preload_for(program) if toolchain.can_fork and not self.settings.cold else None
+        values = placeholders(inputs, stored.folder, self.settings.debug)
+        # A fork cannot take flags, and `--debug` may have added some.
+        can_fork = toolchain.can_fork and not self.settings.cold and not values["flags"]
+        preload = preload_for(program) if can_fork else None
         # A fork has imported standard modules already, so it would overlook such a neighbour.
         script = Path(os.path.realpath(str(values["source"])))
         if preload is not None and shadows_standard_module(script.parent):
@@ -170,31 +166,25 @@ class Builder:
             ),
         )
 
-    def _key(self, inputs: _Inputs) -> str:
+    def _key(self, inputs: Inputs) -> str:
+        """A digest of all that decides a build, but for the files that its compiler lists."""
         program, settings = inputs.program, self.settings
         left_out = sorted(program.borrowed), _answers_among_files(program, settings)
-        place = settings.in_place and program.root, inputs.home is None, left_out
+        place = program.root if settings.in_place else None, inputs.home is None, left_out
         is_sanitized = settings.debug and bool(program.language.debug_flags)
         modes = is_sanitized, settings.sandbox, self.surroundings, settings.is_own(program)
         return digest_of(VERSION, program.digest, inputs.toolchain.identity, place, modes)
 
     def _section(self, program: Program) -> Path:
+        """The folder that the program's build goes in: the cache's, or a temporary one."""
         if self.settings.cache and not program.disposable:
             return store.make_section(self.settings.cache / "builds")
         with self._lock:
             self.temporary = self.temporary or working_folder()
         return Path(self.temporary)
 
-    def _values(self, inputs: _Inputs, folder: Path) -> Values:
-        program, toolchain, layout, home, _ = inputs
-        flags = program.language.flags
-        if self.settings.debug:
-            flags += program.language.debug_flags
-        paths = placeholders(program, layout, toolchain.paths, home or folder / "src", folder)
-        return {**paths, "flags": flags}
-
     def _make(
-        self, inputs: _Inputs, folder: Path, run_compiler: RunCompiler
+        self, inputs: Inputs, folder: Path, run_compiler: RunCompiler
     ) -> store.Stored | Build:
         """Build into `folder`, or return the failure."""
         program = inputs.program
@@ -218,11 +208,10 @@ class Builder:
                 self._single_use.append(folder)
             return store.publish(draft, folder, listed, log)
 
-    def _compile(self, inputs: _Inputs, draft: Path, run_compiler: RunCompiler) -> Compiled:
-        program, toolchain, layout, home, _ = inputs
-        settings = self.settings
-        values = {**self._values(inputs, draft), **limit_values(settings.compile_limits)}
-        step = build_command(program, layout, toolchain.paths, home or draft / "src", values)
+    def _compile(self, inputs: Inputs, draft: Path, run_compiler: RunCompiler) -> Compiled:
+        """Run the compiler, with a precompiled preamble if the program is C++ and has one."""
+        program, settings = inputs.program, self.settings
+        step = build_command(inputs, draft, settings.debug, settings.compile_limits)
         is_kept = bool(settings.cache) and not program.disposable
         step = step._replace(is_kept=is_kept, sees_answers=settings.is_own(program))
         if program.language.family != "c":
@@ -231,23 +220,23 @@ class Builder:
 
         with self._lock:
             self._preambles = self._preambles or Preambles()
-        identity = VERSION, toolchain.identity, self.surroundings, settings.sandbox
+        identity = VERSION, inputs.toolchain.identity, self.surroundings, settings.sandbox
         return self._preambles.compile(program, step, identity, run_compiler)
 
-    def _if_complete(self, listed: Stamps | None, inputs: _Inputs) -> Stamps | None:
+    def _if_complete(self, listed: Stamps | None, inputs: Inputs) -> Stamps | None:
         """The listed files that the key does not cover; None if the build may depend on more."""
-        program, toolchain, _, _, own_files = inputs
+        program, own_files = inputs.program, inputs.own_files
         if listed is None or own_files is None or not are_unchanged(own_files):
             return None
         listed = build_inputs.without_own(listed, own_files)
-        others = build_inputs.users_files(listed, toolchain.paths.values())
+        others = build_inputs.users_files(listed, inputs.toolchain.paths.values())
         variables = dict(self.settings.environment + program.language.env)
         return listed if build_inputs.is_list_complete(program, others, variables) else None
 
     def _unless_toolchain_is_broken(
         self, failure: Build, program: Program, run_compiler: RunCompiler
     ) -> Build:
-        """A failed build is the program's fault only if the toolchain can build a sound one."""
+        """`failure`, or a `broken` build if the toolchain cannot build its self-test either."""
         language = program.language
         control = self_test_program(language)
         if not language.self_test or control.digest == program.digest:
@@ -262,28 +251,31 @@ class Builder:
 
 
 def self_test_program(language: Language) -> Program:
+    """The language's own small program, which prints the sum of two integers."""
     name = "self_test" + next(iter(language.extensions), "")
     return Program(name, language, ((name, language.self_test.encode()),), (name,))
 
 
-def _inputs_of(program: Program, toolchain: Toolchain, settings: Settings) -> _Inputs:
+def _inputs_of(program: Program, toolchain: Toolchain, settings: Settings) -> Inputs:
+    """Lay out the program's files, less any answers, and decide whether to build from a copy."""
     answers = _answers_among_files(program, settings)
     files = tuple((name, data) for name, data in program.files if name not in answers)
     layout = layout_of(dataclasses.replace(program, files=files), not settings.sandbox)
     home, is_copied = program.root, layout.copied or settings.sandbox or not settings.in_place
     if is_copied or home is None or settings.is_answer(home):
-        return _Inputs(program, toolchain, layout, None, NO_STAMPS)
-    return _Inputs(program, toolchain, layout, home, build_inputs.own_stamps(program, home))
+        return Inputs(program, toolchain, layout, None, NO_STAMPS)
+    return Inputs(program, toolchain, layout, home, build_inputs.own_stamps(program, home))
 
 
 def _answers_among_files(program: Program, settings: Settings) -> list[str]:
-    """Those that a solution includes or imports. A copy of its files must not have them."""
+    """The names of the answer files that a solution includes or imports."""
     if settings.is_own(program):
         return []
     return [name for name, path in program.real_paths if settings.is_answer(path)]
 
 
 def _failure(run: Execution, log: bytes, limits: Limits) -> Build:
+    """Why a compiler's run failed. The build is `broken` if the machine was at fault."""
     if re.search(rb"No space left on device|Disk quota exceeded", log):
         return Build("broken", "the disk is full; free some space and run again", log)
     if run.stopped == "wall":

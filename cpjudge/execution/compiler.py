@@ -6,27 +6,44 @@ import contextlib
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from cpjudge.blob import Blob
-from cpjudge.execution.commands import Values, expand, expand_env
+from cpjudge.execution.commands import Values, expand, expand_env, limit_values
 from cpjudge.execution.dependencies import build_inputs
 from cpjudge.execution.environment import Variables
 from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP, family_of
 from cpjudge.execution.launcher import system
 from cpjudge.execution.staging import Layout
 from cpjudge.execution.stamps import Stamps
+from cpjudge.execution.toolchains import Toolchain
 from cpjudge.files import user_cache
-from cpjudge.model import Execution, Program
+from cpjudge.model import Execution, Limits, Program
 
 BINARY, DEPFILE = "program", "program.d"  # In a build's folder.
 _LOG_BYTES = 1 << 16
 _LINKER_FAILED = rb"ld returned|linker command failed|cannot specify -static"
 
 
+class Inputs(NamedTuple):
+    """What one build is made from."""
+
+    program: Program
+    toolchain: Toolchain
+    layout: Layout
+    home: Path | None  # Where its files lie; None if it is built from a copy.
+    own_files: Stamps | None  # Those in `home`; None if one has changed since it was loaded.
+
+    def root(self, build_folder: Path) -> Path:
+        """The folder that holds the program's files, or the copy of them."""
+        return self.home or build_folder / "src"
+
+
 class CompilerRun(NamedTuple):
+    """One command of a build, and what it may see."""
+
     arguments: list[str]
     folder: Path  # Where it starts.
     draft: Path  # Where it writes.
@@ -45,36 +62,38 @@ Attempt = Callable[[list[str]], Execution]  # Runs it with other arguments.
 Compiled = tuple[Execution, Stamps | None]
 
 
-def placeholders(
-    program: Program, layout: Layout, tools: Mapping[str, str], root: Path, folder: Path
-) -> Values:
-    """For a program whose files are in `root`, and whose build is in `folder`."""
-    language, home = program.language, program.root or root
-    include = [home / path for path in language.include]
-    include = [root / p.relative_to(home) if p.is_relative_to(home) else p for p in include]
+def placeholders(inputs: Inputs, folder: Path, debug: bool) -> Values:
+    """The values for the language's command templates, for a build that is in `folder`."""
+    language, tools, root = inputs.program.language, inputs.toolchain.paths, inputs.root(folder)
+    original_root = inputs.program.root or root
+    include = []
+    for path in (original_root / each for each in language.include):
+        is_among_files = path.is_relative_to(original_root)
+        include.append(root / path.relative_to(original_root) if is_among_files else path)
     return {
         "compiler": tools.get(language.compiler, ""),
         "interpreter": tools.get(language.interpreter, ""),
-        "source": str(root / layout.sources[0]),
-        "sources": [str(root / name) for name in layout.sources],
+        "flags": language.flags + language.debug_flags if debug else language.flags,
+        "source": str(root / inputs.layout.sources[0]),
+        "sources": [str(root / name) for name in inputs.layout.sources],
         "include": [f"-I{path}" for path in include],
         "binary": str(folder / BINARY),
         "depfile": str(folder / DEPFILE),
         "build": str(folder),
-        "main": layout.main_class,
+        "main": inputs.layout.main_class,
     }
 
 
-def build_command(
-    program: Program, layout: Layout, tools: Mapping[str, str], root: Path, values: Values
-) -> CompilerRun:
-    """It starts in the entry file's folder, since paths in its flags start there."""
-    language = program.language
+def build_command(inputs: Inputs, draft: Path, debug: bool, limits: Limits) -> CompilerRun:
+    """The command that builds a program into `draft`."""
+    language, layout, tools = inputs.program.language, inputs.layout, inputs.toolchain.paths
+    # It starts in the entry file's folder, since paths in its flags start there.
     start = os.path.dirname(layout.sources[0]) or os.curdir
     # Relative names keep the compiler's messages short.
     names = [os.path.relpath(name, start) for name in layout.sources]
     sources = [name if name[0].isalnum() else f"./{name}" for name in names]
-    values = {**values, "source": sources[0], "sources": sources}
+    values = {**placeholders(inputs, draft, debug), **limit_values(limits)}
+    values |= {"source": sources[0], "sources": sources}
     arguments = expand(language.build, values)
     arguments[0] = tools.get(arguments[0], arguments[0])
     if language.family == "c" and any(b"bits/stdc++.h" in data for _, data in layout.files):
@@ -82,14 +101,17 @@ def build_command(
     if language.family == "go":  # A confined compiler may be unable to make its cache folder.
         with contextlib.suppress(OSError):
             (user_cache().parent / "go-build").mkdir(parents=True, exist_ok=True)
-    draft, env = Path(str(values["build"])), expand_env(language, values)
-    return CompilerRun(arguments, root / start, draft, tuple(tools.values()), sources[0], env)
+    folder, env = inputs.root(draft) / start, expand_env(language, values)
+    return CompilerRun(arguments, folder, draft, tuple(tools.values()), sources[0], env)
 
 
 def compile_program(
     program: Program, step: CompilerRun, run_compiler: RunCompiler, second_tries: bool = True
 ) -> Compiled:
-    """Second tries are for sound programs that the first command does not suit."""
+    """Run the compiler, and list the files that it read if the build is to be kept.
+
+    With `second_tries`, a refused program is also tried under other options that might suit it.
+    """
 
     def attempt(arguments: list[str]) -> Execution:
         return run_compiler(step._replace(arguments=arguments))
@@ -114,10 +136,12 @@ def _build_c(arguments: list[str], attempt: Attempt) -> Execution:
     first = _link_statically_if_possible(arguments, attempt)
     if not _was_refused(first):
         return first
-    for standard in UNSTATED_CPP[1:] if UNSTATED_CPP[0] in arguments else ():
-        changed = [standard if word == UNSTATED_CPP[0] else word for word in arguments]
-        if not _was_refused(other := _link_statically_if_possible(changed, attempt)):
-            return other
+    first_guess, *other_standards = UNSTATED_CPP
+    if first_guess in arguments:
+        for standard in other_standards:
+            changed = [standard if word == first_guess else word for word in arguments]
+            if not _was_refused(other := _link_statically_if_possible(changed, attempt)):
+                return other
     if CPP_23 in arguments:  # The compiler may be older, or a name such as `expected` now taken.
         arguments = [CPP_20 if word == CPP_23 else word for word in arguments]
         older = _link_statically_if_possible(arguments, attempt)
@@ -134,7 +158,7 @@ def _build_c(arguments: list[str], attempt: Attempt) -> Execution:
 
 
 def _build_javascript(arguments: list[str], attempt: Attempt, package: Path) -> Execution:
-    """As in Node 22, a script is a module if only that lets it parse. `package` is our own."""
+    """Check a script's syntax. As in Node 22, it becomes a module if only that lets it parse."""
     first = attempt(arguments)
     if not (_was_refused(first) and _says(first, rb"\b(await|import|export)\b")):
         return first
@@ -143,7 +167,7 @@ def _build_javascript(arguments: list[str], attempt: Attempt, package: Path) -> 
 
 
 def _link_statically_if_possible(arguments: list[str], attempt: Attempt) -> Execution:
-    """A static binary starts in a third of the time, but not every valid program links so."""
+    """Build with `-static`, which starts three times as fast; without, if that cannot link."""
     sanitized = any(argument.startswith("-fsanitize") for argument in arguments)
     # A compiler from conda has its own C library, which may be too old for static threads.
     has_own_library = any(Path(arguments[0]).resolve().parent.parent.glob("*-linux-gnu/sysroot"))
@@ -181,12 +205,13 @@ def _files_read(program: Program, step: CompilerRun, attempt: Attempt) -> list[s
         # The scan of the source finds a new header beside it, unless a macro gives the name.
         here = ["-I."] if re.search(rb"#\s*include\s+\w", program.text) else []
         paths += build_inputs.earlier_places(paths, [*step.arguments, *here], step.folder)
-    private = str(step.draft), *step.readable
+    private = str(step.draft), *step.readable  # The judge's own folders are left out.
     paths = [os.path.normpath(path) if path.startswith(private) else path for path in paths]
     return [path for path in paths if not path.startswith(private)]
 
 
 def compiler_log(run: Execution, draft: Path) -> bytes:
+    """The start of what the compiler said, with its paths made short."""
     log = without_copy_path(run.stdout.slice(0, _LOG_BYTES), draft)
     # Some installations of gcc reach their headers through a long row of `..`.
     return re.sub(rb"(?<!\S)/[^\s:]{1,200}/\.\./", lambda m: os.path.normpath(m[0]) + b"/", log)

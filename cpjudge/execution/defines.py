@@ -16,7 +16,7 @@ class Define(NamedTuple):
 
 
 def with_defines(language: Language, defines: Sequence[Define]) -> Language:
-    """The last word on a name counts. A language that has no such names is left as it is."""
+    """The language with these names defined or removed, in order, if it has such names."""
     family = family_of(language)
     for define in defines:
         if family.define_at_start:
@@ -27,6 +27,7 @@ def with_defines(language: Language, defines: Sequence[Define]) -> Language:
 
 
 def _defined_at_start(language: Language, define: Define) -> Language:
+    """Change the run command, for a language whose names are set at start-up, as Java's are."""
     option = family_of(language).define_at_start + define.name
     value = "true" if define.value is None else define.value
     added = () if define.is_removal else (f"{option}={value}",)
@@ -34,6 +35,7 @@ def _defined_at_start(language: Language, define: Define) -> Language:
 
 
 def _defined_in_build(language: Language, define: Define) -> Language:
+    """Change the build command or its flags, for a language whose compiler takes the names."""
     family = family_of(language)
     option = family.define + define.name
     added = [] if define.is_removal else [option]

@@ -20,12 +20,12 @@ _FOR_ADDED_LANGUAGES = ("GEM_HOME", "GEM_PATH")
 
 
 def values_of(names: Iterable[str]) -> Variables:
-    """Those of the names that are set in the judge's own environment."""
+    """Each of the names that is set in the judge's own environment, with its value."""
     return tuple((name, os.environ[name]) for name in sorted(set(names)) if name in os.environ)
 
 
 def toolchain_variables(family: str = "") -> Variables:
-    """Those that can change what one family's tools do. An unknown family may heed any."""
+    """The variables that can change what a family's tools do; for an unknown family, all."""
     if known := families().get(family):
         return values_of([*_FINDING_LIBRARIES, *known.variables])
     of_all = [name for each in families().values() for name in each.variables]

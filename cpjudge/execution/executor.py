@@ -38,6 +38,8 @@ _MOST_LAUNCHERS = 24
 _MOST_PLANS = 256
 _RUNS_PER_HASH_SEED = 32
 _COMPILER_STACK_MIB = 64
+_SELF_TEST_INPUT = Blob(b"20 22\n")
+_QUOTED_LENGTH = 500
 # A launcher keeps mostly the end of stderr, but a compiler's first error matters most.
 _STDERR_TO_STDOUT = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sh")
 
@@ -77,6 +79,8 @@ class Plan(NamedTuple):
 
 
 class Executor:
+    """Builds and runs programs for one thread. It plans a run, and sends it to a launcher."""
+
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self._launchers: dict[Profile, Launcher] = {}  # The least recently used comes first.
@@ -131,27 +135,27 @@ class Executor:
 
     def require_runtime(self, program: Program, limits: Limits, run: Execution) -> None:
         """Raise LaunchError if `run` failed just as a program that does nothing fails."""
-        language, known = program.language, self.machine.empty_runs
+        language, empty_runs = program.language, self.machine.empty_runs
         if run.stopped or self.build(program).preload is not None:
             return
         if run.status == 0:
-            known.setdefault((language, limits), None)
+            empty_runs.setdefault((language, limits), None)
             return
-        sound_text = language.empty_program or language.self_test
-        if (language, limits) not in known:
-            control = self_test_program(language._replace(self_test=sound_text))
+        sound_source = language.empty_program or language.self_test
+        if (language, limits) not in empty_runs:
+            control = self_test_program(language._replace(self_test=sound_source))
             is_ready = self.build(control).state == "ready"
-            empty = self.run(self.plan(control, limits), Blob(b"20 22\n")) if is_ready else None
-            known[language, limits] = empty
-        empty = known[language, limits]
+            empty = self.run(self.plan(control, limits), _SELF_TEST_INPUT) if is_ready else None
+            empty_runs[language, limits] = empty
+        empty = empty_runs[language, limits]
         if empty is None or empty.stopped or empty.status != run.status:
             return
         # Where no sound program is known, an empty file was run, which may fail for its own reason.
-        if sound_text or (run.stderr and run.stderr == empty.stderr):
-            said = (empty.stderr or empty.stdout.slice(0, 500)).decode(errors="replace")
+        if sound_source or (run.stderr and run.stderr == empty.stderr):
+            said = (empty.stderr or empty.stdout.slice(0, _QUOTED_LENGTH)).decode(errors="replace")
             raise LaunchError(
                 f"{language.title or language.name} cannot start even a trivial program; check it "
-                f"and its flags. {' '.join(said[:500].split())}".strip()
+                f"and its flags. {' '.join(said[:_QUOTED_LENGTH].split())}".strip()
             )
 
     def retrying(self, work: Callable[[], T]) -> T:
@@ -166,6 +170,7 @@ class Executor:
         raise LaunchError(f"{death}, twice in a row")
 
     def launcher(self, profile: Profile) -> Launcher:
+        """This thread's launcher for the profile, newly started if it has none that is fit."""
         launcher = self._launchers.pop(profile, None)
         if launcher and (launcher.spent or launcher.runs == profile.most_runs):
             self.machine.end_launcher(launcher)
@@ -196,19 +201,21 @@ class Executor:
     def _run(
         self, plan: Plan, stdin: Blob, meanwhile: Callable[[], None] | None = None
     ) -> tuple[Execution, dict[str, Blob]]:
+        """Run once, calling `meanwhile` while the program runs. Returns any collected files too."""
         launcher = self.launcher(plan.profile)
         files = [file_holding(stdin)]
         try:
-            for _ in range(1 + len(plan.request.collect)):
+            for _ in ("stdout", *plan.request.collect):
                 files.append(system.anonymous_file())
+            _, stdout, *sinks = files
             launcher.start(plan.request, files)
             if meanwhile:
                 meanwhile()
-            execution = launcher.receive(files[1], plan.request.bounds.output_bytes)
+            execution = launcher.receive(stdout, plan.request.bounds.output_bytes)
             assert execution is not None
             if execution.stopped == "wall" and self.should_stop():
                 raise OutOfTimeError
-            return execution, collected_files(plan.request, files[2:])
+            return execution, collected_files(plan.request, sinks)
         except LauncherDiedError:
             self.retire(plan.profile)
             raise
@@ -217,6 +224,7 @@ class Executor:
                 os.close(fd)
 
     def _plan(self, program: Program, limits: Limits, options: RunOptions) -> Plan:
+        """Work out the command, what it may see, and whether it can be a warm Python's fork."""
         language, build = program.language, self.build(program)
         archive = None
         if "{shared_classes}" in language.run:
@@ -244,17 +252,19 @@ class Executor:
             if options.own_hash_seed:
                 return spawned
             profile = profile._replace(most_runs=_RUNS_PER_HASH_SEED)
-        python, script = arguments[0], (arguments[1], program.text)
+        python, path = arguments
         warm = profile._replace(python=python, preload=build.preload, env=env, piped=options.piped)
-        return Plan(warm, Request(arguments, bounds_for(limits), script=script))
+        return Plan(warm, Request(arguments, bounds_for(limits), script=(path, program.text)))
 
     def _view(self, build: Build, is_one_of_passes: bool) -> View | None:
+        """What a solution may reach outside a sandbox; None if its tools cannot be confined."""
         temporary, tools = self.machine.builder.temporary, build.tools.values()
         shown = (temporary,) if temporary and build.folder.startswith(temporary) else ()
         new_home = is_one_of_passes and not any(map(is_shim, tools))
         return View(shown, is_one_of_passes, new_home) if _can_confine(tools) else None
 
     def _compile(self, step: CompilerRun) -> Execution:
+        """Run one command of a build, under the limits for compilers."""
         limits = self.machine.settings.compile_limits
         profile = Profile(stack_mib(limits._replace(memory_mib=_COMPILER_STACK_MIB)), role="build")
         bounds = bounds_for(limits)._replace(cpu_s=limits.time_s, idle_s=limits.time_s)
@@ -275,5 +285,5 @@ class Executor:
 
 
 def _can_confine(tools: Iterable[str]) -> bool:
-    """A snap starts through a privileged program that mounts, which Landlock forbids."""
+    """Whether no tool is a snap. One starts by mounting, which Landlock forbids."""
     return not any(os.path.basename(os.path.realpath(tool)) == "snap" for tool in tools)

@@ -33,7 +33,9 @@ def may_depend_on_hash_seed(program: Program) -> bool:
         return False
     if not program.has_all_files:
         return True
-    sources = [text for n, text in program.files if n == program.entry or n.endswith(".py")]
+    sources = [
+        text for name, text in program.files if name == program.entry or name.endswith(".py")
+    ]
     if not any(re.search(_MAY_HASH, source) for source in sources):
         return False
     from cpjudge.execution.dependencies.set_order import may_show_hashes

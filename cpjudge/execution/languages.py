@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,6 +69,7 @@ def language_of(path: Path, languages: Iterable[Language]) -> Language | None:
 
 @functools.cache
 def _read_table() -> tuple[list[Language], dict[str, Family]]:
+    """The languages in `languages.yaml`, and the rules of each family by its name."""
     text = Path(__file__).with_suffix(".yaml").read_bytes()
     languages, by_name = [], {}
     for name, fields in yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)).items():
@@ -78,10 +80,10 @@ def _read_table() -> tuple[list[Language], dict[str, Family]]:
 
 
 def _frozen(value: Any) -> Any:
+    """A YAML value with tuples for its lists and mappings. A list in a list is spliced in."""
     if isinstance(value, dict):
         return tuple(value.items())
-    if isinstance(value, list):  # A list inside a list is a shared part of it.
-        return tuple(
-            word for item in value for word in (item if isinstance(item, list) else [item])
-        )
+    if isinstance(value, list):
+        parts = (item if isinstance(item, list) else [item] for item in value)
+        return tuple(itertools.chain.from_iterable(parts))
     return value

@@ -24,6 +24,7 @@ from cpjudge.model import MIB, Execution, StopReason
 START_SCRIPT = str(Path(__file__).with_name("launcher") / "start.py")
 # An argument that starts so names a path in the scratch folder, if the request collects files.
 SCRATCH = "\0scratch/"
+_LONGEST_HEADER_BYTES = 300  # A file's size, and a name of up to 255 bytes.
 
 
 class LaunchError(Exception):
@@ -85,6 +86,7 @@ class Launcher:
     def __init__(
         self, profile: Profile, sandbox: Sandbox | None, passed: Variables, answers: Sequence[str]
     ) -> None:
+        """Start the process. Its programs get the variables `passed`, and cannot open `answers`."""
         self.spent = False  # It must not be used again.
         self.runs = 0
         self._release = contextlib.ExitStack()
@@ -122,7 +124,7 @@ class Launcher:
         if view := profile.view:
             hidden = {*answers, *temporary_folders(), str(Path(self.scratch).parents[1])}
             terms = list(hidden), list(view.shown), not view.is_one_of_passes
-            self._tell(wire.CONFINE, marshal.dumps(terms, 2))
+            self._tell(wire.CONFINE, marshal.dumps(terms, wire.MARSHAL_VERSION))
 
     def fileno(self) -> int:
         return self._socket.fileno()
@@ -133,8 +135,8 @@ class Launcher:
         arguments = list(request.arguments)
         if request.collect:
             arguments = [word.replace(SCRATCH, self.scratch + "/") for word in arguments]
-        fields = request._asdict() | {"arguments": arguments, "bounds": tuple(request.bounds)}
-        message = wire.frame(wire.RUN, marshal.dumps(fields, 2))
+        fields = request._asdict() | {"arguments": arguments, "bounds": request.bounds._asdict()}
+        message = wire.frame(wire.RUN, marshal.dumps(fields, wire.MARSHAL_VERSION))
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack(f"{len(files)}i", *files))
         with contextlib.suppress(ConnectionError):  # `receive` reports the death.
             sent = self._socket.sendmsg([message], [rights])
@@ -154,7 +156,9 @@ class Launcher:
             kind, body = wire.receive(self.fileno(), most_bytes=2 * wire.STDERR_BYTES)
         except EOFError:
             self.spent = True
-            raise LauncherDiedError(f"the launcher died ({self._last_error()})") from None
+            said = self._wait_for_exit().decode(errors="replace").strip().splitlines()
+            reason = said[-1] if said else "it was killed"
+            raise LauncherDiedError(f"the launcher died ({reason})") from None
         if kind == wire.IDLE:
             return None
         if kind == wire.FAILED:
@@ -192,10 +196,6 @@ class Launcher:
         assert self._process.stderr is not None
         return self._process.stderr.read()
 
-    def _last_error(self) -> str:
-        lines = self._wait_for_exit().decode(errors="replace").strip().splitlines()
-        return lines[-1] if lines else "it was killed"
-
     def _tell(self, kind: int, body: bytes = b"") -> None:
         with contextlib.suppress(ConnectionError):
             wire.send(self.fileno(), wire.frame(kind, body))
@@ -215,23 +215,22 @@ def file_holding(content: Blob) -> int:
 
 
 def collected_files(request: Request, sinks: Sequence[int]) -> dict[str, Blob]:
-    """Those that the program wrote. The launcher ends each with a byte, so that none is empty."""
+    """The requested files that the program wrote, by name, less the byte that ends each."""
     sizes = zip(request.collect, sinks, (os.fstat(fd).st_size for fd in sinks), strict=True)
     return {name: _read_file(fd, size - 1) for name, fd, size in sizes if size}
 
 
 def file_among(every_file: Blob, names: Sequence[str]) -> Blob | None:
-    """From what collecting `EVERY_FILE` gave: the first that has one of these names."""
+    """The first file with one of these names, out of what collecting `EVERY_FILE` gave."""
     end = 0
-    while header := every_file.slice(end, 300).partition(b"\n")[0]:
+    while header := every_file.slice(end, _LONGEST_HEADER_BYTES).partition(b"\n")[0]:
         size, _, name = header.partition(b" ")
-        first = end + len(header) + 1
-        end = first + int(size)
+        start = end + len(header) + 1
+        end = start + int(size)
         if os.fsdecode(name) in names:
-            places = range(first, end, CHUNK_BYTES)
-            return Blob.of_chunks(
-                every_file.slice(at, min(CHUNK_BYTES, places.stop - at)) for at in places
-            )
+            offsets = range(start, end, CHUNK_BYTES)
+            chunks = [(offset, min(CHUNK_BYTES, end - offset)) for offset in offsets]
+            return Blob.of_chunks(every_file.slice(offset, length) for offset, length in chunks)
     return None
 
 

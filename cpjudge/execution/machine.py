@@ -47,6 +47,7 @@ class Machine:
                 spares += [self.start_launcher(profile) for _ in range(count)]
 
     def start_launcher(self, profile: Profile) -> Launcher:
+        """A launcher for the profile: a spare one if there is any, or else a new one."""
         if self.cancelled:
             raise CancelledError
         with contextlib.suppress(KeyError, IndexError):
@@ -71,7 +72,7 @@ class Machine:
                 launcher.hang_up()
 
     def close(self) -> None:
-        """Call this once no executor is in use."""
+        """End every launcher and remove the temporary builds. No executor may be in use."""
         self.cancel()
         for launcher in list(self._launchers):
             self.end_launcher(launcher)
@@ -79,8 +80,7 @@ class Machine:
 
 
 def _allow_more_open_files() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
-    if soft != resource.RLIM_INFINITY and soft < wanted:
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < _OPEN_FILES:
         with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            system.set_soft_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)

@@ -48,7 +48,10 @@ class Split(NamedTuple):
 
 
 def split_source(source: bytes, name: str, is_local: Callable[[str], bool]) -> Split | None:
-    """None if there is no preamble. It ends before any header that lies beside the source."""
+    """Split the source of the file `name`; None if it has no preamble.
+
+    The preamble ends before any header for which `is_local` says that it lies beside the source.
+    """
     if re.search(_SEES_THE_SPLIT, source) or not (lines := _preamble_lines(source, is_local)):
         return None
     preamble: list[bytes] = []
@@ -61,8 +64,9 @@ def split_source(source: bytes, name: str, is_local: Callable[[str], bool]) -> S
         if line["kind"] == b"pragma":
             # g++ does not restore a pragma's options, so the rest gives it again if it was reached.
             reached = b"__cpjudge_pragma_%d" % len(preamble)
-            is_ignored = re.match(_MICROSOFT_PRAGMA, line["text"])
-            parts = [*(() if is_ignored else parts), b"#define " + reached]
+            if re.match(_MICROSOFT_PRAGMA, line["text"]):
+                parts = []
+            parts.append(b"#define " + reached)
             again = b'#line %d "%s"\n%s\n' % (first, quoted, line["text"])
             pragmas += b"#ifdef %s\n%s#endif\n" % (reached, again)
         source_lines += range(first, first + len(parts))
@@ -84,11 +88,13 @@ def leaves_options_set(header: bytes) -> bool:
 
 
 def _for_optimize_macros(pragma: bytes) -> bytes:
+    """Lines that apply `push_macro` or `pop_macro` to each macro that optimizing sets."""
     lines = b"".join(b'#pragma %s("__%s__")\n' % (pragma, name) for name in _OPTIMIZE_MACROS)
     return b"#ifndef __clang__\n%s#endif\n" % lines
 
 
 def _preamble_lines(source: bytes, is_local: Callable[[str], bool]) -> list[re.Match[bytes]]:
+    """The opening lines that are safe to precompile, to the last include or its `#endif`."""
     lines: list[re.Match[bytes]] = []
     depth = count = 0
     has_new_include = False

@@ -44,7 +44,7 @@ _OTHER_INPUT = r"--?(include|imacros).*|-x.*|@.*|-Wp,.*|-Xpreprocessor|-I-|-finp
 
 
 class Preambles:
-    """Shared by every thread of a runner."""
+    """Builds C++ with precompiled preambles, for every thread of a runner."""
 
     def __init__(self) -> None:
         self._builds: Counter[Path] = Counter()
@@ -53,7 +53,10 @@ class Preambles:
     def compile(
         self, program: Program, step: CompilerRun, identity: object, run_compiler: RunCompiler
     ) -> Compiled:
-        """As `compile_program`. `identity` covers the toolchain and its surroundings."""
+        """Build as `compile_program` does, but against the precompiled preamble if there is one.
+
+        `identity` covers the toolchain and its surroundings.
+        """
         if (split := _split(program, step)) is None:
             return compile_program(program, step, run_compiler)
         folder = user_cache() / "preambles" / signed(_key(program, step, split, identity))
@@ -86,7 +89,8 @@ class Preambles:
         seen = os.open(section / signed(f"seen-{folder.name}"), _NOTE_FLAGS, 0o666)
         with open(seen, "a+", errors="replace") as note:
             note.seek(0)
-            source, earlier = digest_of(program.text), self._earlier.setdefault(folder, note.read())
+            source = digest_of(program.text)  # The note holds that of the last source built.
+            earlier = self._earlier.setdefault(folder, note.read())
             self._builds[folder] += 1
             fcntl.flock(note, fcntl.LOCK_EX | fcntl.LOCK_NB)
             note.truncate(0)
@@ -111,7 +115,7 @@ class Preambles:
 def _precompile(
     program: Program, step: CompilerRun, split: Split, folder: Path, run_compiler: RunCompiler
 ) -> store.Stored:
-    """The header is made in its final place, because the compiler records its path."""
+    """Precompile the preamble in `folder`. It cannot be moved later, since it records its path."""
     folder.mkdir()
     (folder / _HEADER).write_bytes(split.preamble)
     outputs = {BINARY: _binary(folder), DEPFILE: folder / DEPFILE}
@@ -130,11 +134,11 @@ def _precompile(
     headers = listed_in(outputs[DEPFILE].read_bytes(), step.folder) if is_usable else ()
     if not is_usable or any(leaves_options_set(Path(path).read_bytes()) for path in headers):
         _binary(folder).unlink(missing_ok=True)  # The folder stays, so it is not tried again.
-    return store.seal(folder, None if run.stopped else found or NO_STAMPS)
+    return store.seal(folder, None if run.stopped else (found or NO_STAMPS))
 
 
 def _split(program: Program, step: CompilerRun) -> Split | None:
-    """None unless this is an ordinary build of one file."""
+    """The source's preamble and its rest; None unless this is an ordinary build of one file."""
     if not (
         re.fullmatch(_COMPILER, os.path.basename(step.arguments[0]))
         and len(program.sources) == step.arguments.count(step.source) == 1
@@ -149,6 +153,7 @@ def _split(program: Program, step: CompilerRun) -> Split | None:
 
 
 def _key(program: Program, step: CompilerRun, split: Split, identity: object) -> str:
+    """A digest of all that decides the precompiled header, but for its included files' text."""
     place = str(step.folder) if _searches_from_here(step) else ""
     # One problem's folder may hold a header that another's lacks.
     found = list(
@@ -158,6 +163,7 @@ def _key(program: Program, step: CompilerRun, split: Split, identity: object) ->
 
 
 def _options(step: CompilerRun) -> list[str]:
+    """The compiler's arguments, less the names of its source and its products."""
     files = {step.source, str(step.draft / BINARY), str(step.draft / DEPFILE)}
     return [word for word in step.arguments[1:] if word not in files]
 
@@ -171,6 +177,7 @@ def _searches_from_here(step: CompilerRun) -> bool:
 
 
 def _with_input(step: CompilerRun, words: list[str]) -> list[str]:
+    """The command, with `words` in place of the source's name."""
     at = step.arguments.index(step.source)
     return [*step.arguments[:at], *words, *step.arguments[at + 1 :]]
 
@@ -190,7 +197,7 @@ def _with_source_lines(log: bytes, header: Path, name: str, split: Split) -> byt
 
 
 def _keep_within(section: Path, most_bytes: int) -> None:
-    """Remove the headers that were used longest ago."""
+    """Remove the headers that were used longest ago, until the rest fit in `most_bytes`."""
     store.forget_unused(section)
     total = 0
     binaries = [path for path in section.glob("*/*.gch") if is_signed(path.parent.name)]

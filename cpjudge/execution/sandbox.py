@@ -21,6 +21,7 @@ SCRATCH_FOLDER = "/scratch"
 RUN_SCRATCH_MIB = 128
 _BUILD_SCRATCH_MIB = 1024
 _SHARED_MEMORY_MIB = 16
+_MOST_LINKS = 16
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _SYSTEM_SETTINGS = (
@@ -85,16 +86,16 @@ class Sandbox(NamedTuple):
     def _toolchain(self, tool: str) -> Iterator[str]:
         """What must be shown for the tool to run, following each link on the way to it."""
         for path in _link_chain(tool):
-            if _is_system(path) and not any(Path(path).is_relative_to(p) for p in self.hidden):
+            if _is_system(path) and not any(map(Path(path).is_relative_to, self.hidden)):
                 continue
             prefix = Path(path).parent.parent
             parts = [*_TOOLCHAIN_PARTS]
             for mark, more in _MARKED_PARTS.items():
                 if (prefix / mark).exists():
                     parts += more
-            found = [found for part in parts for found in prefix.glob(part)]
+            found = [each for part in parts for each in prefix.glob(part)]
             is_safe = not any(
-                h.is_relative_to(part.resolve()) for part in found for h in self.hidden
+                folder.is_relative_to(part.resolve()) for part in found for folder in self.hidden
             )
             if Path(path).parent.name == "bin" and is_safe and prefix not in self.hidden:
                 yield from map(str, found)
@@ -103,7 +104,10 @@ class Sandbox(NamedTuple):
 
     @contextlib.contextmanager
     def _process_cap(self) -> Iterator[list[str]]:
-        """RLIMIT_NPROC, which the launcher sets, does nothing for root. A cgroup does."""
+        """The words that put a command in a new cgroup, which caps its processes.
+
+        Only root needs one, since the RLIMIT_NPROC that the launcher sets does nothing for root.
+        """
         if self.pids_parent is None:
             yield []
             return
@@ -117,7 +121,7 @@ class Sandbox(NamedTuple):
 
 
 def open_sandbox(hidden: tuple[Path, ...]) -> Sandbox:
-    """Check that bubblewrap works here. There is no fallback."""
+    """A sandbox that never shows `hidden` or the home folder. Raises JudgeError if none works."""
     bubblewrap = shutil.which("bwrap")
     if bubblewrap is None:
         raise JudgeError(
@@ -159,12 +163,14 @@ def _is_system(path: str) -> bool:
 
 def _masked(hidden: tuple[Path, ...]) -> list[str]:
     """The hidden folders that the system's own would otherwise show, such as /usr/src/app."""
-    inside = {p for p in hidden if p.is_dir() and _is_system(str(p)) and str(p) not in _SYSTEM}
-    return sorted(str(p) for p in inside if not inside.intersection(p.parents))
+    folders = [path for path in hidden if path.is_dir() and str(path) not in _SYSTEM]
+    inside = {path for path in folders if _is_system(str(path))}
+    return sorted(str(path) for path in inside if inside.isdisjoint(path.parents))
 
 
 def _link_chain(path: str) -> Iterator[str]:
-    for _ in range(16):
+    """The path, and each one that its links lead to in turn."""
+    for _ in range(_MOST_LINKS):
         yield path
         if not os.path.islink(path):
             break
@@ -174,6 +180,7 @@ def _link_chain(path: str) -> Iterator[str]:
 
 
 def _pids_parent() -> Path | None:
+    """A cgroup below which this process can make ones that cap processes, if there is any."""
     for base, group in system.cgroups("pids"):
         parent = Path(base + group)
         try:

@@ -37,7 +37,7 @@ def class_archive(toolchain: Toolchain, interpreter: str, run: RunCompiler) -> P
 
 
 def _make(java: str, tools: tuple[str, ...], folder: Path, run: RunCompiler) -> Path:
-    """A failure leaves the folder empty, so that it is not tried again."""
+    """Make the archive, and return its folder. A failure leaves it empty, and is not retried."""
     store.forget_unused(store.make_section(folder.parent))
     with draft_in(folder.parent) as draft:
         draft.mkdir()

@@ -94,7 +94,7 @@ def _with_local_files(
 def _with_c_and_cpp(
     main: Path, contents: dict[Path, bytes], language: Language, languages: tuple[Language, ...]
 ) -> tuple[Language, set[Path]]:
-    """A program with parts in both is built as C++. Returns its language, and any C parts."""
+    """The language to build in, and any C files among C++ ones. A mixture is built as C++."""
     if language.name not in ("c", "cpp") or len(contents) == 1:
         return language, set()
     parts = (file for file, data in contents.items() if file == main or not _MAIN.search(data))
@@ -106,7 +106,7 @@ def _with_c_and_cpp(
 
 
 def _runs_from_link_target(path: Path, language: Language, source: bytes) -> bool:
-    """Python and Node find a linked script's modules beside its target."""
+    """Whether the path is a link that Python or Node would follow before it looks for modules."""
     if language.family == "python":  # But `__file__` names the link.
         return path.is_symlink() and b"__file__" not in source and b"argv[0]" not in source
     return language.family == "javascript" and path.is_symlink()
@@ -128,6 +128,7 @@ def _owns(program: Path, file: Path, language: Language) -> bool:
 
 
 def _folder_files(folder: Path) -> list[Path]:
+    """Every file below a program's folder, in order, but for hidden ones."""
     found: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(n for n in folders if not n.startswith(".") and n != "__pycache__")
@@ -143,6 +144,7 @@ def _folder_files(folder: Path) -> list[Path]:
 
 
 def _read_all(paths: list[Path], program: Path) -> dict[Path, bytes]:
+    """The bytes of each path. Raises ProblemError, naming `program`, if they are too many."""
     with reading(program):
         if sum(path.stat().st_size for path in paths) > MAX_PROGRAM_BYTES:
             raise ProblemError(
@@ -167,9 +169,10 @@ def _entry_of(
     top = [file for file in sources if file.parent == folder]
     named = ({"__main__"}, {"main"}, {folder.name.lower()}, {"index", "solution", "sol"})
     guesses = [[file for file in top if file.stem.lower() in names] for names in named]
-    guesses.append([file for file in sources if _MAIN.search(contents[file])])
-    if {file.suffix for file in guesses[-1]} in ({".c", ".cc"}, {".c", ".cpp"}):
-        guesses.append([file for file in guesses[-1] if file.suffix != ".c"])
+    with_main = [file for file in sources if _MAIN.search(contents[file])]
+    guesses.append(with_main)
+    if {file.suffix for file in with_main} in ({".c", ".cc"}, {".c", ".cpp"}):
+        guesses.append([file for file in with_main if file.suffix != ".c"])
     for guess in [*guesses, top]:
         if len(guess) == 1:
             return guess[0]

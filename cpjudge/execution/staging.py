@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.dependencies.local_files import is_standard_name
+from cpjudge.execution.launcher.wire import MARSHAL_VERSION
 from cpjudge.model import Program
 
 _COMMENTS_AND_STRINGS = (
     r'(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''
 )
-_JAVA_LANDMARK = (
+_JAVA_OUTLINE = (
     r"(?P<public>\bpublic\s+(?:(?:final|abstract|strictfp|sealed|static)\s+)*)?"
     r"(?<![.\w])(?:class|interface|enum|record)\s+(?P<type>[\w$]+)"
     r"|(?P<main>\bvoid\s+main\s*\()|[{}]"
 )
-_KOTLIN_LANDMARK = (
+_KOTLIN_OUTLINE = (
     r"(?:(?<![:\w])(?:class|object)\s+|\b(?=companion\s))(?P<type>\w+)"
     r"|(?P<main>\bfun\s+main\s*\()|[{}]"
 )
@@ -36,7 +37,12 @@ class Layout(NamedTuple):
 
 
 def layout_of(program: Program, with_borrowed: bool) -> Layout:
-    files = {n: data for n, data in program.files if with_borrowed or n not in program.borrowed}
+    """The program's files under the names that its compiler needs.
+
+    Without `with_borrowed`, the files that it takes from outside its own folder are left out.
+    """
+    left_out = frozenset() if with_borrowed else program.borrowed
+    files = {name: data for name, data in program.files if name not in left_out}
     sources = [name for name in program.sources if name in files] or [program.entry]
     extension = next(iter(program.language.extensions), "")
     match program.language.family:
@@ -56,7 +62,7 @@ def layout_of(program: Program, with_borrowed: bool) -> Layout:
             sources[1:] = [name for name in beside if not name.endswith("_test.go")]
             return _plainly_named(files, sources, extension)
         case "python" if program.needs_copy and is_standard_name(posixpath.basename(sources[0])):
-            renamed = f"{sources[0][:-3]}_.py"  # Or a script called `heapq.py` imports itself.
+            renamed = sources[0].removesuffix(".py") + "_.py"  # Or `heapq.py` would import itself.
             files[renamed] = files.pop(sources[0])
             sources[0] = renamed
         case "javascript" if program.needs_copy:
@@ -77,15 +83,15 @@ def write_copy(layout: Layout, root: Path) -> None:
 
 
 def write_working_files(program: Program, build_folder: Path) -> None:
-    """In the form that a launcher unpacks: the folders, and then the files."""
+    """Pack the files that each run starts among, as a launcher unpacks them: folders first."""
     if program.working_files:
         folders = {(posixpath.dirname(name) or ".", None) for name, _ in program.working_files}
-        packed = marshal.dumps([*folders, *program.working_files], 2)
+        packed = marshal.dumps([*folders, *program.working_files], MARSHAL_VERSION)
         (build_folder / WORKING_FILES).write_bytes(packed)
 
 
 def _plainly_named(files: dict[str, bytes], sources: list[str], extension: str) -> Layout:
-    """For compilers that read meaning into commas, `@`, and endings such as `_test`."""
+    """Rename the sources to letters and digits. Some compilers read meaning into `,` or `_test`."""
     renamed: dict[str, bytes] = {}
     for name in sources:
         folder, base = posixpath.split(name)
@@ -99,7 +105,7 @@ def _plainly_named(files: dict[str, bytes], sources: list[str], extension: str) 
 def _kotlin_main(name: str, source: bytes) -> str:
     """The file's own class if `main` is at the top level, else the object or class that has it."""
     text = source.decode(errors="replace")
-    _, with_main, package = _outline(text, _KOTLIN_LANDMARK)
+    _, with_main, package = _outline(text, _KOTLIN_OUTLINE)
     chosen = re.search(r'@file:\s*JvmName\(\s*"(\w+)"', text)
     stem = posixpath.splitext(posixpath.basename(name))[0]
     own = chosen[1] if chosen else f"{stem[0].upper()}{stem[1:]}Kt"
@@ -118,7 +124,7 @@ def _java_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
             text = data.decode()
         except UnicodeDecodeError:  # A comment in an old code page should not be a CE.
             text = data.decode("latin-1")
-        public, with_main, package = _outline(text, _JAVA_LANDMARK)
+        public, with_main, package = _outline(text, _JAVA_OUTLINE)
         stem = public or re.sub(r"\W", "_", posixpath.splitext(posixpath.basename(name))[0])
         if "" in with_main:  # It has no class around it, so the file's name must serve as one.
             stem = f"Main_{stem}"
@@ -126,16 +132,16 @@ def _java_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
         laid_out[posixpath.join(posixpath.dirname(name), f"{stem}.java")] = text.encode()
         with_main.sort(key=lambda found: (found != stem, found != "Main", "$" in found))
         mains += [package + (found or stem) for found in with_main]
-    return Layout(tuple(laid_out.items()), tuple(laid_out), next(iter(mains), "Main"), True)
+    return Layout(tuple(laid_out.items()), tuple(laid_out), next(iter(mains), "Main"), copied=True)
 
 
-def _outline(text: str, landmark: str) -> tuple[str, list[str], str]:
+def _outline(text: str, pattern: str) -> tuple[str, list[str], str]:
     """The top-level public type, the types that define `main`, and the package's prefix."""
     code = re.sub(_COMMENTS_AND_STRINGS, " ", text)
     public, declared = "", ""
     scopes: list[str] = []
     with_main = []
-    for mark in re.finditer(landmark, code):
+    for mark in re.finditer(pattern, code):
         if mark["type"]:
             declared = mark["type"]
             if mark.groupdict().get("public") and not scopes:
@@ -149,4 +155,5 @@ def _outline(text: str, landmark: str) -> tuple[str, list[str], str]:
         elif scopes:
             scopes.pop()
     package = re.search(r"\bpackage\s+([\w$]+(?:\s*\.\s*[\w$]+)*)", code)
-    return public, with_main, "".join(package[1].split()) + "." if package else ""
+    prefix = "".join(package[1].split()) + "." if package else ""
+    return public, with_main, prefix

@@ -12,6 +12,7 @@ from pathlib import Path
 Stamps = frozenset[tuple[str, str]]
 NO_STAMPS: Stamps = frozenset()
 ABSENT, FOLDER = "", "folder"
+_SECOND_NS = 10**9
 
 
 def stamp(path: str | Path) -> str:
@@ -23,7 +24,7 @@ def stamp(path: str | Path) -> str:
     if stat.S_ISDIR(status.st_mode):
         return FOLDER
     # Where times are in whole seconds, a second edit soon after the first would not show.
-    is_too_recent = status.st_ctime_ns % 10**9 == 0 and abs(time.time() - status.st_ctime) < 2
+    is_too_recent = status.st_ctime_ns % _SECOND_NS == 0 and abs(time.time() - status.st_ctime) < 2
     if is_too_recent or stat.S_ISFIFO(status.st_mode):
         return os.urandom(8).hex()
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

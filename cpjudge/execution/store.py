@@ -22,6 +22,7 @@ CACHE_NAME = ".judge-cache"
 _WITH_ANSWERS = ("runs", "texts")
 SECTIONS = ("builds", *_WITH_ANSWERS)
 _MANIFEST = "manifest.json"
+_TEXT_NAME_LENGTH = 8
 _KEEP_UNUSED_S = 14 * 86400
 _LEAST_FREE_BYTES = 16 << 20
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
@@ -45,6 +46,7 @@ def cache_folder(problem_root: Path, trusted: bool = True) -> Path | None:
 
 
 def cache_places(problem_root: Path, trusted: bool = True) -> list[Path]:
+    """Where the problem's cache may be, the preferred place first."""
     places = [user_cache() / digest_of(str(problem_root))]
     if trusted and problem_root.is_dir():
         places.insert(0, problem_root / CACHE_NAME)
@@ -59,6 +61,7 @@ def answer_sections(problem_root: Path) -> list[Path]:
 
 
 def _make_usable(folder: Path) -> bool:
+    """Make a cache folder. Returns whether it has room, and can be written and run from."""
     if os.pathsep in str(folder) or not folder.is_absolute():  # A class path cannot hold a colon.
         return False
     try:
@@ -76,7 +79,7 @@ def _make_usable(folder: Path) -> bool:
 
 
 def make_section(folder: Path) -> Path:
-    """One of the cache's subfolders. Raises OSError if a file is in its place."""
+    """Make one of the cache's subfolders, and return it."""
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -140,7 +143,8 @@ def discard(path: Path) -> bool:
 
 
 def _is_own(path: Path) -> bool:
-    if path.parent.name == "texts" and path.is_file() and len(path.stem) == 8:
+    """Whether the judge made this entry, and nobody has added a file to it."""
+    if path.parent.name == "texts" and path.is_file() and len(path.stem) == _TEXT_NAME_LENGTH:
         return Blob.of_file(path).digest.startswith(path.stem)  # Its name is shown, so it is short.
     if not is_signed(path.name):
         return False
@@ -151,7 +155,7 @@ def _is_own(path: Path) -> bool:
 
 
 def _products(folder: Path) -> dict[str, list[int]]:
-    """Any write changes a file's ctime, so damage shows without reading the files."""
+    """The size and ctime of each file of a build. Any write changes them, so damage shows."""
     products = {}
     for parent, _, names in os.walk(folder):
         for path in (Path(parent, name) for name in names):

@@ -31,7 +31,10 @@ class MissingToolError(Exception):
 
 
 def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
-    """With `trusted` off, nothing that a problem's files chose is run to learn about it."""
+    """Find each tool that the language names. Raises MissingToolError if one is absent.
+
+    With `trusted` off, nothing that a problem's files chose is run to learn about it.
+    """
     named = [language.compiler, language.interpreter, *language.build[:1], *language.run[:1]]
     paths: dict[str, str] = {}
     identity: list[object] = [toolchain_variables(language.family)]
@@ -81,6 +84,7 @@ def _replaced_standard_modules() -> list[str]:
 
 
 def _real_python(path: str, may_ask: bool, trusted: bool) -> tuple[str, bool]:
+    """The interpreter behind `path`, and whether it can host a launcher. `may_ask` lets it run."""
     if path == sys.executable:
         return path, sys.implementation.name == "cpython"
     # Any script but a shim may do more than start Python.

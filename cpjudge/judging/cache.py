@@ -26,6 +26,7 @@ from cpjudge.model import Result, Verdict, digest_of
 _INLINE_BYTES = 4096
 _MOST_ENTRIES = 50_000
 _DAY_S = 86400
+_CHECKSUM_BYTES = 8
 # A result's other fields are kept, so they must be values that JSON can hold.
 _NOT_KEPT = {"case", "cached", "stderr", "difference_at", "transcript"}
 
@@ -45,6 +46,7 @@ class CacheFile:
         self._changes: dict[str, dict[str, Any] | None] = {}
 
     def result(self, key: str, case_name: str) -> Result | None:
+        """The remembered result, given this case's name; None if there is none that is whole."""
         if (entry := self._entries.get(key, {})).keys() != set(Result._fields) - _NOT_KEPT:
             return None
         output = None if entry["output"] is None else self._fetch(entry["output"])
@@ -54,7 +56,7 @@ class CacheFile:
         return Result(case_name, cached=True, **fields)
 
     def keep_result(self, key: str, result: Result) -> None:
-        """An output is kept only when it has yet to be checked, or to serve as an answer."""
+        """Remember a result. Its output is kept only if unchecked, as a future answer's is."""
         output = result.output if result.verdict is Verdict.UNCHECKED else None
         fields = result._replace(output=output)._asdict()
         self._changes[key] = {name: fields[name] for name in fields.keys() - _NOT_KEPT}
@@ -69,6 +71,7 @@ class CacheFile:
         self._changes[key] = None
 
     def save(self) -> None:
+        """Merge the changes into the file. New entries go in only if `may_keep` allows them."""
         if self._path is None or not self._changes:
             return
         changes, self._changes = self._changes, {}
@@ -81,17 +84,21 @@ class CacheFile:
         recent = dict(list(entries.items())[-_MOST_ENTRIES:])
         make_section(self._path.parent)
         body = json.dumps(recent, default=self._put, separators=(",", ":")).encode()
-        _replace(self._path, b"%08x" % zlib.crc32(body) + body)
+        _replace(self._path, _checksum(body) + body)
 
     def _load(self) -> dict[str, Any]:
-        with contextlib.suppress(OSError):
-            data = self._path.read_bytes() if self._path else b""
-            if self._path and data[8:] and data[:8] == b"%08x" % zlib.crc32(data[8:]):
-                os.utime(self._path)
-                return dict(json.loads(data[8:]))
+        """The entries on disk; none if the file is absent or damaged."""
+        if self._path:
+            with contextlib.suppress(OSError):
+                data = self._path.read_bytes()
+                checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+                if body and checksum == _checksum(body):
+                    os.utime(self._path)
+                    return dict(json.loads(body))
         return {}
 
     def _put(self, blob: Blob) -> str | list[str]:
+        """A blob in JSON: its text, or if it is large, [its digest] with a file of its own."""
         assert self._path is not None
         if blob.size <= _INLINE_BYTES:
             return blob.read().decode("latin-1")
@@ -100,6 +107,7 @@ class CacheFile:
         return [blob.digest]
 
     def _fetch(self, stored: str | list[str]) -> Blob | None:
+        """The blob that `_put` stored; None if its file is gone or damaged."""
         assert self._path is not None
         if isinstance(stored, str):
             return Blob(stored.encode("latin-1"))
@@ -114,7 +122,7 @@ class CacheFile:
 
 
 class Cache:
-    """With `may_read` off, everything runs again, and what is remembered is brought up to date."""
+    """The cache files of one command. With `may_read` off they start empty, but are still saved."""
 
     def __init__(self, folder: Path | None, may_read: bool = True) -> None:
         self._section = folder / "runs" if folder else None
@@ -128,12 +136,12 @@ class Cache:
         """
         if fingerprint not in self._cache_files:
             name = signed(digest_of(fingerprint, _stamp_of_judge()))
-            path = self._section and self._section / name
+            path = self._section / name if self._section else None
             self._cache_files[fingerprint] = CacheFile(path, self._may_read, may_keep)
         return self._cache_files[fingerprint]
 
     def save(self) -> None:
-        """A cache that cannot be written is only slower, so that is no error."""
+        """Write every file that has changes. A failure only costs time later, so it is ignored."""
         for cache_file in self._cache_files.values():
             with contextlib.suppress(OSError):
                 cache_file.save()
@@ -143,12 +151,16 @@ class Cache:
 
 @functools.cache
 def _stamp_of_judge() -> str:
-    """The judge's own code draws inputs and compares outputs, so an update to it counts too."""
+    """A digest that changes with any update to the code that draws inputs and judges outputs."""
     paths: list[str] = []
     for folder, folders, names in os.walk(Path(__file__).parents[1]):
         folders[:] = set(folders) - {"__pycache__", "cli", "report", "commands", "export"}
         paths += (f"{folder}/{name}" for name in names if name.endswith((".py", ".yaml")))
     return digest_of(sys.version, sorted(stamped(paths)))
+
+
+def _checksum(body: bytes) -> bytes:
+    return b"%0*x" % (_CHECKSUM_BYTES, zlib.crc32(body))
 
 
 def _replace(path: Path, content: bytes | Iterable[bytes]) -> None:

@@ -38,10 +38,13 @@ def compare(answer: Blob, output: Blob, comparison: Comparison) -> Difference | 
         from cpjudge.judging import unordered
 
         found = unordered.difference(answer.read(), output.read(), comparison)
-        return found and Difference(*found)
+        return Difference(*found) if found else None
     expected, got = _Reader(answer, comparison), _Reader(output, comparison)
-    tolerant = comparison.is_tolerant
-    if _match_numbers(expected, got, comparison) if tolerant else _match_text(expected, got):
+    if comparison.is_tolerant:
+        is_right = _match_numbers(expected, got, comparison)
+    else:
+        is_right = _match_text(expected, got)
+    if is_right:
         return None
     return Difference(*describe(answer, expected.offset(), output, got.offset(), comparison.mode))
 
@@ -54,6 +57,7 @@ def _match_text(expected: _Reader, got: _Reader) -> bool:
 
 
 def _skip_common(expected: _Reader, got: _Reader, most: int | None = None) -> int:
+    """Advance both readers past the bytes that their windows share. Returns how many."""
     length = _common_length(expected.peek()[:most], got.peek()[:most])
     expected.advance(length)
     got.advance(length)
@@ -61,6 +65,7 @@ def _skip_common(expected: _Reader, got: _Reader, most: int | None = None) -> in
 
 
 def _common_length(first: bytes, second: bytes) -> int:
+    """The length of the longest prefix that the two share."""
     shorter = min(len(first), len(second))
     if first[:shorter] == second[:shorter]:
         return shorter
@@ -98,6 +103,7 @@ def _whole_tokens(window: bytes) -> list[bytes]:
 
 
 def _common_separators(expected: _Reader, got: _Reader) -> int:
+    """How many of the next whitespace bytes are the same on both sides."""
     wanted, given = (reader.peek().translate(None, _TOKEN_BYTES) for reader in (expected, got))
     return _common_length(wanted, given)
 
@@ -119,7 +125,7 @@ class _Reader:
         self._blanks_end = 0  # Where the last run of blanks that spanned two pieces ends.
 
     def peek(self) -> bytes:
-        """A whole window, unless the end is nearer."""
+        """The next normalized bytes: a whole window, unless the end is nearer."""
         while len(self._buffer) < WINDOW_BYTES and self._read < self._end:
             self._pieces.append((self._position + len(self._buffer), self._read))
             self._buffer += self._normalized_piece(self._read)
@@ -134,7 +140,7 @@ class _Reader:
         """The position as an offset in the blob."""
         if not self.peek():
             return self._end
-        normalized_start, start = max(piece for piece in self._pieces if piece[0] <= self._position)
+        normalized_start, start = max(pair for pair in self._pieces if pair[0] <= self._position)
         self._blanks_end = 0
         piece, found = self._piece(start), -1
         # Normalizing only deletes bytes, so each one that is left can be found in turn.
@@ -146,6 +152,7 @@ class _Reader:
         return self._blob.slice(start, min(WINDOW_BYTES, self._end - start)).translate(self._table)
 
     def _normalized_piece(self, start: int) -> bytes:
+        """The window at the raw offset `start`, less the whitespace that does not matter."""
         piece = self._piece(start)
         if self._mode == "tokens":
             if start == 0 or self._blob.slice(start - 1, 1).isspace():
@@ -158,6 +165,7 @@ class _Reader:
         return piece
 
     def _line_ends(self, offset: int) -> bool:
+        """Whether only blanks lie between `offset` and a newline."""
         if offset > self._blanks_end:  # Otherwise a long run would be read once for each piece.
             self._blanks_end = skip(self._blob, offset, BLANKS)
         return self._blob.slice(self._blanks_end, 1) == b"\n"
@@ -173,13 +181,14 @@ def _without_trailing_blanks(text: bytes) -> bytes:
     for ending in (b"\r\n", b" \n"):  # These are common, and replacing beats splitting.
         if ending[0] in text:
             text = text.replace(ending, b"\n")
-    if any(blank in text and bytes([blank, 10]) in text for blank in BLANKS):
+    if any(blank in text and b"%c\n" % blank in text for blank in BLANKS):
         *lines, unfinished = text.split(b"\n")
         return b"\n".join([*map(bytes.rstrip, lines), unfinished])
     return text
 
 
 def _trimmed_size(blob: Blob) -> int:
+    """The blob's size without its trailing whitespace."""
     for end in range(blob.size, 0, -WINDOW_BYTES):
         start = max(end - WINDOW_BYTES, 0)
         if kept := len(blob.slice(start, end - start).rstrip()):

@@ -46,7 +46,10 @@ def interact(
     options: RunOptions,
     check_file: Callable[[Execution], Judged | None],
 ) -> Judged:
-    """`check_file` may overrule the interactor's AC. Raises RefereeError if it cannot start."""
+    """Judge a solution against the job's interactor. Raises RefereeError if that cannot start.
+
+    `check_file` judges the file that the interactor wrote, and may lower the interactor's ruling.
+    """
     referee = job.rules.interactor
     assert referee
     if job.rules.checker and referee.protocol != "testlib":
@@ -80,7 +83,7 @@ def interact(
 
 def _earned(ruling: Ruling) -> float:
     """The part of the case's points that the ruling does not deny."""
-    return 1.0 if ruling.verdict is Verdict.AC else ruling.share or 0.0
+    return 1.0 if ruling.verdict is Verdict.AC else (ruling.share or 0.0)
 
 
 def _run_both(
@@ -92,6 +95,10 @@ def _run_both(
     direct: bool,
     most_turns: float,
 ) -> _Dialogue:
+    """Run the solution and the interactor once, over direct pipes or through the judge.
+
+    Raises TooManyTurnsError if a relayed dialogue takes more than `most_turns`.
+    """
     interactor_plan = referees.plan_interactor(executor, referee, job.case, limits)
     plan = executor.plan(job.program, limits, options._replace(piped=True))
     plan = plan.with_arguments(job.case.args)
@@ -109,8 +116,7 @@ def _run_both(
         stack.callback(solution.close)
         interactor.start(request, files, solution if direct else None)
         solution.start(plan.request, [], interactor if direct else None)
-        relay = Relay(solution, interactor, plan.request.bounds.idle_s, reply_s, direct)
-        relay.most_turns = most_turns
+        relay = Relay(solution, interactor, plan.request.bounds.idle_s, reply_s, direct, most_turns)
 
         def decision() -> Ruling:
             assert interactor.run
@@ -148,7 +154,10 @@ def _run_both(
 def _decide(
     relay: Relay, limits: Limits, language: Language, decision: Callable[[], Ruling]
 ) -> Ruling:
-    """A rejection of what was said outranks the solution's fault, which outranks the rest."""
+    """Relay the dialogue to its end, and rule on it. `decision` reads the interactor's ruling.
+
+    A rejection of what was said outranks the solution's fault, which outranks the rest.
+    """
     solution, interactor = relay.solution, relay.interactor
 
     def rejection() -> Ruling | None:
@@ -163,14 +172,15 @@ def _decide(
             interactor.ask_when_idle()
         return bool(interactor.run) or interactor.idle
 
-    moved = relay.until(lambda: interactor.run or solution_is_over())
+    # This is False once both sides are blocked for good.
+    is_live = relay.until(lambda: interactor.run or solution_is_over())
     if interactor.run:
         if not interactor.stdin_closed and (rejected := rejection()):
             return rejected
-        moved = relay.until(solution_is_over)
+        is_live = relay.until(solution_is_over)
     ignores_replies = solution.is_flooded
-    fault = _end_solution(relay, limits, language, blocked=not moved)
-    if fault and interactor.stdin_closed and not moved:  # It closed stdout, and then only slept.
+    fault = _end_solution(relay, limits, language, blocked=not is_live)
+    if fault and interactor.stdin_closed and not is_live:  # It closed stdout, and then slept.
         return fault
     if interactor.run:
         return rejection() or fault or decision()
@@ -179,7 +189,7 @@ def _decide(
         return decision()
     if solution.run and solution.run.stopped == "wall" and fault.verdict is Verdict.JE:
         return _unfinished(relay)
-    if moved:
+    if is_live:
         try:  # Let the interactor judge what was said. If it only waits for more, the fault stands.
             relay.until(interactor_has_settled)
         except HangError:
@@ -199,7 +209,9 @@ def _end_solution(relay: Relay, limits: Limits, language: Language, blocked: boo
     solution = relay.solution
     run = relay.stop(solution)
     # Over direct pipes, which no silent solution gets, the only count includes stderr and files.
-    printed = max(solution.output_bytes, max(run.stdout_bytes, 1) if relay.direct else 0)
+    printed = solution.output_bytes
+    if relay.direct:
+        printed = max(printed, run.stdout_bytes, 1)
     solution.run = run._replace(stdout_bytes=printed, stopped="idle" if blocked else run.stopped)
     return fault_of(solution.run, limits, language)
 

@@ -9,10 +9,8 @@ import select
 from collections.abc import Callable
 
 from cpjudge.execution.executor import Executor, RunOptions
-from cpjudge.judging.relay import Side
+from cpjudge.judging.relay import READ_BYTES, Side
 from cpjudge.model import MIB, Execution, Limits, Program
-
-_READ_BYTES = 1 << 16
 
 
 def run_on_keyboard(
@@ -31,9 +29,9 @@ def run_on_keyboard(
         typing, report = True, solution.launcher.fileno()
 
         def read_output() -> bool:
-            """Returns whether there may be more."""
+            """Show what the program has printed. Returns whether there may be more."""
             try:
-                data = os.read(solution.stdout_reader, _READ_BYTES)
+                data = os.read(solution.stdout_reader, READ_BYTES)
             except BlockingIOError:
                 return False
             solution.stdout_closed = not data
@@ -53,11 +51,11 @@ def run_on_keyboard(
                 sources, [solution.stdin_writer] if solution.backlog else [], []
             )
             if keyboard in readable:
-                solution.backlog += (line := os.read(keyboard, _READ_BYTES))
+                line = os.read(keyboard, READ_BYTES)
+                solution.backlog += line
                 typing = bool(line)
             if writable:
-                with contextlib.suppress(BlockingIOError):
-                    del solution.backlog[: os.write(solution.stdin_writer, solution.backlog)]
+                solution.write_backlog()
             if not typing:
                 solution.close_stdin()
             if solution.stdout_reader in readable:

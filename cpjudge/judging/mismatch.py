@@ -19,9 +19,8 @@ def describe(
 ) -> tuple[str, int, int]:
     """A message for the first bytes that differ, and the offsets that it refers to."""
     sides = [(answer, answer_offset), (output, output_offset)]
-    in_token = all(offset and _is_token(blob, offset - 1) for blob, offset in sides) and any(
-        _is_token(blob, offset) for blob, offset in sides
-    )
+    both_began_token = all(offset > 0 and _is_token(blob, offset - 1) for blob, offset in sides)
+    in_token = both_began_token and any(_is_token(blob, offset) for blob, offset in sides)
     if in_token:
         expected, got = (quote(*token_around(*side, _CONTEXT_BYTES + 1)) for side in sides)
     else:
@@ -42,7 +41,7 @@ def describe(
 
 def skip(blob: Blob, offset: int, ignored: bytes) -> int:
     """The first offset from `offset` on whose byte is not in `ignored`; else the blob's size."""
-    length = 64
+    length = 64  # Most runs are short, so the first read is too.
     while piece := blob.slice(offset, length):
         if piece.translate(None, ignored):
             return offset + len(piece) - len(piece.lstrip(ignored))
@@ -56,6 +55,7 @@ def _is_token(blob: Blob, offset: int) -> bool:
 
 
 def _ending(blob: Blob, offset: int, mode: str) -> str:
+    """The words for the end of the output or of a line, if one is at `offset`; else nothing."""
     trimmed = mode in ("tokens", "lines")
     if (skip(blob, offset, WHITESPACE) if trimmed else offset) == blob.size:
         return _END_OF_OUTPUT
@@ -63,7 +63,7 @@ def _ending(blob: Blob, offset: int, mode: str) -> str:
 
 
 def token_around(blob: Blob, offset: int, reach_bytes: int) -> tuple[bytes, bytes]:
-    """Its parts before `offset` and from there on, each cut to `reach_bytes`."""
+    """The token at `offset`, as its parts before and from there, each cut to `reach_bytes`."""
     start = max(offset - reach_bytes, 0)
     before = blob.slice(start, offset - start).translate(AS_SPACES).rpartition(b" ")[2]
     return before, blob.slice(offset, reach_bytes).translate(AS_SPACES).partition(b" ")[0]
@@ -77,6 +77,7 @@ def _quote_next(blob: Blob, offset: int) -> str:
 
 
 def quote(before: bytes, after: bytes) -> str:
+    """The text around a point, cut short, escaped and in quotes."""
     shown = (before[-_CONTEXT_BYTES:] + after[:_CONTEXT_BYTES]).decode("latin-1")
     escaped = shown.encode("unicode_escape").decode()
     opening, closing = ("..." if len(part) > _CONTEXT_BYTES else "" for part in (before, after))

@@ -5,22 +5,27 @@ from __future__ import annotations
 import errno
 import math
 import os
+import re
 
 from cpjudge.blob import Blob
 from cpjudge.errors import RefereeError
 from cpjudge.execution.executor import Executor, Plan, RunOptions
 from cpjudge.judging import referees
-from cpjudge.judging.compare import compare
+from cpjudge.judging.compare import Difference, compare
+from cpjudge.judging.mismatch import token_around
 from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, fault_of, with_likely_cause
-from cpjudge.model import MIB, Case, Execution, Job, Limits, Rules, Verdict
+from cpjudge.model import MIB, Case, Comparison, Execution, Job, Limits, Rules, Verdict
 
 _LARGEST_UNORDERED_MIB = 16  # Its items take many times that in memory.
 _FULL_DISK_BYTES = 64 * MIB
 _SCRATCH_STEP_MIB = 64  # Each size of scratch folder takes a sandbox of its own.
+_TOLERANCES = ("1e-6", "1e-5", "1e-4", "1e-3")  # A larger error is a wrong result.
+_TOKEN_BYTES = 400
+_HAS_DECIMALS = rb"\d\.\d|\d[eE][-+]?\d"
 
 
 def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Judged:
-    """`limits` are the job's, with its language's allowance."""
+    """Run the solution once, and rule on it. `limits` include its language's allowance."""
     if job.rules.interactor:
         from cpjudge.judging.interaction import interact
 
@@ -37,9 +42,7 @@ def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions)
     if fault is None or fault.verdict is Verdict.RE:
         executor.require_runtime(job.program, limits, run)
     if fault and fault.verdict is Verdict.RE and _disk_filled_up(executor, run):
-        return Judged(
-            run, Ruling(Verdict.JE, "the disk that holds TMPDIR is full; free some space")
-        )
+        fault = Ruling(Verdict.JE, "the disk that holds TMPDIR is full; free some space")
     if fault or job.case.answer is None:
         return Judged(run, fault or NO_ANSWER)
     checked = _check_run(executor, job.case, job.rules, run, limits)
@@ -51,7 +54,7 @@ def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions)
 def check_output(
     executor: Executor, case: Case, output: Blob, rules: Rules, limits: Limits
 ) -> Ruling:
-    """By the checker, or else by comparison. Raises RefereeError if neither can decide."""
+    """Rule on an output, by checker or comparison. Raises RefereeError if neither can decide."""
     if rules.checker:
         return referees.check(executor, rules.checker, case, output, limits)
     assert case.answer is not None
@@ -63,17 +66,49 @@ def check_output(
     difference = compare(case.answer, output, rules.comparison)
     if difference is None:
         return Ruling(Verdict.AC)
-    from cpjudge.judging.near_misses import cure_for
-
-    cure = cure_for(case.answer, output, rules.comparison, difference)
-    message = f"{difference.message}; {cure}" if cure else difference.message
+    hint = _looser_options(case.answer, output, rules.comparison, difference)
+    message = f"{difference.message}; {hint}" if hint else difference.message
     return Ruling(Verdict.WA, message, (difference.answer_offset, difference.output_offset))
+
+
+def _looser_options(
+    answer: Blob, output: Blob, comparison: Comparison, difference: Difference
+) -> str:
+    """A clause that names the options under which the whole output is right; else nothing."""
+    expected = b"".join(token_around(answer, difference.answer_offset, _TOKEN_BYTES))
+    got = b"".join(token_around(output, difference.output_offset, _TOKEN_BYTES))
+    differs_in_case = expected != got and expected.lower() == got.lower()
+    # Two large integers that differ by one are within any relative tolerance, and still wrong.
+    has_decimals = bool(re.search(_HAS_DECIMALS, expected + b" " + got))
+    if not (differs_in_case or has_decimals or comparison.is_unordered):
+        return ""
+
+    def is_right_with(tolerance: str, ignore_case: bool) -> bool:
+        looser = comparison._replace(ignore_case=comparison.ignore_case or ignore_case)
+        if tolerance:
+            error = float(tolerance)
+            looser = looser._replace(absolute_tolerance=error, relative_tolerance=error)
+        return compare(answer, output, looser) is None
+
+    if is_right_with("", ignore_case=True):
+        return "only letter case differs, which --ignore-case allows"
+    if (
+        comparison.is_tolerant
+        or comparison.mode == "exact"
+        or not (differs_in_case or has_decimals)
+    ):
+        return ""
+    if not is_right_with(_TOLERANCES[-1], ignore_case=True):
+        return ""
+    tolerance = next(each for each in _TOLERANCES if is_right_with(each, ignore_case=True))
+    also = "" if is_right_with(tolerance, ignore_case=False) else " --ignore-case"
+    return f"it passes with --tolerance {tolerance}{also}"
 
 
 def _check_run(
     executor: Executor, case: Case, rules: Rules, run: Execution, limits: Limits
 ) -> Judged:
-    """When the checker fails, its stderr is the one worth showing."""
+    """Rule on a run's output. If the checker fails, that is a JE with the checker's stderr."""
     try:
         return Judged(run, check_output(executor, case, run.stdout, rules, limits))
     except RefereeError as error:
@@ -85,9 +120,8 @@ def _check_file(executor: Executor, job: Job, run: Execution, limits: Limits) ->
     case, rules = job.case, job.rules
     assert rules.interactor
     # An interactor that decides alone leaves it empty, but so may a silent solution.
-    is_written = rules.interactor.protocol == "testlib" and (
-        run.stdout.size or not run.stdout_bytes
-    )
+    is_testlib = rules.interactor.protocol == "testlib"
+    is_written = is_testlib and (run.stdout.size > 0 or run.stdout_bytes == 0)
     if not rules.checker and (case.answer is None or not is_written):
         return None
     checked = _check_run(executor, case, rules, run, limits)
@@ -100,6 +134,7 @@ def _check_file(executor: Executor, job: Job, run: Execution, limits: Limits) ->
 
 
 def _with_named_files(plan: Plan, job: Job, limits: Limits) -> Plan:
+    """The plan for a problem whose input and output are files, with room for them in a sandbox."""
     if mounts := plan.profile.mounts:
         steps = math.ceil((job.case.input.size / MIB + limits.output_mib) / _SCRATCH_STEP_MIB)
         mounts = mounts._replace(extra_scratch_mib=steps * _SCRATCH_STEP_MIB)

@@ -17,7 +17,7 @@ _SHOWN_LINES = 5
 
 
 def judge_passes(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Judged:
-    """The last pass that ran, with the greatest time and memory of any."""
+    """Run passes until one decides. Returns that one, with the greatest time and memory of any."""
     rules, case = job.rules, job.case._replace(referee_files=Blob())
     if rules.has_fixed_passes:
         case = job.case
@@ -73,6 +73,7 @@ def _rules_of_pass(rules: Rules, number: int) -> Rules:
 
 
 def _start_of(text: Blob, job: Job) -> bytes:
+    """The first lines of a pass's input or output, for the transcript."""
     lines = text.slice(0, _SHOWN_BYTES).splitlines(keepends=True)
     shown = b"".join(lines if job.keep_output else lines[:_SHOWN_LINES])
     if len(shown) < text.size:

@@ -18,12 +18,13 @@ from cpjudge.judging import scores, testlib
 from cpjudge.judging.verdicts import Ruling, fault_of, how_it_ended, mentions
 from cpjudge.model import MIB, Case, Execution, Limits, Program, Referee, Verdict
 
+_KATTIS_ACCEPTS, _KATTIS_REJECTS = _KATTIS_EXIT_CODES = 42, 43
 _VERDICT_BY_EXIT_CODE = {
     "testlib": {0: Verdict.AC} | dict.fromkeys((1, 2, 4, 8), Verdict.WA),
-    "kattis": {42: Verdict.AC, 43: Verdict.WA},
+    "kattis": {_KATTIS_ACCEPTS: Verdict.AC, _KATTIS_REJECTS: Verdict.WA},
     "cms": {0: Verdict.AC},
 }
-_EXIT_CODES = {
+_EXIT_CODE_RULES = {
     "testlib": "0 accepts, 1 rejects",
     "kattis": "42 accepts, 43 rejects",
     "cms": "it prints a score and exits with 0",
@@ -53,7 +54,10 @@ def referee_limits(limits: Limits) -> Limits:
 
 
 def check(executor: Executor, checker: Referee, case: Case, output: Blob, limits: Limits) -> Ruling:
-    """A failed `assert` rejects the output, if the same checker accepts the answer."""
+    """Have a checker rule on an output. Raises RefereeError if the checker fails.
+
+    A failed `assert` rejects the output, provided that the same checker accepts the answer.
+    """
 
     def on_the_answer() -> Ruling:
         return _ask_checker(executor, checker, case, case.answer or Blob(), limits)
@@ -78,6 +82,7 @@ def check(executor: Executor, checker: Referee, case: Case, output: Blob, limits
 def _ask_checker(
     executor: Executor, checker: Referee, case: Case, output: Blob, limits: Limits
 ) -> Ruling:
+    """Run the checker once, with the arguments that its protocol calls for."""
     plan = _plan(executor, checker, "checker", limits)
     given = case._replace(input=case.checked_input or case.input)
     input_path, answer_path = _write_case(executor, given)
@@ -96,6 +101,7 @@ def _ask_checker(
 
 
 def plan_interactor(executor: Executor, interactor: Referee, case: Case, limits: Limits) -> Plan:
+    """Write the case's files, and plan the interactor's run with its protocol's arguments."""
     plan = _plan(executor, interactor, "interactor", limits, piped=True)
     input_path, answer_path = _write_case(executor, case)
     if interactor.protocol == "kattis":
@@ -115,7 +121,7 @@ def _feedback_files(referee: Referee) -> tuple[str, ...]:
 
 
 def _with_earlier_files(executor: Executor, plan: Plan, case: Case) -> Plan:
-    """In a case with several passes, its folder starts as the last pass left it."""
+    """For a case with passes, start the referee among the files that it left, and collect them."""
     if case.referee_files is None:
         return plan
     packed = plan.request.unpack_from
@@ -130,7 +136,7 @@ def objection(executor: Executor, validator: Referee, given: Blob, limits: Limit
     plan = _plan(executor, validator, "validator", limits).with_arguments(validator.args)
     plan = plan.with_request(link_from=_own_files(executor, validator.program))
     run = _run(executor, validator, "validator", plan, given, limits)[0]
-    accepting = 42 if validator.protocol == "kattis" else 0
+    accepting = _KATTIS_ACCEPTS if validator.protocol == "kattis" else 0
     # Many validators reject with `assert`, which each language reports as a crash.
     may_have_crashed = run.status > 0 or run.status == -signal.SIGABRT
     if may_have_crashed and run.status != accepting and mentions(run.stderr, _FAILED_ASSERTION):
@@ -142,7 +148,7 @@ def objection(executor: Executor, validator: Referee, given: Blob, limits: Limit
     message = _decoded(_printed(run)[:_MESSAGE_BYTES])
     if testlib.was_misused(run):
         raise RefereeError(f"the validator {validator.program.name} failed: {message}", run.stderr)
-    if message and run.status not in (0, 42):
+    if message and run.status not in (0, _KATTIS_ACCEPTS):
         return message
     ending = (
         f"{how_it_ended(run.status)}; by the {validator.protocol} protocol {accepting} is valid"
@@ -190,15 +196,14 @@ def ruling_of(
         )
     gave_score = is_testlib and testlib.gave_score(run)
     verdict = Verdict.AC if gave_score else _VERDICT_BY_EXIT_CODE[referee.protocol].get(run.status)
+    if not message and verdict is Verdict.WA:
+        message = f"rejected by the {role}"
     quoted = f": {message}" if message else ""
     if verdict is None:
         ending = how_it_ended(run.status)
         if not message.startswith("FAIL"):
-            ending += f"; by the {referee.protocol} protocol {_EXIT_CODES[referee.protocol]}"
+            ending += f"; by the {referee.protocol} protocol {_EXIT_CODE_RULES[referee.protocol]}"
         raise RefereeError(f"{who} failed ({ending}){quoted}", run.stderr)
-    if not message and verdict is not Verdict.AC:
-        message = f"rejected by the {role}"
-        quoted = f": {message}"
     is_cut = not is_testlib and len(whole) > _MESSAGE_BYTES
     ruling = Ruling(verdict, message, long_message=_decoded(whole) if is_cut else "")
     try:
@@ -220,17 +225,18 @@ def ruling_of(
 
 
 def remember_hang(executor: Executor, referee: Referee, role: str) -> None:
-    """Each wait is long, so for the rest of the command this referee fails without running."""
+    """Make this referee fail without running for the rest of the command, to save long waits."""
     executor.machine.hung.add((referee.program.digest, role))
 
 
 def require_runtime(executor: Executor, referee: Referee, run: Execution, limits: Limits) -> None:
-    """A runtime that cannot start exits with 1, which would pass for a rejection."""
-    if run.status not in (42, 43):
+    """Raise LaunchError if the referee's runtime cannot start, which looks like a rejection."""
+    if run.status not in _KATTIS_EXIT_CODES:
         executor.require_runtime(referee.program, _limits_of(referee, limits), run)
 
 
 def _limits_of(referee: Referee, limits: Limits) -> Limits:
+    """The referee's own limits where it has any, given the solution's `limits`."""
     usual = referee_limits(limits)
     return usual._replace(
         time_s=referee.time_s or usual.time_s, memory_mib=referee.memory_mib or usual.memory_mib
@@ -240,6 +246,7 @@ def _limits_of(referee: Referee, limits: Limits) -> Limits:
 def _plan(
     executor: Executor, referee: Referee, role: str, limits: Limits, piped: bool = False
 ) -> Plan:
+    """Build a referee and plan its run. Raises RefereeError if it cannot be built, or has hung."""
     who = f"the {role} {referee.program.name}"
     build = executor.build(referee.program)
     if build.state != "ready":
@@ -273,7 +280,7 @@ def _require_normal_exit(referee: Referee, role: str, run: Execution, allowed: L
         failure.reason = reason
         raise failure
     # An uncaught exception exits with 1 or 2, which look like WA, or in a second thread with 0.
-    if run.status not in (42, 43) and mentions(stderr, language.uncaught):
+    if run.status not in _KATTIS_EXIT_CODES and mentions(stderr, language.uncaught):
         raise RefereeError(f"{who} crashed ({how_it_ended(run.status)})", run.stderr)
 
 
@@ -300,6 +307,7 @@ def _write_case(executor: Executor, case: Case) -> tuple[str, str]:
 
 
 def _write(executor: Executor, name: str, content: Blob) -> str:
+    """Put a file where referees can read it, and return its path."""
     path = executor.exchange_folder() / name
     path.unlink(missing_ok=True)  # Truncating in place makes ext4 write the file out.
     with open(path, "xb") as file:
@@ -308,7 +316,7 @@ def _write(executor: Executor, name: str, content: Blob) -> str:
 
 
 def _printed(run: Execution) -> bytes:
-    """stderr with testlib's verdict ahead of any debug text; else stdout."""
+    """What a referee said: its stderr with testlib's verdict moved first, or else its stdout."""
     debug, verdict = testlib.split_at_verdict(run)
     return (verdict + debug).strip() or run.stdout.slice(0, _FEEDBACK_BYTES).strip()
 

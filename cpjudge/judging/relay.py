@@ -20,6 +20,8 @@ from cpjudge.model import Execution
 
 Speaker = Literal["solution", "interactor"]
 
+READ_BYTES = 1 << 16
+_POLL_MS = 100
 _BACKLOG_BYTES = 1 << 20
 _MANY_TURNS = 100
 _TURNS_KEPT = 200
@@ -44,11 +46,14 @@ class Side:
         self.backlog = bytearray()  # Waiting to be written to its stdin.
         self.output_bytes = 0
         self.ended_with_full_pipe = False
-        self.asked = self.idle = self.stdin_closed = self.stdout_closed = False
+        self.asked = False  # Its launcher has been asked to report when it is blocked.
+        self.idle = False  # That report has come.
+        self.stdin_closed = self.stdout_closed = False
         self.stdin, self.stdin_writer = os.pipe()
         self.stdout_reader = -1
 
     def start(self, request: Request, files: list[int], direct_to: Side | None) -> None:
+        """Start the program. It prints to the stdin of `direct_to`, or else to the judge."""
         if direct_to:
             self.stdout_reader, stdout = os.dup(direct_to.stdin), os.dup(direct_to.stdin_writer)
         else:
@@ -69,6 +74,11 @@ class Side:
     def has_read_everything(self) -> bool:
         return not self.backlog and not _has_data(self.stdin)
 
+    def write_backlog(self) -> None:
+        """Write as much of the backlog as its stdin has room for."""
+        with contextlib.suppress(BlockingIOError):
+            del self.backlog[: os.write(self.stdin_writer, self.backlog)]
+
     def close_stdin(self) -> bool:
         """Close it once the backlog has been passed on. Returns whether this call did."""
         if self.backlog or self.stdin_closed:
@@ -78,6 +88,7 @@ class Side:
         return True
 
     def ask_when_idle(self) -> None:
+        """Ask its launcher, once, to report when the program is blocked."""
         if not self.asked and self.run is None:
             self.asked = True
             self.launcher.ask_when_idle()
@@ -97,13 +108,19 @@ class Relay:
     """Serves two sides that have started. With `direct`, it reads only what nobody else will."""
 
     def __init__(
-        self, solution: Side, interactor: Side, idle_s: float, reply_s: float, direct: bool
+        self,
+        solution: Side,
+        interactor: Side,
+        idle_s: float,
+        reply_s: float,
+        direct: bool,
+        most_turns: float,
     ) -> None:
         self.solution, self.interactor = solution, interactor
         self.idle_s = idle_s  # How long both sides may be blocked.
         self.reply_s = reply_s  # How long the interactor may work without any output.
         self.direct = direct
-        self.most_turns = float("inf")
+        self.most_turns = most_turns
         self.turn_count = 0
         self.turns: deque[tuple[Speaker, bytes]] = deque(maxlen=_TURNS_KEPT)
         self._last_progress = time.monotonic()
@@ -140,6 +157,7 @@ class Relay:
         return True
 
     def stop(self, side: Side) -> Execution:
+        """End a side's program if it still runs, and return its run."""
         if side.run is None:
             side.launcher.stop()
         while side.run is None:
@@ -159,12 +177,13 @@ class Relay:
             raise HangError
 
     def _note_progress(self) -> None:
-        """Something happened that may wake a blocked side."""
+        """Restart the clock on silence, after something that may wake a blocked side."""
         self._last_progress = time.monotonic()
         for side in (self.solution, self.interactor):
             side.asked = side.idle = False
 
     def _step(self) -> None:
+        """Wait briefly, and then pass on any output and take any report from either launcher."""
         pairs = ((self.solution, self.interactor), (self.interactor, self.solution))
         poller = select.poll()
         for side, other in pairs:
@@ -174,7 +193,7 @@ class Relay:
                     poller.register(side.stdout_reader, select.POLLIN)
                 if side.backlog:
                     poller.register(side.stdin_writer, select.POLLOUT)
-        ready = dict(poller.poll(100))
+        ready = dict(poller.poll(_POLL_MS))
         for side, other in pairs:
             if side.stdout_reader in ready:
                 self._read_output(side, other)
@@ -189,8 +208,7 @@ class Relay:
             if other.run or other.stdin_closed:
                 other.backlog.clear()
             elif other.backlog:
-                with contextlib.suppress(BlockingIOError):
-                    del other.backlog[: os.write(other.stdin_writer, other.backlog)]
+                other.write_backlog()
         if self.direct and not (self.solution.run or self.interactor.run):
             # All that shows of the traffic is that the pipes fill and empty.
             before, self._unread = self._unread, tuple(_has_data(side.stdin) for side, _ in pairs)
@@ -198,7 +216,8 @@ class Relay:
                 self._note_progress()
 
     def _read_output(self, side: Side, other: Side) -> None:
-        data = os.read(side.stdout_reader, 1 << 16)
+        """Read what `side` printed. Unless pipes are direct, queue it for `other` and record it."""
+        data = os.read(side.stdout_reader, READ_BYTES)
         side.output_bytes += len(data)
         if not data:
             side.stdout_closed = True

@@ -4,7 +4,8 @@
 2. The problem's own programs also depend on the other files in its folder, if they open any.
 3. Work is kept only if each program is closed, and names no place outside that folder.
 
-`execution/dependencies/` answers those questions about one program.
+`execution/dependencies/closed.py` says what a closed program is. A program starts in an empty
+folder, so it needs an absolute path or its own location to find the problem's.
 """
 
 from __future__ import annotations
@@ -12,10 +13,10 @@ from __future__ import annotations
 import functools
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from cpjudge.execution.builds import Build
-from cpjudge.execution.dependencies import places
 from cpjudge.execution.dependencies.build_inputs import texts_of
 from cpjudge.execution.stamps import are_unchanged, stamp
 from cpjudge.execution.store import SECTIONS, cache_places
@@ -28,6 +29,13 @@ from cpjudge.problems.problem import Problem
 Call = tuple[Program, Sequence[str]]
 
 _MOST_FILES = 20_000
+# Every way to a file that a closed program is allowed has one of these in its name.
+_MAY_OPEN_FILES = rb"(?i)open|file|stream|path|dir|\bfs\b|\binit\b"
+_OWN_FILE = rb"__file__|argv\s*\[\s*0"
+_OWN_LOCATION = _OWN_FILE + rb"|sys\s*\.\s*path|import.*\bpath\b"
+_ABSOLUTE_PATH = rb"""["'`=](~|/(?!\.\.|dev/(?:std|null))[^"'`\n]*)(?=["'`])"""
+_DOTS = rb"""(?<=["'`/])\.\.(?=["'`/])"""
+_PARENT = rb"\bdirname\s*\(|\.parent\b"
 
 
 class Reuse:
@@ -45,22 +53,22 @@ class Reuse:
         solution: Program | None = None,
     ) -> CacheFile:
         """The file for the work of these programs, which also depends on `facts`."""
-        own = []
+        own = []  # Each of the problem's own programs, with the text that may name paths.
         for program, arguments in calls:
             sources = texts_of(program, builds[program].other_files) or {}
-            own.append((program, places.text_with_paths(program, sources.values(), arguments)))
-        folders = [
-            self._folder_digest(places.can_find_the_problem(text))
-            for _, text in own
-            if places.may_open_files(text)
-        ]
+            own.append((program, _text_with_paths(program, sources.values(), arguments)))
+        folders = []
+        for _, text in own:
+            if re.search(_MAY_OPEN_FILES, text):
+                can_find_it = re.search(_OWN_LOCATION, text) or re.search(_ABSOLUTE_PATH, text)
+                folders.append(self._folder_digest(is_whole=bool(can_find_it)))
 
         def may_keep() -> bool:
             return (
                 all(folders)
                 and (solution is None or _would_repeat(solution, builds[solution], is_own=False))
                 and all(_would_repeat(each, builds[each], is_own=True) for each, _ in own)
-                and all(places.stays_inside(self._root, each, text) for each, text in own)
+                and all(_stays_inside(self._root, each, text) for each, text in own)
             )
 
         fingerprints = [builds[each].fingerprint for each in [solution, *dict(own)] if each]
@@ -84,7 +92,7 @@ def _would_repeat(program: Program, build: Build, is_own: bool) -> bool:
 
 
 def _digest_of_folder(problem: Problem, is_whole: bool) -> str:
-    """Changes with any file in the problem's folder. It is empty if there are too many.
+    """A digest of the stamps of the problem's files; empty if they are too many or unreadable.
 
     Unless `is_whole`, solutions, cases and hidden files are left out, since those often change.
     """
@@ -112,3 +120,28 @@ def _digest_of_folder(problem: Problem, is_whole: bool) -> str:
     except OSError:
         return ""
     return "" if unseen else digest_of(sorted(stamps))
+
+
+def _text_with_paths(program: Program, sources: Iterable[bytes], arguments: Sequence[str]) -> bytes:
+    """The text to search for paths: the source less its includes, and each argument in quotes."""
+    defines = [flag for flag in program.language.flags if flag.startswith("-D")]
+    quoted = [b'"%s"' % os.fsencode(word) for word in (*arguments, *defines)]
+    return b"\n".join([re.sub(rb"#\s*include.*", b"", b"\n".join(sources)), *quoted])
+
+
+def _stays_inside(root: Path, program: Program, text: bytes) -> bool:
+    """Whether no path that the text spells out leaves the folder `root`."""
+    for path in map(os.fsdecode, re.findall(_ABSOLUTE_PATH, text)):
+        # Text such as "/data.txt" is the end of a path, unless it starts as a real one does.
+        is_real = path == "~" or os.path.lexists("/" + path.split("/")[1])
+        if is_real and not Path(os.path.normpath(path)).is_relative_to(root):
+            return False
+    steps_up = len(re.findall(_DOTS, text))
+    if not re.search(_OWN_LOCATION, text):
+        return not steps_up
+    steps_up += len(re.findall(_PARENT, text))
+    steps_up += sum(int(index) + 1 for index in re.findall(rb"parents\[(\d+)", text))
+    if re.search(_OWN_FILE, text) and not re.search(rb"path\s*\[", text):
+        steps_up -= 1  # The first step leads from the file to its folder.
+    source = (program.root or root) / program.entry
+    return source.is_relative_to(root) and steps_up < len(source.relative_to(root).parts)

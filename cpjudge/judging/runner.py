@@ -11,12 +11,12 @@ from cpjudge.execution.builds import Settings
 from cpjudge.execution.executor import Executor
 from cpjudge.execution.launcher import system
 from cpjudge.execution.machine import Machine
-from cpjudge.judging.gate import Gate
-from cpjudge.judging.worker import Worker
+from cpjudge.judging.worker import Gate, Worker
 
 T = TypeVar("T")
 
 _LARGEST_BATCH = 32
+_BATCHES_PER_SLOT = 4
 
 
 class Runner(Protocol):
@@ -62,11 +62,11 @@ class LocalRunner:
         self._local.worker = Worker(executor, self._gate)
 
 
-def batches(items: Sequence[T], slots: int) -> Iterator[Sequence[T]]:
+def _batches(items: Sequence[T], slots: int) -> Iterator[Sequence[T]]:
     """Consecutive slices that shrink toward the end, so that every core finishes at once."""
     start = 0
     while start < len(items):
-        size = max(1, min(_LARGEST_BATCH, (len(items) - start) // (4 * slots)))
+        size = max(1, min(_LARGEST_BATCH, (len(items) - start) // (_BATCHES_PER_SLOT * slots)))
         yield items[start : start + size]
         start += size
 
@@ -79,7 +79,7 @@ def map_items(
     advance: Callable[[int], None] = lambda count: None,
 ) -> list[T]:
     """`task(worker, item, *shared)` for each item, run in batches and returned in order."""
-    futures = [runner.submit(_each, task, part, shared) for part in batches(items, runner.slots)]
+    futures = [runner.submit(_each, task, part, shared) for part in _batches(items, runner.slots)]
     for future in as_completed(futures):
         advance(len(future.result()))
     return [result for future in futures for result in future.result()]

@@ -14,6 +14,8 @@ from cpjudge.model import Execution, Referee, Verdict
 
 _POINTS_FILE, _SHARE_FILE = SCORE_FILES = "score.txt", "score_multiplier.txt"
 _NUMBER_BYTES = 400
+_MESSAGE_BYTES = 2000
+_SHOWN_BYTES = 40
 _ROUNDING = 1e-9  # A limit such as 100/3 cannot be printed exactly.
 _LEAST_DECIMALS = 4  # With so many, 33.3333 stands for a limit of 100/3.
 
@@ -23,7 +25,7 @@ class BadScore(Exception):
 
 
 def from_testlib(referee: Referee, role: str, run: Execution, message: str) -> Ruling:
-    """`quitp` is out of the referee's `out_of`, and `_pc` is out of 100."""
+    """The ruling for a printed score: `quitp`'s out of the referee's `out_of`, `_pc`'s of 100."""
     if (printed := testlib.printed_score(run)) is None:
         raise BadScore("gave a score, but not as 'points NUMBER' at the start of a line")
     text, is_percentage = printed
@@ -32,9 +34,9 @@ def from_testlib(referee: Referee, role: str, run: Execution, message: str) -> R
     return _out_of(text, 100 if is_percentage else referee.out_of, message)
 
 
-def beside_the_answer(checker: Referee, ruling: Ruling, answers: Ruling) -> Ruling:
-    """Polygon's points are AC if they are the test's own, or reach what the answer gets."""
-    points, full = ruling.points, answers.points
+def beside_the_answer(checker: Referee, ruling: Ruling, answer_ruling: Ruling) -> Ruling:
+    """Turn a checker's points into a share of the test's own, or of those that the answer got."""
+    points, full = ruling.points, answer_ruling.points
     assert points is not None
     if checker.out_of and (full is None or math.isclose(points, checker.out_of)):
         full = checker.out_of
@@ -42,7 +44,8 @@ def beside_the_answer(checker: Referee, ruling: Ruling, answers: Ruling) -> Ruli
 
 
 def from_cms(referee: Referee, run: Execution) -> Ruling:
-    line = run.stderr.strip().partition(b"\n")[0][:2000].decode(errors="backslashreplace")
+    """The ruling for the score on the first line of stdout, with the first of stderr as message."""
+    line = run.stderr.strip().partition(b"\n")[0][:_MESSAGE_BYTES].decode(errors="backslashreplace")
     message = re.sub(r"^translate:\s*", "", line.strip())
     return _out_of(run.stdout.slice(0, _NUMBER_BYTES).partition(b"\n")[0], referee.out_of, message)
 
@@ -74,7 +77,7 @@ def _out_of(text: bytes, most: float, message: str) -> Ruling:
 
 
 def _share(number: float, most: float, message: str) -> Ruling:
-    """Only a full score is AC, so that every command takes a lesser one for a failure."""
+    """AC for a full score. A lesser one is a WA with its share, so every command sees a failure."""
     if number >= most * (1 - _ROUNDING):
         return Ruling(Verdict.AC, message)
     start = f"scored {number:.10g} of {most:.10g}"
@@ -82,8 +85,9 @@ def _share(number: float, most: float, message: str) -> Ruling:
 
 
 def _number(text: bytes, least: float, most: float) -> float:
+    """The score that `text` gives. Raises BadScore unless it is a number in the range."""
     text = text.strip()
-    shown = text[:40].decode(errors="backslashreplace")
+    shown = text[:_SHOWN_BYTES].decode(errors="backslashreplace")
     if (number := as_number(text)) is None:
         raise BadScore(f"gave the score '{shown}', which is no number" if text else "gave no score")
     decimals = len(text.partition(b".")[2])

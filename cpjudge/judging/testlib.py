@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # Exported packages have a copy of this file, and run it on Python 3.8.
     from cpjudge.model import Execution
 
+_FAIL_EXIT_CODE, _POINTS_EXIT_CODE = 3, 7
 _VERDICT_BY_EXIT_CODE = {
     0: b"ok",
     1: b"wrong answer",
     2: b"wrong output format",
-    3: b"FAIL",
+    _FAIL_EXIT_CODE: b"FAIL",
     4: b"wrong output format",
-    7: b"points",
+    _POINTS_EXIT_CODE: b"points",
     8: b"unexpected eof",
 }
 _PARTLY_CORRECT = re.compile(rb"partially correct \(\d+\)")
@@ -52,8 +53,8 @@ def without_message(run: Execution) -> bytes:
 
 
 def gave_score(run: Execution) -> bool:
-    """`_pc(n)` exits with n, so `_pc(0)` and `_ok` differ only in what they print."""
-    if run.status == 7 or (run.status == 0 and _POINTS.search(run.stderr)):
+    """Whether it ended with `quitp`, or with `_pc(n)`, which exits with n and may look like ok."""
+    if run.status == _POINTS_EXIT_CODE or (run.status == 0 and _POINTS.search(run.stderr)):
         return True
     before, verdict = split_at_verdict(run)
     if run.status and verdict:
@@ -62,18 +63,20 @@ def gave_score(run: Execution) -> bool:
 
 
 def printed_score(run: Execution) -> tuple[bytes, bool] | None:
-    """The number, and whether it is `_pc`'s. None unless there is exactly one that can be meant."""
+    """The score, and whether it is `_pc`'s percentage; None unless exactly one can be meant."""
     exit_codes = (b"%d" % run.status, b"%d" % (run.status - 50))  # It is 50 higher for Testsys.
     found = {(text, True) for text in _PERCENTAGE.findall(run.stderr) if text in exit_codes}
-    if run.status in (0, 7):
+    if run.status in (0, _POINTS_EXIT_CODE):
         found |= {(text, False) for text in _NUMBER_OF_POINTS.findall(run.stderr)}
     return found.pop() if len(found) == 1 else None
 
 
 def took_argument_for_report_file(run: Execution) -> bool:
-    """Then its verdict is not on stderr, and a score cannot be told from an AC."""
-    return bool(_TOOK_A_REPORT_FILE.search(without_message(run) if run.status != 3 else run.stderr))
+    """Whether testlib took an extra argument for a file to write its verdict to."""
+    said = run.stderr if run.status == _FAIL_EXIT_CODE else without_message(run)
+    return bool(_TOOK_A_REPORT_FILE.search(said))
 
 
 def was_misused(run: Execution) -> bool:
-    return run.status == 3 and bool(_MISUSE.search(run.stderr))
+    """Whether a validator failed over its own use of testlib, and not over the input."""
+    return run.status == _FAIL_EXIT_CODE and bool(_MISUSE.search(run.stderr))

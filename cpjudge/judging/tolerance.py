@@ -30,7 +30,7 @@ def first_mismatch(expected: list[bytes], got: list[bytes], comparison: Comparis
 
 
 def as_number(token: bytes) -> float | None:
-    """None for a token that is compared as text."""
+    """The token as a finite number; None if it is to be compared as text."""
     return number if _NUMBER.fullmatch(token) and math.isfinite(number := float(token)) else None
 
 
@@ -48,7 +48,10 @@ def _in_doubt(answers: list[bytes], outputs: list[bytes], comparison: Comparison
 
 
 def _close(answer: bytes, output: bytes, comparison: Comparison) -> bool:
-    """Decided in decimal, so that 1.000001 is within 1e-6 of 1, and 10^20 + 1 is not of 10^20."""
+    """Whether two tokens are numbers within the tolerance.
+
+    It is decided in decimal, so that 1.000001 is within 1e-6 of 1, and 10^20 + 1 is not of 10^20.
+    """
     if as_number(answer) is None or as_number(output) is None:
         return False
     import decimal

@@ -18,6 +18,7 @@ from cpjudge.judging.mismatch import quote
 from cpjudge.judging.tolerance import as_number, first_mismatch
 from cpjudge.model import Comparison
 
+_WIDE_TOLERANCE = 0.4  # From this relative tolerance up, every candidate is tried.
 _ITEM = {"unordered-tokens": re.compile(rb"\S+"), "unordered-lines": re.compile(rb"\S[^\n]*")}
 
 
@@ -56,6 +57,7 @@ def difference(answer: bytes, output: bytes, comparison: Comparison) -> tuple[st
 
 
 def _items(text: bytes, comparison: Comparison, most: int) -> list[bytes]:
+    """The first `most` tokens or lines, in the form in which they are compared."""
     text = text.lower() if comparison.ignore_case else text
     if comparison.mode == "unordered-tokens":
         return text.split(None, most)[:most]
@@ -64,6 +66,7 @@ def _items(text: bytes, comparison: Comparison, most: int) -> list[bytes]:
 
 
 def _first_left_over(items: list[bytes], others: list[bytes]) -> int | None:
+    """The index of the first item that has no equal one left in `others` to pair with."""
     left = Counter(others)
     for place, item in enumerate(items):
         if not left[item]:
@@ -73,7 +76,7 @@ def _first_left_over(items: list[bytes], others: list[bytes]) -> int | None:
 
 
 def _agree_when_sorted(expected: list[bytes], got: list[bytes], comparison: Comparison) -> bool:
-    """A quick test that most right outputs pass."""
+    """Whether the items are close once both sides are sorted. Most right outputs pass this."""
 
     def tokens(items: list[bytes]) -> list[bytes]:
         try:
@@ -98,7 +101,8 @@ def _unmatched(
     def take_close(row: _Row, candidates: list[_Row]) -> Iterator[_Row]:
         """Remove and yield those of the sorted candidates that are close to `row`."""
         first = row.numbers[0]
-        reach = 2 * (absolute + relative * abs(first)) if relative < 0.4 else math.inf
+        # The tolerance is relative to the answer, which may be larger, so the reach is doubled.
+        reach = 2 * (absolute + relative * abs(first)) if relative < _WIDE_TOLERANCE else math.inf
         start = bisect.bisect_left(candidates, _Row(row.words, (first - reach,)))
         end = bisect.bisect_right(candidates, _Row(row.words, (first + reach, math.inf)))
         tokens = got[row.place].split()

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
+import os
 import re
 import signal
 from typing import NamedTuple
 
-from cpjudge.model import MIB, Case, Execution, Job, Language, Limits, Transcript, Verdict
+from cpjudge.model import MIB, Case, Execution, Job, Language, Limits, Program, Transcript, Verdict
 
-SIGNAL_HINTS = {
+_SIGNAL_HINTS = {
     "SIGSEGV": "invalid memory access",
     "SIGBUS": "invalid memory access",
     "SIGABRT": "a failed assertion or an uncaught exception",
@@ -16,6 +18,13 @@ SIGNAL_HINTS = {
     "SIGILL": "an illegal instruction, often from a missing return",
     "SIGKILL": "the system may have run out of memory",
 }
+_SANITIZER_REPORT = (
+    rb"(?m)^.*: runtime error: (?P<undefined>.*)"
+    rb"|ERROR: AddressSanitizer: (?:attempting )?(?P<kind>\S+)"
+)
+# The place of a runtime error, or of a frame. A frame's function comes first, and may have spaces.
+_PLACE = rb"(?m)^(.+?):(\d+):\d+: runtime error: |^ *#\d+ 0x\w+ in (.+?):(\d+)(?::\d+)?$"
+_LONGEST_TEXT = 150
 
 
 class Ruling(NamedTuple):
@@ -84,6 +93,26 @@ def with_likely_cause(wrong: Ruling, run: Execution, limits: Limits, job: Job) -
     return wrong
 
 
+def crash_site(stderr: bytes, program: Program) -> str:
+    """A sanitizer's report as `a.cpp:7: heap-buffer-overflow`, with that line; else nothing."""
+    if not (report := re.search(_SANITIZER_REPORT, stderr)):
+        return ""
+    what = (report["undefined"] or report["kind"]).decode(errors="replace")
+    what = _SIGNAL_HINTS.get(f"SIG{what}", what)[:_LONGEST_TEXT]
+    from_report = stderr[stderr.rfind(b"\n", 0, report.start()) + 1 :]
+    places = [
+        (os.fsdecode(path or frame_path), int(line or frame_line))
+        for path, line, frame_path, frame_line in re.findall(_PLACE, from_report)
+    ]
+    # The innermost frame in a source. A header may be a library, whose caller is at fault.
+    for (place, number), name in itertools.product(places, program.sources):
+        base, lines = os.path.basename(name), dict(program.files)[name].splitlines()
+        if re.search(rf"(^|[ /]){re.escape(base)}$", place) and 0 < number <= len(lines):
+            code = " ".join(lines[number - 1].decode(errors="replace").split())[:_LONGEST_TEXT]
+            return f"{base}:{number}: {what}\n{number} | {code}"
+    return ""
+
+
 def _refused_allocation(run: Execution, limits: Limits, language: Language) -> Ruling | None:
     """MLE, if the runtime said that it ran out of memory."""
     if not mentions(run.stderr, language.out_of_memory):
@@ -98,7 +127,7 @@ def how_it_ended(status: int) -> str:
         name = signal.Signals(-status).name
     except ValueError:
         return f"killed by signal {-status}"
-    return f"killed by {name}" + (f" ({SIGNAL_HINTS[name]})" if name in SIGNAL_HINTS else "")
+    return f"killed by {name}" + (f" ({_SIGNAL_HINTS[name]})" if name in _SIGNAL_HINTS else "")
 
 
 def mentions(stderr: bytes, patterns: tuple[str, ...]) -> bool:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
 
 from cpjudge.blob import Blob
 from cpjudge.errors import RefereeError
 from cpjudge.execution.builds import Build
-from cpjudge.execution.commands import is_told_its_memory, limits_for
+from cpjudge.execution.commands import limits_for
 from cpjudge.execution.compiler import without_copy_path
 from cpjudge.execution.executor import PLAIN, Executor, RunOptions
 from cpjudge.execution.launchers import LaunchError
 from cpjudge.judging import referees
-from cpjudge.judging.gate import Gate
 from cpjudge.judging.one_run import check_output, judge_run
-from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, fault_of
+from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, crash_site, fault_of
 from cpjudge.model import Case, Execution, Job, Limits, Program, Referee, Result, Rules, Verdict
 
 GENERATOR_LIMITS = Limits(time_s=30, memory_mib=2048, output_mib=1024)
@@ -22,8 +23,43 @@ SAME_EVERY_RUN = RunOptions(generator=True)  # With a fixed order for sets of st
 _VERDICT_BY_BUILD = {"failed": Verdict.CE, "missing": Verdict.SKIPPED, "broken": Verdict.JE}
 
 
+class Gate:
+    """`with gate:` lets many programs run at once, and `with gate.alone():` only one."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition(threading.Lock())
+        self._running = 0
+        self._waiting_to_run_alone = 0
+        self._alone = threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._changed:
+            while self._waiting_to_run_alone:
+                self._changed.wait()
+            self._running += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._running -= 1
+            if self._waiting_to_run_alone:
+                self._changed.notify_all()
+
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._changed:
+            self._waiting_to_run_alone += 1
+            self._changed.wait_for(lambda: not self._running)
+        try:
+            with self._alone:
+                yield
+        finally:
+            with self._changed:
+                self._waiting_to_run_alone -= 1
+                self._changed.notify_all()
+
+
 class Worker:
-    """Belongs to one thread. Every task of a runner is a function whose first argument is one."""
+    """Does the tasks of one thread. Every task of a runner is a function that takes one first."""
 
     def __init__(self, executor: Executor, gate: Gate) -> None:
         self.executor = executor
@@ -43,18 +79,8 @@ class Worker:
         self.executor.discard(program)
 
     def judge(self, job: Job, options: RunOptions = PLAIN) -> Result:
-        build = self.build(job.program)
-        if build.state != "ready":
-            return unbuilt(job.case.name, build)
-        limits = limits_for(job.program.language, job.limits, self.executor.machine.settings.debug)
-        try:
-            judged = self._attempt(job, limits, options)
-            judged = self._rerun_if_near_limit(judged, job, limits, options)
-        except RefereeError as error:
-            return Result(job.case.name, Verdict.JE, error.message, stderr=error.stderr)
-        except LaunchError as error:
-            return Result(job.case.name, Verdict.JE, str(error))
-        return _result(job, judged, build)
+        """Build the job's solution, run it on its case, and give the verdict."""
+        return self._result_of(job, lambda limits: self._run_and_confirm(job, limits, options))
 
     def judge_with_own_hash_seed(self, job: Job) -> Result:
         """As `judge`, but a Python program that may show the order of a set is not forked."""
@@ -64,18 +90,12 @@ class Worker:
         """Run on what a person types. Its output goes to `show`, and is not kept."""
         from cpjudge.judging.keyboard import run_on_keyboard
 
-        build = self.build(job.program)
-        if build.state != "ready":
-            return unbuilt(job.case.name, build)
-        language = job.program.language
-        limits = limits_for(language, job.limits, self.executor.machine.settings.debug)
-        try:
+        def played(limits: Limits) -> Judged:
             run = run_on_keyboard(self.executor, job.program, limits, keyboard, show)
             self.executor.require_runtime(job.program, limits, run)
-        except LaunchError as error:
-            return Result(job.case.name, Verdict.JE, str(error))
-        ruling = fault_of(run, limits, language) or NO_ANSWER
-        return _result(job, Judged(run, ruling), build)._replace(output=None)
+            return Judged(run, fault_of(run, limits, job.program.language) or NO_ANSWER)
+
+        return self._result_of(job, played)._replace(output=None)
 
     def check(self, case: Case, output: Blob, rules: Rules, limits: Limits) -> Ruling:
         """Judge an existing output against `case.answer`."""
@@ -121,7 +141,21 @@ class Worker:
         except LaunchError as error:
             raise RefereeError(f"the validator: {error}") from None
 
+    def _result_of(self, job: Job, run: Callable[[Limits], Judged]) -> Result:
+        """Build the solution, and `run` it under the limits that its language gets."""
+        build = self.build(job.program)
+        if build.state != "ready":
+            return unbuilt(job.case.name, build)
+        limits = limits_for(job.program.language, job.limits, self.executor.machine.settings.debug)
+        try:
+            return _result(job, run(limits), build)
+        except RefereeError as error:
+            return Result(job.case.name, Verdict.JE, error.message, stderr=error.stderr)
+        except LaunchError as error:
+            return Result(job.case.name, Verdict.JE, str(error))
+
     def _attempt(self, job: Job, limits: Limits, options: RunOptions) -> Judged:
+        """Judge the job once, with all of its passes, and with the machine to itself if it asks."""
         with self._gate.alone() if job.alone else self._gate:
             if job.rules.passes == 1:
                 return judge_run(self.executor, job, limits, options)
@@ -129,10 +163,9 @@ class Worker:
 
             return judge_passes(self.executor, job, limits, options)
 
-    def _rerun_if_near_limit(
-        self, first: Judged, job: Job, limits: Limits, options: RunOptions
-    ) -> Judged:
-        """Run once more if the failure may be the machine's or the runtime's, and not real."""
+    def _run_and_confirm(self, job: Job, limits: Limits, options: RunOptions) -> Judged:
+        """Judge the job, and once more if a failure may be the machine's or the runtime's."""
+        first = self._attempt(job, limits, options)
         run, verdict = first.run, first.ruling.verdict
         # A run that was far over its time limit would have been stopped for its CPU time.
         is_just_too_slow = not run.stopped and run.cpu_s > limits.time_s
@@ -154,16 +187,15 @@ def unbuilt(case_name: str, build: Build) -> Result:
 def _may_hold_garbage(job: Job, run: Execution, limits: Limits) -> bool:
     """Whether the run may have passed the memory limit only through uncollected garbage."""
     is_over = run.memory_mib > limits.memory_mib and not job.rules.interactor
-    return is_over and is_told_its_memory(job.program.language)
+    return is_over and any("{memory_mib}" in word for word in job.program.language.run)
 
 
 def _result(job: Job, judged: Judged, build: Build) -> Result:
+    """Join a ruling to its run's figures. An AC drops its texts, unless the job asks for them."""
     run, ruling, transcript = judged
     keep = job.keep_output or ruling.verdict is not Verdict.AC
     stderr = without_copy_path(run.stderr, build.folder) if keep else b""
     if stderr and ruling.verdict is Verdict.RE and job.program.language.family == "c":
-        from cpjudge.judging.crashes import crash_site
-
         ruling = ruling._replace(message=crash_site(stderr, job.program) or ruling.message)
     return Result(
         job.case.name,

@@ -57,6 +57,8 @@ def test_each_language_earns_each_verdict_under_an_awkward_path(tmp_path, langua
     tools, source, extension = LANGUAGES[language]
     options = ["--sandbox"] if place == "sandbox" else []
     require(*tools, *(["bwrap"] if options else []))
+    if moods != MOOD_NAMES:  # A crash before the first success would build an empty program too.
+        options += ["-j", "1"]
     name = f"it's a (1), $x_Σ_test{extension}"
     cases = "".join(f"- {{name: {mood}, input: {mood}, output: 22}}\n" for mood in moods)
     folder = write(
@@ -250,6 +252,14 @@ def test_garbage_that_fills_the_heap_is_not_an_mle(tmp_path, name):
     require("node", "javac")
     write(tmp_path, {"cases/a.yaml": "{input: x, output: 3}", f"solutions/{name}": GARBAGE[name]})
     assert verdicts(judge_json(tmp_path, "--time-limit", "30")[1]) == {name: "AC"}
+
+
+def test_debug_flags_reach_python(tmp_path):
+    settings = "languages: {python: {debug_flags: [-X, dev]}}"
+    source = f"import sys\nassert not sys.flags.dev_mode\n{SUM}"
+    problem(tmp_path, {"judge.yaml": settings, "solutions/a.py": source})
+    assert verdicts(judge_json(tmp_path)[1]) == {"a.py": "AC"}
+    assert verdicts(judge_json(tmp_path, "--debug")[1]) == {"a.py": "RE"}
 
 
 def test_debug_shows_the_sanitizers_report(tmp_path):

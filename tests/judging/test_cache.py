@@ -101,7 +101,9 @@ DEPENDENCIES = {
 }
 
 
-@pytest.mark.parametrize("kind", DEPENDENCIES)
+@pytest.mark.parametrize(
+    "kind", quick_only(DEPENDENCIES, "source", "module", "header", "required file")
+)
 def test_an_edit_that_keeps_size_and_time_is_seen(tmp_path, kind):
     tool, edited, files = DEPENDENCIES[kind]
     require(tool)
@@ -339,7 +341,7 @@ def become_a_folder(path):
 
 @pytest.mark.parametrize(
     "damage",
-    [flip_a_byte, become_a_folder, long(os.unlink), long(lambda path: path.write_bytes(b""))],
+    [flip_a_byte, long(become_a_folder), long(os.unlink), long(lambda path: path.write_bytes(b""))],
 )
 def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
     require("gcc")

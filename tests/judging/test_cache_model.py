@@ -132,7 +132,7 @@ def test_a_cached_run_equals_a_fresh_one():
 
 
 @pytest.mark.parametrize(
-    "edits", [["link", "nearer/header.h"], pytest.param(EDITS, marks=pytest.mark.long)]
+    "edits", [["nearer/header.h"], pytest.param(EDITS, marks=pytest.mark.long)]
 )
 def test_each_edit_overturns_a_cached_pass(edits):
     """Without this, a cache that keeps nothing, or an edit that does nothing, would pass above."""

@@ -76,6 +76,7 @@ ORDER = {
     "a flood with no line's end": ("while True: print(end='?' * 65536)", "OLE"),
     "right answer, then a flood": (SEARCH + "while True: print('?' * 65536)", "OLE"),
 }
+QUICK_ORDER = ("right", "wrong", "good query, then a crash")
 
 
 @pytest.fixture(scope="module")
@@ -122,13 +123,21 @@ def check_order(worker, protocol, name, rounds, long=False):
     assert [result for result in results if result.verdict != verdict] == []
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
-@pytest.mark.parametrize("name", ORDER)
+@pytest.mark.parametrize(
+    ("protocol", "name"),
+    [
+        *(("testlib", name) for name in ORDER),
+        *(
+            pytest.param("kattis", name, marks=() if name in QUICK_ORDER else pytest.mark.long)
+            for name in ORDER
+        ),
+    ],
+)
 def test_the_verdict_does_not_depend_on_who_ends_first(worker, protocol, name):
     check_order(worker, protocol, name, rounds=1 if ORDER[name][1] == "TLE" else 3)
 
 
-@pytest.mark.parametrize("name", quick_only(ORDER, "right", "wrong", "good query, then a crash"))
+@pytest.mark.parametrize("name", quick_only(ORDER, *QUICK_ORDER))
 def test_the_verdict_is_the_same_after_a_long_dialogue(worker, name):
     check_order(worker, "testlib", name, rounds=1, long=True)
 
@@ -207,7 +216,7 @@ def test_the_output_limit_holds_in_a_long_dialogue(worker, stream, verdict):
     assert played(worker, solution, interactor).verdict == verdict
 
 
-@pytest.mark.parametrize("long", [False, True], ids=["short", "long"])
+@pytest.mark.parametrize("long", quick_only([False, True], False), ids=["short", "long"])
 @pytest.mark.parametrize(
     ("solution", "interactor"),
     [
@@ -239,13 +248,17 @@ def test_a_crash_after_the_interactor_closed_its_stdout_is_still_a_crash(worker)
 
 @pytest.mark.parametrize(
     ("then", "verdict"),
-    [("time.sleep(0.3); os.abort()", "RE"), ("time.sleep(60)", "TLE"), ("input(); input()", "WA")],
+    [
+        ("time.sleep(0.3); os.abort()", "RE"),
+        pytest.param("time.sleep(60)", "TLE", marks=pytest.mark.long),
+        ("input(); input()", "WA"),
+    ],
 )
 def test_a_solution_that_closes_its_stdout_too_early(worker, then, verdict):
     assert played(worker, f"import os, time; os.close(1); {then}").verdict == verdict
 
 
-@pytest.mark.parametrize("reply", ["'='", "'=' * 1000"])
+@pytest.mark.parametrize("reply", quick_only(["'='", "'=' * 1000"], "'=' * 1000"))
 def test_asking_for_ever_without_reading_is_a_tle(worker, reply):
     solution = "while True: print('? 1\\n' * 1000, end='')"
     interactor = f"for line in sys.stdin: print({reply} * 10, flush=True)"
@@ -304,6 +317,7 @@ def test_forgetting_to_flush_is_a_tle_that_says_so(worker):
     assert result.transcript == (("interactor", b"100\n"),)
 
 
+@pytest.mark.long
 def test_an_interactor_that_forgets_to_flush_is_named_too(worker):
     result = played(worker, SEARCH, GUESSING.replace(", flush=True", ""))
     assert result.verdict == "TLE" and "check that it flushes too" in result.message
@@ -315,6 +329,7 @@ def test_endless_queries_with_no_limit_on_them(worker):
     assert result.verdict == "TLE" and 0 < len(result.transcript) <= 200
 
 
+@pytest.mark.long
 def test_endless_queries_that_cost_only_the_interactor_are_a_tle(tmp_path, monkeypatch):
     monkeypatch.setattr(referees, "referee_limits", lambda _: Limits(time_s=0.2))
     monkeypatch.setattr("cpjudge.judging.relay._MANY_TURNS", 4)

@@ -116,12 +116,12 @@ sys.exit(int(open(sys.argv[2]).read()) != int(open({}).read()))
     ("path", "data", "work"),
     [
         ("os.path.dirname(__file__) + '/data.txt'", "p/data.txt", "reused"),
-        ("Path(__file__).parent / '.hidden' / 'data'", "p/.hidden/data", "reused"),
+        long("Path(__file__).parent / '.hidden' / 'data'", "p/.hidden/data", "reused"),
         ("'TOP/p/solutions/_data.txt'", "p/solutions/_data.txt", "reused"),
         ("'TOP/data.txt'", "data.txt", "run"),
-        ("sys.path[0] + '/../data.txt'", "data.txt", "run"),
+        long("sys.path[0] + '/../data.txt'", "data.txt", "run"),
         ("Path(__file__).parent.parent / 'data.txt'", "data.txt", "run"),
-        ("os.path.dirname(os.path.dirname(__file__)) + '/data.txt'", "data.txt", "run"),
+        long("os.path.dirname(os.path.dirname(__file__)) + '/data.txt'", "data.txt", "run"),
         ("sys.argv[4]", "data.txt", "run"),
     ],
 )

@@ -5,7 +5,6 @@
 | be copied  | the headers and modules that its source names          | `local_files`  |
 | be built   | those, and the files that its compiler lists           | `build_inputs` |
 | run        | only its input, if it uses no file, clock or chance    | `closed`       |
-|            | also the problem's folder, if it is the problem's own  | `places`       |
 
 Any doubt means that the work is done again, which costs time and never a verdict.
 """

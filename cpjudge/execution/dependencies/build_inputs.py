@@ -59,7 +59,7 @@ def earlier_places(listed: Sequence[str], arguments: Sequence[str], folder: Path
 
 
 def stamped_if_older(paths: Iterable[str], started_ns: int) -> Stamps | None:
-    """None if a file was written after its compiler started, which may have read either text."""
+    """Stamp the files; None if one was written since `started_ns`, so under its compiler."""
     stamps = stamped(paths)
     for path, mark in stamps:
         with contextlib.suppress(OSError):
@@ -69,7 +69,7 @@ def stamped_if_older(paths: Iterable[str], started_ns: int) -> Stamps | None:
 
 
 def own_stamps(program: Program, root: Path) -> Stamps | None:
-    """Those of the program's files where they lie; None if one is no longer as it was loaded."""
+    """Stamp the program's files where they lie; None if one is no longer as it was loaded."""
     stamps = stamped(root / name for name, _ in program.files)
     with contextlib.suppress(OSError):
         pairs = [(data, (root / name).read_bytes()) for name, data in program.files]
@@ -79,7 +79,7 @@ def own_stamps(program: Program, root: Path) -> Stamps | None:
 
 
 def without_own(listed: Stamps, own: Stamps) -> Stamps:
-    """A build's key has the text of the program's own files, so saving one again is no change."""
+    """`listed` less the program's own files, whose text a build's key already covers."""
     own_paths = {os.path.realpath(path) for path, _ in own}
     own_marks = {mark for _, mark in own}  # Comparing these first saves most calls of `realpath`.
     return frozenset(

@@ -19,11 +19,15 @@ _COMMENT_OR_STRING = re.compile(
     r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.\w*|[^'\\\n])'""", re.DOTALL
 )
 _RAW_STRING = r'R"|\br#*"|@\$?"|"""|`'  # The pattern above would misread these.
+_INCLUDE_REACH = 20  # How many characters before a string are searched for `include`.
 _PLAIN_COMMENT_LINE = r"(?m)^\s*//(?!.*(\*/|\$\{|`|\")).*"
 
 
 def is_closed(program: Program, texts: Mapping[str, bytes], is_own: bool) -> bool:
-    """`texts` are its files by name. `is_own` is for the problem's own programs."""
+    """Whether the program uses only what its language's `closed` rule allows.
+
+    `texts` are its files by name. `is_own` marks one of the problem's own programs.
+    """
     language = program.language
     rule = dict(family_of(language).closed)
     command = [*language.run, *language.flags] if "{flags}" in language.run else language.run
@@ -33,7 +37,8 @@ def is_closed(program: Program, texts: Mapping[str, bytes], is_own: bool) -> boo
         texts = {**texts, **dict(program.files)}
 
     def patterns(key: str) -> list[str]:
-        return [*rule.get(key, ()), *rule.get(f"own {key}" if is_own else f"solution {key}", ())]
+        kind = "own" if is_own else "solution"
+        return [*rule.get(key, ()), *rule.get(f"{kind} {key}", ())]
 
     allowed = re.compile("|".join(" ".join(patterns("allowed")).split()))
     if language.family == "python":
@@ -69,15 +74,17 @@ def _code_of(program: Program, texts: Mapping[str, bytes]) -> str:
     if language.family == "c":
         defines = [word[2:] for word in language.build + language.flags if word.startswith("-D")]
         sources = [re.sub(r"\\\s*\n", "", text) for text in sources + defines]
-    return "\n".join(_without_prose(text, language.family) for text in dict.fromkeys(sources))
+    return "\n".join(_without_comments(text, language.family) for text in dict.fromkeys(sources))
 
 
-def _without_prose(text: str, family: str) -> str:
+def _without_comments(text: str, family: str) -> str:
+    """The source less its comments, and with the strings that are surely only text emptied."""
+
     def replacement(found: re.Match[str]) -> str:
         piece, start = found[0], found.start()
         if piece.startswith("/"):
             return " "
-        before = text[max(0, start - 20) : start]
+        before = text[max(0, start - _INCLUDE_REACH) : start]
         may_be_import = family == "go" or before.rstrip().endswith("include")
         may_hold_code_or_address = re.search(r"[{$]|%\w*p", piece)
         return piece if may_be_import or may_hold_code_or_address else '""'

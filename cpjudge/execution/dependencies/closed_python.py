@@ -27,7 +27,10 @@ _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 def is_closed_python(
     program: Program, texts: Mapping[str, bytes], allowed: re.Pattern[str], is_own: bool
 ) -> bool:
-    """`allowed` matches the full names that it may import or use, such as `sys.stdin.read`."""
+    """Whether each file uses only allowed modules and built-ins, and seeds any random numbers.
+
+    `allowed` matches the full names that it may import or use, such as `sys.stdin.read`.
+    """
     # The problem's own programs always get the same hash seed.
     if not is_own and may_depend_on_hash_seed(program):
         return False
@@ -40,12 +43,11 @@ def is_closed_python(
             return False
         parents, imports = parents_in(tree), list(_imports(tree))
         uses = _uses_of_imports(imports, parents)
-        if uses is None or any(_reaches_out(node, parents[node], is_own) for node in parents):
+        if uses is None or any(_is_doubtful(node, parents[node], is_own) for node in parents):
             return False
         names = {*(name for _, name in imports), *uses.values()}
-        if not (
-            all(_is_allowed(each, allowed, local) for each in names) and _is_seeded(uses, parents)
-        ):
+        are_allowed = all(_is_allowed(name, allowed, local) for name in names)
+        if not (are_allowed and _is_seeded(uses, parents)):
             return False
         # If an import is spelt so oddly that the scan missed it, its file is not among `texts`.
         statements = [node for node in parents if isinstance(node, ast.Import | ast.ImportFrom)]
@@ -55,7 +57,10 @@ def is_closed_python(
 
 
 def _imports(tree: ast.Module) -> Iterator[tuple[str, str]]:
-    """Each name that an import binds, with the full name of what it is bound to."""
+    """Each name that an import binds, with the full name of what it is bound to.
+
+    A module that is imported but gets no name, as `a` in `import a.b as c`, comes with "".
+    """
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             for alias in node.names:
@@ -84,13 +89,15 @@ def _uses_of_imports(
 
 
 def _is_allowed(name: str, allowed: re.Pattern[str], local_modules: set[str]) -> bool:
+    """Whether a closed program may use this full name, such as `sys.stdin.read`."""
     module, *members = name.split(".")
-    if not module or module in local_modules:  # Its file is judged too, but not what it hands on.
+    if not module or module in local_modules:  # Its file is judged, but not its imports' uses.
         return {*_PARTLY_ALLOWED, "*"}.isdisjoint(members)
-    # One module may hand on another that it imports, as in `json.codecs`.
-    handed_on = {*members[:1]} & sys.stdlib_module_names - {module, "abc"}
+    # One module gives access to the others that it imports, as in `json.codecs`.
+    first = members[0] if members else ""
+    is_other_module = first in sys.stdlib_module_names and first not in (module, "abc")
     is_private = any(member.startswith("_") for member in members)
-    return not (handed_on or is_private) and bool(allowed.fullmatch(name))
+    return not (is_other_module or is_private) and bool(allowed.fullmatch(name))
 
 
 def _scanned(source: bytes) -> set[tuple[str, str]]:
@@ -99,7 +106,8 @@ def _scanned(source: bytes) -> set[tuple[str, str]]:
     return {(module, name) for module, names in pairs for name in ["", *re.findall(r"\w+", names)]}
 
 
-def _reaches_out(node: ast.AST, parent: ast.AST, is_own: bool) -> bool:
+def _is_doubtful(node: ast.AST, parent: ast.AST, is_own: bool) -> bool:
+    """Whether the node is a built-in name or an attribute that a closed program must not use."""
     if isinstance(node, ast.Attribute):
         return bool(_DOUBTFUL.fullmatch(f".{node.attr}"))
     if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
@@ -118,17 +126,16 @@ def _is_seeded(uses: Mapping[ast.expr, str], parents: Parents) -> bool:
     for use, name in uses.items():
         call = parents[use]
         if name in ("random.seed", "random.Random"):
-            if not (isinstance(call, ast.Call) and call.args) or _may_be_none(
-                call.args[0], parents
-            ):
+            arguments = call.args if isinstance(call, ast.Call) else []
+            if not arguments or _may_be_none(arguments[0], parents):
                 return False
-            if name == "random.seed" and all(map(_always_runs, _above(parents[call], parents))):
+            if name == "random.seed" and all(map(_always_runs, _ancestors(parents[call], parents))):
                 seeds.append(use)
         elif name.startswith("random."):
             draws.append(use)
 
     def scope(use: ast.expr) -> ast.AST | None:
-        return next((node for node in _above(use, parents) if isinstance(node, _SCOPES)), None)
+        return next((node for node in _ancestors(use, parents) if isinstance(node, _SCOPES)), None)
 
     return not draws or any(
         all(draw.lineno > seed.lineno for draw in draws if scope(draw) in (None, scope(seed)))
@@ -137,7 +144,7 @@ def _is_seeded(uses: Mapping[ast.expr, str], parents: Parents) -> bool:
 
 
 def _may_be_none(seed: ast.expr, parents: Parents) -> bool:
-    """A seed of None is taken from the system."""
+    """Whether a seed may be None, which makes Python take one from the system."""
     if isinstance(seed, ast.Name):
         settings = (node for node in parents if isinstance(node, ast.Assign | ast.arguments))
         words = (set(re.findall(r"\w+", ast.unparse(node))) for node in settings)
@@ -145,7 +152,7 @@ def _may_be_none(seed: ast.expr, parents: Parents) -> bool:
     return isinstance(seed, ast.Attribute) or "None" in ast.unparse(seed)
 
 
-def _above(node: ast.AST, parents: Parents) -> Iterator[ast.AST]:
+def _ancestors(node: ast.AST, parents: Parents) -> Iterator[ast.AST]:
     while node in parents:
         node = parents[node]
         yield node

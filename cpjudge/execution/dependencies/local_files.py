@@ -52,7 +52,7 @@ def add_dependencies(
         # An unknown interpreter may load anything; a build's products are checked by content.
         return bool(language.family or language.build), used
     has_all_files = True
-    endings = (*language.extensions, *([".c"] if language.family == "c" else []))
+    endings = (*language.extensions, ".c") if language.family == "c" else language.extensions
     unread = [file for file in contents if file == main or file.suffix in endings]
     while unread:
         file = unread.pop()
@@ -70,15 +70,16 @@ def add_dependencies(
 
 
 def header_folders(words: Sequence[str]) -> list[str]:
-    """Those that a compiler's options name, joined to them or after them, and its variables."""
+    """The folders that a compiler with these arguments searches, given the environment too."""
     folders = [
         word.removeprefix(option) or after
         for option in SEARCH_OPTIONS
         for word, after in pairwise((*words, ""))
         if word.startswith(option)
     ]
-    for variable in filter(os.environ.get, _HEADER_PATHS):
-        folders += os.environ[variable].split(os.pathsep)
+    for variable in _HEADER_PATHS:
+        if paths := os.environ.get(variable):
+            folders += paths.split(os.pathsep)
     return folders
 
 
@@ -107,10 +108,11 @@ def shadows_standard_module(folder: Path) -> bool:
 
 
 def is_standard_name(file_name: str) -> bool:
-    return file_name.endswith(".py") and file_name[:-3] in sys.stdlib_module_names
+    return file_name.endswith(".py") and file_name.removesuffix(".py") in sys.stdlib_module_names
 
 
 def c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    """The local headers that `text` includes. `home` is the entry file's folder."""
     searched = [*language.include, *header_folders(language.flags)]
     for quote, name in re.findall(_INCLUDE, text):
         folders = [file.parent] if quote == b'"' else []
@@ -121,6 +123,7 @@ def c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
 
 
 def _python_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    """The paths where the modules that `text` imports may lie. `home` is the script's folder."""
     if re.search(_PYTHON_LOADS, text) or not all(re.findall(_IMPORT_CALL, text)):
         yield None
     for module, members in python_imports(text):
@@ -143,6 +146,7 @@ def _module_places(stem: Path) -> tuple[Path, ...]:
 
 
 def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    """The paths where the files that `text` requires or imports may lie."""
     # Node follows a link before it looks for neighbours, which a copy of the file would not do.
     without_links = os.path.normpath(home.resolve() / os.path.relpath(file, home))
     if os.path.realpath(file) != without_links or re.search(_NODE_FINDS_ITSELF, text):
@@ -156,6 +160,7 @@ def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Fo
 
 
 def _rust_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:
+    """The paths where the modules and included files that `text` names may lie."""
     for module, path in re.findall(_RUST_MOD, text):
         if path:
             yield file.parent / os.fsdecode(path)

@@ -33,6 +33,7 @@ def parents_in(tree: ast.Module) -> Parents:
 
 
 def may_show_hashes(sources: Iterable[bytes]) -> bool:
+    """Whether the sources use a hash, or a set in a way that may show its order."""
     parents: Parents = {}
     for source in sources:
         if (tree := parsed(source)) is None:
@@ -49,11 +50,13 @@ def may_show_hashes(sources: Iterable[bytes]) -> bool:
     # Each of these is a set, or gives one when it is called.
     sets: list[ast.AST] = [node for node in parents if isinstance(node, ast.Set | ast.SetComp)]
     sets += [*uses.pop("set", ()), *uses.pop("frozenset", ())]
-    for view in (parents[method] for name in ("keys", "items") for method in uses.get(name, ())):
+    for method in [*uses.get("keys", ()), *uses.get("items", ())]:
+        view = parents[method]  # As in `a.keys() & b`, a dictionary's view can give a set.
         if isinstance(parents[view], ast.BinOp | ast.AugAssign | ast.Assign):
             sets.append(view)
     while sets:
-        if (further := _further_sets(node := sets.pop(), parents[node], uses)) is None:
+        node = sets.pop()
+        if (further := _further_sets(node, parents[node], uses)) is None:
             return True
         sets += further
     return False

@@ -7,12 +7,13 @@ process its own mounts, the answers are covered with those, and Landlock keeps t
 
 import os
 import stat
-from _struct import pack, unpack
+from _struct import calcsize, pack, unpack
 
 from . import system
 
 # From linux/landlock.h.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_VERSION = _PATH_BENEATH = 1
 _EXECUTE, _WRITE_FILE, _READ_FILE, _LIST, _MOVE, _TRUNCATE = 1, 2, 4, 8, 1 << 13, 1 << 14
 _READ = _EXECUTE | _READ_FILE
 _FOR_FILES = _READ | _WRITE_FILE | _TRUNCATE
@@ -31,10 +32,10 @@ def confine(own: str, hidden: list[str], shown: list[str], writes_anywhere: bool
     """Hide these real paths, but for the folders `own` and `shown`, which may lie below them."""
     if not system.LINUX or system.libc() is None:
         return
-    version = system.libc().syscall(_CREATE_RULESET, None, 0, 1)
+    version = system.libc().syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
     if version < 1:
         return
-    every_right = _RIGHTS_BY_VERSION[min(version, 3)]
+    every_right = _RIGHTS_BY_VERSION[min(version, len(_RIGHTS_BY_VERSION) - 1)]
     every_path = set(hidden)
     hidden = [path for path in hidden if _folders_above([path]).isdisjoint(every_path)]
     usual = every_right if writes_anywhere else _READ
@@ -61,6 +62,7 @@ def _folders_above(paths: list[str]) -> set[str]:
 
 
 def _siblings(hidden: list[str]) -> set[str]:
+    """Everything in the folders above the hidden paths that does not lead to one of them."""
     above = _folders_above(hidden)
     found: set[str] = set()
     for folder in above:
@@ -72,6 +74,7 @@ def _siblings(hidden: list[str]) -> set[str]:
 
 
 def _restrict(rights: dict[str, int], handled: int) -> None:
+    """Have Landlock deny the `handled` rights, but for those given below each path in `rights`."""
     call = system.libc().syscall
     ruleset = call(_CREATE_RULESET, pack("Q", handled), 8, 0)
     for path, allowed in rights.items():
@@ -81,7 +84,7 @@ def _restrict(rights: dict[str, int], handled: int) -> None:
             continue
         if not stat.S_ISDIR(os.fstat(fd).st_mode):
             allowed &= _FOR_FILES
-        call(_ADD_RULE, ruleset, 1, pack("=Qi", allowed, fd), 0)
+        call(_ADD_RULE, ruleset, _PATH_BENEATH, pack("=Qi", allowed, fd), 0)
         os.close(fd)
     system.forbid_new_privileges()
     _check(call(_RESTRICT_SELF, ruleset, 0), "Landlock")
@@ -91,16 +94,19 @@ def _restrict(rights: dict[str, int], handled: int) -> None:
 def _unshare(kinds: int) -> None:
     """Take mounts of this process's own, or raise OSError."""
     user, group = os.geteuid(), os.getegid()
+    is_root = user == 0
 
     def enter() -> None:
-        _check(system.libc().unshare(kinds | _NEW_USER if user else kinds), "unshare")
+        _check(system.libc().unshare(kinds if is_root else kinds | _NEW_USER), "unshare")
         maps = {"setgroups": "deny", "gid_map": f"{group} {group} 1", "uid_map": f"{user} {user} 1"}
-        for name, text in maps.items() if user else ():
-            with open(f"/proc/self/{name}", "wb", buffering=0) as file:
-                file.write(text.encode())
+        if not is_root:
+            for name, text in maps.items():
+                with open(f"/proc/self/{name}", "wb", buffering=0) as file:
+                    file.write(text.encode())
         _mount("none", "/", _RECURSIVE | _SLAVE)
 
-    if user:  # Some systems give a user namespace but no power in it, and there is no way back.
+    # Some systems give a user namespace but no power in it, for good. So a child tries it first.
+    if not is_root:
         if not (trial := os.fork()):
             try:
                 enter()
@@ -112,6 +118,7 @@ def _unshare(kinds: int) -> None:
 
 
 def _cover(hidden: list[str], shown: list[str]) -> None:
+    """Mount something empty over each hidden path."""
     # A mount point cannot be renamed, which would let other cases take the place of the real ones.
     for folder in sorted(filter(os.path.isdir, _folders_above(hidden) - {"/"})):
         _mount(folder, folder, _BIND | _RECURSIVE)
@@ -124,6 +131,7 @@ def _cover(hidden: list[str], shown: list[str]) -> None:
 
 
 def _cover_one(path: str, shown: list[str]) -> None:
+    """Cover a folder with an empty one that holds only `shown`, or a file with /dev/null."""
     fd = os.open(path, os.O_PATH | os.O_NOFOLLOW)
     covered = f"/proc/self/fd/{fd}"  # This names a link itself, and what lies under the cover.
     try:
@@ -147,12 +155,14 @@ def _mount(source: str, target: str, flags: int, kind: bytes | None = None) -> N
 
 
 def _drop_capabilities() -> None:
-    """Some would let a program look under a cover. A warm fork would inherit them all."""
+    """Give up the capabilities that would let a program, even a warm fork, look under a cover."""
     import ctypes
 
-    header, sets = pack("Ii", _CAPABILITIES_V3, 0), ctypes.create_string_buffer(24)
+    # The effective, permitted and inheritable sets, for the low 32 bits and then for the high.
+    header, sets = pack("Ii", _CAPABILITIES_V3, 0), ctypes.create_string_buffer(calcsize("6I"))
     system.libc().capget(header, sets)
-    kept = 0 if os.geteuid() else unpack("6I", sets.raw)[1] & _KEPT_BY_ROOT
+    _, permitted, *_ = unpack("6I", sets.raw)
+    kept = permitted & _KEPT_BY_ROOT if os.geteuid() == 0 else 0
     system.libc().capset(header, pack("6I", kept, kept, 0, 0, 0, 0))
 
 

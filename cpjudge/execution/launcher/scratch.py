@@ -9,7 +9,10 @@ _CHUNK_BYTES = 1 << 16
 
 
 def fill(link_from: str, unpack_from: str, input_name: str) -> None:
-    """Before a run. The judge's `Request` explains the arguments."""
+    """Before a run: link to a folder's entries, unpack saved files, and copy stdin to a file.
+
+    Each step is skipped if its argument is empty.
+    """
     if link_from:
         for name in os.listdir(link_from):
             os.symlink(os.path.join(link_from, name), name)
@@ -32,7 +35,7 @@ def replace_stdout(name: str, limit_bytes: float) -> None:
 def collect(name: str, sink: int) -> None:
     """Hand the judge a file. A last byte tells an empty one from an absent one."""
     if name == wire.WHOLE_FOLDER:
-        wire.send(sink, marshal.dumps(_pack(), 2))
+        wire.send(sink, marshal.dumps(_pack(), wire.MARSHAL_VERSION))
     elif name == wire.EVERY_FILE:
         for each in filter(_is_plain_file, filter(str.isprintable, os.listdir())):
             wire.send(sink, b"%d %s\n" % (os.path.getsize(each), os.fsencode(each)))
@@ -49,7 +52,7 @@ def _is_plain_file(name: str) -> bool:
 
 
 def _pack() -> list[tuple[str, bytes | None]]:
-    """The folders and plain files, but for the next pass's input."""
+    """Each folder with None, and each plain file with its bytes, but for the next pass's input."""
     entries: list[tuple[str, bytes | None]] = []
     for folder, _, names in os.walk(os.curdir):
         entries.append((folder, None))
@@ -72,7 +75,7 @@ def _unpack(packed: str) -> None:
 
 
 def _copy_out(name: str, sink: int, limit_bytes: float = float("inf")) -> None:
-    """It stops just past `limit_bytes`."""
+    """Copy a file to the descriptor `sink`, stopping just past `limit_bytes`."""
     with open(name, "rb") as file:
         while file.tell() <= limit_bytes and (chunk := file.read(_CHUNK_BYTES)):
             wire.send(sink, chunk)

@@ -15,7 +15,6 @@ from . import confine, scratch, supervise, system, warm, wire
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import NoReturn
 
 _IGNORED_BY_PYTHON = (_signal.SIGPIPE, _signal.SIGXFSZ)
 _FILE_SLACK_BYTES = 256 << 20  # Scratch files may exceed the output limit by this much.
@@ -30,9 +29,7 @@ def serve() -> "Callable[[], object]":
     _, socket_fd, folder, mode, *preload = sys.argv
     if os.getpid() == 1:  # In a sandbox, where the kernel ends everything when this process ends.
         system.allow_inspection(False)
-        most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
-        if most == resource.RLIM_INFINITY or most > system.MOST_CONFINED_TASKS:
-            most = system.MOST_CONFINED_TASKS
+        most = system.within_hard_limit(resource.RLIMIT_NPROC, system.MOST_CONFINED_TASKS)
         resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
     else:
         _fork_below_watchdog(int(socket_fd), folder)
@@ -52,17 +49,15 @@ def serve() -> "Callable[[], object]":
 
 
 def _fork_below_watchdog(socket_fd: int, folder: str) -> None:
-    """Go on in a child. The parent stays, to clean up however the child ends."""
+    """Return in a child. The parent waits, and then kills what is left and removes its folders."""
     system.adopt_orphans()
-    if launcher := os.fork():
-        os.close(socket_fd)
-        _clean_up_after(launcher, folder)
-
-
-def _clean_up_after(launcher: int, folder: str) -> "NoReturn":
+    if not (launcher := os.fork()):
+        return
+    os.close(socket_fd)
     for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         _signal.signal(number, _signal.SIG_IGN)
-    if os.waitpid(launcher, os.WUNTRACED)[1]:  # Killed or stopped, perhaps by its own program.
+    _, status = os.waitpid(launcher, os.WUNTRACED)
+    if status:  # It was killed or stopped, perhaps by its own program.
         while left := supervise.descendants.find():
             supervise.kill(*(process.pid for process in left))
             os.wait()
@@ -82,6 +77,8 @@ def _clean_up_after(launcher: int, folder: str) -> "NoReturn":
 
 
 class Server:
+    """A launcher's state between runs: its socket, its scratch folder and its signals."""
+
     def __init__(self, socket_fd: int, folder: str) -> None:
         self.control = os.dup(socket_fd)  # The judge's number for it may be too high for `select`.
         os.close(socket_fd)
@@ -89,13 +86,12 @@ class Server:
         self.scratch = folder
         os.chdir(folder)
         self.scratch_mode = os.stat(folder).st_mode
-        self.environments: dict[object, dict[bytes, bytes]] = {}
+        self.environment = dict(os.environb)  # As bytes, which spawning need not encode.
         self.confined = os.getpid() == 1
         self.free_files = self._free_files()
         self.own_stderr = os.dup(2)
         self.null = os.open(os.devnull, os.O_RDWR)
-        self.file_limit_bytes = 0
-        self.exits, wake = os.pipe()
+        self.exits, wake = os.pipe()  # A byte arrives whenever a child ends.
         os.set_blocking(wake, False)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         _signal.signal(_signal.SIGCHLD, lambda *_: None)
@@ -115,8 +111,9 @@ class Server:
         if kind != wire.RUN:  # Any other is meant for a run that has ended since.
             return None
         request = marshal.loads(body)  # The fields of the judge's `Request`.
-        arguments, output_bytes = request["arguments"], request["bounds"][-1]
-        stdin, stdout, *sinks = memoryview(ancillary[0][2]).cast("i")
+        arguments, output_bytes = request["arguments"], request["bounds"]["output_bytes"]
+        _level, _type, descriptors = ancillary[0]
+        stdin, stdout, *sinks = memoryview(descriptors).cast("i")
         for sink in sinks:
             os.set_inheritable(sink, False)
         loaded = warm.load(request["script"]) if request["script"] else None
@@ -125,7 +122,8 @@ class Server:
             os.dup2(fd, target)
             os.close(fd)
         is_build = bool(request["folder"])
-        self._limit_files(_BUILD_FILE_BYTES if is_build else int(output_bytes) + _FILE_SLACK_BYTES)
+        file_bytes = _BUILD_FILE_BYTES if is_build else int(output_bytes) + _FILE_SLACK_BYTES
+        system.set_soft_limit(resource.RLIMIT_FSIZE, file_bytes)
         scratch.fill(request["link_from"], request["unpack_from"], request["input_name"])
         piped = stat.S_ISFIFO(os.fstat(1).st_mode)
         written_before = self._bytes_written() if piped else 0
@@ -162,10 +160,9 @@ class Server:
         return None
 
     def _spawn(self, arguments: list[str], extra: tuple[tuple[str, str], ...], folder: str) -> int:
-        if extra not in self.environments:  # Kept as bytes, which spawning need not encode.
-            added = {os.fsencode(name): os.fsencode(value) for name, value in extra}
-            self.environments[extra] = {**os.environb, **added}
-        environment = self.environments[extra]
+        """Start a program in a new process group, with `extra` variables. Returns its id."""
+        added = {os.fsencode(name): os.fsencode(value) for name, value in extra}
+        environment = self.environment | added
         if folder:
             os.chdir(folder)
         try:
@@ -186,19 +183,11 @@ class Server:
         if self.confined:
             system.allow_inspection(True)
 
-    def _limit_files(self, size_bytes: int) -> None:
-        if size_bytes != self.file_limit_bytes:
-            self.file_limit_bytes = size_bytes
-            hard = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
-            if hard != resource.RLIM_INFINITY:
-                size_bytes = min(size_bytes, hard)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, hard))
-
     def _bytes_written(self) -> int:
-        """Call this only while no program runs: the count is hidden unless inspection is on."""
+        """How much all runs so far have written. Call it only while no program runs."""
         if not self.confined:
             return system.bytes_written()
-        system.allow_inspection(True)
+        system.allow_inspection(True)  # Otherwise the count is hidden.
         count = system.bytes_written()
         system.allow_inspection(False)
         return count
@@ -206,6 +195,7 @@ class Server:
     def _report(
         self, run: supervise.ProcessTree, stopped: str, written: int, spawned: bool
     ) -> bytes:
+        """Empty the scratch folder, and pack the reply for a run that has ended."""
         # A spawned child's peak starts from the launcher's own.
         own_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * system.MAXRSS_BYTES
         peak_bytes = max(run.largest_process_bytes, run.sampled_bytes)
@@ -224,11 +214,11 @@ class Server:
         return wire.frame(wire.DONE, report + run.stderr_kept)
 
     def _free_files(self) -> list[int]:
-        """In a sandbox, these counts show whether a run has left a file in its other folders."""
+        """In a sandbox, the free inodes of its other folders. They show if a run left a file."""
         return [os.statvfs(path).f_ffree for path in ("/tmp", "/dev/shm")] if self.confined else []
 
     def _empty_scratch(self) -> bool:
-        """Remove plain files. Anything harder is left to the launcher's replacement."""
+        """Remove plain files. Returns False if more is amiss, and the launcher must be replaced."""
         try:
             for name in os.listdir():
                 os.unlink(name)

@@ -8,7 +8,9 @@ import sys
 
 if __name__ == "__main__":
     path_at_start = sys.path[:]
-    sys.path[:1] = [__file__.rsplit("/", 2)[0], *sys.path[: sys.flags.safe_path]]
+    if not sys.flags.safe_path:  # Then Python has put this script's folder first.
+        del sys.path[0]
+    sys.path.insert(0, __file__.rsplit("/", 2)[0])
     sys.dont_write_bytecode = False
     launcher = __import__("launcher.serve")
     sys.dont_write_bytecode = True
@@ -21,7 +23,8 @@ if __name__ == "__main__":
         launcher.warm.exit_early_if_unnoticed(request.code)
         raise
     except BaseException as error:
-        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+        if error.__traceback__:  # The program's traceback must not show this frame.
+            error.__traceback__ = error.__traceback__.tb_next
         raise
     launcher.warm.exit_early_if_unnoticed(0)
     del program

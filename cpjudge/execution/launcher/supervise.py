@@ -12,6 +12,9 @@ _CUT_MARK = b"\n[...]\n"
 _IDLE_SAMPLES = 5  # In a row, before a tree is reported as blocked.
 _LONGEST_SAMPLE_S = 0.25  # A longer wait means that the machine stood still, not the program.
 _CPU_CAP_SLACK_S = 5
+_DYING_S = 0.0005  # How long killed processes get before they are looked for again.
+_SMALL_READ_BYTES = 4096
+_GATHER_STDERR_S = 0.0002
 
 descendants = system.Descendants()
 
@@ -32,16 +35,19 @@ class ProcessTree:
         self.idle_samples = 0
         self.runnable_s = 0.0  # On a core, or waiting for one.
 
-    def watch(self, control: int, exits: int, limits: tuple[float, ...]) -> str:
-        """Wait for the main process to exit, or return the reason for stopping it."""
+    def watch(self, control: int, exits: int, bounds: dict[str, float]) -> str:
+        """Wait for the main process to exit, or return the reason for stopping it.
+
+        `control` is the judge's socket, and `exits` is readable when a child has ended.
+        """
         sampled = self.started
         report_idle = False
         watched = (exits, self.stderr, control)
         while True:
             wait_s = sampled + system.SAMPLE_INTERVAL_S - time.monotonic()
-            ready = select.select(watched, (), (), wait_s if wait_s > 0 else 0)[0]
+            ready = select.select(watched, (), (), max(wait_s, 0))[0]
             if exits in ready:
-                os.read(exits, 4096)
+                os.read(exits, _SMALL_READ_BYTES)
                 self._reap()
                 if self.status is not None:
                     return ""
@@ -54,9 +60,8 @@ class ProcessTree:
             if wait_s > 0 and ready:
                 continue
             if sampled == self.started:
-                system.cap_cpu(self.pid, int(limits[0]) + _CPU_CAP_SLACK_S)
-            now = time.monotonic()
-            if reason := self._sample(now - sampled, limits):
+                system.cap_cpu(self.pid, int(bounds["cpu_s"]) + _CPU_CAP_SLACK_S)
+            if reason := self._sample(time.monotonic() - sampled, bounds):
                 return reason
             sampled = time.monotonic()
             if report_idle and self.idle_samples >= _IDLE_SAMPLES:
@@ -67,18 +72,22 @@ class ProcessTree:
         """Kill and reap whatever is left, and collect the last of stderr."""
         if self.status is None:
             self.wall_s = time.monotonic() - self.started
-        while not (self.alone and system.LINUX):
-            kill(-self.pid, *(() if self.alone else self._survivors()))
-            if self.alone:
-                break
-            time.sleep(0.0005)
+        while not self.alone:
+            kill(-self.pid, *self._survivors())
+            time.sleep(_DYING_S)
             self._reap()
-        while select.select((self.stderr,), (), (), 0)[0] and self._read_stderr() and system.LINUX:
-            pass
+        if not system.LINUX:  # Orphans have moved away there, but may still be in the group.
+            kill(-self.pid)
+        while select.select((self.stderr,), (), (), 0)[0] and self._read_stderr():
+            if not system.LINUX:  # An orphan could go on writing for ever.
+                break
 
     def _survivors(self) -> set[int]:
-        """Whom to kill. Without a subreaper, a child born after the listing would be lost once its
-        parent dies, so there the tree is stopped until a listing shows nobody new."""
+        """The ids of the descendants that are left.
+
+        Without a subreaper, a child born after the listing would be lost once its parent dies. So
+        there the tree is stopped until a listing shows nobody new.
+        """
         found: set[int] = set()
         while new := {process.pid for process in descendants.find(self.pid)} - found:
             found |= new
@@ -88,6 +97,7 @@ class ProcessTree:
         return found
 
     def _reap(self) -> None:
+        """Collect the time and memory of each child that has ended, and the main one's status."""
         while True:
             try:
                 pid, status, usage = os.wait4(-1, os.WNOHANG)
@@ -105,17 +115,18 @@ class ProcessTree:
                 self.wall_s = self.wall_s or time.monotonic() - self.started
 
     def _read_stderr(self) -> bool:
+        """Read more, keeping only the start and the end. Returns False at the end of file."""
         more = os.read(self.stderr, wire.STDERR_BYTES)
         self.stderr_kept = kept = self.stderr_kept + more
         if len(kept) > wire.STDERR_BYTES:  # A runtime names the exception before its long trace.
             end = kept[_STDERR_START_BYTES + len(_CUT_MARK) - wire.STDERR_BYTES :]
             self.stderr_kept = kept[:_STDERR_START_BYTES] + _CUT_MARK + end
-        if 0 < len(more) < 4096 and len(self.stderr_kept) > 4096:
-            time.sleep(0.0002)  # Waking for each line of a chatty program would cost it CPU time.
+        if 0 < len(more) < _SMALL_READ_BYTES < len(self.stderr_kept):
+            time.sleep(_GATHER_STDERR_S)  # Waking for each line would cost the program CPU time.
         return bool(more)
 
-    def _sample(self, elapsed_s: float, limits: tuple[float, ...]) -> str:
-        cpu_limit_s, idle_limit_s, wall_limit_s, memory_limit_bytes, output_limit_bytes = limits
+    def _sample(self, elapsed_s: float, bounds: dict[str, float]) -> str:
+        """Measure the tree. Returns the name of a bound that it has passed, or nothing."""
         tree = descendants.find(self.pid)
         is_runnable = any(map(system.is_runnable, tree))
         if is_runnable:
@@ -126,21 +137,23 @@ class ProcessTree:
             self.idle_samples += 1
             self.idle_s += min(elapsed_s, _LONGEST_SAMPLE_S)
         self._sample_memory(tree)
-        if self.sampled_bytes > memory_limit_bytes:
+        if self.sampled_bytes > bounds["memory_bytes"]:
             return "memory"
-        if os.fstat(1).st_size > output_limit_bytes:
+        if os.fstat(1).st_size > bounds["output_bytes"]:
             return "output"
-        if self.sampled_cpu_s > cpu_limit_s:
+        if self.sampled_cpu_s > bounds["cpu_s"]:
             return "cpu"
-        if self.idle_s > idle_limit_s:
+        if self.idle_s > bounds["idle_s"]:
             return "idle"
-        return "wall" if time.monotonic() - self.started > wall_limit_s else ""
+        return "wall" if time.monotonic() - self.started > bounds["wall_s"] else ""
 
     def _sample_cpu(self, tree: list[system.Process]) -> bool:
-        """Returns whether any time was used since the last sample."""
+        """Update `sampled_cpu_s`. Returns whether any time was used since the last sample."""
         # The time of a child whose parent ignores SIGCHLD is reported to nobody when it exits.
         living = {process.pid for process in tree}
-        self.reaped_cpu_s += sum(s for pid, s in self.unclaimed_cpu_s.items() if pid not in living)
+        self.reaped_cpu_s += sum(
+            self.unclaimed_cpu_s[pid] for pid in self.unclaimed_cpu_s.keys() - living
+        )
         ignoring = {process.pid for process in tree if process.ignores_children}
         self.unclaimed_cpu_s = {
             child.pid: child.cpu_s for child in tree if child.parent in ignoring
@@ -152,6 +165,7 @@ class ProcessTree:
         return self.last_sum_s > before_s
 
     def _sample_memory(self, tree: list[system.Process]) -> None:
+        """Raise `sampled_bytes` to what the tree holds now, if that is more."""
         sizes = [process.resident_bytes for process in tree]
         total = sum(sizes)
         if len(tree) > 1 and total > self.sampled_bytes:

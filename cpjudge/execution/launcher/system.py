@@ -23,7 +23,8 @@ _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _SIGCHLD_BIT = 1 << 16
-_GONE = (FileNotFoundError, ProcessLookupError)
+_GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
+_CLOCK_UNITS_S = (1, 60, 3600, 86400)  # `ps` prints CPU time as [[DAYS-]HOURS:]MINUTES:SECONDS.
 
 
 class Process:
@@ -67,6 +68,17 @@ def _prctl(option: int, value: int) -> None:
         libc().prctl(option, ctypes.c_ulong(value), 0, 0, 0)
 
 
+def within_hard_limit(kind: int, wanted: int) -> int:
+    """As much of `wanted` as this process's hard limit on a resource allows."""
+    _, hard = resource.getrlimit(kind)
+    return wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+
+
+def set_soft_limit(kind: int, wanted: int) -> None:
+    _, hard = resource.getrlimit(kind)
+    resource.setrlimit(kind, (within_hard_limit(kind, wanted), hard))
+
+
 def cap_cpu(pid: int, seconds: int) -> None:
     """Have the kernel end the process at `seconds`, in case its launcher is killed first."""
     if LINUX:
@@ -87,7 +99,7 @@ def anonymous_file() -> int:
 
 
 def bytes_written() -> int:
-    """By this process and the descendants that it has waited for; 0 if the system cannot say."""
+    """The bytes written by this process and its reaped descendants; 0 if the system cannot say."""
     words = _read_if_any("/proc/self/io").split() if LINUX else []
     return int(words[words.index(b"wchar:") + 1]) if b"wchar:" in words else 0
 
@@ -143,9 +155,9 @@ class Descendants:
         self._lists_children = os.path.exists("/proc/thread-self/children")  # Most kernels do.
 
     def find(self, group: int = 0) -> list[Process]:
-        """Members of process group `group` count too, for systems where orphans move away."""
+        """List them. Members of process group `group` count too, since orphans may move away."""
         if not LINUX:
-            return _family(_processes_from_ps(), group)
+            return _descendants_among(_processes_from_ps(), group)
         # The kernel may skip a child while a sibling exits, so those found before are tried too.
         pids = [process.pid for process in self._last_found]
         pids += _children(os.getpid()) if self._lists_children else _all_pids()
@@ -153,8 +165,9 @@ class Descendants:
         while pids:
             if (pid := pids.pop()) not in read and (process := _stat(str(pid))):
                 read[pid] = process
-                pids += _children(pid) if self._lists_children else ()
-        self._last_found = _family([*read.values()], group)
+                if self._lists_children:
+                    pids += _children(pid)
+        self._last_found = _descendants_among([*read.values()], group)
         return self._last_found
 
 
@@ -188,14 +201,15 @@ def shared_once_bytes(process: Process) -> int:
     return process.resident_bytes
 
 
-def _family(processes: list[Process], group: int) -> list[Process]:
+def _descendants_among(processes: list[Process], group: int) -> list[Process]:
+    """This process's descendants among `processes`. Members of `group` count as its children."""
     children: dict[int, list[Process]] = {}
     me = os.getpid()
     for process in processes:
         adopted = group and process.group == group
         children.setdefault(me if adopted else process.parent, []).append(process)
     family = children.pop(me, [])
-    for process in family:
+    for process in family:  # The list grows as it is walked.
         family += children.pop(process.pid, [])
     return family
 
@@ -203,7 +217,7 @@ def _family(processes: list[Process], group: int) -> list[Process]:
 def _threads(pid: int) -> list[str]:
     try:
         return os.listdir(f"/proc/{pid}/task")
-    except (*_GONE, PermissionError):
+    except _GONE:
         return []
 
 
@@ -219,24 +233,27 @@ def _all_pids() -> list[int]:
 
 
 def _stat(name: str) -> Process | None:
+    """The process or thread at /proc/`name`; None if it is gone."""
     try:
         text = _read(f"/proc/{name}/stat")
-    except (*_GONE, PermissionError):
+    except _GONE:
         return None
-    fields = text.rpartition(b")")[2].split()
+    # The command's name may hold anything. The words after it are fields 3 and up in proc(5).
+    fields = dict(enumerate(text.rpartition(b")")[2].split(), 3))
     if not fields:
         return None
     process = Process()
     process.pid = int(text.partition(b" ")[0])
-    process.state = fields[0].decode()
-    process.parent, process.group, process.threads = int(fields[1]), int(fields[2]), int(fields[17])
-    process.cpu_s = sum(map(int, fields[11:15])) / _TICKS_PER_S
-    process.resident_bytes = int(fields[21]) * _PAGE_BYTES
-    process.ignores_children = bool(int(fields[30]) & _SIGCHLD_BIT)
+    process.state = fields[3].decode()
+    process.parent, process.group, process.threads = int(fields[4]), int(fields[5]), int(fields[20])
+    process.cpu_s = sum(int(fields[number]) for number in (14, 15, 16, 17)) / _TICKS_PER_S
+    process.resident_bytes = int(fields[24]) * _PAGE_BYTES
+    process.ignores_children = bool(int(fields[33]) & _SIGCHLD_BIT)
     return process
 
 
 def _processes_from_ps() -> list[Process]:
+    """Every process on the machine, as `ps` lists them."""
     source, sink = os.pipe()
     columns = [f"-o{name}=" for name in ("pid", "ppid", "pgid", "rss", "state", "time")]
     to_pipe = [(os.POSIX_SPAWN_DUP2, sink, 1)]
@@ -245,28 +262,23 @@ def _processes_from_ps() -> list[Process]:
     with open(source) as listing:
         rows = [line.split() for line in listing]
     os.waitpid(ps, 0)
+    whole_rows = [row for row in rows if len(row) == len(columns)]
     processes = []
-    for pid, parent, group, resident_kib, state, clock in (row for row in rows if len(row) == 6):
+    for pid, parent, group, resident_kib, state, clock in whole_rows:
         process = Process()
         process.pid, process.parent, process.group = int(pid), int(parent), int(group)
         process.state, process.threads = state[0], 1
         process.resident_bytes = int(resident_kib) * 1024
-        parts = reversed(clock.replace("-", ":").split(":"))
-        process.cpu_s = sum(float(p) * s for p, s in zip(parts, (1, 60, 3600, 86400), strict=False))
+        parts = zip(reversed(clock.replace("-", ":").split(":")), _CLOCK_UNITS_S, strict=False)
+        process.cpu_s = sum(float(count) * unit_s for count, unit_s in parts)
         if process.pid != ps:
             processes.append(process)
     return processes
 
 
 def _read(path: str) -> bytes:
-    fd = os.open(path, os.O_RDONLY)
-    try:
-        text = b""
-        while more := os.read(fd, 8192):
-            text += more
-        return text
-    finally:
-        os.close(fd)
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 def _read_if_any(path: str) -> bytes:

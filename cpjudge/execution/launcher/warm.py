@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
     Loaded = tuple[Callable[[], object], ModuleType, str]
 
-_GENERATOR = type(_ for _ in ())
+# Importing these from `types` would leave that module loaded in every program.
+_GENERATOR, _FUNCTION, _MODULE = type(_ for _ in ()), type(lambda: None), type(sys)
 _MOST_PROGRAMS = 32
 _SHORT_RUN_S = 0.25  # After this, the 4 ms of a real shutdown are lost in the run's own noise.
 
@@ -40,7 +41,7 @@ def prepare(preload: list[str]) -> None:
     sys.path.insert(0, "")
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
-    _state_before_program = _state()
+    _state_before_program = _interpreter_state()
 
 
 def load(script: tuple[str, bytes]) -> "Loaded | None":
@@ -80,7 +81,8 @@ def exit_early_if_unnoticed(code: object) -> None:
 
 
 def _nothing_to_finalise() -> bool:
-    if time.process_time() > _SHORT_RUN_S or _state() != _state_before_program:
+    """Whether the run was short, and left nothing that the interpreter's shutdown would act on."""
+    if time.process_time() > _SHORT_RUN_S or _interpreter_state() != _state_before_program:
         return False
     # The launcher's own objects are frozen, so these are the program's.
     objects = gc.get_objects()
@@ -98,12 +100,14 @@ def _ends_quietly(finalised: "Any") -> bool:
     return kind is BytesIO or kind is StringIO
 
 
-def _state() -> tuple[object, ...]:
+def _interpreter_state() -> tuple[object, ...]:
+    """What differs once a program imports, starts a thread, uses `atexit` or swaps a stream."""
     streams = id(sys.stdout), id(sys.stderr)
     return len(sys.modules), _thread._count(), atexit._ncallbacks(), streams
 
 
 def _compile(path: str, source: bytes) -> "Loaded | None":
+    """The source as a function, its new `__main__` and its folder; None if it has a fault."""
     folder = os.path.dirname(os.path.realpath(path))
     stderr, sys.stderr = sys.stderr, StringIO()
     try:
@@ -114,11 +118,11 @@ def _compile(path: str, source: bytes) -> "Loaded | None":
         return None
     finally:
         sys.stderr = stderr
-    main = type(sys)("__main__")
+    main = _MODULE("__main__")
     # A script's globals differ between versions, so ours, which the interpreter made, are copied.
     for name, value in vars(_launcher_main).items():
         if name.startswith("__") and name != "__doc__":
             setattr(main, name, {} if type(value) is dict else value)
     main.__file__ = path
     main.__loader__ = type(_launcher_main.__loader__)("__main__", path)  # type: ignore[call-arg]
-    return type(load)(code, vars(main)), main, folder  # type: ignore[misc]
+    return _FUNCTION(code, vars(main)), main, folder  # type: ignore[misc]

@@ -15,6 +15,7 @@ HEADER = Struct("=BI")
 # be replaced. What was kept of stderr follows.
 REPORT = Struct("=iBdddqq??")
 STOPS = ("", "cpu", "idle", "wall", "memory", "output", "asked")
+MARSHAL_VERSION = 2  # The two ends may be different versions of Python.
 STDERR_BYTES = 1 << 16
 EVERY_FILE = "*"  # Collecting this gives each plain file, after a line with its size and name.
 WHOLE_FOLDER = "."  # Collecting this packs the scratch folder, for a later run to start from.
@@ -26,6 +27,7 @@ def frame(kind: int, body: bytes = b"") -> bytes:
 
 
 def send(fd: int, data: bytes) -> None:
+    """Write all of `data`."""
     while data:
         data = data[os.write(fd, data) :]
 
@@ -39,6 +41,7 @@ def receive(fd: int, start: bytes = b"", most_bytes: int = 1 << 24) -> tuple[int
 
 
 def _read(fd: int, length: int, data: bytes) -> bytes:
+    """Read on until `data` has `length` bytes."""
     while len(data) < length:
         try:
             more = os.read(fd, length - len(data))

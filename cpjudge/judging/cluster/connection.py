@@ -22,13 +22,14 @@ _CONNECT_S = 3
 _HANDSHAKE_S = 2
 _PROBE_S = 1
 _CLOSE_S = 0.3
+_LAST_PORT = 65535
 _ADDRESS = r"(?:(?:tcp|tls|wss?)://)?[^\s/]+:([0-9]{1,5})"
 _TLS_SETTINGS = "distributed.comm.tls.ca-file, .client.cert and .client.key"
 
 
 async def connect(address: str) -> Any:
-    """Dask's client, on the running event loop."""
-    if not (parts := re.fullmatch(_ADDRESS, address)) or int(parts[1]) > 65535:
+    """Connect a Dask client on the running event loop. Raises JudgeError with a remedy."""
+    if not (parts := re.fullmatch(_ADDRESS, address)) or int(parts[1]) > _LAST_PORT:
         raise JudgeError(
             f"'{address}' is not a scheduler's address. Give the one that `dask scheduler` "
             "prints, such as tcp://HOST:8786."
@@ -59,6 +60,7 @@ async def connect(address: str) -> Any:
 
 
 async def _version(client: Any) -> str:
+    """Finish connecting, and return the scheduler's version of `distributed`."""
     # An older scheduler rejects a newer client's greeting, but still tells its version.
     with contextlib.suppress(TypeError):
         await client
@@ -73,7 +75,7 @@ async def disconnect(client: Any) -> None:
 
 
 def _silence_dask() -> None:
-    """Whatever goes wrong is reported once, in the judge's own words."""
+    """Turn off Dask's logs and warnings. The judge reports each fault once, in its own words."""
     of_dask = [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]
     for name in (*of_dask, "tornado", "tornado.application", "asyncio"):
         logging.getLogger(name).handlers = [logging.NullHandler()]

@@ -12,7 +12,6 @@ from typing import Any, Literal, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.input_spec import Spec
-from cpjudge.judging.cluster.builder import without_includes
 from cpjudge.model import Language, Program
 
 INLINE_BYTES = 1024  # Less than this costs more to track than to send again.
@@ -42,6 +41,7 @@ class SharedValues:
         return entry[1] if (entry := self._pickled.get(id(value))) else None
 
     def share(self, value: object) -> Blob:
+        """The value's pickled form, which is made and remembered the first time."""
         if (pickled := self.find(value)) is None:
             # A copy has no cached digest, so equal programs give equal bytes.
             plain = dataclasses.replace(value) if isinstance(value, Program) else value
@@ -51,14 +51,23 @@ class SharedValues:
 
 
 def pack(value: object, pickled_apart: Callable[[object], Blob | None]) -> Payload:
-    """`pickled_apart` gives the part that stands for a program, language or spec, if any does."""
+    """Pickle `value`, with references in place of its large blobs and shared values.
+
+    `pickled_apart` gives the part that stands for a program, language or spec, if any does.
+    """
     body = io.BytesIO()
     packer = _Packer(body, pickled_apart)
     packer.dump(value)
     return Payload(body.getvalue(), packer.parts, frozenset(packer.languages))
 
 
+def without_includes(language: Language) -> Language:
+    """The language less its include folders, which differ on a worker but choose no tool."""
+    return language._replace(include=())
+
+
 def unpack(body: bytes, blob: Callable[[str], Blob], value: Callable[[str], object]) -> Any:
+    """Undo `pack`. `blob` and `value` give what each digest refers to."""
     return _Unpacker(body, blob, value).load()
 
 

@@ -90,12 +90,12 @@ class WorkerPool:
         return threads
 
     async def close(self) -> None:
-        """A worker that is slow to leave finishes by itself."""
+        """End every session. A worker that is slow to leave is not waited for."""
         leaving = (worker.leave() for worker in self._members.values())
         await asyncio.wait([asyncio.gather(*leaving, return_exceptions=True)], timeout=_LEAVE_S)
 
     async def run_task(self, payload: Payload) -> tuple[RemoteWorker, Reply]:
-        """On the least busy worker that has the toolchains. Raises LostError if that is lost."""
+        """Run it on the least busy worker that has its tools. Raises LostError if that is lost."""
         languages = payload.languages
         while not (able := await self._able_to_run(languages)):
             is_settled = all(join.done() for join in self._joins.values())
@@ -107,6 +107,7 @@ class WorkerPool:
         return worker, await worker.run_task(payload, digests)
 
     async def _admit(self, worker: RemoteWorker) -> str:
+        """Open a session on the worker. Returns why it is unfit, or nothing."""
         try:
             warnings = await worker.join(self._settings)
         except (JudgeError, LostError) as error:
@@ -117,6 +118,8 @@ class WorkerPool:
         return ""
 
     async def _able_to_run(self, languages: Set[Language]) -> list[RemoteWorker]:
+        """The workers with an accepted toolchain for each language. Each is asked only once."""
+
         async def learn_tools(worker: RemoteWorker) -> None:
             found = await worker.ask(Session.list_tools, list(languages))
             worker.tools.update(zip(languages, found, strict=True))
@@ -129,10 +132,11 @@ class WorkerPool:
                 await asyncio.gather(*map(learn_tools, unasked()))
         if self._members:
             for language in languages - self._identities.keys():
-                self._fix_toolchains(language)
+                self._accept_toolchains(language)
         return [each for each in self._members.values() if not self._lacks(each, languages)]
 
-    def _fix_toolchains(self, language: Language) -> None:
+    def _accept_toolchains(self, language: Language) -> None:
+        """Settle which toolchains may run the language from now on, and warn of differences."""
         title = language.title or language.name
         tools = {address: worker.tools[language] for address, worker in self._members.items()}
         having = [tool for tool in tools.values() if not tool.missing]
@@ -149,6 +153,7 @@ class WorkerPool:
         self._digests[language] = digest_of(release(), language, self._identities[language])
 
     def _lacks(self, worker: RemoteWorker, languages: Set[Language]) -> list[Language]:
+        """The languages for which the worker has no accepted toolchain."""
         known = self._identities
         return [each for each in languages if worker.tools[each].identity not in known[each]]
 

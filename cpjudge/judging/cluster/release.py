@@ -20,7 +20,7 @@ CODE = digest_of_code(Path(__file__).parents[2])
 
 
 def release() -> dict[str, str]:
-    """Judges of other versions call this too, so its name and its keys must never change."""
+    """The versions that must agree. Other releases call this, so its name and keys must stay."""
     return {
         "cpjudge": VERSION,
         "Python": f"{sys.version_info.major}.{sys.version_info.minor}",

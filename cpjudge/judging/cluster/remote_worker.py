@@ -14,9 +14,9 @@ from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.execution.machine import CancelledError
 from cpjudge.judging.cluster import session
-from cpjudge.judging.cluster.builder import ToolchainInfo
 from cpjudge.judging.cluster.payloads import Payload
 from cpjudge.judging.cluster.release import disagreement, release
+from cpjudge.judging.cluster.session import ToolchainInfo
 from cpjudge.model import MIB, Language
 from cpjudge.version import VERSION
 
@@ -96,7 +96,7 @@ class RemoteWorker:
             self.tasks -= 1
 
     async def _send_some(self, parts: dict[str, Blob]) -> None:
-        """About a page of the unsent parts. On the worker, a large blob unpickles to a file."""
+        """Send about a page of the unsent parts. On the worker, a large blob becomes a file."""
         keys: dict[str, str] = {}
         room_bytes = PAGE_BYTES
         for digest in parts.keys() - self._held.keys():
@@ -109,11 +109,12 @@ class RemoteWorker:
             self._held |= {digest: placed[key] for digest, key in keys.items()}
 
     async def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """The call is unpickled on a spare thread, since that may import all of cpjudge."""
+        """Call a function on the worker. A spare thread unpickles it, which may import cpjudge."""
         call = pickle.dumps(functools.partial(function, *arguments))
         return await self._run(asyncio.to_thread, _call_pickled, call)
 
     async def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Call a function on the worker's event loop, without queueing it as a task."""
         return (await self._client.run(function, *arguments, workers=[self.address]))[self.address]
 
     async def _answer(self, request: Awaitable[bytes]) -> Any:

@@ -78,6 +78,7 @@ class ClusterRunner:
         raise CancelledError
 
     def _run_task(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """Run a task on some worker, and again on another if that one is lost."""
         payload = pack((task, arguments), self._shared.share)
         for _ in range(_MOST_ATTEMPTS):
             try:
@@ -99,12 +100,13 @@ class ClusterRunner:
         )
 
     def _pages(self, worker: RemoteWorker, digest: str, size: int) -> Iterator[bytes]:
-        """A large part of a reply comes in pieces, so that it goes straight to the disk."""
+        """Fetch a large part of a reply in pieces, so that it can go straight to the disk."""
         for offset in range(0, size, PAGE_BYTES):
             yield self._wait_for(worker.ask(Session.fetch, digest, offset, PAGE_BYTES))
 
 
 async def _stop_loop() -> None:
+    """Cancel what is left on the running event loop, and have the loop stop soon."""
     others = asyncio.all_tasks() - {asyncio.current_task()}
     for task in others:
         task.cancel()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import dataclasses
 import os
 import pickle
 import threading
@@ -13,20 +14,75 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cpjudge.blob import CHUNK_BYTES, Blob
-from cpjudge.execution.builds import Settings
+from cpjudge.execution.builds import Build, Builder, Settings
+from cpjudge.execution.compiler import RunCompiler
 from cpjudge.execution.executor import Executor
 from cpjudge.execution.machine import CancelledError, Machine
 from cpjudge.execution.store import cache_folder
-from cpjudge.judging.cluster.builder import ClusterBuilder, ToolchainInfo, self_contained
-from cpjudge.judging.cluster.payloads import SharedValues, pack, unpack
-from cpjudge.judging.gate import Gate
-from cpjudge.judging.worker import Worker
-from cpjudge.model import Language, Program
+from cpjudge.execution.toolchains import MissingToolError
+from cpjudge.judging.cluster.payloads import SharedValues, pack, unpack, without_includes
+from cpjudge.judging.worker import Gate, Worker
+from cpjudge.model import Language, Program, Unusable, digest_of
 
 _LEASE_CHECK_S = 0.1
 
 _sessions: dict[str, Session] = {}  # By lease.
 _gate = Gate()  # All judges share it, so that a rerun of a doubtful TLE has the machine to itself.
+
+
+class ToolchainInfo(NamedTuple):
+    """One worker's toolchain for one language."""
+
+    missing: str = ""  # Why there is none.
+    identity: str = ""  # Differs between any two installations.
+    sizes: tuple[int, ...] = ()  # Equal for copies of one version.
+
+
+class ClusterBuilder(Builder):
+    """Builds on a worker. Any worker may run a program, so fingerprints cover all toolchains."""
+
+    def __init__(self, settings: Settings, worker_name: str) -> None:
+        super().__init__(settings)
+        # For each language, a digest of every toolchain that the judge lets run it.
+        self.toolchain_digests: dict[Language, str] = {}
+        self._worker_name = worker_name
+
+    def _build(self, program: Program, run_compiler: RunCompiler) -> Build:
+        """Build as usual, but with a fingerprint that is the same on every worker."""
+        build = super()._build(program, run_compiler)
+        if build.state == "broken" and not isinstance(program, Unusable):
+            return build._replace(message=f"on the worker {self._worker_name}, {build.message}")
+        if build.state != "ready":
+            return build
+        digest = self.toolchain_digests.get(without_includes(program.language))
+        # The judge cannot tell when a file on a worker's disk changes.
+        if digest is None or not build.is_reusable or build.other_files:
+            return build._replace(fingerprint=os.urandom(16).hex(), is_reusable=False)
+        settings = self.settings
+        modes = settings.cold, settings.debug, settings.sandbox
+        content = program.files, program.sources, sorted(program.borrowed), program.language.include
+        return build._replace(fingerprint=digest_of(digest, content, modes))
+
+
+def _self_contained(program: Program) -> Program:
+    """The program with its include folders found among its own files, wherever those are put."""
+    language, root = program.language, program.root
+    if root is None or not language.include:
+        return program
+    folders = [Path(folder) for folder in language.include]
+    top = min((folder for folder in folders if folder in root.parents), default=root)
+    include = (path.relative_to(top) if path.is_relative_to(top) else path for path in folders)
+    language = language._replace(include=tuple(map(str, include)))
+    prefix = root.relative_to(top)
+    return dataclasses.replace(
+        program,
+        language=language,
+        root=top,
+        files=tuple((str(prefix / name), data) for name, data in program.files),
+        sources=tuple(str(prefix / name) for name in program.sources),
+        borrowed=frozenset(str(prefix / name) for name in program.borrowed),
+        real_paths=tuple((str(prefix / name), path) for name, path in program.real_paths),
+    )
 
 
 class Reply(NamedTuple):
@@ -42,7 +98,9 @@ class Session:
     def __init__(self, settings: Settings, dask_worker: Any) -> None:
         spilled = Path(dask_worker.local_directory)  # Dask may put inputs and answers here.
         cache = cache_folder(Path("cluster"), trusted=False) if settings.cache else None
-        hidden = tuple(p for p in (Path.cwd(), spilled, cache) if p and p != p.parent)
+        hidden = tuple(
+            path for path in (Path.cwd(), spilled, cache) if path and path != path.parent
+        )
         answers = (*settings.answers, os.path.realpath(spilled))
         settings = settings._replace(cache=cache, hidden=hidden, answers=answers, in_place=False)
         self._builder = ClusterBuilder(settings, str(dask_worker.name))
@@ -54,12 +112,24 @@ class Session:
         self._changed = threading.Condition()
 
     def list_tools(self, languages: Sequence[Language]) -> list[ToolchainInfo]:
-        return [self._builder.tools(language) for language in languages]
+        """Describe this worker's toolchain for each language."""
+        found = []
+        for language in languages:
+            try:
+                toolchain = self._builder.toolchain(language)
+            except MissingToolError as error:
+                found.append(ToolchainInfo(missing=str(error)))
+                continue
+            identity = digest_of(toolchain.identity, toolchain.can_fork, self._builder.surroundings)
+            sizes = tuple(map(os.path.getsize, toolchain.paths.values()))
+            found.append(ToolchainInfo(identity=identity, sizes=sizes))
+        return found
 
     def fetch(self, digest: str, offset: int, length: int) -> bytes:
         return self._to_fetch[digest].slice(offset, length)
 
     def run_task(self, body: bytes, digests: dict[Language, str], parts: dict[str, Blob]) -> Reply:
+        """Unpack a task, run it on this thread's `Worker`, and pack its result or its exception."""
         self._builder.toolchain_digests |= digests
         if (thread := threading.get_ident()) not in self._workers:
             self._workers[thread] = Worker(Executor(self.machine), _gate)
@@ -79,7 +149,7 @@ class Session:
         return Reply(payload.body, raised, small, sizes)
 
     def call(self, method: Callable[..., Any], *arguments: object) -> Any:
-        """One of the methods above. `close` waits for it."""
+        """Call one of the methods above, unless the session is over. `close` waits for it."""
         with self._changed:
             if self.machine.cancelled:
                 raise CancelledError
@@ -103,14 +173,15 @@ class Session:
             self._shared = SharedValues()
 
     def _value(self, digest: str, pickled: Blob) -> object:
+        """The program, language or spec with this digest, which is unpickled only once."""
         if digest not in self._shared.values:
             value = pickle.loads(pickled.read())
-            self._shared.add(self_contained(value) if type(value) is Program else value, pickled)
+            self._shared.add(_self_contained(value) if type(value) is Program else value, pickled)
         return self._shared.values[digest]
 
 
 async def open_session(lease: str, settings: bytes, dask_worker: Any) -> bytes:
-    """Answers with its warnings. Dask fills in the last argument, by its name.
+    """Start a session, and answer with its warnings. Dask fills in `dask_worker`, by its name.
 
     The session lasts as long as Dask keeps the key `lease` here. The scheduler drops a client's
     keys when its connection ends, so a judge that is killed needs to say nothing.
@@ -140,7 +211,7 @@ def close_session(lease: str) -> None:
 def run_task(
     lease: str, body: bytes, toolchains: dict[Language, str], digests: list[str], *parts: Blob
 ) -> bytes:
-    """The Dask task. Dask fills in the parts."""
+    """Run a task in the session `lease`. This is what Dask runs, and Dask fills in `parts`."""
     return call(lease, Session.run_task, body, toolchains, dict(zip(digests, parts, strict=True)))
 
 
@@ -152,7 +223,7 @@ def call(lease: str, method: Callable[..., Any], *arguments: object) -> bytes:
 
 
 def _answer(work: Callable[[], object]) -> bytes:
-    """The result and any exception, as bytes that Dask leaves alone."""
+    """Do `work`, and pickle its result and any exception, so that Dask leaves them alone."""
     try:
         return pickle.dumps((work(), None))
     except Exception as error:
