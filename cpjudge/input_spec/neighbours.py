@@ -11,7 +11,6 @@ from cpjudge.input_spec.draw.mixed import Distribution
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.nodes import Spec, count_of
 from cpjudge.input_spec.render import render
-from cpjudge.input_spec.shrink.removal import without
 from cpjudge.input_spec.shrink.slots import (
     Dimension,
     Edits,
@@ -21,6 +20,7 @@ from cpjudge.input_spec.shrink.slots import (
     slotted,
     swapped,
     with_cells,
+    without,
 )
 
 ATTEMPTS = 100

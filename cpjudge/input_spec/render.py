@@ -87,7 +87,6 @@ def _block(field: InputField, record: Record) -> Iterator[bytes]:
 
 
 def _row(field: InputField, cells: list[int]) -> bytes:
-    """The cells as text, without a newline."""
     separator = b"" if field.kind == "text" else b" "
     if len(cells) > BATCH:
         return separator.join([_row(field, batch) for batch in in_batches(cells, BATCH)])

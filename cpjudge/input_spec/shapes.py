@@ -126,6 +126,7 @@ def _variables(
 
 
 def _kind_of(field: InputField, line: InputLine, counts: frozenset[str], is_repeated: bool) -> Kind:
+    """What sort of variable the field is, which decides the patterns that it can have."""
     if field.kind == "graph":
         return "graph"
     if field.shape:

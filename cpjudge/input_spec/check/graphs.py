@@ -105,7 +105,7 @@ def _broken_flag(field: InputField, graph: Edges) -> str:
         if is_forest and closing is not None:
             raise BadCell(closing, "closes a cycle")
         if "connected" in flags and components.count > 1:
-            apart = next(v for v in range(2, vertices + 1) if components.leader(v) != 1)
+            apart = next(v for v in range(2, vertices + 1) if not components.above[v])  # A leader.
             return f"is not connected: no path joins {1 + shift} and {apart + shift}"
     if "acyclic" in flags and is_directed and (on_cycle := edge_on_cycle(graph)) is not None:
         raise BadCell(on_cycle, "lies on a cycle")
@@ -197,18 +197,11 @@ class Components:
         self.count = vertices
         self.above = _zeros(vertices, edges)  # A vertex nearer to the leader, or 0 for a leader.
 
-    def leader(self, vertex: int) -> int:
-        """The least vertex that is joined to this one."""
-        above = self.above
-        while parent := above[vertex]:
-            above[vertex] = vertex = above[parent] or parent
-        return vertex
-
     def join_all(self, tails: Sequence[int], heads: Sequence[int]) -> int | None:
         """Join the ends of each edge. Returns the place of the first that closes a cycle."""
         above, closing = self.above, None
         for place, u, v in zip(range(len(tails)), tails, heads, strict=True):
-            while parent := above[u]:  # This is `leader`, without the cost of a call.
+            while parent := above[u]:  # Climb to the leader, and halve the way there for next time.
                 above[u] = u = above[parent] or parent
             while parent := above[v]:
                 above[v] = v = above[parent] or parent
@@ -224,8 +217,7 @@ class Components:
 
 
 def _zeros(vertices: int, edges: int) -> _Table:
-    """A table with 0 for each vertex."""
-    # A few edges among 10^9 vertices must not cost a table of them all.
+    """A 0 for each vertex. A few edges among 10^9 vertices do not cost a table of them all."""
     is_sparse = vertices > 16 * edges + 1000
     return defaultdict(int) if is_sparse else array("i", [0]) * (vertices + 1)
 

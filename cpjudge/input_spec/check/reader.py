@@ -230,6 +230,7 @@ class _Reader(Walk):
             raise TooLong
 
     def graph(self, field: InputField, record: Record) -> None:
+        """Read and check a graph. A record gets the two ends of each edge in turn."""
         from cpjudge.input_spec.check.graphs import read_edges
 
         ends = record.cells[field.name] = []

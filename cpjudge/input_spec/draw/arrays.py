@@ -8,8 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from cpjudge.input_spec.draw.attempt import WORK_OF_A_TRY, Attempt, DrawFailed
-from cpjudge.input_spec.draw.conditions import candidates, first_broken, with_total
-from cpjudge.input_spec.draw.flags import fit_flags
+from cpjudge.input_spec.draw.conditions import candidates, first_broken, fit_flags, with_total
 from cpjudge.input_spec.draw.graphs import GraphDrawer
 from cpjudge.input_spec.draw.scalars import allowed_cell
 from cpjudge.input_spec.expressions import (

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from cpjudge.input_spec.draw.flags import made_distinct
+from cpjudge.input_spec.draw.conditions import made_distinct
 from cpjudge.input_spec.draw.graph_patterns import named_parents, random_parents
 from cpjudge.input_spec.draw.mixed import (
     LONGEST_RANGE,

@@ -93,8 +93,7 @@ def _furthest_input(spec: Spec, field: InputField, end: _End) -> tuple[_Reach, b
     for size in _sizes(spec, field, end):
         drawn = attempts(spec, Plan(size, counts="least", pin=Pin(field, end)), Rng(0), most=30)
         with contextlib.suppress(DrawFailed):
-            inputs = 3 if (size or 0) < LARGE else 1
-            for record, _ in itertools.islice(drawn, inputs):
+            for record, _ in itertools.islice(drawn, 3 if (size or 0) < LARGE else 1):
                 data = render(spec, record)
                 reach = _reaches(spec, [Blob(data)]).get((field.name, field.line, end))
                 if reach and reach.is_at_bound:
@@ -110,8 +109,9 @@ def _sizes(spec: Spec, field: InputField, end: _End) -> list[int | None]:
         return [None]
     low, high = sizes
     if field.name == spec.size:
-        bound = high if end == "high" else low
-        return [None] if names_in(getattr(field, end)) else [bound]
+        if names_in(getattr(field, end)):
+            return [None]
+        return [high if end == "high" else low]
     if not size_is_length(spec):
         return [None, low, high]
     wanted = (4, low, 40, LARGE, min(high, 10**6))

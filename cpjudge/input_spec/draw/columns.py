@@ -66,7 +66,6 @@ def by_columns(
 
 
 def _used_by(field: InputField) -> list[str]:
-    """The names in the field's bounds and conditions."""
     return names_in(field.low, field.high, *(check.holds for check in field.checks))
 
 

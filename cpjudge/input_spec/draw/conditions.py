@@ -1,4 +1,4 @@
-"""Meeting requirements while drawing, where chance alone would take too long."""
+"""Changing drawn values to meet flags and requirements, where chance would take too long."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from cpjudge.input_spec.expressions import (
     parts_of,
 )
 from cpjudge.input_spec.nodes import Condition, InputField
+from cpjudge.input_spec.primes import made_prime
 
 _NEIGHBOURS = 16  # On each side.
 _FURTHEST = 1000  # How far to look around a value for one that meets a condition.
@@ -116,3 +117,37 @@ def _with_count(
         elif cells[place] == letter:
             cells[place] = rng.choice(others)
     return cells
+
+
+def fit_flags(flags: frozenset[str], cells: list[int], low: int, high: int) -> list[int]:
+    """The cells, which are within their bounds, changed as little as the field's flags allow.
+
+    May raise ArithmeticError.
+    """
+    if "prime" in flags:
+        cells = made_prime(cells, low, high, "distinct" in flags)
+    if "spaces" in flags and high in cells:
+        cells = _spaces_inside(cells, space=high, letter=low)
+    if "distinct" in flags and len(set(cells)) < len(cells):
+        cells = made_distinct(cells, low, high)
+    if "parents" in flags:
+        cells = [min(parent, before) for before, parent in enumerate(cells, low)]
+    return sorted(cells) if "sorted" in flags else cells
+
+
+def made_distinct(cells: list[int], low: int, high: int) -> list[int]:
+    """The nearest distinct cells in the same order of size. The range must have room."""
+    result = cells[:]
+    floor, ceiling = low, high - len(cells) + 1
+    for rank, place in enumerate(sorted(range(len(cells)), key=cells.__getitem__)):
+        result[place] = min(max(cells[place], floor), ceiling + rank)
+        floor = result[place] + 1
+    return result
+
+
+def _spaces_inside(cells: list[int], space: int, letter: int) -> list[int]:
+    """The text with no space at either end or after another."""
+    text = [space]
+    for cell in cells:
+        text.append(letter if cell == space == text[-1] else cell)
+    return [*text[1:-1], letter if text[-1] == space else text[-1]]

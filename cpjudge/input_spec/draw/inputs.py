@@ -208,6 +208,7 @@ class _Drawer(Walk):
         self.names = draw.names
 
     def field(self, field: InputField, record: Record) -> None:
+        """Draw the field. If only the size is wanted, arrays that nothing needs are left out."""
         draw = self.draw
         if not field.shape:
             record.cells[field.name] = cells = [draw_scalar(draw, field)]

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cpjudge.input_spec.draw.flags import made_distinct
+from cpjudge.input_spec.draw.conditions import made_distinct
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.nodes import InputField, clamp
 

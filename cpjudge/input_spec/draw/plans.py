@@ -20,7 +20,7 @@ _LEANINGS = {"mixed": 6, "extreme": 2, "any": 2}
 _LARGE_LEANINGS = {"mixed": 3, "extreme": 4, "any": 3}
 _LARGE = 100
 _EXTREMES = {"greatest": 5, "large": 2, "least": 1, "small": 1}
-_LONG_GRAPHS = ("path", "path", "path", "diamonds", "layers", "ladder", "cycle")
+_LONG_GRAPHS = {"path": 3, "diamonds": 1, "layers": 1, "ladder": 1, "cycle": 1}
 _PATH = ("all but the greatest", "all but the least")
 
 
@@ -85,8 +85,8 @@ def _values_of(spec: Spec) -> list[Variable]:
 def _extremes_of(variable: Variable) -> dict[str, int]:
     """The patterns that take the variable to an extreme, each with its weight."""
     if variable.is_graph:
-        words = (word for word in variable.known if word.split()[0] in _LONG_GRAPHS)
-        return {word: _LONG_GRAPHS.count(word.split()[0]) for word in words}
+        weights = {word: _LONG_GRAPHS.get(word.split()[0], 0) for word in variable.known}
+        return {word: weight for word, weight in weights.items() if weight}
     return {name: weight for name, weight in _EXTREMES.items() if name in variable.patterns}
 
 

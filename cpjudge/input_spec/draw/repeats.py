@@ -8,8 +8,7 @@ from cpjudge.input_spec.check.rules import forget_optional
 from cpjudge.input_spec.draw.arrays import draw_graph
 from cpjudge.input_spec.draw.attempt import LARGE, MOST_CELLS, Attempt, DrawFailed, Room
 from cpjudge.input_spec.draw.columns import Form, by_columns, forms_of
-from cpjudge.input_spec.draw.conditions import first_broken
-from cpjudge.input_spec.draw.flags import fit_flags
+from cpjudge.input_spec.draw.conditions import first_broken, fit_flags
 from cpjudge.input_spec.draw.rules import RuleKeeper
 from cpjudge.input_spec.draw.scalars import draw_scalar
 from cpjudge.input_spec.draw.sizes import SumLimit, sum_limits
@@ -92,7 +91,7 @@ class RepeatDrawer:
                 records = self.one_by_one()
         finally:
             draw.current = outer
-            self.forget_names()
+            self.restore_outer_names()
         define_totals(repeat.totals, self.running, draw.names)
         if broken := first_broken(repeat.checks, draw.names):
             raise DrawFailed(repr(broken.text), broken.line)
@@ -109,8 +108,7 @@ class RepeatDrawer:
             return [Record({}, {}, text=b"".join(column_lines(forms[0], columns)))]
         return records[place:] + records[:place]
 
-    def forget_names(self) -> None:
-        """Go back to the names that were known before the repeat."""
+    def restore_outer_names(self) -> None:
         self.draw.names.clear()
         self.draw.names.update(self.outer_names)
 
@@ -120,7 +118,7 @@ class RepeatDrawer:
         may_hurry = draw.plan.others == "random" and self.outer.times == 1 and bool(self.limits)
         for number in range(1, self.times + 1):
             if self.limits or self.rules:
-                self.forget_names()
+                self.restore_outer_names()
                 rooms = (self.room(limit, self.times - number) for limit in self.limits)
                 draw.current = draw.current._replace(rooms=(*self.outer.rooms, *rooms))
             if repeat.index_name:

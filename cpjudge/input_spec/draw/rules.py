@@ -12,7 +12,7 @@ import math
 from cpjudge.input_spec.check.rules import Key, RuleChecker, forget_optional, keys_of
 from cpjudge.input_spec.check.tokens import InvalidInput
 from cpjudge.input_spec.draw.attempt import Attempt, DrawFailed
-from cpjudge.input_spec.draw.flags import made_distinct
+from cpjudge.input_spec.draw.conditions import made_distinct
 from cpjudge.input_spec.draw.sizes import corners, declared_ranges
 from cpjudge.input_spec.expressions import Expression, Operation, evaluate, names_in
 from cpjudge.input_spec.nodes import Condition, InputField, Record, Repeat, Rule, fields_in

@@ -9,8 +9,7 @@ import math
 from collections.abc import Sequence
 
 from cpjudge.input_spec.draw.attempt import WORK_OF_A_TRY, Attempt, DrawFailed
-from cpjudge.input_spec.draw.conditions import candidates, first_broken
-from cpjudge.input_spec.draw.flags import fit_flags
+from cpjudge.input_spec.draw.conditions import candidates, first_broken, fit_flags
 from cpjudge.input_spec.draw.mixed import UNIFORM
 from cpjudge.input_spec.draw.patterns import PATTERNS, Blank
 from cpjudge.input_spec.expressions import Names, names_in

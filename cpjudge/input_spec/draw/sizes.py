@@ -88,7 +88,6 @@ class SizeFacts(NamedTuple):
 
 @functools.lru_cache(maxsize=16)
 def facts_of(spec: Spec) -> SizeFacts:
-    """What the declarations say about the size and the counts."""
     ranges = declared_ranges(spec.body)
     low, high = ranges.get(spec.size or "", (0, 10**6))
     checks: list[Condition] = []

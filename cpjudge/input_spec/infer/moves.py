@@ -142,7 +142,6 @@ def _reading(state: State, node: Node, cost: float, lines: Sequence[int]) -> Mov
 
 
 def _counts_in(node: Node) -> set[Token]:
-    """The tokens that the node uses as counts."""
     if isinstance(node, Loop):
         return _counts_in(node.body[0]).union(node.count.tokens)
     tokens = node.tokens if isinstance(node, Line) else ()

@@ -75,7 +75,6 @@ def of_square(column: Column) -> Iterator[str]:
 
 
 def _letter(code: int) -> str:
-    """The character with this code, in quotes."""
     return repr(chr(code)) if chr(code) in '"\\' else f'"{chr(code)}"'
 
 

@@ -129,23 +129,18 @@ def cost_of_values(state: State, node: Node, table: Table) -> float:
     """The cost of what the node has read after this state, which the table holds."""
     if isinstance(node, Loop) and isinstance(kinds := node.body[0], Kinds):
         return _cost_of_kinds(table.rows[kinds], table.widths[kinds], len(state.nodes) > 1)
-    cost: float = sum(
-        _cost_of_text(values) if token.is_text else _cost_of_mixing(values)
-        for token, values in table.values.items()
-    )
+    cost = 0.0
+    for token, values in table.values.items():
+        if token.is_text:
+            cost += _cost_of_text(values)
+        elif len({value[-1:].isdigit() for value in values}) > 1:
+            cost += _NUMBERS_AND_WORDS
     if isinstance(node, Loop) and len(node.body) == 1 and not _are_edges(state, node, table):
         cost += _ROWS_THAT_ARE_NO_EDGES
     return cost
 
 
-def _cost_of_mixing(values: list[bytes]) -> int:
-    """The cost of one variable's values, which is 0 unless they mix numbers and words."""
-    is_mixed = len({value[-1:].isdigit() for value in values}) > 1
-    return _NUMBERS_AND_WORDS if is_mixed else 0
-
-
 def _cost_of_text(lines: list[bytes]) -> int:
-    """The cost of reading these lines as free text."""
     with_numbers = [line for line in lines if re.search(rb" -?\d+( |$)", line)]
     cost = _TEXT_WITH_NUMBERS if 3 * len(with_numbers) >= len(lines) else 0
     if len(lines) > 3 and len({line.split()[0] for line in lines}) <= 3:

@@ -113,7 +113,6 @@ class _Automaton:
         self.start = self.alternatives()(0)
 
     def add(self, characters: bytes, following: list[int]) -> int:
-        """Add a state, and give its number."""
         _require_simple(len(self.states))
         self.states.append((characters, following))
         return len(self.states) - 1

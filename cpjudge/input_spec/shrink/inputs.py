@@ -20,16 +20,17 @@ from cpjudge.input_spec.draw.plans import Counts, Plan, everywhere
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import size_is_length
 from cpjudge.input_spec.nodes import Spec, clamp
-from cpjudge.input_spec.shrink.removal import renumbered, without
 from cpjudge.input_spec.shrink.slots import (
     Dimension,
     Edits,
     Place,
     Slot,
     SlottedInput,
+    renumbered,
     slotted,
     swapped,
     with_cells,
+    without,
 )
 from cpjudge.input_spec.shrink.state import FirstFailing, Shrinker, Stopped
 

@@ -35,6 +35,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(parts: SlottedInput) -> Cost:
+    """How far the input is from the simplest."""
     sizes, distances = [], []
     decimals = negatives = 0
     for slot in parts.slots:
