@@ -145,9 +145,9 @@ def run_really(path):
 
 def is_forked(executor, path):
     """A fork still has the launcher's command line."""
-    probe = (
-        write(path.parent, {"probe.py": "print(open('/proc/self/cmdline').read())"}) / "probe.py"
-    )
+    probe = executor.exchange_folder() / "probe.py"  # All tests share it, so it is built once.
+    if not probe.exists():
+        probe.write_text("print(open('/proc/self/cmdline').read())")
     program = load_program(path, built_in_languages(sys.executable))
     wants_fork = executor.build(program).preload is not None
     return wants_fork and b"start.py" in run_judged(executor, probe).stdout.read()

@@ -11,6 +11,7 @@ from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.judging import compare as module
 from cpjudge.judging.compare import compare
 from cpjudge.model import Comparison
+from tests.support import long
 
 MODES = ["tokens", "lines", "exact", "spacing"]
 TOKENS, LINES, EXACT, SPACING = map(Comparison, MODES)
@@ -260,9 +261,13 @@ def test_any_order(answer, output, comparison, message):
 POINTS = st.lists(st.tuples(st.integers(-1, 2), st.integers(0, 3)), min_size=3, max_size=5)
 
 
-@settings(max_examples=500)
-@given(POINTS, st.data(), st.sampled_from([(1, None), (None, 0.3), (None, 0.5), (0, None)]))
-def test_lines_in_any_order_pass_if_some_order_does(points, data, tolerances):
+@pytest.mark.parametrize("examples", [100, long(500)])
+def test_lines_in_any_order_pass_if_some_order_does(examples):
+    tolerances = st.sampled_from([(1, None), (None, 0.3), (None, 0.5), (0, None)])
+    settings(max_examples=examples)(given(POINTS, st.data(), tolerances)(check_any_order))()
+
+
+def check_any_order(points, data, tolerances):
     nudge = st.integers(-1, 1)
     moved = [(x + data.draw(nudge), y + data.draw(nudge)) for x, y in points]
     moved = data.draw(st.permutations(moved))[data.draw(st.sampled_from([0, 0, 0, 1])) :]

@@ -251,7 +251,7 @@ def test_a_crash_after_the_interactor_closed_its_stdout_is_still_a_crash(worker)
     [
         ("time.sleep(0.3); os.abort()", "RE"),
         pytest.param("time.sleep(60)", "TLE", marks=pytest.mark.long),
-        ("input(); input()", "WA"),
+        pytest.param("input(); input()", "WA", marks=pytest.mark.long),
     ],
 )
 def test_a_solution_that_closes_its_stdout_too_early(worker, then, verdict):

@@ -344,7 +344,9 @@ def test_the_command_stops_at_an_invalid_input(tmp_path):
     assert "a.yaml:2" in done.stderr and "40 is too large" in done.stderr
 
 
-@pytest.mark.parametrize("header", ["testlib.h", "my lib/testlib.h"])
+@pytest.mark.parametrize(
+    "header", quick_only(["testlib.h", "my lib/testlib.h"], "my lib/testlib.h")
+)
 def test_a_header_beside_the_checker_or_on_an_include_path(tmp_path, header):
     require("g++")
     settings = "checker: check.cpp\n" + "languages: {cpp: {include: [my lib]}}" * ("/" in header)

@@ -56,10 +56,10 @@ def test_a_closed_program_is_neither_built_nor_run_again(state, tool, monkeypatc
         ("clock();", "{}", "run"),
         ('int seed; if (seed == 12345) puts("");', "{}", "run"),
         ("volatile char c = __TIME__[0];", "{}", "built"),
-        ("", "{extra_flags: -DWHEN=__DATE__}", "built"),
-        ('asm(".pushsection .rodata; .incbin \\"a.c\\"; .popsection");', "{}", "built"),
+        long("", "{extra_flags: -DWHEN=__DATE__}", "built"),
+        long('asm(".pushsection .rodata; .incbin \\"a.c\\"; .popsection");', "{}", "built"),
         ("", "{build: 'gcc -o {binary} {source}'}", "built"),
-        ("", "{extra_flags: -L.. -ldl}", "built"),
+        long("", "{extra_flags: -L.. -ldl}", "built"),
     ],
 )
 def test_any_doubt_means_doing_it_again(state, body, settings, work):
