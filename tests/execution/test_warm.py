@@ -143,18 +143,21 @@ def run_really(path):
     return done.returncode, printed.read_bytes(), done.stderr
 
 
-def is_forked(executor, path):
+@pytest.fixture(scope="module")
+def probe(tmp_path_factory):
+    source = "print(open('/proc/self/cmdline').read())"
+    return write(tmp_path_factory.mktemp("probe"), {"probe.py": source}) / "probe.py"
+
+
+def is_forked(executor, path, probe):
     """A fork still has the launcher's command line."""
-    probe = executor.exchange_folder() / "probe.py"  # All tests share it, so it is built once.
-    if not probe.exists():
-        probe.write_text("print(open('/proc/self/cmdline').read())")
     program = load_program(path, built_in_languages(sys.executable))
     wants_fork = executor.build(program).preload is not None
     return wants_fork and b"start.py" in run_judged(executor, probe).stdout.read()
 
 
 @pytest.mark.parametrize("name", FORKED | REAL)
-def test_same_as_a_real_interpreter(executor, tmp_path, name):
+def test_same_as_a_real_interpreter(executor, probe, tmp_path, name):
     path = write(tmp_path, {"a.py": (FORKED | REAL)[name] + "\n", "_helper.py": ""}) / "a.py"
     status, stdout, stderr = run_really(path)
     for _ in range(2):
@@ -162,7 +165,7 @@ def test_same_as_a_real_interpreter(executor, tmp_path, name):
         assert (run.status, run.stdout.read()) == (status, stdout), run.stderr
     assert b"launcher/" not in run.stderr
     assert bool(run.stderr) == bool(stderr)
-    assert is_forked(executor, path) == (name in FORKED)
+    assert is_forked(executor, path, probe) == (name in FORKED)
 
 
 @pytest.mark.parametrize("start", ["", "import sys\nsys.setrecursionlimit(54321)\n"])
