@@ -22,7 +22,7 @@ class Blob:
     _held_bytes = 0
 
     def __init__(self, data: bytes = b"") -> None:
-        self._data = data
+        self._data = data  # Empty if there is a `path`.
         self._digest = ""
         self._owned = False  # It has a file of its own, or its size counts in `_held_bytes`.
         self._status: tuple[int, ...] = ()  # Of a file that others may change.

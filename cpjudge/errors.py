@@ -57,6 +57,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     import difflib
 
     spelt = {choice.lower(): choice for choice in choices}
+    # This is only a loose shortlist. `_is_a_typo` decides.
     similar = difflib.get_close_matches(word.lower(), spelt, n=8, cutoff=0.3)
     close = next((spelt[choice] for choice in similar if _is_a_typo(word.lower(), choice)), None)
     return f" Did you mean '{close}'?" if close else ""

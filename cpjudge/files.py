@@ -75,9 +75,9 @@ def temporary_folder() -> str:
         os.mkdir(folder, 0o700)
         with contextlib.suppress(FileNotFoundError):
             lock = os.open(folder, os.O_RDONLY)
-            with contextlib.suppress(OSError):  # Where nothing can be locked, nothing is swept.
+            with contextlib.suppress(OSError):  # If it fails, so does `remove_leftovers`.
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            if os.path.isdir(folder):  # Another judge may have swept it before it was locked.
+            if os.path.isdir(folder):  # Another judge may have removed it before it was locked.
                 _locks[folder] = lock
                 return folder
             os.close(lock)
@@ -118,14 +118,15 @@ def remove_folder(path: str | Path) -> None:
 def draft_in(folder: Path) -> Iterator[Path]:
     """An unused path in `folder`. What is left there is removed, by the next judge if need be."""
     draft = folder.absolute() / fresh_name(_DRAFT)
-    note = working_folder()
+    note_folder = working_folder()
     try:
+        # If we are killed, `remove_leftovers` finds the draft by this link. Only that needs it.
         with contextlib.suppress(OSError):
-            os.symlink(draft, f"{note}/{_DRAFT}")
+            os.symlink(draft, f"{note_folder}/{_DRAFT}")
         yield draft
     finally:
         _remove_draft(str(draft))
-        remove_folder(note)
+        remove_folder(note_folder)
 
 
 def remove_leftovers() -> None:

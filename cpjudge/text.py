@@ -60,14 +60,15 @@ def clean_blob(blob: Blob) -> Blob:
 
 
 def tidied(blob: Blob) -> Blob:
-    """The text as Polygon calls it well-formed: with single spaces, and no blank ends."""
+    """Clean text made well-formed as Polygon has it: no spare spaces, and no blank end lines."""
 
     def chunks() -> Iterator[bytes]:
         held, has_started = b"", False  # Whitespace is held until it is known what follows it.
         for chunk in blob.chunks():
             text = held + chunk if has_started else chunk.lstrip(b" \n")
             body = text.rstrip(b" \n")
-            held, has_started = text[len(body) :], has_started or bool(body)
+            held = text[len(body) :]
+            has_started = has_started or bool(body)
             while b"  " in body:
                 body = body.replace(b"  ", b" ")
             yield body.replace(b" \n", b"\n").replace(b"\n ", b"\n")
@@ -79,7 +80,7 @@ def tidied(blob: Blob) -> Blob:
 def is_clean(blob: Blob) -> bool:
     """Whether cleaning would leave these bytes as they are."""
     return blob.size == 0 or (
-        encoding_of(blob.slice(0, _START_BYTES)) == "utf-8"
+        encoding_of(blob.slice(0, _START_BYTES)) == "utf-8"  # With a mark, it is `utf-8-sig`.
         and blob.slice(blob.size - 1, 1) == b"\n"
         and not any(b"\r" in chunk for chunk in blob.chunks())
     )
@@ -177,11 +178,13 @@ def _cleaned(blob: Blob) -> Iterator[bytes]:
         with io.TextIOWrapper(file, encoding, errors, newline="") as reader:
             text = reader.read(CHUNK_BYTES).lstrip("\ufeff")
             while text:
+                # A line end must not be split between two chunks.
                 while text.endswith("\r") and (following := reader.read(1)):
                     text += following
                 lines = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
                 yield lines.encode(errors="surrogateescape")
-                if not (text := reader.read(CHUNK_BYTES)) and not lines.endswith("\n"):
+                text = reader.read(CHUNK_BYTES)
+                if not text and not lines.endswith("\n"):
                     yield b"\n"
     except UnicodeError:
         raise ProblemError(

@@ -29,7 +29,7 @@ def grown(time=SQUARE, end=None, checked_up_to=500, is_upper_bound=False, **fact
 
 def ranked(rank, own_s, is_only_startup=False):
     figures = own_s, (own_s, own_s), 0.95, own_s, 0.001, is_only_startup, 1e-4, 3, 0.1, 8
-    return Entry(SimpleNamespace(name="a.c"), Speed(rank, *figures, False, False))
+    return Entry(SimpleNamespace(name="a.c"), Speed(rank, *figures, False))
 
 
 def test_a_least_ratio_is_claimed_only_for_a_lower_rank():

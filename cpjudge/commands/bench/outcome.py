@@ -38,7 +38,6 @@ class Speed(NamedTuple):
     limit_share: float  # On its slowest case, with start-up.
     memory_mib: float
     memory_is_upper_bound: bool
-    is_warm: bool
 
 
 class Entry(NamedTuple):

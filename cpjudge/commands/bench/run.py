@@ -200,7 +200,6 @@ class _Bench:
             slowest_s / limits_for(language, limits, self.options.debug).time_s,
             largest.memory_mib or 0,
             largest.memory_is_upper_bound,
-            bool(baseline and baseline.is_warm),
         )
 
 
