@@ -50,7 +50,8 @@ def execute(args: Arguments) -> int:
         raise JudgeError("a pipe can hold the input or the answer. Name a file for the other.")
     args.solutions = [args.source] if args.source else only_source(args)
     problem = open_problem(args)
-    choose_solutions(problem, args.solutions)  # A mistyped name must not pass for the folder's.
+    # This raises for a mistyped name, which must not be taken to mean the whole folder.
+    choose_solutions(problem, args.solutions)
     if reason := problem.format.advice.read_only:
         raise JudgeError(reason)
 
@@ -58,21 +59,22 @@ def execute(args: Arguments) -> int:
     if _is_blank(given):
         raise JudgeError("the input is empty, so nothing was saved.")
     case = _validated(args, problem, given)
-    is_typed = args.given is None and sys.stdin.isatty() and not args.reference
-    if name := args.output or ("-" if is_typed else None):
+    asks_for_answer = args.given is None and sys.stdin.isatty() and not args.reference
+    if name := args.output or ("-" if asks_for_answer else None):
         answer = _pasted(name, "Paste the answer, then Ctrl-D. With none, press only Ctrl-D.")
         case = case._replace(answer=None if name == "-" and _is_blank(answer) else answer)
     elif args.reference:
         case = _answered(args, problem, case)
 
     (saved,) = save_cases(problem, [NewCase(args.name, case)])
-    assert saved
+    assert saved  # Only an input that was drawn from a guessed spec is left unsaved.
     place = safe(shown_path(saved.path))
     if saved.is_new:
         print(f"saved as: {place}{'' if case.answer is not None else ' (with no answer)'}")
         return 0
     old = next((c for c in problem.cases if isinstance(c, Case) and c.name == saved.name), None)
     typed = case.answer if case.has_written_answer else None
+    # `compare` returns a difference, or None if the two answers match.
     if typed and old and (not old.answer or compare(old.answer, typed, old.rules.comparison)):
         has = "another answer" if old.answer else "no answer"
         raise JudgeError(f"this input is already in {place}, with {has}. Edit that case.")
@@ -89,7 +91,7 @@ def _pasted(name: str, prompt: str) -> Blob:
 
 
 def _validated(args: Arguments, problem: Problem, given: Blob) -> Case:
-    """An invalid case would stop every later run."""
+    """The input as a case. Raises if it is invalid, since it would then stop every later run."""
     case = problem.new_case("this" if args.given in (None, "-") else args.given, given)
     if not (problem.spec or problem.validators or args.reference):
         return case
@@ -98,6 +100,7 @@ def _validated(args: Arguments, problem: Problem, given: Blob) -> Case:
 
 
 def _answered(args: Arguments, problem: Problem, case: Case) -> Case:
+    """The case with the answer that `--reference` gives. Raises if that program fails."""
     with open_session(args, problem) as context:
         policy, asked = choose_policy(context, ()), Prepared((case,), {})
         answered, _ = answer_cases(context, CachedJudge(context), policy, asked)

@@ -80,7 +80,7 @@ def execute(args: Arguments) -> int:
 
 
 def _replay(commands: Commands, outcome: BenchOutcome, solution: Solution | None, case: str) -> str:
-    """An input that the bench made is no case of the problem's, so it must be made again."""
+    """The command that runs a case again. An input that the bench made must be made again too."""
     if any(own.name == case for own in outcome.problem.cases):
         return commands.replay(solution, case)
     args, names = commands.args, commands.names(solution)

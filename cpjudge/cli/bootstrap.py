@@ -24,6 +24,7 @@ _PIP_INSTALL = ["-m", "pip", "install", "--no-input", "--no-user", "--disable-pi
 def start(home: str) -> int:
     """Run the command of the checkout in `home`, and return its exit status."""
     try:
+        # Python cannot keep bytecode in a read-only checkout, and would compile at every start.
         if not os.access(os.path.join(home, "cpjudge"), os.W_OK) and not sys.pycache_prefix:
             sys.pycache_prefix = str(user_cache() / "bytecode")
         provide_dependencies(Path(home))
@@ -43,7 +44,8 @@ def provide_dependencies(home: Path) -> None:
     if not missing:
         return
     key = zlib.crc32(repr((requirements, os.uname().machine)).encode())
-    name = f"{EXTENSION_SUFFIXES[0].split('.')[1]}-{key:08x}"
+    python_kind = EXTENSION_SUFFIXES[0].split(".")[1]  # Such as cpython-311-x86_64-linux-gnu.
+    name = f"{python_kind}-{key:08x}"
     places = [home / ".venv" / "cpjudge" / name, user_cache() / "packages" / name]
     folder = next((place for place in places if _is_complete(place, requirements)), None)
     if folder is None:
@@ -67,13 +69,16 @@ def requirements_of(pyproject: Path) -> list[str]:
 
 
 def _unmet(requirements: list[str], folders: list[str]) -> list[str]:
-    """Those not seen to be met in `folders`. Only `NAME` and `NAME>=VERSION` can be."""
+    """The requirements that `folders` are not seen to meet.
+
+    Only `NAME` and `NAME>=VERSION` are understood, so any other form counts as unmet.
+    """
     versions = _versions_in(folders)
     return [
         requirement
         for requirement in requirements
         for name, _, least in [requirement.partition(">=")]
-        if least.strip(".0123456789")
+        if least.strip(".0123456789")  # More than a plain version follows the `>=`.
         or _normal(name) not in versions
         or _release(versions[_normal(name)]) < _release(least)
     ]
@@ -82,12 +87,14 @@ def _unmet(requirements: list[str], folders: list[str]) -> list[str]:
 def _is_complete(folder: Path, requirements: list[str]) -> bool:
     """Whether a folder of ours is there, and no cleaning tool has emptied it."""
     versions = _versions_in([str(folder)])
+    # A name ends at any of these. A requirement with a `;` has a condition, so it may be absent.
     ends = str.maketrans(dict.fromkeys("<>=!~[ ", "\n"))
     names = (each.translate(ends).split()[0] for each in requirements if ";" not in each)
     return all(_normal(name) in versions for name in names)
 
 
 def _versions_in(folders: list[str]) -> dict[str, str]:
+    """Each installed package's version, read from names such as `PyYAML-6.0.dist-info`."""
     versions: dict[str, str] = {}
     for folder in folders:
         try:
@@ -137,6 +144,7 @@ def _install(requirements: list[str], missing: list[str], places: list[Path]) ->
             fcntl.flock(lock, fcntl.LOCK_EX)
             if _is_complete(folder, requirements):  # Another judge was first.
                 return folder
+            # A signed name is one that `fresh_name` made, so no folder of the user's is removed.
             drafts = [path for path in folder.parent.glob("draft-*") if is_signed(path.name)]
             for leftover in [*drafts, folder]:
                 shutil.rmtree(leftover, ignore_errors=True)
@@ -165,6 +173,7 @@ def _can_write(folder: Path) -> bool:
 
 
 def _run_pip(requirements: list[str], draft: Path) -> None:
+    """Install into `draft/packages`. A Python with no pip gets one from a new environment."""
     from importlib.util import find_spec
 
     python = sys.executable

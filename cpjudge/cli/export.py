@@ -36,8 +36,8 @@ def add_arguments(parser: Parser) -> None:
 
 def execute(args: Arguments) -> int:
     problem, destination = open_problem(args), Path(os.path.abspath(args.destination))
-    require_room(problem, destination)
-    if args.to == "files":  # They hold no limit, so none need be measured.
+    require_room(problem, destination)  # It raises if the destination cannot be used.
+    if args.to == "files":  # Plain files hold no time limit, so none need be measured.
         problem = dataclasses.replace(problem, time_rule=None)
     with open_session(args, problem) as context:
         exported = export(context, destination, args.to, problem.time_rule)

@@ -52,6 +52,7 @@ def execute(args: Arguments) -> int:
             raise JudgeError("--max sets the size too. Leave out --size, or pin it with --shape.")
         shape = shape_for(generator, args.shape or "", args.max)
     seed = int.from_bytes(os.urandom(3)) if args.seed is None else args.seed
+    # The seed lets the user repeat the draw. A saved case has it in its comment.
     if args.seed is None and generator.takes("seed") and not args.save:
         print(f"seed {seed}", file=sys.stderr)
     with open_session(args, problem) as context:
@@ -73,6 +74,7 @@ def _print(made: Iterable[Generated], several: bool) -> None:
 
 
 def _save(problem: Problem, made: Iterable[Generated]) -> None:
+    # `whole` is set if --group has narrowed the problem, and that group then comes first.
     group = ("--group", problem.groups[0].name) if problem.whole else ()
     cases = [
         NewCase(label, Case(label, data), f"Made by `judge gen {shlex.join(arguments + group)}`.")

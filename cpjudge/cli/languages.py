@@ -26,8 +26,10 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(args: Arguments) -> int:
+    # Outside any problem, the current folder stands in for one, and is given no cache.
     outside = not (args.folder or find_problem(Path.cwd()) or args.home)
     args.folder = Path.cwd() if outside else args.folder
+    # With a `time_rule`, the session would first run solutions to measure a time limit.
     problem = dataclasses.replace(open_problem(args), time_rule=None)
     known = [language.name for language in problem.languages]
     for name in args.names:
@@ -37,5 +39,6 @@ def execute(args: Arguments) -> int:
     chosen = [each for each in problem.languages if each.name in args.names or not args.names]
     with open_session(args, problem, cached=not outside) as context:
         checks = check_languages(context, chosen)
+    # A missing toolchain is a failure only if the user named its language.
     ok = all(c.state != "broken" and not (args.names and c.state == "missing") for c in checks)
     return show(args, describe_languages(checks, ok))

@@ -40,7 +40,7 @@ def execute(args: Arguments) -> int:
         if port not in PORTS:
             print(f"Add {port} to the extension's custom ports.", flush=True)
         while True:
-            signal.pause()
+            signal.pause()  # Another thread receives the posts. Ctrl-C ends this wait.
 
 
 def _receive(task: Task, home: Path, template: Path | None) -> None:

@@ -39,7 +39,7 @@ _ROLES = {
     "reference": ("brute", "bruteforce", "naive", "slow", "ref", "reference"),
     "checker": ("check", "checker", "interact", "interactor", "valid", "validate", "validator"),
 }
-_FIRST_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_FIRST_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # As in gen2, GenTree or GEN_tree.
 
 
 def find_format(args: Arguments) -> Format:
@@ -63,12 +63,14 @@ def find_format(args: Arguments) -> Format:
             "it with: judge FILE. Or name a problem with -C DIR, or start one with: judge init DIR"
         )
     found = format_of(root or sources[0].parent)
+    # With no cases in the usual place, the samples beside the named files may be the cases.
     if isinstance(found, NativeFormat) and not tests and not (root and found.is_set_up):
         from cpjudge.problems.loose.format import LooseFormat
 
-        loose = LooseFormat(
-            found.root, tuple(sorted(sources, key=lambda path: bool(_role_of(path))))
-        )
+        # A new sample is named after the first source, so files such as gen.py go last.
+        solutions_first = sorted(sources, key=lambda path: bool(_role_of(path)))
+        loose = LooseFormat(found.root, tuple(solutions_first))
+        # A problem's folder keeps its format, unless that would miss or misplace samples.
         found = loose if not root or loose.detect() else found
     return _with_tests(found, tests)
 
@@ -78,6 +80,7 @@ def guess_roles(args: Arguments, problem: Problem) -> None:
 
     A problem that has programs or an input spec of its own is left as it is.
     """
+    # Only a solution from outside the problem has a `path`.
     has_solutions = any(each.path is None for each in problem.solutions)
     if has_solutions or problem.generators or problem.strategies or problem.spec:
         return
@@ -85,7 +88,7 @@ def guess_roles(args: Arguments, problem: Problem) -> None:
     for role in ("generator", "reference"):
         names = [name for name in args.solutions if _role_of(name) == role]
         is_given = getattr(args, role) or (role == "reference" and problem.has_named_reference)
-        if is_given or not names or len(args.solutions) == 1:
+        if is_given or not names or len(args.solutions) == 1:  # One must be left to test.
             continue
         if len(names) > 1:
             raise JudgeError(f"the {role} could be {' or '.join(names)}. Say which: --{role} FILE")
@@ -104,6 +107,7 @@ def guess_roles(args: Arguments, problem: Problem) -> None:
 
 
 def with_named_programs(problem: Problem, args: Arguments) -> Problem:
+    """Add the files of `--generator`, and `--reference` as the reference for every size."""
     for path in _generator_paths(args):
         problem = with_generator_at(problem, path)
     if name := args.reference:
@@ -120,7 +124,7 @@ def other_named_paths(args: Arguments) -> list[Path]:
 def only_source(args: Arguments) -> list[str]:
     """The loose file that a command which names none must be about. In a problem there is none."""
     root = args.folder or find_problem(Path.cwd())
-    if args.home and not (root or args.tests):
+    if args.home and not (root or args.tests):  # The problem is the one beside judge.py.
         return []
     found = format_of(root or Path.cwd())
     if not isinstance(found, NativeFormat) or (root and found.is_set_up):
@@ -148,6 +152,10 @@ def _with_tests(base: Format, tests: Path | None) -> Format:
 
 
 def _brings_its_own_problem(args: Arguments) -> bool:
+    """Whether the command line itself supplies cases, answers or inputs, or is `judge add`.
+
+    A generator that lies in judge.py's own checkout does not count.
+    """
     generators = _generator_paths(args)
     if args.guesses_roles:
         generators += [path for path in _named_files(args) if _role_of(path) == "generator"]
@@ -159,6 +167,7 @@ def _brings_its_own_problem(args: Arguments) -> bool:
 
 
 def _named_files(args: Arguments) -> list[Path]:
+    """The files of the named solutions or, if none is named, those of the options."""
     names = args.solutions
     files = [path for name in names if (path := _file_called(name, args))]
     return files if names else other_named_paths(args)
@@ -176,7 +185,7 @@ def _file_called(name: str, args: Arguments) -> Path | None:
 
 
 def _generator_paths(args: Arguments) -> list[Path]:
-    """A generator is a path, and not a name, if a file has that name and an extension or folder."""
+    """The files that `--generator` names. A word with no `.` or `/` is a name, and not a path."""
     asked = args.generator or []
     words: list[str] = []
     for line in [asked] if isinstance(asked, str) else asked:
@@ -187,6 +196,7 @@ def _generator_paths(args: Arguments) -> list[Path]:
 
 
 def _role_of(path: Path | str) -> str:
+    """The key in `_ROLES` that the file's name suggests; nothing for a likely solution."""
     found = _FIRST_WORD.match(os.path.basename(path))
     word = found[0].lower() if found else ""
     return next((role for role, words in _ROLES.items() if word in words), "")

@@ -63,8 +63,9 @@ def _prepare_process() -> None:
     # A shell starts background jobs with SIGINT ignored, but one that is sent is meant.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, terminate)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Under `nohup` it stays ignored.
         signal.signal(signal.SIGHUP, terminate)
+    # If our parent left SIGCHLD ignored, the kernel would discard our children's exit statuses.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # Closed by the shell. This takes its descriptor too.
@@ -86,6 +87,7 @@ def _wake_main_thread_at_signals() -> None:
     signal.signal(signal.SIGURG, lambda *_: None)  # Harmless, but it interrupts a wait.
 
     def relay(main_thread: int) -> None:
+        """Python writes each caught signal's number to the pipe. Wake the main thread for it."""
         while number := os.read(caught, 1):
             if number[0] != signal.SIGURG:
                 signal.pthread_kill(main_thread, signal.SIGURG)
@@ -139,7 +141,7 @@ def _report_system_error(error: OSError) -> int:
     # Whatever stdout could not take would fail again at exit.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if error.errno == errno.EPIPE:
-        return 141
+        return 141  # As a shell reports a death by SIGPIPE: 128 + 13.
     place = f"{error.filename}: " if error.filename else ""
     message = f"{place}{error.strerror or error}."
     if error.errno in (errno.ENOSPC, errno.EDQUOT):

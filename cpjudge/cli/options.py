@@ -42,11 +42,12 @@ class Arguments(argparse.Namespace):
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        # An abbreviation that works today could become ambiguous in a later release.
         formatter = argparse.RawDescriptionHelpFormatter
+        # An abbreviation that works today could become ambiguous in a later release.
         super().__init__(**settings, formatter_class=formatter, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
+        """Raise where argparse would exit, and suggest an option that is like an unknown one."""
         hint = ""
         if unknown := message.partition("unrecognized arguments: ")[2].split():
             hint = did_you_mean(unknown[0].partition("=")[0], list(self._option_string_actions))
@@ -129,7 +130,7 @@ def add_report_options(parser: Parser, *fields: str) -> None:
     job = "a tabulate format, such as github or grid"
     add("--format", type=checked(_table_format), metavar="NAME", help=job)
     for name, format in FILE_FORMATS.items():
-        if format.needs in ("data", *fields):
+        if format.needs in ("data", *fields):  # Every document has `data`.
             add(f"--{name}", **FILE, help=format.help)
 
 

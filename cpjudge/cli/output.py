@@ -62,7 +62,8 @@ def keep(problem: Problem, blob: Blob, label: str) -> str:
     cache = cache_folder(problem.root, trusted=problem.may_hold_cache)
     if cache is None:
         return ""
-    path = cache / "texts" / f"{blob.digest[:8]}{_KEPT_AS.get(label.split()[-1], '.txt')}"
+    suffix = _KEPT_AS.get(label.split()[-1], ".txt")  # The label's last word says what it is.
+    path = cache / "texts" / f"{blob.digest[:8]}{suffix}"
     try:
         forget_unused(make_section(path.parent))
         write_atomically(path, blob.chunks())
@@ -82,7 +83,7 @@ def screen_for(args: Arguments, rows_used: int = 0, even_in_a_pipe: bool = False
 
 
 def show_compiler_warnings(args: Arguments, context: Context, solutions: Sequence[Solution]) -> int:
-    """Those of solutions that were named, or of all with `-v`. Returns the rows that they take."""
+    """Print the warnings of named solutions, or of all with `-v`. Returns the rows they take."""
     if not (args.solutions or args.verbose):
         return 0
     builds = context.quiet().build(solution.program for solution in solutions).values()

@@ -17,7 +17,7 @@ from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.settings import COMPARE_MODES, PROTOCOLS
 from cpjudge.problems.units import parse_number
 
-_VALUED = ("compare", "tolerance", "checker", "checker_protocol")
+_VALUED = ("compare", "tolerance", "checker", "checker_protocol")  # Each is None unless given.
 
 
 def add_arguments(parser: Parser) -> None:
@@ -44,7 +44,7 @@ def with_overrides(problem: Problem, args: Arguments) -> Problem:
 
 
 def checker_path(args: Arguments) -> Path | None:
-    """As a solution is, it is looked for here and then in `-C DIR`."""
+    """The file of `--checker`. Like a solution, it is looked for here and then in `-C DIR`."""
     if args.checker is None:
         return None
     folders = filter(None, [Path(), args.folder])
@@ -54,13 +54,18 @@ def checker_path(args: Arguments) -> Path | None:
 
 def _definition(text: str) -> Define:
     name, has_value, value = text.partition("=")
-    return Define(_removal(name).name, value if has_value else None)
+    return Define(_macro_name(name), value if has_value else None)
 
 
 def _removal(name: str) -> Define:
+    return Define(_macro_name(name), is_removal=True)
+
+
+def _macro_name(name: str) -> str:
+    """The name, if it is one such as `LOCAL` or `dbg(x, ...)`. Raises ValueError if not."""
     if not re.fullmatch(r"[A-Za-z_]\w*(\([\w,. ]*\))?", name, re.ASCII):
         raise ValueError(f"'{name}' is not a name such as LOCAL")
-    return Define(name, is_removal=True)
+    return name
 
 
 def _with_defines(problem: Problem, defines: list[Define]) -> Problem:
@@ -78,6 +83,7 @@ def _with_defines(problem: Problem, defines: list[Define]) -> Problem:
 
 
 def _with_checking(problem: Problem, args: Arguments) -> Problem:
+    """Apply the options about checking to the problem's rules, and to each case's own."""
     checker = _checker(problem, args)
     changes = {"mode": args.compare} if args.compare else {}
     if args.tolerance is not None:
@@ -115,4 +121,5 @@ def _checker(problem: Problem, args: Arguments) -> Referee | None:
         raise JudgeError(f"there is no checker '{args.checker}'. Give --checker a source file.")
     if not (found := read_program(path, problem.languages)):
         raise no_program(path)
-    return Referee(found[0], args.checker_protocol or "testlib")
+    program, _directives = found
+    return Referee(program, args.checker_protocol or "testlib")

@@ -17,7 +17,10 @@ from cpjudge.search.context import Context
 
 
 def can_play(args: Arguments, problem: Problem, solutions: Sequence[Solution]) -> bool:
-    """Any lone solution may be interactive, since a contestant seldom has the interactor."""
+    """Whether the user's lines can go straight to the solution, as they are typed.
+
+    Any lone solution may be interactive, since a contestant seldom has the interactor.
+    """
     if len(solutions) != 1 or args.cluster or args.report_files or any(problem.rules.files):
         return False
     # Fast input that asks for the size of stdin needs a file, unless it is made for dialogues too.
@@ -35,7 +38,7 @@ def play_on_terminal(context: Context, solution: Solution, named: bool) -> RunOu
 
     def show(data: bytes) -> None:
         nonlocal is_mid_line
-        if text := decoder.decode(data, final=not data):
+        if text := decoder.decode(data, final=not data):  # Empty data ends the output.
             is_mid_line = not text.endswith("\n")
             text = safe(text.replace("\r\n", "\n").expandtabs(), keep_newlines=True)
             print(style.paint(text, "cyan"), end="", flush=True)

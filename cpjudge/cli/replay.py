@@ -31,6 +31,7 @@ _CONDITIONS = (
 def command_line(args: Arguments, *words: str, **options: object) -> str:
     """`judge WORDS --OPTIONS`, on the same problem and under the same conditions."""
     start = [_python_as_typed(), shown_path(args.home / "judge.py")] if args.home else ["judge"]
+    # A keyword replaces the condition of the same name, and None leaves it out.
     conditions = {name: options.pop(name, vars(args).get(name)) for name in _CONDITIONS}
     folder = ["-C", str(args.folder)] if args.folder else []
     line = [*start, *words, *_flags(options), *folder, *_flags(conditions)]
@@ -40,7 +41,7 @@ def command_line(args: Arguments, *words: str, **options: object) -> str:
 
 
 class Commands(NamedTuple):
-    """Those that name one of the problem's solutions."""
+    """The commands that name one of the problem's solutions."""
 
     args: Arguments
     problem: Problem
@@ -54,6 +55,7 @@ class Commands(NamedTuple):
         problem = self.problem
         if problem.format.advice.read_only or not (path := keep(problem, find.case.input, "input")):
             return ""
+        # `judge add` is told to take its answer from the same reference as the find did.
         reference = self.args.reference
         if find.reference and not reference:
             everyone = (*problem.solutions, *choose_solutions(problem, self.args.solutions))
@@ -70,6 +72,7 @@ class Commands(NamedTuple):
         if solution not in self.problem.solutions:
             typed = (w for w in self.args.solutions if os.path.basename(os.path.abspath(w)) == name)
             return next(typed, name)
+        # A bare name would be read as an option, a command or a file here, so a path is given.
         if name.startswith("-") or name in COMMANDS or os.path.lexists(name):
             path = self.problem.format.solution_path(name)
             return os.path.join(os.curdir, shown_path(path)) if path.exists() else name
@@ -85,6 +88,7 @@ def _flags(options: Mapping[str, object]) -> Iterator[str]:
             if value is True:
                 yield flag
             elif value is not None and value is not False:
+                # As a word of its own, a value that starts with - could be read as an option.
                 yield from [f"{flag}={text}"] if text.startswith("-") else [flag, text]
 
 
@@ -95,9 +99,11 @@ def _python_as_typed() -> str:
 
     for name in ("python", "python3"):
         found = shutil.which(name) or ""
+        # A shim, such as pyenv's, is taken to start this Python unless we are in a venv.
         is_shim = os.path.basename(os.path.dirname(found)) == "shims"
         if found == sys.executable or (is_shim and sys.prefix == sys.base_prefix):
             return name
+        # A link from another folder may be the same file, but another environment.
         is_beside = os.path.dirname(found) == os.path.dirname(sys.executable)
         if is_beside and os.path.samefile(found, sys.executable):
             return name

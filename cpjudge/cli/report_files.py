@@ -57,29 +57,33 @@ def write_reports(args: Arguments, document: Document) -> None:
 
 
 def error_document(message: str) -> Document:
+    """A document with exit status 2, whose JSON holds the message."""
     return Document("", 2, [], lambda: {"error": message})
 
 
 def write_error_document(args: Arguments, message: str) -> None:
-    """So that a script never takes an earlier run's JSON for this one's."""
+    """Write the error to `--json`, so that no script takes an earlier run's file for this one's."""
     from cpjudge.cli.loose import find_format
 
     format = None
     with contextlib.suppress(JudgeError):
         format = find_format(args)
     with contextlib.suppress(JudgeError, OSError):
-        check_report_files(args, format)
+        check_report_files(args, format)  # If it raises, nothing is written.
         write_reports(Arguments(json=args.json), error_document(message))
 
 
 def _given_files(args: Arguments) -> list[Path]:
-    """Those on the command line, which may be empty."""
+    """The solutions and the input on the command line. Even an empty one is no report."""
     names = [*args.solutions, args.input]
     return [Path(os.path.realpath(name)) for name in names if name]
 
 
 def _is_a_report(path: Path) -> bool:
-    """An empty file, such as `mktemp` makes, counts too, unless a program could import it."""
+    """Whether the file starts as one of our reports does.
+
+    An empty file, such as `mktemp` makes, counts too, unless a program could import it.
+    """
     with path.open("rb") as file:
         start = file.read(_START_BYTES)
     if not start:

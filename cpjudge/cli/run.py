@@ -97,6 +97,7 @@ def judge_and_print(args: Arguments) -> Document:
 
 
 def _choose(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
+    """As `choose_solutions`, but a first name that is like no solution may be a command's."""
     try:
         return choose_solutions(problem, names)
     except NoSuchSolutionError as error:
@@ -115,6 +116,7 @@ def _prompt(problem: Problem) -> str:
 
 
 def read_input(name: str, prompt: str = _TYPE_THE_INPUT) -> Blob:
+    """The text of a file, or of stdin for `-`, without the odd spaces of a pasted web page."""
     if name != "-":
         text = read_text_blob(Path(name))
     else:

@@ -72,7 +72,7 @@ def open_session(
         finally:
             progress.clear()
         warn(*runner.warnings[len(early) :])  # A cluster learns of some only as it works.
-        if show_warnings:
+        if show_warnings:  # `open_problem` has printed the problem's own.
             warn(*(each for each in warnings if each not in problem.warnings))
 
 
@@ -81,7 +81,8 @@ def _runner(args: Arguments, problem: Problem, settings: Settings) -> Runner:
         try:
             return LocalRunner(settings, args.jobs)
         except JudgeError as error:
-            if not (problem.sandbox and problem.root.is_file()):
+            is_confined_archive = problem.sandbox and problem.root.is_file()
+            if not is_confined_archive:
                 raise
             raise JudgeError(
                 f"an archive's programs run in the sandbox, but {error}\n"
@@ -110,7 +111,7 @@ class _ProgressBar(Progress):
     def __init__(self) -> None:
         self._is_shown = is_lively(sys.stderr)
         self._label = ""
-        self._total = self._done = 0.0
+        self._total = self._done = 0.0  # In steps.
         self._drawn_at = 0.0
 
     def begin(self, label: str, total: float) -> None:
@@ -132,9 +133,10 @@ class _ProgressBar(Progress):
             filled = int(_BAR_WIDTH * min(1, self._done / self._total))
             bar = "#" * filled + "." * (_BAR_WIDTH - filled)
             count = note or f"{self._done:.0f}/{self._total:.0f}"
+            # The last column stays empty, so that the line never wraps.
             self._write(safe(f"{self._label} [{bar}] {count}")[: size_of(sys.stderr)[0] - 1])
             self._drawn_at = time.monotonic()
 
     def _write(self, line: str) -> None:
-        sys.stderr.write(f"\r{line}\x1b[K")
+        sys.stderr.write(f"\r{line}\x1b[K")  # The escape erases the rest of the old line.
         sys.stderr.flush()

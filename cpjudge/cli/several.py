@@ -22,6 +22,7 @@ def run_each(args: Arguments) -> int:
         raise JudgeError(f"--{others[0]} reports on one problem. Give -C once, or use --json.")
     if args.input == "-":
         raise JudgeError("standard input can be read only once. Give --input a file.")
+    # Refuse a report that would become a part of any of the problems, before one is judged.
     for folder in (each for each in args.folders if each.is_dir()):
         check_report_files(args, format_of(folder))
     rows: list[list[Cell]] = []

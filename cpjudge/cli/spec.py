@@ -50,6 +50,7 @@ def execute(args: Arguments) -> int:
 def _without_checks(problem: Problem) -> Problem:
     """The cases are taken as they are, so a spec that they break can be guessed anew."""
     cases = [c._replace(validators=()) if isinstance(c, Case) else c for c in problem.cases]
+    # Anything but a `Case` is yet to be generated, and may need the spec for that.
     may_draw = not all(isinstance(case, Case) for case in cases)
     spec = problem.spec if may_draw else None
     return dataclasses.replace(

@@ -82,6 +82,7 @@ def execute(args: Arguments) -> int:
 
 
 def _given(args: Arguments, context: Context, solutions: Sequence[Solution]) -> tuple[Case, ...]:
+    """The cases of `--input` and `--case`, which are shrunk in place of a search."""
     cases = all_usable(cases_to_judge(context, solutions, args.case)) if args.case else ()
     if not args.input:
         return cases
@@ -92,10 +93,12 @@ def _given(args: Arguments, context: Context, solutions: Sequence[Solution]) -> 
 def _replay(commands: Commands, seed: int, find: Finding) -> str:
     """The command that runs the saved case, or else the search that comes to the same find."""
     if find.saved:
+        # In a dispute nobody is known to be wrong, so no one solution is singled out.
         return commands.replay(None if find.dispute else find.solution, find.saved.name)
     args = commands.args
     # It names the same solutions, since who gives the answers can decide the sizes.
     solutions = choose_solutions(commands.problem, args.solutions) if args.solutions else ()
     same = {key: vars(args)[key] for key in ("generator", "max_size", "case", "input", "no_save")}
+    # `rounds_to_repeat` also counts the inputs that this search had no time for.
     names, rounds = map(commands.name, solutions), find.rounds_to_repeat or find.round
     return command_line(args, "stress", *names, seed=seed, rounds=rounds, **same)

@@ -36,6 +36,7 @@ EXAMPLES = """\
   judge watch a.cpp --debug        one file, with any option of `judge run`
   judge watch a --input my.txt     what it prints for one input"""
 
+# The program of one run. Its arguments are our `sys.path`, which may hold installed dependencies.
 _CHILD = (
     "import sys; sys.path[:] = sys.argv[1:]; from cpjudge.cli.main import main; "
     "sys.exit(main(['watch', '--child']))"
@@ -60,6 +61,7 @@ def execute(args: Arguments) -> int:
     if args.folder and not args.folder.exists():
         raise JudgeError(f"there is no folder {args.folder}. Give -C a problem's folder.")
     format = find_format(args)
+    # The first look raises if there is no problem. Later ones follow changes to its layout.
     while True:
         with contextlib.suppress(JudgeError):  # The run itself says what is wrong.
             format = find_format(args)
@@ -71,6 +73,7 @@ def execute(args: Arguments) -> int:
 
 
 def _run_until_changed(args: Arguments, format: Format) -> Path | None:
+    """Start a run, and return the first file that changes. None if watching must start again."""
     import watchfiles
 
     others = other_named_paths(args) + ([Path(args.input)] if args.input else [])
@@ -84,7 +87,7 @@ def _run_until_changed(args: Arguments, format: Format) -> Path | None:
         step=_QUIET_MS,
         debounce=10 * _QUIET_MS,
         rust_timeout=_QUIET_MS,
-        yield_on_timeout=True,
+        yield_on_timeout=True,  # The empty batches let us notice that the run has ended.
         ignore_permission_denied=True,
     )
     with contextlib.closing(batches):
@@ -95,9 +98,11 @@ def _run_until_changed(args: Arguments, format: Format) -> Path | None:
         with _started(args) as child:
             for batch in batches:
                 for change, name in sorted(batch):
+                    # A folder counts as modified whenever an entry in it is added or removed.
                     is_noise = change is watchfiles.Change.modified and os.path.isdir(name)
                     if not is_noise and name not in reports and watched.covers(Path(name)):
                         return Path(name)
+                # `poll` sets `returncode`, so this is said only once.
                 if child.returncode is None and child.poll() is not None:
                     _say(args, "Watching for changes. Ctrl-C stops.", "dim")
     return None
@@ -126,8 +131,10 @@ def _started(args: Arguments) -> Iterator[subprocess.Popen[bytes]]:
 
 
 def _run_for_parent() -> int:
+    """The child's side of `_started`: read the arguments from stdin, and judge."""
+
     def stop_with_parent() -> None:
-        os.read(0, 1)
+        os.read(0, 1)  # The parent sends no more, so this returns when it closes the pipe.
         signal.pthread_kill(main_thread, signal.SIGTERM)
 
     args = pickle.load(sys.stdin.buffer)

@@ -51,7 +51,8 @@ def execute(args: Arguments) -> int:
     )
     with open_session(args, problem) as context:
         outcome = worst(context, solutions, wanted)
-    finds = [each.find for each in outcome.inputs if each.tried]
+    finds = [each.find for each in outcome.inputs if each.tried]  # The others have no input.
     kept = {find.solution.name: keep(outcome.problem, find.case.input, "worst") for find in finds}
+    # `keep` returns a path as it is shown, perhaps with a ~, or nothing if it could not save.
     files = {name: os.path.abspath(os.path.expanduser(path)) for name, path in kept.items() if path}
     return show(args, describe_worst(outcome, files, Commands(args, outcome.problem).add))

@@ -23,6 +23,7 @@ _SLOWER_NOW = 1.25  # If the original's limit would now be this much longer, the
 _WHERE = "on a valid input. `judge stress` looks for such inputs."
 # Overflow is not checked: it wraps on every judge, so a case does catch it.
 _SANITIZER_FLAGS = ("-fsanitize=address,bounds,return", "-fno-sanitize-recover=all")
+# A sanitizer's report of a bad address, a bad index or a missing return, but not of an abort.
 _BAD_ACCESS = re.compile(
     rb"ERROR: AddressSanitizer(?!: (?:ABRT|ILL))|runtime error: (?:index|execution reached)"
 )
@@ -33,10 +34,10 @@ class Check(NamedTuple):
 
     suspect: Suspect
     setup: TrialSetup  # Its solutions are the wrong program, and then a mutant's original.
-    wanted: frozenset[Verdict] = frozenset()  # By default, any failure will do.
+    wanted: frozenset[Verdict] = frozenset()  # The failures that count. By default, any does.
     cases: Sequence[TimedCase] = ()  # Those to run it on now.
     passed: Sequence[Case] = ()  # The problem's cases, if a mutant has passed them.
-    if_passed: Status = "unfinished"
+    if_passed: Status = "unfinished"  # The suspect's status if it passes all of `cases`.
 
     @classmethod
     def of(cls, problem: Problem, suspect: Suspect, policy: AnswerPolicy) -> Check:
@@ -47,6 +48,7 @@ class Check(NamedTuple):
         setup = TrialSetup(InputRules.of(problem), solutions, policy, keeps_to_bounds=False)
         if suspect.mutation or suspect.group:
             return cls(suspect, setup)
+        # A wrong solution must fail in the way that its directives require.
         required = (verdict for rule in original.expectations for verdict in rule.required)
         return cls(suspect, setup, frozenset(required))
 
@@ -95,7 +97,7 @@ def search(worker: Worker, check: Check) -> Suspect:
             continue
         suspect = prove(worker, check, Finding(check.wrong, case, result))
         if suspect.status not in ("hole", "flaky"):
-            check = check._replace(suspect=suspect)
+            check = check._replace(suspect=suspect)  # It may have gained an `error` or a `doubt`.
             continue
         if _passes_by_luck(worker, check):
             return suspect._replace(status="undefined", counterexample=None)
@@ -109,11 +111,12 @@ def prove(worker: Worker, check: Check, failure: Finding) -> Suspect:
     if failure.verdict is Verdict.JE:
         return suspect._replace(error=failure.result.message)
     is_wanted = not check.wanted or failure.verdict in check.wanted
+    # A TLE under the short limit may turn into a wanted verdict under the real one.
     if not is_wanted and failure.verdict is not Verdict.TLE:
         return suspect
-    trial = confirm(worker, failure, check.setup)
+    trial = confirm(worker, failure, check.setup)  # It runs again, under the problem's limits.
     for other in trial.failures:
-        if other.solution != check.wrong:
+        if other.solution != check.wrong:  # A solution that passes the cases fails here too.
             return suspect._replace(doubt=suspect.doubt or doubt_from(other))
     again = trial.finding_of(check.wrong)
     assert again
@@ -127,6 +130,7 @@ def prove(worker: Worker, check: Check, failure: Finding) -> Suspect:
         is_near_limit = own and (own.result.cpu_s or 0) > limits.time_s / 2
         if is_near_limit or not (is_wanted and again.result.stopped):
             return suspect
+    # A mutant that has passed this very input as one of the cases fails only at times.
     has_just_passed = any(
         (case.input, case.answer, case.args) == (again.case.input, again.case.answer, ())
         for case in check.passed
@@ -140,6 +144,7 @@ def doubt_from(failure: Finding) -> str:
     """A warning that a solution which passes every case has failed another input."""
     if failure.dispute:
         return f"{' and '.join(failure.names)} pass every case, but disagree {_WHERE}"
+    # A reference that fails is recorded as a JE, with its own verdict in `reference_got`.
     verdict = failure.reference_got or failure.verdict
     return f"{failure.solution.name} passes every case, but itself gets {verdict} {_WHERE}"
 
@@ -173,7 +178,7 @@ def _passes_by_luck(worker: Worker, check: Check) -> bool:
         return False
     language = mutant.language._replace(flags=(*mutant.language.flags, *_SANITIZER_FLAGS))
     checked = dataclasses.replace(mutant, language=language)
-    control = dataclasses.replace(checked, files=original.program.files)
+    control = dataclasses.replace(checked, files=original.program.files)  # The original, checked.
     roomy = limits._replace(
         time_s=limits.time_s * DEBUG_FACTOR, memory_mib=limits.memory_mib * DEBUG_FACTOR
     )

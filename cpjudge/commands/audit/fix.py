@@ -49,6 +49,7 @@ def close_holes(whole_budget: Budget, part: Part) -> tuple[Fix, RunOutcome | Non
     Small cases are added even when the budget is spent. Large ones are left out then.
     """
     context, warn = part.context, part.context.warnings.add
+    # `found` counts all that is to be closed: holes, and bounds that no case reaches.
     budget, found = Budget(context, whole_budget.left_s), len(part.holes) + len(part.extremes)
     if found and part.group and not part.group.collects:
         warn(
@@ -65,12 +66,13 @@ def close_holes(whole_budget: Budget, part: Part) -> tuple[Fix, RunOutcome | Non
     if not chosen:
         return Fix(still_open=found), None
     try:
+        # The last is the largest. Only if it is large may the budget cut the runs off.
         judged = _judged(budget.cutting_context() if is_large(chosen[-1].case) else context, chosen)
     except OutOfTimeError:
         warn("time ran out before the large cases had answers. Raise --seconds.")
         chosen = [choice for choice in chosen if not is_large(choice.case)]
         judged = _judged(context, chosen)
-    new = dict(_answered(context, chosen, judged))
+    new = dict(_answered(context, chosen, judged))  # By place in `chosen`.
     try:
         saved = [place for place in save_cases(context.problem, new.values(), _FILE) if place]
     except JudgeError as error:  # What the audit found is still worth showing.
@@ -95,6 +97,7 @@ def _for_bounds(budget: Budget, part: Part) -> Iterator[_Choice]:
         return [each for each in left if each not in missed]
 
     def choose(case: Case) -> Iterator[_Choice]:
+        """Yield the case if it reaches bounds that are `left`, and take those off that list."""
         case = case._replace(answer=answers.get(case.input))
         if closed := reached_by(case):
             if case.needs_answer and not _is_readable(case):
@@ -103,13 +106,14 @@ def _for_bounds(budget: Budget, part: Part) -> Iterator[_Choice]:
             name = f"{'least' if closed[0].end == 'low' else 'greatest'}-{closed[0].variable}"
             yield _Choice(case._replace(name=name), [each.text for each in closed])
 
-    if any(map(part.is_greatest_size, left)):
+    if any(map(part.is_greatest_size, left)):  # The search's largest inputs make the best cases.
         for case in part.search_cases.largest:
             yield from choose(case)
     while left:
         extreme = left[0]
         request = InputRequest(case=context.problem.new_case("a bound", Blob(extreme.input)))
         made = budget.submit(make_valid_case, request, InputRules.of(context.problem)).result()
+        # If a validator refuses the spec's own input, a search case may reach the same bound.
         others = (case for case, _ in part.search_cases.cases if extreme in reached_by(case))
         if valid := made if isinstance(made, Case) else next(others, None):
             yield from choose(valid)
@@ -126,7 +130,7 @@ def _for_holes(budget: Budget, part: Part, chosen: list[_Choice]) -> list[_Choic
     own_case = {hole: hole.counterexample.case for hole in part.suspects if hole.counterexample}
     distinct = {case.input: case for case in (*own_case.values(), *(c.case for c in chosen))}
     usable = [case for case in distinct.values() if not case.needs_answer]
-    usable.sort(key=lambda case: case.input.size)
+    usable.sort(key=lambda case: case.input.size)  # So `max` below gives a tie to the shortest.
     checks = []
     for hole, own in own_case.items():
         # A hole that a readable case can close gets one, since a contestant can debug it.
@@ -139,6 +143,7 @@ def _for_holes(budget: Budget, part: Part, chosen: list[_Choice]) -> list[_Choic
         budget.advance()
 
     def close_with(case: Case) -> list[Suspect]:
+        """Take the holes that the case closes out of `open_holes`, and return them."""
         closed = [hole for hole, inputs in open_holes.items() if case.input in inputs]
         for hole in closed:
             del open_holes[hole]
@@ -156,6 +161,7 @@ def _for_holes(budget: Budget, part: Part, chosen: list[_Choice]) -> list[_Choic
 
 def _inputs_that_break(worker: Worker, check: Check) -> list[Blob]:
     """Those of the check's cases on which it surely fails. A TLE would cost too much to confirm."""
+    # Every case has its answer already, so only the wrong program need run.
     setup = check.setup._replace(solutions=(check.wrong,), policy=AnswerPolicy())
     inputs = []
     for case, usual_s in check.cases:
@@ -180,10 +186,12 @@ def _answered(
 ) -> Iterator[tuple[int, NewCase]]:
     """Each choice that has an answer which can be trusted, with its place. Warns of the others."""
     claiming = [each for each in judged.solutions if claims_to_be_right(each.solution)]
+    # `objections_to` says, by name, why a solution's output may not serve as an answer.
     by_reference = all(c.answered_by and c.answered_by.is_reference for c in judged.cases)
     objections = {} if by_reference else objections_to(context, [c.solution for c in claiming])
     for at, (choice, case) in enumerate(zip(chosen, judged.cases, strict=True)):
         runs = [(each.solution, each.results[at]) for each in claiming]
+        # With no reference and nobody to agree with, the only trusted output is the answer.
         if case.needs_answer and len(lone := Outputs.of(case, runs).trusted) == 1:
             ((name, answer),) = lone.items()
             case = case.answered(answer, Answerer(name, is_reference=False))

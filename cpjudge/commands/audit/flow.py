@@ -44,7 +44,7 @@ _WORST_SHARE = 0.15
 _GROUPS_SHARE = 0.4
 _GROUP_SEARCH_SHARE = 0.7
 _FIX_SHARE = 0.1
-_QUICK_TO_START = ("c", "python")
+_QUICK_TO_START = ("c", "python")  # Families of languages.
 _LEAST_WORST_SEARCHES = 3  # For the slowest of the correct solutions.
 _WORST_SEARCH_S = 2.0  # More of them are searched if each can have this long.
 
@@ -76,21 +76,22 @@ class _Audit:
         judging_s = self.budget.spent_s
         self.advice = advise(context, baseline, _TIMING_SHARE * self.budget.left_s)
         self.not_checked = mention_left_out(context)
-        self.notes: list[str] = []
+        self.notes: list[str] = []  # They become the outcome's `omissions`.
         correct = [
             each
             for each in baseline.solutions
             if each.verdict is Verdict.AC and each.solution.should_pass
         ]
+        # The first of these gives the answer where no reference can.
         fallbacks = [each.solution for each in correct if is_correct_at_every_size(each.solution)]
-        # By language and not by measured time, so that every audit has the same answers.
+        # They go by language and not by measured time, so that every audit has the same answers.
         fallbacks.sort(key=lambda each: each.program.language.family not in _QUICK_TO_START)
         self.policy = policy = choose_policy(context, ())._replace(fallbacks=tuple(fallbacks))
         self.whole = Part(context, policy, baseline)
         # Nothing but its conditions says which inputs a group is meant to hold.
         self.groups = [Part(context, policy, baseline, g) for g in problem.groups if g.spec]
         self.mutated = choose_to_mutate(baseline, correct, self.notes)
-        for source in self.mutated:
+        for source in self.mutated:  # Each mutant counts as "not reached" until it is run.
             for mutant in source.todo:
                 self.whole.record(mutant)
         for each in baseline.solutions:
@@ -134,10 +135,12 @@ class _Audit:
         for part, share in budget.share(_GROUPS_SHARE).share_between(groups):
             self.search_group(part, share)
         rest = budget.share(1 - _FIX_SHARE if options.fix else 1)
+        # `run_mutants` shortens its budget to leave time for shrinking, so it gets a copy.
         run_mutants(rest.share(1), whole, self.mutated, self.notes)
         whole.shrink_holes(rest)
 
     def make_search_cases(self, part: Part, budget: Budget, rounds: int) -> None:
+        # This is not `budget.share`, since a group's part has a context of its own.
         own = Budget(part.context, _SEARCH_CASES_SHARE * budget.left_s)
         seed = self.options.seed
         part.search_cases = make_search_cases(own, self.policy, part.extremes, rounds, seed)
@@ -182,6 +185,7 @@ class _Audit:
         slowest_s = {each.name: each.slowest_s for each in self.baseline.solutions}
         correct = sorted(self.policy.fallbacks, key=lambda each: -slowest_s[each.name])
         count = max(_LEAST_WORST_SEARCHES, int(budget.left_s / _WORST_SEARCH_S))
+        # A search that does not climb tries only the shapes that are known to be slow.
         self.worst = self.worst_inputs(budget, correct[:count], climbs=False)
         for worst in self.worst:
             find, name = worst.find, worst.name
@@ -280,6 +284,7 @@ def _joined(first: RunOutcome, second: RunOutcome) -> RunOutcome:
 
 
 def _require_verdicts(baseline: RunOutcome) -> None:
+    """Raise if any run ended in a JE, since that says nothing of what the cases catch."""
     for judged in baseline.solutions:
         for result in judged.results:
             if result.verdict is Verdict.JE:

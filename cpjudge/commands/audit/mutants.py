@@ -41,9 +41,10 @@ class Mutated:
             for case, result in zip(cases, judged.results, strict=True)
             if result.verdict is not Verdict.SKIPPED
         ]
-        self.started = self.finished = 0  # Steps.
-        self.spent_s = 0.0
-        self._met: Counter[str] = Counter()  # Mutants, by the case's name.
+        self.started = self.finished = 0  # Counts of its mutants' steps.
+        self.spent_s = 0.0  # By the steps that have finished.
+        # By the case's name: how many of the killed mutants ran on it, and how many it killed.
+        self._met: Counter[str] = Counter()
         self._kills: Counter[str] = Counter()
 
     def time_had_s(self) -> float:
@@ -55,6 +56,7 @@ class Mutated:
 
         def worth(timed: TimedCase) -> float:
             name = timed.case.name
+            # The 1 and the 2 give an untried case an even chance.
             chance = (self._kills[name] + 1) / (self._met[name] + 2)
             return chance / (timed.usual_s + _START_S)
 
@@ -70,16 +72,17 @@ class Mutated:
 class _Step(NamedTuple):
     task: _Task
     check: Check
-    later: tuple[tuple[_Task, Sequence[TimedCase]], ...]
+    later: tuple[tuple[_Task, Sequence[TimedCase]], ...]  # The steps that follow if it passes.
 
 
 def choose_to_mutate(
     baseline: RunOutcome, correct: Sequence[SolutionOutcome], notes: list[str]
 ) -> list[Mutated]:
     """The solutions to mutate. `notes` is told why each of the others is not."""
+    # These are files that the problem lays over every solution, so they are left unchanged.
     included = {data for each in baseline.problem.included for _, data in each.files}
     mutated, foreign = [], []
-    first_with: dict[str, str] = {}
+    first_with: dict[str, str] = {}  # The first solution's name, by its program's digest.
     for judged in correct:
         name, program = judged.name, judged.solution.program
         if (twin := first_with.setdefault(program.digest, name)) != name:
@@ -110,6 +113,7 @@ def run_mutants(budget: Budget, part: Part, mutated: Sequence[Mutated], notes: l
         (large_steps if is_large(step.check.cases[0].case) else small_steps).append(step)
 
     def next_steps() -> Iterator[_Step]:
+        """Small steps first, then a new mutant of whoever has had least time, then large steps."""
         while small_steps or large_steps or any(each.todo for each in by_name.values()):
             waiting = [each for each in by_name.values() if each.todo]
             if waiting and not small_steps:
@@ -123,18 +127,20 @@ def run_mutants(budget: Budget, part: Part, mutated: Sequence[Mutated], notes: l
     total = sum(len(each.todo) for each in by_name.values())
     budget.begin("mutants", total)
     has_more, finished = True, 0
+    # `next_steps` may end while steps are under way, and their results can queue more.
     while has_more:
         has_more = False
         for step, suspect, took_s, _ in budget.map(_take_step, next_steps()):
             has_more, source = True, by_name[step.check.suspect.solution]
             source.finished += 1
             source.spent_s += took_s
-            if suspect is None:
+            if suspect is None:  # The budget cut the step off.
                 continue
             part.record(suspect)
             if suspect.killed_by:
                 source.count_kill(step.check.cases, suspect.killed_by)
             if suspect.counterexample:
+                # The first hole shortens the budget, to leave time for shrinking.
                 budget.seconds, kept_back_s = budget.seconds - kept_back_s, 0
             if step.later and suspect.status == step.check.if_passed:
                 queue(_step(part, step.check._replace(suspect=suspect), step.later))
@@ -158,7 +164,7 @@ def _prepared(
         if isinstance(base, Program):
             source.base = base
             yield source
-        elif base:
+        elif base:  # It is the reason as a text, or None if time ran out.
             notes.append(f"{job.program.name} was not mutated: {base}.")
             part.forget(source.todo)
 
@@ -171,6 +177,7 @@ def _first_step(part: Part, source: Mutated) -> _Step | None:
         part.record(suspect._replace(status="not built"))
         return None
     is_bounded = solution.reference_up_to is not None
+    # A reference need not be right past its bound, so its mutants are not tried there.
     others = [
         timed
         for timed in part.search_cases.cases
@@ -216,7 +223,7 @@ def _working_copy(worker: Worker, job: Job) -> Program | str:
     copy = quick = dataclasses.replace(job.program, root=None, disposable=True)
     if copy.language.family == "python":  # Its mutants are compiled before they are sent.
         quick = dataclasses.replace(copy, language=copy.language._replace(build=()))
-    for program in dict.fromkeys((quick, copy)):
+    for program in dict.fromkeys((quick, copy)):  # Only once if the two are the same.
         result = worker.judge(job._replace(program=program))
         if not result.verdict.failed:
             return program

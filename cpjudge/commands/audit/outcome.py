@@ -66,6 +66,7 @@ class MutantCounts(NamedTuple):
 
     @property
     def total(self) -> int:
+        """The mutants that were killed or survived, so not those unbuilt, unjudged or unreached."""
         return self.killed + len(self.survivors)
 
     def warnings(self) -> Iterator[str]:
@@ -132,6 +133,7 @@ class AuditOutcome(NamedTuple):
 
     @property
     def proven(self) -> list[Suspect]:
+        """The wrong programs that pass the cases, and that another input is known to break."""
         return [each for each in (*self.uncaught, *self.survivors) if each.counterexample]
 
     @property

@@ -43,7 +43,7 @@ class Part:
         self.context, self.policy, self.group = context, policy, group
         self.extremes: list[Extreme] = []  # The bounds that its cases do not reach.
         self.search_cases = SearchCases()
-        self._suspects: dict[object, Suspect] = {}
+        self._suspects: dict[object, Suspect] = {}  # By solution and mutation.
         self._inputs = [c.input for c in baseline.cases if not group or group.name in c.groups]
         for judged in baseline.solutions:
             if group is None:
@@ -91,7 +91,9 @@ class Part:
         if problem.spec is None:
             return
         missed = spec_process.call(budget.ran_out, unreached, problem.spec, self._inputs)
+        # `problem.whole` is set only for a group: it is the problem without the group's conditions.
         if missed and problem.whole and problem.whole.spec:
+            # These would be missed under the whole problem's spec too, so no condition sets them.
             anyway = spec_process.call(budget.ran_out, unreached, problem.whole.spec, self._inputs)
             known = {each.text for each in anyway if not self.is_greatest_size(each)}
             known |= {each.text for each in whole.extremes if self.is_greatest_size(each)}
@@ -123,6 +125,7 @@ class Part:
                     return
                 most_s = _TINY_S if failure.case.input.size <= _TINY_BYTES else _MOST_S
                 own = Budget(self.context.quiet(), max(_LEAST_S, min(share.seconds, most_s)))
+                # The status is reset, so that it is "hole" below only if `prove` succeeds.
                 check = self.check_of(hole._replace(status="unfinished"))
                 if smaller := _shrunk(own, check, failure, budget.left_s):
                     proven = budget.submit(prove, check, smaller).result()
@@ -134,11 +137,12 @@ class Part:
 def _shrunk(budget: Budget, check: Check, failure: Finding, left_s: float) -> Finding | None:
     """A smaller failure, yet to be proven in the `left_s` that remain."""
     setup, start = check.setup._replace(solutions=(check.wrong,)), failure.case
-    if check.original:  # With its original giving the answers, that passes every input.
+    if check.original:  # The original gives the answers, so it passes every smaller input.
         setup = setup._replace(policy=AnswerPolicy(fallbacks=(check.original,)))
     if failure.verdict is Verdict.TLE:
         # Only an endless loop is worth shrinking, and it breaks a short limit too.
         limits = setup.inputs.limits
+        # A mutant that is too slow for a tiny input is taken to loop for ever.
         if not (check.original and start.input.size <= _TINY_BYTES and limits.time_s < left_s):
             return None
         setup = setup._replace(inputs=setup.inputs._replace(limits=shortened(limits)))

@@ -54,9 +54,12 @@ def make_search_cases(
     generators = [each for each in generators if each.makes_single_inputs] or generators
     if not generators:
         return SearchCases()
+    # `sizes.checked` is the greatest size that can have an answer. Unless the size `is_length`, it
+    # is only a number in the input, so even the greatest gives a small input.
     sizes = sizes_for(problem, None, policy.greatest_size())
     most = min(sizes.checked, sizes.least + MEDIUM) if sizes.is_length else sizes.checked
     small_sizes = sizes._replace(checked=most, most=most)
+    # A schedule that learns would make the inputs depend on how long earlier ones took.
     small = Schedule(budget, generators, small_sizes, seed, learns=False).requests()
     requests = [
         *itertools.islice(small, rounds),
@@ -70,11 +73,11 @@ def make_search_cases(
     for trial in try_inputs(budget, TrialSetup(InputRules.of(problem), policy=policy), requests):
         request, case = trial.request, trial.case
         budget.advance()
-        if trial.cut_in is None:
+        if trial.cut_in is None:  # The budget did not cut it off.
             finished += 1
         if trial.bad_input and not is_only_unlucky(trial.bad_input):
             complaints[request.source] = str(trial.bad_input)
-        elif trial.failures:
+        elif trial.failures:  # Only the solution that gives the answer has run.
             failure = trial.failures[0]
             complaints[request.source] = (
                 f"{failure.solution.name} gets {failure.reference_got} on a valid input, which "
@@ -85,6 +88,7 @@ def make_search_cases(
             # Where an interactor decides, no solution has run, so any time may be usual.
             times_s = [each.result.cpu_s or 0 for each in trial.findings]
             cases[case.input] = TimedCase(case, max(times_s, default=problem.limits.time_s / 2))
+            # "varied" is the default style. `_large_requests` ends with two of other styles.
             if request.style != "varied" and request.size == sizes.checked:
                 largest.append(case)
     context.warnings.add(*complaints.values())
@@ -108,6 +112,7 @@ def _large_requests(
         size = max(sizes.least, int(share * sizes.checked))
         if problem.spec and problem.spec.size:
             size = nearest_size(problem.spec, size)
+        # The spec and the programs alternate, and the programs take their turns in rotation.
         if programs and (turn % 2 or not spec):
             yield InputRequest(programs[0], rng.randrange(2**31), size)
             programs.append(programs.pop(0))

@@ -35,13 +35,14 @@ def advise(
     ran = [
         judged for judged in baseline.solutions if any(r.cpu_s is not None for r in judged.results)
     ]
+    # A TLE is allowed, since it may be the present limit that is too short.
     passing = (Verdict.AC, Verdict.TLE, Verdict.UNCHECKED)
     correct = [judged for judged in ran if is_correct_at_every_size(judged.solution)]
     correct = [judged for judged in correct if all(r.verdict in passing for r in judged.results)]
     patience_s = min(seconds, _PATIENCE * limit_s)
     partial = [judged for judged in ran if not judged.solution.should_pass]
     parts = [part for judged in partial for part in _by_group(judged, baseline)]
-    if correct:
+    if correct:  # The groups that partial solutions pass are not enough to go on by themselves.
         correct += [part for part in parts if part.verdict is Verdict.AC]
     timings = _timings(context, correct, baseline.cases, patience_s)
     for find in (each.find for each in worst if each.find.verdict in passing):
@@ -52,11 +53,14 @@ def advise(
     if not timings:
         return None
     slowest = max(timings, key=lambda timing: timing.cpu_s)
+    # A solution that takes this long is slow enough for both the present and the suggested limit.
     enough_s = SLOW_MARGIN * max(limit_s, suggestion_s(slowest.cpu_s, None))
     slow = [judged for judged in ran if _should_be_too_slow(judged)]
     slow += [part for part in parts if part.verdict is Verdict.TLE and not _ever_idled(part)]
     timings = _timings(context, slow, baseline.cases, min(seconds, enough_s))
+    # An exact time comes first, since a run that was stopped gives only a lower bound.
     fastest = min(timings, key=lambda timing: (timing.at_least, timing.cpu_s), default=None)
+    # If every exact time is slow enough, a stopped run may be the closest to the limit.
     if fastest and fastest.cpu_s >= enough_s:
         fastest = min(timings, key=lambda timing: timing.cpu_s)
     slow_s = fastest.cpu_s if fastest and not fastest.at_least else None
@@ -77,6 +81,7 @@ def _by_group(judged: SolutionOutcome, baseline: RunOutcome) -> Iterator[Solutio
         return
     for scored in judged.score.shown:
         if scored.passed or scored.verdict is Verdict.TLE:
+            # A case outside the group counts as an AC that took no time.
             results = (
                 result if scored.group.name in case.groups else Result(case.name, Verdict.AC)
                 for case, result in zip(baseline.cases, judged.results, strict=True)
@@ -93,11 +98,14 @@ def suggestion_s(correct_s: float, slow_s: float | None) -> float:
     allowed = [s for s in lower if s >= LEAST_MARGIN * correct_s]
     if separating := [s for s in allowed if SLOW_MARGIN * s <= slow_s]:
         return separating[-1]
+    # No round limit has both margins. Take the least margin, or more if `slow_s` leaves room, but
+    # no more than the first round limit that is allowed. The 0.005 rounds up to a hundredth.
     tight_s = round(max(LEAST_MARGIN * correct_s, slow_s / WANTED_MARGIN) + 0.005, 2)
     return min(max(tight_s, next(_round_limits())), allowed[0])
 
 
 def _round_limits() -> Iterator[float]:
+    """The limits that may be suggested, rising without end."""
     yield from (tenths / 10 for tenths in _ROUND_TENTHS)
     yield from (1.0, 1.5)
     yield from map(float, itertools.count(2))
@@ -122,6 +130,7 @@ def _timings(
 ) -> list[Timing]:
     """Each one's longest run. Cases that were stopped or skipped run again, for up to `up_to_s`."""
     problem = context.problem
+    # A run is stopped at `NEAR_LIMIT_FACTOR` times its limit, which is then just past `up_to_s`.
     limits = problem.limits._replace(time_s=up_to_s / NEAR_LIMIT_FACTOR + 0.01)
     work = []
     for judged in outcomes:
@@ -141,11 +150,12 @@ def _measure(worker: Worker, work: tuple[Solution, Timing, list[Job]], up_to_s: 
     solution, longest, jobs = work
     spent_s = 0.0
     for job in jobs:
-        if spent_s > 2 * up_to_s:
+        if spent_s > 2 * up_to_s:  # Many runs that each fit must not add up to a long wait.
             return longest._replace(at_least=True)
         timing = _timing(solution, worker.judge(job))
         if timing.at_least or timing.cpu_s >= up_to_s:
             return timing._replace(at_least=True)
+        # `longest` may start as a stopped run, whose case is among the jobs.
         longest = max(longest, timing, key=lambda run: run.cpu_s)._replace(at_least=False)
         spent_s += timing.cpu_s
     return longest

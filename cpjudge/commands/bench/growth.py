@@ -101,10 +101,12 @@ def time_pairs(points: Sequence[Point]) -> Pairs:
 def fit_time(points: Sequence[Point], went_all_the_way: bool = False) -> Fit:
     """Name the growth of time. A flat curve counts as constant only if it `went_all_the_way`."""
     if points and (pairs := time_pairs(points)):
-        # Compiling just in time costs a constant that the smallest inputs do not pay.
+        # The curve rests most on the upper half of the sizes, so their runs are counted.
         runs = [len(point.times_s) for point in points if point.size >= pairs[len(pairs) // 2][0]]
+        # Compiling just in time costs a constant that the smallest inputs do not pay.
         return fit(pairs, base_time_s(points) / 3, runs=statistics.median_high(runs))
     if went_all_the_way:
+        # Even the quickest linear work would have risen above the noise at the top size.
         would_show = points[-1].size * _QUICK_STEP_S > time_noise_s(points)
         if would_show and points[-1].size >= 10**5 * points[0].size:
             return Fit("1", 0.0)
@@ -132,17 +134,20 @@ def fit(
     """
     if len(pairs) < 2:
         return Fit(doubt=_TOO_FEW, pairs=pairs)
+    # Every cost must stay above zero, to have a logarithm.
     most_offset = min(most_offset, 0.8 * min(cost for _, cost in pairs))
     offsets = [most_offset * step / _OFFSET_STEPS for step in range(_OFFSET_STEPS + 1)]
-    if len(pairs) < LEAST_POINTS:
+    if len(pairs) < LEAST_POINTS:  # So few points could be made straight by chance.
         offsets = [0.0]
+    # The scatter comes first in each tuple, so this picks the straightest line.
     scatter, offset, exponent = min(_power_law(pairs, offset) for offset in offsets)
     logs = [(math.log(size), math.log(cost - offset)) for size, cost in pairs]
     (least_size, least_cost), (top_size, top_cost) = pairs[0], pairs[-1]
     rise, span = top_cost / least_cost, top_size / least_size  # How many times each has grown.
     if exponent > _EXPONENTIAL_POWER and len(pairs) >= 3 and rise > 8:
         return Fit("exponential", exponent, "", pairs, predicts=True)
-    if len(pairs) < least_points or (rise < 4 and span < 8):
+    is_too_short = rise < 4 and span < 8  # Neither cost nor size has grown enough to show a slope.
+    if len(pairs) < least_points or is_too_short:
         return Fit(None, exponent, _TOO_FEW, pairs)
     if scatter > _MOST_SCATTER:
         return Fit(None, exponent, "the figures follow no one curve", pairs)
@@ -155,6 +160,7 @@ def fit(
     # A curve that is bending from one whole power toward the next passes through the half.
     if not name or ("sqrt" in name and (rise < 20 or scatter > _MOST_SQRT_SCATTER or _bends(logs))):
         return Fit(None, exponent, _ambiguity(exponent), pairs, predicts=True)
+    # A logarithm changes the curve so little that it is named only after many runs.
     if runs > 3 and name in _WITH_LOG and _log_fits_clearly_better(logs, _CLASSES[name][0]):
         name = _WITH_LOG[name]
     return Fit(name, exponent, "", pairs, predicts=True)
@@ -186,7 +192,8 @@ def is_settled(curve: Curve, sweeps: int) -> bool:
     """Whether more runs are unlikely to change its names. Noise is behind most unusual ones."""
     if curve.time.complexity not in ("1", "n", "n^2", "n^3", "exponential"):
         return False
-    return sweeps > (3 if curve.time.may_hide_a_log or curve.memory.doubt == _TOO_FEW else 1)
+    needs_more = curve.time.may_hide_a_log or curve.memory.doubt == _TOO_FEW
+    return sweeps > (3 if needs_more else 1)
 
 
 def is_narrow(passed: int, failed: int) -> bool:
@@ -213,6 +220,7 @@ def _reach(
     if end:
         causes = {Verdict.TLE: "time", Verdict.MLE: "memory", Verdict.OLE: "output"}
         cause = causes.get(end[1].verdict, str(end[1].verdict))
+        # On an exponential curve, even a tenth more size is a large step in time.
         is_steep = time.complexity == "exponential" and end[0] > top * 1.1
         if end[0] == top + 1 or (is_narrow(top, end[0]) and not is_steep):
             return Reach(top, "measured", cause)
@@ -221,17 +229,21 @@ def _reach(
         "memory": _size_at(memory, limits.memory_mib - _base_memory_mib(points)),
     }
     limit = min(guesses, key=lambda name: guesses[name])
+    # Nothing is estimated without a curve to extend, or if neither limit caused the failure.
     if guesses[limit] == math.inf or not time.predicts or (end and cause not in guesses):
         return Reach(top, "at least", cause)
     size = int(guesses[limit])
-    if end and size >= end[0]:
+    if end and size >= end[0]:  # That size failed, so take the geometric mean of pass and failure.
         size, limit = math.isqrt(top * end[0]), cause
-    rounded = size - size % 10 ** max(0, len(str(size)) - 2)
+    rounded = size - size % 10 ** max(0, len(str(size)) - 2)  # Down, to two significant digits.
     return Reach(max(top, rounded), "extrapolated", limit)
 
 
 def _size_at(found: Fit, cost: float) -> float:
-    """Where the curve reaches `cost`, going on from its last points."""
+    """Where the curve reaches `cost`, going on from its last points.
+
+    It is infinite if the curve is too flat or too short to tell.
+    """
     if found.exponent is None or found.exponent < 0.25 or len(found.pairs) < 3 or cost <= 0:
         return math.inf
     last = found.pairs[-3:]
@@ -252,6 +264,7 @@ def _above_noise(pairs: Pairs, noise: float) -> Pairs:
 
     So a spike at a small size counts for nothing.
     """
+    # Costs far below the largest are dropped too, unless the fit would have too few.
     least = max(noise, pairs[-1][1] / _WINDOW)
     kept = list(itertools.takewhile(lambda pair: pair[1] >= noise, reversed(pairs)))
     return [pair for rank, pair in enumerate(kept) if pair[1] >= least or rank < LEAST_POINTS][::-1]
@@ -276,7 +289,7 @@ def _bends(logs: Sequence[tuple[float, float]]) -> bool:
 
 
 def _ambiguity(exponent: float) -> str:
-    if 1.3 < exponent < 1.7:
+    if 1.3 < exponent < 1.7:  # The gap between n and n^2 in `_CLASSES`.
         return (
             f"an exponent of {exponent:.2f} could be n sqrt n, or n or n log n on data that "
             "outgrows the processor's caches"
@@ -286,10 +299,11 @@ def _ambiguity(exponent: float) -> str:
 
 def _log_fits_clearly_better(logs: Sequence[tuple[float, float]], power: float) -> bool:
     """Whether `n^power * log n` leaves far less scatter than `n^power` does."""
-    if len(logs) < 6 or logs[0][0] <= 0:
+    if len(logs) < 6 or logs[0][0] <= 0:  # At size 1, log n is 0 and has no logarithm itself.
         return False
     plain = statistics.pstdev([y - power * x for x, y in logs])
     with_log = statistics.pstdev([y - power * x - math.log(x) for x, y in logs])
+    # If the plain power already fits to within 4%, no logarithm is needed.
     return plain > 0.04 and plain > 3 * with_log
 
 

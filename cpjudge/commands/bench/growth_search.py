@@ -70,17 +70,18 @@ class GrowthSearch:
         self.solution = solution
         self.failure: tuple[Case, Result] | None = None  # The smallest.
         self._sweeps = 0
-        self._spent_s = 0.0
+        self._spent_s = 0.0  # The CPU time of its runs.
         self._passed_size = passed_size
         self._budget, self._inputs = budget, inputs
         self._limits = limits_for(solution.program.language, budget.context.problem.limits, debug)
         self._points: dict[int, Point] = {}
-        self._cases: dict[int, Case] = {}
-        self._tried: set[int] = set()
+        self._cases: dict[int, Case] = {}  # Like the points, by the size that the input really has.
+        self._tried: set[int] = set()  # The sizes that were asked for.
         self._runs: Counter[int] = Counter()  # By size.
         self._given_up_at = math.inf  # A size that was cut short, within the real limit perhaps.
-        self._went_all_the_way = False
-        self._is_between_sweeps = self._has_name = False
+        self._went_all_the_way = False  # No larger input can be made.
+        self._is_between_sweeps = False
+        self._has_name = False  # Its time had a named complexity after the last sweep.
 
     @property
     def points(self) -> list[Point]:
@@ -134,10 +135,12 @@ class GrowthSearch:
         curve = self.curve()
         if (reach := curve.reach) is None:
             return False
-        top, failed = curve.points[-1], curve.end[0] if curve.end else 0
+        top = curve.points[-1]
+        failed = curve.end[0] if curve.end else 0  # The smallest size that failed, or 0.
         cost_s = self._limits.time_s * NEAR_LIMIT_FACTOR
         if reach.kind == "extrapolated":
             is_steep = curve.time.complexity == "exponential"
+            # Aim just below the estimate, but clear of the top size. Steep curves move less.
             step = max(top.size + 1, round(top.size * (1.05 if is_steep else 1.18)))
             size = max(standard_size(reach.size * (0.97 if is_steep else 0.92)), step)
             size = _between(top.size, failed) if 0 < failed <= size else size
@@ -147,6 +150,7 @@ class GrowthSearch:
             size = _between(top.size, failed)
         else:
             return False
+        # Set aside twice the run's cost. Making the input may take a quarter of the rest.
         left_s -= 2 * cost_s
         if size in self._tried or left_s < 0 or not self._inputs.can_make(size, left_s / 4):
             return False
@@ -158,8 +162,9 @@ class GrowthSearch:
         points = self.points
         top, base_s = points[-1], growth.base_time_s(points)
         goal_s = max(_FIRST_GOAL_S, _CLEAR_OF_NOISE * growth.time_noise_s(points))
-        goal_s *= 2 ** max(0, self._sweeps - 1)
+        goal_s *= 2 ** max(0, self._sweeps - 1)  # It doubles with each sweep after the second.
         goal_s = min(goal_s, _LONGEST_RUN_SHARE * (self._limits.time_s - base_s))
+        # Only the top size has risen above the noise.
         is_first_rise = len(growth.time_pairs(points)) == 1
         if is_first_rise and self._runs[top.size] == 1 and top.cpu_s < goal_s:
             self._run(self._cases[top.size])  # It may be only a spike.
@@ -183,6 +188,7 @@ class GrowthSearch:
         if size in self._tried:
             return None
         for_input_s = self._budget.left_s * _INPUT_SHARE
+        # If that input would cost too much to make, a shorter stride may still do.
         for choice in (size, min(size, standard_size(top.size * _SHORT_STRIDE))):
             is_new = top.size < choice <= LARGEST_SIZE and choice not in self._tried
             if is_new and self._inputs.can_make(choice, for_input_s):
@@ -194,12 +200,14 @@ class GrowthSearch:
         """By what factor the size should grow."""
         points = self.points
         top, noise_s = points[-1], growth.time_noise_s(points)
+        # Each time beyond start-up. The floor keeps the ratio and the logarithm below defined.
         own_s = [max(point.cpu_s - growth.base_time_s(points), noise_s / 8) for point in points]
         if own_s[-1] >= noise_s:  # Aim at three times the work, or just past the goal.
             rise = math.log(own_s[-1] / own_s[-2])
             exponent = rise / math.log(top.size / points[-2].size)
             return math.pow(min(3, max(1.5, 1.2 * goal_s / own_s[-1])), 1 / max(exponent, 1))
         is_a_number = top.size > 1000 and self._cases[top.size].input.size < top.size
+        # Its work is still lost in the noise. A slow start means more noise, and further to go.
         factor = 4.0 if points[0].cpu_s > _SLOW_START_S else 2.0
         if is_a_number:  # The size is no length, so an input of any size is cheap to make.
             factor = 16.0
@@ -214,6 +222,7 @@ class GrowthSearch:
             return False
         below = [size for size in sorted(self._points) if size < used[0]]
         neighbours = itertools.pairwise(below[-1:] + used)
+        # The widest space has the least ratio, and so comes first.
         for low, high in sorted(neighbours, key=lambda pair: pair[0] / pair[1]):
             middle = _between(low, high)
             is_new = low < middle < high and middle not in self._tried
@@ -225,6 +234,7 @@ class GrowthSearch:
     def _repeat(self) -> bool:
         """Run again where the fit has had the fewest runs. Returns whether it ran."""
         points = self.points
+        # The smallest size is repeated too, since it gives the start-up time.
         used = {size for size, _ in growth.time_pairs(points)} | {points[0].size}
         lacking = [
             point
@@ -243,7 +253,7 @@ class GrowthSearch:
         try:
             case = self._inputs.case(size)
         except JudgeError:
-            if not self._points:
+            if not self._points:  # With no point at all, there is no curve to report.
                 raise
             self._given_up_at = min(self._given_up_at, size)
             return
@@ -258,6 +268,7 @@ class GrowthSearch:
         short = shortened(limits, usual_s)
         is_capped = short.time_s < limits.time_s
         job = case.job(self.solution.program, short if is_capped else limits, second_chance=False)
+        # If the reference failed on this input, its JE stands in for the run.
         result = self._inputs.failures.get(case.name) or self._budget.judge_in_full(job)
         self._spent_s += result.cpu_s or 0
         self._runs[size] += 1
@@ -276,6 +287,7 @@ class GrowthSearch:
             self._given_up_at = min(self._given_up_at, size)
         elif not self.failure or size < (self.failure[0].size or 0):
             self.failure = case, result
+            # The curve ends at the failure, so a larger size that passed no longer counts.
             self._points = {at: point for at, point in self._points.items() if at < size}
 
 

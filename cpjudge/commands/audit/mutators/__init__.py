@@ -37,6 +37,7 @@ def mutations_of(program: Program, leave: Collection[bytes] = ()) -> list[Mutati
     family = program.language.family
     by_kind: dict[str, list[Mutation]] = {kind: [] for kind in get_args(Kind)}
     for name, data in program.files:
+        # A Python module is not among the `sources`. A `borrowed` file is not the program's own.
         is_module = family == "python" and name.endswith(".py") and name not in program.borrowed
         if family in FAMILIES and (name in program.sources or is_module) and data not in leave:
             for mutation in _mutations_in(name, data.decode(errors="surrogateescape"), family):
@@ -61,11 +62,12 @@ def _mutations_in(name: str, text: str, family: str) -> Iterator[Mutation]:
     """One for each mistake that gives a new text."""
     seen = {hash(text)}
     for mistake in FAMILIES[family](text):
-        edits = mistake.real or (mistake.edit,)
+        edits = mistake.real or (mistake.edit,)  # `edit` is what is shown, and `real` what is done.
         if (result := hash(edited(text, edits))) in seen:
             continue
         seen.add(result)
         start, end, new = mistake.edit
+        # `left` and `right` are the rest of the line, on each side of the edit.
         left, old, right = text[:start].rpartition("\n")[2], text[start:end], text[end:]
         right = right.partition("\n")[0]
         quoted = f"{_quoted(old)} to {_quoted(new)}" if new else f"drop {_quoted(old)}"
@@ -82,6 +84,7 @@ def _mutations_in(name: str, text: str, family: str) -> Iterator[Mutation]:
 
 
 def _one_line(text: str) -> str:
+    """The text with one space for each run of white space that has a line break or a tab."""
     return re.sub(r"\s*[\r\n\t]\s*", " ", text.strip())
 
 

@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from cpjudge.commands.audit.mutators.c_tokens import Code
 from cpjudge.commands.audit.mutators.edits import Edit, Mistake
 
-_WIDE_NUMBER = re.compile(r"(\d{1,9}[uU]?)(?:LL|ll|L|l)")
-_WIDE_FORMAT = re.compile(r"(%[-+ 0-9]*)(?:ll|l|I64)([dui])")
+_WIDE_NUMBER = re.compile(r"(\d{1,9}[uU]?)(?:LL|ll|L|l)")  # Such as 1LL. Nine digits fit an int.
+_WIDE_FORMAT = re.compile(r"(%[-+ 0-9]*)(?:ll|l|I64)([dui])")  # Such as %lld.
 
 
 def narrowings(code: Code) -> Iterator[Mistake]:
-    """Formats are kept right, since a mismatch would test `printf` and not the cases."""
+    """A mistake for each 64-bit type or number by itself, and one for all of them together.
+
+    Formats are kept right, since a mismatch would test `printf` and not the cases.
+    """
     wide = dict(_wide_types(code))
-    alone = dict(wide)
+    alone = dict(wide)  # The edits that each make a mistake by themselves, by token.
     for name, definition in code.aliases.items():
+        # An alias of a template, such as `vector<long long>`, cannot be replaced by `int`.
         if wide.keys() & definition and "<" not in map(code.at, definition):
             # Each use of a name such as `ll` is narrowed by itself, and its definition is not.
             alone |= {use: code.edit(use, use, "int") for use in code.places_of(name)}
@@ -25,6 +29,7 @@ def narrowings(code: Code) -> Iterator[Mistake]:
     formats = dict(_wide_formats(code))
     for index, edit in alone.items():
         names = _names(code, index)
+        # These are the formats that read or print a variable which is declared here.
         own = {at: each for at, each in formats.items() if names & _names(code, at)}
         # A format that also serves other variables could not be right for them all.
         if all(_names(code, at) == names for at in own):
@@ -43,13 +48,14 @@ def _wide_types(code: Code) -> Iterator[tuple[int, Edit]]:
         elif number := _WIDE_NUMBER.fullmatch(token.text):
             yield index, code.edit(index, index, number[1])
         elif token.text == "long" and before != "long" and after != "double":
-            last = index
+            last = index  # The type may go on, as `long long int` does.
             while code.at(last + 1) in ("long", "int"):
                 last += 1
             yield index, code.edit(index, last, "int")
 
 
 def _wide_formats(code: Code) -> Iterator[tuple[int, Edit]]:
+    """Where each string with a 64-bit format is, and the edit that narrows its formats."""
     for index, token in enumerate(code.tokens):
         if token.kind == "text" and _WIDE_FORMAT.search(token.text):
             yield index, code.edit(index, index, _WIDE_FORMAT.sub(r"\1\2", token.text))

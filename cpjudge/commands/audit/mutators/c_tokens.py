@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cpjudge.commands.audit.mutators.edits import Edit
 
+# `skip` is a comment, a continued line or a space. `text` is a string, raw or not, or a character.
 _TOKEN = re.compile(
     r"""(?P<skip>//(?:\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z)|\\\r?\n|[^\S\n]+)
     |(?P<newline>\n)
@@ -21,6 +22,7 @@ _TOKEN = re.compile(
     |(?P<sign><=>|<<=|>>=|->\*?|\+\+|--|<<|>>|&&|\|\||::|\.\.\.|[-+*/%&|^<>=!]=|.)""",
     re.VERBOSE | re.DOTALL,
 )
+# The conditions of an `#if` that are false on a judge, with one space between their tokens.
 _NOT_ON_A_JUDGE = re.compile(
     r"ifndef ONLINE_JUDGE|if 0|if ! ?defined[ (]+ONLINE_JUDGE.*"
     r"|if(?:def| defined)?[ (]+\w*(?:LOCAL|DEBUG)\w*[ )]*"
@@ -29,9 +31,10 @@ _TYPE = re.compile(
     r"auto|bool|char|const|double|float|int|long|short|(un)?signed|void"
     r"|string|FILE|__int128|[io]stream|\w+_t"
 )
+# Words that can neither end a value nor stand among a template's arguments.
 _KEYWORD = re.compile(r"return|case|else|do|operator|new|delete|throw|and|or|not")
-_IN_TEMPLATES = ("::", ",", "*", "&", "(", "[", "...", "+", "-")
-_OPENERS = {")": "(", "]": "[", "}": "{"}
+_IN_TEMPLATES = ("::", ",", "*", "&", "(", "[", "...", "+", "-")  # Signs allowed between < and >.
+_OPENERS = {")": "(", "]": "[", "}": "{"}  # By closing bracket.
 
 
 class Token(NamedTuple):
@@ -66,6 +69,7 @@ class Code:
 
     def after(self, index: int) -> int:
         """The next token, or the one after the whole group if a bracket opens here."""
+        # A closing bracket's partner lies before it, and `max` ignores that one.
         return max(index, self.partner.get(index, index)) + 1
 
     def find(self, index: int, *wanted: str) -> int:
@@ -92,6 +96,7 @@ class Code:
         return Edit(self.tokens[first].start, self.tokens[last].end, new)
 
     def _pair_brackets(self) -> None:
+        """Fill in `partner` and `enclosing`. A closing bracket that does not match is ignored."""
         opened = [-1]
         for index, token in enumerate(self.tokens):
             self.enclosing.append(opened[-1])
@@ -102,6 +107,7 @@ class Code:
                 self.partner |= {opener: index, index: opener}
 
     def _mark_templates(self) -> None:
+        """Give the kind "angle" to each `<` and `>` that seems to be a template's bracket."""
         for first in self.places_of("<"):
             if self.kind_at(first - 1) == "word":
                 for index in self._angles_from(first):
@@ -126,13 +132,14 @@ class Code:
         for index in self.places_of("typedef", "using", "define"):
             end = self.find(index, ";")
             if self.at(index) == "typedef":
-                yield self.at(end - 1), range(index, end)
+                yield self.at(end - 1), range(index, end)  # A typedef has its new name last.
+            # A `#define` counts only if a type follows the name, as in `#define ll long long`.
             elif self.at(index) == "using" or _TYPE.fullmatch(self.at(index + 2)):
                 yield self.at(index + 1), range(index, end)
 
 
 def _compiled_tokens(text: str) -> Iterator[Token]:
-    """Without what is only for debugging, and without any directive but `#define`."""
+    """The tokens, without those only for debugging, and without any directive but `#define`."""
     skipping: list[bool] = []  # For each `#if` that is open.
     for line in _lines(text):
         match [token.text for token in line]:
@@ -143,12 +150,14 @@ def _compiled_tokens(text: str) -> Iterator[Token]:
             case ["#", "endif", *_] if skipping:
                 skipping.pop()
             case ["#", "define", *_] if not any(skipping):
+                # The `#` is dropped, and a newline token marks where the definition ends.
                 yield from (*line[1:], Token("sign", "\n", line[-1].end, line[-1].end))
             case [first, *_] if first != "#" and not any(skipping):
                 yield from line
 
 
 def _lines(text: str) -> Iterator[list[Token]]:
+    """The tokens of each line. A break after a backslash or inside a comment ends no line."""
     line: list[Token] = []
     for found in _TOKEN.finditer(text + "\n"):
         if found.lastgroup == "newline":

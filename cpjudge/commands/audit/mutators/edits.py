@@ -41,7 +41,7 @@ class Mistake(NamedTuple):
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The text with the edits, which must not overlap."""
-    for start, end, new in sorted(edits, reverse=True):
+    for start, end, new in sorted(edits, reverse=True):  # From the end, so no place shifts.
         text = text[:start] + new + text[end:]
     return text
 
@@ -55,4 +55,5 @@ def near_misses(value: int, is_compared: bool) -> Iterator[int]:
     if value < _ROUND_FROM or is_compared:
         yield from (value + 1, value - 1)
     if value >= 100:
+        # A 64-bit value such as 10**18 drops to one that fits 32 bits. Any other loses a digit.
         yield _BILLION if value > 10 * _BILLION else value // 10

@@ -26,6 +26,7 @@ _CALLS |= {"abs": "", "sorted": "list", "reversed": "iter", "bisect": "bisect_le
 _CALLS |= {"popleft": "pop", "appendleft": "append"}
 _NEEDS_NO_BRACKETS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow)
+# Only an operator fills group 1. A comment is matched so that the signs in it are passed over.
 _COMMENT_OR_OPERATOR = re.compile(r"#.*|(not\s+in|is\s+not|\w+|[-+*/%&|^<>=!@]+)")
 # Python's integers never overflow, but a contestant's may. `int32(...)` is what the user sees.
 _INT32 = "(lambda v: (v + 2**31) % 2**32 - 2**31 if v.__class__ is (0).__class__ else v)"
@@ -78,6 +79,7 @@ class _Source:
 def mistakes_in(text: str) -> Iterator[Mistake]:
     source, tree = _Source(text), _parse(text)
     assigned: set[str] = set()  # The names that earlier code gives a value.
+    # Each node with its parent. They are taken in the order of the source, as `assigned` needs.
     todo: list[tuple[ast.AST, ast.AST]] = [(tree, tree)] if tree else []
     while todo:
         node, parent = todo.pop()
@@ -90,6 +92,7 @@ def mistakes_in(text: str) -> Iterator[Mistake]:
                 yield from _in_statement(source, node, assigned)
             case ast.expr():
                 yield from _in_expression(source, node, parent)
+        # Type hints do not change the answer, so they are not entered.
         hints = getattr(node, "annotation", None), getattr(node, "returns", None)
         children = [child for child in ast.iter_child_nodes(node) if child not in hints]
         todo += [(child, node) for child in reversed(children)]
@@ -107,6 +110,7 @@ def _is_left_alone(source: _Source, node: ast.AST) -> bool:
         case ast.Call(function):
             return _name_of(function) in ("setrecursionlimit", "stack_size")
         case ast.FormattedValue(value):  # Before Python 3.12, places in an f-string may be wrong.
+            # The place is right if the text there parses to the same expression.
             again = _parse(f"({source.of(value)})")
             return again is None or ast.unparse(again) != ast.unparse(value)
     return False
@@ -118,6 +122,7 @@ def _in_statement(source: _Source, node: ast.stmt, assigned: set[str]) -> Iterat
             yield source.replace("statement", node, "continue")
         case ast.Continue():
             yield source.replace("statement", node, "break")
+        # A `while True` nearly always has a `break`, which would not compile in an `if`.
         case ast.While(test, orelse=[]) if not isinstance(test, ast.Constant):
             start = source.start(node)
             yield Mistake("statement", Edit(start, start + len("while"), "if"))
@@ -126,7 +131,7 @@ def _in_statement(source: _Source, node: ast.stmt, assigned: set[str]) -> Iterat
             if new := _OPERATORS.get(old.removesuffix("=")):
                 yield Mistake("operator", Edit(start, end, f"{new}="))
         case ast.Assign([ast.Name(name)], value) if name not in assigned:
-            # A running best is often started from 0 by mistake.
+            # A running best, such as `a[0]`, `-1` or `float("-inf")`, is often started from 0.
             if re.fullmatch(r"\w+\[0\]|-.+|[\w.]+\(.-inf.\)", source.of(value)):
                 yield source.replace("constant", value, "0")
     if _can_be_forgotten(node, assigned):
@@ -136,6 +141,7 @@ def _in_statement(source: _Source, node: ast.stmt, assigned: set[str]) -> Iterat
 
 
 def _can_be_forgotten(node: ast.stmt, assigned: set[str]) -> bool:
+    """Whether to try dropping the statement. Without `main()`, a program just does nothing."""
     match node:
         case ast.Assign(targets):  # Without a name's first assignment, a program only crashes.
             names = (n for target in targets for n in ast.walk(target) if isinstance(n, ast.Name))
@@ -192,10 +198,11 @@ def _in_expression(source: _Source, node: ast.expr, parent: ast.AST) -> Iterator
                 yield Mistake("operator", Edit(start, end, _OPERATORS[old]))
             if old == "%":
                 yield Mistake("operator", Edit(start, source.end(node), ""), "drop the remainder")
-                if isinstance(left, ast.BinOp):
+                if isinstance(left, ast.BinOp):  # In C, `a * b % m` can overflow before the `%`.
                     yield _in_32_bits(source, left)
         case ast.Constant(bool() as truth):
             yield source.replace("constant", node, str(not truth))
+        # A huge integer is left alone, since `str` refuses one with thousands of digits.
         case ast.Constant(int() as whole) if whole.bit_length() < 256:
             for number in near_misses(whole, isinstance(parent, ast.Compare)):
                 yield source.replace("constant", node, str(number))
@@ -211,24 +218,27 @@ def _in_call(source: _Source, node: ast.Call) -> Iterator[Mistake]:
     name, end = _name_of(node.func), source.end(node.func)
     if name in _CALLS:
         yield Mistake("call", Edit(end - len(name), end, _CALLS[name]))
+    # `*a` and a generator each stand for many values, so they are left out.
     values = [part for part in node.args if not isinstance(part, ast.Starred | ast.GeneratorExp)]
     if name in ("min", "max") and len(values) == len(node.args) == 2 and not node.keywords:
         for kept in map(source.as_operand, values):
             yield source.replace("call", node, kept, f"forget one side of '{name}'")
     elif name == "range":
-        yield from _off_by_one(source, values[:2])
+        yield from _off_by_one(source, values[:2])  # The start and the stop, but not the step.
     elif name == "print":
-        words = ast.Constant | ast.JoinedStr | ast.IfExp
+        words = ast.Constant | ast.JoinedStr | ast.IfExp  # Seldom a computed number.
         yield from (_in_32_bits(source, part) for part in values if not isinstance(part, words))
 
 
 def _off_by_one(source: _Source, bounds: Sequence[ast.expr]) -> Iterator[Mistake]:
+    """Each bound with `- 1` and with `+ 1`, unless it is like `5` or `n + 2`."""
     for bound in bounds:
         match bound:
             case ast.Constant() | ast.UnaryOp(operand=ast.Constant()):
                 continue  # Changing the constant does the same.
             case ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant()):
                 continue
+        # Arithmetic binds at least as tightly as the `+ 1`, so it needs no brackets.
         is_arithmetic = isinstance(bound, ast.BinOp) and isinstance(bound.op, _ARITHMETIC)
         text = source.of(bound) if is_arithmetic else source.as_operand(bound)
         yield from (source.replace("bound", bound, f"{text} {sign} 1") for sign in "-+")
