@@ -41,6 +41,7 @@ class Exported(NamedTuple):
 def require_room(problem: Problem, destination: Path) -> None:
     """Refuse a destination before any work is done."""
     require_vacant(destination)
+    # These are the files and folders from which the problem is loaded.
     for place in problem.format.watched_paths():
         if destination.resolve().is_relative_to(place.resolve()):
             raise JudgeError(
@@ -91,7 +92,7 @@ def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case
     trusted = [solution for solution in trusted if solution.name not in objections]
     outcome = run_prepared(context, trusted, Prepared(unanswered, {}), every_case=False)
     _require_sound_judge(outcome.solutions)
-    for name, dispute in outcome.disputes.items():
+    for name, dispute in outcome.disputes.items():  # The first dispute is enough.
         raise JudgeError(
             f"case '{name}' has no trusted answer, since the outputs differ: {sides_of(dispute)}. "
             f"See: judge --case {name}"

@@ -43,13 +43,13 @@ def generate(
     if count > 1 and not generator.takes("seed"):
         context.warnings.add("the inputs are all alike, since the generator's line has no {seed}.")
     if generator.makes_single_inputs:
-        requests, rest = generator.requests(runner, seed, (size, size), count), []
-    else:
+        requests, count_option = generator.requests(runner, seed, (size, size), count), []
+    else:  # A Hypothesis strategy, which gives a whole series of examples for one seed.
         drawn = generator.requests(runner, seed, (size, size), count * _STRIDE + _SPARE_EXAMPLES)
         drawn = list(dict.fromkeys(drawn))
         stride = max(1, min(_STRIDE, len(drawn) // count))
         requests = drawn[::-stride][:count]  # The last examples are the least simple.
-        rest = ["--count", str(count)]  # They all come from one seed, so the count matters too.
+        count_option = ["--count", str(count)]  # To make one again, the count matters too.
         if (made := len(requests)) < count:
             inputs = "1 distinct input" if made == 1 else f"{made} distinct inputs"
             context.warnings.add(f"the strategy {name} gave only {inputs}.")
@@ -61,16 +61,20 @@ def generate(
         assert case is not None  # With no end to the budget, nothing is cut off.
         if isinstance(case, ProblemError):
             raise case
-        if rest and asked_size is not None and case.size not in (None, size):
+        is_strategy = not generator.makes_single_inputs
+        if is_strategy and asked_size is not None and case.size not in (None, size):
             context.warnings.add(
                 f"the strategy {name} did not keep to size {size}. Does it take the size?"
             )
-        is_other = generator.draws_from_spec and case.size != size and asked_size is None
-        sized = [] if is_other or not generator.takes("size") else ["--size", str(size)]
+        # If the spec fell back on another size, only a command without --size does the same again.
+        fell_back = generator.draws_from_spec and case.size != size and asked_size is None
+        options = [] if fell_back or not generator.takes("size") else ["--size", str(size)]
         if shape:
-            sized += ["--shape", shape_text(shape)]
-        label = f"{name.split()[0]}-{case.size if is_other or not sized else size}"
-        yield Generated(case.input, label, (name, *sized, "--seed", str(request.seed), *rest))
+            options += ["--shape", shape_text(shape)]
+        # A generator's name may be a whole line, of which the first word is the program.
+        label = f"{name.split()[0]}-{case.size if fell_back or not options else size}"
+        arguments = (name, *options, "--seed", str(request.seed), *count_option)
+        yield Generated(case.input, label, arguments)
 
 
 def _make(
@@ -86,6 +90,7 @@ def _allowed_size(context: Context, asked: int | None) -> int:
         return size
     if asked is not None and not sizes[0] <= asked <= sizes[1]:
         raise JudgeError(f"the input spec allows sizes from {sizes[0]} to {sizes[1]}, not {asked}.")
-    if asked not in (None, size := nearest_size(spec, size)):
+    size = nearest_size(spec, size)
+    if asked not in (None, size):
         context.warnings.add(f"the input spec does not allow size {asked}; using {size}.")
     return size

@@ -31,7 +31,7 @@ def check_languages(context: Context, languages: Sequence[Language]) -> list[Lan
 
 def _check(worker: Worker, language: Language) -> LanguageCheck:
     try:
-        worker.executor.machine.builder.toolchain(language)
+        worker.executor.machine.builder.toolchain(language)  # Called only to see whether it raises.
     except MissingToolError as error:
         return LanguageCheck(language, "missing", message=str(error))
     version = _version(worker, language)
@@ -49,6 +49,7 @@ def _version(worker: Worker, language: Language) -> str:
     """The first line with a version number that the language's version command prints."""
     if not language.version:
         return ""
+    # The command is run as an empty program, in a language whose run command it is.
     asking = language._replace(build=(), run=language.version, family="", self_test="")
     try:
         run = worker.execute(self_test_program(asking), (), Blob(), _LIMITS, "version command")

@@ -98,6 +98,7 @@ def run_prepared(
     work = []
     for solution in solutions:
         done = results.setdefault(solution.name, {})
+        # A case that could not be prepared gives its JE, unless the solution did not even build.
         if builds[solution.program].state == "ready":
             done |= {name: failure for name, failure in failures.items() if name not in done}
         work.append((solution, [case for case in cases if case.name not in done]))
@@ -106,18 +107,21 @@ def run_prepared(
 
     unanswered = [case for case in cases if case.needs_answer and case.name not in failures]
     agreements = cross_check_cases(context, solutions, unanswered, results)
+    # Cross-checking may have turned a cached result into an unexpected failure, which is not kept.
     for solution in solutions:
         for case in unanswered:
             if not is_permitted(solution, results[solution.name][case.name]):
                 judge.forget(solution, case)
 
     in_order = [[results[solution.name][case.name] for case in cases] for solution in solutions]
+    # `problem.whole` is set if the problem is narrowed to one group, and so lacks some cases.
     is_whole = every_case and not context.problem.whole
     outcomes = outcomes_of(solutions, in_order, named=named, every_case=is_whole)
     if context.problem.groups:
         from cpjudge.search.scores import with_scores
 
         outcomes = with_scores(context, cases, outcomes, every_case)
+        # Nor is a failed run kept if its solution lost points.
         for outcome in (each for each in outcomes if each.lost_points):
             for case, result in zip(cases, outcome.results, strict=True):
                 if result.verdict.failed and result.cpu_s is not None:
@@ -193,6 +197,7 @@ def with_measured_time_limit(context: Context) -> Context:
         whole = with_measured_time_limit(dataclasses.replace(context, problem=problem.whole))
         return with_time(whole.problem.limits.time_s)
     timed = [solution for solution in problem.solutions if solution.name in rule.solutions]
+    # Some solutions count only on the cases that match a pattern. Each pattern gets one run.
     only_cases, results = dict(rule.only_cases), list[Result]()
     for pattern in dict.fromkeys(only_cases.get(solution.name) for solution in timed):
         group = [solution for solution in timed if only_cases.get(solution.name) == pattern]
@@ -211,6 +216,7 @@ def mention_left_out(context: Context) -> list[str]:
     """Warn of each hand-in that is no solution. Returns a clause for the command's conclusion."""
     problem = context.problem
     for name, reason in problem.left_out:
+        # A reason that is one of the problem's warnings keeps its words, so it is shown only once.
         context.warnings.add(
             reason if reason in problem.warnings else f"{name} is left out: {reason}."
         )

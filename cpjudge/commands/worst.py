@@ -47,6 +47,7 @@ class WorstOutcome(NamedTuple):
         finds = [worst.find for worst in self.inputs]
         faults = [find for find in finds if find.verdict is Verdict.JE]
         unrun = [find for find in finds if find.verdict is Verdict.SKIPPED]
+        # A skipped solution is a fault only if the user named it, or if no other ran.
         if self.options.named or len(unrun) == len(finds):
             faults += unrun
         if self.interrupted or not faults:
@@ -61,6 +62,7 @@ class WorstOutcome(NamedTuple):
 def solutions_to_search(problem: Problem, names: Sequence[str]) -> tuple[Solution, ...]:
     """The named solutions. By default those that should pass at any size, or failing that all."""
     solutions = choose_solutions(problem, names)
+    # `reference_up_to` is None for a solution that is no reference, and infinite for one unbounded.
     passing = [s for s in solutions if s.should_pass and s.reference_up_to in (None, math.inf)]
     return tuple(passing) if passing and not names else solutions
 

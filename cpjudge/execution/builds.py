@@ -104,6 +104,7 @@ class Builder:
 
     def build(self, program: Program, run_compiler: RunCompiler) -> Build:
         key = (program.digest, program.root)
+        # Each program has its own lock, so that different ones are built side by side.
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._builds:
                 self._builds[key] = self._build(program, run_compiler)
@@ -135,19 +136,21 @@ class Builder:
             toolchain = self.toolchain(program.language)
         except MissingToolError as error:
             return Build("missing", str(error))
+        # `program.grader` is the grader alone. If that fails, the solution is not at fault.
         if program.grader and (alone := self.build(program.grader, run_compiler)).state == "failed":
             return Build("broken", f"the grader {program.grader.name} does not compile", alone.log)
         inputs = _inputs_of(program, toolchain, self.settings)
         key = self._key(inputs)
         folder = self._section(program) / signed(key)
         stored = store.recall(folder) or self._make(inputs, folder, run_compiler)
-        if isinstance(stored, Build):
+        if isinstance(stored, Build):  # `_make` gives a Build only for a failure.
             return self._unless_toolchain_is_broken(stored, program, run_compiler)
         values = placeholders(inputs, stored.folder, self.settings.debug)
         # A fork cannot take flags, and `--debug` may have added some.
         can_fork = toolchain.can_fork and not self.settings.cold and not values["flags"]
         preload = preload_for(program) if can_fork else None
-        # A fork has imported standard modules already, so it would overlook such a neighbour.
+        # A fork has imported standard modules already, so it would overlook a file beside the
+        # script that has the name of one.
         script = Path(os.path.realpath(str(values["source"])))
         if preload is not None and shadows_standard_module(script.parent):
             preload = None
@@ -169,8 +172,10 @@ class Builder:
     def _key(self, inputs: Inputs) -> str:
         """A digest of all that decides a build, but for the files that its compiler lists."""
         program, settings = inputs.program, self.settings
+        # The files that a build may not get: those named but not owned, and any answers.
         left_out = sorted(program.borrowed), _answers_among_files(program, settings)
-        place = program.root if settings.in_place else None, inputs.home is None, left_out
+        is_copied = inputs.home is None
+        place = program.root if settings.in_place else None, is_copied, left_out
         is_sanitized = settings.debug and bool(program.language.debug_flags)
         modes = is_sanitized, settings.sandbox, self.surroundings, settings.is_own(program)
         return digest_of(VERSION, program.digest, inputs.toolchain.identity, place, modes)
@@ -194,7 +199,7 @@ class Builder:
             write_working_files(program, draft)
             if inputs.home is None:
                 write_copy(inputs.layout, draft / "src")
-            listed: Stamps | None = NO_STAMPS
+            listed: Stamps | None = NO_STAMPS  # The files that the compiler read; None if unknown.
             log = b""
             if program.language.build:
                 run, listed = self._compile(inputs, draft, run_compiler)
@@ -280,7 +285,7 @@ def _failure(run: Execution, log: bytes, limits: Limits) -> Build:
         return Build("broken", "the disk is full; free some space and run again", log)
     if run.stopped == "wall":
         return Build("broken", "the machine is too busy to finish the build", log)
-    if run.status < 0 and not run.stopped:
+    if run.status < 0 and not run.stopped:  # A signal that the judge did not send.
         return Build("broken", f"the compiler was killed by signal {-run.status}", log)
     overruns = {
         "cpu": f"the compiler took more than {limits.time_s:g} s",

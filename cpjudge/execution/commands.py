@@ -28,6 +28,7 @@ def expand(template: Sequence[str], values: Values) -> list[str]:
     """Fill in a command's placeholders. One that stands alone may become several words, or none."""
 
     def text_for(placeholder: re.Match[str]) -> str:
+        # Braces around an unknown name are left as they are.
         value = values.get(placeholder[1], placeholder[0])
         return value if isinstance(value, str) else " ".join(value)
 

@@ -66,6 +66,7 @@ def placeholders(inputs: Inputs, folder: Path, debug: bool) -> Values:
     """The values for the language's command templates, for a build that is in `folder`."""
     language, tools, root = inputs.program.language, inputs.toolchain.paths, inputs.root(folder)
     original_root = inputs.program.root or root
+    # An include folder among the program's files moves with them, if they are copied.
     include = []
     for path in (original_root / each for each in language.include):
         is_among_files = path.is_relative_to(original_root)
@@ -91,11 +92,13 @@ def build_command(inputs: Inputs, draft: Path, debug: bool, limits: Limits) -> C
     start = os.path.dirname(layout.sources[0]) or os.curdir
     # Relative names keep the compiler's messages short.
     names = [os.path.relpath(name, start) for name in layout.sources]
+    # A name that starts with a sign such as `-` could be taken for an option.
     sources = [name if name[0].isalnum() else f"./{name}" for name in names]
     values = {**placeholders(inputs, draft, debug), **limit_values(limits)}
     values |= {"source": sources[0], "sources": sources}
     arguments = expand(language.build, values)
     arguments[0] = tools.get(arguments[0], arguments[0])
+    # Not every compiler has this header, so the judge's own is searched for last.
     if language.family == "c" and any(b"bits/stdc++.h" in data for _, data in layout.files):
         arguments.append(f"-idirafter{build_inputs.FALLBACK_HEADERS}")
     if language.family == "go":  # A confined compiler may be unable to make its cache folder.
@@ -118,6 +121,7 @@ def compile_program(
 
     started_ns = time.time_ns()
     family = program.language.family
+    # The copy of a script gets a package.json from the judge, unless it has one of its own.
     has_our_package = program.needs_copy and "package.json" not in dict(program.files)
     if second_tries and family == "c":
         run = _build_c(step.arguments, attempt)
@@ -136,6 +140,7 @@ def _build_c(arguments: list[str], attempt: Attempt) -> Execution:
     first = _link_statically_if_possible(arguments, attempt)
     if not _was_refused(first):
         return first
+    # A source that names no standard is built under the first of these, and then the others.
     first_guess, *other_standards = UNSTATED_CPP
     if first_guess in arguments:
         for standard in other_standards:
@@ -145,6 +150,7 @@ def _build_c(arguments: list[str], attempt: Attempt) -> Execution:
     if CPP_23 in arguments:  # The compiler may be older, or a name such as `expected` now taken.
         arguments = [CPP_20 if word == CPP_23 else word for word in arguments]
         older = _link_statically_if_possible(arguments, attempt)
+        # If the first error was about the option itself, the second says more about the source.
         if not older.status or _says(first, re.escape(CPP_23.encode())):
             first = older
     c_files = [word for word in arguments if word.endswith(".c")]
@@ -183,6 +189,7 @@ def _was_refused(run: Execution) -> bool:
 
 
 def _says(run: Execution, pattern: bytes) -> bool:
+    """Whether the compiler's messages match. Its stderr is sent to its stdout."""
     return bool(re.search(pattern, run.stdout.slice(0, _LOG_BYTES)))
 
 
@@ -206,6 +213,7 @@ def _files_read(program: Program, step: CompilerRun, attempt: Attempt) -> list[s
         here = ["-I."] if re.search(rb"#\s*include\s+\w", program.text) else []
         paths += build_inputs.earlier_places(paths, [*step.arguments, *here], step.folder)
     private = str(step.draft), *step.readable  # The judge's own folders are left out.
+    # A path that starts in one of them may leave it again through `..`.
     paths = [os.path.normpath(path) if path.startswith(private) else path for path in paths]
     return [path for path in paths if not path.startswith(private)]
 

@@ -39,18 +39,22 @@ def _defined_in_build(language: Language, define: Define) -> Language:
     family = family_of(language)
     option = family.define + define.name
     added = [] if define.is_removal else [option]
-    if family.undefine:  # Only such a preprocessor gives a name a value.
+    if family.undefine:  # Only C's family has -U, and only there can a name have a value.
         if added and define.value is not None:
             added = [f"{option}={define.value}"]
         # This also undoes a name that the compiler itself, or a differently spelt flag, defines.
         added.insert(0, family.undefine + define.name)
+    # The command itself may define the name, as it does ONLINE_JUDGE.
     build = _without(option, language.build)
     if "{flags}" not in build:
+        # An empty command means that there is no build step, so it must stay empty.
         return language._replace(build=(*build, *added) if build else ())
     flags = (*_without(option, language.flags), *added)
+    # Debug flags follow `flags`, so they need no copy of the option, but an old one would win.
     debug_flags = _without(option, language.debug_flags)
     return language._replace(build=build, flags=flags, debug_flags=debug_flags)
 
 
 def _without(option: str, words: tuple[str, ...]) -> tuple[str, ...]:
+    """The words, less `option` and any `option=value`."""
     return tuple(word for word in words if word != option and not word.startswith(f"{option}="))

@@ -120,6 +120,7 @@ class Executor:
         if program.working_files:
             plan = plan.with_request(unpack_from=f"{self.build(program).folder}/{WORKING_FILES}")
         self.last_planned = program.name
+        # The run must end when the budget does.
         if self.time_left_s and (left_s := self.time_left_s()) < plan.request.bounds.wall_s:
             if left_s <= 0:
                 raise OutOfTimeError
@@ -134,11 +135,15 @@ class Executor:
         return self.retrying(lambda: self._run(plan, stdin))
 
     def require_runtime(self, program: Program, limits: Limits, run: Execution) -> None:
-        """Raise LaunchError if `run` failed just as a program that does nothing fails."""
+        """Raise LaunchError if `run` failed just as a program that does nothing fails.
+
+        `empty_runs` keeps how such a program ended, or None if there is no need to compare.
+        """
         language, empty_runs = program.language, self.machine.empty_runs
+        # A run that had to be stopped did start, and a warm fork's interpreter is running already.
         if run.stopped or self.build(program).preload is not None:
             return
-        if run.status == 0:
+        if run.status == 0:  # The runtime works, so later failures are the programs' own.
             empty_runs.setdefault((language, limits), None)
             return
         sound_source = language.empty_program or language.self_test
@@ -189,6 +194,7 @@ class Executor:
 
     def retire_solutions(self) -> None:
         """End every launcher that runs solutions, with its folders and its Python's hash seed."""
+        # A launcher that runs solutions has no role.
         for profile in [profile for profile in self._launchers if not profile.role]:
             self.retire(profile)
 
@@ -205,14 +211,14 @@ class Executor:
         launcher = self.launcher(plan.profile)
         files = [file_holding(stdin)]
         try:
-            for _ in ("stdout", *plan.request.collect):
+            for _ in ("stdout", *plan.request.collect):  # Each gets an empty file to fill.
                 files.append(system.anonymous_file())
             _, stdout, *sinks = files
             launcher.start(plan.request, files)
             if meanwhile:
                 meanwhile()
             execution = launcher.receive(stdout, plan.request.bounds.output_bytes)
-            assert execution is not None
+            assert execution is not None  # None is a report of idleness, which was not asked for.
             if execution.stopped == "wall" and self.should_stop():
                 raise OutOfTimeError
             return execution, collected_files(plan.request, sinks)
@@ -248,11 +254,12 @@ class Executor:
         spawned = Plan(profile, Request(arguments, bounds_for(limits), env))
         if build.preload is None:
             return spawned
+        # All forks of one interpreter share its hash seed, so a launcher is replaced now and then.
         if "PYTHONHASHSEED" not in dict(env) and may_depend_on_hash_seed(program):
             if options.own_hash_seed:
                 return spawned
             profile = profile._replace(most_runs=_RUNS_PER_HASH_SEED)
-        python, path = arguments
+        python, path = arguments  # Only a command with no flags is ever forked.
         warm = profile._replace(python=python, preload=build.preload, env=env, piped=options.piped)
         return Plan(warm, Request(arguments, bounds_for(limits), script=(path, program.text)))
 
@@ -260,6 +267,7 @@ class Executor:
         """What a solution may reach outside a sandbox; None if its tools cannot be confined."""
         temporary, tools = self.machine.builder.temporary, build.tools.values()
         shown = (temporary,) if temporary and build.folder.startswith(temporary) else ()
+        # A shim of a version manager, such as pyenv, needs the real HOME to find its tool.
         new_home = is_one_of_passes and not any(map(is_shim, tools))
         return View(shown, is_one_of_passes, new_home) if _can_confine(tools) else None
 
@@ -274,12 +282,14 @@ class Executor:
             if self.machine.sandbox:
                 mounts = Mounts("build", step.tools, step.readable, (str(step.draft),))
                 profile = profile._replace(mounts=mounts)
+                # Its mounts are for this draft alone, so no other build can use the launcher.
                 afterwards.callback(self.retire, profile)
             elif not step.sees_answers and _can_confine(step.tools):
                 folders = (os.path.dirname(path) for path in (str(step.draft), *step.readable))
                 shown = tuple(sorted(set(map(os.path.realpath, folders))))
                 profile = profile._replace(view=View(shown))
             plan = Plan(profile, request)
+            # Source on stdin means a precompiled preamble, so the build is short and a run is near.
             meanwhile = self.machine.start_spares if step.stdin.size else None
             return self.retrying(lambda: self._run(plan, step.stdin, meanwhile))[0]
 

@@ -24,6 +24,7 @@ _INSPECTS_INTERPRETER = (
 )
 _LARGEST_SOURCE_BYTES = 1 << 18  # Compiling more would leave the launcher large.
 _PLAIN_RUN = ("{interpreter}", "{flags}", "{source}")
+# Source with none of these has no set and no hash, so it need not be parsed.
 _MAY_HASH = rb"\b(?:set|frozenset|hash|__hash__|eval|literal_eval|keys|items)\b|\{"
 
 
@@ -52,10 +53,11 @@ def preload_for(program: Program) -> tuple[str, ...] | None:
     if any(re.search(_INSPECTS_INTERPRETER, text) for text in [program.text, *texts]):
         return None
     try:
-        program.text.decode()
+        program.text.decode()  # Called only to see whether it raises.
     except UnicodeDecodeError:  # A real start is stricter about encodings than `compile` is.
         return None
     # An import that may never run must not happen: it can bring in a package's submodules.
+    # So only the imports that are not indented count.
     certain = b"\n".join(re.findall(rb"(?m)^(?:import|from)\b.*", program.text))
     modules = {module for module, _ in python_imports(certain)}
     return tuple(sorted(modules & _SAFE_TO_PRELOAD))

@@ -72,6 +72,7 @@ def _read_table() -> tuple[list[Language], dict[str, Family]]:
     """The languages in `languages.yaml`, and the rules of each family by its name."""
     text = Path(__file__).with_suffix(".yaml").read_bytes()
     languages, by_name = [], {}
+    # The loader in C is faster, but not every PyYAML has it. Both give every scalar as a string.
     for name, fields in yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)).items():
         if rules := fields.pop("family_rules", None):
             by_name[name] = Family(**{key: _frozen(value) for key, value in rules.items()})

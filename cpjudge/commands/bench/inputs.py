@@ -26,7 +26,7 @@ _LARGEST_INPUT_BYTES = 32 * MIB
 _SEED = 1
 _STEPS_PER_DOUBLING = 8
 _EXACT_BELOW = 32
-_ECHO_SIZE = 12
+_ECHO_SIZE = 12  # Asked for once, to see whether an input starts with its size.
 _TRIAL_SIZES = (300, 1000)
 _COSTLY_SIZE = 10_000
 _MOST_DRAWS = 30
@@ -60,15 +60,16 @@ class SizedInputs:
         self._shape = shape or None
         self.failures: dict[str, Result] = {}  # By case, the JE of a reference that failed on it.
         self.obstacle = ""  # Why some size could not be had.
+        # By the size that was asked for. Several sizes may share one case.
         self._made: dict[int, Case] = {}
         self._largest = (0, 0, 0.0)  # Its size, its bytes, and the seconds that it took to make.
-        self._valid: set[str] = set()
-        self._has_warned = False
+        self._valid: set[str] = set()  # The names of the cases that the problem allows.
+        self._has_warned = False  # That some inputs are timed without a check.
         sizes = size_range(problem.spec) if problem.spec else None
         self.least = max(1, sizes[0]) if sizes else 1
         # With no spec, the first integer tells the true size only if it is what was asked for.
-        self._echoes = not sizes and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
-        if self._echoes and (seen := [case.size for case in known if case.size is not None]):
+        self._starts_with_size = not sizes and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
+        if self._starts_with_size and (seen := [c.size for c in known if c.size is not None]):
             sizes = 1, max(seen)
         self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
         self.bound = sizes[1] if sizes else None
@@ -91,6 +92,7 @@ class SizedInputs:
                     f"the {self.generator.title} made size {actual:,} when asked for {size:,}"
                 )
             self._largest = max(self._largest, (actual, data.size, stopwatch.spent_s))
+            # A case of the same true size or text is shared, and not checked again.
             made = self._made.values()
             same = (case for case in made if case.size == actual or case.input == data)
             self._made[size] = next(same, None) or self._checked(data, actual)
@@ -101,8 +103,8 @@ class SizedInputs:
         if size > max(self.bound or 0, *_TRIAL_SIZES):
             for small in _TRIAL_SIZES:
                 with contextlib.suppress(JudgeError):
-                    self.case(small)
-            self.obstacle = ""
+                    self.case(small)  # `can_make` extrapolates from the inputs made so far.
+            self.obstacle = ""  # The user did not ask for those sizes.
             if not self.can_make(size, math.inf):
                 raise JudgeError(
                     f"an input of size {size:,} would be over {_LARGEST_INPUT_BYTES // MIB} MiB. "
@@ -111,7 +113,7 @@ class SizedInputs:
         return self.case(size)
 
     def made_near(self, size: int, above: int) -> int:
-        """`size`, or a close one whose input is made already, since large ones are slow to make."""
+        """`size`, or a close one over `above` that is made already: large ones are slow to make."""
         near = [made for made in self._made if above < made and 0.8 < made / size < 1.25]
         return max(near) if near and size > _COSTLY_SIZE else size
 
@@ -122,9 +124,10 @@ class SizedInputs:
     def can_make(self, size: int, left_s: float) -> bool:
         """Whether the input would be small enough, and be ready within `left_s`."""
         largest, length, took_s = self._largest
-        if size in self._made or length < 1000:
+        if size in self._made or length < 1000:  # So few bytes are too little to extrapolate from.
             return True
         # Its length may go with any power of the size, as a grid's does.
+        # The power is estimated from the largest input and a clearly smaller one.
         smaller = [c for c in self._made.values() if (c.size or 0) < largest * 0.8]
         before = max(smaller, key=lambda case: case.size or 0, default=None)
         power = 1.0
@@ -134,6 +137,7 @@ class SizedInputs:
         return bool(length * factor <= _LARGEST_INPUT_BYTES and took_s * factor <= max(left_s, 0.1))
 
     def _request(self, size: int) -> InputRequest:
+        """The "level" style draws uniform values, and lets the size pass the spec's bound."""
         return InputRequest(self.generator, _SEED, size, "level", shape=self._shape)
 
     def _make(self, size: int) -> Blob:
@@ -147,7 +151,8 @@ class SizedInputs:
         """The input's true size. A generator may clamp it, and a spec may allow only some."""
         spec = self._context.problem.spec
         if spec is None or spec.size is None:
-            return (size_of(None, data) if self._echoes else None) or asked
+            return (size_of(None, data) if self._starts_with_size else None) or asked
+        # `widened` is the spec with its bounds raised to allow the size.
         if self.generator.draws_from_spec:
             return nearest_size(widened(spec, asked), asked)
         try:
@@ -201,6 +206,7 @@ def _generator(problem: Problem, asked: str | None) -> Generator:
     uses = Counter(case.call.line for case in problem.cases if isinstance(case, Recipe))
 
     def preference(generator: Generator) -> tuple[bool, bool, int]:
+        """The right kind first, then one named for plain random inputs, then the most used."""
         is_wanted_kind = generator.draws_from_spec != bool(problem.validators)
         return is_wanted_kind, generator.name in ("uniform", "random"), uses[generator.name]
 

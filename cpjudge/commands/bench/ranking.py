@@ -43,6 +43,8 @@ class Interval(NamedTuple):
 def median_interval(values: Sequence[float]) -> Interval:
     """The sign test's interval: two order statistics, valid for any shape of noise."""
     ordered, count = sorted(values), len(values)
+    # `outside` is the chance that the true median lies outside the values that are left, once
+    # `dropped` are taken from each end. As many are taken as the confidence allows.
     dropped, outside = 0, 2 / 2**count
     while (wider := outside + 2 * math.comb(count, dropped + 1) / 2**count) <= 1 - CONFIDENCE:
         dropped, outside = dropped + 1, wider
@@ -60,6 +62,7 @@ def doubt_that_positive(values: Sequence[float]) -> float:
     centre, mean = math.fsum(winsorized) / count, math.fsum(kept) / len(kept)
     squares = math.fsum((value - centre) ** 2 for value in winsorized)
     error = math.sqrt(squares / (len(kept) * (len(kept) - 1)))
+    # With no spread among the values, the sign of their mean settles it.
     if not error:
         return 0.0 if mean > 0 else 1.0
     return student_tail(mean / error, len(kept) - 1)
@@ -73,8 +76,9 @@ def student_tail(t: float, freedom: int) -> float:
     for power in range(is_odd, freedom - 1, 2):
         total += term
         term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    within = math.sin(angle) * total
-    return (1 - (2 / math.pi * (angle + within) if is_odd else within)) / 2
+    series = math.sin(angle) * total
+    within = 2 / math.pi * (angle + series) if is_odd else series  # P(|T| < t), for t > 0.
+    return (1 - within) / 2
 
 
 def doubt_that_slower(slow: Samples, fast: Samples) -> float:
@@ -84,6 +88,7 @@ def doubt_that_slower(slow: Samples, fast: Samples) -> float:
     startup_s = max(statistics.median(slow.startup_s), statistics.median(fast.startup_s))
 
     def log_total(own_s: float) -> float:
+        # Noise can make `own_s` negative, so the floors keep the logarithm from being extreme.
         return math.log(max(own_s + startup_s, startup_s / 4, _LEAST_S))
 
     # Pairing by round cancels slow drift in the machine's speed.
@@ -96,11 +101,13 @@ def doubt_that_slower(slow: Samples, fast: Samples) -> float:
 def is_only_startup(samples: Samples) -> bool:
     """Whether the solution cannot be told apart from the empty program."""
     startup_s = statistics.median(samples.startup_s)
+    # Reading and printing anything at all costs a little more than the empty program does.
     if statistics.median(samples.own_s) < RESOLUTION_S + min(startup_s / 4, _FIRST_IO_S):
         return True
     if min(samples.total_s) > 2 * max(samples.startup_s) + RESOLUTION_S:
         return False  # Plain to see, even from too few rounds for the test.
-    return doubt_that_slower(samples, Samples(samples.startup_s, samples.startup_s)) > SIGNIFICANCE
+    empty_program = Samples(samples.startup_s, samples.startup_s)
+    return doubt_that_slower(samples, empty_program) > SIGNIFICANCE
 
 
 def medians_s(samples: Mapping[str, Samples]) -> dict[str, float]:
@@ -108,6 +115,7 @@ def medians_s(samples: Mapping[str, Samples]) -> dict[str, float]:
 
     On a machine that has a fast and a slow state, plain medians can land in different ones.
     """
+    # By round, how far each solution's log time was from its own mean.
     offsets: dict[int, list[float]] = {}
     for times in samples.values():
         logs = [math.log(max(total_s, _LEAST_S)) for total_s in times.total_s]
@@ -130,8 +138,8 @@ def ranks(samples: Mapping[str, Samples]) -> dict[str, int]:
     def doubt(fast: int, slow: int) -> float:
         return doubt_that_slower(samples[names[slow]], samples[names[fast]])
 
-    rank_at = [1] * len(names)
-    groups = [range(len(names))]
+    rank_at = [1] * len(names)  # By place in `names`. Places count from 0, and ranks from 1.
+    groups = [range(len(names))]  # Runs of places that share a rank, and may yet be cut.
     while groups:
         group = groups.pop()
         # "No different" is not transitive, so a group with any proven difference is cut where

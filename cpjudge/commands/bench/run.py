@@ -80,11 +80,12 @@ class _Bench:
             self.worst = find_worst(context, policy, self.contenders, options.seconds)
             self.cases += cases_of(context, solutions, list(self.worst.values()))
         others = Prepared(tuple(self.inputs.others), {})
+        # The results on the cases that are not ranked on. A failure there costs the rank too.
         self.earlier = run_prepared(context, solutions, others, every_case=False)
         if not options.named:
             mention_left_out(context)
         self.prepared = Prepared(tuple(self.cases), {})
-        if self.inputs.are_valid:
+        if self.inputs.are_valid:  # An input past the bound gets no answer.
             self.prepared, _ = answer_cases(context, CachedJudge(context), policy, self.prepared)
             context.cache.save()
         self.baselines = baselines_for(context, solutions)
@@ -107,6 +108,7 @@ class _Bench:
         self.runs = checked.runs | {name: {each.case: [each]} for name, each in failed.items()}
         self.disputes = earlier.disputes | checked.disputes
         failed_on = {result.case for result in failed.values()}
+        # The report has the chosen cases, and any other on which a solution first failed.
         self.shown = [*(case for case in earlier.cases if case.name in failed_on), *checked.cases]
         sound = [each for each in self.contenders if timing.is_sound(self.runs[each.name])]
         self.timed = timing.cases_to_time(self.runs, checked.cases, budget.left_s)
@@ -114,12 +116,14 @@ class _Bench:
 
     def grow(self, sized: SizedInputs) -> None:
         """Run each at growing sizes. One that then fails a valid input loses its rank."""
+        # The size that each ranked solution is known to pass; 0 if none is known.
         passed_size = min(sized.bound or 0, max((case.size or 0 for case in self.timed), default=0))
         work = []
         for each in self.contenders:
             results = [result for runs in self.runs[each.name].values() for result in runs]
             if overall_verdict(results) in _WORTH_GROWING:
                 worst = self.worst.get(each.name)
+                # With --worst, it grows on inputs that are like its own worst one.
                 own = inputs_like(self.context, self.policy, worst, self.cases) if worst else None
                 work.append((own or sized, each, passed_size if each.name in self.samples else 0))
         least_s, most_s = _GROWING_RANGE_S
@@ -131,6 +135,7 @@ class _Bench:
         searches = search_growth(budget, work, self.options.debug)
         for (inputs, solution, _), search in zip(work, searches, strict=True):
             self.curves[solution.name] = search.curve(), inputs.source
+            # Only solutions with samples are ranked, so taking those away removes the rank.
             if search.fault and self.samples.pop(solution.name, None):
                 case, result = search.fault
                 self.runs[solution.name][case.name] = [result]
@@ -146,7 +151,7 @@ class _Bench:
             speeds[name] = self.speed(judged[name].solution, rank, own_s[name])
         entries = (
             Entry(judged[name], speeds.get(name), *self.curves.get(name, (None, "")))
-            for name in dict.fromkeys([*speeds, *judged])
+            for name in dict.fromkeys([*speeds, *judged])  # The ranked ones first.
         )
         sizes, warnings = {case.size for case in self.cases}, tuple(self.context.warnings)
         return BenchOutcome(
@@ -190,6 +195,7 @@ class _Bench:
         return Speed(
             rank,
             max(own_s, _LEAST_TIME_S),
+            # `own_s` is corrected for the machine's speed, so the interval may need to stretch.
             (max(min(low_s, own_s), _LEAST_TIME_S), max(high_s, own_s, _LEAST_TIME_S)),
             confidence,
             statistics.median(samples.total_s),
@@ -213,7 +219,7 @@ def _inputs(
     if context.problem.cases or not may_make:
         known = all_usable(cases_to_judge(context, solutions, patterns))
     if options.shape or (size and options.generator):
-        chosen = []
+        chosen = []  # The input is to be made, even if the problem has a case of this size.
     elif size:
         chosen = [case for case in known if case.size == size]
     else:
@@ -224,10 +230,11 @@ def _inputs(
     names, most = {case.name for case in chosen}, size or math.inf
     others = [c for c in known if c.name not in names and (c.size or 0) <= most and not patterns]
     if (chosen or options.worst) and not options.scale:
-        return _Inputs(chosen, others)
+        return _Inputs(chosen, others)  # No input of a chosen size needs to be made.
     shape = None
     if options.shape:
         shape = shape_for(choose_generators(context.problem, ["spec"])[0], options.shape)
+    # The problem's bound may come from its largest case, which --case may have left out.
     every_case = usable_cases(context, ()) if patterns else known
     sized = SizedInputs(context, policy, options.generator, every_case, shape)
     if chosen:
@@ -240,6 +247,7 @@ def _may_be_right(solution: Solution) -> bool:
     """Whether it may be ranked. One that is marked as too slow may be, but not a wrong one."""
     wrong = {Verdict.WA, Verdict.RE, Verdict.CE}
     rules = solution.expectations
+    # A rule's `required` holds the verdicts of which the solution must get at least one.
     return not (
         solution.is_blank or any(rule.required and rule.required <= wrong for rule in rules)
     )

@@ -38,6 +38,7 @@ def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, 
     }
     builds = context.build(programs.values())
     jobs = {program: _job(program, context.problem.limits) for program in programs.values()}
+    # The case has no answer, so a run that ends well is UNCHECKED.
     working = {
         program: StartupBaseline(job, builds[program].preload is not None)
         for program, job in jobs.items()
@@ -62,10 +63,12 @@ def _empty_like(language: Language, build: Build) -> Program | None:
     if not (text := language.empty_program or language.self_test):
         return None
     program = _program(language, text)
+    # An empty `preload` means a warm fork that imports nothing, and None means no fork.
     return program if build.preload is not None else _never_forked(program)
 
 
 def _program(language: Language, text: str) -> Program:
+    """A program in this language whose one file holds `text`."""
     return self_test_program(language._replace(self_test=text))
 
 

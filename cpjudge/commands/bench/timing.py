@@ -56,7 +56,9 @@ def check(
             name, job = solution.name, case.job(solution.program, context.problem.limits)
             if not is_sound(runs[name]):
                 continue
+            # A case that could not be prepared has its JE already.
             result = prepared.failures.get(case.name) or budget.judge_in_full(job)
+            # A solution's very first run only warms it up, if it is short enough for that to show.
             if not runs[name] and ran_well(result) and _cpu_s(result) < _WARM_UP_UNDER_S:
                 result = budget.judge_in_full(job)
             results[name][case.name] = result
@@ -78,6 +80,7 @@ def cases_to_time(runs: Runs, cases: Sequence[Case], left_s: float) -> list[Case
     usual_s = [statistics.median(_cpu_s(first) for first, *_ in each.values()) for each in sound]
 
     def weight(case: Case) -> float:
+        """The sum of the solutions' times on the case, each relative to its usual time."""
         # A millisecond is added, so that the noise of a very quick solution chooses nothing.
         pairs = zip(sound, usual_s, strict=True)
         return sum(_cpu_s(each[case.name][0]) / (usual + 1e-3) for each, usual in pairs)
@@ -103,7 +106,7 @@ def time_rounds(
     totals: dict[str, list[float]] = {each.name: [] for each in solutions}
     startups: dict[str, list[float]] = {each.name: [] for each in solutions}
     samples = {name: Samples(totals[name], startups[name]) for name in totals}
-    remaining = list(solutions)
+    remaining = list(solutions)  # Those that have neither failed nor fallen far behind.
     shuffler, limits = random.Random(0), budget.context.problem.limits
     for done in range(1, _MOST_ROUNDS + 1):
         started_s = budget.spent_s
@@ -121,7 +124,8 @@ def time_rounds(
             startups[name].append(startup_s[baselines[name]] if name in baselines else 0.0)
         grace_s = _GRACE_S if done < _ROUNDS_FOR_AN_INTERVAL else 0
         spent_s = budget.spent_s
-        round_s = max(spent_s - started_s, 1e-6)
+        round_s = max(spent_s - started_s, 1e-6)  # Never zero, since it is a divisor.
+        # At this pace, the budget may end before there are as many rounds as are wanted.
         if done >= LEAST_ROUNDS and done + budget.left_s / round_s < _WANTED_ROUNDS:
             while slowest := _far_behind(remaining, samples):  # The others need its time.
                 remaining.remove(slowest)

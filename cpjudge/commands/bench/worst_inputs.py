@@ -38,7 +38,7 @@ def cases_of(
 ) -> list[Case]:
     """The inputs as cases, less each guessed one that a solution fails: it may be invalid."""
     named = (found.case._replace(name=f"worst for {found.solution.name}") for found in worst)
-    cases = list({case.input: case for case in named}.values())
+    cases = list({case.input: case for case in named}.values())  # Solutions may share an input.
     if not (guessed := tuple(case for case in cases if case.input_from == "guess")):
         return cases
     judged = run_prepared(context, solutions, Prepared(guessed, {}), every_case=False)
@@ -57,6 +57,7 @@ def inputs_like(
     """Inputs of the same shape or generator at any size. None if it has neither."""
     generator, spec = found.request.generator, context.problem.spec
     if spec and found.request.shape:
+        # A shape pairs variables' labels with words. `sizes` are the labels of counts and bounds.
         sizes = sizes_of(spec)
         # The counts must grow with the size, unless it is their being few that hurts.
         kept = tuple(

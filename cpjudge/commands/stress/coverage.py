@@ -25,11 +25,14 @@ class Coverage:
         self.by_generator: Counter[str] = Counter()  # Rounds, by name.
         self.sizes: tuple[int, int] | None = None  # The least and the greatest.
         self.checked = 0  # Rounds with an answer. The others could show only crashes and limits.
-        self.cases = self._checked_cases = 0  # Inputs that were not generated. They are not rounds.
-        self.refused = self._undrawable = 0  # Draws that came to nothing. They are not rounds.
+        self.cases = 0  # Inputs that were not generated. They are not rounds.
+        self._checked_cases = 0  # Those of them with an answer.
+        self.refused = 0  # Draws that a validator refused. They are not rounds either.
+        self._undrawable = 0  # Draws that found no input to meet the spec.
         self.judge_errors: list[Finding] = []  # A reference, checker or interactor failed.
         self._last_refusal = ""
         self._refused_digests: set[str] = set()
+        # For each generator that has played a round, the hashes of its inputs and the sizes asked.
         self._digests: defaultdict[Generator, set[int]] = defaultdict(set)
         self._sizes_asked: defaultdict[Generator, set[int | None]] = defaultdict(set)
 
@@ -61,6 +64,7 @@ class Coverage:
         return count >= _ERRORS_TO_GIVE_UP and count > self.checked
 
     def add(self, trial: Trial) -> None:
+        """Count it as a failed draw, a case or a round, unless it was skipped or cut off."""
         generator, case = trial.request.generator, trial.case
         if isinstance(trial.bad_input, Refused):
             self.refused += 1
@@ -86,7 +90,7 @@ class Coverage:
         yield from self._repeating_generators()
         if self._undrawable:
             yield f"{self._undrawable} rounds were skipped: no input that meets the spec was found."
-        if self.refused > self.by_generator["spec"]:
+        if self.refused > self.by_generator["spec"]:  # More were refused than were played.
             yield (
                 f"{self.refused:,} of the spec's inputs were refused, and skipped. A tighter spec "
                 "or a generator would test more."
@@ -117,7 +121,10 @@ class Coverage:
             yield f"only {self.distinct} of the inputs differed"
 
     def why_no_evidence(self, only_references: bool) -> str:
-        """Why the search is no evidence at all. Empty if it is some."""
+        """Why the search is no evidence at all. Empty if it is some.
+
+        `only_references` says that every solution that ran is a reference.
+        """
         rounds, distinct, skipped = self.rounds, self.distinct, self.refused + self._undrawable
         if not rounds and not self._given:
             if self.refused:
@@ -145,16 +152,19 @@ class Coverage:
         return ""
 
     def _repeating_generators(self) -> Iterator[str]:
-        """A warning for each generator that gives no more inputs than it was asked for sizes."""
+        """A warning for each generator that is given no seed, or seems to ignore its seed."""
+        is_only_generator = len(self._digests) == 1
         for generator, digests in self._digests.items():
             rounds, distinct = self.by_generator[generator.name], len(digests)
             sizes = len(self._sizes_asked[generator])
+            # Without a seed, a generator gives at most one input for each size, so only further
+            # rounds show it up. If all its inputs are the same, every round does.
             repeats = rounds - sizes if distinct > 1 else rounds
             is_stuck = distinct <= sizes and repeats >= _REPEATS_TO_SUSPECT
             if not generator.takes("seed"):
-                if len(self._digests) == 1 or is_stuck:
+                if is_only_generator or is_stuck:
                     yield f"the {generator.title} has no {{seed}}, so it repeats its inputs."
-            elif is_stuck and not generator.draws_from_spec:
+            elif is_stuck and not generator.draws_from_spec:  # The spec always uses its seed.
                 inputs = "1 distinct input" if distinct == 1 else f"{distinct} distinct inputs"
                 yield (
                     f"the generator {generator.name} gave only {inputs} in {rounds} rounds. "

@@ -25,6 +25,7 @@ class StressOptions(NamedTuple):
 
     @property
     def search_s(self) -> float:
+        """The search's time: as given, or else unlimited if a number of rounds ends it."""
         return self.seconds or (math.inf if self.rounds else 10.0)
 
 

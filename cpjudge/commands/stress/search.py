@@ -109,14 +109,16 @@ class _Search:
         programs = [program for generator in generators for program in generator.programs]
         context.build([*(solution.program for solution in solutions), *programs])
         policy = _policy_for(context, solutions, options)
+        # `setup` loses solutions as they fail. `first_setup` keeps them all, for the outcome.
         self.setup = self.first_setup = TrialSetup(
             InputRules.of(problem),
             self.built(solutions),
             policy._replace(any_difference_counts=True),
+            # A bounded reference that the user named alone is tried past its bound too.
             keeps_to_bounds=len(solutions) > 1 or not options.named,
             max_size=options.max_size,
         )
-        # One that was asked for, or is the only one, must fail aloud rather than be left out.
+        # A generator with no toolchain is left out. If it was asked for, or all are so, it raises.
         usable = [] if options.generators else usable_generators(context, generators)
         self.generators = usable or generators
         self.coverage = Coverage(len(options.given), options.rounds)
@@ -141,6 +143,7 @@ class _Search:
         return ready
 
     def run(self) -> None:
+        """Search, and then shrink the TLEs, which `take` has put off."""
         if self.options.given:
             self.try_cases(Budget(self.context), self.options.given)
         else:
@@ -155,17 +158,20 @@ class _Search:
         context, options, solutions = self.context, self.options, self.setup.solutions
         least_s, most_s = _CASES_RANGE_S
         cases_s = max(least_s, min(_CASES_SHARE * options.search_s, most_s))
+        # The cases in `first` are tried before the rounds, and those in `later` after them.
         before, first, later = Budget(context, cases_s), [], self.cases
-        # A reference has met the written cases, and one that is expected to fail is known to.
+        # The written cases need not come first for references, which have met them already, or
+        # for solutions that are expected to fail.
         if self.guess or any(s.should_pass and s.reference_up_to is None for s in solutions):
             first = [case for case in self.cases if case.has_written_answer]
             later = [case for case in self.cases if not case.has_written_answer]
         if not self.guess and (options.generators or options.rounds):
-            later = []
+            later = []  # The user asked for particular generated inputs.
         self.try_cases(before, first, with_references=False)
         rounds_s = options.search_s - before.spent_s - (cases_s if later else 0)
         self.try_rounds(Budget(context, max(rounds_s, options.search_s / 2)))
         if later and not self.failures:
+            # An answer that a program gave, or a stored dispute, may be out of date.
             saved = prepare_some(context, [c for c in later if c.answered_by or c.disputed])
             current = all_usable(with_current_answers(context, solutions, saved))
             by_name = {case.name: case for case in (*later, *current)}
@@ -182,6 +188,7 @@ class _Search:
             if not with_references:
                 others = (each for each in setup.solutions if each not in setup.policy.references)
                 setup = setup._replace(solutions=tuple(others))
+            # A failure changes the setup, so the cases that are left then start again with it.
             with contextlib.closing(try_inputs(budget, setup, left[:])) as trials:
                 for trial in trials:
                     del left[0]
@@ -196,11 +203,12 @@ class _Search:
         schedule, coverage = self.schedule(budget), self.coverage
         while self.has_work and (trial := self.next_surprise(budget, schedule, self.last_round)):
             number = coverage.rounds
+            # To reach this input again, a search must also play those that there was no time for.
             failures = [
                 each._replace(round=number, rounds_to_repeat=number + schedule.passed_over)
                 for each in trial.failures
             ]
-            if not failures:  # It was cut off.
+            if not failures:  # The budget cut the trial off.
                 schedule.spare_everyone(trial)
             elif all(each.verdict is Verdict.JE for each in failures):
                 coverage.judge_errors.append(failures[0])
@@ -236,6 +244,7 @@ class _Search:
         return dataclasses.replace(generator, literals=literals)
 
     def valid_cases(self) -> Iterator[ValidInput]:
+        """The problem's short inputs that meet the spec, for the search to make changes to."""
         short = (case.input for case in self.cases if case.input.size <= SMALL_BYTES)
         for data in itertools.islice(short, _MOST_CASES_TO_CHANGE):
             with contextlib.suppress(InvalidInput):
@@ -244,11 +253,12 @@ class _Search:
     def next_surprise(self, budget: Budget, schedule: Schedule, last: int | None) -> Trial | None:
         """Play rounds until one fails or is cut off. None if the search ends first.
 
-        An input that is skipped is not a round, so another is made in its place.
+        `last` is the number of the last round, if there is one. An input that is skipped is not a
+        round, so another is made in its place.
         """
         coverage, skipped = self.coverage, 0
         budget.begin("stress", last - coverage.rounds if last else None)
-        has_more = True
+        has_more = True  # False once a whole pass has given no trial.
         while has_more and coverage.rounds != last:
             has_more = False
             wanted = last - coverage.rounds if last else None
@@ -259,6 +269,7 @@ class _Search:
                     schedule.add(trial)
                     self.count(trial)
                     budget.advance(f"{coverage.rounds:,} rounds", steps=1 if trial.case else 0)
+                    # `cut_in` is set for a trial that was cut off, as any is when time runs out.
                     if trial.failures or (trial.cut_in is not None and not budget.ran_out()):
                         return trial
                     skipped = 0 if trial.case else skipped + 1
@@ -286,11 +297,14 @@ class _Search:
     def count(self, trial: Trial) -> None:
         """Add the trial to the coverage. Raises ProblemError if it shows a broken problem."""
         error, generator = trial.bad_input, trial.request.generator
+        # A failed draw is only bad luck if the generator has worked before. Nor is a guessed spec
+        # the problem's fault.
         has_worked = self.guess or (generator and self.coverage.by_generator[generator.name])
         is_unlucky = isinstance(error, Refused) or (isinstance(error, Undrawable) and has_worked)
         if error and not is_unlucky:
             raise error
         self.coverage.add(trial)
+        # An input that was cut off is worth a mention only if it used much of the search's time.
         if trial.cut_in is not None and trial.took_s > max(1, self.options.search_s / 4):
             self.not_checked.append(trial.why_cut_off)
 
@@ -311,7 +325,7 @@ class _Search:
                     self.shrink(place, setup)
         failed = {name for failure in self.failures for name in failure.names}
         wrong = {n for each in self.failures if each.verdict is not Verdict.TLE for n in each.names}
-        policy = setup.policy._replace(  # One that has failed must not go on giving answers either.
+        policy = setup.policy._replace(  # A solution that has failed must not give answers.
             references=_without(setup.policy.references, failed),
             cross_checkers=_without(setup.policy.cross_checkers, failed),
         )
@@ -372,6 +386,7 @@ def _policy_for(
     policy = choose_policy(context, solutions, with_cross_checkers=True, must_be_trusted=False)
     names = [each.name for each in solutions]
     # A reference's own failure on a given input can be shrunk, since it answers for nobody else.
+    # `objections` names each reference that fails a written case.
     if options.given and len(names) == 1 and [name for name, _ in policy.objections] == names:
         return policy._replace(references=_without(policy.references, names), objections=())
     policy.require_trusted()

@@ -18,7 +18,7 @@ from cpjudge.text import as_utf8
 
 FALLBACK_HEADERS = str(Path(__file__).parents[1] / "include")
 C_SOURCE = r"[^-].*\.(c|cc|cpp|cxx|c\+\+|C)"
-_PLACEHOLDER = r"(-[\w-]+[:=]?)?\{\w+\}[\w./]*"
+_PLACEHOLDER = r"(-[\w-]+[:=]?)?\{\w+\}[\w./]*"  # Such as `{binary}` or `-Xss{stack_mib}m`.
 _INSTALLED = ("/usr/", "/nix/", "/opt/homebrew/", "/Library/", "/Applications/", FALLBACK_HEADERS)
 _LIBRARIES = ("testlib.h", "validate.h", "validation.h")
 
@@ -35,6 +35,7 @@ def names_no_file(family: str, words: Iterable[str]) -> bool:
 
 def listed_in(rules: bytes, folder: Path) -> list[str]:
     """The prerequisites of rules in make's syntax, from a compiler that ran in `folder`."""
+    # A rule is `target: file file`. A backslash joins lines or escapes a space, and `$$` is `$`.
     lines = os.fsdecode(rules).replace("\\\n", " ").splitlines()
     text = " ".join(line.rpartition(": ")[2] for line in lines if ": " in line)
     words = dict.fromkeys(re.findall(r"(?:\\.|[^\s\\])+", text))
@@ -50,6 +51,7 @@ def earlier_places(listed: Sequence[str], arguments: Sequence[str], folder: Path
     places = set()
     for top in {str(folder / each) for each in header_folders(arguments)}:
         for parts in names:
+            # Stop at the first part that is no folder, since a new header must change that part.
             place = top
             for part in parts:
                 if os.path.isdir(place) and part != os.pardir:
@@ -63,6 +65,7 @@ def stamped_if_older(paths: Iterable[str], started_ns: int) -> Stamps | None:
     stamps = stamped(paths)
     for path, mark in stamps:
         with contextlib.suppress(OSError):
+            # A time in the future comes from another clock, and not from a write just now.
             if mark != FOLDER and started_ns < os.stat(path).st_ctime_ns <= time.time_ns():
                 return None
     return stamps
@@ -74,6 +77,7 @@ def own_stamps(program: Program, root: Path) -> Stamps | None:
     with contextlib.suppress(OSError):
         pairs = [(data, (root / name).read_bytes()) for name, data in program.files]
         if all(loaded == now or loaded == as_utf8(now) for loaded, now in pairs):
+            # A file may have changed while it was being read.
             return stamps if are_unchanged(stamps) else None
     return None
 
@@ -91,6 +95,7 @@ def without_own(listed: Stamps, own: Stamps) -> Stamps:
 
 def users_files(stamps: Stamps, tools: Iterable[str]) -> Stamps:
     """The listed files that are not a toolchain's own headers."""
+    # A tool at PREFIX/bin/tool has its headers below PREFIX.
     homes = (*_INSTALLED, *(f"{Path(tool).resolve().parent.parent}/" for tool in tools))
     return frozenset(
         (path, mark)
@@ -117,9 +122,10 @@ def is_list_complete(program: Program, others: Stamps, variables: Iterable[str])
     if not family.reads_only_sources:
         words = _without_listed_paths(words)
     # A language of the user's own that lists its files is taken to have a compiler like gcc.
+    # `adds_sources` are variables, such as CLASSPATH, that make a compiler read further files.
     if not names_no_file(language.family or "c", words) or {*variables} & {*family.adds_sources}:
         return False
-    if not family.unlisted:
+    if not family.unlisted:  # A pattern for source that takes in more, as `__DATE__` does.
         return True
     if (texts := texts_of(program, others)) is None:
         return False
@@ -128,7 +134,7 @@ def is_list_complete(program: Program, others: Stamps, variables: Iterable[str])
 
 
 def _without_listed_paths(command: list[str]) -> list[str]:
-    """The arguments, less the sources and the places of headers, which the list will show."""
+    """The words after the first, less sources and places of headers, which the list will show."""
     options = (*SEARCH_OPTIONS, "-include")
     return [
         word

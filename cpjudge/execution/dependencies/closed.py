@@ -20,6 +20,7 @@ _COMMENT_OR_STRING = re.compile(
 )
 _RAW_STRING = r'R"|\br#*"|@\$?"|"""|`'  # The pattern above would misread these.
 _INCLUDE_REACH = 20  # How many characters before a string are searched for `include`.
+# A line that is all `//` comment, with nothing in it that could end a string or a longer comment.
 _PLAIN_COMMENT_LINE = r"(?m)^\s*//(?!.*(\*/|\$\{|`|\")).*"
 
 
@@ -37,9 +38,11 @@ def is_closed(program: Program, texts: Mapping[str, bytes], is_own: bool) -> boo
         texts = {**texts, **dict(program.files)}
 
     def patterns(key: str) -> list[str]:
+        """The rule's patterns for every program, and then those for this kind of program."""
         kind = "own" if is_own else "solution"
         return [*rule.get(key, ()), *rule.get(f"{kind} {key}", ())]
 
+    # Each entry of `allowed` holds several patterns, apart by spaces.
     allowed = re.compile("|".join(" ".join(patterns("allowed")).split()))
     if language.family == "python":
         from cpjudge.execution.dependencies.closed_python import is_closed_python
@@ -63,6 +66,7 @@ def is_closed(program: Program, texts: Mapping[str, bytes], is_own: bool) -> boo
     if language.family == "c":
         if (libc := system.libc()) is None or _shows_an_address(code):
             return False
+        # The "C library" pattern finds plain words. Those that the library exports count as used.
         used |= {name for name in found("C library") if name[0] != "_" and hasattr(libc, name)}
     return all(map(allowed.fullmatch, used))
 
@@ -72,6 +76,7 @@ def _code_of(program: Program, texts: Mapping[str, bytes]) -> str:
     language = program.language
     sources = [text.decode(errors="replace") for text in [program.text, *texts.values()]]
     if language.family == "c":
+        # A macro from -D is code too, and a backslash at the end of a line may split a name.
         defines = [word[2:] for word in language.build + language.flags if word.startswith("-D")]
         sources = [re.sub(r"\\\s*\n", "", text) for text in sources + defines]
     return "\n".join(_without_comments(text, language.family) for text in dict.fromkeys(sources))
@@ -86,9 +91,11 @@ def _without_comments(text: str, family: str) -> str:
             return " "
         before = text[max(0, start - _INCLUDE_REACH) : start]
         may_be_import = family == "go" or before.rstrip().endswith("include")
+        # A string may interpolate code after `{` or `$`, or print an address with `%p`.
         may_hold_code_or_address = re.search(r"[{$]|%\w*p", piece)
         return piece if may_be_import or may_hold_code_or_address else '""'
 
+    # JavaScript's regular expressions, like raw strings, may hold quotes and slashes.
     if family == "javascript" or re.search(_RAW_STRING, text):
         return re.sub(_PLAIN_COMMENT_LINE, "", text)
     return _COMMENT_OR_STRING.sub(replacement, text)
@@ -96,13 +103,17 @@ def _without_comments(text: str, family: str) -> str:
 
 def _shows_an_address(code: str) -> bool:
     """Whether C code may make a number of a pointer, or print one. Addresses differ in each run."""
+    # The names that are declared with `*`, are given an address, or are declared as arrays.
     pointers = re.findall(r"(?:\w\*+\s*|\w\s+\*+|[>,]\s*\*+)([A-Za-z_]\w*)\s*[=;,)]", code)
     pointers += re.findall(r"(\w+)\s*=\s*(?:&|new\b|malloc\b|calloc\b)", code)
     arrays = re.findall(r"\w\s+(\w+)\s*\[[^\]]*\]\s*[=;,]", code)
+    # A cast to an integer type that may hold an address, as `(long)` or `size_t(`.
     wide = r"(?:long|long\s+int|unsigned|size_t|u?int64_t|u?ll|LL|[ui]64)"
     cast = rf"\([\w: ]*\b{wide}\s*\)[\s(]*|\b{wide}\s*\(+\s*"
+    # An expression that gives an address, and not an element or a member of what it points to.
     names = "|".join(["this", "main", *{*pointers, *arrays}])
     address = rf"&|new\b|\w*alloc\b|\"|(?:std::)?make_|(?:{names})\b(?!\s*[\[.-])"
     address += r"|[\w.]+\.(?:get|data|c_str)\(\)"
+    # What shows an address when it follows `<<`.
     printed = "|".join(["this", *pointers])
     return bool(re.search(rf"(?:{cast})(?:{address})|<<\s*(?:&|new\b|(?:{printed})\s*[;<])", code))

@@ -36,6 +36,7 @@ def is_closed_python(
         return False
     files = [name for name in texts if name == program.entry or name.endswith(".py")]
     home = os.path.dirname(program.entry) or os.curdir
+    # The names by which the program's own modules and packages are imported.
     local = {os.path.relpath(name, home).split("/")[0].removesuffix(".py") for name in files}
     local -= sys.stdlib_module_names
     for file in files:
@@ -83,6 +84,7 @@ def _uses_of_imports(
                 use: ast.expr = node
                 while isinstance(parent := parents[use], ast.Attribute):
                     use, name = parent, f"{name}.{parent.attr}"
+                # A bare `sys` could be used for anything, and a name bound twice is ambiguous.
                 if name in _PARTLY_ALLOWED or uses.setdefault(use, name) != name:
                     return None
     return uses
@@ -91,10 +93,12 @@ def _uses_of_imports(
 def _is_allowed(name: str, allowed: re.Pattern[str], local_modules: set[str]) -> bool:
     """Whether a closed program may use this full name, such as `sys.stdin.read`."""
     module, *members = name.split(".")
-    if not module or module in local_modules:  # Its file is judged, but not its imports' uses.
+    # A relative or local module is judged itself, but a use like `helper.sys` would escape that.
+    if not module or module in local_modules:
         return {*_PARTLY_ALLOWED, "*"}.isdisjoint(members)
     # One module gives access to the others that it imports, as in `json.codecs`.
     first = members[0] if members else ""
+    # `random.random` and `collections.abc` only share their names with modules.
     is_other_module = first in sys.stdlib_module_names and first not in (module, "abc")
     is_private = any(member.startswith("_") for member in members)
     return not (is_other_module or is_private) and bool(allowed.fullmatch(name))
@@ -116,7 +120,7 @@ def _is_doubtful(node: ast.AST, parent: ast.AST, is_own: bool) -> bool:
         arguments = parent.args if isinstance(parent, ast.Call) and parent.func is node else None
         return not (arguments and ast.unparse(arguments[0]) in ("0", "1"))
     if node.id in ("object", "hash"):  # An object is printed and hashed by its address.
-        return not isinstance(parent, ast.ClassDef)
+        return not isinstance(parent, ast.ClassDef)  # `class A(object)` is harmless.
     return bool(_DOUBTFUL.fullmatch(node.id))
 
 
@@ -135,8 +139,11 @@ def _is_seeded(uses: Mapping[ast.expr, str], parents: Parents) -> bool:
             draws.append(use)
 
     def scope(use: ast.expr) -> ast.AST | None:
+        """The innermost function or class around the use; None at the top level."""
         return next((node for node in _ancestors(use, parents) if isinstance(node, _SCOPES)), None)
 
+    # Some seed must precede the draws in its own scope and at the top level. Draws in any other
+    # function are taken to come later.
     return not draws or any(
         all(draw.lineno > seed.lineno for draw in draws if scope(draw) in (None, scope(seed)))
         for seed in seeds
@@ -146,9 +153,11 @@ def _is_seeded(uses: Mapping[ast.expr, str], parents: Parents) -> bool:
 def _may_be_none(seed: ast.expr, parents: Parents) -> bool:
     """Whether a seed may be None, which makes Python take one from the system."""
     if isinstance(seed, ast.Name):
+        # Any assignment or list of parameters that holds both the name and None counts.
         settings = (node for node in parents if isinstance(node, ast.Assign | ast.arguments))
         words = (set(re.findall(r"\w+", ast.unparse(node))) for node in settings)
         return any({seed.id, "None"} <= each for each in words)
+    # An attribute, such as `args.seed`, cannot be traced to its value.
     return isinstance(seed, ast.Attribute) or "None" in ast.unparse(seed)
 
 
@@ -159,5 +168,6 @@ def _ancestors(node: ast.AST, parents: Parents) -> Iterator[ast.AST]:
 
 
 def _always_runs(block: ast.AST) -> bool:
+    """Whether a statement directly in this block is taken to run, unlike one in a loop, say."""
     is_main = isinstance(block, ast.If) and "__name__" in ast.unparse(block.test)
     return is_main or isinstance(block, ast.Module | ast.FunctionDef)

@@ -20,10 +20,14 @@ Found = Iterator[Path | None]
 SEARCH_OPTIONS = ("-iquote", "-I", "-isystem")
 _HEADER_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 _MOST_FILES = 2000
+# Gives the opening quote or bracket, and the header's name.
 _INCLUDE = rb'(?:#\s*include\s*|__has_include\s*\(\s*)(["<])([^">\n]+)[">]'
+# Gives the module, and the text of the names, which may go on over several lines.
 _FROM = rb"\bfrom[ \t]+([\w.\x80-\xff]+)[ \t]+import\b[ \t]*(\((?:#.*|[^)])*+\)|(?:\\\n|[^\n;])*)"
 _IMPORT = rb"(?m)(?:^|[;:])[ \t]*import[ \t]+((?:\\\n|[^\n;#])*)"
+# Gives the module's name, or nothing if that is not a plain string. So does _REQUIRE.
 _IMPORT_CALL = rb"""__import__\s*\(\s*(?:["']([\w.]+)["']\s*\))?"""
+# Signs that Python source may load code in other ways than by a plain import.
 _PYTHON_LOADS = rb"\b(?:sys\.path|importlib|runpy|__file__|ctypes|exec\s*\()|import\b.*\bpath\b"
 _REQUIRE = (
     rb"""(?:\b(?:require|import)\s*\(|\b(?:from|import)(?=\s*["']))\s*"""
@@ -32,6 +36,7 @@ _REQUIRE = (
 _NODE_FINDS_ITSELF = rb"__dirname|__filename|import\.meta|require\.resolve|argv\[1\]"
 _NODE_MODULES = {"fs", "readline", "util", "assert", "os", "path", "process", "stream", "events"}
 _NODE_MODULES |= {"buffer", "crypto", "perf_hooks", "worker_threads", "child_process", "v8"}
+# Gives the name in `mod name;`, or else the path in `path = "..."` or `include!("...")`.
 _RUST_MOD = rb'\bmod\s+(\w+)\s*;|(?:\bpath\s*=|\binclude\w*!\s*\()\s*"([^"\n]+)"'
 
 
@@ -42,7 +47,9 @@ def add_dependencies(
     read: Callable[[Path], bytes],
     standard_first: bool,
 ) -> tuple[bool, set[Path]]:
-    """Add the files that the program uses. Returns whether that is surely all, and which.
+    """Add the files that the program uses to `contents`.
+
+    Returns whether those are surely all, and the files that some other file names.
 
     With `standard_first`, a neighbour that has the name of a standard Python module is left out.
     """
@@ -71,6 +78,7 @@ def add_dependencies(
 
 def header_folders(words: Sequence[str]) -> list[str]:
     """The folders that a compiler with these arguments searches, given the environment too."""
+    # A folder is either joined to its option, as in `-Ilib`, or is the next word.
     folders = [
         word.removeprefix(option) or after
         for option in SEARCH_OPTIONS
@@ -89,6 +97,7 @@ def python_imports(text: bytes) -> list[tuple[str, str]]:
     imports = [(name, b"") for name in re.findall(_IMPORT_CALL, text) if name]
     imports += re.findall(_FROM, text)
     for names in re.findall(_IMPORT, text):
+        # In `import a as b, c`, the module is the first word of each part.
         parts = (part.replace(b"\\", b" ").split() for part in names.split(b","))
         imports += [(words[0], b"") for words in parts if words]
     return [(os.fsdecode(module), os.fsdecode(members)) for module, members in imports]
@@ -115,7 +124,7 @@ def c_headers(file: Path, text: bytes, home: Path, language: Language) -> Found:
     """The local headers that `text` includes. `home` is the entry file's folder."""
     searched = [*language.include, *header_folders(language.flags)]
     for quote, name in re.findall(_INCLUDE, text):
-        folders = [file.parent] if quote == b'"' else []
+        folders = [file.parent] if quote == b'"' else []  # <name> is not looked for beside it.
         for folder in [*folders, *(home / each for each in searched)]:
             if os.path.isfile(header := folder / os.fsdecode(name)):
                 yield header
@@ -127,6 +136,7 @@ def _python_modules(file: Path, text: bytes, home: Path, language: Language) -> 
     if re.search(_PYTHON_LOADS, text) or not all(re.findall(_IMPORT_CALL, text)):
         yield None
     for module, members in python_imports(text):
+        # In a relative import, one dot is the file's own folder, and each further dot goes up.
         dots = len(module) - len(module.lstrip("."))
         folder = file.parent.joinpath(*[".."] * (dots - 1)) if dots else home
         path = [part for part in module.split(".") if part.isidentifier()]
@@ -137,7 +147,7 @@ def _python_modules(file: Path, text: bytes, home: Path, language: Language) -> 
         for part in path:
             folder /= part
             yield from _module_places(folder)
-        for member in re.findall(r"\w+", members):
+        for member in re.findall(r"\w+", members):  # An imported name may be a submodule.
             yield from _module_places(folder / member)
 
 
@@ -156,7 +166,7 @@ def _node_modules(file: Path, text: bytes, home: Path, language: Language) -> Fo
             for ending in ("", ".js", ".json", "/index.js"):
                 yield file.parent / (name + ending)
         elif not name.startswith("node:") and name.split("/")[0] not in _NODE_MODULES:
-            yield None
+            yield None  # An installed package, or a name that is worked out at run time.
 
 
 def _rust_modules(file: Path, text: bytes, home: Path, language: Language) -> Found:

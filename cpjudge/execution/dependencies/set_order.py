@@ -54,6 +54,7 @@ def may_show_hashes(sources: Iterable[bytes]) -> bool:
         view = parents[method]  # As in `a.keys() & b`, a dictionary's view can give a set.
         if isinstance(parents[view], ast.BinOp | ast.AugAssign | ast.Assign):
             sets.append(view)
+    # Follow each set to where it is used. A name is popped from `uses`, so it is followed once.
     while sets:
         node = sets.pop()
         if (further := _further_sets(node, parents[node], uses)) is None:
@@ -72,6 +73,7 @@ def _further_sets(
         case ast.Call(func=function) if function is node:
             return [parent]
         case ast.Call(func=ast.Name(id=name), keywords=keywords) if name in _IGNORES_ORDER:
+            # With `key=`, items that tie stay in the set's order.
             return None if any(keyword.arg != "reverse" for keyword in keywords) else []
         case ast.Attribute(attr=name) if name in _METHODS_IGNORING_ORDER:
             return []
@@ -81,6 +83,7 @@ def _further_sets(
             return [parent]
         case ast.Subscript(value=value) if value is node:  # An annotation, such as `set[int]`.
             return []
+        # Each use of the name that is given the set is a set too.
         case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
             return uses.pop(name, []) if (name := _name(target)) else None
         case ast.AugAssign(target=target, op=ast.BitOr() | ast.BitAnd() | ast.BitXor() | ast.Sub()):
@@ -89,4 +92,5 @@ def _further_sets(
 
 
 def _name(node: ast.AST) -> str:
+    """The name of a variable or an attribute; empty for any other node."""
     return node.id if isinstance(node, ast.Name) else getattr(node, "attr", "")

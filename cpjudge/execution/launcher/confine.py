@@ -29,14 +29,18 @@ _KEPT_BY_ROOT = sum(1 << bit for bit in (0, 1, 3, 5, 6, 7, 23, 24))
 
 
 def confine(own: str, hidden: list[str], shown: list[str], writes_anywhere: bool) -> None:
-    """Hide these real paths, but for the folders `own` and `shown`, which may lie below them."""
+    """Hide these real paths, but for the folders `own` and `shown`, which may lie below them.
+
+    Without `writes_anywhere`, programs can leave nothing outside `own` for a later run to find.
+    """
     if not system.LINUX or system.libc() is None:
         return
     version = system.libc().syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
-    if version < 1:
+    if version < 1:  # The kernel has no Landlock.
         return
     every_right = _RIGHTS_BY_VERSION[min(version, len(_RIGHTS_BY_VERSION) - 1)]
     every_path = set(hidden)
+    # A path below another hidden one needs no cover of its own.
     hidden = [path for path in hidden if _folders_above([path]).isdisjoint(every_path)]
     usual = every_right if writes_anywhere else _READ
     rights = dict.fromkeys(shown, usual) | {own: every_right, os.devnull: every_right}
@@ -44,10 +48,11 @@ def confine(own: str, hidden: list[str], shown: list[str], writes_anywhere: bool
         _unshare(_NEW_MOUNTS if writes_anywhere else _NEW_MOUNTS | _NEW_IPC)
         _cover(hidden, [own, *shown])
         rights["/"] = usual
+        # Programs get a /dev/shm of their own, unless it would cover the paths in use here.
         if not writes_anywhere and "/dev/shm" not in _folders_above([own, *hidden]):
             _mount("tmpfs", "/dev/shm", 0, b"tmpfs")
             rights["/dev/shm"] = every_right
-    except OSError:
+    except OSError:  # Without covers, Landlock alone must hide the paths.
         rights = dict.fromkeys(_siblings(hidden), usual) | rights
     _restrict(rights, every_right)
     _drop_capabilities()
@@ -56,7 +61,7 @@ def confine(own: str, hidden: list[str], shown: list[str], writes_anywhere: bool
 def _folders_above(paths: list[str]) -> set[str]:
     above = set()
     for path in paths:
-        while (path := os.path.dirname(path)) not in above:
+        while (path := os.path.dirname(path)) not in above:  # "/" is its own parent.
             above.add(path)
     return above
 
@@ -76,14 +81,14 @@ def _siblings(hidden: list[str]) -> set[str]:
 def _restrict(rights: dict[str, int], handled: int) -> None:
     """Have Landlock deny the `handled` rights, but for those given below each path in `rights`."""
     call = system.libc().syscall
-    ruleset = call(_CREATE_RULESET, pack("Q", handled), 8, 0)
+    ruleset = call(_CREATE_RULESET, pack("Q", handled), 8, 0)  # 8 is the packed size in bytes.
     for path, allowed in rights.items():
         try:
             fd = os.open(path, os.O_PATH | os.O_NOFOLLOW)
         except OSError:
             continue
         if not stat.S_ISDIR(os.fstat(fd).st_mode):
-            allowed &= _FOR_FILES
+            allowed &= _FOR_FILES  # Landlock refuses a rule that gives a file a folder's rights.
         call(_ADD_RULE, ruleset, _PATH_BENEATH, pack("=Qi", allowed, fd), 0)
         os.close(fd)
     system.forbid_new_privileges()
@@ -98,12 +103,13 @@ def _unshare(kinds: int) -> None:
 
     def enter() -> None:
         _check(system.libc().unshare(kinds if is_root else kinds | _NEW_USER), "unshare")
+        # In a new user namespace, the user and the group keep their ids.
         maps = {"setgroups": "deny", "gid_map": f"{group} {group} 1", "uid_map": f"{user} {user} 1"}
         if not is_root:
             for name, text in maps.items():
                 with open(f"/proc/self/{name}", "wb", buffering=0) as file:
                     file.write(text.encode())
-        _mount("none", "/", _RECURSIVE | _SLAVE)
+        _mount("none", "/", _RECURSIVE | _SLAVE)  # Mounts made here must not spread to the system.
 
     # Some systems give a user namespace but no power in it, for good. So a child tries it first.
     if not is_root:
@@ -119,14 +125,15 @@ def _unshare(kinds: int) -> None:
 
 def _cover(hidden: list[str], shown: list[str]) -> None:
     """Mount something empty over each hidden path."""
-    # A mount point cannot be renamed, which would let other cases take the place of the real ones.
+    # Each folder above becomes a mount point, which cannot be renamed. Renaming one would let other
+    # cases take the place of the real ones.
     for folder in sorted(filter(os.path.isdir, _folders_above(hidden) - {"/"})):
         _mount(folder, folder, _BIND | _RECURSIVE)
     for path in hidden:
         try:
             _cover_one(path, [each for each in shown if each.startswith(path + "/")])
         except OSError:
-            if os.path.lexists(path):
+            if os.path.lexists(path):  # A path that does not exist needs no cover.
                 raise
 
 

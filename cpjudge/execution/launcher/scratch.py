@@ -20,12 +20,16 @@ def fill(link_from: str, unpack_from: str, input_name: str) -> None:
         _unpack(unpack_from)
     if input_name:
         with open(input_name, "xb") as file:
+            # `pread` leaves the position of stdin, descriptor 0, at the start for the program.
             while chunk := os.pread(0, _CHUNK_BYTES, file.tell()):
                 file.write(chunk)
 
 
 def replace_stdout(name: str, limit_bytes: float) -> None:
-    """Put the file in place of what the program printed, unless that was too much."""
+    """Put the file in place of what the program printed, unless that was too much.
+
+    The program's stdout is the launcher's own, descriptor 1.
+    """
     if _is_plain_file(name) and os.fstat(1).st_size <= limit_bytes:
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)
@@ -37,6 +41,7 @@ def collect(name: str, sink: int) -> None:
     if name == wire.WHOLE_FOLDER:
         wire.send(sink, marshal.dumps(_pack(), wire.MARSHAL_VERSION))
     elif name == wire.EVERY_FILE:
+        # Each file follows a line with its size and name, so a name must hold no line break.
         for each in filter(_is_plain_file, filter(str.isprintable, os.listdir())):
             wire.send(sink, b"%d %s\n" % (os.path.getsize(each), os.fsencode(each)))
             _copy_out(each, sink)
@@ -64,6 +69,7 @@ def _pack() -> list[tuple[str, bytes | None]]:
 
 
 def _unpack(packed: str) -> None:
+    """Make the folders and files again from the file `packed`, which holds what `_pack` gave."""
     with open(packed, "rb") as source:
         entries = marshal.load(source)
     for path, data in entries:

@@ -21,7 +21,7 @@ _FILE_SLACK_BYTES = 256 << 20  # Scratch files may exceed the output limit by th
 _BUILD_FILE_BYTES = 1 << 30  # An array with initial values is stored whole in its program.
 _FLOOR_SLACK_BYTES = 1 << 20  # The kernel's counts of resident pages are approximate.
 _MOST_FILES = 16  # That come with one request.
-_FD_SPACE = _socket.CMSG_SPACE(4 * _MOST_FILES)
+_FD_SPACE = _socket.CMSG_SPACE(4 * _MOST_FILES)  # A descriptor is a C int, of 4 bytes.
 
 
 def serve() -> "Callable[[], object]":
@@ -54,6 +54,7 @@ def _fork_below_watchdog(socket_fd: int, folder: str) -> None:
     if not (launcher := os.fork()):
         return
     os.close(socket_fd)
+    # The watchdog must outlive the launcher, in order to clean up after it.
     for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         _signal.signal(number, _signal.SIG_IGN)
     _, status = os.waitpid(launcher, os.WUNTRACED)
@@ -61,11 +62,12 @@ def _fork_below_watchdog(socket_fd: int, folder: str) -> None:
         while left := supervise.descendants.find():
             supervise.kill(*(process.pid for process in left))
             os.wait()
-    own = os.path.dirname(folder)
+    own = os.path.dirname(folder)  # The launcher's own folder, which holds the scratch folder.
     try:
         os.rmdir(folder)
         os.rmdir(own)
     except OSError:
+        # Files were left, so `shutil` is needed. It must not import from the launcher's folder.
         sys.path[:] = [each for each in sys.path if each != os.path.dirname(__file__)]
         import shutil
 
@@ -87,18 +89,20 @@ class Server:
         os.chdir(folder)
         self.scratch_mode = os.stat(folder).st_mode
         self.environment = dict(os.environb)  # As bytes, which spawning need not encode.
-        self.confined = os.getpid() == 1
+        self.confined = os.getpid() == 1  # It is the first process of a sandbox.
         self.free_files = self._free_files()
-        self.own_stderr = os.dup(2)
+        self.own_stderr = os.dup(2)  # Descriptors 0 to 2 are given over to each program in turn.
         self.null = os.open(os.devnull, os.O_RDWR)
         self.exits, wake = os.pipe()  # A byte arrives whenever a child ends.
         os.set_blocking(wake, False)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        _signal.signal(_signal.SIGCHLD, lambda *_: None)
+        _signal.signal(_signal.SIGCHLD, lambda *_: None)  # Only a handled signal sends that byte.
         _signal.siginterrupt(_signal.SIGCHLD, False)
+        # Programs must not inherit an ignored SIGINT or blocked signals, nor dump core.
         _signal.signal(_signal.SIGINT, _signal.default_int_handler)
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        # A warm child closes the descriptors below this: the launcher's, and those of a request.
         self.last_fd = wake + _MOST_FILES
 
     def serve_one(self) -> "Callable[[], object] | None":
@@ -112,6 +116,7 @@ class Server:
             return None
         request = marshal.loads(body)  # The fields of the judge's `Request`.
         arguments, output_bytes = request["arguments"], request["bounds"]["output_bytes"]
+        # The open files come beside the message: stdin, stdout, and one for each file to collect.
         _level, _type, descriptors = ancillary[0]
         stdin, stdout, *sinks = memoryview(descriptors).cast("i")
         for sink in sinks:
@@ -121,10 +126,11 @@ class Server:
         for target, fd in enumerate((stdin, stdout, stderr_sink)):
             os.dup2(fd, target)
             os.close(fd)
-        is_build = bool(request["folder"])
+        is_build = bool(request["folder"])  # Only a compiler runs outside the scratch folder.
         file_bytes = _BUILD_FILE_BYTES if is_build else int(output_bytes) + _FILE_SLACK_BYTES
         system.set_soft_limit(resource.RLIMIT_FSIZE, file_bytes)
         scratch.fill(request["link_from"], request["unpack_from"], request["input_name"])
+        # A pipe has no size, so its output is measured by the system's count of bytes written.
         piped = stat.S_ISFIFO(os.fstat(1).st_mode)
         written_before = self._bytes_written() if piped else 0
         started = time.monotonic()
@@ -132,7 +138,7 @@ class Server:
             if loaded is None:
                 pid = self._spawn(arguments, request["env"], request["folder"])
             else:
-                gc.freeze()
+                gc.freeze()  # The child's garbage collector then skips the launcher's objects.
                 if not (pid := os.fork()):
                     self._leave()
                     return warm.become(loaded, arguments)
@@ -152,6 +158,7 @@ class Server:
             if request["output_name"]:
                 scratch.replace_stdout(request["output_name"], output_bytes)
             reply = self._report(run, stopped, written, spawned=loaded is None)
+        # Let go of the run's files.
         for target in (0, 1, 2):
             os.dup2(self.null, target)
         for fd in (stderr, *sinks):
@@ -178,7 +185,7 @@ class Server:
         os.setpgid(0, 0)
         _signal.set_wakeup_fd(-1)
         _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
-        self.socket.detach()
+        self.socket.detach()  # Or it would later close a descriptor that the program has reused.
         os.closerange(3, self.last_fd)
         if self.confined:
             system.allow_inspection(True)
@@ -200,16 +207,19 @@ class Server:
         own_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * system.MAXRSS_BYTES
         peak_bytes = max(run.largest_process_bytes, run.sampled_bytes)
         cpu_s = max(run.reaped_cpu_s, run.sampled_cpu_s)
+        waiting_for_core_s = max(0.0, run.runnable_s - cpu_s)
+        is_upper_bound = spawned and peak_bytes <= own_bytes + _FLOOR_SLACK_BYTES
+        must_be_replaced = not self._empty_scratch()
         report = wire.REPORT.pack(
             run.status,
             wire.STOPS.index(stopped),
             cpu_s,
             run.wall_s,
-            max(0.0, run.runnable_s - cpu_s),
+            waiting_for_core_s,
             written,
             peak_bytes,
-            spawned and peak_bytes <= own_bytes + _FLOOR_SLACK_BYTES,
-            not self._empty_scratch(),
+            is_upper_bound,
+            must_be_replaced,
         )
         return wire.frame(wire.DONE, report + run.stderr_kept)
 

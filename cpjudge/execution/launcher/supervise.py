@@ -24,23 +24,30 @@ class ProcessTree:
 
     def __init__(self, pid: int, started: float, stderr: int) -> None:
         self.pid = pid
-        self.started = started
-        self.stderr = stderr
+        self.started = started  # By `time.monotonic`.
+        self.stderr = stderr  # The end of its pipe that is read here.
         self.stderr_kept = b""
-        self.status: int | None = None
+        self.status: int | None = None  # The main process's, once it has ended.
         self.alone = False  # No descendant is left.
-        self.wall_s = self.reaped_cpu_s = self.sampled_cpu_s = self.last_sum_s = self.idle_s = 0.0
-        self.unclaimed_cpu_s: dict[int, float] = {}
-        self.largest_process_bytes = self.sampled_bytes = self.last_sum_bytes = 0
-        self.idle_samples = 0
-        self.runnable_s = 0.0  # On a core, or waiting for one.
+        self.wall_s = 0.0  # Until the main process ended, or was stopped.
+        self.reaped_cpu_s = 0.0  # Of the processes that have ended.
+        self.sampled_cpu_s = 0.0  # The most that samples have shown, with the living ones too.
+        self.last_sum_s = 0.0  # The tree's CPU time at the last sample.
+        self.unclaimed_cpu_s: dict[int, float] = {}  # By id, for children that nobody waits for.
+        self.largest_process_bytes = 0  # The highest peak of a process that has ended.
+        self.sampled_bytes = 0  # The most that samples have shown the whole tree to hold.
+        self.last_sum_bytes = 0  # What it held at the last sample.
+        self.idle_s = 0.0  # In all, while no process ran or was ready to.
+        self.idle_samples = 0  # How many samples in a row have found it so.
+        # On a core, or waiting for one. `serve` reports the wait, which is this less the CPU time.
+        self.runnable_s = 0.0
 
     def watch(self, control: int, exits: int, bounds: dict[str, float]) -> str:
         """Wait for the main process to exit, or return the reason for stopping it.
 
         `control` is the judge's socket, and `exits` is readable when a child has ended.
         """
-        sampled = self.started
+        sampled = self.started  # When the last sample was taken.
         report_idle = False
         watched = (exits, self.stderr, control)
         while True:
@@ -56,10 +63,11 @@ class ProcessTree:
             if control in ready:
                 if wire.receive(control)[0] == wire.STOP:
                     return "asked"
+                # The only other message during a run asks to be told when the tree is idle.
                 report_idle, self.idle_samples = True, 0
-            if wait_s > 0 and ready:
+            if wait_s > 0 and ready:  # Woken before the next sample is due.
                 continue
-            if sampled == self.started:
+            if sampled == self.started:  # The first sample. A shorter run is spared this call.
                 system.cap_cpu(self.pid, int(bounds["cpu_s"]) + _CPU_CAP_SLACK_S)
             if reason := self._sample(time.monotonic() - sampled, bounds):
                 return reason
@@ -73,7 +81,7 @@ class ProcessTree:
         if self.status is None:
             self.wall_s = time.monotonic() - self.started
         while not self.alone:
-            kill(-self.pid, *self._survivors())
+            kill(-self.pid, *self._survivors())  # A negative id names the whole process group.
             time.sleep(_DYING_S)
             self._reap()
         if not system.LINUX:  # Orphans have moved away there, but may still be in the group.
@@ -112,6 +120,7 @@ class ProcessTree:
             self.largest_process_bytes = max(self.largest_process_bytes, peak_bytes)
             if pid == self.pid and self.status is None:
                 self.status = os.waitstatus_to_exitcode(status)
+                # For a run that was stopped, `end` has set the time already.
                 self.wall_s = self.wall_s or time.monotonic() - self.started
 
     def _read_stderr(self) -> bool:
@@ -121,6 +130,7 @@ class ProcessTree:
         if len(kept) > wire.STDERR_BYTES:  # A runtime names the exception before its long trace.
             end = kept[_STDERR_START_BYTES + len(_CUT_MARK) - wire.STDERR_BYTES :]
             self.stderr_kept = kept[:_STDERR_START_BYTES] + _CUT_MARK + end
+        # The program has printed much, and goes on in small pieces.
         if 0 < len(more) < _SMALL_READ_BYTES < len(self.stderr_kept):
             time.sleep(_GATHER_STDERR_S)  # Waking for each line would cost the program CPU time.
         return bool(more)
@@ -168,6 +178,7 @@ class ProcessTree:
         """Raise `sampled_bytes` to what the tree holds now, if that is more."""
         sizes = [process.resident_bytes for process in tree]
         total = sum(sizes)
+        # The plain sum counts shared pages again. The slower count is taken only for a new peak.
         if len(tree) > 1 and total > self.sampled_bytes:
             total = sum(map(system.shared_once_bytes, tree))
         # Take the lower of two samples: between vfork and exec, two processes show one memory.

@@ -22,7 +22,7 @@ _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
-_SIGCHLD_BIT = 1 << 16
+_SIGCHLD_BIT = 1 << 16  # In a mask of signals, where signal 17 is bit 16.
 _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
 _CLOCK_UNITS_S = (1, 60, 3600, 86400)  # `ps` prints CPU time as [[DAYS-]HOURS:]MINUTES:SECONDS.
 
@@ -58,7 +58,7 @@ def libc() -> "Any":
         import ctypes
     except ImportError:
         return None
-    return ctypes.pythonapi
+    return ctypes.pythonapi  # It finds every symbol of this process, and so the C library's too.
 
 
 def _prctl(option: int, value: int) -> None:
@@ -116,6 +116,8 @@ def cpu_quota(membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgrou
     least = float("inf")
     for base, group in cgroups("cpu", membership, mount):
         while True:
+            # Version 2 has "QUOTA PERIOD" in one file, and version 1 has a file for each. With no
+            # quota, the first word is "max" or -1.
             files = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
             words = b" ".join(_read_if_any(f"{base}{group}/{name}") for name in files).split()
             if len(words) == 2 and words[0].isdigit():
@@ -133,7 +135,7 @@ def cgroups(
     found = []
     for line in os.fsdecode(_read_if_any(membership)).splitlines():
         _, controllers, group = line.split(":", 2)
-        if not controllers or controller in controllers.split(","):
+        if not controllers or controller in controllers.split(","):  # Version 2 names none.
             found.append((f"{mount}/{controllers}".rstrip("/"), group.rstrip("/")))
     return found
 
@@ -184,6 +186,7 @@ def session_members(session: int) -> list[int]:
 
 def is_runnable(process: Process) -> bool:
     """Whether any thread is running, or waiting for a core or the disk."""
+    # R is running or ready to. D is a wait for the disk, which `ps` on macOS calls U.
     if process.state in "RDU" or process.threads == 1:
         return process.state in "RDU"
     threads = (_stat(f"{process.pid}/task/{task}") for task in _threads(process.pid))
@@ -194,8 +197,9 @@ def shared_once_bytes(process: Process) -> int:
     """Resident memory, with each shared page divided among the processes that share it."""
     if LINUX:
         for line in _read_if_any(f"/proc/{process.pid}/smaps_rollup").splitlines():
-            if line.startswith(b"Pss:"):
+            if line.startswith(b"Pss:"):  # The proportional set size, in KiB.
                 return int(line.split()[1]) * 1024
+        # It may have ended since it was listed, and then it holds nothing.
         again = _stat(str(process.pid))
         return again.resident_bytes if again else 0
     return process.resident_bytes
@@ -246,6 +250,7 @@ def _stat(name: str) -> Process | None:
     process.pid = int(text.partition(b" ")[0])
     process.state = fields[3].decode()
     process.parent, process.group, process.threads = int(fields[4]), int(fields[5]), int(fields[20])
+    # User and system time: its own, and then that of the children that it has waited for.
     process.cpu_s = sum(int(fields[number]) for number in (14, 15, 16, 17)) / _TICKS_PER_S
     process.resident_bytes = int(fields[24]) * _PAGE_BYTES
     process.ignores_children = bool(int(fields[33]) & _SIGCHLD_BIT)

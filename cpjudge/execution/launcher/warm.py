@@ -32,13 +32,13 @@ _state_before_program: tuple[object, ...] = ()
 def prepare(preload: list[str]) -> None:
     """Import what the programs will, and hide the launcher's own modules from them."""
     global _state_before_program
-    del sys.path[0]
+    del sys.path[0]  # The launcher's folder, in which no import should be looked for.
     for name in preload:
         try:
             __import__(name)
         except ImportError:
             continue
-    sys.path.insert(0, "")
+    sys.path.insert(0, "")  # `become` puts the program's folder in this place.
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
     _state_before_program = _interpreter_state()
@@ -49,7 +49,7 @@ def load(script: tuple[str, bytes]) -> "Loaded | None":
     if script not in _programs:
         if len(_programs) >= _MOST_PROGRAMS:
             _programs.clear()
-            gc.unfreeze()
+            gc.unfreeze()  # Objects that were frozen for a fork cannot be collected.
             gc.collect()
         _programs[script] = _compile(*script)
     return _programs[script]
@@ -70,12 +70,14 @@ def exit_early_if_unnoticed(code: object) -> None:
     try:
         if code is None:
             code = 0
+        # Any other code is left to the interpreter, which prints it or makes a status of it.
         if type(code) is int and 0 <= code < 256 and _nothing_to_finalise():
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(code)
     except Exception:  # A closed stream, say: the real shutdown knows what to do.
         pass
+    # The real shutdown must be able to free the program's module, and so finalise its objects.
     _programs.clear()
     gc.unfreeze()
 
@@ -122,6 +124,7 @@ def _compile(path: str, source: bytes) -> "Loaded | None":
     # A script's globals differ between versions, so ours, which the interpreter made, are copied.
     for name, value in vars(_launcher_main).items():
         if name.startswith("__") and name != "__doc__":
+            # A dictionary, such as `__annotations__`, must not be shared.
             setattr(main, name, {} if type(value) is dict else value)
     main.__file__ = path
     main.__loader__ = type(_launcher_main.__loader__)("__main__", path)  # type: ignore[call-arg]
