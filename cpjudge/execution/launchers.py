@@ -88,7 +88,7 @@ class Launcher:
     ) -> None:
         """Start the process. Its programs get the variables `passed`, and cannot open `answers`."""
         self.spent = False  # It must not be used again.
-        self.runs = 0
+        self.runs = 0  # How many programs it has started, to compare with `Profile.most_runs`.
         self._release = contextlib.ExitStack()
         self._socket, theirs = _socket.socketpair()
         interpreter = [profile.python] if profile.python else [sys.executable, "-I", "-S"]
@@ -101,11 +101,12 @@ class Launcher:
             self.scratch = f"{own}/scratch"
             os.mkdir(self.scratch)
             prefix, environment = [], usual_environment()
+            # Python finds the user's packages by HOME, unless PYTHONUSERBASE says where they are.
             if profile.view and profile.view.new_home:
                 environment = {"PYTHONUSERBASE": site.getuserbase(), **environment, "HOME": own}
         environment |= {"LC_ALL": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", **dict(passed)}
         environment["TMPDIR"] = self.scratch
-        # The stack's room is laid out at exec, so the limit has to be set before it.
+        # The stack's room is laid out at exec, so a shell sets the limit, in KiB, before it.
         shell = ["/bin/sh", "-c", 'ulimit -S -s "$0" && exec "$@"', str(profile.stack_mib * 1024)]
         mode = "warm" if profile.python else "spawn"
         script = [START_SCRIPT, str(theirs.fileno()), self.scratch, mode, *profile.preload]
@@ -122,8 +123,10 @@ class Launcher:
                 start_new_session=True,
             )
         if view := profile.view:
-            hidden = {*answers, *temporary_folders(), str(Path(self.scratch).parents[1])}
-            terms = list(hidden), list(view.shown), not view.is_one_of_passes
+            all_working_folders = str(Path(self.scratch).parents[1])  # The folder above `own`.
+            hidden = {*answers, *temporary_folders(), all_working_folders}
+            writes_anywhere = not view.is_one_of_passes
+            terms = list(hidden), list(view.shown), writes_anywhere
             self._tell(wire.CONFINE, marshal.dumps(terms, wire.MARSHAL_VERSION))
 
     def fileno(self) -> int:
@@ -137,6 +140,7 @@ class Launcher:
             arguments = [word.replace(SCRATCH, self.scratch + "/") for word in arguments]
         fields = request._asdict() | {"arguments": arguments, "bounds": request.bounds._asdict()}
         message = wire.frame(wire.RUN, marshal.dumps(fields, wire.MARSHAL_VERSION))
+        # The open files travel beside the message, as ancillary data.
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack(f"{len(files)}i", *files))
         with contextlib.suppress(ConnectionError):  # `receive` reports the death.
             sent = self._socket.sendmsg([message], [rights])
@@ -151,7 +155,10 @@ class Launcher:
         self._tell(wire.REPORT_IDLE)
 
     def receive(self, stdout: int | None = None, most_bytes: float = 0) -> Execution | None:
-        """The program's report, with up to `most_bytes` of the file that was its stdout."""
+        """The program's report, with the content of the file `stdout` if that is given.
+
+        A file longer than `most_bytes` is cut to one chunk. None answers `ask_when_idle`.
+        """
         try:
             kind, body = wire.receive(self.fileno(), most_bytes=2 * wire.STDERR_BYTES)
         except EOFError:
@@ -187,7 +194,7 @@ class Launcher:
             # The watchdog may have died too. Until it is reaped, its id can name no other session.
             self._wait_for_exit()
             supervise.kill(*system.session_members(self._process.pid))
-        with self._process:
+        with self._process:  # Leaving this block closes its pipes and reaps it.
             self._socket.close()
         self._release.close()
 
@@ -215,7 +222,10 @@ def file_holding(content: Blob) -> int:
 
 
 def collected_files(request: Request, sinks: Sequence[int]) -> dict[str, Blob]:
-    """The requested files that the program wrote, by name, less the byte that ends each."""
+    """The requested files that the program wrote, by name.
+
+    The launcher copied each to its sink and added a byte, so an empty sink means an absent file.
+    """
     sizes = zip(request.collect, sinks, (os.fstat(fd).st_size for fd in sinks), strict=True)
     return {name: _read_file(fd, size - 1) for name, fd, size in sizes if size}
 
@@ -223,6 +233,7 @@ def collected_files(request: Request, sinks: Sequence[int]) -> dict[str, Blob]:
 def file_among(every_file: Blob, names: Sequence[str]) -> Blob | None:
     """The first file with one of these names, out of what collecting `EVERY_FILE` gave."""
     end = 0
+    # Each file's bytes follow a header line, `SIZE NAME`.
     while header := every_file.slice(end, _LONGEST_HEADER_BYTES).partition(b"\n")[0]:
         size, _, name = header.partition(b" ")
         start = end + len(header) + 1

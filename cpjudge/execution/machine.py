@@ -42,6 +42,7 @@ class Machine:
         """Start the launchers that a compiled program will need, once, during its short build."""
         if (limits := self.settings.usual_limits) and not self.sandbox:
             profile, spares = Profile(stack_mib(limits), view=View()), list[Launcher]()
+            # Only the first caller, in any thread, gets its own list back.
             if self._spares.setdefault(profile, spares) is spares:
                 count = min(system.usable_cores(), _MOST_SPARES)
                 spares += [self.start_launcher(profile) for _ in range(count)]
@@ -55,7 +56,7 @@ class Machine:
         launcher = Launcher(profile, self.sandbox, self.settings.environment, self.settings.answers)
         with self._lock:
             self._launchers.add(launcher)
-            if self.cancelled:
+            if self.cancelled:  # `cancel` ran while it was starting, and so missed it.
                 launcher.hang_up()
         return launcher
 

@@ -11,7 +11,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-_BETWEEN = rb"(?:\s|//(?:\\\r?\n|[^\n])*+|/\*.*?\*/)*+"
+_BETWEEN = rb"(?:\s|//(?:\\\r?\n|[^\n])*+|/\*.*?\*/)*+"  # White space and comments.
+# To the end of a directive, which a backslash or a block comment may carry over several lines.
 _REST_OF_LINE = (
     rb"""(?:\\\r?\n|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|/\*.*?\*/|//(?:\\\r?\n|[^\n])*+"""
     rb"|[^\n])*+"
@@ -19,6 +20,8 @@ _REST_OF_LINE = (
 _DIRECTIVE = rb"#[ \t]*(?P<kind>\w+)" + _REST_OF_LINE
 _USING = rb"using[ \t]+namespace[ \t]+[\w:]+[ \t]*;(?=[ \t\r]*(?://[^\n]*)?\n)"
 _LINE = re.compile(rb"%s(?P<text>%s|%s)" % (_BETWEEN, _DIRECTIVE, _USING), re.DOTALL)
+# The kinds of line that a preamble may have, and how each changes the nesting of `#if`.
+# The kind None is `using namespace`.
 _DEPTH_CHANGE: dict[bytes | None, int] = {b"if": 1, b"ifdef": 1, b"ifndef": 1, b"endif": -1}
 _DEPTH_CHANGE |= dict.fromkeys(
     (b"else", b"elif", b"define", b"undef", b"include", b"pragma", None), 0
@@ -33,7 +36,8 @@ _OPTIMIZE_MACROS = (
     *(b"RECIPROCAL_MATH", b"ASSOCIATIVE_MATH", b"ROUNDING_MATH", b"NO_TRAPPING_MATH"),
     *(b"NO_SIGNED_ZEROS", b"SUPPORT_SNAN"),
 )
-_NAMED_INCLUDE = rb'#\s*include\s*["<]'
+_NAMED_INCLUDE = rb'#\s*include\s*["<]'  # It names its file itself, and not through a macro.
+# The file in `#include "a.h"` or in `__has_include("a.h")`.
 _QUOTED_FILE = rb'include(?:_next)?\s*\(?\s*"([^"\n]*)"'
 # Line ends, joins and raw strings that the patterns above would misread.
 _UNUSUAL = rb'\r(?!\n)|\\[ \t]+\r?\n|\?\?/|[/*]\\\r?\n[/*]|\b(?:u8|[uUL])?R"'
@@ -57,9 +61,10 @@ def split_source(source: bytes, name: str, is_local: Callable[[str], bool]) -> S
     preamble: list[bytes] = []
     source_lines: list[int] = []
     pragmas = b""
-    quoted = re.sub(rb'[\\"]', rb"\\\g<0>", os.fsencode(name))
+    quoted = re.sub(rb'[\\"]', rb"\\\g<0>", os.fsencode(name))  # Escaped for a C string.
     for line in lines:
         parts = line["text"].replace(b"\r", b"").split(b"\n")
+        # `first` is the line's number in the source, counted from 1.
         first = source.count(b"\n", 0, line.start("text")) + 1
         if line["kind"] == b"pragma":
             # g++ does not restore a pragma's options, so the rest gives it again if it was reached.
@@ -75,7 +80,7 @@ def split_source(source: bytes, name: str, is_local: Callable[[str], bool]) -> S
         ending = _for_optimize_macros(b"push_macro") + b"#pragma GCC pop_options"
         preamble = [b"#pragma GCC push_options", *preamble, ending]
         pragmas += _for_optimize_macros(b"pop_macro")
-        source_lines.insert(0, 1)
+        source_lines.insert(0, 1)  # The added first line counts as the source's line 1.
     end = lines[-1].end()
     place = b'#line %d "%s"\n' % (source.count(b"\n", 0, end) + 1, quoted)
     return Split(b"\n".join([*preamble, b""]), pragmas + place + source[end:], source_lines)
@@ -84,6 +89,7 @@ def split_source(source: bytes, name: str, is_local: Callable[[str], bool]) -> S
 def leaves_options_set(header: bytes) -> bool:
     """Whether a header's own pragmas reach the code after it. Precompiling would lose them."""
     is_set = re.search(rb"pragma\W+(GCC\s+(optimize|target)|pack\b)", header, re.IGNORECASE)
+    # `pop_options`, `pack(pop)` and `pack()` each undo such a pragma.
     return bool(is_set) and not re.search(rb"pop_options|pack\s*\(\s*(pop|\))", header)
 
 
@@ -96,7 +102,8 @@ def _for_optimize_macros(pragma: bytes) -> bytes:
 def _preamble_lines(source: bytes, is_local: Callable[[str], bool]) -> list[re.Match[bytes]]:
     """The opening lines that are safe to precompile, to the last include or its `#endif`."""
     lines: list[re.Match[bytes]] = []
-    depth = count = 0
+    depth = 0  # How many `#if` are open.
+    count = 0  # How many lines to keep: up to the latest include, with every `#if` closed.
     has_new_include = False
     while line := _LINE.match(source, lines[-1].end() if lines else 0):
         kind, text = line["kind"], line["text"]

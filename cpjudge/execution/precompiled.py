@@ -38,7 +38,7 @@ _ROOM_FOR_ONE_BYTES = 256 << 20  # `bits/stdc++.h` takes half of this.
 _MANY_BUILDS = 8
 _NOTE_FLAGS = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
 _HEADER = "preamble.h"
-_COMPILER = r"(.*-)?(g|c|clang)\+\+(-[\d.]+)?"
+_COMPILER = r"(.*-)?(g|c|clang)\+\+(-[\d.]+)?"  # Such as `g++` or `x86_64-linux-gnu-g++-12`.
 # These put other text before the source, or change how it is read.
 _OTHER_INPUT = r"--?(include|imacros).*|-x.*|@.*|-Wp,.*|-Xpreprocessor|-I-|-finput-charset.*"
 
@@ -47,7 +47,8 @@ class Preambles:
     """Builds C++ with precompiled preambles, for every thread of a runner."""
 
     def __init__(self) -> None:
-        self._builds: Counter[Path] = Counter()
+        # Both are by the preamble's folder in the cache.
+        self._builds: Counter[Path] = Counter()  # How many builds found it not yet precompiled.
         self._earlier: dict[Path, str] = {}  # The source that an earlier command built with each.
 
     def compile(
@@ -65,6 +66,7 @@ class Preambles:
             header = store.recall(folder) or self._make(program, step, split, folder, run_compiler)
         if header is None or header.inputs is None or not _binary(folder).exists():
             return compile_program(program, step, run_compiler)
+        # The source is C++ on stdin. After `-x none`, files are known by their extensions again.
         words = ["-include", str(folder / _HEADER), "-x", "c++", "-", "-x", "none"]
         arguments = _with_input(step, words)
         quick = step._replace(arguments=arguments, stdin=Blob(split.rest), readable=(str(folder),))
@@ -72,7 +74,8 @@ class Preambles:
         if not (run.status or run.stopped):
             log = _with_source_lines(run.stdout.read(), folder / _HEADER, step.source, split)
             return run._replace(stdout=Blob(log)), None if found is None else found | header.inputs
-        if program.disposable and store.recall(folder) == header:  # Many mutants do not compile.
+        # Many mutants do not compile, so one is built again only if the header changed meanwhile.
+        if program.disposable and store.recall(folder) == header:
             return run, found
         run, found = compile_program(program, step, run_compiler)
         if not (run.status or run.stopped):  # So the header was at fault, and is not used again.
@@ -92,15 +95,16 @@ class Preambles:
             source = digest_of(program.text)  # The note holds that of the last source built.
             earlier = self._earlier.setdefault(folder, note.read())
             self._builds[folder] += 1
+            # If another build holds the lock, this raises OSError and `compile` does without.
             fcntl.flock(note, fcntl.LOCK_EX | fcntl.LOCK_NB)
             note.truncate(0)
             note.write(source)
             is_common = program.disposable or self._builds[folder] >= _MANY_BUILDS
-            if not is_common and earlier in ("", source):
+            if not is_common and earlier in ("", source):  # It has not come back with other code.
                 return None
             if made_meanwhile := store.recall(folder):
                 return made_meanwhile
-            if not store.discard(folder):
+            if not store.discard(folder):  # It holds files that the judge did not write.
                 return None
             _keep_within(section, MOST_BYTES - _ROOM_FOR_ONE_BYTES)
             if shutil.disk_usage(section).free < 2 * _ROOM_FOR_ONE_BYTES:
@@ -134,6 +138,7 @@ def _precompile(
     headers = listed_in(outputs[DEPFILE].read_bytes(), step.folder) if is_usable else ()
     if not is_usable or any(leaves_options_set(Path(path).read_bytes()) for path in headers):
         _binary(folder).unlink(missing_ok=True)  # The folder stays, so it is not tried again.
+    # A compiler that was stopped may finish next time, and None keeps this from being recalled.
     return store.seal(folder, None if run.stopped else (found or NO_STAMPS))
 
 
@@ -171,6 +176,7 @@ def _options(step: CompilerRun) -> list[str]:
 def _searches_from_here(step: CompilerRun) -> bool:
     """Whether a header might be found by a path that is relative to the compiler's folder."""
     is_absolute = all(map(os.path.isabs, header_folders(step.arguments)))
+    # These are for the linker, or name a folder by its absolute path.
     harmless = ("-l", "-Wl,", "-I/", f"-idirafter{FALLBACK_HEADERS}")
     options = [word for word in _options(step) if not word.startswith(harmless)]
     return not (is_absolute and names_no_file("c", options))

@@ -35,6 +35,7 @@ _SYSTEM_SETTINGS = (
 )
 # Only these are shown of the folder that holds a toolchain's `bin`, since that may be `~`.
 _TOOLCHAIN_PARTS = ("bin", "lib", "lib64", "libexec", "include", "*-linux-gnu", "pyvenv.cfg")
+# Further parts to show, if that folder has the tool that is the key.
 _MARKED_PARTS = {"bin/go": ("src", "pkg", "go.env"), "bin/java": ("conf", "jre")}
 _MARKED_PARTS |= {"bin/kotlinc": ("build.txt",)}
 
@@ -56,7 +57,7 @@ class Sandbox(NamedTuple):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        if os.geteuid() or self.pids_parent:
+        if os.geteuid() != 0 or self.pids_parent:
             return ()
         return (
             "the number of processes in the sandbox is uncapped, because this is root and no pids "
@@ -66,7 +67,8 @@ class Sandbox(NamedTuple):
     @contextlib.contextmanager
     def confining(self, mounts: Mounts) -> Iterator[tuple[list[str], dict[str, str]]]:
         """The words that go before a command to confine it, and its whole environment."""
-        scratch_mib = _BUILD_SCRATCH_MIB if mounts.writable else RUN_SCRATCH_MIB
+        is_build = bool(mounts.writable)
+        scratch_mib = _BUILD_SCRATCH_MIB if is_build else RUN_SCRATCH_MIB
         scratch_mib += mounts.extra_scratch_mib
         words = [*self.common, "--size", str(scratch_mib * MIB), "--tmpfs", SCRATCH_FOLDER]
         words += ["--size", str(scratch_mib * MIB), "--tmpfs", "/tmp"]
@@ -76,6 +78,7 @@ class Sandbox(NamedTuple):
             words += ["--ro-bind", path, path]
         for path in mounts.writable:
             words += ["--bind", path, path]
+        # These come last, since the mounts above have to make their mount points in them.
         for path in [*_masked(self.hidden), "/dev", "/"]:
             words += ["--remount-ro", path]
         search = dict.fromkeys([*map(os.path.dirname, tools), "/usr/bin", "/bin"])
@@ -87,13 +90,14 @@ class Sandbox(NamedTuple):
         """What must be shown for the tool to run, following each link on the way to it."""
         for path in _link_chain(tool):
             if _is_system(path) and not any(map(Path(path).is_relative_to, self.hidden)):
-                continue
-            prefix = Path(path).parent.parent
+                continue  # Every sandbox shows it already.
+            prefix = Path(path).parent.parent  # The tool is usually `prefix/bin/NAME`.
             parts = [*_TOOLCHAIN_PARTS]
             for mark, more in _MARKED_PARTS.items():
                 if (prefix / mark).exists():
                     parts += more
             found = [each for part in parts for each in prefix.glob(part)]
+            # If a part holds a hidden folder, only the tool's own file is shown.
             is_safe = not any(
                 folder.is_relative_to(part.resolve()) for part in found for folder in self.hidden
             )
@@ -112,6 +116,7 @@ class Sandbox(NamedTuple):
             yield []
             return
         group = _make_pids_group(self.pids_parent)
+        # Version 1 of cgroups has `tasks`. A process joins by writing 0, which stands for itself.
         members = group / ("tasks" if (group / "tasks").exists() else "cgroup.procs")
         try:
             yield ["/bin/sh", "-c", 'echo 0 > "$0" && exec "$@"', str(members)]
@@ -135,6 +140,7 @@ def open_sandbox(hidden: tuple[Path, ...]) -> Sandbox:
     words += ["--size", str(_SHARED_MEMORY_MIB * MIB), "--tmpfs", "/dev/shm"]
     settings = [path for name in _SYSTEM_SETTINGS for path in glob.glob(f"/etc/{name}")]
     for path in filter(os.path.exists, [*_SYSTEM, *settings]):
+        # Where /bin is a link to /usr/bin, for example, it is the same link inside.
         if os.path.islink(path) and path in _SYSTEM:
             words += ["--symlink", os.readlink(path), path]
         else:
@@ -165,6 +171,7 @@ def _masked(hidden: tuple[Path, ...]) -> list[str]:
     """The hidden folders that the system's own would otherwise show, such as /usr/src/app."""
     folders = [path for path in hidden if path.is_dir() and str(path) not in _SYSTEM]
     inside = {path for path in folders if _is_system(str(path))}
+    # Masking a folder hides those below it too, so only the outermost are given.
     return sorted(str(path) for path in inside if inside.isdisjoint(path.parents))
 
 
@@ -175,6 +182,7 @@ def _link_chain(path: str) -> Iterator[str]:
         if not os.path.islink(path):
             break
         path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
+        # Every sandbox shows this folder, so a link in it need not be given.
         while path.startswith("/etc/alternatives/"):
             path = os.path.realpath(path)
 
@@ -188,7 +196,8 @@ def _pids_parent() -> Path | None:
         except OSError:
             continue
         for stale in parent.glob("cpjudge-*-*"):  # Left by a judge that was killed.
-            if not os.path.exists(f"/proc/{stale.name.split('-')[1]}"):
+            judge_pid = stale.name.split("-")[1]
+            if not os.path.exists(f"/proc/{judge_pid}"):
                 with contextlib.suppress(OSError):
                     stale.rmdir()
         return parent
@@ -196,6 +205,7 @@ def _pids_parent() -> Path | None:
 
 
 def _make_pids_group(parent: Path) -> Path:
+    """Make a cgroup that caps processes, named after this judge's pid. Raises OSError."""
     group = parent / f"cpjudge-{os.getpid()}-{os.urandom(4).hex()}"
     group.mkdir()
     try:

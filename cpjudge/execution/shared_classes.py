@@ -24,6 +24,7 @@ _making = threading.Lock()
 def class_archive(toolchain: Toolchain, interpreter: str, run: RunCompiler) -> Path | None:
     """Our archive for this JVM, if it needs one and can make it."""
     java = toolchain.paths.get(interpreter)
+    # A JVM that comes with an archive has it in `lib/server`, beside its `bin`.
     if java is None or (Path(java).resolve().parent.parent / "lib/server" / _NAME).exists():
         return None
     folder = user_cache() / "classes" / signed(digest_of(toolchain.identity))
@@ -41,11 +42,12 @@ def _make(java: str, tools: tuple[str, ...], folder: Path, run: RunCompiler) -> 
     store.forget_unused(store.make_section(folder.parent))
     with draft_in(folder.parent) as draft:
         draft.mkdir()
-        command = [java, *archive_flags(draft / _NAME), "-Xshare:dump"]
+        command = [java, *archive_flags(draft / _NAME), "-Xshare:dump"]  # The last -Xshare counts.
         if run(CompilerRun(command, draft, draft, tools, sees_answers=True)).status:
             (draft / _NAME).unlink(missing_ok=True)
         return store.publish(draft, folder, NO_STAMPS).folder
 
 
 def archive_flags(archive: Path | None) -> list[str]:
+    """The options that make a JVM use the archive if it can."""
     return [_UNLOCK, f"-XX:SharedArchiveFile={archive}", "-Xshare:auto"] if archive else []

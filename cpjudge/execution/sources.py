@@ -15,7 +15,7 @@ from cpjudge.text import as_utf8, reading
 MAX_PROGRAM_BYTES = 32 * MIB
 MAX_PROGRAM_FILES = 2000
 
-_MAIN = re.compile(rb"\b[mM]ain\s*\(|__name__\s*==")
+_MAIN = re.compile(rb"\b[mM]ain\s*\(|__name__\s*==")  # A sign that a file starts a program.
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc")
 
 
@@ -39,7 +39,7 @@ def load_program(
             raise ProblemError(f"there is no entry point '{entry}' in this folder.", path)
     if main is None or (language := language or language_of(main, languages)) is None:
         return None
-    if main == path:
+    if main == path:  # The program is a single file.
         source = _read_all([path], path)[path]
         main = path.resolve() if _runs_from_link_target(path, language, source) else path
         contents = {main: source}
@@ -60,7 +60,8 @@ def _with_local_files(
         raw = given[file] if file in given else _read_all([file], main)[file]
         is_source = file == main or file.suffix in _HEADERS or language_of(file, languages)
         text = as_utf8(raw) if is_source else raw
-        if not raw.endswith(text):  # Compilers skip a byte-order mark, but few read UTF-16.
+        # Compilers skip a byte-order mark, so losing only that does not count. Few read UTF-16.
+        if not raw.endswith(text):
             reencoded.add(file)
         return text
 
@@ -69,6 +70,7 @@ def _with_local_files(
     # To a single file, as on an online judge, a neighbour called `bisect.py` is not that module.
     is_single_script = language.family == "python" and not path.is_dir()
     is_shadowed = is_single_script and shadows_standard_module(main.parent)
+    # This adds to `contents` the files that the program includes or imports, which are `used`.
     has_all_files, used = add_dependencies(contents, main, language, text_of, is_shadowed)
     # Node obeys any package.json above a script, though only one that uses packages needs it.
     avoids_package_json = language.family == "javascript" and has_all_files
@@ -97,6 +99,7 @@ def _with_c_and_cpp(
     """The language to build in, and any C files among C++ ones. A mixture is built as C++."""
     if language.name not in ("c", "cpp") or len(contents) == 1:
         return language, set()
+    # Another file with a `main` is a program of its own, and has no say in the language.
     parts = (file for file, data in contents.items() if file == main or not _MAIN.search(data))
     found = {file: each for file in parts if (each := language_of(file, languages))}
     cpp = next((each for each in (language, *found.values()) if each.name == "cpp"), None)
@@ -121,9 +124,11 @@ def _owns(program: Path, file: Path, language: Language) -> bool:
         return True
     is_header = file.suffix in _HEADERS
     parts = file.relative_to(home).parts if file.is_relative_to(home) else ()
+    # A helper lies beside the program: a header, or a file or folder whose name starts with `_`.
     if parts and (parts[0].startswith("_") or (is_header and len(parts) == 1)):
         return True
     in_library = any(file.is_relative_to(Path(folder).resolve()) for folder in language.include)
+    # A C++ header may have no extension, as `atcoder/all` has none.
     return in_library and (is_header or not file.suffix)
 
 
@@ -160,7 +165,11 @@ def _entry_of(
     languages: tuple[Language, ...],
     language: Language | None,
 ) -> Path | None:
-    """The only source file, else the one called main, else the one that defines main."""
+    """The folder's entry point; None if it has no source. Raises ProblemError if it is unclear.
+
+    That is the only source, else the one with a usual name such as main, else the one that
+    defines main, else the only one at the top of the folder.
+    """
     sources = [
         file for file in contents if language_of(file, [language] if language else languages)
     ]
@@ -171,6 +180,7 @@ def _entry_of(
     guesses = [[file for file in top if file.stem.lower() in names] for names in named]
     with_main = [file for file in sources if _MAIN.search(contents[file])]
     guesses.append(with_main)
+    # If both C and C++ files define main, the C++ one is preferred.
     if {file.suffix for file in with_main} in ({".c", ".cc"}, {".c", ".cpp"}):
         guesses.append([file for file in with_main if file.suffix != ".c"])
     for guess in [*guesses, top]:

@@ -17,6 +17,7 @@ from cpjudge.model import Program
 _COMMENTS_AND_STRINGS = (
     r'(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''
 )
+# Each outline matches the declaration of a type, that of `main`, or a brace.
 _JAVA_OUTLINE = (
     r"(?P<public>\bpublic\s+(?:(?:final|abstract|strictfp|sealed|static)\s+)*)?"
     r"(?<![.\w])(?:class|interface|enum|record)\s+(?P<type>[\w$]+)"
@@ -85,6 +86,7 @@ def write_copy(layout: Layout, root: Path) -> None:
 def write_working_files(program: Program, build_folder: Path) -> None:
     """Pack the files that each run starts among, as a launcher unpacks them: folders first."""
     if program.working_files:
+        # None in place of a file's bytes marks a folder.
         folders = {(posixpath.dirname(name) or ".", None) for name, _ in program.working_files}
         packed = marshal.dumps([*folders, *program.working_files], MARSHAL_VERSION)
         (build_folder / WORKING_FILES).write_bytes(packed)
@@ -97,7 +99,7 @@ def _plainly_named(files: dict[str, bytes], sources: list[str], extension: str) 
         folder, base = posixpath.split(name)
         stem = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9]", "", posixpath.splitext(base)[0]) or "main"
         while (new := posixpath.join(folder, stem + extension)) in renamed:
-            stem += "0"
+            stem += "0"  # Two sources came to the same name.
         renamed[new] = files.pop(name, b"")
     return Layout(tuple((files | renamed).items()), tuple(renamed), copied=True)
 
@@ -108,9 +110,11 @@ def _kotlin_main(name: str, source: bytes) -> str:
     _, with_main, package = _outline(text, _KOTLIN_OUTLINE)
     chosen = re.search(r'@file:\s*JvmName\(\s*"(\w+)"', text)
     stem = posixpath.splitext(posixpath.basename(name))[0]
+    # Kotlin puts the top-level functions of `a.kt` in the class `AKt`, unless the file names one.
     own = chosen[1] if chosen else f"{stem[0].upper()}{stem[1:]}Kt"
     if "" in with_main or not with_main:
         return package + own
+    # A companion object's `main` is started through the class around it.
     return package + with_main[0].removesuffix("$companion")
 
 
@@ -130,16 +134,21 @@ def _java_layout(files: dict[str, bytes], sources: list[str]) -> Layout:
             stem = f"Main_{stem}"
             with_main = [""]
         laid_out[posixpath.join(posixpath.dirname(name), f"{stem}.java")] = text.encode()
+        # The class that the file is named after comes first, then `Main`, and nested ones last.
         with_main.sort(key=lambda found: (found != stem, found != "Main", "$" in found))
         mains += [package + (found or stem) for found in with_main]
     return Layout(tuple(laid_out.items()), tuple(laid_out), next(iter(mains), "Main"), copied=True)
 
 
 def _outline(text: str, pattern: str) -> tuple[str, list[str], str]:
-    """The top-level public type, the types that define `main`, and the package's prefix."""
+    """The top-level public type, the types that define `main`, and the package's prefix.
+
+    A nested type is named `Outer$Inner`, and a `main` outside any type is listed as "".
+    """
     code = re.sub(_COMMENTS_AND_STRINGS, " ", text)
-    public, declared = "", ""
-    scopes: list[str] = []
+    public = ""
+    declared = ""  # The type whose body the next brace opens.
+    scopes: list[str] = []  # For each open brace, its type, or "" if it is another kind of block.
     with_main = []
     for mark in re.finditer(pattern, code):
         if mark["type"]:
@@ -147,7 +156,7 @@ def _outline(text: str, pattern: str) -> tuple[str, list[str], str]:
             if mark.groupdict().get("public") and not scopes:
                 public = public or declared
         elif mark["main"]:
-            if all(scopes):
+            if all(scopes):  # A `main` inside a function or an anonymous class does not count.
                 with_main.append("$".join(scopes))
         elif mark[0] == "{":
             scopes.append(declared)

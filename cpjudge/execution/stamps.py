@@ -26,7 +26,7 @@ def stamp(path: str | Path) -> str:
     # Where times are in whole seconds, a second edit soon after the first would not show.
     is_too_recent = status.st_ctime_ns % _SECOND_NS == 0 and abs(time.time() - status.st_ctime) < 2
     if is_too_recent or stat.S_ISFIFO(status.st_mode):
-        return os.urandom(8).hex()
+        return os.urandom(8).hex()  # No later stamp equals this, so the file counts as changed.
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 

@@ -25,6 +25,7 @@ _MANIFEST = "manifest.json"
 _TEXT_NAME_LENGTH = 8
 _KEEP_UNUSED_S = 14 * 86400
 _LEAST_FREE_BYTES = 16 << 20
+# What reading a missing or damaged manifest may raise.
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -73,6 +74,7 @@ def _make_usable(folder: Path) -> bool:
         disk = os.statvfs(folder)
     except OSError:
         return False
+    # A file system that reports no size at all is taken to have room.
     has_room = disk.f_bavail * disk.f_frsize >= _LEAST_FREE_BYTES or not disk.f_blocks
     runs_programs = not disk.f_flag & getattr(os, "ST_NOEXEC", 0)
     return has_room and runs_programs and os.access(folder, os.R_OK | os.W_OK | os.X_OK)
@@ -89,7 +91,7 @@ def recall(folder: Path) -> Stored | None:
     with contextlib.suppress(*_DAMAGE):
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["products"] == _products(folder) and are_unchanged(manifest["inputs"]):
-            os.utime(folder)
+            os.utime(folder)  # This marks it as used, for `forget_unused`.
             inputs = frozenset(map(tuple, manifest["inputs"]))
             return Stored(folder, manifest["name"], inputs, manifest["log"].encode("latin-1"))
     return None
@@ -100,6 +102,7 @@ def seal(folder: Path, inputs: Stamps | None, log: bytes = b"") -> Stored:
     stored = Stored(folder, os.urandom(16).hex(), inputs, log)
     if inputs is not None:
         manifest = {"name": stored.name, "products": _products(folder), "inputs": list(inputs)}
+        # Latin-1 gives every byte a character, so any log survives JSON.
         (folder / _MANIFEST).write_text(json.dumps(manifest | {"log": log.decode("latin-1")}))
     return stored
 
@@ -115,7 +118,7 @@ def publish(draft: Path, folder: Path, inputs: Stamps | None, log: bytes = b"") 
                 raise
         if theirs := recall(folder):
             return theirs
-        if not discard(folder):
+        if not discard(folder):  # What is there is not ours to remove, so take another name.
             folder = folder.with_name(fresh_name())
 
 
@@ -132,6 +135,7 @@ def discard(path: Path) -> bool:
     """Remove an entry, unless the judge did not write all of it. Returns whether it is gone."""
     if not _is_own(path):
         return False
+    # It is renamed first, so that no other judge finds it half removed.
     aside = path.with_name(fresh_name(".old-"))
     with contextlib.suppress(FileNotFoundError):
         path.rename(aside)
@@ -145,13 +149,14 @@ def discard(path: Path) -> bool:
 def _is_own(path: Path) -> bool:
     """Whether the judge made this entry, and nobody has added a file to it."""
     if path.parent.name == "texts" and path.is_file() and len(path.stem) == _TEXT_NAME_LENGTH:
-        return Blob.of_file(path).digest.startswith(path.stem)  # Its name is shown, so it is short.
+        # Users see a text's name, so it is not signed: it is just the start of the text's digest.
+        return Blob.of_file(path).digest.startswith(path.stem)
     if not is_signed(path.name):
         return False
     with contextlib.suppress(*_DAMAGE):
         made = json.loads((path / _MANIFEST).read_bytes())["products"]
         return len(_products(path)) <= len(made)
-    return True
+    return True  # With no manifest to read, the signed name decides.
 
 
 def _products(folder: Path) -> dict[str, list[int]]:

@@ -41,19 +41,21 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
     if language.family == "python":
         identity += _replaced_standard_modules()
     can_fork = False
+    # A word with a brace is a template's placeholder, such as `{binary}`, and names no tool.
     for name in dict.fromkeys(name for name in named if name and "{" not in name):
         remedy = f"; try: {language.install}" if language.install else ""
         path = shutil.which(name)
         if path is None:
             raise MissingToolError(f"{name} is not installed{remedy}")
         path = os.path.abspath(path)
-        may_ask = trusted or os.sep not in name
+        may_ask = trusted or os.sep not in name  # A path may lead to a file of the problem's.
         if language.family == "python" and name == language.interpreter:
             path, can_fork = _real_python(path, may_ask, trusted)
         elif may_ask and os.path.basename(path) == "rustc":
             # rustup's proxy stays the same file when the compiler behind it changes.
             sysroot = _ask([path, "--print", "sysroot"], trusted)
             path = shutil.which(f"{sysroot}/bin/rustc") or path
+        # A shim, too, stays the same file, so only its version shows a change.
         if trusted and is_shim(path):
             if (version := _ask([path, "--version"], trusted)) is None:
                 raise MissingToolError(f"{name} is not selected in your version manager{remedy}")
@@ -102,7 +104,7 @@ def is_shim(path: str) -> bool:
 
 
 def _ask(command: list[str], trusted: bool) -> str | None:
-    """What the command prints; None if a shim found no tool to hand it to."""
+    """What the command prints; None if a shim found no tool, and "" if it cannot run or hangs."""
     # Version managers read files in the current folder, which may name any program.
     folder = None if trusted else "/"
     try:
@@ -111,4 +113,5 @@ def _ask(command: list[str], trusted: bool) -> str | None:
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""
+    # A shell exits with these for a command that it cannot run or cannot find.
     return None if done.returncode in (126, 127) else os.fsdecode(done.stdout).strip()

@@ -37,6 +37,7 @@ def changed_settings(language: Language) -> Iterator[str]:
             yield f"'{key}' for {name}"
     for key in ("compiler", "interpreter"):
         tool = os.path.basename(getattr(language, key))
+        # Any CPython, such as `python3.12`, counts as the usual one.
         if tool != getattr(usual, key) and not (name == "python" and tool.startswith("python")):
             yield f"the {key} {tool} for {name}"
 
@@ -48,7 +49,7 @@ def portable_flags(language: Language) -> list[str]:
         if language.family != "c" or not flag.startswith(("-I", "-iquote", "-isystem")):
             kept.append(flag)
         elif flag in ("-I", "-iquote", "-isystem"):
-            next(flags, None)
+            next(flags, None)  # The folder is the next word, and is dropped too.
     return kept
 
 
@@ -60,6 +61,7 @@ def added_variables(language: Language) -> list[str]:
 
 
 def _changed_flags(language: Language) -> Iterator[str]:
+    """A phrase for the flags that the built-in language lacks, if there are any."""
     if usual := _built_in(language.name):
         known = (*usual.flags, CPP_23)  # The package format's own tools compile C++23.
         if added := [flag for flag in portable_flags(language) if flag not in known]:

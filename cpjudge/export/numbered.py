@@ -13,7 +13,7 @@ from cpjudge.problems.problem import Problem
 
 
 def numbered_files(problem: Problem, cases: Sequence[Case], warnings: Warnings) -> Content:
-    """`1.in`, `1.ans` and so on. `warnings` hear of all that such files cannot express."""
+    """`1.in`, `1.ans` and so on. `warnings` get each group's cases, and all that is lost."""
     content: Content = {}
     for number, case in enumerate(cases, 1):
         stem = str(number).zfill(len(str(len(cases))))
@@ -34,6 +34,7 @@ def _beyond_files(problem: Problem, cases: Sequence[Case]) -> Iterator[str]:
         for role, referee in (("checker", rules.checker), ("interactor", rules.interactor)):
             if referee:
                 yield f"the {role} {referee.program.name}"
+        # Where a checker or interactor decides, the comparison's settings are unused.
         comparison = Comparison() if rules.decider else rules.comparison
         features = {
             "the tolerance": comparison.is_tolerant,
@@ -52,6 +53,7 @@ def _beyond_files(problem: Problem, cases: Sequence[Case]) -> Iterator[str]:
 
 def _ranges(numbers: Sequence[int]) -> str:
     """The numbers as text, such as `1-4, 7`."""
+    # A run starts at a number that follows no other, and ends at one that no other follows.
     starts = sorted(set(numbers) - {number + 1 for number in numbers})
     ends = sorted(set(numbers) - {number - 1 for number in numbers})
     runs = zip(starts, ends, strict=True)

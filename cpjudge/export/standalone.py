@@ -26,6 +26,7 @@ def spec_validator(specs: Mapping[str, Spec]) -> Program:
     classes: set[type] = set()
     entries = ""
     for name, spec in specs.items():
+        # The package is to hold neither this machine's paths nor the text that was parsed.
         bare = spec._replace(path=Path(spec.path.name), source="")
         entries += f"    {name!r}: {_source(bare, classes)},\n"
     imports = sorted(f"from {each.__module__} import {each.__name__}\n" for each in classes)
@@ -52,10 +53,13 @@ def is_ours(program: Program) -> bool:
 
 
 def shipped_files(main: str, file: str, specs_module: str = "") -> dict[str, bytes]:
-    """The module `main` of `shipped/` under the name `file`, with all that it imports."""
+    """The module `main` of `shipped/` under the name `file`, with all that it imports.
+
+    `specs_module` is the text that takes the place of `shipped/specs.py`.
+    """
     files: dict[str, bytes] = {}
     waiting = [(file, f"{_SHIPPED}.{main}")]
-    for name, module in waiting:
+    for name, module in waiting:  # The list grows as we go.
         if name not in files:
             is_specs = module == f"{_SHIPPED}.specs"
             source = specs_module if is_specs else _path_of(module).read_text("utf-8")

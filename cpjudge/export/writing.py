@@ -100,6 +100,7 @@ def _write_archive(draft: Path, blobs: dict[str, Blob], copy: Copy) -> None:
         for name, blob in blobs.items():
             with archive.open(name, "w", force_zip64=blob.size > _NEEDS_ZIP64_BYTES) as file:
                 copy(blob, file)
+            # A zip keeps a file's Unix mode in the upper 16 bits of this field.
             archive.getinfo(name).external_attr = (stat.S_IFREG | _mode_of(name)) << 16
 
 
@@ -117,7 +118,7 @@ def _move(draft: Path, destination: Path) -> None:
     try:
         for name in names:
             (draft / name).rename(destination / name)
-    except BaseException:
+    except BaseException:  # Take back what was moved, so that no part of an export is left.
         for name in set(names) - set(os.listdir(draft)):
             (destination / name).rename(draft / name)
         raise

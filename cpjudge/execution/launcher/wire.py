@@ -33,7 +33,10 @@ def send(fd: int, data: bytes) -> None:
 
 
 def receive(fd: int, start: bytes = b"", most_bytes: int = 1 << 24) -> tuple[int, bytes]:
-    """The next message, of which `start` has been read. Raises EOFError if the peer is gone."""
+    """The kind and body of the next message, of which `start` has been read.
+
+    Raises EOFError if the peer is gone, or if the body is longer than `most_bytes`.
+    """
     kind, length = HEADER.unpack(_read(fd, HEADER.size, start))
     if length > most_bytes:
         raise EOFError

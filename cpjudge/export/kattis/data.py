@@ -21,6 +21,7 @@ from cpjudge.problems.problem import Problem
 from cpjudge.problems.saving import safe_name
 from cpjudge.scoring import COMBINE, rounded
 
+# The start of a name such as `sample1` or `Examples/2`, but not `sampler`.
 _SAMPLE = re.compile(r"(?i)(sample|example)s?(?![a-z])")
 _LONGEST_STEM = 100
 _FLAG_OF = {scoring: flag for flag, scoring in GRADER_FLAGS.items()}
@@ -61,7 +62,7 @@ def samples_of(problem: Problem, cases: Sequence[Case]) -> list[Case]:
 def lay_out(problem: Problem, cases: Sequence[Case], has_scores: bool, warnings: Warnings) -> Data:
     """Give each case its places. `has_scores` says that a case may earn a part of its points."""
     if any(group.grading for group in problem.groups):
-        return _legacy_layout(problem, cases, has_scores)
+        return _legacy_layout(problem, cases, has_scores)  # Only a legacy package has `grading`.
     layout, samples = _Layout(problem, cases, has_scores), samples_of(problem, cases)
     sample_names = {case.name for case in samples}
     if samples:
@@ -73,16 +74,18 @@ def lay_out(problem: Problem, cases: Sequence[Case], has_scores: bool, warnings:
         if any(group.needs for group in problem.groups):
             warnings.add("the format has no 'needs', so a group also holds the cases it needs.")
     else:
+        # If every case is a sample, they serve as the secret cases too.
         secret = [case for case in cases if case.name not in sample_names] or cases
         layout.fill("secret", [(case, _ungrouped_checks(case)) for case in secret], "all")
     placed = sorted(layout.placed, key=lambda each: each.path.split("/"))
-    return Data(placed, layout.groups[::-1] if problem.groups else [])
+    outer_first = layout.groups[::-1]
+    return Data(placed, outer_first if problem.groups else [])
 
 
 def grading_keys(groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
     """The keys of each group's testdata.yaml. Each has them all, so that it inherits none."""
     keys: dict[str, dict[str, Any]] = {}
-    without_range = set()
+    without_range = set()  # The groups around one that has no range.
     for group in reversed(groups):  # Inner groups come first.
         grading = group.grading
         assert grading
@@ -135,6 +138,7 @@ def _legacy_layout(problem: Problem, cases: Sequence[Case], has_scores: bool) ->
         is_apart |= group.name in parents  # DOMjudge overlooks the cases beside a folder.
         if is_apart and path not in groups and not path.startswith("sample/") and group.grading:
             failed, (least, most) = group.grading.failed_points, group.grading.allowed
+            # The case's own folder must allow the group's scores, or just a pass's and a fail's.
             ends = (min(0, least), most) if has_scores else (checks.worth, failed)
             grading = Grading(failed_points=failed, allowed=(min(ends), max(ends)), flags=("min",))
             own = Group(path, checks.worth, (), case_points=checks.worth, parent=group.name)
@@ -167,6 +171,7 @@ class _Layout:
         """Make `secret`, with a folder for each group that is worth one."""
         outermost = []
         for group in self._inner_groups(""):
+            # `secret` adds up its folders, so a group that only adds up others needs no folder.
             is_a_mere_sum = group.scoring == "sum" and self._inner_groups(group.name)
             outermost += self._inner_groups(group.name) if is_a_mere_sum else [group]
         # A group that has only samples and no points would repeat the folder `sample`.
@@ -177,13 +182,14 @@ class _Layout:
         ungrouped = [case for case in self._cases if not case.groups and case.name not in samples]
         names = [posixpath.basename(group.name) for group in outermost]
         folders = _folders("secret", [*names, "ungrouped"] if ungrouped else names)
-        points = list(map(self._convert, outermost, folders))
+        points = list(map(self._convert, outermost, folders))  # This stops before `ungrouped`.
         if ungrouped:
             self.fill(folders[-1], [(case, _ungrouped_checks(case)) for case in ungrouped], "all")
         self._add_group(ROOT, "sum", [self._add_group("secret", "sum", points)])
 
     def fill(self, folder: str, cases: Sequence[tuple[Case, Checks]], scoring: Scoring) -> float:
         """Put cases in a folder. Those with different checks go to different folders inside."""
+        # A mean of the inner folders' means would weigh the cases unequally, so shares are summed.
         if scoring == "each" and len({checks for _, checks in cases}) > 1:
             shares = [(case, c._replace(worth=c.worth / len(cases))) for case, c in cases]
             return self.fill(folder, shares, "sum")
@@ -209,6 +215,7 @@ class _Layout:
 
     def _convert(self, group: Group, folder: str) -> float:
         """Make the folder for one of the problem's groups, with the cases that it needs first."""
+        # Where no case can earn a part of its points, taking the least is also all or nothing.
         is_pass_fail = group.scoring == "pass-fail" or (
             group.scoring == "all" and not self._has_scores
         )
@@ -238,6 +245,7 @@ class _Layout:
         worth = points if points < math.inf else 0
         needs = [(case, _ungrouped_checks(case)._replace(worth=worth)) for case in needed.values()]
         self.fill(f"{folder}/1-needs", needs, "all")
+        # If the points are unbounded, the needs are worth 0, so the two folders are summed.
         return self._add_group(folder, "all" if worth == points else "sum", [points], stops=True)
 
     def _checks(self, case: Case, group: Group, is_pass_fail: bool) -> Checks:
@@ -246,6 +254,7 @@ class _Layout:
         worth = group.points_by_case.get(case.name, usual)
         worth = group.points if group.scoring == "pass-fail" else worth
         name = group.name if group.spec else ""
+        # An infinite worth means that the checker gives the points.
         return Checks(
             case.rules, case.validators, name, worth if worth < math.inf else 0, is_pass_fail
         )
@@ -276,7 +285,10 @@ class _Layout:
         worth: float = 0.0,
         stops: bool = False,
     ) -> float:
-        """Record how a folder is graded. `parts` are the points of what it holds."""
+        """Record how a folder is graded. `parts` are the points of what it holds.
+
+        `worth` is what a case in it earns. With `stops`, judging it ends at the first failure.
+        """
         points, stops = COMBINE[scoring](parts), stops or scoring == "all"
         is_root = folder == ROOT
         parent = "" if is_root else posixpath.dirname(folder) or ROOT

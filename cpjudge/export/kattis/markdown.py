@@ -30,6 +30,7 @@ _HTML_COMMANDS = {
     **{"b": "textbf", "strong": "textbf", "i": "emph", "em": "emph", "u": "underline"},
     **{"code": "texttt", "tt": "texttt", "sub": "textsubscript", "sup": "textsuperscript"},
 }
+# A comment, or a tag that only arranges the text.
 _HTML_LAYOUT = re.compile(r"(?s)<!--.*|</?(p|div|center|span)(\s[^<>]*=[^<>]*)?>")
 _HTML_PICTURE = re.compile(r"""(?i)<img\b[^>]*\bsrc\s*=\s*["']?([^"'>]+)""")
 
@@ -40,6 +41,7 @@ def from_markdown(text: str, title: str, picture: Callable[[str], str]) -> str:
     `picture` gives the package's name for one that the text shows, or nothing if it has none.
     """
     converter = _Converter(picture)
+    # Codeforces writes a formula between three dollar signs.
     blocks = SyntaxTreeNode(converter.parser.parse(text.replace("$$$", "$"))).children
     if blocks and blocks[0].tag == "h1" and blocks[0].children[0].content.lower() == title.lower():
         blocks = blocks[1:]
@@ -58,7 +60,7 @@ class _Converter:
     def joined(self, nodes: list[SyntaxTreeNode]) -> str:
         """The nodes as TeX. A tag such as `<sub>` counts only if its end is among them."""
         parts: list[str] = []
-        open_tags: list[tuple[str, int]] = []
+        open_tags: list[tuple[str, int]] = []  # Each with its place in `parts`.
         for node in nodes:
             tag = node.content.strip("<>").lower() if node.type == "html_inline" else ""
             if open_tags and tag == f"/{open_tags[-1][0]}":
@@ -90,6 +92,7 @@ class _Converter:
                 return f"\\{command}*{{{self.joined(node.children)}}}\n\n"
             case "list_item":
                 is_renumbered = node.parent and "start" in node.parent.attrs
+                # `info` is the item's number. Empty braces keep a `[` from being read as a label.
                 label = f"[{node.info}.]" if is_renumbered else "{}"
                 return f"\\item{label} {self.joined(node.children).strip()}\n"
             case "link":
@@ -98,7 +101,8 @@ class _Converter:
             case "image":
                 return self._image(str(node.attrs["src"])) or self.joined(node.children)
             case "table":
-                cells = node.children[0].children[0].children
+                cells = node.children[0].children[0].children  # Those of the heading's row.
+                # A style such as `text-align:right` gives TeX's letter for the column, `r`.
                 aligns = (str(cell.attrs.get("style", "left")).split(":")[-1] for cell in cells)
                 columns, rows = "".join(each[0] for each in aligns), self.joined(node.children)
                 return f"\\begin{{tabular}}{{{columns}}}\n{rows}\\end{{tabular}}\n\n"
@@ -121,6 +125,7 @@ class _Converter:
         return "" if _HTML_LAYOUT.fullmatch(tag) else escaped(tag)
 
     def _image(self, address: str) -> str:
+        """TeX that shows the picture, or nothing if the package cannot have it."""
         name = self._picture(unquote(address))
         size = "width=0.8\\textwidth,height=0.3\\textheight,keepaspectratio"
         return f"\\includegraphics[{size}]{{{name}}}" if name else ""

@@ -61,6 +61,7 @@ def domjudge_limits(
         yield "DOMjudge 8.3 has no passes."
     if any(path.startswith("include/") for path in paths):
         yield "the graders are in include/, which DOMjudge does not read."
+    # This matches `submissions/VERDICT/NAME/FOLDER/`.
     in_subfolders = (re.match(r"submissions/[^/]+/(?P<name>[^/]+)/[^/]+/", path) for path in paths)
     if nested := list(dict.fromkeys(found["name"] for found in in_subfolders if found)):
         yield f"DOMjudge leaves out the folders inside {listed(nested)}."
@@ -82,6 +83,7 @@ def _scored_otherwise(problem: Problem, data: Data) -> Iterator[str]:
     for group in counted:
         grading = group.grading
         assert grading
+        # Under `all`, a failed case has lost the points whether or not the later ones count.
         stops_early = grading.stops_at_failure and group.scoring != "all" and group.points
         has_odd_points = grading.failed_points or (group.case_points or 0) < 0
         if grading.program or has_odd_points or stops_early or problem.lower_is_better:

@@ -48,12 +48,14 @@ def package_files(finished: Finished, warnings: Warnings) -> Content:
     """Every file of the package. `warnings` hear of what it cannot express."""
     problem, cases, outcomes, dialogues, time_rule = finished
     is_draft = problem.rules.passes > 1
+    # Whether a case may earn a part of its points, going by the referees or by a solution's result.
     has_scores = bool(problem.groups) and (
         any(map(validators.may_give_scores, {case.rules for case in cases}))
         or any(0 < (result.share or 0) < 1 for each in outcomes for result in each.results)
     )
     data = lay_out(problem, cases, has_scores, warnings)
     inputs = validators.input_validators(problem, data, warnings)
+    # Whether the interactor was seen to write an output file, which can then be compared.
     writes = any(result.output and result.output.size for result in dialogues.values())
     outputs = validators.output_validator(problem, data, has_scores, writes, warnings)
     submissions = submission_files(problem, data, outcomes, warnings)
@@ -62,6 +64,7 @@ def package_files(finished: Finished, warnings: Warnings) -> Content:
     for path, case, _ in data.cases:
         if path.startswith("sample/") and (dialogue := dialogues.get(case.name)):
             content[f"data/{path}.interaction"] = _interaction(dialogue)
+    # The files of each program, by its folder in the package.
     homes = {f"input_validators/{name}": files for name, files in inputs.programs.items()}
     # In the draft too, problemtools takes each entry of the folder for a program.
     folder = "output_validator" if is_draft else "output_validators"
@@ -101,6 +104,7 @@ def _data_files(data: Data, inputs: Validators, outputs: Validators, is_draft: b
         folders["" if name == ROOT else name] |= keys
     for kind, by_folder in (("input", inputs.flags), ("output", outputs.flags)):
         for folder, flags in by_folder.items():
+            # The folder "" is for all. The legacy format has those flags in problem.yaml.
             if folder or (is_draft and flags):
                 folders[folder][f"{kind}_validator_flags"] = flags
     for folder, keys in folders.items():
@@ -113,7 +117,7 @@ def _settings(problem: Problem, outputs: Validators, has_scores: bool) -> dict[s
     name = problem.name.encode(errors="replace").decode()
     settings: dict[str, Any] = {"name": name, "uuid": str(uuid.uuid5(_PROBLEM_NAMES, name))}
     interactive = ["interactive"] if problem.rules.interactor else []
-    if problem.rules.passes > 1:
+    if problem.rules.passes > 1:  # Only the draft has passes, and its keys differ.
         types = ["multi-pass", *interactive, *(["scoring"] if problem.groups else [])]
         settings["type"] = types if len(types) > 1 else types[0]
         return {"problem_format_version": "2023-07-draft"} | settings
@@ -149,6 +153,7 @@ def _limits(finished: Finished, submissions: Mapping[str, bytes]) -> dict[str, A
             limits["validation_memory"] = math.ceil(referee.memory_mib)
     if problem.rules.passes > 1:
         limits["validation_passes"] = problem.rules.passes
+    # The draft, which a problem with passes is in, has another key for the factor.
     if (rule := finished.time_rule) and problem.rules.passes > 1:
         limits["time_multipliers"] = {"ac_to_time_limit": rule.factor}
     elif rule:
@@ -159,6 +164,7 @@ def _limits(finished: Finished, submissions: Mapping[str, bytes]) -> dict[str, A
 def _interaction(dialogue: Result) -> bytes:
     """A sample's `.interaction` file: what the solution reads after `<`, and prints after `>`."""
     lines: list[bytes] = []
+    # A speaker is "interactor", "solution", "input N" or "output N". "pass" only marks a new pass.
     for speaker, said in dialogue.transcript:
         is_input = speaker.startswith("input")
         if (is_input or speaker == "pass") and lines and lines[-1] != b"---":

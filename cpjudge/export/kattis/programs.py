@@ -35,10 +35,12 @@ LANGUAGES = {
     "kotlin": ("kotlin", ".kt"),
 }
 _INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*)["<]([^">\n]+)[">]')
+# A string literal that could be a relative path.
 _STRING = re.compile(rb"""(?<=["'])[\w][\w./-]{0,200}(?=["'])""")
 _FINDS_ITS_FOLDER = re.compile(rb"__file__|__dirname|argv\[0\]|sys\.path\[0\]|import\.meta")
 _BUILT_BY_EVERY_JUDGE = (".c", ".cpp", ".cc", ".py")
 _OTHER_STANDARDS = {UNSTATED_CPP[0]: UNSTATED_CPP[1:], CPP_23: (CPP_20,)}
+# Fixed values for the placeholders that the judge itself fills from a run's limits.
 _MEMORY_PLACEHOLDERS = {
     "memory_mib": "1024",
     "heap_mib": "960",
@@ -58,12 +60,14 @@ def sources_of(program: Program) -> SourceFiles:
     layout = layout_of(replace(program, needs_copy=False), with_borrowed=True)
     files, sources = _data_files(program) | dict(layout.files), layout.sources
     if program.language.name == "go" and len(files) == 2:
-        del files["go.mod"]  # A lone source needs none.
+        del files["go.mod"]  # `layout_of` ensures that there is one. A lone source needs none.
     path_by_name = {posixpath.basename(name): name for name in files}
+    # C and C++ files all move to one folder, unless two of them have the same name.
     if program.language.family == "c" and len(path_by_name) == len(files):
 
         def beside(found: re.Match[bytes]) -> bytes:
-            path = re.sub(r"^(\.\.?/)+", "", os.fsdecode(found[2]))
+            """The `#include` with the bare file name, if it names one of these files."""
+            path = re.sub(r"^(\.\.?/)+", "", os.fsdecode(found[2]))  # Less any leading ./ or ../
             name = posixpath.basename(path)
             is_local = f"/{path_by_name.get(name)}".endswith(f"/{path}")
             return b'%s"%s"' % (found[1], os.fsencode(name)) if is_local else found[0]
@@ -81,6 +85,7 @@ def _data_files(program: Program) -> dict[str, bytes]:
             continue
         home = (program.root / name).parent
         words = dict.fromkeys(map(os.fsdecode, _STRING.findall(text)))
+        # The source may join two strings, so each is also tried inside each that names a folder.
         folders = [Path(), *(Path(word) for word in words if os.path.isdir(home / word))]
         for path in (home / folder / word for folder in folders for word in words):
             is_inside = os.path.isfile(path) and path.resolve().is_relative_to(home.resolve())
@@ -97,7 +102,7 @@ def with_macros(files: dict[str, bytes], language: Language) -> dict[str, bytes]
     # With a NUL before each word, one pattern finds both `-DNAME` and `-D NAME`.
     command = "\0".join(["", *language.build, *language.flags])
     for action, name, has_value, value in re.findall(r"\0-([DU])\0?(\w+)(=?)([^\0]*)", command):
-        macros.pop(name, None)
+        macros.pop(name, None)  # The last flag for a name counts, and `-U` only removes it.
         if action == "D" and any(name.encode() in text for text in files.values()):
             macros[name] = f"#ifndef {name}\n#define {name} {value if has_value else 1}\n#endif\n"
     start = os.fsencode("".join(macros.values()))
@@ -115,10 +120,11 @@ def as_the_format_builds(program: Program) -> dict[str, bytes]:
         if extension not in (usual, *others):
             files[stem + usual] = files.pop(entry)
             entry = stem + usual
+    # The format has one code for CPython and PyPy, so only the first line can ask for PyPy.
     if language.name == "pypy" and b"pypy" not in files[entry].partition(b"\n")[0]:
         files[entry] = b"#!/usr/bin/env pypy3\n" + files[entry]
     if language.family == "python" and len(files) > 1 and MAIN not in files:
-        files[MAIN] = python_starter(entry)
+        files[MAIN] = python_starter(entry)  # Among several files, the format starts main.py.
     return with_macros(files, language)
 
 
@@ -138,6 +144,7 @@ def validator_files(program: Program) -> dict[str, bytes]:
     if not _needs_scripts(program):
         return as_the_format_builds(program)
     files, commands = built_together([program], ["run"])
+    # `{here}` lies inside single quotes, which must close for the shell to expand `$here`.
     words = (shlex.quote(word).replace("{here}", "'\"$here\"'") for word in commands[program])
     run = ['here=$(cd "$(dirname "$0")" && pwd)', f'exec {" ".join(words)} "$@"']
     return files | {"run": script(run)}
@@ -148,7 +155,7 @@ def _needs_scripts(program: Program) -> bool:
     names = list(sources_of(program).files)
     if any("/" in name for name in names):
         return True
-    if program.language.name == "scripts":
+    if program.language.name == "scripts":  # It came from a package, with scripts of its own.
         return "build" not in names
     source, *others = (name for name in names if not name.endswith(HEADERS))
     is_plain = source.endswith(_BUILT_BY_EVERY_JUDGE) and not others
@@ -190,6 +197,7 @@ def _command(
 ) -> list[str]:
     """A language's `build` or `run` for another machine, on which our paths mean nothing."""
     interpreter = posixpath.basename(language.interpreter)
+    # The other machine may lack this exact Python, such as `python3.12`.
     is_python = language.name == "python" and interpreter.startswith("python")
     values: dict[str, str | Sequence[str]] = {
         "compiler": posixpath.basename(language.compiler),

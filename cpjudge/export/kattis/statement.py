@@ -24,11 +24,13 @@ from cpjudge.problems.yaml_file import read_fields
 from cpjudge.scoring import shown_points
 from cpjudge.text import read_raw_blob, read_text_blob
 
+# A statement's file name, such as `problem.en.tex` or `statement.md`.
 _NAME = re.compile(
     r"(?:problem|statement)(?P<language>\.[a-z]{2,3}(?:-[A-Z]{2})?)?\.(?P<kind>tex|md|txt|pdf|html)"
 )
 _SHOWN_BYTES = 4096
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
+# The file that `\includegraphics`, `\illustration` or `\input` names.
 _NAMED_IN_TEX = re.compile(
     r"\\(?:includegraphics\s*(?:\[[^]]*\])?|illustration\s*\{[^}]*\}|input)\s*\{([^}]+)\}"
 )
@@ -36,11 +38,12 @@ _TEXT_PART = re.compile(
     r"(?ms)^```[^\n]*\n(?P<code>.*?)^```$|(?P<formula>\$\$.+?\$\$|\$[^$\n]+\$)"
     r"|^#+ +(?P<heading>[^\n]*)|(?P<other>[^$\n]+|.)"
 )
+# Polygon keeps each statement in a folder that is named after its language.
 _LANGUAGE_CODES = {
     **{"russian": ".ru", "chinese": ".zh", "ukrainian": ".uk", "spanish": ".es", "french": ".fr"},
     **{"german": ".de", "portuguese": ".pt", "polish": ".pl", "korean": ".ko", "japanese": ".ja"},
 }
-# Polygon's statements are written for olymp.sty.
+# Polygon's statements are written for olymp.sty, whose `\begin{problem}` takes five arguments.
 _OLYMP_START = re.compile(r"\\begin\{problem\}(?:\s*\{(?:[^{}]|\{[^{}]*\})*\}){5}")
 _OLYMP_DROPPED = re.compile(
     r"(?s)\\begin\{(example\w*)\}.*?\\end\{\1\}|\\Examples?\b|\\end\{problem\}"
@@ -56,7 +59,7 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
     content: Content = {}
     for name, path in _own_files(problem).items():
         if (found := _NAME.fullmatch(name)) is None:
-            content[name] = read_raw_blob(path)
+            content[name] = read_raw_blob(path)  # A picture, or another part of a statement.
             continue
         language = found["language"] or _LANGUAGE_CODES.get(path.parent.name, ".en")
         if found["kind"] == "tex":
@@ -65,6 +68,7 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
             content[f"problem{language}.tex"] = _from_tex(problem, text)
         elif found["kind"] == "md":
             text = read_text_blob(path).text()
+            # What `content` has already is kept, so the problem's own TeX wins.
             content = _from_markdown(problem, text, path, language, warnings) | content
             # Comments outside code are dropped, since they are the setter's own.
             shown = re.sub(r"(?s)(```.*?```|`[^`\n]*`)|<!--.*?-->", r"\1", text)
@@ -74,6 +78,7 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
     if any(name.endswith(".tex") and _NAME.fullmatch(name) for name in content):
         if not content.keys() & {"problem.pdf", "problem.html", "problem.txt"}:
             warnings.add("DOMjudge does not build TeX, so add the statement there as a PDF.")
+    # With no TeX so far, it is made from the problem's own text file, or else is a plain one.
     elif isinstance(own := content.get("problem.txt"), Blob):
         content["problem.en.tex"] = _from_text(problem, own.text())
     else:
@@ -111,7 +116,8 @@ def _is_file_in(folder: Path, name: str) -> bool:
 
 def _files_named_in(tex: str, folder: Path) -> Content:
     """The pictures and parts that the TeX names, with or without their extensions."""
-    stems = map(posixpath.normpath, _NAMED_IN_TEX.findall(re.sub(r"(?<!\\)%.*", "", tex)))
+    without_comments = re.sub(r"(?<!\\)%.*", "", tex)
+    stems = map(posixpath.normpath, _NAMED_IN_TEX.findall(without_comments))
     names = (stem + ending for stem in stems for ending in ("", ".tex", *_PICTURES))
     own = (name for name in names if is_valid_path(name) and _is_file_in(folder, name))
     return {name: read_raw_blob(folder / name) for name in own}
@@ -126,6 +132,7 @@ def _from_markdown(
     pictures: Content = {}
 
     def picture(address: str) -> str:
+        """Add the picture to `pictures`, and give its name there; "" if it is left out."""
         if not (address.lower().endswith(_PICTURES) and _is_file_in(path.parent, address)):
             warnings.add(
                 f"the picture {address} is left out of {path.name}. The format takes a PNG, JPEG "
@@ -133,6 +140,7 @@ def _from_markdown(
             )
             return ""
         name, blob = posixpath.normpath(address), read_raw_blob(path.parent / address)
+        # It is renamed if the format forbids its name, or if it would pass for a statement.
         if not is_valid_path(name) or _NAME.fullmatch(name):
             name = f"picture-{blob.digest[:8]}{posixpath.splitext(name)[1]}"
         pictures[name] = blob
@@ -151,8 +159,8 @@ def _from_tex(problem: Problem, text: str) -> bytes:
     if start := _OLYMP_START.search(text):
         text = _OLYMP_DROPPED.sub("", text[start.end() :])
         text = _OLYMP_SECTION.sub(lambda found: f"\\section*{{{found[1] or found[2]}}}", text)
-        text = re.sub(r"\\t\{", r"\\texttt{", text)
-    text = re.sub(r"\\problemname\{\s*\}", "", text)
+        text = re.sub(r"\\t\{", r"\\texttt{", text)  # `\t` is Polygon's short form.
+    text = re.sub(r"\\problemname\{\s*\}", "", text)  # An empty title counts as none.
     return (text if "\\problemname" in text else _title(problem) + text).encode()
 
 

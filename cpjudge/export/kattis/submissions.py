@@ -79,9 +79,11 @@ def included_files(problem: Problem, warnings: Warnings) -> dict[str, bytes]:
     content: dict[str, bytes] = {}
     for language, (code, extension, *_) in LANGUAGES.items():
         included = by_language.get(language, by_language.get(""))
+        # PyPy has the same code in the format as Python, and so the same folder.
         if included is None or language == "pypy":
             continue
         files, grader = dict(included.working_files + included.files), included.grader
+        # C and C++ link all their files, so the name of the one with `main` does not matter.
         if grader and language not in ("c", "cpp") and PurePosixPath(grader).stem.lower() != "main":
             if language == "python":
                 files[MAIN] = python_starter(grader)
@@ -107,7 +109,7 @@ def _without_included(program: Program, included: Sequence[Included]) -> Program
     added = {(posixpath.basename(name), text) for each in included for name, text in each.files}
     files = {n: text for n, text in program.files if (posixpath.basename(n), text) not in added}
     if not (sources := tuple(name for name in program.sources if name in files)):
-        return program
+        return program  # Every source is also an included file, so nothing can be left out.
     return replace(program, files=tuple(files.items()), sources=sources)
 
 
@@ -119,16 +121,19 @@ def _folder(problem: Problem, data: Data, outcome: SolutionOutcome, warnings: Wa
         warnings.add(f"{name} is not as expected: {outcome.verdict}, {reason}. See: judge {name}")
     if solution.should_pass:
         return "accepted"
+    # The verdicts that its directives say it must get.
     required = frozenset().union(*(rule.required for rule in solution.expectations))
     verdict = outcome.verdict
     if verdict not in (Verdict.SKIPPED, Verdict.CE, Verdict.JE):
         results = _as_the_format_sees(data, outcome)
         verdict = overall_verdict(list(results.values()))
+        # With groups, the verdict is that of the outermost folder, ROOT.
         if earned := _score(problem, data, outcome, results, warnings):
             verdict = earned.groups[ROOT].verdict
             is_full = earned.points == earned.max_points < math.inf
             if verdict is Verdict.AC:
                 return "accepted" if is_full else "partially_accepted"
+    # Directives that mean one folder decide. With groups, a failed `verdict` overrides them.
     implied = {_FOLDERS.get(each, "") for each in required}
     if len(implied) == 1 and "" not in implied and not (data.groups and verdict in _FOLDERS):
         return implied.pop()
@@ -162,6 +167,7 @@ def _score(
     warnings: Warnings,
 ) -> Score | None:
     """What the package will give it, with a warning if the problem gives it another score."""
+    # Groups with `grading` came from a legacy package, and are exported with the same scoring.
     if outcome.score is None or problem.groups[0].grading:
         return outcome.score
     parts = parts_of(data.groups, {placed.path: [placed.folder] for placed in data.cases})

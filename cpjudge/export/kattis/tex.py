@@ -18,7 +18,8 @@ _AS_FORMULAS = str.maketrans(
 
 
 def escaped(text: str) -> str:
-    text = text.encode(errors="replace").decode()
+    """The text with each character that is special to TeX made to print as itself."""
+    text = text.encode(errors="replace").decode()  # A lone surrogate becomes `?`.
     text = re.sub(r"[\\~^#$%&_{}]", lambda found: _COMMANDS.get(found[0], f"\\{found[0]}"), text)
     return with_symbols(text)
 
@@ -28,5 +29,5 @@ def with_symbols(tex: str) -> str:
 
 
 def verbatim(text: str) -> str:
-    text = text.rstrip().replace("\\end{", "\\end {")
+    text = text.rstrip().replace("\\end{", "\\end {")  # Or the text could end the block itself.
     return f"\n\\begin{{verbatim}}\n{text}\n\\end{{verbatim}}\n"

@@ -38,7 +38,7 @@ def may_give_scores(rules: Rules) -> bool:
 
 def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Validators:
     """The input validators: one for the input spec, and one for each of the problem's own."""
-    usual = problem.validators, ""
+    usual = problem.validators, ""  # A variant is some validators and the name of a group.
     variants, flags = _variants(data, usual, lambda checks: (checks.validators, checks.group))
     programs: list[tuple[str, dict[str, bytes]]] = []
     if problem.spec:
@@ -46,10 +46,12 @@ def input_validators(problem: Problem, data: Data, warnings: Warnings) -> Valida
         specs = {name: by_group.get(group) or problem.spec for name, (_, group) in variants.items()}
         programs.append(("input_spec", validator_files(standalone.spec_validator(specs))))
     for program in dict.fromkeys(each.program for own, _ in variants.values() for each in own):
+        # How each variant calls this program, or None if it does not.
         uses = {
             name: next((each for each in own if each.program == program), None)
             for name, (own, _) in variants.items()
         }
+        # With no flags, there is one variant for all folders.
         if not flags and (only := uses[_USUAL]) and _fits_as_it_is(only) and not only.args:
             files = validator_files(program)
         else:
@@ -77,12 +79,13 @@ def output_validator(
 
     variants, flags = _variants(data, for_output(Checks(problem.rules, ())), for_output)
     rules = {name: checks.rules for name, checks in variants.items()}
+    # With no checker or interactor, the default validator will do if it can compare in each way.
     if not any(each.programs for each in rules.values()):
         words = {name: _default_flags(each.comparison) for name, each in rules.items()}
         if None not in words.values():
             named = flags or {"": _USUAL}
             return Validators({}, {folder: words[name] or "" for folder, name in named.items()})
-    settings = {}
+    settings = {}  # What the adapter reads for each variant.
     for name, checks in variants.items():
         own = checks.rules
         if not own.decider:
@@ -103,6 +106,7 @@ def output_validator(
         }
     usual = rules[_USUAL]
     first, *others = filter(None, (usual.checker, usual.interactor))
+    # One referee that is the same for all folders may need no adapter.
     if not (flags or others) and _can_judge_alone(first, usual):
         files = validator_files(first.program)
         return Validators({_stem(first.program): files}, {"": " ".join(first.args)})
@@ -137,7 +141,7 @@ def _variants(
     keys = {placed.folder: key(placed.checks) for placed in data.cases}
     if len(set(keys.values())) == 1:
         return {_USUAL: next(iter(keys.values()))}, {}
-    folders = {usual: _USUAL}
+    folders = {usual: _USUAL}  # Any other key is named after the first folder that has it.
     for folder, each in keys.items():
         folders.setdefault(each, folder.removeprefix("secret/"))
     names = dict(zip(folders, distinct_names(folders.values()), strict=True))
@@ -164,6 +168,7 @@ def _adapted(
             "name": program.name,
             "command": commands[program],
             "uncaught": program.language.uncaught,
+            # If true, the adapter runs it in the validator's own folder.
             "opens_files": validates == "input" or bool(program.working_files),
         }
 
@@ -182,7 +187,7 @@ def _default_flags(comparison: Comparison) -> str | None:
         "float_absolute_tolerance": comparison.absolute_tolerance,
         "float_relative_tolerance": comparison.relative_tolerance,
     }
-    if len(set(tolerances.values())) == 1:
+    if len(set(tolerances.values())) == 1:  # One flag sets both.
         tolerances = {"float_tolerance": comparison.absolute_tolerance}
     words += [f"{name} {value!r}" for name, value in tolerances.items() if value is not None]
     return " ".join(words)
@@ -204,6 +209,7 @@ def _without_unused_scoring(rules: Rules) -> Rules:
 def _fits_as_it_is(referee: Referee) -> bool:
     """Whether every judge can build it, call it, and give it its arguments as flags."""
     is_portable = referee.protocol == "kattis" and referee.program.language.name in _PORTABLE
+    # Flags are one string that is split at spaces, so no argument may be empty or hold any.
     return is_portable and all([word] == word.split() for word in referee.args)
 
 

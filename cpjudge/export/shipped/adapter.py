@@ -25,6 +25,7 @@ from typing import Any, NamedTuple
 from cpjudge.judging import testlib
 
 HERE = Path(__file__).resolve().parent
+# A score within this fraction of the full one counts as full.
 ROUNDING = 1e-9
 TRACEBACK = b"Traceback (most recent call last):\n"
 
@@ -58,6 +59,7 @@ def run(referee: dict[str, Any], arguments: list[Any], **streams: Any) -> Any:
 
 
 def validate_input(validator: dict[str, Any] | None) -> bool:
+    """Whether the input on stdin is valid. None is for a variant that has no such validator."""
     if validator is None:
         return True
     done = run(validator, [])
@@ -66,6 +68,7 @@ def validate_input(validator: dict[str, Any] | None) -> bool:
 
 
 def out_of(number: float, most: float) -> Decision:
+    """The decision for a score of `number` out of `most`. Only a full score is accepted."""
     if not 0 <= number <= most * (1 + ROUNDING):
         raise Failure(f"the score {number} is not from 0 to {most}")
     return ACCEPTED if number >= most * (1 - ROUNDING) else Decision(False, number / most)
@@ -79,13 +82,15 @@ def printed_points(done: Any) -> float | None:
 
 
 def ended_at_an_assertion(done: Any) -> bool:
+    """Whether the last Python traceback in the program's stderr is that of an AssertionError."""
     _, is_traceback, last = testlib.without_message(done).rpartition(TRACEBACK)
+    # A traceback's frames are indented, and the exception's name follows them.
     found = is_traceback and re.match(rb"(?: .*\n)+AssertionError\b", last)
     return bool(found) and done.status in (0, 1)
 
 
 def accepts(checker: dict[str, Any], done: Any) -> bool:
-    """Whether it gave the output anything."""
+    """Whether the checker's finished run gave the output any credit."""
     if checker["protocol"] == "cms":
         return done.status == 0 and float(done.stdout.partition(b"\n")[0]) > 0
     if checker["protocol"] == "kattis":
@@ -97,9 +102,9 @@ class Judging:
     """One pass of one case."""
 
     def __init__(self, rules: dict[str, Any], paths: list[str], scratch: Path) -> None:
-        self.rules = rules
+        self.rules = rules  # One variant in adapter.json.
         self.input, self.answer, self.feedback = (Path(path).absolute() for path in paths)
-        self.output = scratch / "output"
+        self.output = scratch / "output"  # The solution's, or what a testlib interactor writes.
         self.output.touch()
 
     def decide(self) -> Decision | None:
@@ -119,12 +124,13 @@ class Judging:
         count.write_text(str(number))
         if number == 1:
             shutil.copyfile(self.input, first)
-        is_plain = number in self.rules["plain_passes"]
+        is_plain = number in self.rules["plain_passes"]  # It has no interactor.
         decision = self.feed() if is_plain else self.interact()
         if number == self.rules["fixed_passes"]:
             return self.check(first) if is_plain else self.then_checked(decision, first)
         if not decision.is_accepted:
             return REJECTED
+        # This file asks the judge for another pass, and is that pass's input.
         shutil.copyfile(self.output, self.feedback / "nextpass.in")
         return None
 
@@ -140,13 +146,16 @@ class Judging:
                 with open(self.input, "rb") as file:
                     shutil.copyfileobj(file, pipe)
 
+        # A thread sends the input, since the solution may print before it has read it all.
         threading.Thread(target=send, daemon=True).start()
         self.read_output()
         return ACCEPTED
 
     def interact(self) -> Decision:
+        """Run the interactor. Our stdin and stdout are joined to the solution."""
         interactor = self.rules["interactor"]
         if interactor["protocol"] == "cms":
+            # A CMS one reads the input on stdin, and opens the solution's pipes by name.
             pipes = os.dup(0), os.dup(1)
             with open(self.input, "rb") as given:
                 names = [f"/dev/fd/{pipe}" for pipe in pipes]
@@ -184,6 +193,7 @@ class Judging:
         # Polygon's points are full if they are the test's own, or reach what the answer gets.
         self.tell(done.stderr)
         full, worth = printed_points(self.ask_of_the_answer(given)), checker["out_of"]
+        # `worth` is 0 if the package does not say what the test is worth.
         if worth and (full is None or math.isclose(points, worth)):
             full = worth
         decision = REJECTED if full is None else out_of(min(points, full), full)
@@ -221,11 +231,13 @@ class Judging:
                     raise Failure(f"{referee['name']} gave a score that cannot be read")
                 number, is_percentage = score
                 return out_of(float(number), 100 if is_percentage else referee["out_of"])
+            # 0 is testlib's ok, and the others are its kinds of wrong output.
             if status in (0, 1, 2, 4, 8):
                 return REJECTED if status else ACCEPTED
         raise Failure(f"{referee['name']} failed, with the exit status {status}")
 
     def by_score_files(self, referee: dict[str, Any]) -> Decision:
+        """The decision of a Kattis program that accepted, by any score file that it wrote."""
         decision = ACCEPTED
         for name, most in (("score.txt", referee["out_of"]), ("score_multiplier.txt", 1)):
             if not (file := self.feedback / name).exists():
@@ -237,7 +249,7 @@ class Judging:
                 decision = (
                     Decision(True, 1, number) if name == "score.txt" else Decision(True, number)
                 )
-            file.unlink()
+            file.unlink()  # The judge must see only the score that `validate_output` writes.
         return decision
 
     def tell(self, message: bytes) -> None:
@@ -255,8 +267,8 @@ def validate_output(rules: dict[str, Any], paths: list[str]) -> bool:
             judging.tell(f"{failure}\n".encode())
             sys.exit(str(failure))
     if decision is None or (judging.feedback / "nextpass.in").exists():
-        return True
-    if rules["worth"] is None:
+        return True  # Another pass follows.
+    if rules["worth"] is None:  # The package takes no scores from its validator.
         return decision.is_accepted
     if rules["needs_full_score"]:
         decision = ACCEPTED if decision.is_accepted else REJECTED
@@ -270,7 +282,7 @@ def validate_output(rules: dict[str, Any], paths: list[str]) -> bool:
 def main(arguments: list[str]) -> int:
     settings = json.loads((HERE / "adapter.json").read_text(encoding="utf-8"))
     variants, is_for_input = settings["variants"], settings["validates"] == "input"
-    named = arguments if is_for_input else arguments[3:]
+    named = arguments if is_for_input else arguments[3:]  # VARIANT, if it is given.
     variant = variants[named[0]] if named else next(iter(variants.values()))
     is_valid = validate_input(variant) if is_for_input else validate_output(variant, arguments[:3])
     return 42 if is_valid else 43

@@ -93,12 +93,14 @@ class ArrayChecker:
 
     def __init__(self, field: InputField, count: int, low: int, high: int) -> None:
         self.field = field
-        self.done = 0
+        self.done = 0  # How many cells the earlier batches held.
         self.low = low
-        self.last: Any = -math.inf
-        self.running: Names = {}
+        self.last: Any = -math.inf  # The last of those cells, if the array must be sorted.
+        self.running: Names = {}  # The totals so far.
         self.duplicates = None
+        # In a sorted array, `check_order` finds the duplicates.
         if "distinct" in field.flags and "sorted" not in field.flags:
+            # With "any decimals", a cell may be a Fraction.
             fits_64_bits = max(-low, high) < 2**63 and "any decimals" not in field.flags
             self.duplicates = DuplicateFinder(count, fits_64_bits and not field.symbols)
 
@@ -110,6 +112,7 @@ class ArrayChecker:
         if self.duplicates and (again := self.duplicates.add(cells)) is not None:
             raise BadCell(again, f"is {self.shown(cells[again])} again, but must be distinct")
         if "parents" in field.flags:
+            # The root is vertex `low` and has no cell, so the first cell is for vertex `low + 1`.
             for place, parent in enumerate(cells):
                 if parent >= (vertex := self.done + place + self.low + 1):
                     raise BadCell(place, f"is {parent}, but as a parent must be below {vertex}")
@@ -163,6 +166,7 @@ class DuplicateFinder:
             for value in values:
                 appends[value % BUCKETS](value)
             return None
+        # Whole sets are quicker to compare. The loop below runs only to find a duplicate's place.
         if self.seen.isdisjoint(values) and len(fresh := set(values)) == len(values):
             self.seen |= fresh
             return None
@@ -175,6 +179,7 @@ class DuplicateFinder:
     def finish(self) -> int | None:
         """A repeated value that `add` did not report."""
         for bucket in self.buckets:
+            # Equal values share a bucket, so each is searched alone, by a finder with a set.
             if (place := DuplicateFinder(0, fits_64_bits=False).add(bucket)) is not None:
                 return bucket[place]
         return None

@@ -22,7 +22,7 @@ def valid_batches(
     """
     if repeat.rules or repeat.index_name or repeat.counter or not _are_simple(repeat.body):
         return
-    height = len(repeat.body)
+    height = len(repeat.body)  # The number of lines in a pass.
     while passes:
         rows = tokens.take_rows(passes * height)
         count = len(rows) // height
@@ -32,7 +32,7 @@ def valid_batches(
         except (ArithmeticError, ValueError):
             tokens.put_back(rows)
             return
-        tokens.put_back(rows[count * height :])
+        tokens.put_back(rows[count * height :])  # These are only the start of a pass.
         tokens.line += count * height
         passes -= count
         yield count, columns
@@ -41,6 +41,7 @@ def valid_batches(
 def _are_simple(body: Sequence[Node]) -> bool:
     """Whether each pass has the same number of lines, and each field is one token or a length."""
     if len(body) == 1 and isinstance(body[0], OneOf):
+        # A form's first field is the word that picks it, which `_add_forms` checks.
         return all(all(map(_is_simple, form.fields[1:])) for form in body[0].options)
     return all(isinstance(line, InputLine) and all(map(_is_simple, line.fields)) for line in body)
 
@@ -89,6 +90,7 @@ def _add_line(
 ) -> None:
     """Check the same line of each pass, and add its numbers to the columns."""
     if all(field.kind == "int" for field in fields):
+        # On any doubt this gives no columns, and the strict `zip` then raises ValueError.
         read = integer_columns(rows, len(fields))
         columns.update(zip((field.name for field in fields), read, strict=True))
     else:
@@ -107,7 +109,8 @@ def _add_tokens(
     fields: Sequence[InputField], rows: list[bytes], columns: Columns, names: Names
 ) -> None:
     """Read a line that holds strings. Each must have its length and its letters."""
-    written = [field for field in fields if field.kind != "length"]
+    written = [field for field in fields if field.kind != "length"]  # A length has no token.
+    # A row with too few or too many tokens makes a strict `zip` raise ValueError.
     split = (row.split(None, len(written)) for row in rows)
     for field, tokens in zip(written, zip(*split, strict=True), strict=True):
         if field.kind == "int":
@@ -116,6 +119,7 @@ def _add_tokens(
         lengths = list(map(len, tokens))
         columns[f"len({field.name})"] = lengths
         _expect(lengths == list(column_of(field.shape[0], columns, names, len(rows))))
+        # Deleting the allowed letters must leave nothing.
         _expect(not b"".join(tokens).translate(None, b"".join(field.symbols)))
 
 

@@ -99,6 +99,7 @@ class _Reader(Walk):
         passes = []
         checkers = [RuleChecker(rule) for rule in repeat.rules]
         forget_optional(repeat.rules, names)
+        # A repeat has a `counter` if the input gives no count. `times` is then the most allowed.
         times = repeat.counter.bounds(names)[1] if repeat.counter else count_of(repeat.times, names)
         done = self.skip_by_columns(repeat, times, running)
         while self.goes_on(repeat, done, times):
@@ -108,6 +109,7 @@ class _Reader(Walk):
                 passes.append(self.one_pass(repeat, done, Record({}, {}), running))
             else:
                 self.one_pass(repeat, done, record, running)
+            # This is the line on which the pass began.
             first_line = before if repeat.within_line else before + 1
             if checkers:
                 for checker, key in zip(checkers, keys_of(repeat.rules, names), strict=True):
@@ -116,8 +118,9 @@ class _Reader(Walk):
             if tokens.ended or tokens.line < first_line:
                 # This pass read nothing, so the rest, however many, are the same.
                 if repeat.counter:
-                    times = done
+                    times = done  # `goes_on` now ends the repeat, or refuses the input.
                 elif not (self.keeps_values or repeat.index_name or checkers):
+                    # Nothing needs the other passes one by one, so they are added all at once.
                     add_pass(repeat.totals, names, running, times=times - done)
                     break
                 elif times - done > MOST_EMPTY:
@@ -143,7 +146,7 @@ class _Reader(Walk):
         return done
 
     def goes_on(self, repeat: Repeat, done: int, most: int) -> bool:
-        """Whether another pass follows. A repeat with no count may have at `most` so many."""
+        """Whether another pass follows. A repeat with no count may stop short of `most` passes."""
         tokens = self.tokens
         if not repeat.counter:
             return done < most
@@ -151,7 +154,7 @@ class _Reader(Walk):
             return False
         if done < most and not tokens.at_end():
             return True
-        tokens.line += 1
+        tokens.line += 1  # The fault is on the line after the last pass.
         last = f"the line {quoted(repeat.until)}" if repeat.until else "the end of the input"
         raise tokens.invalid(f"{last} should be here, after {done} repeats", repeat.counter)
 
@@ -188,6 +191,7 @@ class _Reader(Walk):
             self.array(field, record)
         elif field.kind != "length":
             self.accept(field, self.next_cell(field), record)
+        # A length is not in the input. It counts tokens, passes, or the next token's letters.
         elif "tokens" in field.flags:
             self.accept(field, max(self.tokens.count_left() - field.later_tokens, 0), record)
         elif "passes" not in field.flags:  # That count is known only after its repeat.
@@ -201,6 +205,7 @@ class _Reader(Walk):
         if not (token := tokens.take_one()):
             where = "input" if tokens.ended else "line"
             raise tokens.invalid(f"the {where} ends where {field.name} should be", field)
+        # A very long token is left to `to_cell`, since `int` may refuse it.
         if field.kind == "int" and token.isdigit() and len(token) < 100:
             return int(token)  # This is the usual case, and far quicker than `to_cell`.
         try:
@@ -222,10 +227,12 @@ class _Reader(Walk):
             self.hand_over(field, [cell], record)
 
     def array(self, field: InputField, record: Record) -> None:
+        """Read and check an array, a string, a matrix or a grid."""
         kept = record.cells[field.name] = []
         for cells in read_array(field, self.tokens, self.names):
             if self.wants_values:
                 self.hand_over(field, cells, record)
+        # Rows with no cells need no input, so a short input can claim any number of them.
         if self.keeps_values and not kept and count_of(field.shape[0], self.names) > MOST_EMPTY:
             raise TooLong
 
@@ -245,6 +252,7 @@ class _Reader(Walk):
     def hand_over(self, field: InputField, cells: Sequence[int], record: Record) -> None:
         """Give the cells to the record and to the listener, if they want them."""
         if self.keeps_values:
+            # A float with more decimals than the field's comes as a Fraction; records hold ints.
             kept = map(round, cells) if field.decimals else cells
             record.cells.setdefault(field.name, []).extend(kept)
         if self.listener:

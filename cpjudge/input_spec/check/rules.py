@@ -15,17 +15,21 @@ Key = tuple[Any, ...]  # The values that a rule compares, for one pass.
 
 
 def complaint_about(check: Condition, names: Names) -> str:
-    """The message for a condition that `is_met` has just found broken."""
+    """The message for a condition that `is_met` has just found broken.
+
+    That call left in `names` the indices at which it fails.
+    """
     if check.is_count:
         count = sum(1 for _ in check.failures(names))
         return f"the count is {count}, but the spec requires {check.text}"
     values = []
     for name, *subscripts in subscripts_in(check.holds):
-        with contextlib.suppress(ArithmeticError):
+        with contextlib.suppress(ArithmeticError):  # An element outside its array is not shown.
             array, at = names[str(name)], [evaluate(part, names) for part in subscripts]
             value = array.at(*at)
             shown = quoted(bytes([value])) if array.letters else shown_number(value)
             values.append(f"{array.field.name}{''.join(f'[{part}]' for part in at)} is {shown}")
+    # A name such as `[a]` stands for an array's elements, which are shown above.
     values += [f"{n} is {shown_number(names[n])}" for n in check.names if not n.startswith("[")]
     return f"{' and '.join(dict.fromkeys(values))}, but the spec requires {check.text}"
 
@@ -63,12 +67,13 @@ class RuleChecker:
     def add(self, key: Key, line: int) -> None:
         """Check the key of the pass on this line against those before it."""
         rule, lines = self.rule, self.lines
+        # A key of `disjoint` is an interval's start and end.
         if rule.kind == "disjoint" and key[0] > key[1]:
             return  # An empty interval overlaps nothing.
-        if key in lines and rule.kind != "sorted":
+        if key in lines and rule.kind != "sorted":  # No other rule allows equal keys.
             raise self.invalid(key, line, "is the same as", key)
         if rule.is_order and lines:
-            [last] = lines
+            [last] = lines  # An order needs only the latest key, so no other is kept.
             if key < last:
                 raise self.invalid(key, line, "is less than", last)
             lines.clear()

@@ -92,11 +92,15 @@ class Tokens:
     def join_rest(self) -> None:
         """Make the rest of the line one token, with the spaces inside it."""
         if self.peek():
+            # Splitting off the batch's tokens that were already taken leaves the rest as one piece.
             self.text = self.text[self.start :].split(None, self.at)[-1].strip()
             self.batch, self.at, self.start, self.end = [self.text], 0, 0, len(self.text)
 
     def skip_last_line(self, last: bytes) -> bool:
-        """Whether `last` is the next line, and if so skip it. If empty, it means the end."""
+        """Whether `last` is the next line, and if so skip it.
+
+        An empty `last` stands for the input's end, and is found if only blank lines are left.
+        """
         rows = self.take_rows(1)
         while not last and rows and rows[-1].isspace() and (more := self.take_rows(1)):
             rows += more
@@ -149,6 +153,7 @@ class Tokens:
 
 def quoted(token: bytes) -> str:
     """The token for a message: short, and with odd bytes escaped."""
+    # `[1:]` drops the `b` before the quotes.
     return repr(token[:30])[1:] + ("..." if len(token) > 30 else "")
 
 
@@ -173,6 +178,7 @@ def to_cell(field: InputField, token: bytes, place: int = 0) -> Number:
         raise BadCell(place, f"is {quoted(token)}, which is not {kind}")
     if len(token) > MOST_DIGITS:
         raise BadCell(place, f"has {len(token)} digits, which is out of range")
+    # A cell counts units of the field's last decimal: with 3 decimals, 1.5 is the cell 1500.
     decimals = (match[2] or b"").rstrip(b"0").ljust(field.decimals, b"0")
     if len(decimals) == field.decimals:
         return int(match[1] + decimals)
@@ -202,6 +208,8 @@ def integers(tokens: Sequence[bytes]) -> list[int]:
 def integer_columns(rows: list[bytes], width: int) -> list[list[int]]:
     """The columns, if each row plainly holds this many integers. Otherwise none."""
     text, separators = b"".join(rows), (b" " * (width - 1) + b"\n") * len(rows)
+    # Without its digits and signs, the text must be just the separators. If not, it is tried
+    # once more with the white space of each row made regular.
     if text.translate(None, b"-0123456789") != separators:
         text = b"".join([b" ".join(row.split(None, width)) + b"\n" for row in rows])
         if text.translate(None, b"-0123456789") != separators:

@@ -32,7 +32,7 @@ def draw_graph(draw: Attempt, field: InputField) -> list[int]:
     """Draw the graph in its pattern, and give the ends of each edge in turn. Raises DrawFailed."""
     vertices, edges = (count_of(length, draw.names) for length in field.shape)
     draw.work.grow(edges, field.line)
-    word = draw.word_of(field)
+    word = draw.word_of(field)  # The name of its pattern. "mixed" leaves that to chance.
     path = field.path_ends(draw.names) if vertices else []
     rng = draw.rng if word == "mixed" else draw.rng_of(field)
     graph = GraphDrawer(rng, field.flags, vertices, edges, path)
@@ -45,18 +45,19 @@ def draw_array(draw: Attempt, field: InputField, record: Record) -> None:
     """Draw the field's cells into the record, and define its names. Raises DrawFailed."""
     shape = [count_of(length, draw.names) for length in field.shape]
     count = math.prod(shape)
-    draw.work.grow(max(count, shape[0]), field.line)
+    draw.work.grow(max(count, shape[0]), field.line)  # A row with no cells still takes a line.
     if field.is_block:
-        record.cells[rows_key(field)] = shape[:1]
+        record.cells[rows_key(field)] = shape[:1]  # The number of rows.
     low, high = field.bounds(draw.names)
     values_needed = count if "distinct" in field.flags else min(count, 1)
     if high - low + 1 < values_needed:
         raise DrawFailed(repr(field.declared), field.line)
     cells = draw.cells(field, count, low, high) if count else []
-    pinned = draw.pinned_cell(field, low, high)
+    pinned = draw.pinned_cell(field, low, high)  # A bound that the plan wants one cell to have.
     if cells and pinned is not None:
         cells[draw.rng.randrange(count)] = pinned
     cells = _repaired(draw, field, cells, low, high)
+    # Later fields may be drawn from these cells, so the draw and its mixer keep them too.
     record.cells[field.name] = draw.latest_array = cells
     draw.mixer.earlier[field.name] = field, cells
 
@@ -70,8 +71,9 @@ def _repaired(draw: Attempt, field: InputField, cells: list[int], low: int, high
         field.define(cells, draw.names)
         if not (broken := first_broken(checks, draw.names)):
             return cells
+        # No change of a cell alters the length, so that total cannot be mended.
         totals = [t for t in field.totals if t.name in broken.names and t.function != "len"]
-        if field.elements_name in broken.names:
+        if field.elements_name in broken.names:  # The check has a subscript, such as `a[i]`.
             fixer = ElementFixer(draw, field, checks)
             if not fixer.sweep():
                 draw.work.waste(WORK_OF_A_TRY * fixer.tries)
@@ -92,7 +94,7 @@ def _allowed_total(
 ) -> int:
     """A value of this total that meets the checks that use it."""
     least, most = field.bounds(draw.names)
-    as_field = field._replace(name=total.name)
+    as_field = field._replace(name=total.name)  # The total is drawn as if it were a variable.
     if total.function == "sum":
         least, most = least * len(cells), most * len(cells)
     elif total.function == "count":
@@ -117,13 +119,15 @@ class ElementFixer:
         self.low, self.high = field.bounds(names)
         self.checks = [check for check in checks if field.elements_name in check.names]
         counted = "distinct" in field.flags or any(total.letter for total in field.totals)
+        # How many cells have each value, if that matters. It is updated only for `distinct`.
         self.uses = collections.Counter(self.cells if counted else ())
-        self.tries = 0
+        self.tries = 0  # How many changes were tested, which the caller counts as work.
 
     def sweep(self) -> bool:
         """Fix each place that breaks a condition, once. False if one cannot be fixed."""
         for check in self.checks:
             # A change must not break another condition at the same index, if that can be helped.
+            # Without its indices, a condition is tested only at those that `names` holds.
             alike = [
                 other._replace(indices=())
                 for other in self.checks
@@ -132,12 +136,14 @@ class ElementFixer:
             if check.is_count:
                 if not self.fix_count(check, alike):
                     return False
+            # `failures` sets the indices in `names` to each failing place in turn.
             elif not all(self.fix_here(check, alike) for _ in check.failures(self.names)):
                 return False
         return True
 
     def fix_here(self, check: Condition, alike: list[Condition]) -> bool:
         """Meet the check at the current index, and the `alike` ones too if that can be done."""
+        # The last cell is tried first, since the sweep has already passed the earlier ones.
         places = sorted(self.places(check), reverse=True)
         goals = (alike, [check._replace(indices=())])
         return any(self.fix(place, check, goal) for goal in goals for place in places)
@@ -148,16 +154,18 @@ class ElementFixer:
         failing = [[names[index] for index in check.indices] for _ in check.failures(names)]
         self.rng.shuffle(failing)
         allowed = int(min(most, len(failing)))
+        # If it fails too often, mend the surplus.
         for values in failing[allowed:]:
             names.update(zip(check.indices, values, strict=True))
             if not self.fix_here(check, [*alike, check._replace(indices=())]):
                 return False
+        # If it fails too seldom, break it at random indices, for a limited number of tries.
         opposite = check._replace(holds=Operation("not", (check.holds,)), indices=())
         goal, missing, ends = [*alike, opposite], least - len(failing), check.index_ends(names)
         tries = min(SWAPS * missing, 8 * len(self.cells)) if all(ends.values()) else 0
         for _ in range(tries):
             names.update({index: self.rng.randint(1, end) for index, end in ends.items()})
-            is_met_here = first_broken([opposite], names)
+            is_met_here = first_broken([opposite], names)  # Its opposite fails, so the check holds.
             if is_met_here and any(self.replace(at, goal) for at in self.places(check)):
                 missing -= 1
             if not missing:
@@ -175,6 +183,7 @@ class ElementFixer:
         """Meet the goal by changing one cell, in the way that best keeps the field's flags."""
         if "permutation" in self.field.flags:
             return self.swap(place, check.indices, goal)
+        # A swap keeps the count of a rare letter, which a total may depend on.
         if self.field.symbols and 0 < self.uses[self.cells[place]] <= RARE:
             return self.swap(place, check.indices, goal) or self.replace(place, goal)
         distinct = "distinct" in self.field.flags
@@ -185,6 +194,7 @@ class ElementFixer:
         cells, old, distinct = self.cells, self.cells[place], "distinct" in self.field.flags
 
         def names_at(cell: int) -> Names:
+            """Put the value in the cell, and give the names, which now see it there."""
             cells[place] = cell
             return self.names
 
@@ -211,6 +221,7 @@ class ElementFixer:
             self.tries += 1
             other = self.rng.randint(0, len(cells) - 1)
             cells[place], cells[other] = cells[other], cells[place]
+            # `there` has the indices moved by as many rows and columns as `other` is from `place`.
             down, right = other // width - place // width, other % width - place % width
             shifts = (down, right) if self.field.is_block else (right,)
             there = {index: names[index] + by for index, by in zip(indices, shifts, strict=False)}
