@@ -60,7 +60,7 @@ def _power(base: Number, exponent: Number) -> Number:
     """The exact power. Raises ArithmeticError for a fractional or huge exponent."""
     if exponent.denominator != 1:
         raise ArithmeticError("an exponent must be a whole number")
-    bits = math.log2(max(abs(base.numerator), base.denominator))
+    bits = math.log2(max(abs(base.numerator), base.denominator))  # It is 0 for 0, 1 and -1.
     if bits and abs(exponent.numerator) > MOST_BITS / bits:
         raise ArithmeticError("the power is too large")
     result: Number = base ** abs(exponent.numerator)
@@ -180,10 +180,11 @@ def shown_expression(expression: Expression, inner: bool = False) -> str:
         return str(expression)
     symbol, operands = expression
     if symbol == "[]":
+        # The first operand is the array's name in brackets, such as "[a]".
         return str(operands[0])[1:-1] + "".join(f"[{shown_expression(s)}]" for s in operands[1:])
     if symbol.isalpha():
         return f"{symbol}({', '.join(map(shown_expression, operands))})"
-    if symbol == "-" and operands[0] == 0:
+    if symbol == "-" and operands[0] == 0:  # `-x` is stored as `0 - x`.
         return "-" + shown_expression(operands[1], inner=True)
     text = f" {symbol} ".join(shown_expression(operand, inner=True) for operand in operands)
     return f"({text})" if inner else text
@@ -224,7 +225,7 @@ def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expressio
     match node:
         case ast.Name(id=name):
             return name
-        case ast.Constant(value=value) if type(value) is int:
+        case ast.Constant(value=value) if type(value) is int:  # True and False are not allowed.
             return value
         case ast.Constant(value=float()):
             return _decimal(ast.get_source_segment(source, node) or "")
@@ -238,6 +239,7 @@ def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expressio
             return call(_SYMBOLS[type(joint)], *each(*values))
         case ast.Compare(ops=ops) if all(type(op) in _SYMBOLS for op in ops):
             sides = list(map(compared, (node.left, *node.comparators)))
+            # A chain such as `a < b < c` becomes `a < b and b < c`.
             links = [call(_SYMBOLS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
             return links[0] if len(links) == 1 else call("and", *links)
         case ast.Subscript(value=ast.Name(id=name), slice=at):
@@ -262,6 +264,7 @@ def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expressio
                         f"there is no function '{function}'; there are {', '.join(_FUNCTIONS)}."
                         + did_you_mean(function, [*_FUNCTIONS, *RULES])
                     )
+            # Only a total gets here. The expression refers to it by name, such as "sum(a)".
             return totals.setdefault(total.name, total).name
     raise BadSyntax(
         f"{_shown(node)!r} is not allowed here. Use numbers, earlier names, + - * / // % ^, "
@@ -278,4 +281,4 @@ def _decimal(text: str) -> Number:
     digits, _, exponent = text.lower().replace("_", "").partition("e")
     whole, _, fraction = digits.partition(".")
     value = int(whole + fraction) * _power(10, int(exponent or 0) - len(fraction))
-    return divide(value, 1)
+    return divide(value, 1)  # This turns a whole Fraction into an int.

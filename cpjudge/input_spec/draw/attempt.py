@@ -43,7 +43,7 @@ class TooMuchWork(Exception):
 
 
 class WorkCounter:
-    """Work done. It is counted and not timed, so that a seed always gives the same result."""
+    """Work done, in cells. It is counted and not timed, so a seed always gives the same result."""
 
     def __init__(self, allowed: float = math.inf) -> None:
         self.allowed = allowed
@@ -55,7 +55,7 @@ class WorkCounter:
         if self.cells + cells > MOST_CELLS:
             raise DrawFailed(f"the limit of {MOST_CELLS:,} values in a drawn input", line)
         self.cells += cells
-        self.waste(0)
+        self.waste(0)  # This only checks the allowance.
 
     def waste(self, cells: int) -> None:
         """Count cells that were thrown away. Raises TooMuchWork if that passes the allowance."""
@@ -64,6 +64,7 @@ class WorkCounter:
             raise TooMuchWork
 
     def start_again(self) -> None:
+        """Count all the cells of the attempt that has just ended as thrown away."""
         self.wasted += self.cells
         self.cells = 0
 
@@ -105,10 +106,11 @@ class Attempt:
         self.names: Names = {}
         self.current = Pass()
         self.size: int | None = None  # The greatest so far.
-        self.is_spread = False  # Whether values are drawn evenly, as a pass repeated another.
-        self.latest_array: list[int] = []
+        # Whether values are drawn evenly. It is set while a pass under rules is drawn again.
+        self.is_spread = False
+        self.latest_array: list[int] = []  # `draw_array` sets it, for the pattern `sum of earlier`.
         variables = variables_of(spec) if plan.shape else {}
-        # These are by the name of the field. A stream gives a cell for each of its passes.
+        # These four are by the field's name. A stream gives a cell for each of the field's passes.
         self.variables = {variables[label].field.name: variables[label] for label, _ in plan.shape}
         self.words = {variables[label].field.name: word for label, word in plan.shape}
         self.streams: dict[str, Iterator[int]] = {}
@@ -147,6 +149,7 @@ class Attempt:
         return (pin.field.name, pin.field.line) == (field.name, field.line)
 
     def pinned_cell(self, field: InputField, low: int, high: int) -> int | None:
+        """The bound that the plan wants the field at in this pass, if it wants one."""
         if self.plan.pin and self.is_pinned(field):
             return high if self.plan.pin.end == "high" else low
         return None
@@ -154,8 +157,9 @@ class Attempt:
     def cells(self, field: InputField, count: int, low: int, high: int) -> list[int]:
         """`count` cells, at least one, in the field's pattern and bounds. Raises DrawFailed."""
         word = self.word_of(field)
-        if word[0] == "=":
+        if word[0] == "=":  # The word is `= VALUE`.
             return [self._given_cell(field, word[2:], low, high)] * count
+        # The cells are the parents of vertices 2 to `count + 1`. The root's cell is `low`.
         if "parents" in field.flags:
             if word == "mixed":
                 self.distribution_of(field)  # Stored cases depend on its being chosen now.
@@ -179,7 +183,7 @@ class Attempt:
     def next_cell(self, field: InputField, low: int, high: int) -> int:
         """The next of the cells that the pattern gives a variable over all its passes."""
         if field.name not in self.streams:
-            # The first of many tests may be far longer than the rest.
+            # `times` assumes that all tests are as long as this one, but most may be far shorter.
             count = min(self.current.times, MOST_CELLS if self.plan.is_stored else 10**5)
             self.streams[field.name] = itertools.cycle(self.cells(field, count, low, high))
         return clamp(next(self.streams[field.name]), low, high)

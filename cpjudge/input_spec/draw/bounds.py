@@ -50,7 +50,7 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
         if (seen and seen.is_at_bound) or not (found := _furthest_input(spec, field, end)):
             continue
         reach, data = found
-        if seen and reach <= seen:
+        if seen and reach <= seen:  # The inputs already go as far as a draw can.
             continue
         if field.symbols:
             target = quoted(field.symbols[abs(reach.cell)])
@@ -77,6 +77,7 @@ def _reaches(spec: Spec, inputs: Iterable[Blob]) -> dict[tuple[str, int, str], _
     reaches: dict[tuple[str, int, str], _Reach] = {}
 
     def note(field: InputField, cells: Sequence[int], low: int, high: int) -> None:
+        """`validate` calls this with the cells that it reads, and their bounds."""
         for end, cell, bound in (("low", -min(cells), -low), ("high", max(cells), high)):
             key, reach = (field.name, field.line, end), _Reach(cell == bound, cell)
             reaches[key] = max(reach, reaches.get(key, reach))
@@ -93,6 +94,7 @@ def _furthest_input(spec: Spec, field: InputField, end: _End) -> tuple[_Reach, b
     for size in _sizes(spec, field, end):
         drawn = attempts(spec, Plan(size, counts="least", pin=Pin(field, end)), Rng(0), most=30)
         with contextlib.suppress(DrawFailed):
+            # A large input is slow to draw, so only one is tried.
             for record, _ in itertools.islice(drawn, 3 if (size or 0) < LARGE else 1):
                 data = render(spec, record)
                 reach = _reaches(spec, [Blob(data)]).get((field.name, field.line, end))
@@ -109,6 +111,7 @@ def _sizes(spec: Spec, field: InputField, end: _End) -> list[int | None]:
         return [None]
     low, high = sizes
     if field.name == spec.size:
+        # A bound that depends on other variables gives no one size to ask for.
         if names_in(getattr(field, end)):
             return [None]
         return [high if end == "high" else low]

@@ -17,7 +17,11 @@ def for_libstdcxx(count: int, low: int, high: int) -> list[int]:
     first = max(low, 1)
 
     def plan(before: int, buckets: int) -> tuple[float, range, int]:
-        """For a table of this size: the steps wasted, the keys that collide, and how many more."""
+        """The steps wasted, the keys that collide, and how many other keys must come first.
+
+        The table grows to `buckets` once it holds more than `before` keys.
+        """
+        # The range starts at the least multiple of `buckets` that is not below `first`.
         multiples = range(first + -first % buckets, high + 1, buckets)[: min(buckets, count)]
         others = min(max(before + 1 - len(multiples), 0), count)
         steps = len(multiples) * (count - others - len(multiples) / 2)
@@ -38,6 +42,7 @@ def for_python_set(count: int, low: int, high: int) -> list[int]:
     """Keys that collide in a set. Three fifths full, it grows fourfold, or if large twofold."""
 
     def growth(slots: int) -> tuple[int, int]:
+        """The most keys that so many slots hold, and the power of two that the set grows to."""
         most = (3 * (slots - 1) - 1) // 5
         return most, 1 << ((most + 1) * (2 if most >= 50_000 else 4)).bit_length()
 
@@ -49,20 +54,23 @@ def _along_probes(
 ) -> list[int]:
     """Keys that sit in each slot that one last key probes, and then that key over and over.
 
-    `growth` gives the most keys that a table of so many slots holds, and its next size.
+    `run` is how many neighbouring slots are tried before a jump. `growth` gives the most keys
+    that a table of so many slots holds, and its next size.
     """
     first, slots, fillers = max(low, 1), _FIRST_SLOTS, 3 * count // 4
     capacity, next_slots = growth(slots)
+    # Take the largest table that the filling keys make, and that the range has enough keys for.
     while capacity + 2 < fillers and first + 2 * next_slots <= high:
         slots = next_slots
         capacity, next_slots = growth(slots)
-    last = first + slots
-    wanted = min(capacity - 1, fillers)
+    last = first + slots  # It is above every filling key.
+    wanted = min(capacity - 1, fillers)  # The last key must fit without making the table grow.
     taken: dict[int, None] = {}
     for slot in _probes(last, slots, run):
         if len(taken) >= wanted:
             break
         taken[slot] = None
+    # For each slot, this is the least key from `first` on whose first probe is that slot.
     keys = [first + (slot - first) % slots for slot in taken]
     return keys + [last] * (count - len(keys))
 

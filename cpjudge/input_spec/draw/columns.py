@@ -24,9 +24,10 @@ Form = Sequence[InputField]
 
 
 def forms_of(repeat: Repeat, barred: Container[str | None]) -> list[Form]:
-    """The fields of each form of the repeat's line, if it has one line and a pass stands alone.
+    """The fields of each form of the repeat's line. Only a `one_of` has several forms.
 
-    No field may have a barred name.
+    It is empty unless the body is one line, no pass depends on its place or on the other passes,
+    and no field has a barred name.
     """
     node = repeat.body[0]
     if len(repeat.body) > 1 or isinstance(node, Repeat) or repeat.within_line:
@@ -46,13 +47,17 @@ def by_columns(
     limits: Sequence[SumLimit],
     running: Names,
 ) -> bytes | None:
-    """The text of all the passes, or None if they cannot be drawn this way."""
+    """The text of all the passes, or None if they cannot be drawn this way.
+
+    The passes are added to `running`, which holds the repeat's totals so far.
+    """
     if not _are_columns(repeat, [field for form in forms for field in form]):
         return None
     if not all(_is_free(limit.total.of, forms[0]) for limit in limits):
         return None
     try:
         if len(forms) > 1:
+            # Each line's form is drawn as a number, in the pattern of the line's first word.
             kinds = draw.cells(forms[0][0]._replace(symbols=()), times, 0, len(forms) - 1)
             lines = [_lines(draw, form, kinds.count(number)) for number, form in enumerate(forms)]
             return b"".join([next(lines[kind]) for kind in kinds])
@@ -66,11 +71,12 @@ def by_columns(
 
 
 def _used_by(field: InputField) -> list[str]:
+    """The names in the field's bounds and checks."""
     return names_in(field.low, field.high, *(check.holds for check in field.checks))
 
 
 def _are_columns(repeat: Repeat, fields: list[InputField]) -> bool:
-    """Whether each field is one plain value, and expressions need only whole cells."""
+    """Whether each field is one plain value, and expressions can take its cells as its values."""
     used = set(names_in(*(total.of for total in repeat.totals))).union(*map(_used_by, fields))
     for field in fields:
         is_single = not field.shape or (field.kind == "text" and field.shape == (1,))
@@ -78,13 +84,14 @@ def _are_columns(repeat: Repeat, fields: list[InputField]) -> bool:
             return False
         if field.totals or field.keeps_elements or any(check.indices for check in field.checks):
             return False
+        # A float's cell counts units of its last decimal, so it differs from the float's value.
         if field.decimals and (field.name in used or names_in(field.low, field.high)):
             return False
     return bool(fields) and not (repeat.totals and isinstance(repeat.body[0], OneOf))
 
 
 def _is_free(name: Expression, form: Form) -> bool:
-    """Whether it names a field that is tied to no other in its row."""
+    """Whether `name` is a field of the form whose cells no bound or check ties to its row."""
     own = {field.name for field in form}
     for field in form:
         ties = own.intersection(_used_by(field))
@@ -99,6 +106,7 @@ def _limit_sum(draw: Attempt, form: Form, columns: Columns, limit: SumLimit) -> 
     cells, (low, high) = columns[field.name], field.bounds(draw.names)
     least, goal = low * len(cells), min(math.floor(limit.most), high * len(cells))
     if least <= goal and (limit.is_exact or sum(cells) > goal):
+        # Without this, the sum would always be brought exactly to its limit.
         if not limit.is_exact and draw.rng.random() < 0.5:
             goal = draw.rng.log_uniform(least, goal)
         columns[field.name] = with_total(draw.rng, field, limit.total, goal, cells, low, high)
@@ -116,6 +124,7 @@ def _valid_columns(draw: Attempt, form: Form, count: int) -> Columns:
     for retry in range(_ROUNDS):
         if not (missing := count - len(valid[form[0].name])):
             return valid
+        # Each retry draws more spare rows, so that a few missing ones are likely to be found.
         # Later rounds draw evenly, since the pattern's values may be the ones that never fit.
         for name, cells in _columns(draw, form, missing + 8 * retry, evenly=retry > 1).items():
             valid[name] += cells[:missing]
@@ -127,6 +136,7 @@ def _columns(draw: Attempt, form: Form, count: int, evenly: bool) -> Columns:
     columns: Columns = {}
 
     def column(expression: Expression) -> list[int]:
+        """The expression's value in each row that is left."""
         return list(column_of(expression, columns, draw.names, count))  # type: ignore[arg-type]
 
     def keep_rows(are_valid: list[int], *more: list[int]) -> int:
@@ -162,7 +172,7 @@ def _column(draw: Attempt, field: InputField, count: int, evenly: bool) -> list[
     if evenly:
         return draw.rng.integers(low, high, count)
     cells = draw.cells(field, count, low, high)
-    draw.mixer.earlier[field.name] = field, cells
+    draw.mixer.earlier[field.name] = field, cells  # Later variables may copy these.
     return cells
 
 
@@ -175,6 +185,7 @@ def _between(rng: Rng, distribution: Distribution, lows: list[int], highs: list[
         steps = map(operator.mod, rng.integers(0, distribution.width - 1, len(widths)), widths)
         is_top = distribution.kind == "top"
         return list(map(operator.sub, highs, steps) if is_top else map(operator.add, lows, steps))
+    # Draw from the range of all the rows, and wrap each cell that misses its row's range into it.
     cells = distribution.values(rng, len(widths), min(lows), max(highs))
     return [
         cell if low <= cell < low + width else low + cell % width

@@ -18,7 +18,7 @@ from cpjudge.input_spec.expressions import (
 from cpjudge.input_spec.nodes import Condition, InputField
 from cpjudge.input_spec.primes import made_prime
 
-_NEIGHBOURS = 16  # On each side.
+_NEIGHBOURS = 16  # How many values on each side of the wanted one are tried first.
 _FURTHEST = 1000  # How far to look around a value for one that meets a condition.
 
 
@@ -76,7 +76,7 @@ def _crossing(of: Expression, start: int, end: int, names_at: Callable[[int], Na
 def with_total(
     rng: Rng, field: InputField, total: Total, goal: int, cells: list[int], low: int, high: int
 ) -> list[int]:
-    """The cells, changed so that the total comes to `goal`."""
+    """The cells, changed so that their `total` (a count, min, max or sum) comes to `goal`."""
     places = list(range(len(cells)))
     rng.shuffle(places)
     if total.function == "count":
@@ -93,7 +93,7 @@ def with_total(
     room = abs(end * len(cells) - sum(cells))
     cells = [cell + sign * (abs((end - cell) * missing) // max(room, 1)) for cell in cells]
     missing = goal - sum(cells)
-    for place in places:
+    for place in places:  # The shares were rounded down, so some cells move by one more.
         if missing and cells[place] != end:
             cells[place] += sign
             missing -= sign
@@ -107,8 +107,9 @@ def _with_count(
     letter = field.symbols.index(total.letter)
     counted = {field.symbols.index(other.letter) for other in field.totals if other.letter}
     every = set(range(len(field.symbols)))
+    # A surplus letter is replaced by one that no requirement counts, if there is such a one.
     others = sorted(every - counted or every - {letter} or every)
-    # Letters that another requirement counts are the last to be overwritten.
+    # Places with the letter come first. Letters that another requirement counts are replaced last.
     places = sorted(places, key=lambda at: (cells[at] != letter, cells[at] in counted))
     cells = cells[:]
     for rank, place in enumerate(places):
@@ -126,11 +127,11 @@ def fit_flags(flags: frozenset[str], cells: list[int], low: int, high: int) -> l
     """
     if "prime" in flags:
         cells = made_prime(cells, low, high, "distinct" in flags)
-    if "spaces" in flags and high in cells:
+    if "spaces" in flags and high in cells:  # The space is the last symbol.
         cells = _spaces_inside(cells, space=high, letter=low)
     if "distinct" in flags and len(set(cells)) < len(cells):
         cells = made_distinct(cells, low, high)
-    if "parents" in flags:
+    if "parents" in flags:  # A parent is at most the vertex just before its child.
         cells = [min(parent, before) for before, parent in enumerate(cells, low)]
     return sorted(cells) if "sorted" in flags else cells
 
@@ -138,7 +139,7 @@ def fit_flags(flags: frozenset[str], cells: list[int], low: int, high: int) -> l
 def made_distinct(cells: list[int], low: int, high: int) -> list[int]:
     """The nearest distinct cells in the same order of size. The range must have room."""
     result = cells[:]
-    floor, ceiling = low, high - len(cells) + 1
+    floor, ceiling = low, high - len(cells) + 1  # The least cell leaves room for all the others.
     for rank, place in enumerate(sorted(range(len(cells)), key=cells.__getitem__)):
         result[place] = min(max(cells[place], floor), ceiling + rank)
         floor = result[place] + 1
@@ -147,7 +148,7 @@ def made_distinct(cells: list[int], low: int, high: int) -> list[int]:
 
 def _spaces_inside(cells: list[int], space: int, letter: int) -> list[int]:
     """The text with no space at either end or after another."""
-    text = [space]
+    text = [space]  # This makes a space at the start count as one after another. It is cut off.
     for cell in cells:
         text.append(letter if cell == space == text[-1] else cell)
     return [*text[1:-1], letter if text[-1] == space else text[-1]]

@@ -85,15 +85,17 @@ def _path(last: int) -> Iterator[Edge]:
 
 
 def _hub(last: int, count: int) -> list[Edge]:
-    """Many ways from vertex 1 into one vertex, and many edges out of it.
+    """Many ways from vertex 1 into one vertex, the hub, and many edges out of the hub.
 
     The edges are listed so that `organ pipe` weights make each way shorter than the one before.
     """
+    # The ways pass through vertices 2 to `ways + 1`. The graph has `last - 2 + ways` edges.
     ways = max(1, min((last - 2) // 3, count - last + 2))
     hub = ways + 2
     leaves = [(hub, leaf) for leaf in range(hub + 1, last + 1)]
     entries = [(way, hub) for way in range(2, hub)]
     between, rest = leaves[:ways], leaves[ways:]
+    # `organ pipe` weights fall from the middle of the list, so the edges into the hub start there.
     front = (len(rest) + ways) // 2
     in_turn = itertools.chain.from_iterable(zip(entries, between, strict=True))
     return [*rest[:front], *((1, way) for way in range(2, hub)), *in_turn, *rest[front:]]
@@ -119,6 +121,7 @@ def _layers(last: int, count: int) -> Iterator[Edge]:
 
 
 def _clique(last: int, count: int) -> Iterator[Edge]:
+    """Every pair of vertices. A path comes first, so the graph is connected if it is cut short."""
     yield from _path(last)
     yield from ((u, v) for v in range(3, last + 1) for u in range(1, v - 1))
 

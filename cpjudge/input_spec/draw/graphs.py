@@ -26,7 +26,10 @@ def most_edges(flags: frozenset[str], vertices: int) -> float:
 
 
 class GraphDrawer:
-    """Draws some first edges that give the graph its pattern, adds others, and then relabels."""
+    """Draws some first edges that give the graph its pattern, adds others, and then relabels.
+
+    `count` is the number of edges. `path` is empty, or the source and target of a required path.
+    """
 
     def __init__(
         self, rng: Rng, flags: frozenset[str], vertices: int, count: int, path: list[int | None]
@@ -51,6 +54,7 @@ class GraphDrawer:
         if "connected" in self.flags:
             least = self.vertices if self.is_strong else self.vertices - 1
         if self.keeps_labels and self.has_path:
+            # Edges only run upwards, so "all" is hardest as the last source or the first target.
             source, target = self.source or self.vertices, self.target or 1
             if source > target:
                 return False
@@ -61,6 +65,7 @@ class GraphDrawer:
         rng, vertices, count = self.rng, self.vertices, self.edge_count
         edges, last = self.first_edges(uniform)
         if len(edges) < count:
+            # Sometimes the other edges crowd among the first few vertices, if those have room.
             among = vertices if uniform or rng.random() < _OFTEN else rng.log_uniform(1, vertices)
             among = among if most_edges(self.flags, among) >= count else vertices
             edges += self.more_edges(edges, among)
@@ -76,19 +81,20 @@ class GraphDrawer:
             edges = self.strongly_connected(named_edges(self.rng, name, last, last - 1))
         else:
             edges = named_edges(self.rng, name, last, self.edge_count)
-        if (
-            len(edges) < self.edge_count
-        ):  # Edges between close numbers cut the ways short the least.
+        if len(edges) < self.edge_count:
+            # Edges between close numbers are added first, as they shorten the paths least.
             near = ((u, u + step) for step in range(1, last) for u in range(1, last - step + 1))
             unused = itertools.filterfalse(set(edges).__contains__, near)
             edges += itertools.islice(unused, self.edge_count - len(edges))
         if len(edges) < self.edge_count:
             edges += self.more_edges(edges, self.vertices)
+        # If the pattern lacks the path and cannot be renumbered, the pattern is given up.
         if self.keeps_labels and self.source and self.target and not self.has_route(edges):
             return self.random(uniform=True)
+        # A pattern leads from vertex 1 to `last`, so a path with other ends needs new labels.
         is_labelled = (self.source or 1, self.target or last) == (1, last)
         if order == "shuffled" or not is_labelled or (self.target and not self.source):
-            if not self.has_path:
+            if not self.has_path:  # `labelled` then keeps the pattern's ends at 1 and n.
                 self.source, self.target = 1, self.vertices
             ends = self.labelled(_ends(edges), last, uniform=True)
             return self.shuffled(ends, uniform=order == "shuffled")
@@ -109,16 +115,17 @@ class GraphDrawer:
     def first_edges(self, uniform: bool) -> tuple[list[Edge], int]:
         """The tree or path that the graph starts from, and the vertex that ends the path."""
         rng, count = self.rng, self.edge_count
-        reached = min(self.vertices, 2 * count + 1)
+        reached = min(self.vertices, 2 * count + 1)  # The edges cannot touch more vertices.
         edges: list[Edge] = []
         tree = self.starts_from_tree or (not self.has_path and not uniform and rng.random() < 0.5)
         if tree:
             edges = list(zip(random_parents(rng, reached, uniform), itertools.count(2)))
         if self.source and self.target:
             first, last = (self.source, self.target) if self.keeps_labels else (1, reached)
-            most = min(last - first, count) - 1
+            most = min(last - first, count) - 1  # The most vertices between the path's ends.
             between = rng.distinct(range(first + 1, last), rng.choice((most, rng.randint(0, most))))
             chain = list(itertools.pairwise([first, *sorted(between), last]))
+            # The path replaces the tree's edge into each of its vertices, so it closes no cycle.
             entered = {v for _, v in chain}
             others = [edge for edge in edges if edge[1] not in entered]
             return chain + rng.distinct(others, min(len(others), count - len(chain))), last
@@ -151,8 +158,10 @@ class GraphDrawer:
             return ends
         labels: Sequence[int] | dict[int, int]
         if "connected" in self.flags and ends and not source:
+            # Every vertex is used, so a table will do. There is no vertex 0.
             labels = _compact([0, *rng.distinct(every, self.vertices)], self.vertices)
         else:
+            # There may be far more vertices than edges, so only those in use get labels.
             used = sorted(set(ends))
             fixed = {old: new for old, new in ((1, source), (last, target)) if new}
             drawn = rng.distinct(every, len(used))
@@ -183,6 +192,7 @@ class GraphDrawer:
         count, labels = self.edge_count - len(have), range(1, vertices + 1)
         simple, loops = "no repeats" in self.flags, "no loops" not in self.flags
         taken = set(have if simple else ())
+        # In a dense graph many random pairs would be repeats, so the free pairs are listed.
         if simple and 3 * (count + len(taken)) > most_edges(self.flags, vertices):
             pairs = ((u, v) for u in labels for v in labels[u - 1 if self.upward else 0 :])
             free = [(u, v) for u, v in pairs if (loops or u != v) and (u, v) not in taken]

@@ -71,6 +71,7 @@ def draw_input(
             plan = plan._replace(shape=everywhere(spec, "greatest"), counts="level")
         case "level":
             plan = plan._replace(others="random", counts="level")
+    # Later attempts drop the shape, and their values would not be the greatest.
     most_attempts = SHAPE_ATTEMPTS if style == "greatest" else _ATTEMPTS
     try:
         return draw_plan(spec, plan, rng, most_attempts, most_work)
@@ -86,12 +87,14 @@ def draw_shaped(
     Variables that the shape leaves out are random, but counts keep level with the size, and there
     is one test case.
     """
+    # If the shape decides the size variable, the plan asks for no size. `scale` is what the other
+    # counts keep level with.
     word = dict(shape).get(spec.size or "")
     if word is None:
         if spec.size and size is not None:
             size = nearest_size(spec, size)
         scale = size
-    elif word[0] == "=":
+    elif word[0] == "=":  # The word is `= VALUE`.
         scale, size = variables_of(spec)[spec.size or ""].cell_of(word[2:]), None
     else:
         scale, size = size, None
@@ -138,7 +141,8 @@ def nearest_size(spec: Spec, size: int) -> int:
     best = _drawable_size(spec, size)
     if best is None:
         best = _any_size(spec)
-    far = size
+    far = size  # The search is between `best`, which can be drawn, and this.
+    # A draw may miss `middle`, and so not halve the gap. Twice the usual steps are allowed.
     for _ in range(2 * abs(size - best).bit_length()):
         if abs(far - best) <= 1:
             break
@@ -176,7 +180,7 @@ def _any_size(spec: Spec) -> int:
 def attempts(
     spec: Spec, plan: Plan, rng: Rng, most: int, most_work: float = math.inf
 ) -> Iterator[tuple[Record, int]]:
-    """Draw up to `most` times, and yield each record with its size. Raises DrawFailed if none."""
+    """Draw up to `most` times, and yield each success with its size. Raises DrawFailed if none."""
     work = WorkCounter(most_work)
     failure: DrawFailed | None = None
     succeeded = False
@@ -203,6 +207,8 @@ def attempts(
 
 
 class _Drawer(Walk):
+    """The walk over a spec that draws each field, form and repeat that it comes to."""
+
     def __init__(self, draw: Attempt) -> None:
         self.draw = draw
         self.names = draw.names

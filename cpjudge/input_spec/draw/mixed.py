@@ -68,6 +68,7 @@ class Distribution(NamedTuple):
 
     def values(self, rng: Rng, count: int, low: int, high: int) -> list[int]:
         if self.kind == "ends":
+            # This kind has no use for a width, so its parity decides whether zero is included.
             ends = (low, high, clamp(0, low, high)) if self.width % 2 else (low, high)
             return rng.choices(ends, k=count)
         if self.kind in _SCATTERED:
@@ -99,6 +100,7 @@ class Mixer:
 
     def __init__(self, rng: Rng, may_copy: bool) -> None:
         self.rng = rng
+        # Whether variables of this input may copy the cells of earlier ones.
         self.copies = may_copy and rng.random() < 0.3
         # Variables that share a distribution often get equal values, which programs mishandle.
         self.shared = Distribution.random(rng) if rng.random() < 0.5 else None
@@ -111,6 +113,7 @@ class Mixer:
         return self.chosen[field.name]
 
     def choose_again(self) -> None:
+        """Forget the distributions, so that each variable gets a new one of its own."""
         self.shared = None
         self.chosen.clear()
 
@@ -163,6 +166,7 @@ def _scattered_value(rng: Rng, kind: str, low: int, high: int) -> int:
     if kind == "uniform":
         return rng.randint(low, high)
     centre = clamp(0, low, high)
+    # The side of the centre to go to: one that the range has, or by chance if it has both.
     sign = -1 if low < centre and (high == centre or rng.random() < 0.5) else 1
     if kind == "magnitudes":
         return centre + sign * rng.log_uniform(0, high - centre if sign > 0 else centre - low)
@@ -194,7 +198,7 @@ def peaked(ordered: list[int]) -> list[int]:
 def _arranged(rng: Rng, cells: list[int], low: int, high: int) -> list[int]:
     """The same number of cells, often in an order such as sorted or periodic."""
     count = len(cells)
-    stride = rng.log_uniform(1, count - 1) + 1
+    stride = rng.log_uniform(1, count - 1) + 1  # The length of a run, a block or a period.
     match rng.weighted(_ORDERS):
         case "rising":
             return sorted(cells)
@@ -244,11 +248,12 @@ def _bracket_pairs(symbols: Sequence[bytes]) -> list[tuple[int, int]]:
 
 def _balanced(rng: Rng, pairs: list[tuple[int, int]], count: int) -> list[int]:
     """Balanced brackets, which chance alone hardly ever gives. An odd count has one too many."""
-    depth = rng.choice((0.2, 0.5, 0.5, 0.9))
+    chance_to_open = rng.choice((0.2, 0.5, 0.5, 0.9))
     cells: list[int] = []
     closers: list[int] = []
     for left in range(count, 0, -1):
-        if closers and (len(closers) >= left - 1 or rng.random() > depth):
+        # A bracket must be closed once there is no room left to open and close another.
+        if closers and (len(closers) >= left - 1 or rng.random() > chance_to_open):
             cells.append(closers.pop())
         else:
             opener, closer = rng.choice(pairs)

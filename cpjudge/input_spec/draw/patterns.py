@@ -84,13 +84,14 @@ def _nearly_sorted(blank: Blank) -> list[int]:
 
 def _median_killer(blank: Blank) -> list[int]:
     """Musser's sequence, on which a quicksort that takes the median of three is quadratic."""
+    # The sequence needs a length that is a multiple of 4. Up to three more values follow in order.
     half, ramp = blank.n // 4 * 2, _ramp(blank)
     ranks = [half + i - 1 if i % 2 else i for i in range(half)]
     return [ramp[rank] for rank in (*ranks, *range(1, 2 * half, 2), *range(2 * half, blank.n))]
 
 
 def _primes(blank: Blank) -> list[int]:
-    """The 50 greatest primes over and over, which take trial division longest."""
+    """The 50 greatest primes in turn, which are slowest to test. With too few, the upper bound."""
     highest = [blank.high] * blank.n
     with contextlib.suppress(ArithmeticError):
         return repeated(made_prime(highest[:50], blank.low, blank.high, distinct=True), blank.n)
@@ -98,6 +99,7 @@ def _primes(blank: Blank) -> list[int]:
 
 
 def _many_divisors(blank: Blank) -> list[int]:
+    """One number over and over, which has very many divisors and is within the upper bound."""
     number = 1
     for prime in _FACTORS:
         if number * prime <= blank.high:
@@ -106,6 +108,7 @@ def _many_divisors(blank: Blank) -> list[int]:
 
 
 def _one_differs(blank: Blank, place: int) -> list[int]:
+    """The least value everywhere, but the greatest at this place."""
     return [blank.low] * place + [blank.high] + [blank.low] * (blank.n - place - 1)
 
 
@@ -182,6 +185,7 @@ def _colliding(keys: Callable[[int, int, int], list[int]]) -> Pattern:
 
 
 def _word(fill: Callable[[Blank], list[int]]) -> Pattern:
+    """A pattern that searches try only on letters, and that repeats some letters."""
     return Pattern(fill, suits="letters", breaks="distinct")
 
 

@@ -18,10 +18,10 @@ _PATTERN_ATTEMPTS = 20  # After so many, every variable is mixed.
 # What the inputs of a search lean towards. Extremes overflow only in large inputs.
 _LEANINGS = {"mixed": 6, "extreme": 2, "any": 2}
 _LARGE_LEANINGS = {"mixed": 3, "extreme": 4, "any": 3}
-_LARGE = 100
+_LARGE = 100  # The size from which `_LARGE_LEANINGS` applies.
 _EXTREMES = {"greatest": 5, "large": 2, "least": 1, "small": 1}
 _LONG_GRAPHS = {"path": 3, "diamonds": 1, "layers": 1, "ladder": 1, "cycle": 1}
-_PATH = ("all but the greatest", "all but the least")
+_PATH = ("all but the greatest", "all but the least")  # Side by side, these give a path's edges.
 
 
 class Pin(NamedTuple):
@@ -52,7 +52,7 @@ class Plan(NamedTuple):
 
 
 def everywhere(spec: Spec, name: str) -> Shape:
-    """The shape in which every variable that can has this pattern, apart from the counts."""
+    """The shape that gives this pattern to all that can take it, but counts, sizes and forms."""
     variables = (each for each in _values_of(spec) if each.kind != "form")
     return tuple((each.label, name) for each in variables if name in each.patterns)
 
@@ -69,6 +69,7 @@ def random_plan(spec: Spec, rng: Rng, plan: Plan) -> Plan:
         if choices and rng.random() < (0.4 if each.is_index else 0.8):
             words[each.label] = rng.weighted(choices)
     for first, second in itertools.pairwise(variables):
+        # Two neighbouring lists of indices, such as `u v` on repeated lines, may be a graph.
         may_be_edges = all(each.is_index and each.kind == "sequence" for each in (first, second))
         if may_be_edges and rng.random() < 0.4:
             words[first.label], words[second.label] = _PATH
@@ -85,6 +86,7 @@ def _values_of(spec: Spec) -> list[Variable]:
 def _extremes_of(variable: Variable) -> dict[str, int]:
     """The patterns that take the variable to an extreme, each with its weight."""
     if variable.is_graph:
+        # A graph's word is a pattern and perhaps an order, as in `path backwards`.
         weights = {word: _LONG_GRAPHS.get(word.split()[0], 0) for word in variable.known}
         return {word: weight for word, weight in weights.items() if weight}
     return {name: weight for name, weight in _EXTREMES.items() if name in variable.patterns}

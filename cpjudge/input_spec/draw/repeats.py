@@ -45,14 +45,15 @@ class RepeatDrawer:
         self.running = running
         self.body = body
         self.limits = list(sum_limits(repeat, draw.names))
-        self.times = times = count_of(repeat.times, draw.names)
+        times = count_of(repeat.times, draw.names)
+        self.times = times  # How many passes are drawn. Two will do if only the size is wanted.
         if draw.plan.size_only and self.has_room():
             self.times = min(times, 2)
-        draw.work.grow(4 * self.times, repeat.line)
+        draw.work.grow(4 * self.times, repeat.line)  # Each pass counts as four cells of work.
         self.rules = RuleKeeper(draw, repeat, times, self.times) if repeat.rules else None
-        self.outer = draw.current
+        self.outer = draw.current  # What the repeats around this one ask of it.
         self.outer_names = dict(draw.names)
-        self.least = draw.facts.least | draw.names
+        self.least = draw.facts.least | draw.names  # Each name's value if drawn, else its least.
 
     def has_room(self) -> bool:
         """Whether it is plain, without drawing them all, that the passes can meet their checks."""
@@ -61,6 +62,7 @@ class RepeatDrawer:
             return True
         if self.times <= LARGE or len(self.limits) < len(repeat.checks) or repeat.rules:
             return False
+        # Each limited sum must fit with its names at their least, and nothing may tie those names.
         numbers = (f for f in fields_in(repeat.body) if f.is_number and not f.checks)
         free = {f.name for f in numbers if not names_in(f.low, f.high)} - {self.draw.spec.size}
         return all(
@@ -74,6 +76,7 @@ class RepeatDrawer:
     def passes(self) -> list[Record]:
         """Draw all the passes: by columns, by rows or one by one, whichever applies first."""
         draw, repeat, outer = self.draw, self.repeat, self.outer
+        # Only `draw_scalar` sees to the size and to the limited sums of outer repeats.
         barred = {draw.spec.size, *(name for room in outer.rooms for name in room.names)}
         forms = forms_of(repeat, barred) if self.times else []
         draw.current = outer._replace(
@@ -115,6 +118,7 @@ class RepeatDrawer:
     def one_by_one(self) -> list[Record]:
         """Draw each pass in turn, within what is left of each limited sum."""
         draw, repeat, records = self.draw, self.repeat, []
+        # Once the limited sums are used up, `_passes_like` may draw all the other passes at once.
         may_hurry = draw.plan.others == "random" and self.outer.times == 1 and bool(self.limits)
         for number in range(1, self.times + 1):
             if self.limits or self.rules:
@@ -139,6 +143,7 @@ class RepeatDrawer:
         left = limit.most - self.running.get(limit.total.name, 0)
         most = left - later_passes * least
         comparisons = [Operation("<=", (of, most))]
+        # To meet an exact sum, a pass must also add what the later ones cannot.
         if limit.is_exact and len(names) == 1 and not later_passes:
             comparisons.append(Operation(">=", (of, left)))
         elif limit.is_exact and of == self.draw.spec.size and size is not None:
@@ -151,11 +156,12 @@ class RepeatDrawer:
     def one_pass(self) -> Record:
         """The next pass. It is drawn again while it fails, but not for ever."""
         draw, rules, work = self.draw, self.rules, self.draw.work
+        # These are put back after a try that fails.
         size, cells, was_spread = draw.size, work.cells, draw.is_spread
         tries, work_of_a_retry = _TRIES, 20
         if rules:
             draw.current = draw.current._replace(wanted=rules.wanted(), checks=rules.checks())
-            tries += 20 + 5 * self.times
+            tries += 20 + 5 * self.times  # With more passes, more tries repeat an earlier one.
             if not draw.plan.is_stored:  # A few rows that keep repeating have no values left.
                 work_of_a_retry = clamp(80_000 // self.times, low=20, high=400)
         try:
@@ -180,7 +186,7 @@ class RepeatDrawer:
         # Level passes are all as long as this, so an input that is too long can be refused now.
         is_level = draw.plan.counts == "level" and not draw.current.rooms
         if is_level and (work.cells - cells) * draw.current.times > MOST_CELLS:
-            work.grow(MOST_CELLS, self.repeat.line)
+            work.grow(MOST_CELLS, self.repeat.line)  # This raises DrawFailed.
         if draw.current.is_main:
             draw.current = draw.current._replace(is_main=False)
         return record
@@ -191,20 +197,22 @@ class RepeatDrawer:
         if repeat.counter and render_nodes(repeat.body, record).partition(b"\n")[0] == repeat.until:
             raise DrawFailed("a line that differs from the end of its repeat", repeat.line)
         if self.rules:
-            self.rules.add_pass()
+            self.rules.add_pass()  # This raises DrawFailed if the pass repeats an earlier one.
         return record
 
     def is_long_list_of_integers(self, form: Form) -> bool:
+        """Whether `by_rows` applies: there are many rows of integers, and no sum is limited."""
         are_integers = all(field.kind == "int" and not field.shape for field in form)
         return self.times > _LONG and are_integers and not self.limits
 
     def by_rows(self, form: Form) -> list[list[int]]:
         """Draw rows of integers, and give their columns. A row that fails goes to `one_pass`."""
+        # The first row goes to `one_pass` too, since it may be the main pass, which takes the pin.
         names, totals, width = self.draw.names, self.repeat.totals, len(form)
         cells = [cell for [cell] in self.one_pass().cells.values()]
         add_pass(totals, names, self.running)
         sources = [(field, self.source_of(field)) for field in form]
-        for start in range(width, self.times * width, width):
+        for start in range(width, self.times * width, width):  # `cells` holds row after row.
             for field, next_cell in sources:
                 try:
                     names[field.name] = cell = next_cell()
@@ -222,6 +230,7 @@ class RepeatDrawer:
         """A function that draws the field's next cell. It may raise ArithmeticError."""
         rng, names, distribution = self.draw.rng, self.draw.names, self.draw.distribution_of(field)
         if not names_in(field.low, field.high):
+            # The bounds are the same in every row, so all the cells are drawn now.
             return distribution.values(rng, self.times, *field.bounds(names)).pop
 
         def next_cell() -> int:
@@ -234,7 +243,7 @@ class RepeatDrawer:
 
 
 def _always_rises(of: Expression, least: Names) -> bool:
-    """Whether it grows with each of its names, as `n + m` does, and a positive `n * m`."""
+    """Whether `of` grows with each name from its `least`, as `n + m` and a positive `n * m` do."""
     match of:
         case Operation("+", operands):
             return all(_always_rises(operand, least) for operand in operands)

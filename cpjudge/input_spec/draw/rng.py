@@ -28,6 +28,7 @@ class Rng(random.Random):
 
     def log_uniform(self, low: int, high: int) -> int:
         """An integer that is as likely to be within 10 of `low` as to be 10 to 100 above it."""
+        # Choose how many bits the distance from `low` has, and then a distance with so many.
         power = 2 ** self.randint(0, (high - low).bit_length())
         return self.randint(low + power // 2, min(high, low + power - 1))
 
@@ -49,6 +50,7 @@ class Rng(random.Random):
 
     def integers(self, low: int, high: int, count: int) -> list[int]:
         """Independent integers from `low` to `high`."""
+        # Stored cases depend on which of the two ways is taken, since they give different values.
         if count <= 8 or high - low >= 2**32:  # Scaling a float to a wider range leaves gaps.
             return [self.randint(low, high) for _ in range(count)]
         fraction, width = self.random, float(high - low + 1)

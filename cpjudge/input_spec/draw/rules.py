@@ -27,16 +27,18 @@ class RuleKeeper:
         self.times = drawn
         self.columns: dict[str, list[int]] = {}  # The cell that each pass should give a field.
         self.slots: list[tuple[Rule, list[tuple[int, int]]]] = []  # Where each interval must lie.
-        self.keys: list[list[Key | None]] = []
-        self.seen: list[set[Key | None]] = [set() for _ in repeat.rules]
+        self.keys: list[list[Key | None]] = []  # For each pass so far, what each rule compares.
+        self.seen: list[set[Key | None]] = [set() for _ in repeat.rules]  # The keys, by rule.
         single = [field for field in fields_in(repeat.body) if not field.shape]
         # Where forms share a name, the field that a rule's flag is on must win.
         self.fields = {f.name: f for f in single} | {f.name: f for f in single if f.keeps_elements}
+        # A name from before the repeat has its value as both ends of its range.
         known = {name: (v, v) for name, v in draw.names.items() if name not in self.fields}
         self.ranges = declared_ranges([repeat], known)
         forget_optional(repeat.rules, draw.names)
         if not times:
             return
+        # Intervals go first, since `plan_columns` leaves alone the fields that are planned.
         for rule in sorted(repeat.rules, key=lambda rule: rule.kind != "disjoint"):
             plan_rule = self.plan_intervals if rule.kind == "disjoint" else self.plan_columns
             if not plan_rule(rule, times) and not rule.optional:
@@ -44,6 +46,7 @@ class RuleKeeper:
 
     def field_of(self, expression: Expression) -> InputField | None:
         """The field of the repeat that the expression names, if it is only a name."""
+        # A rule may name the field `a` as "[a]", which stands for its elements.
         return self.fields.get(expression.strip("[]")) if isinstance(expression, str) else None
 
     def bounds(self, field: InputField) -> tuple[int, int] | None:
@@ -62,6 +65,7 @@ class RuleKeeper:
         """Plan the values of the fields that the rule names. False if there is too little room."""
         fields = filter(None, map(self.field_of, rule.of))
         parts = [(field, bounds) for field in fields if (bounds := self.bounds(field))]
+        # A rule on more than plain fields, or on a planned one, is left to redrawing and sorting.
         if len(parts) < len(rule.of) or any(field.name in self.columns for field, _ in parts):
             return True
         room = math.prod(max(high - low + 1, 0) for _, (low, high) in parts)
@@ -83,14 +87,15 @@ class RuleKeeper:
         return True
 
     def plan_intervals(self, rule: Rule, times: int) -> bool:
-        """Cuts the range into a slot for each pass. False if it has too little room."""
+        """Cut the range into a slot for each pass. False if it has too little room."""
         rng, (start, end) = self.draw.rng, rule.of
         starts, ends = corners(start, self.ranges), corners(end, self.ranges)
         own = [self.fields[name] for name in names_in(start) if name in self.fields]
-        if not (starts and ends and own):
+        if not (starts and ends and own):  # Too little is known to plan, so it is left to chance.
             return True
         extra = self.least_length(rule) - 1  # What a slot needs beyond its first point.
         low, last = math.ceil(min(starts)), math.floor(max(ends))
+        # Distinct starts are drawn with each slot's `extra` left out, and then moved apart by it.
         high = min(math.floor(max(starts)), last - extra) - extra * (times - 1)
         if high - low + 1 < times:
             return False
@@ -107,7 +112,7 @@ class RuleKeeper:
         return True
 
     def least_length(self, rule: Rule) -> int:
-        """The length of the rule's interval when every variable is at its least."""
+        """The length of the rule's interval with every variable at its least, or 1 if unknown."""
         names, (start, end) = dict(self.draw.names), rule.of
         try:
             for field in self.fields.values():
@@ -143,6 +148,7 @@ class RuleKeeper:
         rules, order = self.repeat.rules, list(range(len(records)))
         first = next((number for number, rule in enumerate(rules) if rule.is_order), None)
         if first is not None and not self.repeat.index_name:
+            # A pass whose form lacks the rule's names has no key, and stays where it is.
             places = [at for at in order if self.keys[at][first] is not None]
             ordered = sorted(places, key=lambda at: self.keys[at][first] or ())
             for place, at in zip(places, ordered, strict=True):

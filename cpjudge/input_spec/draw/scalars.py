@@ -31,9 +31,10 @@ def draw_scalar(draw: Attempt, field: InputField) -> int:
         wanted = _by_pattern(draw, field, low, high)
     is_size, size = field.name == draw.spec.size, draw.plan.size
     if is_size and size is not None:
+        # The main pass gets exactly the wanted size, and the other passes get at most that.
         if draw.current.is_main:
             wanted = clamp(size, low, high)
-            if not draw.plan.size_only:
+            if not draw.plan.size_only:  # A search for sizes may settle for one nearby.
                 low = high = wanted
         else:
             high = clamp(size, low, high)
@@ -52,13 +53,14 @@ def _by_pattern(draw: Attempt, field: InputField, low: int, high: int) -> int | 
     word, variable = draw.word_of(field), draw.variables.get(field.name)
     if word == "mixed" or draw.is_spread or field.name in draw.current.wanted:
         return None
-    if not variable and field.name in draw.facts.counts:
+    if not variable and field.name in draw.facts.counts:  # `_count` chooses it.
         return None
     if variable and variable.kind == "form":  # Its pattern has already chosen the form.
         return low
-    if word[0] == "=":
+    if word[0] == "=":  # The word is `= VALUE`.
         return draw.cells(field, 1, low, high)[0]
     if word == EVEN_SHARE:
+        # The first pass divides a limited sum's room between all the passes, and each gets that.
         if field.name not in draw.streams:
             times = draw.current.times
             rooms = (room.most for room in draw.current.rooms if field.name in room.names)
@@ -67,7 +69,7 @@ def _by_pattern(draw: Attempt, field: InputField, low: int, high: int) -> int | 
     elif "number" in PATTERNS[word].kinds:
         blank = Blank(draw.rng_of(field), 1, low, high, earlier=draw.latest_array)
         return clamp(PATTERNS[word].fill(blank)[0], low, high)
-    elif variable and variable.kind == "range end":
+    elif variable and variable.kind == "range end":  # Its bounds change from pass to pass.
         return None
     return draw.next_cell(field, low, high)
 
@@ -82,13 +84,13 @@ def _count(draw: Attempt, field: InputField, low: int, high: int) -> int:
         return clamp(rng.log_uniform(1, 1 + failures), low, high)
     if counts == "level":
         return clamp(scale, low, high)
-    # It stays small while the size is, and reaches its own bound when the size does.
+    # The count stays small while the size is, and reaches its own bound when the size does.
     _, greatest_size = draw.facts.sizes
     progress = math.log(scale) / math.log(max(greatest_size, scale, 2))  # From 0 to 1.
     limit = max(min(2 * scale + 2, _LONGEST), round(clamp(high, 1, _LONGEST) ** (progress**2)))
     if counts_tests:
         limit = rng.choice((1, 2, 3, 3, min(limit, _MOST_TESTS)))
-    elif not draw.current.is_main:
+    elif not draw.current.is_main:  # The other passes share the limit, to keep the input short.
         limit = min(limit, max(4, 4 * limit // draw.current.times))
     if _tries_greater(draw):
         limit = max(limit, failures**2)
@@ -161,8 +163,9 @@ def allowed_cell(
     else:  # Solving finds only values at the edge of what is allowed, so chance goes first.
         for retry, chosen in enumerate((distribution, distribution, UNIFORM, UNIFORM)):
             cell = chosen.value(rng, low, high)
-            if not retry:
+            if not retry:  # The first try may copy an earlier variable's cell.
                 cell = rng.choice(draw.mixer.cells_to_copy(field, low, high) or [cell])
+            # If no prime is in range, the cell stays as it is.
             if "prime" in field.flags and field.is_number:
                 with contextlib.suppress(ArithmeticError):
                     [cell] = fit_flags(field.flags, [cell], low, high)
@@ -172,9 +175,10 @@ def allowed_cell(
     assert broken is not None
     others = candidates(cell, low, high, checks, names_at)
     if any(room.is_full and field.name in room.names for room in draw.current.rooms):
-        others = itertools.chain([low], others)
+        others = itertools.chain([low], others)  # The sum is used up, so only the least value fits.
     for other in others:
         if not first_broken(checks, names_at(other)):
+            # A value that the shape gives as `= VALUE` must not be replaced by another.
             if wanted is not None and draw.word_of(field)[0] == "=":
                 raise DrawFailed(repr(broken.text), field.line)
             return other

@@ -58,17 +58,20 @@ def _add_ranges(field: InputField, ranges: Ranges) -> None:
         return
     if field.is_number:
         ranges[field.name] = min(low), max(high)
-    rows, columns, *_ = *field.shape, 1, 1
+    rows, columns, *_ = *field.shape, 1, 1  # A length that the field lacks counts as 1.
     if counts := corners(Operation("*", (rows, columns)), ranges):
         sums = [count * cell for count in counts for cell in low + high]
         by_function = {"len": counts, "count": [0, *counts], "sum": sums}
         for total in field.totals:
-            figures = by_function.get(total.function, low + high)
+            figures = by_function.get(total.function, low + high)  # A min or max is one cell.
             ranges[total.name] = min(figures), max(figures)
 
 
 def corners(expression: Expression, ranges: Ranges) -> list[Number]:
-    """The expression's values with each name at either end, which nearly always hold its range."""
+    """The expression's values with each name at either end of its range. Empty if one is unknown.
+
+    Its least and greatest value are nearly always among them.
+    """
     names, figures = names_in(expression), []
     if len(names) <= _MOST_NAMES and all(name in ranges for name in names):
         for corner in itertools.product(*(ranges[name] for name in names)):
@@ -88,6 +91,7 @@ class SizeFacts(NamedTuple):
 
 @functools.lru_cache(maxsize=16)
 def facts_of(spec: Spec) -> SizeFacts:
+    """What the declarations say. A size with no known range is taken to be 0 to 10^6."""
     ranges = declared_ranges(spec.body)
     low, high = ranges.get(spec.size or "", (0, 10**6))
     checks: list[Condition] = []
@@ -136,6 +140,7 @@ class SumLimit(NamedTuple):
 
 def sum_limits(repeat: Repeat, names: Names) -> Iterator[SumLimit]:
     """The repeat's limits on sums that can be worked out from the names before it starts."""
+    # In a `case`, the dotted `total.name` must equal that side, while `bound` captures the other.
     for total, check in itertools.product(repeat.totals, repeat.checks):
         match check.holds:
             case Operation("<" | "<=" | "==" as sign, (total.name, bound)):
@@ -174,6 +179,7 @@ def widened(spec: Spec, size: int) -> Spec:
     grown = facts_of(spec).counts - facts_of(spec).test_counts | {spec.size}
 
     def kept(checks: tuple[Condition, ...]) -> tuple[Condition, ...]:
+        """The checks without the constant upper limits, which the greater size might break."""
         return tuple(check for check in checks if not _ceiling(check.holds))
 
     def field(old: InputField) -> InputField:
@@ -197,6 +203,7 @@ def narrowed(spec: Spec) -> Spec:
         return max(round(min(bound, 10**9) ** _NARROWING), _SMALL_COUNT)
 
     def lowered_check(check: Condition) -> Condition:
+        # Each name must hold a count's name as a whole word, as `n` and `sum(n)` do.
         is_of_counts = all(
             any(re.search(rf"(?<!\w){re.escape(count)}(?!\w)", name) for count in counts)
             for name in check.names
@@ -213,6 +220,7 @@ def narrowed(spec: Spec) -> Spec:
         _, greatest = ranges.get(old.name, (0, 0))
         if old.name not in counts or greatest <= _SMALL_COUNT:
             return old
+        # The bounds may use other names, so the new one is an expression that stays between them.
         high = call("max", old.low, call("min", old.high, lowered(greatest)))
         return old._replace(high=high, checks=checks(old.checks))
 

@@ -111,6 +111,7 @@ class Column:
         """Whether `compare(value, bound)` always holds, where an earlier column gives the bound."""
         if other.scope is self.scope:
             return all(map(compare, self.values, other.values))
+        # A whole group has one bound, so only its extreme value needs comparing.
         pick = min if compare in (operator.ge, operator.gt) else max
         pairs = zip(self.groups(), other.spread(self.scope.parent), strict=True)
         return all(compare(pick(group), bound) for group, bound in pairs if group)
@@ -164,7 +165,7 @@ class _Builder:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.columns: dict[Token, Column] = {}
-        self.counting: set[Column] = set()
+        self.counting: set[Column] = set()  # The columns that already give some length.
 
     def body(self, nodes: Sequence[Node], scope: Scope, known: list[Column]) -> list[Item]:
         items: list[Item] = []
@@ -227,13 +228,14 @@ class _Builder:
     def column(self, tokens: list[bytes], scope: Scope, known: list[Column]) -> Column:
         """The tokens as integers, else as decimals, else as text."""
         letters = self.string_length(tokens, scope, known)
-        joined = b" ".join([b"", *tokens, b""])
-        others = joined.translate(None, b"0123456789- ")
+        joined = b" ".join([b"", *tokens, b""])  # The first token too has a space before it.
+        others = joined.translate(None, b"0123456789- ")  # The characters that no integer has.
         if not others and not (letters and _are_digit_strings(tokens)):
             # A number with a leading zero, or with very many digits, is a string.
             is_plain = not re.search(rb" 0\d", joined) and max(map(len, tokens), default=0) < 40
             if is_plain:
                 with contextlib.suppress(ValueError):
+                    # Arrays that were all empty get a 0, so that `least` and `most` exist.
                     return Column(scope, "int", list(map(int, tokens)) or [0])
         if others and not others.strip(b".") and all(map(_DECIMAL.fullmatch, tokens)):
             return Column(scope, "float", list(map(Decimal, joined.decode().split())))
@@ -245,9 +247,10 @@ class _Builder:
     def string_length(
         self, tokens: list[bytes], scope: Scope, known: list[Column]
     ) -> Column | None:
-        """The earlier number that gives the tokens' lengths, by choice an unused one."""
+        """The earlier number that gives the tokens' lengths, if possible one that is unused."""
         for column in sorted(known, key=lambda column: column in self.counting):
             lengths = column.spread(scope)
+            # A number that is always 1 would match any single characters by chance.
             if column.most > 1 and all(map(operator.eq, map(len, tokens), lengths)):
                 return column
         return None
@@ -257,4 +260,5 @@ def _are_digit_strings(tokens: list[bytes]) -> bool:
     """Whether digits, whose count is an earlier number, are likelier a string than a number."""
     lengths = set(map(len, tokens))
     is_binary = not b"".join(tokens).translate(None, b"01")
+    # Long, varied or many lengths are unlikely to have matched that number by chance.
     return is_binary or max(lengths) > 4 or len(lengths) > 2 or len(tokens) > 5

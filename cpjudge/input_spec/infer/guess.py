@@ -56,6 +56,7 @@ class NoGuess(JudgeError):
         self.line = line
 
     def __reduce__(self) -> tuple[object, ...]:
+        """Let pickle rebuild it from these arguments. By default it would pass only the message."""
         return NoGuess, (self.reason, self.name, self.line)
 
 
@@ -68,7 +69,7 @@ def guess_spec(inputs: Mapping[str, Blob], *, down_to_one: bool = False) -> Gues
     nodes, table = _read(sources)
     text = write_spec(to_columns(nodes, table, len(sources)), down_to_one)
     root = yaml.compose(text)
-    assert root is not None
+    assert root is not None  # Only an empty text has no root.
     nodes_by_key = {key.value: value for key, value in root.value}
     parts = (nodes_by_key.get(key) for key in ("require", "size"))
     spec = parse_spec(Path("guessed spec"), nodes_by_key["input"], *parts)
@@ -104,7 +105,7 @@ def _sources(inputs: Mapping[str, Blob]) -> list[Source]:
     tokens = 0
     for name, blob in inputs.items():
         data = blob.read()
-        tokens += data.count(b" ") + data.count(b"\n")
+        tokens += data.count(b" ") + data.count(b"\n")  # This estimate saves splitting the data.
         if tokens > MOST_TOKENS:
             raise NoGuess(_TOO_LARGE)
         if odd := data.translate(None, _PLAIN_BYTES):
@@ -122,6 +123,7 @@ def _sources(inputs: Mapping[str, Blob]) -> list[Source]:
 def _read(sources: list[Source]) -> tuple[tuple[Node, ...], Table]:
     """A layout that all the inputs follow, and what it read."""
     small = [source for source in sources if len(source.data) <= SMALL_BYTES] or sources[:1]
+    # The search starts with the largest, the middle and the smallest of the small inputs.
     studied = list(dict.fromkeys([small[-1], small[len(small) // 2], small[0]]))
     misfit: Mismatch | None = None
     for _ in range(MOST_SEARCHES):
@@ -137,7 +139,7 @@ def _read(sources: list[Source]) -> tuple[tuple[Node, ...], Table]:
             return nodes, table
         except Mismatch as mismatch:
             misfit = mismatch
-        if misfit.source in studied:
+        if misfit.source in studied:  # Another search would find the same layout.
             break
         studied.append(misfit.source)
     assert misfit is not None

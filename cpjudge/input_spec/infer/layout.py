@@ -62,7 +62,7 @@ Node: TypeAlias = Line | Kinds | Loop
 
 
 def is_tag(word: bytes) -> bool:
-    """Whether it could name a kind of line."""
+    """Whether the word could name a kind of line: one character, or not ending in a digit."""
     return len(word) == 1 or not word[-1:].isdigit()
 
 
@@ -126,6 +126,7 @@ class Reader:
         if isinstance(node, Line):
             self._line(node, words)
         else:
+            # The node is Kinds. Each tag must come with the same number of words every time.
             widths = self.table.widths[node]
             self._expect(words and widths.setdefault(words[0], len(words)) == len(words))
             self._expect(len(widths) <= MOST_KINDS)
@@ -137,7 +138,7 @@ class Reader:
             raise Mismatch(self.source, self.at)
 
     def _count(self, count: Count, owner: Token | Loop, left: int) -> int:
-        """The count's value, or if the input gives none, all that is `left`."""
+        """Note and return the count's value, or if the input gives none, all that is `left`."""
         self._expect(all(token in self.numbers for token in count.tokens))
         value = count.value(self.numbers) if count.until is None else left
         self._expect(value >= 0)
@@ -149,12 +150,14 @@ class Reader:
         for at, token in enumerate(line.tokens):
             values = self.table.values[token]
             if token.length:
+                # An array must take exactly the rest of the line.
                 self._expect(self._count(token.length, token, len(words) - at) == len(words) - at)
                 values += words[at : at + SKIMMED] if self.skim else words[at:]
                 return
             self._expect(at < len(words))
             if token.is_text:
                 values.append(self.source.lines[self.at].split(None, at)[-1].strip())
+                # Without a letter, it is not taken for a text.
                 return self._expect(re.search(rb"[A-Za-z]", values[-1]))
             word = words[at]
             values.append(word)
@@ -167,6 +170,7 @@ class Reader:
     def _loop(self, loop: Loop) -> None:
         """Read every pass of a repeat, or when skimming only the ends of a long one."""
         until, (first, *others) = loop.count.until, loop.body
+        # With no count, passes can be counted ahead only if they are single lines up to the end.
         if until or (until is not None and others):
             return self._loop_until(loop, list(until))
         times = self._count(loop.count, loop, len(self.source.lines) - self.at)
@@ -191,7 +195,7 @@ class Reader:
             self._expect(self.at < len(self.source.lines))
             self._passes(loop, 1)
             times += 1
-        if last:
+        if last:  # The line that ends the repeat is skipped.
             self.at += 1
         self.table.counts[loop].append(times)
 

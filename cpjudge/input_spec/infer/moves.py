@@ -24,6 +24,7 @@ from cpjudge.input_spec.infer.layout import (
 )
 
 WIDEST = 10  # Tokens on a line that may each have a name.
+# A line that may end a repeat, such as `0 0`, `-1`, `#` or `END`.
 _SENTINEL = re.compile(rb"0( 0)*|-1( -1)*|[#*]|(?i:end|stop|quit|exit)")
 
 # The ways to write a count with earlier numbers, by cost.
@@ -124,10 +125,12 @@ def moves_from(state: State) -> Iterator[Move]:
     choices = list(_count_choices(state))
     for cost, line in _lines(state.cursors, choices):
         yield _reading(state, line, cost, [1] * len(state.cursors))
+    # A missing count is considered only outside repeats, and while no number counts anything.
     if not (state.outer or state.used) and all(cursor.tokens for cursor in state.cursors):
         yield from _without_a_count(state)
     for choice in choices + _constant_counts(state.cursors):
         yield from _repeats(state, choice, choices)
+    # A repeat that was entered can end after two nodes. `_repeats` offers those of one line.
     if state.outer and len(state.nodes) > 1:
         before, count = state.outer
         before = before._replace(cost=state.cost, explained=state.explained, used=state.used)
@@ -142,6 +145,7 @@ def _reading(state: State, node: Node, cost: float, lines: Sequence[int]) -> Mov
 
 
 def _counts_in(node: Node) -> set[Token]:
+    """The tokens that give the node's count or length. In a repeat, also its first node's."""
     if isinstance(node, Loop):
         return _counts_in(node.body[0]).union(node.count.tokens)
     tokens = node.tokens if isinstance(node, Line) else ()
@@ -156,6 +160,7 @@ def _without_a_count(state: State) -> Iterator[Move]:
     left = [cursor.lines_left for cursor in cursors]
     last, *others = {b" ".join(cursor.source.lines[-1].split()) for cursor in cursors}
     has_sentinel = not others and _SENTINEL.fullmatch(last)
+    # A repeat needs three lines in some input, and without a sentinel it must start at the top.
     if max(left) < 3 or (state.nodes and not has_sentinel):
         return
     if has_sentinel:
@@ -172,6 +177,7 @@ def _repeats(state: State, choice: _Choice, choices: list[_Choice]) -> Iterator[
     """Repeats with this count: of one line, of several kinds of line, or of a longer body."""
     cost, count, values = choice
     runs = _runs(state, choice)
+    # Some input must have a pass, and each input must have a line for each of its passes.
     if not runs or any(not 0 < times <= c.source.all_lines - c.at for c, times in runs):
         return
     # A repeat is more believable if the line after it looks different.
@@ -183,6 +189,7 @@ def _repeats(state: State, choice: _Choice, choices: list[_Choice]) -> Iterator[
             yield _reading(state, Loop(count, (line,)), cost + line_cost, values)
         if all(cursor.tokens and is_tag(cursor.tokens[0]) for cursor in inside):
             yield _reading(state, Loop(count, (Kinds(),)), cost, values)
+    # A longer body is tried only with a plain count, and if some input has several passes.
     if count.text == "{0}" and max(values) > 1:
         yield from _entering(state, choice)
 
@@ -197,8 +204,10 @@ def _entering(state: State, choice: _Choice) -> Iterator[Move]:
     """The start of a repeat of several lines, if there is room for one."""
     runs = _runs(state, choice)
     is_too_deep = state.outer and state.outer.state.outer
+    # Each pass takes two lines or more, but the very last may be blank and so not be counted.
     if is_too_deep or any(2 * times > cursor.lines_left + 1 for cursor, times in runs):
         return
+    # The search reads only the first pass, so each of its lines stands for one in every pass.
     cursors = tuple(cursor._replace(weight=cursor.weight * times) for cursor, times in runs)
     # Test cases usually start at the top, so each node before them adds to the cost.
     cost = state.cost + choice.cost + _REPEAT + len(state.nodes)
@@ -210,7 +219,8 @@ def _entering(state: State, choice: _Choice) -> Iterator[Move]:
 
 def _count_choices(state: State) -> Iterator[_Choice]:
     """Each count that a formula makes of the earlier numbers, with its cost."""
-    variables, skipped = state.variables(), 0.0
+    variables = state.variables()
+    skipped = 0.0  # The cost of passing over the unused numbers so far.
     above = state.nodes[-1].tokens if state.nodes and isinstance(state.nodes[-1], Line) else ()
     as_above = {(token.length.text, token.length.tokens) for token in above if token.length}
     for at, token in enumerate(variables):
@@ -248,7 +258,7 @@ def _constant_counts(cursors: Sequence[Cursor]) -> list[_Choice]:
 
 def _row_widths(rows: _Choice, choices: list[_Choice]) -> Iterator[_Choice]:
     """The likely widths of a matrix, for the inputs in which it has rows."""
-    has_others = len({choice.length.tokens for choice in choices}) != 1
+    has_other_numbers = len({choice.length.tokens for choice in choices}) != 1
     for cost, count, values in choices:
         widths = list(itertools.compress(values, rows.values))
         if len(set(widths)) == 1:  # Then it may be a row of a few values, matching by chance.
@@ -256,7 +266,7 @@ def _row_widths(rows: _Choice, choices: list[_Choice]) -> Iterator[_Choice]:
                 cost += _WIDTH_BY_FORMULA
             if widths[0] <= 2:
                 cost += _WIDTH_SMALL
-            if count.tokens == rows.length.tokens and has_others:
+            if count.tokens == rows.length.tokens and has_other_numbers:
                 cost += _WIDTH_AS_HEIGHT
         if cost < _WIDTH_UNLIKELY:
             yield _Choice(cost, count, widths)
@@ -272,7 +282,11 @@ def _singles(count: int) -> tuple[Token, ...]:
 
 
 def _lines(cursors: Sequence[Cursor], choices: list[_Choice]) -> Iterator[tuple[float, Line]]:
-    """The ways to read the next line of every input, each with its cost."""
+    """The ways to read the next line of every input, each with its cost.
+
+    They are single values, or an array of constant length, or else a text, an array with a length
+    from `choices` or an array after its count. In those three, `before` single values come first.
+    """
     rows = [cursor.tokens for cursor in cursors]
     width, *other_widths = set(map(len, rows))
     if not other_widths and 0 < width <= WIDEST:

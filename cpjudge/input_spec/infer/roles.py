@@ -35,11 +35,14 @@ def assign_roles(items: Sequence[Item]) -> dict[Block, Graph]:
                 if length := column.scope.length if column.is_array else column.letters:
                     assign(length.columns, LENGTH)
             continue
+        # The item is a repeat. It is the first if nothing but test cases has been counted so far.
         is_first = all(count.role is TESTS for count in counts)
+        # Pairs that follow a graph are not taken for a second one.
         has_graph = item.row and any(each.vertices in item.row.known for each in graphs.values())
         if not has_graph and (graph := graph_in(item)):
             graphs[item] = graph
             graph.vertices.role = VERTICES  # This says more than any role that it had.
+            # `assign` keeps a role that is set, so the vertices do not become EDGES.
             assign([graph.vertices, *item.length.columns], EDGES)
         elif not counts and len(item.body) > 1 and not item.has_kinds:
             assign(item.length.columns, TESTS)
@@ -66,7 +69,7 @@ class Namer:
     """Gives out names, each once. `choices` lists those that suit, the best first."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        """Names the counts at once: first those whose role has a name of its own."""
+        """Name the counts at once: first those whose role has a name of its own."""
         self.taken: set[str] = set()
         for column in sorted(columns, key=lambda column: column.role is LENGTH):
             if column.role:
@@ -104,9 +107,11 @@ def graph_in(block: Block) -> Graph | None:
     within = operator.lt if from_zero else operator.le
     count, known = block.length.columns[0], block.row.known
     may_be_tree = block.length.text == "{0} - 1"
+    # With `n - 1` rows, n may count the vertices. With `m` rows, any number before m may.
     earlier = known[: known.index(count)] if block.length.variable and count in known else []
     candidates = [count] if may_be_tree else earlier
     for vertices in candidates:
+        # A number that is always far above every end is unlikely to count the vertices.
         is_near = vertices.least <= 4 * max(tails.most, heads.most)
         if not (is_near and tails.always(within, vertices) and heads.always(within, vertices)):
             continue
@@ -132,12 +137,12 @@ def _flags(vertices: Column, tails: Column, heads: Column, shift: int) -> list[s
     ]
     parts = [_count_components(graph) for graph in graphs]
     tree_edges = [graph.vertices - count for graph, count in zip(graphs, parts, strict=True)]
-    cycles = len(tails.values) - sum(tree_edges)
+    cycles = len(tails.values) - sum(tree_edges)  # Each edge beyond a spanning forest closes one.
     flags = ["connected"] if set(parts) == {1} else []
     if not cycles:  # A few small forests are likely by chance.
         large_forests = [count for count in tree_edges if count > 3]
         return [*flags, "acyclic" if len(large_forests) > 2 else "simple"]
-    if not tails.always(operator.ne, heads):
+    if not tails.always(operator.ne, heads):  # Some edge is a loop.
         return flags
     if not any(repeated_edge(graph, is_directed=False) for graph in graphs):
         flags += ["simple"]

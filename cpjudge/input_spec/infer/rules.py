@@ -20,16 +20,18 @@ def of_sums(block: Block) -> Iterator[str]:
     """A limit on the sum of a count, since many tests and large tests seldom come together."""
     for column in (column for row in block.rows for column in row.columns if column.role):
         total = max(map(sum, column.groups()))
+        # The sum must be large, and yet under a tenth of what the most and largest passes give.
         if total >= 1000 and 10 * total < column.most * max(block.scope.counts):
             yield f"sum({column.name}) <= {numbers.shown(total)}"
 
 
 def of_array(column: Column, known: Sequence[Column]) -> Iterator[str]:
-    """A sum that an earlier number gives, and a first element that is always or never zero."""
+    """A sum that an earlier number gives, or else a first element that is always or never zero."""
     arrays, name = list(column.groups()), column.name
     if len(arrays) < 2 or not all(arrays):
         return
     sums = list(map(sum, arrays))
+    # A sum is believed only if at least two arrays have values that differ.
     varied = [array for array in arrays[:100] if len(set(array[:20])) > 1]
     candidates = [other for other in known if other not in column.length.columns]
     for other in candidates:
@@ -62,11 +64,12 @@ def of_square(column: Column) -> Iterator[str]:
         return
     diagonal = [row[at] for table in tables for at, row in enumerate(table)]
     above = [cell for table in tables for at, row in enumerate(table) for cell in row[at + 1 :]]
-    if len(above) < 3 or len(set(above)) < 2:
+    if len(above) < 3 or len(set(above)) < 2:  # So few or such equal cells show no rule.
         return
     if len(set(diagonal)) == 1 and (len(diagonal) > 4 or diagonal[0] not in above):
         value = diagonal[0] if column.is_array else _letter(diagonal[0])
         yield f"{name}[i][i] == {value}"
+        # If the diagonal's value comes nowhere else, that is a rule too.
         if sum(row.count(diagonal[0]) for table in tables for row in table) == len(diagonal):
             yield f"i == j or {name}[i][j] != {value}"
     is_telling = len(above) > 8 or len(set(above)) > 2 or len(set(diagonal)) == 1
@@ -75,13 +78,14 @@ def of_square(column: Column) -> Iterator[str]:
 
 
 def _letter(code: int) -> str:
+    """The character with this code, in quotes as a condition writes it."""
     return repr(chr(code)) if chr(code) in '"\\' else f'"{chr(code)}"'
 
 
 def of_grid(column: Column) -> Iterator[str]:
     """Conditions on a grid of characters: its marks, its symmetry and its border."""
     yield from _of_marks(column)
-    if column.letters == column.length:
+    if column.letters == column.length:  # One variable gives both the width and the height.
         yield from of_square(column)
     yield from _of_border(column)
 
@@ -90,6 +94,7 @@ def _of_marks(column: Column) -> Iterator[str]:
     """That a grid has an empty cell, or letters such as S and E, if every one seen does."""
     letters = letters_of(column)
     marks = sorted(letter for letter in letters if letter.isalpha() or letter == ".")
+    # A grid of only letters and digits, or of many letters, is not taken for a map with marks.
     if all(map(str.isalnum, letters)) or len(marks) > 6:
         return
     grids = [b"".join(rows) for rows in column.groups()]
@@ -113,7 +118,7 @@ def _of_border(column: Column) -> Iterator[str]:
     inner = b"".join(row[1:-1] for grid in grids for row in grid[1:-1])
     cell, inside = f"{column.name}[i][j]", f"1 < i < {column.length} and 1 < j < {column.letters}"
     wall = max(sorted(set(border)), key=border.count)
-    doors = {len(each) - each.count(wall) for each in borders}
+    doors = {len(each) - each.count(wall) for each in borders}  # Each number of doors that is seen.
     if doors == {0} and set(inner) != {wall}:
         yield f"{cell} == {_letter(wall)} or {inside}"
     elif len(doors) == 1 and max(doors) <= 2 and 2 * inner.count(wall) < len(inner):
@@ -134,6 +139,7 @@ def of_rows(columns: Sequence[Column]) -> Iterator[str]:
         return
     most_rows = max(SMALL_TOP, *first.scope.counts)
     flags = numbers.order_flags(first)
+    # Different values need room: a range with a value for each row, or a variable as its bound.
     if flags and (first.high or _room(first) >= most_rows) and _differ(first):
         yield f"{'increasing' if 'sorted' in flags else 'distinct'}({first.name})"
         return

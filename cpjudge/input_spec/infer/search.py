@@ -72,6 +72,7 @@ class _Search:
         visits: Counter[object] = Counter()
         while self.queue and self.work < (WORK_TO_IMPROVE if self.best else WORK_TO_FIND):
             priority, _, before, node = heapq.heappop(self.queue)
+            # If the most promising move is far worse than the best layout, the rest are too.
             if self.best and priority > self.best.cost + self.unexplained_cost / 2:
                 break
             state = self.after(before, node) if node and self.may_win(before) else before
@@ -81,6 +82,7 @@ class _Search:
                 if not any(cursor.lines_left for cursor in state.cursors):
                     self.best = state
                     continue
+                # If no layout is found, the error points to where this one stopped.
                 furthest = max(furthest, state, key=lambda s: 100 * s.explained - s.cost)
             visits[place := state.place()] += 1
             if visits[place] <= VISITS:
@@ -116,6 +118,7 @@ class _Search:
             # The numbers inside a repeat are not known after it.
             known = reader.numbers if isinstance(node, Line) else numbers
             cursors.append(Cursor(source, reader.at, known, weight))
+        # Outside a repeat, the lines that were really read replace the move's estimate.
         explained = state.explained if state.outer else sum(c.at * c.weight for c in cursors)
         return state._replace(
             cost=state.cost + cost_of_values(state, node, table),
@@ -128,6 +131,7 @@ class _Search:
 def cost_of_values(state: State, node: Node, table: Table) -> float:
     """The cost of what the node has read after this state, which the table holds."""
     if isinstance(node, Loop) and isinstance(kinds := node.body[0], Kinds):
+        # The last argument takes the first node for a header, and any others for data.
         return _cost_of_kinds(table.rows[kinds], table.widths[kinds], len(state.nodes) > 1)
     cost = 0.0
     for token, values in table.values.items():
@@ -141,6 +145,8 @@ def cost_of_values(state: State, node: Node, table: Table) -> float:
 
 
 def _cost_of_text(lines: list[bytes]) -> int:
+    """The cost of reading the lines as free text, which is higher if they seem to have a form."""
+    # The pattern finds an integer that is a whole word, other than the first word.
     with_numbers = [line for line in lines if re.search(rb" -?\d+( |$)", line)]
     cost = _TEXT_WITH_NUMBERS if 3 * len(with_numbers) >= len(lines) else 0
     if len(lines) > 3 and len({line.split()[0] for line in lines}) <= 3:
@@ -155,7 +161,7 @@ def _cost_of_kinds(rows: list[list[bytes]], widths: dict[bytes, int], follows_da
     width = max(widths.values())
     cost = cost_of_singles(width)
     are_few, are_numbers = len(rows) < 2 * len(widths), any(map(bytes.isdigit, widths))
-    if min(widths.values()) < width:
+    if min(widths.values()) < width:  # Different widths are good evidence of different kinds.
         cost += _ROWS_THAT_ARE_NO_EDGES + len(widths)
         return cost + _KINDS_BY_CHANCE if are_few and are_numbers else cost
     # Lines of one width are told apart only if a few kinds stand before other, varied values.
@@ -175,10 +181,12 @@ def _are_edges(state: State, loop: Loop, table: Table) -> bool:
     if not count.tokens or not all(end.isdigit() and len(end) < 9 for end in ends):
         return False
     variables, top = state.variables(), max(map(int, ends))
+    # With `n - 1` rows, n may count the vertices. Otherwise any number before the count may.
     earlier = variables[: variables.index(count.tokens[0])]
     candidates = count.tokens if count.text == "{0} - 1" else earlier
     for vertices in candidates:
         sizes = [cursor.numbers[vertices] for cursor in state.cursors]
+        # A number that is always far above every end is unlikely to count the vertices.
         if top <= max(sizes) and min(sizes) <= 4 * top:
             return True
     return False

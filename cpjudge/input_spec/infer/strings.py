@@ -11,6 +11,7 @@ from cpjudge.input_spec.infer.columns import Column
 
 MOST_WORDS = 8
 MOST_TOKENS = 20_000  # No pattern is looked for among more.
+# A run of digits, of capitals or of small letters, or else any one character.
 _RUNS = re.compile(r"(?P<digits>\d+)|(?P<capitals>[A-Z]+)|(?P<small>[a-z]+)|.")
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
@@ -31,12 +32,16 @@ def are_numerals(column: Column) -> bool:
 
 
 def letters_of(column: Column) -> set[str]:
+    """The printable characters in the column, without the space."""
     joined = b"".join(column.values)
     return {chr(code) for code in range(33, 127) if code in joined}
 
 
 def alphabet(letters: set[str]) -> str:
-    """The letters as a spec lists them. Many of a class stand for all of it, unless in a run."""
+    """The letters as a spec lists them, such as `a-z0-9`.
+
+    Many letters of a class stand for all of it, unless they are consecutive, as `a-e` are.
+    """
     text = ""
     for members in _CLASSES:
         seen = "".join(sorted(letters.intersection(members)))
@@ -44,7 +49,7 @@ def alphabet(letters: set[str]) -> str:
         many = 5 if members.islower() else 7
         is_many = len(seen) >= many or ("a-z" in text and len(seen) > 2)
         if is_many and not is_run:
-            seen = members if "0" in seen else members.removeprefix("0")
+            seen = members if "0" in seen else members.removeprefix("0")  # An unseen 0 stays out.
         text += f"{seen[0]}-{seen[-1]}" if len(seen) > 2 and seen in members else seen
     others = sorted(letters.difference(*_CLASSES, ".-"))
     # Shrinking prefers the first character, and a hyphen at the end starts no range.
@@ -62,11 +67,13 @@ def pattern_of(values: Sequence[bytes]) -> str | None:
         return None
     # The runs of each token, each with its kind. A mark is its own kind.
     split = [[(m.lastgroup or m[0], m[0]) for m in _RUNS.finditer(t.decode())] for t in tokens]
+    # The token with the most runs is the model. It needs a few, and not all may be marks.
     kinds = [kind for kind, _ in max(split, key=len)]
     if not 2 <= len(kinds) <= 8 or _RUNS.groupindex.keys().isdisjoint(kinds):
         return None
     pattern = ""
     for kind in kinds:
+        # Take the next run off each token in which that run is of this kind.
         texts = [runs.pop(0)[1] for runs in split if runs and runs[0][0] == kind]
         is_optional = len(texts) < len(tokens)
         if kind not in _RUNS.groupindex:
@@ -76,7 +83,7 @@ def pattern_of(values: Sequence[bytes]) -> str | None:
             return None
         else:
             pattern += _number(texts) if kind == "digits" else _letters(texts)
-    return None if any(split) else pattern
+    return None if any(split) else pattern  # A run that is left over did not fit the model.
 
 
 def _times(least: int, most: int) -> str:
@@ -91,6 +98,7 @@ def _letters(runs: list[str]) -> str:
     words = sorted(set(runs))
     if len(words) == 1:
         return words[0]
+    # A few words that come again and again, such as `am` and `pm`, are listed.
     if len(words) <= 3 and len(runs) >= 2 * len(words) and max(map(len, words)) > 1:
         return f"({'|'.join(words)})"
     lengths = list(map(len, words))
@@ -113,11 +121,12 @@ def _number(runs: list[str]) -> str:
 
 def _up_to_99(low: int, high: int, is_padded: bool) -> str:
     """A pattern for the numbers in this range. If padded, each has two digits."""
+    # For each tens digit, this has the pattern for the units that may follow it.
     units_of = {
         tens: _digits(max(low - 10 * tens, 0), min(high - 10 * tens, 9))
         for tens in range(low // 10, high // 10 + 1)
     }
-    forms = [] if is_padded else [units_of.pop(0)]
+    forms = [] if is_padded else [units_of.pop(0)]  # Unpadded, those below 10 have no tens digit.
     for units, alike in itertools.groupby(units_of, units_of.__getitem__):
         tens = list(alike)
         forms.append(_digits(tens[0], tens[-1]) + units)
@@ -125,6 +134,7 @@ def _up_to_99(low: int, high: int, is_padded: bool) -> str:
 
 
 def _digits(first: int, last: int) -> str:
+    """A regular expression for one digit from `first` to `last`."""
     if first == last:
         return str(first)
     return r"\d" if (first, last) == (0, 9) else f"[{first}-{last}]"

@@ -33,6 +33,7 @@ def write_spec(items: list[Item], down_to_one: bool) -> str:
         lines += [_Text(f"  - {_quoted(condition)}", GUESSED) for condition in writer.conditions]
     if size := writer.size():
         lines.append(_Text(f"size: {size}"))
+    # A long line does not push all the other comments to the right.
     width = max((len(code) for code, comment in lines if comment and len(code) < 50), default=0)
     return "".join(f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines)
 
@@ -49,10 +50,12 @@ def _entry(name: str, declaration: str, comment: str = GUESSED) -> _Text:
 
 def _quoted(text: str) -> str:
     """The text, in quotes if YAML would misread it."""
+    # The pattern finds what starts a comment or ends a key, and a first character such as `-`.
     return json.dumps(text) if re.search(r" #|: |:$|^[^\w]", text) else text
 
 
 def _saw(least: object, most: object, what: str = "") -> str:
+    """The comment that gives the range that the inputs showed."""
     return f"{GUESSED}: saw {what}{least}" + (f"..{most}" if least != most else "")
 
 
@@ -66,15 +69,16 @@ class _Writer:
         self.columns = [column for row in rows for column in row.columns]
         self.names = Namer(self.columns)
         self.conditions: list[str] = []
-        self.has_open_repeat = False
+        self.has_open_repeat = False  # Whether the input gives no count for some repeat.
         self.free_strings: list[Column] = []  # Those whose length the input does not give.
 
     def size(self) -> str | None:
         """The count that is not of test cases, else a free length, else the greatest number."""
         if counts := [column.name for column in self.columns if column.role]:
+            # `n` is the first choice, and `t`, which counts test cases, is the last.
             return min(counts, key=lambda name: (name != "n", name == "t"))
         if self.has_open_repeat:
-            return "lines"
+            return "lines"  # The spec's name for the number of passes of such a repeat.
         free = [c for c in self.columns if c.is_array and c.length.until is not None]
         free += [column for column in self.free_strings if not column.is_array]
         integers = [column for column in self.columns if column.is_integer]
@@ -88,7 +92,7 @@ class _Writer:
 
     def block(self, block: Block) -> list[_Text]:
         """A repeat: as a graph or a matrix if it is one, and otherwise with `repeat:`."""
-        until = block.length.until
+        until = block.length.until  # None with a count, else the words of the closing line, if any.
         if until is None and (entry := self.graph(block) or self.matrix(block)):
             return [entry]
         lines = self.kinds(block) if block.has_kinds else list(self.body(block.body))
@@ -120,7 +124,7 @@ class _Writer:
         """The block as a tree or a graph, if it is one and has at most one weight."""
         if not (graph := self.graphs.get(block)):
             return None
-        weights = block.rows[0].columns[2:]
+        weights = block.rows[0].columns[2:]  # The first two columns are the edge's ends.
         if len(weights) > 1 or not all(column.is_integer for column in weights):
             return None
         words, comment = [f"tree[{graph.vertices.name}]"], ""
@@ -140,7 +144,7 @@ class _Writer:
         if not block.row or len(block.row.columns) > 1:
             return None
         [column] = block.row.columns
-        if column.letters:
+        if column.letters:  # Each row is a string whose length is an earlier number.
             name = self.names.name(column, "grid")
             self.conditions += rules.of_grid(column)
             letters = strings.alphabet(strings.letters_of(column))
@@ -155,7 +159,7 @@ class _Writer:
 
     def row(self, row: Row, from_zero: bool = False) -> list[_Text]:
         """An entry for each variable on a line."""
-        numbers.find_bounds(row, from_zero)
+        numbers.find_bounds(row, from_zero)  # This sets `low` and `high` on the columns.
         self.name_pairs([column for column in row.columns if column.is_integer])
         lines = []
         for column in row.columns:
@@ -166,7 +170,7 @@ class _Writer:
         return lines
 
     def name_pairs(self, columns: list[Column]) -> None:
-        """Name neighbours that are the ends of a range `l r`, or of an edge `u v`."""
+        """Name neighbours `l r` if they are a range, or `u v`, and require any `u != v` seen."""
         for first, second in itertools.pairwise(columns):
             is_ordered = second.low and second.low.column is first
             is_edge = first is columns[0] and any(first.scope is b.scope for b in self.graphs)
@@ -180,6 +184,7 @@ class _Writer:
 
     def number(self, column: Column) -> _Text:
         """The entry for a single number, with `prime` or its parity if that always holds."""
+        # A number that comes once in each input or test case is named k, if there is a count.
         is_lone = not column.scope.parent or len(column.scope.counts) == len(column.values)
         may_be_k = is_lone and any(other.role for other in self.columns)
         name = self.names.name(column, "k x y z w c d" if may_be_k else "x y z w c d")
@@ -202,6 +207,7 @@ class _Writer:
         name, flags = self.names.name(column, "a b c d"), []
         if any(column.scope.counts):
             top = column.high.column if column.high else None
+            # Values up to a count, other than the array's own length, refer to what it counts.
             are_indices = bool(top and top.role and top not in length.columns)
             flags = numbers.order_flags(column, are_indices)
         if is_int and not flags:
@@ -215,6 +221,7 @@ class _Writer:
             return numbers.float_range(column)
         if column.role:
             least, most = numbers.count_range(column, column.role.least)
+            # One test case, which is what `t` counts, is allowed even if it was never seen.
             if self.down_to_one or column.name == "t":
                 # If many graphs have two vertices and none has one, two is the rule.
                 least = min(least, 2 if column.role is VERTICES and column.least == 2 else 1)
@@ -223,6 +230,7 @@ class _Writer:
             if self.down_to_one or column.high:
                 least = min(least, 1)
         high = str(column.high or shown(most))
+        # Values that stayed far below their variable get a number as a second bound.
         if column.high and column.high.is_far:
             _, most = numbers.value_range(column)
             high = f"min({high}, {shown(most)})"
@@ -246,11 +254,13 @@ class _Writer:
         if most == 1:
             return _entry(self.names.name(column, "c"), f"char {letters}")
         name, length = self.names.name(column, "s t u"), str(column.letters or most)
+        # One length is believed only if more than two strings had it.
         if not column.letters and (least < most or len(column.values) <= 2):
             self.free_strings.append(column)
             length = f"1..{shown(most)}"
         if column.is_array:
             return _entry(name, f"string[{column.length}, {length}] {letters}", comment)
+        # A long number has no leading zero. One with only two different digits is likelier bits.
         if "0" in letters and len(letters) > 2 and strings.are_numerals(column):
             self.conditions.append(f'len({name}) == 1 or {name}[1] != "0"')
         return _entry(name, f"string[{length}] {letters}", comment)
