@@ -16,7 +16,9 @@ from cpjudge.input_spec.nodes import Spec, fields_in
 _MOST = 40  # Of each kind.
 _WORD_LENGTHS = range(2, 41)
 _SOURCE_BYTES = 100_000
+# The text between double quotes is the first group, and that between single quotes the second.
 _QUOTED = re.compile(rb""""((?:[^"\\\n]|\\.){0,200})"|'((?:[^'\\\n]|\\.){0,200})'""")
+# 2 to 18 digits that are not in a name or next to a decimal point.
 _NUMBER = re.compile(rb"(?<![\w.])\d{2,18}(?![\d.])")
 _TOKEN = rb"(\S+)"
 
@@ -40,6 +42,7 @@ def literals_in(spec: Spec, sources: Iterable[bytes]) -> Literals:
 def with_literals(spec: Spec, data: bytes, literals: Literals, seed: int) -> bytes:
     """The valid input `data` with a few literals put in, wherever it then stays valid."""
     rng = Rng(seed)
+    # Choose several words, or one number that may be off by one, or nothing.
     if literals.words and rng.random() < 0.9:
         texts = rng.choices(literals.words, k=rng.choice((2, 6, 20)))
     elif literals.numbers and rng.random() < 0.4:

@@ -37,6 +37,7 @@ def mutate(spec: Spec, data: bytes, seed: int) -> bytes | None:
         start = slotted(spec, data)
     except (InvalidInput, TooLong):
         return None
+    # The spacing of `data` may differ from that of a rendered input, so compare with this.
     same = render(spec, start.record)
     for _ in range(min(ATTEMPTS, 3 + MOST_BYTES // (len(data) + 1))):
         edited: SlottedInput | None = start
@@ -56,8 +57,9 @@ def _edit(rng: Rng, parts: SlottedInput) -> Edits:
         dimension = rng.choice(parts.dimensions)
         place = rng.randint(0, max(dimension.value - 1, 0))
         if kind == "remove":
+            # If nothing can be removed, `without` gives no edits, and `{}` changes nothing.
             return rng.choice([*without(dimension, range(place, place + 1))] or [{}])
-        with contextlib.suppress(ArithmeticError):
+        with contextlib.suppress(ArithmeticError):  # If it cannot grow, a value is changed below.
             return _with_another(rng, dimension, place)
     repeats = [each for each in parts.repeats if len(each.passes) > 1]
     if kind == "reorder" and repeats:
@@ -105,7 +107,7 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
         shape = [count_of(length, slot.names | grown) for length in slot.field.shape]
         is_graph = slot.field.kind == "graph"
         _require_small(len(slot.cells), shape[1] if is_graph else math.prod(shape))
-        if is_graph:
+        if is_graph:  # Its shape is (vertices, edges), and each edge is two cells.
             cells = slot.cells[:]
             for _ in range(shape[1] - slot.shape[1]):  # In a tree, this joins the new vertex.
                 head = shape[0] if shape[0] > slot.shape[0] else rng.randint(1, max(shape[0], 1))

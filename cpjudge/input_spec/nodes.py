@@ -68,6 +68,7 @@ class Condition(NamedTuple):
         ends = self.index_ends(names)
         at_one_place = self._replace(indices=())
         places = itertools.product(*(range(1, end + 1) for end in ends.values()))
+        # Most batches hold throughout, and evaluating a whole batch as columns shows that faster.
         for batch in in_batches(places, length=512):
             columns = dict(zip(self.indices, map(list, zip(*batch, strict=True)), strict=True))
             try:
@@ -214,10 +215,11 @@ class Elements:
     def key(self) -> Any:
         """A value that compares as the whole array or string does."""
         if self.letters:
+            # Each cell becomes its letter. `translate` needs a table of 256 bytes.
             return bytes(self.cells).translate(self.letters.ljust(256))
         if self.field.is_number:
             return self.field.value_of(self.cells[0])
-        if not self.shape:
+        if not self.shape:  # A word compares by its place in `symbols`. Its text is for messages.
             return self.cells[0], self.field.symbols[self.cells[0]].decode()
         return tuple(self.cells)
 
@@ -346,7 +348,7 @@ def define_totals(totals: Sequence[Total], running: Names, names: Names) -> None
 
 
 def shown_number(number: Number) -> str:
-    """The number for a message. A fraction is written with decimals."""
+    """The number for a message. A fraction gets decimals, and a huge number is rounded."""
     whole, part = divmod(round(max(number, -number) * 10**18), 10**18)
     sign = "-" if number < 0 else ""
     if whole >= 10**40:

@@ -11,6 +11,7 @@ _PRODUCT = math.prod(_BASES)
 
 def is_prime(number: int) -> bool:
     """Whether it is prime, by the Miller-Rabin test. These bases are exact below 3*10^24."""
+    # An expression may give a Fraction, and one that is not whole is no prime.
     if number <= _BASES[-1] or number.denominator != 1:
         return number in _BASES
     number = int(number)
@@ -43,7 +44,7 @@ def made_prime(cells: list[int], low: int, high: int, distinct: bool) -> list[in
 
     def free(start: int, end: int, step: int) -> int | None:
         """The first prime from `start` to `end` that no earlier cell has taken."""
-        passed = []
+        passed = []  # Later searches jump over all of these taken primes in one step.
         while (prime := _first_prime(start, end, step)) and (prime, step) in skip_to:
             passed.append((prime, step))
             start = skip_to[prime, step]

@@ -29,6 +29,7 @@ def column_lines(fields: Sequence[InputField], columns: Sequence[list[int]]) -> 
     form = b" ".join(b"%d" if _is_integer(field) else b"%b" for field in fields) + b"\n"
     for start in range(0, len(columns[0]), BATCH):
         rows = min(BATCH, len(columns[0]) - start)
+        # The columns are interleaved, so that one `%` formats all the rows of the batch.
         values: list[object] = [0] * (rows * len(fields))
         for place, (field, column) in enumerate(zip(fields, columns, strict=True)):
             cells = column[start : start + rows]
@@ -57,7 +58,7 @@ def _add_lines(nodes: Sequence[Node], record: Record, lines: list[bytes]) -> Non
                 _add_lines(node.body, child, lines)
             if node.until:
                 lines.append(node.until + b"\n")
-        elif not isinstance(node, InputLine):
+        elif not isinstance(node, InputLine):  # It is a OneOf.
             [child] = record.children[node.key]
             _add_lines([node.options[child.option]], child, lines)
         elif node.is_block:
@@ -65,6 +66,7 @@ def _add_lines(nodes: Sequence[Node], record: Record, lines: list[bytes]) -> Non
         else:
             parts = [_row(f, record.cells[f.name]) for f in node.fields if f.kind != "length"]
             text = b" ".join(filter(None, parts))
+            # A space goes between this part and any earlier text on the same line.
             if text and not node.starts and lines and not lines[-1].endswith(b"\n"):
                 text = b" " + text
             if text or node.ends:
@@ -75,6 +77,7 @@ def _block(field: InputField, record: Record) -> Iterator[bytes]:
     """The lines of a graph, a matrix or a grid."""
     cells = record.cells[field.name]
     if field.kind == "graph":
+        # Cells number the vertices from 1, even if the input counts from 0.
         if not field.first_vertex:
             cells = [cell - 1 for cell in cells]
         columns = [cells[::2], cells[1::2]]
@@ -87,6 +90,7 @@ def _block(field: InputField, record: Record) -> Iterator[bytes]:
 
 
 def _row(field: InputField, cells: list[int]) -> bytes:
+    """The cells as the text of one line, without a newline."""
     separator = b"" if field.kind == "text" else b" "
     if len(cells) > BATCH:
         return separator.join([_row(field, batch) for batch in in_batches(cells, BATCH)])
@@ -96,6 +100,7 @@ def _row(field: InputField, cells: list[int]) -> bytes:
 
 
 def _decimal(field: InputField, cell: int) -> bytes:
+    """A float's text. Its cell counts units of the last decimal."""
     whole, part = divmod(abs(cell), 10**field.decimals)
     digits = str(part).zfill(field.decimals)
     if "any decimals" in field.flags:

@@ -19,6 +19,7 @@ from cpjudge.input_spec.nodes import InputField, InputLine, Node, Repeat, Spec, 
 Shape = tuple[tuple[str, str], ...]  # Each variable's label, with a pattern or else `= VALUE`.
 
 EVEN_SHARE = "even share"  # The pattern that divides a limited sum between the passes.
+# It matches `NAME: WORD` or `NAME = WORD`, and also a NAME alone.
 _PART = re.compile(r"\s*(?P<name>[^=:]+?)\s*(?:(?P<sign>[=:])\s*(?P<word>.*?))?\s*", re.DOTALL)
 
 
@@ -58,6 +59,7 @@ class Variable(NamedTuple):
 
     def obstacle(self, word: str) -> str:
         """Why it cannot have this pattern. Empty if it can."""
+        # `breaks` is the flag, if any, that the pattern's values cannot meet.
         if word not in PATTERNS or PATTERNS[word].breaks not in self.field.flags:
             return ""
         if PATTERNS[word].breaks == "distinct":
@@ -100,7 +102,7 @@ def variables_of(spec: Spec) -> dict[str, Variable]:
         found[found.index(weights[0])] = weights[0]._replace(label="weights")
     variables: dict[str, Variable] = {}
     for variable in found:
-        variables.setdefault(variable.label, variable)
+        variables.setdefault(variable.label, variable)  # Of two with one label, the first stays.
     return variables
 
 
@@ -111,7 +113,7 @@ def _variables(
     for node in body:
         if isinstance(node, Repeat):
             yield from _variables(node.body, counts, is_repeated=True)
-        elif not isinstance(node, InputLine):
+        elif not isinstance(node, InputLine):  # The first words of a OneOf are one variable.
             first = node.options[0].fields[0]
             forms = tuple(line.fields[0].symbols[0] for line in node.options)
             yield Variable(first.name, first, "form", is_repeated, forms)
@@ -135,6 +137,7 @@ def _kind_of(field: InputField, line: InputLine, counts: frozenset[str], is_repe
         return "count"
     if not is_repeated:
         return "number"
+    # A repeated value is a range end if its bounds name another on its line, as r in `l..n`.
     in_line = {other.name for other in line.fields} - counts
     return "sequence" if in_line.isdisjoint(names_in(field.low, field.high)) else "range end"
 
@@ -147,20 +150,22 @@ def parse_shape(spec: Spec, text: str) -> Shape:
         if not (found and found["word"]):
             raise ValueError(f"write '{part.strip()}' as 'NAME: SHAPE' or 'NAME = VALUE'.")
         name, word = found["name"], " ".join(found["word"].split())
+        # A repeat with no count in the input has only the label `len(lines)`, so try that form too.
         if not (variable := variables.get(name) or variables.get(f"len({name})")):
             hint = did_you_mean(name, list(variables)) or f" It has {', '.join(variables)}."
             raise ValueError(f"the input spec has no variable '{name}'.{hint}")
         known = {each.lower(): each for each in variable.known}
-        is_value = word.encode() in (variable.forms or variable.field.symbols)
-        if word.lower() in known and not (is_value and found["sign"] == "="):
+        is_symbol = word.encode() in (variable.forms or variable.field.symbols)
+        # A word may be both a pattern and one of the variable's own words. `=` means the latter.
+        if word.lower() in known and not (is_symbol and found["sign"] == "="):
             word = known[word.lower()]
             if obstacle := variable.obstacle(word):
                 raise ValueError(f"'{name}: {word}' {obstacle} ({variable.field.declared}).")
-        elif word[0].isalpha() and not is_value:
+        elif word[0].isalpha() and not is_symbol:  # It is no number, so a pattern was meant.
             hint = did_you_mean(word, variable.known)
             raise ValueError(f"{name} has no shape '{word}'.{hint} {_listing(variable)}")
         else:
-            variable.cell_of(word)
+            variable.cell_of(word)  # This is called only to raise for a value of the wrong type.
             word = f"= {word}"
         shape[variable.label] = word
     return in_input_order(spec, shape)
@@ -203,7 +208,7 @@ def with_values_of(spec: Spec, shape: Shape, data: Blob) -> Shape:
         if variable and not variable.is_repeated and field.is_number:
             words[field.name] = f"= {shown_number(field.value_of(cells[0]))}"
 
-    validate(spec, data, note)
+    validate(spec, data, note)  # It calls `note` with the cells that it reads.
     return in_input_order(spec, words)
 
 

@@ -43,7 +43,7 @@ class CacheFile:
         self._path = path
         self._may_keep = may_keep
         self._entries = self._load() if may_read else {}
-        self._changes: dict[str, dict[str, Any] | None] = {}
+        self._changes: dict[str, dict[str, Any] | None] = {}  # None drops the entry.
 
     def result(self, key: str, case_name: str) -> Result | None:
         """The remembered result, given this case's name; None if there is none that is whole."""
@@ -75,13 +75,13 @@ class CacheFile:
         if self._path is None or not self._changes:
             return
         changes, self._changes = self._changes, {}
-        before = self._load()
+        before = self._load()  # Another judge may have saved since this one read the file.
         entries = {key: fields for key, fields in before.items() if key not in changes}
         if any(changes.values()) and self._may_keep():
             entries |= {key: fields for key, fields in changes.items() if fields}
         elif entries == before:
             return
-        recent = dict(list(entries.items())[-_MOST_ENTRIES:])
+        recent = dict(list(entries.items())[-_MOST_ENTRIES:])  # New entries come last.
         make_section(self._path.parent)
         body = json.dumps(recent, default=self._put, separators=(",", ":")).encode()
         _replace(self._path, _checksum(body) + body)
@@ -93,7 +93,7 @@ class CacheFile:
                 data = self._path.read_bytes()
                 checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
                 if body and checksum == _checksum(body):
-                    os.utime(self._path)
+                    os.utime(self._path)  # `forget_unused` removes files that stay untouched.
                     return dict(json.loads(body))
         return {}
 
@@ -101,7 +101,7 @@ class CacheFile:
         """A blob in JSON: its text, or if it is large, [its digest] with a file of its own."""
         assert self._path is not None
         if blob.size <= _INLINE_BYTES:
-            return blob.read().decode("latin-1")
+            return blob.read().decode("latin-1")  # This encoding has a character for every byte.
         if self._fetch([blob.digest]) is None:
             _replace(self._path.with_name(signed(f"data-{blob.digest}")), blob.chunks())
         return [blob.digest]
@@ -113,7 +113,9 @@ class CacheFile:
             return Blob(stored.encode("latin-1"))
         path = self._path.with_name(signed(f"data-{stored[0]}"))
         try:
-            if path.stat().st_mtime < time.time() - _DAY_S:  # A touch looks like an edit to a blob.
+            # A touch keeps `forget_unused` from removing the file. It is done only once a day,
+            # because it looks like an edit to a blob.
+            if path.stat().st_mtime < time.time() - _DAY_S:
                 os.utime(path)
             blob = Blob.of_file(path)
             return blob if blob.digest == stored[0] else None
@@ -154,12 +156,14 @@ def _stamp_of_judge() -> str:
     """A digest that changes with any update to the code that draws inputs and judges outputs."""
     paths: list[str] = []
     for folder, folders, names in os.walk(Path(__file__).parents[1]):
+        # `os.walk` skips the folders that are taken out here, which hold no such code.
         folders[:] = set(folders) - {"__pycache__", "cli", "report", "commands", "export"}
         paths += (f"{folder}/{name}" for name in names if name.endswith((".py", ".yaml")))
     return digest_of(sys.version, sorted(stamped(paths)))
 
 
 def _checksum(body: bytes) -> bytes:
+    """The CRC-32 in hexadecimal, padded with zeros to _CHECKSUM_BYTES."""
     return b"%0*x" % (_CHECKSUM_BYTES, zlib.crc32(body))
 
 

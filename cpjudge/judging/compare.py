@@ -28,6 +28,7 @@ class Difference(NamedTuple):
 
 def compare(answer: Blob, output: Blob, comparison: Comparison) -> Difference | None:
     """The first difference that matters, or None if the output is right."""
+    # Most outputs are plainly right, and these quick tests spare them the normalizing.
     if answer.size <= WINDOW_BYTES and output.size <= WINDOW_BYTES:
         wanted, given = answer.read(), output.read()
         if wanted == given or (comparison.mode == "tokens" and wanted.split() == given.split()):
@@ -69,6 +70,7 @@ def _common_length(first: bytes, second: bytes) -> int:
     shorter = min(len(first), len(second))
     if first[:shorter] == second[:shorter]:
         return shorter
+    # The shortest prefix that differs has length n, and its index in the range is n - 1.
     return bisect.bisect_left(range(1, shorter), True, key=lambda n: first[:n] != second[:n])
 
 
@@ -79,6 +81,8 @@ def _match_numbers(expected: _Reader, got: _Reader, comparison: Comparison) -> b
     while expected.peek() and got.peek():
         wanted, given = _whole_tokens(expected.peek()), _whole_tokens(got.peek())
         if wanted and given:
+            # Tokens can be paired only up to the first separator that differs.
+            # `agreed` is how many of those pairs match before the first that does not.
             count = min(len(wanted), len(given), _common_separators(expected, got) + 1)
             agreed = first_mismatch(wanted[:count], given[:count], comparison)
             for reader, tokens in ((expected, wanted), (got, given)):
@@ -118,9 +122,9 @@ class _Reader:
         if comparison.ignore_case:
             self._table = self._table.lower()
         self._end = _trimmed_size(blob) if self._mode in ("tokens", "lines") else blob.size
-        self._read = 0
-        self._buffer = b""
-        self._position = 0
+        self._read = 0  # The raw offset of the next piece, which is one window of the blob.
+        self._buffer = b""  # The normalized bytes that are read but not yet passed.
+        self._position = 0  # The normalized offset of the buffer's start.
         self._pieces: list[tuple[int, int]] = []  # Each one's normalized and raw offset.
         self._blanks_end = 0  # Where the last run of blanks that spanned two pieces ends.
 
@@ -141,7 +145,7 @@ class _Reader:
         if not self.peek():
             return self._end
         normalized_start, start = max(pair for pair in self._pieces if pair[0] <= self._position)
-        self._blanks_end = 0
+        self._blanks_end = 0  # An earlier piece is read again, so the last run does not apply.
         piece, found = self._piece(start), -1
         # Normalizing only deletes bytes, so each one that is left can be found in turn.
         for byte in self._normalized_piece(start)[: self._position - normalized_start + 1]:
@@ -149,12 +153,14 @@ class _Reader:
         return start + found
 
     def _piece(self, start: int) -> bytes:
+        """The window at the raw offset `start`, with bytes translated but none removed."""
         return self._blob.slice(start, min(WINDOW_BYTES, self._end - start)).translate(self._table)
 
     def _normalized_piece(self, start: int) -> bytes:
         """The window at the raw offset `start`, less the whitespace that does not matter."""
         piece = self._piece(start)
         if self._mode == "tokens":
+            # Drop leading spaces at the very start, or if the piece before ended with one.
             if start == 0 or self._blob.slice(start - 1, 1).isspace():
                 piece = piece.lstrip()
             return _single_spaced(piece)
@@ -179,7 +185,7 @@ def _single_spaced(text: bytes) -> bytes:
 
 def _without_trailing_blanks(text: bytes) -> bytes:
     for ending in (b"\r\n", b" \n"):  # These are common, and replacing beats splitting.
-        if ending[0] in text:
+        if ending[0] in text:  # A search for one byte is quicker than one for two.
             text = text.replace(ending, b"\n")
     if any(blank in text and b"%c\n" % blank in text for blank in BLANKS):
         *lines, unfinished = text.split(b"\n")

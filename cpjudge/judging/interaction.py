@@ -60,20 +60,24 @@ def interact(
         )
 
     def attempt(direct: bool = False, most_turns: float = math.inf) -> _Dialogue:
+        """Run the dialogue, and then check the interactor's file unless it rejected the run."""
         dialogue = executor.retrying(
             lambda: _run_both(executor, job, referee, limits, options, direct, most_turns)
         )
         run, ruling, transcript = dialogue.judged
         checked = check_file(run) if _earned(ruling) else None
+        # The interactor's own score stands unless the check gives less.
         if checked is None or (ruling.share and _earned(checked.ruling) >= _earned(ruling)):
             return dialogue
         return dialogue._replace(judged=checked._replace(transcript=transcript))
 
-    if job.keep_output:
+    if job.keep_output:  # The transcript is wanted, and only a relayed run has one.
         return attempt().judged
+    # These are the three steps in the module's docstring.
     with contextlib.suppress(TooManyTurnsError):
         return attempt(most_turns=_MOST_RELAYED_TURNS).judged
     direct, is_stuck = attempt(direct=True)
+    # A run that used up its time on the clock is not repeated through the slower relay.
     if not direct.ruling.verdict.failed or direct.run.stopped == "wall":
         return direct
     relayed = attempt().judged
@@ -102,7 +106,7 @@ def _run_both(
     interactor_plan = referees.plan_interactor(executor, referee, job.case, limits)
     plan = executor.plan(job.program, limits, options._replace(piped=True))
     plan = plan.with_arguments(job.case.args)
-    reply_s = interactor_plan.request.bounds.cpu_s
+    reply_s = interactor_plan.request.bounds.cpu_s  # How long it may work without any output.
     # More queries mean more work, so the interactor may last as long as the solution does.
     total_s = plan.request.bounds.wall_s + interactor_plan.request.bounds.wall_s
     request = interactor_plan.with_bounds(cpu_s=total_s, wall_s=total_s).request
@@ -119,6 +123,7 @@ def _run_both(
         relay = Relay(solution, interactor, plan.request.bounds.idle_s, reply_s, direct, most_turns)
 
         def decision() -> Ruling:
+            """The ruling of the interactor, which has ended. Its own failure is a JE."""
             assert interactor.run
             written = collected_files(request, files)
             try:
@@ -175,10 +180,11 @@ def _decide(
     # This is False once both sides are blocked for good.
     is_live = relay.until(lambda: interactor.run or solution_is_over())
     if interactor.run:
+        # If it had no end of file yet, a rejection can only be about what the solution said.
         if not interactor.stdin_closed and (rejected := rejection()):
             return rejected
         is_live = relay.until(solution_is_over)
-    ignores_replies = solution.is_flooded
+    ignores_replies = solution.is_flooded  # Ending the solution clears this, so read it first.
     fault = _end_solution(relay, limits, language, blocked=not is_live)
     if fault and interactor.stdin_closed and not is_live:  # It closed stdout, and then slept.
         return fault
@@ -196,6 +202,7 @@ def _decide(
             if not interactor.backlog:  # Otherwise it is only far behind.
                 raise
         return rejection() or fault
+    # From here on both sides were blocked, and all that is left is to choose the hint.
     if ignores_replies:
         return fault._replace(message=f"{fault.message}; {_UNREAD_HINT}")
     output_bytes = interactor.output_bytes
@@ -208,7 +215,8 @@ def _end_solution(relay: Relay, limits: Limits, language: Language, blocked: boo
     """Stop the solution if need be, and return its fault."""
     solution = relay.solution
     run = relay.stop(solution)
-    # Over direct pipes, which no silent solution gets, the only count includes stderr and files.
+    # Over direct pipes, the only count is the launcher's, which includes stderr and files.
+    # Only a long dialogue gets such pipes, so the solution has printed at least one byte.
     printed = solution.output_bytes
     if relay.direct:
         printed = max(printed, run.stdout_bytes, 1)

@@ -26,6 +26,7 @@ def run_on_keyboard(
     with contextlib.closing(Side("solution", executor.launcher(plan.profile))) as solution:
         solution.start(plan.request, [], None)
         os.set_blocking(solution.stdout_reader, False)
+        # `report` becomes readable when the launcher has the result of the run.
         typing, report = True, solution.launcher.fileno()
 
         def read_output() -> bool:
@@ -53,7 +54,7 @@ def run_on_keyboard(
             if keyboard in readable:
                 line = os.read(keyboard, READ_BYTES)
                 solution.backlog += line
-                typing = bool(line)
+                typing = bool(line)  # An empty read is the end of the input.
             if writable:
                 solution.write_backlog()
             if not typing:
@@ -62,6 +63,6 @@ def run_on_keyboard(
                 read_output()
             if report in readable:
                 solution.run = solution.launcher.receive()
-        while read_output():
+        while read_output():  # The program has ended, but the pipe may still hold output.
             pass
         return solution.run._replace(stdout_bytes=solution.output_bytes)

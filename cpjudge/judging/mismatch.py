@@ -8,6 +8,7 @@ BLANKS = b" \t\r\v\f"
 WHITESPACE = BLANKS + b"\n"
 AS_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
 
+# It turns whitespace into spaces and all else into x, so that each " x" starts a token.
 _AS_SHAPE = bytes(ord(" " if byte in WHITESPACE else "x") for byte in range(256))
 _CONTEXT_BYTES = 24  # How much of a long token is shown on each side of the difference.
 _END_OF_OUTPUT = "the end of the output"
@@ -19,6 +20,7 @@ def describe(
 ) -> tuple[str, int, int]:
     """A message for the first bytes that differ, and the offsets that it refers to."""
     sides = [(answer, answer_offset), (output, output_offset)]
+    # The difference is inside a token if both sides have begun one, and either goes on with it.
     both_began_token = all(offset > 0 and _is_token(blob, offset - 1) for blob, offset in sides)
     in_token = both_began_token and any(_is_token(blob, offset) for blob, offset in sides)
     if in_token:
@@ -28,7 +30,7 @@ def describe(
         if any(ends) and mode in ("tokens", "lines"):
             # What is missing or extra is a token, not the whitespace before it.
             last = _END_OF_OUTPUT if _END_OF_OUTPUT in ends else _END_OF_LINE
-            other = 1 - ends.index(last)
+            other = 1 - ends.index(last)  # This is the side that goes on.
             blob, offset = sides[other]
             sides[other], ends[other] = (blob, skip(blob, offset, WHITESPACE)), ""
         expected, got = (end or _quote_next(*side) for side, end in zip(sides, ends, strict=True))
@@ -43,6 +45,7 @@ def skip(blob: Blob, offset: int, ignored: bytes) -> int:
     """The first offset from `offset` on whose byte is not in `ignored`; else the blob's size."""
     length = 64  # Most runs are short, so the first read is too.
     while piece := blob.slice(offset, length):
+        # With the ignored bytes deleted, anything that is left means the run ends in this piece.
         if piece.translate(None, ignored):
             return offset + len(piece) - len(piece.lstrip(ignored))
         offset += len(piece)
@@ -71,6 +74,7 @@ def token_around(blob: Blob, offset: int, reach_bytes: int) -> tuple[bytes, byte
 
 def _quote_next(blob: Blob, offset: int) -> str:
     """The token or the run of whitespace that starts at `offset`."""
+    # The extra byte lets `quote` see that the text is cut.
     text = blob.slice(offset, _CONTEXT_BYTES + 1)
     spaces = len(text) - len(text.lstrip())
     return quote(b"", text[:spaces] if spaces else text.split()[0])
@@ -86,7 +90,7 @@ def quote(before: bytes, after: bytes) -> str:
 
 def _place(blob: Blob, offset: int) -> tuple[int, int]:
     """The line that holds `offset`, and how many of its tokens begin before `offset`."""
-    line, tokens, previous = 1, 0, b" "
+    line, tokens, previous = 1, 0, b" "  # `previous` is the byte before the piece.
     for start in range(0, offset, CHUNK_BYTES):
         piece = blob.slice(start, min(CHUNK_BYTES, offset - start))
         if newlines := piece.count(b"\n"):

@@ -21,6 +21,7 @@ _FULL_DISK_BYTES = 64 * MIB
 _SCRATCH_STEP_MIB = 64  # Each size of scratch folder takes a sandbox of its own.
 _TOLERANCES = ("1e-6", "1e-5", "1e-4", "1e-3")  # A larger error is a wrong result.
 _TOKEN_BYTES = 400
+# It matches a decimal point or an exponent between digits.
 _HAS_DECIMALS = rb"\d\.\d|\d[eE][-+]?\d"
 
 
@@ -40,6 +41,7 @@ def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions)
     run = executor.run(plan, job.case.input)
     fault = fault_of(run, limits, job.program.language)
     if fault is None or fault.verdict is Verdict.RE:
+        # This raises if the language's runtime cannot start, which would look like a crash.
         executor.require_runtime(job.program, limits, run)
     if fault and fault.verdict is Verdict.RE and _disk_filled_up(executor, run):
         fault = Ruling(Verdict.JE, "the disk that holds TMPDIR is full; free some space")
@@ -80,6 +82,7 @@ def _looser_options(
     differs_in_case = expected != got and expected.lower() == got.lower()
     # Two large integers that differ by one are within any relative tolerance, and still wrong.
     has_decimals = bool(re.search(_HAS_DECIMALS, expected + b" " + got))
+    # In an unordered comparison the two tokens need not correspond, so they rule nothing out.
     if not (differs_in_case or has_decimals or comparison.is_unordered):
         return ""
 
@@ -98,7 +101,7 @@ def _looser_options(
         or not (differs_in_case or has_decimals)
     ):
         return ""
-    if not is_right_with(_TOLERANCES[-1], ignore_case=True):
+    if not is_right_with(_TOLERANCES[-1], ignore_case=True):  # That is the loosest.
         return ""
     tolerance = next(each for each in _TOLERANCES if is_right_with(each, ignore_case=True))
     also = "" if is_right_with(tolerance, ignore_case=False) else " --ignore-case"
@@ -119,7 +122,8 @@ def _check_file(executor: Executor, job: Job, run: Execution, limits: Limits) ->
     """Judge the file that a testlib interactor wrote, which is `run.stdout`, if there is cause."""
     case, rules = job.case, job.rules
     assert rules.interactor
-    # An interactor that decides alone leaves it empty, but so may a silent solution.
+    # An interactor that decides alone leaves the file empty. So may a silent solution, and then
+    # the empty file is still checked.
     is_testlib = rules.interactor.protocol == "testlib"
     is_written = is_testlib and (run.stdout.size > 0 or run.stdout_bytes == 0)
     if not rules.checker and (case.answer is None or not is_written):
@@ -143,6 +147,7 @@ def _with_named_files(plan: Plan, job: Job, limits: Limits) -> Plan:
 
 
 def _disk_filled_up(executor: Executor, run: Execution) -> bool:
+    """Whether a run outside a sandbox reported a full disk, and the disk is indeed nearly full."""
     if executor.machine.sandbox or os.strerror(errno.ENOSPC).encode() not in run.stderr:
         return False
     disk = os.statvfs(executor.exchange_folder())

@@ -18,18 +18,19 @@ _SHOWN_LINES = 5
 
 def judge_passes(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Judged:
     """Run passes until one decides. Returns that one, with the greatest time and memory of any."""
+    # Setting `referee_files`, even to an empty blob, lets the referee ask for a further pass.
     rules, case = job.rules, job.case._replace(referee_files=Blob())
     if rules.has_fixed_passes:
         case = job.case
     elif case.answer is None:
-        case = case._replace(answer=Blob())
+        case = case._replace(answer=Blob())  # `judge_run` checks no output without an answer.
     options = options._replace(is_one_of_passes=True)
     runs, transcript = [], Transcript()
     for number in range(1, rules.passes + 1):
         own_rules, is_last = _rules_of_pass(rules, number), number == rules.passes
         if rules.has_fixed_passes:
             case = case._replace(answer=job.case.answer if is_last else None)
-        if number > 1:  # Nothing may be left from the last pass.
+        if number > 1:  # Nothing may be left from the previous pass.
             executor.retire_solutions()
         one_pass = job._replace(case=case, rules=own_rules)
         run, ruling, said = judge_run(executor, one_pass, limits, options)
@@ -43,6 +44,7 @@ def judge_passes(executor: Executor, job: Job, limits: Limits, options: RunOptio
             if ruling.share:
                 ruling = Ruling(Verdict.JE, "the interactor gave a score before the last pass")
             elif not ruling.verdict.failed:
+                # After an interactor, stdout is its file. A checker still reads the first input.
                 case = case._replace(input=run.stdout, checked_input=job.case.input)
                 continue
         if ruling.next_pass is None:
@@ -65,6 +67,7 @@ def judge_passes(executor: Executor, job: Job, limits: Limits, options: RunOptio
 
 
 def _rules_of_pass(rules: Rules, number: int) -> Rules:
+    """The rules without the interactor or the checker, if this pass does not use it."""
     if number in rules.plain_passes:
         rules = rules._replace(interactor=None)
     # Only the last of a fixed number of passes is checked.

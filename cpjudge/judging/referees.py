@@ -39,6 +39,7 @@ _FAILED_ASSERTION = (r"\bAssertionError\b", r"\bAssertion\b.* failed", r"\basser
 _TRACEBACK = b"Traceback (most recent call last):\n"
 # The frames, which are indented, and then the exception.
 _PYTHON_ASSERTION = re.compile(rb"((?: .*\n)+)AssertionError(?:: ((?s:.*))|\s*\Z)")
+# One frame of a traceback: its path, its line number, and the statement if that is shown.
 _FRAME = re.compile(rb'^  File "(.*)", line (\d+).*\n(?: {4}(.*))?', re.MULTILINE)
 
 
@@ -76,6 +77,7 @@ def check(executor: Executor, checker: Referee, case: Case, output: Blob, limits
         ) from None
     if checker.protocol != "testlib" or ruling.points is None:
         return ruling
+    # Points mean little alone, so they are turned into a share by those that the answer gets.
     return scores.beside_the_answer(checker, ruling, on_the_answer())
 
 
@@ -84,14 +86,15 @@ def _ask_checker(
 ) -> Ruling:
     """Run the checker once, with the arguments that its protocol calls for."""
     plan = _plan(executor, checker, "checker", limits)
+    # After several passes, `checked_input` may hold the case's first input for the checker.
     given = case._replace(input=case.checked_input or case.input)
     input_path, answer_path = _write_case(executor, given)
-    if checker.protocol == "kattis":
+    if checker.protocol == "kattis":  # SCRATCH stands for its own folder, which takes feedback.
         arguments = [input_path, answer_path, SCRATCH, *checker.args]
         plan, stdin = plan.with_arguments(arguments, _feedback_files(checker)), output
     else:
         paths = [_write(executor, "output", output), answer_path]
-        if checker.protocol == "cms":
+        if checker.protocol == "cms":  # It takes the answer before the output.
             paths.reverse()
         arguments = [input_path, *paths, *checker.args]
         plan, stdin = plan.with_arguments(arguments), Blob()
@@ -138,7 +141,7 @@ def objection(executor: Executor, validator: Referee, given: Blob, limits: Limit
     run = _run(executor, validator, "validator", plan, given, limits)[0]
     accepting = _KATTIS_ACCEPTS if validator.protocol == "kattis" else 0
     # Many validators reject with `assert`, which each language reports as a crash.
-    may_have_crashed = run.status > 0 or run.status == -signal.SIGABRT
+    may_have_crashed = run.status > 0 or run.status == -signal.SIGABRT  # A signal is negative.
     if may_have_crashed and run.status != accepting and mentions(run.stderr, _FAILED_ASSERTION):
         said = _decoded(run.stderr.strip()[-_MESSAGE_BYTES:])
         return _python_assertion(run.stderr, validator.program) or said
@@ -148,6 +151,7 @@ def objection(executor: Executor, validator: Referee, given: Blob, limits: Limit
     message = _decoded(_printed(run)[:_MESSAGE_BYTES])
     if testlib.was_misused(run):
         raise RefereeError(f"the validator {validator.program.name} failed: {message}", run.stderr)
+    # 0 or 42 means valid by another protocol, so then the message also names the one in use.
     if message and run.status not in (0, _KATTIS_ACCEPTS):
         return message
     ending = (
@@ -201,7 +205,7 @@ def ruling_of(
     quoted = f": {message}" if message else ""
     if verdict is None:
         ending = how_it_ended(run.status)
-        if not message.startswith("FAIL"):
+        if not message.startswith("FAIL"):  # With that word, testlib fails on purpose.
             ending += f"; by the {referee.protocol} protocol {_EXIT_CODE_RULES[referee.protocol]}"
         raise RefereeError(f"{who} failed ({ending}){quoted}", run.stderr)
     is_cut = not is_testlib and len(whole) > _MESSAGE_BYTES
@@ -210,6 +214,7 @@ def ruling_of(
         if gave_score:
             ruling = scores.from_testlib(referee, role, run, message)
         elif referee.protocol == "cms":
+            # `_MANAGER` sends an interactor's stdout to this file. A checker has no such file.
             printed = feedback.get(INTERACTOR_OUTPUT, run.stdout)
             ruling = scores.from_cms(referee, run._replace(stdout=printed))
         elif referee.protocol == "kattis" and NEXT_INPUT not in feedback:
@@ -231,6 +236,7 @@ def remember_hang(executor: Executor, referee: Referee, role: str) -> None:
 
 def require_runtime(executor: Executor, referee: Referee, run: Execution, limits: Limits) -> None:
     """Raise LaunchError if the referee's runtime cannot start, which looks like a rejection."""
+    # Only a referee that has started would exit with 42 or 43.
     if run.status not in _KATTIS_EXIT_CODES:
         executor.require_runtime(referee.program, _limits_of(referee, limits), run)
 
@@ -261,6 +267,7 @@ def _plan(
 def _run(
     executor: Executor, referee: Referee, role: str, plan: Plan, stdin: Blob, limits: Limits
 ) -> tuple[Execution, dict[str, Blob]]:
+    """Run a checker or validator. Returns the run, and the files collected from its folder."""
     run, feedback = executor.run_collecting(plan, stdin)
     if run.stopped in ("cpu", "idle"):
         remember_hang(executor, referee, role)
@@ -272,9 +279,11 @@ def _require_normal_exit(referee: Referee, role: str, run: Execution, allowed: L
     """Raise RefereeError unless the program chose its exit code, within its limits."""
     who, language = f"the {role} {referee.program.name}", referee.program.language
     fault = fault_of(run, allowed, language)
+    # `fault_of` calls any exit code but 0 an RE. For a referee, only a signal (below 0) is one.
     if fault and (fault.verdict is not Verdict.RE or run.status < 0):
         raise RefereeError(f"{who} failed: {fault.message}", run.stderr)
     stderr = testlib.without_message(run)
+    # After a failed `assert`, Python exits with 1, or with 0 if that was in a second thread.
     if run.status in (0, 1) and (reason := _python_assertion(stderr, referee.program)):
         failure = _FailedAssertion(f"{who} crashed at an assertion: {reason}", run.stderr)
         failure.reason = reason
@@ -294,6 +303,7 @@ def _own_files(executor: Executor, program: Program) -> str:
     copy = executor.exchange_folder() / program.digest
     if not copy.exists():
         for name, data in program.files:
+            # A borrowed file is not the program's own, so a sandbox does not get it.
             if not (executor.machine.sandbox and name in program.borrowed):
                 (copy / name).parent.mkdir(parents=True, exist_ok=True)
                 (copy / name).write_bytes(data)

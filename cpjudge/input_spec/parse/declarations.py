@@ -59,11 +59,12 @@ def parse_fields(name: str, text: str, line: int, totals: dict[str, Total]) -> l
     text = " ".join(text.split())
     kind, lengths, rest = _split(text)
     field = InputField(name, "int", f"{name}: {text}", line, 0, 0)
-    hidden: list[InputField] = []
+    hidden: list[InputField] = []  # The fields for the lengths that the input does not give.
     shape: list[Expression] = []
     is_several = kind == "string" and len(lengths) == 2
     for place, length in enumerate(lengths):
         is_of_characters = kind in ("string", "text") and place == len(lengths) - 1
+        # Each of several strings gets a length field, even if that length is fixed.
         if ".." not in length and not (is_several and is_of_characters):
             shape.append(parse_expression(length, totals))
             continue
@@ -91,11 +92,12 @@ def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) ->
     if kind in ("int", "float"):
         return _numbers(field, kind, rest, totals)
     if kind in ("string", "grid", "char"):
+        # A char has no brackets, and is a string of length 1.
         field = _text(field._replace(shape=field.shape or (1,)), rest)
         several = kind == "string" and len(field.shape) == 2
         return field._replace(flags=field.flags | {"several"}) if several else field
     if kind == "text":
-        field = _text(field, rest or "!-~")
+        field = _text(field, rest or "!-~")  # By default, all of printable ASCII.
         if field.flags:
             raise BadSyntax(f"text cannot be {min(field.flags)}. Use 'require' to compare lines.")
         symbols = (*field.symbols, b" ")
@@ -109,11 +111,12 @@ def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) ->
         return _pattern(field, rest)
     if kind in ("tree", "graph"):
         return _graph(field, kind, rest, totals)
+    # Only permutation and parents are left.
     rest, flags = _take_flags(rest, ("from 0", "from 1"))
     if rest:
         raise BadSyntax(f"{rest!r} has no meaning after {kind}[...]. Only 'from 0' has.")
     low = 0 if "from 0" in flags else 1
-    if kind == "parents":
+    if kind == "parents":  # The root has no parent, so there is one value fewer.
         field = field._replace(shape=(call("-", field.shape[0], 1),))
     high = field.shape[0] if low else call("-", field.shape[0], 1)
     flags = frozenset({kind} if kind == "parents" else {kind, "distinct"})
@@ -122,6 +125,7 @@ def _typed(field: InputField, kind: str, rest: str, totals: dict[str, Total]) ->
 
 def _split(text: str) -> tuple[str, list[str], str]:
     """The type's name, the lengths in its brackets, and what follows."""
+    # The brackets may come several times, as in [n][m], and hold one level more, as in [a[1]].
     match = re.match(r"(\w*)((?:\[(?:[^][]|\[[^][]*\])*\])*) ?(.*)", text)
     assert match is not None  # Every part is optional.
     kind, brackets, rest = match.groups()
@@ -132,6 +136,7 @@ def _split(text: str) -> tuple[str, list[str], str]:
             hint = did_you_mean(kind, list(_TYPES)) or " For example: int 1..100."
         raise BadSyntax(f"{text!r} does not start with a type ({', '.join(_TYPES)}).{hint}")
     lengths = split_commas(brackets[1:-1]) if brackets else []
+    # What follows `pattern` is a regular expression, which may itself start with a bracket.
     unclosed = not brackets and rest.startswith("[") and kind != "pattern"
     if len(lengths) not in _TYPES[kind].lengths or unclosed:
         raise BadSyntax(f"cannot read {text!r}. Write {_TYPES[kind].example}.")
@@ -154,9 +159,11 @@ def _take_flags(text: str, allowed: tuple[str, ...]) -> tuple[str, frozenset[str
     """The text without these words, and those that it had, with all that they imply."""
     flags: set[str] = set()
     for flag in allowed:
+        # A flag must stand between spaces or ends of the text. `u < v` may be written `u<v`.
         text, found = re.subn(rf"(?<!\S){flag.replace(' < ', ' ?< ?')}(?!\S)", "", text)
         if found:
             flags.update((flag, *_IMPLIED.get(flag, ())))
+    # "increasing" is kept as the two flags that it implies, and "from 1" is the default.
     return " ".join(text.split()), frozenset(flags - {"increasing", "from 1"})
 
 
@@ -166,6 +173,7 @@ def parse_range(text: str, totals: dict[str, Total]) -> tuple[Expression, Expres
     if not (dots and low.strip() and high.strip()) or high.startswith(".") or ".." in high:
         found = f"{text!r} is not a range" if text else "the range is missing"
         raise BadSyntax(f"{found}. Write LOW..HIGH, as in 1..10^5.")
+    # A word after a complete upper bound, as in `1..9 distnct`, is probably a misspelt flag.
     if stray := re.search(r"[\w)] ([a-z_-]{3,})$", high):
         raise BadSyntax(
             f"'{stray[1]}' has no meaning after this range."
@@ -223,12 +231,14 @@ def _text(field: InputField, text: str) -> InputField:
     if not (text.isascii() and text.isprintable()):
         raise BadSyntax("the characters of a string must be printable ASCII.")
     codes: list[int] = []
+    # A piece is a range of letters, of digits or of all printable ASCII, or else one character.
     for piece in re.findall(r"[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]|!-~|\S", text):
         if piece[0] > piece[-1]:
             raise BadSyntax(f"the range {piece} runs backwards. Write {piece[::-1]}.")
         codes += range(ord(piece[0]), ord(piece[-1]) + 1)
     if not codes:
         raise BadSyntax("a string cannot hold spaces. For a line with spaces, write text[1..100].")
+    # A cell is a place in `symbols`, so sorted cells give sorted text only if those are in order.
     in_order = sorted(set(codes)) if "sorted" in flags else dict.fromkeys(codes)
     symbols = tuple(bytes([code]) for code in in_order)
     return field._replace(kind="text", symbols=symbols, high=len(symbols) - 1, flags=flags)
@@ -242,7 +252,7 @@ def _graph(field: InputField, kind: str, text: str, totals: dict[str, Total]) ->
     if kind == "tree":
         flags |= {"tree", "connected", "acyclic", "no loops"}
         field = field._replace(shape=(vertices, call("-", vertices, 1)))
-    if flags >= {"directed", "u < v"}:
+    if flags >= {"directed", "u < v"}:  # Every edge leads to a greater vertex.
         flags |= {"acyclic"}
     if "acyclic" in flags and "directed" not in flags:
         flags |= {"forest"}
@@ -253,6 +263,7 @@ def _graph(field: InputField, kind: str, text: str, totals: dict[str, Total]) ->
             raise BadSyntax("a graph with no cycles cannot have a path from all to all.")
         if None in ends:
             flags |= {"connected"}
+        # In an undirected graph, a path to or from all says no more than "connected".
         field = field._replace(path=ends if "directed" in flags or None not in ends else ())
     weights = None
     if text:

@@ -83,8 +83,8 @@ class _SpecParser:
         self.path = path
         self.totals: dict[str, Total] = {}
         self.rules: list[Rule] = []
-        self.keys = itertools.count()
-        self.counters = itertools.count(1)
+        self.keys = itertools.count()  # Gives each Repeat and OneOf its key.
+        self.counters = itertools.count(1)  # Numbers the repeats whose count is not in the input.
 
     def error(self, message: str, node: yaml.Node) -> ProblemError:
         return ProblemError(message, self.path, _line(node))
@@ -135,6 +135,7 @@ class _SpecParser:
             if len(entries) > 1:
                 raise self.error("'one_of' must be alone in its list item.", node)
             return [self.choice(entries["one_of"])]
+        # A variable may be called `lines`, so that key means a repeat only if it holds a list.
         if "repeat" not in entries and not isinstance(entries.get("lines"), yaml.SequenceNode):
             return self.line(node)
         stray = [key for key in entries if key not in _REPEAT_KEYS]
@@ -171,6 +172,7 @@ class _SpecParser:
         repeat = Repeat(next(self.keys), line, times, body, index_name=index)
         if not counter:
             return [repeat]
+        # The count takes no room in the input, so its part neither starts nor ends a line.
         no_line = InputLine((counter,), starts=False, ends=False)
         return [no_line, repeat._replace(counter=counter, until=until)]
 
@@ -198,7 +200,7 @@ class _SpecParser:
             if "several" not in field.flags:
                 part.append(field)
                 continue
-            *before, length = part
+            *before, length = part  # `parse_fields` puts the strings' length just before them.
             parts.append(InputLine(tuple(before), starts=not parts, ends=False))
             parts.append(self.strings(length, field))
             part = []
@@ -206,6 +208,7 @@ class _SpecParser:
 
     def placed(self, field: InputField, later: list[InputField], sharing: int) -> InputField:
         """The field, if it may stand on a line of `sharing` fields with these after it."""
+        # These are the later variables. Fields of one declaration have the same `declared`.
         others = [f for f in later if f.declared != field.declared and f.kind != "length"]
         complaint = ""
         if field.is_block and sharing > 1 and "several" not in field.flags:
@@ -240,8 +243,9 @@ class _SpecParser:
             option, *parts = self.line(item)
             if parts or not isinstance(option, InputLine):
                 raise self.error("a form in one_of cannot hold a list of strings.", item)
-            options.append(option._replace(starts=False))
+            options.append(option._replace(starts=False))  # The OneOf itself starts the line.
             tag = option.fields[0]
+            # A pattern is of the kind "word" too, but its symbols are no tuple.
             is_word = tag.kind == "word" and isinstance(tag.symbols, tuple) and not tag.shape
             if not is_word or taken.intersection(tag.symbols):
                 raise self.error(
@@ -258,6 +262,7 @@ class _SpecParser:
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         for item in items:
             with self.text_of(item, "require", "n % 2 == 0") as text:
+                # A rule is the whole text, as in `distinct(x, y)`.
                 if rule := re.fullmatch(rf"({'|'.join(RULES)}) *\((.*)\)", text):
                     kind, arguments = rule[1], split_commas(rule[2])
                     of = tuple(parse_expression(part, self.totals) for part in arguments)
@@ -278,6 +283,7 @@ class _SpecParser:
 
     def counted(self, text: str, line: int) -> Condition | None:
         """For `count(a[i] < 0) >= 1`, the condition that `not a[i] < 0` fails that often."""
+        # It matches `count(CONDITION) SIGN NUMBER`, but not the total `count(s, "x")`.
         match = re.fullmatch(r"count *\((?! *\w+ *,)(.*)\) *(==|<=?|>=?) *(\d{1,9})", text)
         if not match:
             return None
@@ -295,6 +301,7 @@ class _SpecParser:
         if node is None:
             return "n" if "n" in integers else next(iter(choices), None)
         with self.text_of(node, "size", "n") as text:
+            # The name of an array or a string stands for the length that the input does not give.
             for name in (text, f"count({text})", f"len({text})"):
                 if name in choices:
                     return name
@@ -314,4 +321,4 @@ def _conjuncts(holds: Expression) -> list[Expression]:
     """The parts of `a and b`. Each is then decided as early as it can be, which helps drawing."""
     if isinstance(holds, Operation) and holds.operator == "and":
         return [part for operand in holds.operands for part in _conjuncts(operand)]
-    return [] if holds == 1 else [holds]
+    return [] if holds == 1 else [holds]  # A part that is always true has been folded to 1.

@@ -20,6 +20,7 @@ def with_bounds_from(
     names |= {repeat.index_name for repeat in repeats_in(body) if repeat.index_name}
 
     def field(old: InputField) -> InputField:
+        # The bounds of a permutation or of parents follow from its length, so they must stay.
         if old.kind not in ("int", "length") or old.flags & {"permutation", "parents"}:
             return old
         for condition in conditions:
@@ -40,19 +41,22 @@ def _range_in(
     if not isinstance(holds, Operation) or holds.operator not in _MIRRORED:
         return None, None
     sign, (subject, bound) = holds.operator, holds.operands
-    if isinstance(bound, str | Operation):
+    if isinstance(bound, str | Operation):  # Read `20 >= n` as `n <= 20`.
         sign, subject, bound = _MIRRORED[sign], bound, subject
+    # The bound must be a constant, and no condition may use a repeat's count of passes.
     if isinstance(bound, str | Operation) or "passes" in field.flags:
         return None, None
     low = {">": math.floor(bound) + 1, ">=": math.ceil(bound), "==": math.ceil(bound)}.get(sign)
     high = {"<": math.ceil(bound) - 1, "<=": math.floor(bound), "==": math.floor(bound)}.get(sign)
     if isinstance(subject, Operation) and subject.operator == "[]":
         array, *subscripts = subject.operands
+        # A subscript that is no variable, as i in `a[i] <= 20`, stands for every place.
         free = {each for each in subscripts if isinstance(each, str) and each not in names}
         is_every_element = array == field.elements_name and len(free) == len(subscripts)
         return (low, high) if is_every_element else (None, None)
     if isinstance(subject, str) and subject in totals and totals[subject].of == field.name:
         function = totals[subject].function
+        # `min(a) >= 1` and `max(a) <= 20` bound every element, but `min(a) <= 1` does not.
         if function in ("min", "max"):
             return (low, None) if function == "min" else (None, high)
     return (low, high) if subject == field.name else (None, None)

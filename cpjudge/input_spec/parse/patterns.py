@@ -17,6 +17,7 @@ from cpjudge.input_spec.expressions import BadSyntax
 LONGEST = 100  # Characters in a token.
 MOST_STATES = 2000
 
+# A piece is a [class], an escape, an opening bracket, a {count}, or any other one character.
 _PIECE = re.compile(r"\[\^?\]?(?:\\.|[^]])*\]|\\.|\((?:\?:)?|\{\d+(?:,\d*)?\}|.")
 _REPEATS = {"?": "0,1", "*": "0,", "+": "1,"}
 
@@ -73,6 +74,7 @@ class Pattern(Sequence[bytes]):
         """How many tokens come before this one, or None if it does not match."""
         if not 0 < len(token) <= LONGEST:
             return None
+        # Start after all shorter tokens, and add those that have a lesser character at each step.
         place, state = self.starts[len(token)], 0
         for done, character in enumerate(token, 1):
             after = self.ways[len(token) - done]
@@ -90,6 +92,7 @@ class Pattern(Sequence[bytes]):
         """The token with so many before it. This undoes `_place`."""
         if not 0 <= place < self.total:
             raise IndexError(place)
+        # The token's length is the first n for which the tokens of length n + 1 start later.
         length = next(n for n, start in enumerate(self.starts[1:]) if start > place)
         place -= self.starts[length]
         token, state = bytearray(), 0
@@ -108,11 +111,13 @@ class _Automaton:
     """Each state reads one of some characters, or none, and may go on to any of some states."""
 
     def __init__(self, text: str) -> None:
-        self.pieces = _PIECE.findall(text)[::-1]
+        self.pieces = _PIECE.findall(text)[::-1]  # Reversed, so that `pop` gives the next.
         self.states: list[tuple[bytes, list[int]]] = [(b"", [])]  # State 0 ends a token.
-        self.start = self.alternatives()(0)
+        whole_pattern = self.alternatives()
+        self.start = whole_pattern(0)
 
     def add(self, characters: bytes, following: list[int]) -> int:
+        """Add a state, and give its number."""
         _require_simple(len(self.states))
         self.states.append((characters, following))
         return len(self.states) - 1
@@ -137,6 +142,7 @@ class _Automaton:
 
     def character(self, piece: str) -> _Part:
         """The part that reads one character, such as `a`, `[a-z]` or `.`."""
+        # These codes are printable ASCII without the space.
         allowed = bytes(code for code in range(33, 127) if re.fullmatch(piece, chr(code)))
         if not allowed:
             raise BadSyntax(
@@ -150,11 +156,11 @@ class _Automaton:
         least, comma, most = _REPEATS.get(piece, piece[1:-1]).partition(",")
 
         def build(following: int) -> int:
-            start = following
-            if comma and not most:
+            start = following  # States are added from the last to the first.
+            if comma and not most:  # With no upper limit, the part leads back to its own start.
                 start = self.add(b"", [following])
                 self.states[start][1].append(part(start))
-            for _ in range(int(most or least) - int(least)):
+            for _ in range(int(most or least) - int(least)):  # These copies may be skipped.
                 start = self.add(b"", [part(start), following])
             for _ in range(int(least)):
                 start = self.add(b"", [part(start)])
@@ -166,7 +172,7 @@ class _Automaton:
         """The states that read a character or end, and that these lead to without reading."""
         reached = list(dict.fromkeys(starts))
         seen = set(reached)
-        for state in reached:
+        for state in reached:  # The list grows as the loop runs.
             characters, following = self.states[state]
             if not characters:
                 reached += set(following) - seen
@@ -178,12 +184,12 @@ class _Automaton:
 
         A move is a run of characters, with the state that they lead to.
         """
-        found = [self.closure([self.start])]
+        found = [self.closure([self.start])]  # Each new state is a group of the old ones.
         numbers = {found[0]: 0}
         moves: list[list[tuple[bytes, int]]] = []
         for group in found:
             _require_simple(len(found))
-            targets: dict[int, list[int]] = {}
+            targets: dict[int, list[int]] = {}  # The old states that each character leads to.
             for characters, following in map(self.states.__getitem__, group):
                 for code in characters:
                     targets.setdefault(code, []).extend(following)

@@ -39,6 +39,7 @@ def bind(
     """The body with totals, conditions and rules attached to its nodes. Raises ProblemError."""
     binder = _Binder(path, body, checks, rules, totals)
     bound = binder.body(body, set())
+    # Whatever no node has taken is an error. `require_seen` has the message for an unknown name.
     for check in binder.checks:
         if check not in binder.placed:
             binder.require_seen([*check.names], binder.ever_seen, check.line)
@@ -64,13 +65,14 @@ def flag_rules(field: InputField) -> tuple[Rule, ...]:
     """What `distinct` and `sorted` say of a variable that comes once in each pass."""
     flags = field.flags & {"distinct", "sorted"}
     name = field.elements_name  # Other forms of a OneOf may have a number of the same name.
+    # Distinct and sorted together are one rule.
     kinds = ["increasing"] if len(flags) == 2 else flags
     return tuple(Rule(kind, (name,), field.declared, field.line) for kind in kinds)
 
 
 def _resolved(rule: Rule, seen: set[str]) -> list[Expression]:
     """Its expressions, where the bare name of an array or a word stands for its elements."""
-    whole = rule.kind != "disjoint"
+    whole = rule.kind != "disjoint"  # That rule takes the two ends of an interval, not arrays.
     return [
         f"[{of}]" if whole and isinstance(of, str) and f"[{of}]" in seen else of for of in rule.of
     ]
@@ -95,7 +97,8 @@ class _Binder:
         self.ever_seen: set[str] = set()
         self.pending: list[Condition] = []  # The lookahead of the current body.
         self.form_names: list[set[str]] = []  # What each form of a OneOf in this repeat can see.
-        self.flagged: list[Rule] | None = None  # The rules that flags give this repeat.
+        # The rules that flags give this repeat. It is None outside all repeats.
+        self.flagged: list[Rule] | None = None
         known = {*self.fields, *totals, *(repeat.index_name for repeat in repeats_in(body))}
         self.checks = [c._replace(indices=_indices(c.holds, known)) for c in checks]
         for check in self.checks:
@@ -127,7 +130,7 @@ class _Binder:
 
     def repeat(self, repeat: Repeat, seen: set[str]) -> Repeat:
         """The repeat, bound, with the rules, totals and conditions that it completes."""
-        if not repeat.counter:
+        if not repeat.counter:  # The name of a counter is never in `seen`.
             self.require_seen([repeat.times], seen, repeat.line)
         self.require_length(repeat.times, repeat.line)
         inside = set(seen)
@@ -139,6 +142,7 @@ class _Binder:
         body = self.body(repeat.body, inside)
         rules = [*repeat.rules, *self.flagged, *self.rules_within(inside, seen)]
         self.form_names, self.flagged = outer
+        # Every pass has these names, whichever form of a OneOf it takes. `[a]` is a's elements.
         always = inside | {f"[{name}]" for name in inside}
         for place, rule in enumerate(rules):
             optional = tuple(name for name in names_in(*rule.of) if name not in always)
@@ -158,6 +162,7 @@ class _Binder:
         for rule in self.rules:
             for scope in (inside, *(inside | form for form in self.form_names)):
                 of = tuple(_resolved(rule, scope))
+                # The "and" is never evaluated. It only gathers the names of all the expressions.
                 if _completes(Operation("and", of), scope, outside):
                     self.placed.add(rule)
                     yield rule._replace(of=of)
@@ -167,6 +172,7 @@ class _Binder:
         """The field with the totals and conditions that it completes. Adds its names to `seen`."""
         self.require_seen(_expressions(field), seen, field.line)
         for part in filter(None, (field, field.weights)):
+            # Constant bounds can be checked now. An array that is always empty needs no value.
             if not names_in(part.low, part.high) and part.shape != (0,):
                 low, high = part.bounds({})
                 if low > high:
@@ -203,6 +209,7 @@ class _Binder:
                     form = field.name + ("[i][j]" if field.is_block else "[i]")
                     message = f"write an element of {field.name} as {form}."
                     raise ProblemError(message, self.path, line)
+        # On a single value, `distinct` and `sorted` become rules of the repeat around it.
         if not field.shape and (rules := flag_rules(field)):
             if self.flagged is None:
                 flag = rules[0].kind
@@ -243,6 +250,7 @@ class _Binder:
             name = name[1:-1]
         field = self.fields.get(name)
         if name in self.totals:
+            # If the total is over a name that does not exist, report that name.
             for inner in names_in(self.totals[name].of):
                 if inner.strip("[]") not in self.fields and inner not in self.totals:
                     return self.unknown(inner, line)
@@ -277,11 +285,13 @@ def _subscripts_used(
     used = [(c.line, c.holds) for c in checks] + [(r.line, of) for r in rules for of in r.of]
     used += [(repeat.line, repeat.times) for repeat in repeats_in(body)]
     used += [(field.line, part) for field in fields_in(body) for part in _expressions(field)]
+    # An expression holds only the name of a total, so add what each total is over.
     used += [(line, totals[n].of) for line, part in used for n in names_in(part) if n in totals]
     return [(line, operands) for line, part in used for operands in subscripts_in(part)]
 
 
 def _expressions(field: InputField) -> list[Expression]:
+    """Every expression in the field's declaration."""
     own = [field.low, field.high, *field.shape, *(end for end in field.path if end is not None)]
     return own + (_expressions(field.weights) if field.weights else [])
 
@@ -303,8 +313,9 @@ def _is_over(total: Total, field: InputField) -> bool:
     if total.of != field.name or not field.shape or field.kind == "graph":
         return False
     if total.function == "count":
+        # The symbols of a pattern are no tuple, and cannot be counted.
         return isinstance(field.symbols, tuple) and total.letter in field.symbols
-    return total.function == "len" or not field.symbols
+    return total.function == "len" or not field.symbols  # The other totals need numbers.
 
 
 def _lookahead_of(nodes: Sequence[Node]) -> Iterator[Condition]:
@@ -335,7 +346,7 @@ def _needs(field: InputField) -> Iterator[Expression]:
         yield from _graph_needs(field)
         if field.weights:
             yield from _needs(field.weights)
-    elif "distinct" in field.flags and not field.decimals:
+    elif "distinct" in field.flags and not field.decimals:  # The range must hold enough values.
         cells = field.shape[0] if len(field.shape) == 1 else call("*", *field.shape)
         yield call("<=", cells, call("+", call("-", field.high, field.low), 1))
 
@@ -344,7 +355,7 @@ def _graph_needs(field: InputField) -> Iterator[Expression]:
     """What the numbers of vertices and edges must meet for the graph's flags and path."""
     vertices, edges = field.shape
     flags, fewer = field.flags, call("-", vertices, 1)
-    if "tree" in flags:
+    if "tree" in flags:  # Its number of edges follows from that of its vertices.
         return
     if "connected" in flags:
         yield call(">=", edges, fewer)
@@ -360,7 +371,7 @@ def _graph_needs(field: InputField) -> Iterator[Expression]:
         least_vertices = 2 if "no loops" in flags else 1
         yield call("or", call("<=", edges, 0), call(">=", vertices, least_vertices))
     match field.path:
-        case None, None:
+        case None, None:  # A path from all to all needs an edge out of every vertex.
             yield call("or", call("<=", vertices, 1), call(">=", edges, vertices))
         case source, target if source is not None and target is not None:
             yield call("or", call(">=", edges, 1), call("==", source, target))

@@ -126,7 +126,7 @@ def remove_blocks(shrinker: Shrinker) -> None:
     """Remove stretches of what each count counts, from halves down to single elements."""
 
     def removals(number: int, width: int, best: SlottedInput) -> Iterator[Edits]:
-        if number < len(best.dimensions):
+        if number < len(best.dimensions):  # An earlier removal may have taken it away.
             dimension = best.dimensions[number]
             for block in _blocks(dimension.value, width):
                 yield from without(dimension, block)
@@ -143,6 +143,7 @@ def remove_two(shrinker: Shrinker) -> None:
         shorter.edited(edits)
         for number, first in enumerate(_single_removals(best))
         if (shorter := best.edited(first))
+        # Earlier removals are skipped, so that a pair is not tried in both orders.
         for edits in itertools.islice(_single_removals(shorter), number, None)
     )
     shrinker.take(itertools.islice(candidates, 2 * MOST_PAIRS))
@@ -168,6 +169,7 @@ def _single_removals(parts: SlottedInput) -> Iterator[Edits]:
     """An edit for each of the first few elements of each count, which removes it."""
     for dimension in parts.dimensions:
         for place in range(min(dimension.value, FEW)):
+            # Of the ways that `without` gives, only the first is taken. It renumbers any indices.
             yield from itertools.islice(without(dimension, range(place, place + 1)), 1)
 
 
@@ -180,7 +182,7 @@ def _widths(count: int) -> list[int]:
 
 def _blocks(count: int, width: int) -> list[range]:
     """Stretches of this width among `count` places. Of very many, an even sample."""
-    step = width if count > FEW and width > 4 else 1
+    step = width if count > FEW and width > 4 else 1  # Wide blocks of a long list do not overlap.
     most = clamp(MOST_BLOCK_WORK // max(count, 1), 2, MOST_BLOCKS)
     step *= (count // step // most) | 1  # An odd multiple meets odd and even places alike.
     return [range(start, start + width) for start in range(0, count - width + 1, step)]
@@ -190,6 +192,7 @@ def simplify_all(shrinker: Shrinker) -> None:
     """Set every value to its simplest, or else number them in order of appearance."""
     best = shrinker.best
     slots = [slot for slot in best.value_slots if slot.field.kind != "graph"]
+    # A target is a slot's simplest cell. Starting at the greatest keeps above every lower bound.
     first = max((slot.target for slot in slots), default=0)
     appearing = dict.fromkeys(cell for slot in slots for cell in slot.cells)
     renamed = dict(zip(appearing, itertools.count(first)))
@@ -210,7 +213,7 @@ def lower_values(shrinker: Shrinker) -> None:
     numbers = [n for n, p in enumerate(shrinker.best.places) if p.cell != p.slot.target]
     for number in numbers[:MOST_VALUES]:
         best = shrinker.best
-        if number >= len(best.places):
+        if number >= len(best.places):  # An earlier edit has shortened the input.
             break
         place = best.places[number]
         if not shrinker.take(best.edited(with_cells([(place, cell)])) for cell in _plainer(place)):
@@ -238,9 +241,11 @@ def _lower_together(shrinker: Shrinker, places: Sequence[Place]) -> None:
     unit = 10 ** min(place.slot.field.decimals for place in places)
     while any(place.cell % unit for place in places):  # A float that has become round stays so.
         unit //= 10
+    # This is how many units all can move before one reaches its target.
     room = min(abs(place.cell - place.slot.target) for place in places) // unit
 
     def leaving(left: int) -> Edits:
+        """The edits that use up all but `left` units of the room."""
         shift = unit * (room - left)
         return with_cells(
             (p, p.cell - shift if p.cell > p.slot.target else p.cell + shift) for p in places
@@ -252,6 +257,7 @@ def _lower_together(shrinker: Shrinker, places: Sequence[Place]) -> None:
 def lower_pairs(shrinker: Shrinker) -> None:
     """Lower two values together, for failures that depend on their difference."""
     before, places = shrinker.data, _off_target(shrinker.best.places)
+    # The places belong to the input as it is now, so the first change ends the step.
     for pair in _pairs(places[:FEW]):
         if shrinker.data == before:
             _lower_together(shrinker, pair)
@@ -260,6 +266,7 @@ def lower_pairs(shrinker: Shrinker) -> None:
 def scale_down(shrinker: Shrinker) -> None:
     """Divide all values by the same number, for failures that depend on their ratios."""
     places = _off_target(shrinker.best.places)
+    # The search is for the least `top`, which is what the greatest value becomes.
     greatest = max((abs(place.cell) for place in places), default=0)
     shrinker.take_least(
         lambda top: with_cells((place, place.cell * top // greatest) for place in places), greatest
@@ -323,6 +330,7 @@ def _relabelled(dimension: Dimension, graph: Slot, labels: dict[int, int]) -> It
             edits[id(slot.cells)] = [slot.cells[relabel(v + 1) - 1] for v in range(dimension.value)]
     edits |= renumbered(dimension, relabel, edits)
     ends = list(map(relabel, graph.cells))
+    # Each edge keeps its old place, so that its weight can follow it.
     edges = list(zip(ends[::2], ends[1::2], itertools.count()))
     lower_end_first = [(min(u, v), max(u, v), at) for u, v, at in edges]
     for listing in sorted(lower_end_first), sorted(edges):

@@ -176,6 +176,7 @@ class SlottedInput(Walk):
             self.field(field.weights, record)
             slot = slot._replace(weights=record.cells[field.weights.name])
         if field.kind == "graph":
+            # This is None unless the number of edges is a bare variable.
             slot = slot._replace(edge_count=self.latest.get(field.shape[1]))
         elif field.is_block:
             record.cells[rows_key(field)] = shape[:1]
@@ -191,6 +192,7 @@ class SlottedInput(Walk):
 
 
 def _copy(record: Record) -> Record:
+    """A record with dicts of its own. It shares the lists, as edits find those by their `id`."""
     return Record(dict(record.cells), dict(record.children), record.option)
 
 
@@ -240,6 +242,7 @@ def _removal(dimension: Dimension, places: range) -> tuple[Edits, Relabel]:
     def dropped(length: Expression, names: Names, now: int) -> range:
         """The places to drop from something of this length, which may be n - 1 or 2*n."""
         surplus = max(now - count_of(length, names | {dimension.name: left}), 0)
+        # In a length of 2*n, each place stands for two. The range must end within `now`.
         start = min(places.start * max(surplus // len(places), 1), now - surplus)
         return range(start, start + surplus)
 
@@ -250,10 +253,10 @@ def _removal(dimension: Dimension, places: range) -> tuple[Edits, Relabel]:
     for slot in dimension.sized:
         lengths = zip(slot.field.shape, slot.shape, strict=True)
         gone = [dropped(length, slot.names, now) for length, now in lengths]  # For each length.
-        if slot.field.kind == "graph" and gone[0]:
+        if slot.field.kind == "graph" and gone[0]:  # Vertices go.
             relabel = _merging(slot, gone[0])
             edits |= _merged_edges(slot, relabel)
-        elif slot.field.kind == "graph":
+        elif slot.field.kind == "graph":  # Only edges go, and each is two cells.
             edits[id(slot.cells)] = _kept(slot.cells, gone[1], width=2)
         elif slot.field.is_block:
             width = slot.shape[1]
@@ -271,6 +274,7 @@ def _kept(items: list[_Item], gone: range, width: int = 1) -> list[_Item]:
 
 def _closing_up(gone: range) -> Relabel:
     """The new numbers once these places go. A dropped place gets that of the one before it."""
+    # `gone` counts from 0, and the numbers count from 1.
     return lambda number: number if number <= gone.start else max(number - len(gone), gone.start, 1)
 
 
@@ -280,6 +284,7 @@ def _merging(graph: Slot, gone: range) -> Relabel:
     for u, v in zip(graph.cells[::2], graph.cells[1::2], strict=True):
         neighbours[u].append(v)
         neighbours[v].append(u)
+    # Search breadth first from the vertices that stay. They count from 1, and `gone` from 0.
     nearest = {vertex: vertex for vertex in neighbours if vertex - 1 not in gone}
     queue = list(nearest)
     for vertex in queue:
@@ -304,6 +309,7 @@ def _merged_edges(graph: Slot, relabel: Relabel) -> Edits:
             seen.add(key)
             kept[place] = edge
     edits: Edits = {id(graph.cells): [end for edge in kept.values() for end in edge]}
+    # In graph[n, n] the count is that of the vertices too, and the caller has already set it.
     if graph.edge_count and graph.field.shape[0] != graph.field.shape[1]:
         edits[id(graph.edge_count)] = [len(kept)]
     if graph.weights:

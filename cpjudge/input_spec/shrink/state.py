@@ -31,7 +31,7 @@ class Cost(NamedTuple):
     decimals: int  # Fewer digits read better than a lower value.
     distance: int  # That of all cells from their targets.
     negatives: int
-    distances: list[int]
+    distances: list[int]  # That of each cell, in the order of the input.
 
 
 def cost_of(parts: SlottedInput) -> Cost:
@@ -45,6 +45,7 @@ def cost_of(parts: SlottedInput) -> Cost:
             sizes += slot.cells
         if slot.low < 0:
             negatives += sum(1 for cell in slot.cells if cell < 0)
+        # Each cell adds the number of decimals that its distance from the target needs.
         for digit in range(1, field.decimals + 1):
             decimals += sum(1 for cell in slot.cells if (cell - target) % 10**digit)
     length = len(distances) + sum(len(repeat.passes) for repeat in parts.repeats)
@@ -104,7 +105,7 @@ class Shrinker:
             edits = itertools.islice(edits_of(self.best), skipped, None)
             if not (found := self.take(map(self.best.edited, edits))):
                 return
-            skipped += found - 1
+            skipped += found - 1  # `found` counts from 1.
 
     def take_least(self, edits_at: Callable[[int], Edits], now: int) -> None:
         """Move to the least number from 0 up to `now` whose edits fail, by bisection."""
@@ -113,6 +114,7 @@ class Shrinker:
         def fails(*numbers: int) -> bool:
             return bool(self.take(start.edited(edits_at(number)) for number in numbers))
 
+        # Try 0 and 1 first. Then find the least stride down from `now` that still fails.
         if not now or fails(*range(min(now, 2))):
             return
         stride = next((step for step in _STRIDES if step < now - 1 and fails(now - step)), None)
@@ -120,9 +122,10 @@ class Shrinker:
             return
         # Only numbers that differ from `now` by whole strides are tried from here on.
         high, offset = divmod(now - stride, stride)
-        low = -1
+        low = -1  # Both count strides above `offset`. `high` fails, and `low` is taken not to.
         while high - low > 1:
             # The answer is usually far below `now`, so its number of digits is bisected first.
+            # A geometric mean does that. It takes `low + 2`, since `low` may be -1.
             is_wide = high > 8 * (low + 2)
             middle = math.isqrt((low + 2) * high) if is_wide else (low + high) // 2
             low, high = (low, middle) if fails(middle * stride + offset) else (middle, high)

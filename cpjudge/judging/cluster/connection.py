@@ -23,6 +23,7 @@ _HANDSHAKE_S = 2
 _PROBE_S = 1
 _CLOSE_S = 0.3
 _LAST_PORT = 65535
+# It matches HOST:PORT, with or without a scheme. The group is the port.
 _ADDRESS = r"(?:(?:tcp|tls|wss?)://)?[^\s/]+:([0-9]{1,5})"
 _TLS_SETTINGS = "distributed.comm.tls.ca-file, .client.cert and .client.key"
 
@@ -84,6 +85,7 @@ def _silence_dask() -> None:
 
 
 async def _why_unreachable(address: str, error: Exception) -> str:
+    """A message with the likely cause of Dask's `error`, and a remedy."""
     start = f"cannot reach a scheduler at {address}"
     if "SSLContext" in str(error):
         return f"{start}: no certificate is set. Give Dask the settings {_TLS_SETTINGS}."
@@ -109,6 +111,7 @@ async def _obstacle(address: str) -> str:
     name, _, port = address.rpartition("/")[2].rpartition(":")
     try:
         async with asyncio.timeout(_PROBE_S):
+            # An IPv6 address is written in brackets.
             _, writer = await asyncio.open_connection(name.strip("[]"), int(port))
     except TimeoutError:
         return "the host does not answer"

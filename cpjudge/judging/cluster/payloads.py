@@ -80,6 +80,7 @@ class _Packer(pickle.Pickler):
         self._pickled_apart = pickled_apart
 
     def persistent_id(self, item: Any) -> Reference | None:
+        """Pickle calls this for each object, and stores any reference in place of the object."""
         kind = type(item)
         if kind is Blob and item.size > INLINE_BYTES:
             self.parts[item.digest] = item

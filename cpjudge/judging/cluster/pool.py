@@ -35,7 +35,7 @@ class WorkerPool:
         self._joins: dict[str, asyncio.Task[str]] = {}  # Each gives any reason for a refusal.
         # The toolchains that may run a language. Cached results depend on them, so they are fixed.
         self._identities: dict[Language, list[str]] = {}
-        self._digests: dict[Language, str] = {}
+        self._digests: dict[Language, str] = {}  # Of those toolchains, for builds' fingerprints.
         self._last_loss_s = float("-inf")
         self._asking_for_tools = asyncio.Lock()
 
@@ -50,6 +50,7 @@ class WorkerPool:
                 )
             await asyncio.sleep(_POLL_S)
         done, _ = await asyncio.wait(self._joins.values(), timeout=_JOIN_S)
+        # A join gives "" unless its worker is unfit, so `max` picks a reason if there is any.
         if refusal := max((join.result() for join in done), default=""):
             raise JudgeError(refusal)
         if late := [address for address, join in self._joins.items() if join not in done]:
@@ -98,6 +99,7 @@ class WorkerPool:
         """Run it on the least busy worker that has its tools. Raises LostError if that is lost."""
         languages = payload.languages
         while not (able := await self._able_to_run(languages)):
+            # Wait while a worker is still joining, or one that was just lost may come back.
             is_settled = all(join.done() for join in self._joins.values())
             if is_settled and time.monotonic() > self._last_loss_s + _RETURN_S:
                 raise JudgeError(self._why_none_can_run(languages))
@@ -112,6 +114,7 @@ class WorkerPool:
             warnings = await worker.join(self._settings)
         except (JudgeError, LostError) as error:
             self.warnings.add(f"going on without a worker: {error}")
+            # A worker that was only lost is not unfit, so it does not make `open` fail.
             return str(error) if isinstance(error, JudgeError) else ""
         self.warnings.add(*(f"on the workers, {warning}" for warning in warnings))
         self._members[worker.address] = worker
@@ -127,7 +130,7 @@ class WorkerPool:
         def unasked() -> list[RemoteWorker]:
             return [each for each in self._members.values() if languages - each.tools.keys()]
 
-        while unasked():
+        while unasked():  # More workers may join during the wait.
             async with self._asking_for_tools:
                 await asyncio.gather(*map(learn_tools, unasked()))
         if self._members:
@@ -143,12 +146,12 @@ class WorkerPool:
         if having and (lacking := [address for address, tool in tools.items() if tool.missing]):
             reason = tools[lacking[0]].missing
             self.warnings.add(f"{title} does not run on {_named(lacking)}, where {reason}")
-        if len({tool.sizes for tool in having}) > 1:
+        if len({tool.sizes for tool in having}) > 1:  # Copies of one version have equal file sizes.
             self.warnings.add(
                 f"the workers have different {title} toolchains, so a verdict may depend on which "
                 "of them runs a case."
             )
-        # If all lack it, any of them may say so.
+        # If no worker has a toolchain, all are accepted, so that a build reports what is missing.
         self._identities[language] = sorted({tool.identity for tool in having or tools.values()})
         self._digests[language] = digest_of(release(), language, self._identities[language])
 
@@ -164,7 +167,7 @@ class WorkerPool:
                 "start them again, and rerun."
             )
         needed = " and ".join(sorted({language.title or language.name for language in languages}))
-        worker = self._members[min(self._members)]
+        worker = self._members[min(self._members)]  # Every worker lacks something, so name one.
         missing = worker.tools[self._lacks(worker, languages)[0]].missing
         reason = missing or "the toolchain is not one that this run began with"
         return (

@@ -11,6 +11,7 @@ from cpjudge.version import VERSION
 
 
 def digest_of_code(package: Path) -> str:
+    """A digest of the package's Python and YAML files, apart from names that start with a dot."""
     files = sorted(path for path in package.rglob("[!.]*") if path.suffix in (".py", ".yaml"))
     return digest_of([(str(path.relative_to(package)), path.read_bytes()) for path in files])
 
@@ -32,7 +33,7 @@ def release() -> dict[str, str]:
 def disagreement(theirs: dict[str, str]) -> str:
     """How another machine's release differs from this one, to follow that machine's name."""
     for name, ours in release().items():
-        if theirs.get(name, ours) == ours:
+        if theirs.get(name, ours) == ours:  # For a scheduler, only "distributed" is given.
             continue
         if name == "code":
             return (

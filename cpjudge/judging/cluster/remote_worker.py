@@ -35,9 +35,9 @@ class RemoteWorker:
         self.address, self.threads = address, threads
         self.tasks = 0  # How many it has from this judge.
         self.tools: dict[Language, ToolchainInfo] = {}
-        self.lost: asyncio.Future[Any] = asyncio.Future()
+        self.lost: asyncio.Future[Any] = asyncio.Future()  # `mark_lost` ends it by cancelling it.
         self._client = client
-        self._lease = _new_key()
+        self._lease = _new_key()  # The session lasts while Dask keeps this key on the worker.
         self._held: dict[str, Any] = {}  # Dask keeps a key there while we hold its handle.
         self._sending = asyncio.Lock()
 
@@ -60,6 +60,7 @@ class RemoteWorker:
                 )
             if difference:
                 raise JudgeError(f"the worker {self.address} {difference}")
+            # Only the lease's key matters, so its value is arbitrary.
             self._held |= await self._client.scatter({self._lease: 0}, workers=[self.address])
             return await self._run(session.open_session, self._lease, pickle.dumps(settings))
 
@@ -122,6 +123,7 @@ class RemoteWorker:
         asking: asyncio.Future[Any] = asyncio.ensure_future(request)
         try:
             await asyncio.wait([asking, self.lost], return_when=asyncio.FIRST_COMPLETED)
+            # `cancel` succeeds only if there is no answer yet, so the worker was lost first.
             if asking.cancel() or asking.cancelled():
                 raise ConnectionError("it left the cluster")
             value, error = pickle.loads(asking.result())

@@ -37,6 +37,7 @@ class ClusterRunner:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="cpjudge-dask", daemon=True).start()
         address = address.rstrip("/")
+        # If a step fails, those before it are undone. Otherwise `close` undoes them all.
         with contextlib.ExitStack() as undo:
             undo.callback(lambda: self._start(_stop_loop()).result())
             client = self._start(connect(address)).result()
@@ -58,7 +59,7 @@ class ClusterRunner:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._watching.cancel()
+        self._watching.cancel()  # This ends each thread's `_wait_for`, so the threads can finish.
         self._threads.shutdown()
         self._closing.close()
 
@@ -88,7 +89,7 @@ class ClusterRunner:
                     parts[digest] = Blob.of_chunks(self._pages(worker, digest, size))
             except LostError as error:
                 reason = str(error)
-                self._wait_for(self._pool.update())
+                self._wait_for(self._pool.update())  # Drop the lost worker before choosing again.
                 continue
             outcome = unpack(reply.body, parts.__getitem__, self._shared.values.__getitem__)
             if reply.raised:

@@ -70,6 +70,7 @@ def _self_contained(program: Program) -> Program:
     if root is None or not language.include:
         return program
     folders = [Path(folder) for folder in language.include]
+    # The new root is the outermost include folder that holds the old one, if any does.
     top = min((folder for folder in folders if folder in root.parents), default=root)
     include = (path.relative_to(top) if path.is_relative_to(top) else path for path in folders)
     language = language._replace(include=tuple(map(str, include)))
@@ -98,6 +99,7 @@ class Session:
     def __init__(self, settings: Settings, dask_worker: Any) -> None:
         spilled = Path(dask_worker.local_directory)  # Dask may put inputs and answers here.
         cache = cache_folder(Path("cluster"), trusted=False) if settings.cache else None
+        # A sandbox must not show these folders. The root, which is its own parent, is left out.
         hidden = tuple(
             path for path in (Path.cwd(), spilled, cache) if path and path != path.parent
         )
@@ -107,8 +109,8 @@ class Session:
         self.machine = Machine(settings, self._builder)
         self._workers: dict[int, Worker] = {}  # By thread.
         self._shared = SharedValues()
-        self._to_fetch: dict[str, Blob] = {}
-        self._calls = 0
+        self._to_fetch: dict[str, Blob] = {}  # The large parts of replies, by digest.
+        self._calls = 0  # How many are in progress. `_changed` is notified as each ends.
         self._changed = threading.Condition()
 
     def list_tools(self, languages: Sequence[Language]) -> list[ToolchainInfo]:
@@ -141,6 +143,7 @@ class Session:
         except Exception as error:
             outcome, raised = _portable(error), True
         payload = pack(outcome, self._shared.find)
+        # The judge already has the task's own parts, and the shared values.
         new = payload.parts.keys() - parts.keys() - self._shared.values.keys()
         small = {key: payload.parts[key] for key in new if payload.parts[key].size <= CHUNK_BYTES}
         large = {key: payload.parts[key] for key in new - small.keys()}
