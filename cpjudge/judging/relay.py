@@ -23,7 +23,7 @@ Speaker = Literal["solution", "interactor"]
 READ_BYTES = 1 << 16
 _POLL_MS = 100
 _BACKLOG_BYTES = 1 << 20
-_MANY_TURNS = 100
+_MANY_TURNS = 100  # From this many turns on, the solution counts as one that keeps asking.
 _TURNS_KEPT = 200
 _TURN_BYTES = 2000
 
@@ -42,15 +42,16 @@ class Side:
     def __init__(self, name: Speaker, launcher: Launcher) -> None:
         self.name = name
         self.launcher = launcher
-        self.run: Execution | None = None
+        self.run: Execution | None = None  # Set once the program has ended.
         self.backlog = bytearray()  # Waiting to be written to its stdin.
         self.output_bytes = 0
-        self.ended_with_full_pipe = False
+        self.ended_with_full_pipe = False  # It left a backlog. interaction.py rules on this.
         self.asked = False  # Its launcher has been asked to report when it is blocked.
         self.idle = False  # That report has come.
         self.stdin_closed = self.stdout_closed = False
+        # The judge keeps the reading end open too, so that no writer gets SIGPIPE.
         self.stdin, self.stdin_writer = os.pipe()
-        self.stdout_reader = -1
+        self.stdout_reader = -1  # `start` opens it.
 
     def start(self, request: Request, files: list[int], direct_to: Side | None) -> None:
         """Start the program. It prints to the stdin of `direct_to`, or else to the judge."""
@@ -94,6 +95,7 @@ class Side:
             self.launcher.ask_when_idle()
 
     def close(self) -> None:
+        """Close the judge's ends of the pipes, and give up a launcher that has yet to report."""
         self.backlog.clear()
         self.close_stdin()
         os.close(self.stdin)
@@ -122,14 +124,16 @@ class Relay:
         self.direct = direct
         self.most_turns = most_turns
         self.turn_count = 0
+        # The transcript. A turn is all that one side prints before the other prints again.
         self.turns: deque[tuple[Speaker, bytes]] = deque(maxlen=_TURNS_KEPT)
         self._last_progress = time.monotonic()
-        self._unread: tuple[bool, ...] = ()
+        self._unread: tuple[bool, ...] = ()  # Whether each direct pipe held data at the last step.
         if direct:
             solution.close_stdin()  # Only the interactor keeps it open now.
 
     @property
     def solution_keeps_asking(self) -> bool:
+        """Whether the solution has sent many queries. Only a long dialogue gets direct pipes."""
         return self.direct or self.turn_count >= _MANY_TURNS or self.interactor.is_flooded
 
     def until(self, is_done: Callable[[], object]) -> bool:
@@ -147,11 +151,13 @@ class Relay:
                         return False
                     self._note_progress()
                     continue
+                # The interactor was asked and has not reported being blocked, so it still works.
                 if solution_waits and interactor.asked and silence_s > self.reply_s:
                     raise HangError
                 solution.ask_when_idle()
                 interactor.ask_when_idle()
             self._step()
+            # Once the interactor can say no more, the solution gets its end of file.
             if (interactor.stdout_closed or interactor.run) and solution.close_stdin():
                 self._note_progress()
         return True
@@ -189,6 +195,8 @@ class Relay:
         for side, other in pairs:
             if side.run is None:
                 poller.register(side.launcher.fileno(), select.POLLIN)
+                # Output is left for a direct pipe's reader, and waits while the other side is
+                # flooded. Once that side has ended, it is read so that this one cannot block.
                 if not side.stdout_closed and (other.run or not (self.direct or other.is_flooded)):
                     poller.register(side.stdout_reader, select.POLLIN)
                 if side.backlog:
@@ -198,11 +206,12 @@ class Relay:
             if side.stdout_reader in ready:
                 self._read_output(side, other)
             if side.launcher.fileno() in ready:
-                side.run = side.launcher.receive()
-                side.idle = side.asked
+                side.run = side.launcher.receive()  # None is the report that it is blocked.
+                side.idle = side.asked  # Progress since the question makes that report stale.
                 if side.run:
                     side.ended_with_full_pipe = bool(side.backlog)
                     self._note_progress()
+                # Pass on the last output of a side that has ended, since it is polled no more.
                 while side.run and not self.direct and _has_data(side.stdout_reader):
                     self._read_output(side, other)
             if other.run or other.stdin_closed:

@@ -31,9 +31,12 @@ Call = tuple[Program, Sequence[str]]
 _MOST_FILES = 20_000
 # Every way to a file that a closed program is allowed has one of these in its name.
 _MAY_OPEN_FILES = rb"(?i)open|file|stream|path|dir|\bfs\b|\binit\b"
+# How a program names its own source file, and then any way to learn where it lies.
 _OWN_FILE = rb"__file__|argv\s*\[\s*0"
 _OWN_LOCATION = _OWN_FILE + rb"|sys\s*\.\s*path|import.*\bpath\b"
+# Quoted text that is `~` or starts with `/`, except `/..`, `/dev/std...` and `/dev/null`.
 _ABSOLUTE_PATH = rb"""["'`=](~|/(?!\.\.|dev/(?:std|null))[^"'`\n]*)(?=["'`])"""
+# Steps up to a parent folder: `..` in a quoted path, and `dirname(...)` or `.parent`.
 _DOTS = rb"""(?<=["'`/])\.\.(?=["'`/])"""
 _PARENT = rb"\bdirname\s*\(|\.parent\b"
 
@@ -57,31 +60,33 @@ class Reuse:
         for program, arguments in calls:
             sources = texts_of(program, builds[program].other_files) or {}
             own.append((program, _text_with_paths(program, sources.values(), arguments)))
-        folders = []
+        folder_digests = []  # One for each of those programs that may open files.
         for _, text in own:
             if re.search(_MAY_OPEN_FILES, text):
-                can_find_it = re.search(_OWN_LOCATION, text) or re.search(_ABSOLUTE_PATH, text)
-                folders.append(self._folder_digest(is_whole=bool(can_find_it)))
+                finds_folder = re.search(_OWN_LOCATION, text) or re.search(_ABSOLUTE_PATH, text)
+                folder_digests.append(self._folder_digest(is_whole=bool(finds_folder)))
 
         def may_keep() -> bool:
             return (
-                all(folders)
+                all(folder_digests)  # An empty one means that the folder could not be stamped.
                 and (solution is None or _would_repeat(solution, builds[solution], is_own=False))
                 and all(_would_repeat(each, builds[each], is_own=True) for each, _ in own)
                 and all(_stays_inside(self._root, each, text) for each, text in own)
             )
 
         fingerprints = [builds[each].fingerprint for each in [solution, *dict(own)] if each]
-        return self._cache.file(digest_of(fingerprints, folders, facts), may_keep)
+        return self._cache.file(digest_of(fingerprints, folder_digests, facts), may_keep)
 
 
 def _would_repeat(program: Program, build: Build, is_own: bool) -> bool:
     """Whether a later command that has the same build would get the same from it."""
     from cpjudge.execution.dependencies.closed import is_closed
 
+    # A program that the compiler suspects of reading uninitialised memory may differ on each run.
     if not build.is_reusable or re.search(rb"uninitiali[sz]ed", build.log):
         return False
     interpreter = build.tools.get(program.language.interpreter, "")
+    # A wrapper script may start anything. A version manager's shim only picks the real tool.
     if is_script(interpreter) and not is_shim(interpreter):
         return False
     texts = texts_of(program, build.other_files)
@@ -97,7 +102,7 @@ def _digest_of_folder(problem: Problem, is_whole: bool) -> str:
     Unless `is_whole`, solutions, cases and hidden files are left out, since those often change.
     """
     root = problem.root
-    skipped = {place / name for place in cache_places(root) for name in SECTIONS}
+    skipped = {place / name for place in cache_places(root) for name in SECTIONS}  # Our own cache.
     if not is_whole:
         skipped.update(problem.format.case_paths())
         skipped.update(problem.format.solution_path(each.name) for each in problem.solutions)
@@ -136,11 +141,14 @@ def _stays_inside(root: Path, program: Program, text: bytes) -> bool:
         is_real = path == "~" or os.path.lexists("/" + path.split("/")[1])
         if is_real and not Path(os.path.normpath(path)).is_relative_to(root):
             return False
+    # Every step up in the text is counted, as if all of them were in one path.
     steps_up = len(re.findall(_DOTS, text))
     if not re.search(_OWN_LOCATION, text):
-        return not steps_up
+        return not steps_up  # Its paths start from the working folder, which any `..` may leave.
     steps_up += len(re.findall(_PARENT, text))
+    # `parents[0]` is one step up.
     steps_up += sum(int(index) + 1 for index in re.findall(rb"parents\[(\d+)", text))
+    # `sys.path[0]` is a folder already, so a program that uses it has no such free step.
     if re.search(_OWN_FILE, text) and not re.search(rb"path\s*\[", text):
         steps_up -= 1  # The first step leads from the file to its folder.
     source = (program.root or root) / program.entry

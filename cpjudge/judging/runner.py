@@ -57,6 +57,7 @@ class LocalRunner:
         self._machine.close()
 
     def _start_worker(self) -> None:
+        """Give the calling thread a worker of its own. Each thread of the pool runs this once."""
         executor = Executor(self._machine)
         self._executors.append(executor)
         self._local.worker = Worker(executor, self._gate)
@@ -66,7 +67,8 @@ def _batches(items: Sequence[T], slots: int) -> Iterator[Sequence[T]]:
     """Consecutive slices that shrink toward the end, so that every core finishes at once."""
     start = 0
     while start < len(items):
-        size = max(1, min(_LARGEST_BATCH, (len(items) - start) // (_BATCHES_PER_SLOT * slots)))
+        even_size = (len(items) - start) // (_BATCHES_PER_SLOT * slots)
+        size = max(1, min(_LARGEST_BATCH, even_size))
         yield items[start : start + size]
         start += size
 
@@ -78,7 +80,10 @@ def map_items(
     *shared: Any,
     advance: Callable[[int], None] = lambda count: None,
 ) -> list[T]:
-    """`task(worker, item, *shared)` for each item, run in batches and returned in order."""
+    """`task(worker, item, *shared)` for each item, run in batches and returned in order.
+
+    `advance` is told the size of each batch as it finishes.
+    """
     futures = [runner.submit(_each, task, part, shared) for part in _batches(items, runner.slots)]
     for future in as_completed(futures):
         advance(len(future.result()))

@@ -29,13 +29,17 @@ def from_testlib(referee: Referee, role: str, run: Execution, message: str) -> R
     if (printed := testlib.printed_score(run)) is None:
         raise BadScore("gave a score, but not as 'points NUMBER' at the start of a line")
     text, is_percentage = printed
+    # A Polygon checker's points have no known maximum yet. `beside_the_answer` finds it.
     if referee.scores == "optional" and role == "checker" and not is_percentage:
         return Ruling(Verdict.WA, message, points=_number(text, 0, math.inf))
     return _out_of(text, 100 if is_percentage else referee.out_of, message)
 
 
 def beside_the_answer(checker: Referee, ruling: Ruling, answer_ruling: Ruling) -> Ruling:
-    """Turn a checker's points into a share of the test's own, or of those that the answer got."""
+    """Turn a checker's points into a share of the test's own, or of those that the answer got.
+
+    `checker.out_of` is the test's own points, or 0 if the package does not say.
+    """
     points, full = ruling.points, answer_ruling.points
     assert points is not None
     if checker.out_of and (full is None or math.isclose(points, checker.out_of)):
@@ -46,16 +50,23 @@ def beside_the_answer(checker: Referee, ruling: Ruling, answer_ruling: Ruling) -
 def from_cms(referee: Referee, run: Execution) -> Ruling:
     """The ruling for the score on the first line of stdout, with the first of stderr as message."""
     line = run.stderr.strip().partition(b"\n")[0][:_MESSAGE_BYTES].decode(errors="backslashreplace")
+    # CMS marks its stock messages, as in `translate:success`.
     message = re.sub(r"^translate:\s*", "", line.strip())
     return _out_of(run.stdout.slice(0, _NUMBER_BYTES).partition(b"\n")[0], referee.out_of, message)
 
 
 def from_kattis(referee: Referee, ruling: Ruling, files: Mapping[str, Blob]) -> Ruling:
-    """The ruling of its exit code, with the score from its feedback folder."""
+    """The ruling of its exit code, with the score from `files`, which are its feedback folder.
+
+    `referee.scores` says whether a score is required, optional, refused or ignored. With `share`,
+    less than the full score is a WA; otherwise a score leaves the case AC.
+    """
     use = referee.scores
     given = {name: files[name].slice(0, _NUMBER_BYTES) for name in SCORE_FILES if name in files}
-    if use == "ignored" or not (given or (use == "required" and ruling.verdict is Verdict.AC)):
+    is_score_due = use == "required" and ruling.verdict is Verdict.AC
+    if use == "ignored" or not (given or is_score_due):
         return ruling
+    # Past this check there is one file at most, and `min(given)` is its name.
     if len(given) > 1:
         raise BadScore(f"wrote both {_POINTS_FILE} and {_SHARE_FILE}")
     if given and ruling.verdict is not Verdict.AC:
@@ -90,6 +101,7 @@ def _number(text: bytes, least: float, most: float) -> float:
     shown = text[:_SHOWN_BYTES].decode(errors="backslashreplace")
     if (number := as_number(text)) is None:
         raise BadScore(f"gave the score '{shown}', which is no number" if text else "gave no score")
+    # The full score, rounded to enough decimals, counts as the full score.
     decimals = len(text.partition(b".")[2])
     if decimals >= _LEAST_DECIMALS and b"e" not in text.lower() and number == round(most, decimals):
         return most

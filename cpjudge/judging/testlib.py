@@ -23,6 +23,7 @@ _VERDICT_BY_EXIT_CODE = {
     8: b"unexpected eof",
 }
 _PARTLY_CORRECT = re.compile(rb"partially correct \(\d+\)")
+# A line such as `points 3`, unless an `ok` follows, which shows that it was only debug text.
 _POINTS = re.compile(rb"^points [-+.\d](?!.*ok\b)", re.MULTILINE | re.DOTALL)
 _PERCENTAGE = re.compile(rb"^partially correct \((\d+)\)", re.MULTILINE)
 _NUMBER_OF_POINTS = re.compile(rb"^points ([-+.\d]\S*)", re.MULTILINE)
@@ -42,6 +43,7 @@ _MISUSE = re.compile(
 def split_at_verdict(run: Execution) -> tuple[bytes, bytes]:
     """stderr before and from the last line that opens with the exit code's verdict, if any does."""
     word = _VERDICT_BY_EXIT_CODE.get(run.status)
+    # The added newline lets the first line match, and makes `start` the word's offset in stderr.
     start = (b"\n" + run.stderr).rfind(b"\n%s " % word) if word else -1
     return (run.stderr[:start], run.stderr[start:]) if start >= 0 else (run.stderr, b"")
 
@@ -49,6 +51,7 @@ def split_at_verdict(run: Execution) -> tuple[bytes, bytes]:
 def without_message(run: Execution) -> bytes:
     """stderr less the verdict's message, where a traceback would only be a quotation."""
     before, verdict = split_at_verdict(run)
+    # A rejection's message may quote many lines. After `ok`, only that one line is dropped.
     return before + (b"" if run.status else verdict.partition(b"\n")[2])
 
 
@@ -57,7 +60,7 @@ def gave_score(run: Execution) -> bool:
     if run.status == _POINTS_EXIT_CODE or (run.status == 0 and _POINTS.search(run.stderr)):
         return True
     before, verdict = split_at_verdict(run)
-    if run.status and verdict:
+    if run.status and verdict:  # The exit code has its usual word, so it is not `_pc`'s n.
         return False
     return bool(_PARTLY_CORRECT.search(verdict or before))
 
@@ -73,6 +76,7 @@ def printed_score(run: Execution) -> tuple[bytes, bool] | None:
 
 def took_argument_for_report_file(run: Execution) -> bool:
     """Whether testlib took an extra argument for a file to write its verdict to."""
+    # Unless testlib itself failed, the message could be quoting these words from the output.
     said = run.stderr if run.status == _FAIL_EXIT_CODE else without_message(run)
     return bool(_TOOK_A_REPORT_FILE.search(said))
 

@@ -13,12 +13,14 @@ from cpjudge.model import Comparison
 _NUMBER = re.compile(rb"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _NUMBER_BYTES = b"0123456789+-.eE"
 _ROUNDING = 1e-15  # More than the relative error of a few operations on doubles.
-_UNDERFLOW = 1e-300
+_UNDERFLOW = 1e-300  # More than the absolute error of doubles near zero.
 
 
 def first_mismatch(expected: list[bytes], got: list[bytes], comparison: Comparison) -> int:
     """The index of the first pair that is neither equal nor close; else the number of pairs."""
     unequal = list(map(operator.ne, expected, got))
+    # These are the indices of the unequal pairs. A quick test in floats clears most of them, and
+    # only the rest need the exact but slow `_close`.
     doubtful = list(compress(count(), unequal))
     answers, outputs = list(compress(expected, unequal)), list(compress(got, unequal))
     # Given only these bytes, `float` takes just what `_NUMBER` does: no nan, inf or 1_0.

@@ -26,7 +26,7 @@ class _Row(NamedTuple):
     """An item in a form that sorts those that may be close next to each other."""
 
     words: bytes  # The item without its numbers.
-    numbers: tuple[float, ...]
+    numbers: tuple[float, ...]  # Never empty: an item with no numbers has (0.0,).
     place: int = 0
 
 
@@ -34,6 +34,7 @@ def difference(answer: bytes, output: bytes, comparison: Comparison) -> tuple[st
     """A message, and the offsets of a missing and of an extra item; None if the output is right."""
     pattern = _ITEM[comparison.mode]
     expected = _items(answer, comparison, most=len(answer))
+    # One item more than the answer has is enough to show that the output has too many.
     got = _items(output, comparison, most=len(expected) + 1)
     if not comparison.is_tolerant:
         missing, extra = _first_left_over(expected, got), _first_left_over(got, expected)
@@ -79,13 +80,15 @@ def _agree_when_sorted(expected: list[bytes], got: list[bytes], comparison: Comp
     """Whether the items are close once both sides are sorted. Most right outputs pass this."""
 
     def tokens(items: list[bytes]) -> list[bytes]:
+        """The tokens of the sorted items, with a newline as a token between two items."""
         try:
             ordered = sorted(items, key=float)
-        except ValueError:
+        except ValueError:  # Not every item is a single number.
             ordered = sorted(items, key=_row)
         return b" \n ".join(ordered).split(b" ")
 
     wanted, given = tokens(expected), tokens(got)
+    # With no mismatch, `first_mismatch` gives the number of pairs.
     return len(wanted) == len(given) == first_mismatch(wanted, given, comparison)
 
 
@@ -94,7 +97,7 @@ def _unmatched(
 ) -> tuple[int | None, int | None]:
     """The place of an item that no pairing can use: in the answer, or else in the output."""
     rows = sorted(map(_row, expected, range(len(expected))))
-    free = rows[:]
+    free = rows[:]  # The answer's rows that have no partner yet.
     partners: dict[int, _Row] = {}  # The output's row, by its partner's place in the answer.
     absolute, relative = comparison.absolute_tolerance or 0, comparison.relative_tolerance or 0
 
@@ -112,9 +115,12 @@ def _unmatched(
                 yield candidates.pop(index)
 
     def pair(new: _Row) -> bool:
-        """Find it a free partner, moving earlier rows to other partners if need be."""
+        """Find an output's row a partner, moving earlier rows to other partners if need be."""
+        # The search is breadth-first. `unseen` has the answer's rows that it has yet to reach, and
+        # is copied only if `new` has no free partner.
         queue, unseen = [new], None
-        displaced_by: dict[_Row, tuple[_Row, _Row]] = {}  # Who wants a row's partner, and that.
+        # For each queued row: the row that wants its partner, and that partner.
+        displaced_by: dict[_Row, tuple[_Row, _Row]] = {}
         for row in queue:
             if partner := next(take_close(row, free), None):
                 partners[partner.place] = row

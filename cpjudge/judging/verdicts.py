@@ -18,6 +18,7 @@ _SIGNAL_HINTS = {
     "SIGILL": "an illegal instruction, often from a missing return",
     "SIGKILL": "the system may have run out of memory",
 }
+# The first line of a report, from the undefined-behaviour sanitizer or from AddressSanitizer.
 _SANITIZER_REPORT = (
     rb"(?m)^.*: runtime error: (?P<undefined>.*)"
     rb"|ERROR: AddressSanitizer: (?:attempting )?(?P<kind>\S+)"
@@ -69,7 +70,7 @@ def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | Non
             f"idle (asleep or blocked): stopped after {run.wall_s:.1f} s, "
             f"having used {run.cpu_s:.2f} s of CPU",
         )
-    if run.stopped:
+    if run.stopped:  # It was within its CPU time and not idle, so it was waiting for a core.
         return Ruling(
             Verdict.JE,
             f"the machine is too busy: the program got {run.cpu_s:.2f} s of CPU "
@@ -98,7 +99,7 @@ def crash_site(stderr: bytes, program: Program) -> str:
     if not (report := re.search(_SANITIZER_REPORT, stderr)):
         return ""
     what = (report["undefined"] or report["kind"]).decode(errors="replace")
-    what = _SIGNAL_HINTS.get(f"SIG{what}", what)[:_LONGEST_TEXT]
+    what = _SIGNAL_HINTS.get(f"SIG{what}", what)[:_LONGEST_TEXT]  # A sanitizer says `SEGV`.
     from_report = stderr[stderr.rfind(b"\n", 0, report.start()) + 1 :]
     places = [
         (os.fsdecode(path or frame_path), int(line or frame_line))
@@ -121,6 +122,7 @@ def _refused_allocation(run: Execution, limits: Limits, language: Language) -> R
 
 
 def how_it_ended(status: int) -> str:
+    """Words for a run's status, which is its exit code or minus the signal that ended it."""
     if status >= 0:
         return f"exit code {status}"
     try:
@@ -139,5 +141,6 @@ def _memory_used(run: Execution, limits: Limits) -> str:
     if run.memory_is_upper_bound:
         used = f"under {int(run.memory_mib) + 1}"
     elif run.memory_mib > limits.memory_mib >= float(used):
+        # Rounding would make it seem to be within the limit.
         used = f"just over {limits.memory_mib:g}"
     return f"peak memory {used} MiB; the limit is {limits.memory_mib:g} MiB"

@@ -29,7 +29,7 @@ class Gate:
     def __init__(self) -> None:
         self._changed = threading.Condition(threading.Lock())
         self._running = 0
-        self._waiting_to_run_alone = 0
+        self._waiting_to_run_alone = 0  # It includes the one that is running alone.
         self._alone = threading.Lock()
 
     def __enter__(self) -> None:
@@ -46,6 +46,7 @@ class Gate:
 
     @contextlib.contextmanager
     def alone(self) -> Iterator[None]:
+        """Let no more programs start, wait for those that run, and then take turns to run."""
         with self._changed:
             self._waiting_to_run_alone += 1
             self._changed.wait_for(lambda: not self._running)
@@ -66,6 +67,7 @@ class Worker:
         self._gate = gate
 
     def build(self, program: Program) -> Build:
+        """The program's build. One that is known already does not wait at the gate."""
         if known := self.executor.machine.builder.known(program):
             return known
         try:
@@ -173,6 +175,7 @@ class Worker:
             if job.second_chance:
                 return self._attempt(job._replace(alone=True), limits, options)
         elif verdict is Verdict.MLE and _may_hold_garbage(job, run, limits):
+            # With a smaller heap the runtime collects its garbage sooner.
             again = self._attempt(job, limits, options._replace(small_heap=True))
             if again.ruling.verdict not in (Verdict.MLE, Verdict.TLE):
                 return again
@@ -187,6 +190,7 @@ def unbuilt(case_name: str, build: Build) -> Result:
 def _may_hold_garbage(job: Job, run: Execution, limits: Limits) -> bool:
     """Whether the run may have passed the memory limit only through uncollected garbage."""
     is_over = run.memory_mib > limits.memory_mib and not job.rules.interactor
+    # Only a runtime whose command has this placeholder is told of a smaller heap.
     return is_over and any("{memory_mib}" in word for word in job.program.language.run)
 
 

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 MAX_UNPACKED_BYTES = 4096 * MIB
 _MAX_LINK_BYTES = 4096
 _ENCRYPTED_FLAG = 1
-_KEPT = (".timelimit", ".pdf")  # Polygon has its statements in a folder of the second name.
+# The hidden names that are unpacked. Polygon has its statements in a folder called `.pdf`.
+_KEPT = (".timelimit", ".pdf")
 _REPACK = "If you trust it, unpack it yourself and name the folder."
 
 
@@ -58,6 +59,7 @@ def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Prob
     """Unpack a package and read it. Messages name places in the archive, not in the copy."""
     archive = format.root
     top = unpack(archive)
+    # The package is at the top of the archive, or else in exactly one of the folders there.
     inside = [Path(entry) for entry in entries_of(top) if entry.is_dir()]
     found = [folder for folder in (top, *inside) if type(format)(folder).detect()]
     if len(found) != 1 and top not in found:
@@ -77,15 +79,16 @@ def load_archive(format: PackageFormat, python: str, warnings: Warnings) -> Prob
             return item._replace(origin=origin, call=with_origin(item.call), template=template)
         return item._replace(origin=origin)
 
-    unpacked = Warnings()
+    copy_warnings = Warnings()
     try:
-        problem = format.load_folder(folder, python, unpacked)
+        problem = format.load_folder(folder, python, copy_warnings)
     except ProblemError as error:
         path = moved(error.path) if error.path else None
         raise ProblemError(error.message, path, error.line) from None
-    warnings.add(*(text.replace(shown_path(folder), shown_path(archive)) for text in unpacked))
+    warnings.add(*(text.replace(shown_path(folder), shown_path(archive)) for text in copy_warnings))
     return replace(
         problem,
+        # A problem with no name takes its folder's, which for `top` is a temporary one.
         name=archive.stem if problem.name == top.name else problem.name,
         outside_paths=_paths_outside(top, problem, python),
         cases=tuple(map(with_origin, problem.cases)),
@@ -99,6 +102,7 @@ def _paths_outside(top: Path, problem: Problem, python: str) -> tuple[str, ...]:
     def paths_in(languages: Sequence[Language]) -> set[str]:
         paths: set[str] = set()
         for each in languages:
+            # A tool is a path if it has a slash and no placeholder such as `{build}`.
             tools = each.compiler, each.interpreter, *each.build[:1], *each.run[:1]
             paths.update(
                 each.include, (name for name in tools if os.sep in name and "{" not in name)
@@ -124,7 +128,7 @@ def _members(source: zipfile.ZipFile, archive: Path) -> dict[str, zipfile.ZipInf
     for entry in entries:
         name = entry.filename.replace("\\", "/")  # As old versions of PowerShell write them.
         parts = [part for part in name.split("/") if part not in ("", ".")]
-        if name.startswith("/") or ".." in parts or name[1:2] == ":":
+        if name.startswith("/") or ".." in parts or name[1:2] == ":":  # The last is as in `C:`.
             raise ProblemError(f"{name!r} would be written outside the archive's folder.", archive)
         if not parts or name.endswith("/") or any(map(_is_ignored, parts)):
             continue

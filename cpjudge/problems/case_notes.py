@@ -90,10 +90,12 @@ def _checksum(text: Blob) -> str:
 
 
 def _quoted(text: str) -> str:
+    # A JSON string is YAML too. Text that is not all printable is written with escapes.
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
 def _value(output: Blob) -> str:
+    """An output as a YAML value: a block of text if it can be one, or else base64."""
     if fits_yaml(output):
         return block(output)
     return f"!!binary {base64.b64encode(output.read()).decode()}\n"

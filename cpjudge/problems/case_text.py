@@ -31,7 +31,7 @@ def typed_text(field: Field) -> Blob:
             return Blob(base64.b64decode("".join(node.value.split()), validate=True))
         except ValueError:
             raise field.error(f"'{field.name}' is marked !!binary, but is not base64.") from None
-    if node.style is None:
+    if node.style is None:  # Otherwise the style is the quote, `|` or `>` that opens the text.
         text = _unquoted(field)
     else:
         text = node.value
@@ -67,6 +67,8 @@ def block(blob: Blob) -> str:
     text = blob.read().decode()
     if not text:
         return '""\n'
+    # YAML takes the indent from the first line unless it is given, and drops blank lines at the
+    # end unless there is a `+`. The lines stand 2 deeper than a key that is itself indented by 2.
     indent = "2" if text[0] in " \t\n" else ""
     keep = "+" if text.endswith("\n\n") or text == "\n" else ""
     lines = (f"    {line}" if line else "" for line in text.split("\n"))
@@ -76,6 +78,7 @@ def block(blob: Blob) -> str:
 def first_line(field: Field) -> int:
     """The number of the line on which the text begins."""
     is_below = isinstance(field.node, ScalarNode) and field.node.style in ("|", ">")
+    # YAML counts lines from 0, and a block's text begins on the line after its `|` or `>`.
     return field.node.start_mark.line + (2 if is_below else 1)
 
 
@@ -88,7 +91,7 @@ def _unquoted(field: Field) -> str:
             f"'{field.name}' has no text; YAML reads what follows a '#' as a comment. {QUOTE_IT} "
             'Write "" for text that is empty.'
         )
-    rest = lines[last][node.end_mark.column :].strip()
+    rest = lines[last][node.end_mark.column :].strip()  # What follows the text on its last line.
     if rest.startswith("#"):
         if first < last or _DATA_AFTER_HASH.match(rest):
             raise field.error(
@@ -96,6 +99,7 @@ def _unquoted(field: Field) -> str:
             )
     elif not rest:
         _refuse_lost_lines(field, last + 1)
+    # A first row that starts with `#` would be lost too, between the key and the text.
     if first > field.key.start_mark.line:
         _refuse_lost_lines(field, field.key.start_mark.line + 1)
     if first == last:
@@ -108,14 +112,15 @@ def _unquoted(field: Field) -> str:
     return "\n".join(line[margin:] for line in typed)
 
 
-def _refuse_lost_lines(field: Field, number: int) -> None:
+def _refuse_lost_lines(field: Field, index: int) -> None:
     """Raise if the line at this index is a row of a grid, which YAML takes for a comment."""
-    line = field.lines[number] if number < len(field.lines) else ""
+    line = field.lines[index] if index < len(field.lines) else ""
     text = line.lstrip()
     indented = len(line) - len(text) > field.key.start_mark.column
+    # A real comment has a space after its `#`, and then some word.
     if indented and text.startswith("#") and not re.match(r"#+ .*\w", text):
         raise field.error(
-            f"YAML would drop line {number + 1} from '{field.name}' as a comment. Write "
+            f"YAML would drop line {index + 1} from '{field.name}' as a comment. Write "
             f"'{field.name}: |' above the text, or '|2' if its first line starts with spaces."
         )
 

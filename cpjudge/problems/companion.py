@@ -69,6 +69,7 @@ def parse_task(body: bytes) -> Task:
         if isinstance(stream, dict) and stream.get("type") in ("file", "regex")
     }
     interactive = document.get("interactive") is True
+    # `files:` needs a valid name for each stream, no name twice, and no interactor.
     is_usable = len(set(files.values()) - {""}) == len(files) and not (files and interactive)
     return Task(
         name=_line(document["name"]) or "Problem",
@@ -87,11 +88,11 @@ def parse_task(body: bytes) -> Task:
 def save_task(task: Task, home: Path) -> Received:
     """Write `home/GROUP/NAME/`, leaving every file that is there as it is."""
     folder = _folder_for(task, home)
-    sets = _sample_files(task)
-    if not (folder / "judge.yml").exists():
-        sets.insert(0, {"judge.yaml": _settings(task).encode()})
+    file_sets = _sample_files(task)  # The files of one set are written together or not at all.
+    if not (folder / "judge.yml").exists():  # That is the settings file's other name.
+        file_sets.insert(0, {"judge.yaml": _settings(task).encode()})
     kept: list[str] = []
-    for files in sets:
+    for files in file_sets:
         # An answer must not be put beside an input that the user has changed, nor the reverse.
         if changed := [name for name, data in files.items() if _differs(folder / name, data)]:
             kept += changed
@@ -106,7 +107,7 @@ def add_template(template: Path, folder: Path) -> Path | None:
     """Copy it into a problem that has no solution yet. Returns the copy, if one was made."""
     if program_paths(folder / "solutions"):
         return None
-    # With such a start, the copy would not count as a solution.
+    # A file whose name starts with `.`, `_` or `#` would not count as a solution.
     copy = folder / "solutions" / f"{template.stem.lstrip('._#') or 'main'}{template.suffix}"
     return copy if write_new(copy, read_raw_blob(template).chunks()) else None
 
@@ -130,6 +131,7 @@ def _line(value: Any) -> str:
 def _limit(value: Any, unit: str, parse: Callable[[str], float]) -> str:
     """A limit as judge.yaml has it; nothing for the 0 or null that stands for none."""
     with contextlib.suppress(ValueError, OverflowError):
+        # Text that ends in a letter has its own unit. A bare number is in `unit`.
         if type(value) is str and value.strip()[-1:].isalpha() and parse(value.strip()):
             return value.strip()
         if type(value) in (int, float, str) and parse(text := f"{float(value):g}{unit}"):
@@ -138,6 +140,7 @@ def _limit(value: Any, unit: str, parse: Callable[[str], float]) -> str:
 
 
 def _file_name(value: Any) -> str:
+    """The value as a name that `files:` allows; empty if it is none."""
     with contextlib.suppress(ValueError):
         return file_name(value if isinstance(value, str) else "")
     return ""
@@ -160,6 +163,7 @@ def _is_free_for(task: Task, folder: Path) -> bool:
     """Whether the folder is unused, or holds this same problem."""
     if os.path.lexists(folder) and not folder.is_dir():
         return False
+    # A settings file that we wrote has a comment that says where its problem came from.
     for path in filter(Path.is_file, (folder / name for name in SETTINGS_FILES)):
         lines = read_text_blob(path).slice(0, CHUNK_BYTES).decode(errors="replace").splitlines()
         if sources := [line.rstrip() for line in lines if line.startswith(_SOURCE)]:

@@ -22,7 +22,7 @@ def customised(section: Field, built_in: tuple[Language, ...]) -> tuple[Language
     """The languages that a problem knows. Those given `extensions` come first, and so win them."""
     table = {language.name: language for language in built_in}
     titles = {language.title.lower(): language.name for language in built_in}
-    claiming: list[str] = []
+    claiming: list[str] = []  # The names of the languages that are given `extensions`.
     for typed, entry in section.fields().items():
         name = titles.get(typed.lower(), typed.lower())
         fields = entry.fields([*_READERS, "extra_flags", "like"])
@@ -47,6 +47,7 @@ def _base(name: str, entry: Field, fields: Fields, table: dict[str, Language]) -
     """The language that an entry starts from."""
     if "like" in fields:
         model = table[fields["like"].choice(table)]
+        # The model keeps its extensions to itself.
         extensions = table[name].extensions if name in table else ()
         return model._replace(name=name, title=entry.name, extensions=extensions)
     if name in table:
@@ -107,6 +108,7 @@ def _absolute(path: str, field: Field) -> str:
 
 
 def _extensions(field: Field) -> tuple[str, ...]:
+    """Extensions with their dots, whether typed as `rb`, `.rb` or `*.rb`."""
     words = re.findall(r"[^\s,]+", " ".join(field.texts()))
     return tuple("." + word.lstrip("*.") for word in words)
 
@@ -118,6 +120,7 @@ def _comments(field: Field) -> tuple[str, ...]:
 
 
 def _variable(field: Field) -> tuple[str, str]:
+    """The name and the value of one entry of `env:`."""
     if not re.fullmatch(r"\w+", field.name):
         raise field.error(f"'{field.name}' cannot be the name of an environment variable.")
     value = field.text_or_empty()
@@ -126,6 +129,7 @@ def _variable(field: Field) -> tuple[str, str]:
 
 
 def _patterns(field: Field) -> tuple[str, ...]:
+    """The field's texts, each of which must be a regular expression."""
     for text in field.texts():
         try:
             re.compile(text.encode())
@@ -136,6 +140,7 @@ def _patterns(field: Field) -> tuple[str, ...]:
 
 
 def _factor(text: str) -> float:
+    """A time factor such as `2` or `2x`. Raises ValueError."""
     if not 0 < (factor := parse_number(text.rstrip("xX"))) <= 1000:
         raise ValueError(f"{text!r} is not above 0 and at most 1000. Write 2 for twice the time.")
     return factor
@@ -154,5 +159,6 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "comments": _comments,
     "env": lambda field: tuple(map(_variable, field.fields().values())),
     "time_factor": lambda field: field.parsed(_factor),
+    # `parse_seconds` refuses 0, which here means no extra time.
     "extra_time": lambda field: 0.0 if field.text() in ("0", "0s") else field.parsed(parse_seconds),
 }

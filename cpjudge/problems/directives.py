@@ -23,8 +23,11 @@ _VERDICTS = ["AC", "WA", "TLE", "MLE", "OLE", "RE", "CE"]
 _FORMS = "'expect WA', 'expect 20 points', 'reference', 'reference size <= 20' and 'language NAME'"
 _BLOCKS = {"/*": "*/", "(*": "*)", "{-": "-}"}
 
+# The prefix, its colon, the word and the rest, as in `judge: expect WA`.
 _DIRECTIVE = re.compile(r"(\w+)\s*(:?)\s*(\w*)(.*)")
+# `20 points` or `20..50 pts`.
 _POINTS = re.compile(r"([-+]?[\d.]+?)(?:\s*\.\.\s*([-+]?[\d.]+))?\s*(?:points?|pts)", re.IGNORECASE)
+# A remark after a directive, which starts with `#`, `(`, `//` or a dash.
 _REMARK = re.compile(r"\s(?:[#(]|//|--?\s|[\u2013\u2014]).*")
 _TRIPLE = r'"""(?:\\.|.)*?(?:"""|\Z)'
 _DOUBLE = r'"(?:\\.|[^"\\\n])*"'
@@ -59,12 +62,12 @@ def read_directives(
 ) -> Directives:
     """What the first lines of `source` say. A directive that makes no sense is an error."""
     found = Directives()
-    lines: dict[str, int] = {}
+    lines: dict[str, int] = {}  # The line of each kind of directive so far.
     for line, comment in _comments(_head(source), written_in):
         try:
             word, rest = _split(comment)
             if word == "expect" and re.match(r"[-+]?\d", rest):
-                word = "expect N points"
+                word = "expect N points"  # A kind of its own, so it may go with `expect WA`.
             if word in lines:
                 fault = f"'judge: {word}' is given twice, on lines {lines[word]} and {line}."
                 hint = " Write 'expect WA|TLE' for either verdict." if word == "expect" else ""
@@ -114,12 +117,14 @@ def _comments(head: str, language: Language) -> Iterator[tuple[int, str]]:
     if not any(word in head.lower() for word in ("judge", *_WORDS)):  # Spare compiling the pattern.
         return
     # A lone `*` only continues a block comment.
+    # The longest start comes first, so that a shorter one cannot match a part of it.
     starts = sorted(set(language.comments) - {"*"}, key=lambda start: (-len(start), start))
     comments = []
     for start in starts:
         rest = rf".*?(?:{re.escape(_BLOCKS[start])}|\Z)" if start in _BLOCKS else "[^\n]*"
         comments.append(re.escape(start) + rest)
     strings = _STRINGS.get(language.family, _OTHER_STRINGS)
+    # Strings are matched only to be skipped. `(?!)` never matches, for a language with no comments.
     pattern = f"(?P<comment>{'|'.join(comments) or '(?!)'})|{'|'.join(strings)}"
     decoration = "".join(starts) + "*!/ \t\xa0"
     for token in re.finditer(pattern, head, re.DOTALL):
@@ -145,6 +150,7 @@ def _split(comment: str) -> tuple[str, str]:
         if hint or prefix == "judge":
             shown = f"judge: {typed_word}{typed_rest}".strip()[:60]
             raise ValueError(f"'{shown}' is not a directive.{hint or f' They are {_FORMS}.'}")
+    # Otherwise it is an error only if it is a whole directive with a typo in `judge:`.
     elif word in _WORDS and _is_complete(word, rest) and did_you_mean(prefix.lower(), ["judge"]):
         raise ValueError(f"write this directive as '{f'judge: {word} {rest}'.strip()}'.")
     return "", ""
@@ -184,6 +190,7 @@ def _expected_score(text: str) -> ExpectedScore:
 def ending_in(names: Iterable[str]) -> Expectation:
     """The rule that a solution's verdict is one of these, though it may pass some cases."""
     verdicts = frozenset(map(Verdict, names))
+    # These are the verdicts that a case may get, and those of which some case must get one.
     return Expectation(verdicts | {Verdict.AC}, frozenset() if Verdict.AC in verdicts else verdicts)
 
 

@@ -58,7 +58,8 @@ class PackageFormat(Format):
         settings = read_settings_file(folder, warnings, PACKAGE_KEYS)
         languages = [with_standard(each, self.cpp_standard) for each in personal_languages(python)]
         problem = new_problem(self, folder.name, (*languages, PYTHON_2), settings, warnings)
-        package = Package(folder, folder != self.root, problem.languages, settings, warnings)
+        is_unpacked = folder != self.root
+        package = Package(folder, is_unpacked, problem.languages, settings, warnings)
         problem = with_limits(self.read(package, problem), settings, warnings)
         return with_reference_setting(problem, settings)
 
@@ -110,6 +111,7 @@ class KattisFormat(PackageFormat):
             return False
         if os.path.isfile(root / "problem.yaml"):
             return any(os.path.isdir(root / name) for name in ("data", "submissions"))
+        # With no problem.yaml, it takes `data/secret` and one more sign of a package.
         others = (root / name for name in ("data/sample", "submissions", "domjudge-problem.ini"))
         return os.path.isdir(root / "data/secret") and any(map(os.path.exists, others))
 
@@ -133,6 +135,7 @@ class PolygonFormat(PackageFormat):
 
             names = top_names(root) if root.suffix.lower() == ".zip" else set()
             return "problem.xml" in names and "problem.yaml" not in names
+        # Any of these shows that the folder is in our own format, or in Kattis's.
         others = (root / name for name in ("cases", "generators", "problem.yaml"))
         return os.path.isfile(root / "problem.xml") and not any(map(os.path.exists, others))
 

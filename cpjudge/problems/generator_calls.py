@@ -29,7 +29,7 @@ def call_in(field: Field, problem: Problem, warnings: Warnings) -> GeneratorCall
 
 def read_call(text: str, problem: Problem, origin: Origin | None = None) -> GeneratorCall:
     """The call that text such as `tree -n {size}` means, among the problem's generators."""
-    place = origin or ()
+    place = origin or ()  # The path and the line for an error, if there are any.
     try:
         # A name may have a space in it, so the whole text is tried first.
         is_one_name = _known_name(text, problem)
@@ -37,6 +37,7 @@ def read_call(text: str, problem: Problem, origin: Origin | None = None) -> Gene
     except ValueError as error:
         reason = str(error).lower()
         raise ProblemError(f"cannot split `{text}` ({reason}). Check its quotes.", *place) from None
+    # PLACEHOLDER matches `{name}`, and also the escaped `{{name}}`, which has no "name" group.
     for found in (found for word in arguments for found in PLACEHOLDER.finditer(word)):
         if found["name"] and found[0] not in _PLACEHOLDERS:
             hint = did_you_mean(found[0].lower(), _PLACEHOLDERS) or " There are {seed} and {size}."
@@ -46,7 +47,7 @@ def read_call(text: str, problem: Problem, origin: Origin | None = None) -> Gene
                 *place,
             )
     name = _known_name(typed, problem)
-    program = problem.generators.get(name)
+    program = problem.generators.get(name)  # None for a strategy, or for the input spec.
     if not name:
         raise ProblemError(_unknown_generator_message(typed, problem), *place)
     if arguments and program is None:

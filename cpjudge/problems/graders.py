@@ -30,7 +30,7 @@ def read_graders(paths: Sequence[Path], languages: tuple[Language, ...]) -> tupl
 
     The first file in a language holds `main`. One in no language goes with every grader.
     """
-    sources: dict[str, dict[str, bytes]] = {}
+    sources: dict[str, dict[str, bytes]] = {}  # For each language's name, its files by name.
     shared: dict[str, bytes] = {}
     for path in paths:
         with reading(path):
@@ -43,7 +43,7 @@ def read_graders(paths: Sequence[Path], languages: tuple[Language, ...]) -> tupl
         raise no_program(paths[0])
     graders = []
     for name, files in sources.items():
-        grader = Included(name, tuple((shared | files).items()), next(iter(files)))
+        grader = Included(name, tuple((shared | files).items()), grader=next(iter(files)))
         language = language_of(Path(grader.grader), languages)
         if language and language.family == "python":
             path = next(path for path in paths if path.name == grader.grader)
@@ -55,6 +55,7 @@ def read_graders(paths: Sequence[Path], languages: tuple[Language, ...]) -> tupl
 def with_included(program: Program, included: Iterable[Included]) -> Program:
     """Lay a grader or a package's files over a solution's own."""
     by_language, language = {each.language: each for each in included}, program.language
+    # The files under "" are for every language that has none of its own.
     extra = by_language.get(grader_language(language.name), by_language.get(""))
     if extra is None or isinstance(program, Unusable):
         return program
@@ -70,8 +71,9 @@ def with_included(program: Program, included: Iterable[Included]) -> Program:
     return replace(
         program,
         files=tuple(sorted((dict(program.files) | added).items())),
+        # The first source is the entry point, so an added `main` takes that from the solution.
         sources=tuple(dict.fromkeys([*mains[:1], *program.sources, *sources])),
-        root=None,
+        root=None,  # No folder on disk has these files together.
         working_files=extra.working_files,
     )
 
@@ -90,7 +92,7 @@ def _fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
     if language.family in _WITHOUT_THE_SOLUTION:
         checking = language._replace(flags=language.flags + _WITHOUT_THE_SOLUTION[language.family])
         return replace(program, grader=replace(alone, language=checking))
-    if not grader.module:
+    if not grader.module:  # Only a Python grader has one.
         return program
     files = dict(program.files)
     if (path := posixpath.join(home, f"{grader.module}.py")) not in files:
@@ -107,7 +109,10 @@ def _fitted_to_grader(program: Program, grader: Included, home: str) -> Program:
 
 
 def _with_headers(program: Program, path: Path) -> dict[str, bytes]:
-    """The grader's file, with its headers. A module beside it may be a solution's template."""
+    """The grader's file, and in C or C++ the headers in or below its folder.
+
+    In other languages nothing is added, since a module beside it may be a solution's template.
+    """
     home = posixpath.dirname(program.entry) or "."
     files = {path.name: program.text}
     if program.language.family == "c":

@@ -46,6 +46,7 @@ def cycle_in(groups: Sequence[Group]) -> list[str]:
     try:
         graphlib.TopologicalSorter({group.name: group.needs for group in groups}).prepare()
     except graphlib.CycleError as error:
+        # graphlib gives the cycle with each group before the one that needs it.
         return list(reversed(error.args[1]))
     return []
 
@@ -94,17 +95,20 @@ def narrowed(problem: Problem, group: Group) -> Problem:
 
     A generated case stays until `prepare_cases` has made it, since only then is its input known.
     """
+    # The group becomes the outermost one, and keeps those inside it.
     groups = {group.name: replace(group, parent="", is_shown=True)}
     for inner in problem.groups:  # They come after their parents.
         if inner.parent in groups:
             groups[inner.name] = inner
     cases = [case for case in problem.cases if _may_hold(list(groups.values()), case)]
-    # Only the cases say how a generator is called, unless `generators:` does.
+    # Only the cases say how a generator is called, unless `generators:` does. So a call with
+    # arguments is kept as one of `generators:` if all the cases of its generator are dropped.
     called = {call.name for call in problem.generator_calls}
     called |= {case.generator for case in cases if isinstance(case, Recipe)}
     calls = (case.call for case in problem.cases if isinstance(case, Recipe))
-    others = {call.line: call for call in calls if call.name not in called and not call.is_bare}
-    # In a package, each group has its own arguments for the validators.
+    kept = {call.line: call for call in calls if call.name not in called and not call.is_bare}
+    # In a package, each group has its own arguments for the validators. So the rules and
+    # validators become those of the first case that has any, or else stay the problem's.
     templates = (case if isinstance(case, Case) else case.template for case in cases)
     first: Case | Problem = next(filter(None, templates), problem)
     return replace(
@@ -118,7 +122,7 @@ def narrowed(problem: Problem, group: Group) -> Problem:
         spec=group.spec or problem.spec,
         rules=first.rules,
         validators=first.validators,
-        generator_calls=(*problem.generator_calls, *others.values()),
+        generator_calls=(*problem.generator_calls, *kept.values()),
     )
 
 
@@ -127,6 +131,7 @@ def _may_hold(groups: Sequence[Group], case: Case | Recipe) -> bool:
     from cpjudge.input_spec import InvalidInput, validate
 
     group = groups[0]
+    # A group that lists no cases collects those whose inputs meet its conditions.
     if group.collects and group.spec and isinstance(case, Case):
         try:
             validate(group.spec, case.input)

@@ -20,6 +20,7 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 def natural_key(name: str) -> tuple[str, str]:
     """A sort key that puts `2` before `10`, and ignores case unless names are otherwise equal."""
+    # Numbers are padded to one width. A slash sorts first, so a folder's files stay together.
     return _DIGITS.sub(lambda digits: digits[0].zfill(24), name.lower().replace("/", "\0")), name
 
 
@@ -55,7 +56,8 @@ def too_many_cases(path: Path, line: int | None = None) -> ProblemError:
 def _walk(folder: Path, prefix: str, ancestors: tuple[str, ...]) -> Iterator[str]:
     """The paths of the files below `folder`, and an empty name for each folder on the way.
 
-    Those let the caller count a maze of links against its limit. `ancestors` are real paths.
+    The empty names let the caller count folders against its limit, since links can multiply them.
+    `ancestors` are the real paths of the folders above, to which a link is not followed back.
     """
     if len(ancestors) > MAX_FOLDER_DEPTH:
         raise ProblemError(f"folders may nest at most {MAX_FOLDER_DEPTH} deep.", folder)

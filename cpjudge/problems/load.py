@@ -36,6 +36,7 @@ def find_problem(start: Path) -> Path | None:
             continue
         if folder == start:
             return folder
+        # All that lies in a package is part of it, but one of our folders may hold other things.
         if not isinstance(found, NativeFormat) or _holds(found, start):
             _require_own(found)
             return folder
@@ -49,6 +50,7 @@ def _holds(problem: NativeFormat, folder: Path) -> bool:
         return True
     if any(os.path.lexists(root / name) for name in (*SETTINGS_FILES, "generators")):
         return True
+    # With no sign of a set-up but its cases, a folder that has its own samples stands apart.
     samples = find_samples(entry.name for entry in entries_of(folder))
     return bool(entries_of(problem.cases_folder)) and not any(each.answers for each in samples)
 
@@ -56,6 +58,7 @@ def _holds(problem: NativeFormat, folder: Path) -> bool:
 def _require_own(format: Format) -> None:
     """Raise unless the problem's files are the user's own, since they say which commands run."""
     for path in filter(os.path.exists, format.watched_paths()):
+        # Both a link and what it leads to must be the user's.
         if {path.lstat().st_uid, path.stat().st_uid} != {os.geteuid()}:
             fault = "another user owns it"
         elif path.is_file() and path.stat().st_mode & stat.S_IWOTH:

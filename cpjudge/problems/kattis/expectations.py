@@ -47,6 +47,7 @@ _DOMJUDGE = {
     "OUTPUT-LIMIT": {Verdict.OLE},
     "COMPILER-ERROR": {Verdict.CE},
 }
+# DOMjudge's comment, as in `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT`.
 _EXPECTED_RESULTS = re.compile(
     rb"@EXPECTED_RESULTS@:[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)", re.IGNORECASE
 )
@@ -81,6 +82,7 @@ def with_expectations(
     scores = list(_expected_scores(problem, package, entries))
     if graded := _graded_expectation(problem, package, program.name, base):
         scores.append(graded)
+        # The verdict of the whole is checked instead, so a single case may get any.
         base = base._replace(permitted=_ANYTHING.permitted)
     expectations, timed = _expectations(package, program.name, base, entries)
     solution = Solution(program, expectations, expected_scores=tuple(scores))
@@ -92,6 +94,7 @@ def read_entries(package: KattisPackage, submissions: list[str], cases: list[str
     path, entries = package.folder / "submissions/submissions.yaml", []
     for key in (read_fields(path) if os.path.lexists(path) else {}).values():
         fields, pattern = key.fields(), _pattern(key)
+        # Any key that is not a setting is a pattern for some cases.
         scopes = [field for name, field in fields.items() if name not in _KEYS]
         scoped = {_scope_pattern(scope, cases): scope.fields(_RULE_KEYS) for scope in scopes}
         entries.append(Entry(key, pattern, fields, scoped))
@@ -116,7 +119,7 @@ def glob_pattern(glob: str) -> str:
         raise ValueError(f"the package format has no '**' or '[...]', as in '{glob}'.")
     if glob.count("*") > MAX_WILDCARDS or glob.count("{") > MAX_BRACES:
         raise ValueError(f"a pattern may have {MAX_WILDCARDS} '*' and {MAX_BRACES} '{{' at most.")
-    pattern, depth = "", 0
+    pattern, depth = "", 0  # `depth` counts the open braces of choices such as `{a, b}`.
     for character in glob.strip("/"):
         depth += {"{": 1, "}": -1}.get(character, 0)
         if depth < 0:
@@ -146,6 +149,7 @@ def _folder_rule(package: KattisPackage, program: Program) -> Expectation:
     verdicts = frozenset(verdict for name in names for verdict in _DOMJUDGE.get(name, ()))
     if folder not in _STANDARD_FOLDERS:
         return ending_in(verdicts) if verdicts else rule
+    # A comment that agrees with the folder is ignored too, but needs no warning.
     if not verdicts <= (rule.required or rule.permitted):
         package.warnings.add(
             f"@EXPECTED_RESULTS@ in {program.name} is ignored: its folder decides."
@@ -162,6 +166,7 @@ def _graded_expectation(
         return None
     lowest, _ = root.grading.allowed
     best = lowest if package.metadata.lower_is_better else root.points
+    # A partly accepted submission must not reach the best score.
     short_of = best if name.startswith("partially_accepted/") else None
     return ExpectedScore(group=ROOT, short_of=short_of, verdicts=base.required)
 
@@ -171,6 +176,7 @@ def _expected_scores(
 ) -> Iterator[ExpectedScore]:
     """The scores that the entries expect under `score`, for the total or for some groups."""
     for entry in entries:
+        # The empty pattern, and below the empty name, stand for the total.
         for pattern, fields in {"": entry.fields, **entry.scoped}.items():
             if (field := fields.get("score")) is None:
                 continue
@@ -183,6 +189,7 @@ def _expected_scores(
             matched = {
                 each.name: each for each in problem.groups if re.fullmatch(pattern, each.name)
             }
+            # A pattern also matches the groups inside one, but the score is for the outermost.
             names = [name for name, group in matched.items() if group.parent not in matched]
             if pattern and not names:
                 raise field.error("'score' is for the total or for a group, and this is neither.")
@@ -206,13 +213,16 @@ def _expectations(
     for fields, default in sections:
         rules.append(rule := _rule(fields, default))
         use = fields.choice("use_for_time_limit", ("true", "false", "lower", "upper"))
+        # A lower bound on the time limit must not time out, and an upper bound must.
         if use in ("lower", "upper"):
             implied = _expecting("AC WA RTE", "") if use == "lower" else _expecting(_ANY, "TLE")
             rules.append(implied._replace(cases=rule.cases))
         must_finish = not rule.permitted & {Verdict.TLE, Verdict.CE}
+        # "true" is the default. In the legacy format only accepted submissions set the limit.
         counts = use == "true" and (folder == "accepted" or not package.metadata.legacy)
         if use == "lower" or (counts and must_finish):
             timed_cases += rule.cases or [EVERY_CASE]
+    # A rule that allows anything is dropped, whichever cases it is for.
     if binding := [rule for rule in rules if rule._replace(cases=()) != _ANYTHING]:
         return tuple(dict.fromkeys(binding)), timed_cases
     if not any(fields.keys() & {"permitted", "score"} for fields, _ in sections):
@@ -235,6 +245,7 @@ def _verdicts_in(field: Field) -> frozenset[Verdict]:
 
 
 def _expecting(permitted: str, required: str) -> Expectation:
+    """A rule from two lists of the format's verdicts, each written as in "AC WA"."""
     return Expectation(_verdicts(permitted.split()), _verdicts(required.split()))
 
 

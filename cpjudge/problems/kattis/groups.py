@@ -46,6 +46,7 @@ def read_groups(
     if not metadata.legacy and (keys & CURRENT_KEYS or not keys & LEGACY_KEYS):
         groups = _current_groups(package, cases, settings)
         return groups, {name: _score_files(group) for group in groups for name in group.cases}
+    # The groups are legacy ones. A draft's validator may give scores; a legacy one must or cannot.
     files = ScoreFiles("optional", least_score=-math.inf)
     if metadata.legacy:
         files = files._replace(scores="required" if metadata.has_score_files else "refused")
@@ -84,12 +85,16 @@ def _legacy_groups(
     fields = Fields(inherited(settings, folder) | package.metadata.grading)
     grading, scoring = _grading(package, fields, is_root=not folder)
     worth = fields.parsed("accept_score", _finite, 1.0)
+    # `best` has the most that each part can earn. A validator's own scores have no bound.
     best = [math.inf if files.scores == "required" else worth for _ in own]
     counted = inner[-1:] if grading.ignores_sample else inner  # `secret` comes after `sample`.
-    best += [groups[0].points for groups in counted]
+    best += [groups[0].points for groups in counted]  # Each list starts with its outermost group.
+    # With a custom grader, or a validator that may give any score in `range`, only that range
+    # bounds the points. Otherwise COMBINE joins the parts by sum, mean, least or greatest.
     fills_range = files.scores == "optional" and "range" in fields and "accept_score" not in fields
     most = math.inf if grading.program or fills_range else COMBINE[scoring](best)
-    points = min(most, grading.allowed[1])
+    _, top_of_range = grading.allowed
+    points = min(most, top_of_range)
     # An export gives each case a folder of its own name, which is not worth a column.
     wrappers = {
         path for path, names in below.items() if names == [f"{path}/{posixpath.basename(path)}"]
@@ -102,6 +107,7 @@ def _legacy_groups(
         case_points=worth,
         parent=(posixpath.dirname(folder) or ROOT) if folder else "",
         grading=grading,
+        # A group gets a column if it has cases itself, unless they are samples worth nothing.
         is_shown=bool(own or wrappers) and (folder != "sample" or points != 0),
     )
     others = (each for groups in inner for each in groups)
@@ -155,6 +161,7 @@ def _current_groups(
     by_folder: dict[str, list[str]] = {}
     for name in cases:
         top, second, *_ = name.split("/")
+        # A folder in `secret` is a group only if it has a settings file.
         is_in_group = top == "secret" and f"{top}/{second}" in settings
         by_folder.setdefault(f"{top}/{second}" if is_in_group else top, []).append(name)
     names = [name for name in by_folder if "/" in name]
@@ -173,14 +180,15 @@ def _current_groups(
     for name in ("secret", *names):
         fields = settings.get(name, Fields())
         group = _current_group(package, name, by_folder.get(name, []), fields)
-        needs = _needs(fields, earlier=[each.name for each in groups[1:]])
+        needs = _needs(fields, earlier=[each.name for each in groups[1:]])  # `secret` is first.
         if name != "secret":  # A group needs what secret does.
             needs = [*groups[0].needs, *needs]
+        # A need of a folder that has no cases is dropped.
         groups.append(replace(group, needs=tuple(need for need in needs if need in by_folder)))
     secret, *inner = groups
     if inner and secret.scoring != "pass-fail":
         most = COMBINE[secret.scoring]([each.points for each in inner])
-        if most > secret.points + 1e-6:
+        if most > secret.points + 1e-6:  # The margin allows for rounding.
             raise ProblemError(
                 f"the groups come to {shown_points(most)} points, but secret's 'max_score' is "
                 f"{shown_points(secret.points)}. Make them agree.",
@@ -203,9 +211,10 @@ def _current_group(package: KattisPackage, name: str, cases: list[str], fields: 
     if field := fields.get("score_aggregation"):
         scoring = _AGGREGATIONS[field.choice(_AGGREGATIONS)]
     has_validator = package.metadata.custom or (package.folder / "output_validator").is_dir()
+    # Unbounded points can only come from the scores that a validator gives.
     if points == math.inf and (scoring == "pass-fail" or (cases and not has_validator)):
         raise ProblemError(f"'{name}' needs a number as its 'max_score'.", *origin)
-    worth = points
+    worth = points  # What one case earns. Cases that are summed share the points evenly.
     if cases and scoring == "sum":
         worth = (points - fields.parsed("static_validation_score", parse_number, 0)) / len(cases)
     group = Group(name, points, tuple(cases), scoring, case_points=worth, origin=origin)

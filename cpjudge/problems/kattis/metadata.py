@@ -21,6 +21,7 @@ _CURRENT = ("2025-09", "2025-09-draft", "2023-07", "2023-07-draft", "draft")
 _TYPES = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer")
 _VALIDATION = ("default", "custom", "interactive", "score", "scoring", "multi-pass")
 
+# A misspelling of one of `_KEYS` or `_LIMITS` is an error. The `_OTHER` ones are merely known.
 _KEYS = ("problem_format_version", "type", "limits", "validation", "validator_flags", "constants")
 _OTHER_KEYS = (
     *("name", "uuid", "version", "author", "credits", "source", "source_url", "license"),
@@ -68,6 +69,7 @@ def read_metadata(folder: Path, warnings: Warnings) -> Metadata:
     path = folder / "problem.yaml"
     fields = read_fields(path) if os.path.lexists(path) else Fields()
     fields = checked(fields, _KEYS, _OTHER_KEYS, warnings)
+    # The first choice is the default, so a package that gives no version is a legacy one.
     legacy = fields.choice("problem_format_version", _LEGACY + _CURRENT) in _LEGACY
     validation = _traits(fields, "validation", _VALIDATION)
     traits = validation | _traits(fields, "type", _TYPES)
@@ -115,6 +117,7 @@ def checked(
     for name, field in fields.items():
         if name not in used and name not in others:
             hint = did_you_mean(name, [*used, *others])
+            # It is a misspelling if the hint names a used key of nearly the same length.
             if any(f"'{key}'" in hint and abs(len(key) - len(name)) <= 2 for key in used):
                 raise field.error(f"unknown key '{name}'.{hint}")
             warnings.add(field.warning(f"unknown key '{name}' is ignored.{hint}"))
@@ -190,7 +193,8 @@ def _constant(field: Field) -> str:
     text = field.text_or_empty()
     if getattr(field.node, "style", None) is None:  # It has no quotes.
         with contextlib.suppress(ValueError):
-            return str(int(text, 0))
+            return str(int(text, 0))  # Base 0 also reads forms such as 0x10.
+        # Any other decimal number, perhaps with a fraction or an exponent.
         if re.fullmatch(r"[-+]?\d[\d_]*(\.[\d_]*)?([eE][-+]?\d+)?", text):
             return text.replace("_", "")
     return text

@@ -14,11 +14,13 @@ from cpjudge.problems.problem import Problem
 
 
 def read_package(package: Package, problem: Problem) -> Problem:
+    """The problem with the package's limits, cases, validators and submissions."""
     folder, warnings = package.folder, package.warnings
     metadata = read_metadata(folder, warnings)
     package = KattisPackage(**vars(package), metadata=metadata)
     problem, first_failure_decides = with_data(problem, package)
     problem = with_submissions(problem, package, first_failure_decides)
+    # A limit may be given by the package or its judge.yaml. Else `time_rule` is to measure one.
     has_time_limit = metadata.has_time_limit or "time" in package.settings.fields("limits")
     if not (has_time_limit or problem.time_rule):
         warnings.add(

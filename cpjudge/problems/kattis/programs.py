@@ -36,7 +36,7 @@ _SCRIPTS = Language(
     run=("{interpreter}", "-c", 'exec "$0" "$@"', "{build}/program/run"),
 )
 _VALID_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]*")
-_CONSTANT = re.compile(rb"\{\{(\w+(?:\.\w+)?)\}\}")
+_CONSTANT = re.compile(rb"\{\{(\w+(?:\.\w+)?)\}\}")  # `{{name}}` or `{{name.variant}}`.
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class KattisPackage(Package):
     def members(self, folder: Path) -> list[Path]:
         """What a folder holds. A name that the format does not allow gets a warning instead."""
         names = sorted(entry.name for entry in entries_of(folder))
+        # What Python and editors leave behind is dropped with no warning.
         names = [name for name in names if name != "__pycache__" and not name.endswith(("~", "#"))]
         for name in names:
             self.warn_if_invalid(folder / name)
@@ -87,7 +88,10 @@ class KattisPackage(Package):
         return self.program(path)
 
     def included(self) -> tuple[Included, ...]:
-        """`include/`, as `Problem.included` has it."""
+        """The files of `include/`, which are laid over solutions, for each language that has any.
+
+        Those of `include/default/` get the language "", which stands for all the others.
+        """
         included: dict[str, Included] = {}
         for folder in self.members(self.folder / "include"):
             language = self.language(folder.name)
@@ -106,6 +110,7 @@ class KattisPackage(Package):
         """The text of a file, with the value of each constant in place of its `{{name}}`."""
         if not (values := self.metadata.constants):
             return text
+        # The size is checked first, since many uses of a long value could fill the memory.
         if sum(len(values.get(name, b"")) for name in _CONSTANT.findall(text)) > MAX_PROGRAM_BYTES:
             raise ProblemError(TOO_LARGE, path)
         return _CONSTANT.sub(lambda found: values.get(found[1], found[0]), text)

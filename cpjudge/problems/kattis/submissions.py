@@ -30,11 +30,15 @@ def with_submissions(problem: Problem, package: KattisPackage, stops: bool) -> P
     members = (path for folder in package.members(home) for path in package.members(folder))
     paths = {f"{path.parent.name}/{path.name}": path for path in members}
     entries = read_entries(package, list(paths), [case.name for case in problem.cases])
-    solutions, unknown, models, timed = [], [], set(), {}
+    solutions = []
+    unknown = []  # The names of those in no known language.
+    models = set()  # The names of the model solutions.
+    timed = {}  # For each one that sets the time limit, a pattern for the cases that count.
     for name, path in paths.items():
         if name.endswith(SWITCHED_OFF):
             continue
         matching = [entry for entry in entries if re.fullmatch(entry.pattern, name)]
+        # Where several entries give one key, the last counts.
         settings = Fields(pair for entry in matching for pair in entry.fields.items())
         if program := _program(package, path, settings):
             program = replace(with_included(program, included), name=name)
@@ -96,6 +100,7 @@ def _program(package: KattisPackage, path: Path, settings: Fields) -> Program | 
     except OutsideFileError:
         raise
     except ProblemError as error:  # The other submissions can still be judged.
+        # The message is not to name the temporary folder of an archive.
         if package.is_unpacked:
             error.path = path.relative_to(package.folder)
         return unusable_solution(path, package.languages, error).program

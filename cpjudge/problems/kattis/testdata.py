@@ -58,6 +58,7 @@ def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
     validators, settings = Validators(package), _folder_settings(package, stems)
     is_scored = package.metadata.is_scored and stems
     groups, score_files = read_groups(package, stems, settings) if is_scored else ([], {})
+    # "" is `data/` itself, whose settings every case inherits.
     settings[""] = Fields(_before_generating(package, stems) | settings.get("", {}))
     cases = []
     for stem in stems:
@@ -103,6 +104,7 @@ def _file_names(package: KattisPackage, data: Path) -> set[str]:
 
 def _folder_settings(package: KattisPackage, stems: list[str]) -> dict[str, Fields]:
     """What each folder's own file says, for those above a case and for `secret`."""
+    # The last of a path's parents is ".", which is called "" here.
     folders = {"", "secret", *(str(f) for stem in stems for f in Path(stem).parents[:-1])}
     settings: dict[str, Fields] = {}
     for folder, name in itertools.product(sorted(folders), _GROUP_FILES):
@@ -144,7 +146,7 @@ def _read_pair(package: KattisPackage, given: Path, answer: Path, rules: Rules) 
     if not (has_answer := os.path.lexists(answer)) and not package.metadata.interactive:
         raise ProblemError("this answer is missing. Every .in of a package needs its .ans.", answer)
     blobs = [read_raw_blob(given), read_raw_blob(answer) if has_answer else Blob()]
-    if rules.comparison.mode == "spacing":
+    if rules.comparison.mode == "spacing":  # Whitespace is compared, so no line end may change.
         return blobs
     starts = [blob.slice(0, CHUNK_BYTES) for blob in blobs]
     # A checkout on Windows puts CRLF in both files. In just one of them, it is part of the data.

@@ -55,7 +55,8 @@ class Validators:
         referees = []
         for program in self._inputs:
             args: tuple[str, ...] = ()
-            if not is_checktestdata(program):  # That would take one for the name of its input.
+            # A Checktestdata script would take an argument for the name of its input.
+            if not is_checktestdata(program):
                 args = (_words_for(program, arguments) if arguments else ()) + case_args
             referees.append(Referee(program, "kattis", args, VALIDATION_TIME_S))
         return tuple(referees)
@@ -105,7 +106,8 @@ def _input_validators(package: KattisPackage) -> list[Program]:
                 continue
             inside = package.members(path) if path.is_dir() else [path]
             if len(inside) == 1 and inside[0].suffix == ".ctd" and inside[0].is_file():
-                found += filter(None, [_from_checktestdata(package, inside[0])])
+                if script := _from_checktestdata(package, inside[0]):
+                    found.append(script)
             elif program := package.validator(path):
                 found.append(program)
             elif holds_unknown_source(path):
@@ -148,8 +150,10 @@ def _words_for(program: Program | None, field: Field) -> tuple[str, ...]:
     if not field.is_mapping:
         return arguments_in(field)
     by_name: dict[str, Field] = field.fields()
+    # `{name: NAME, flags: FLAGS}` is another way to write `{NAME: FLAGS}`.
     if "name" in by_name and by_name.keys() <= {"name", "flags"}:
         by_name = {by_name["name"].text(): by_name["flags"]} if "flags" in by_name else {}
+    # The default validator has no program and no name, so it takes the first entry.
     names = [program.name, Path(program.name).stem] if program else list(by_name)
     return next((arguments_in(by_name[name]) for name in names if name in by_name), ())
 

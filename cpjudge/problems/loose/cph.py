@@ -38,6 +38,7 @@ def with_cph_file(problem: Problem, path: Path, warnings: Warnings) -> Problem:
         raise ProblemError(f"cph's file is damaged: {error}. Save it again in cph.", path) from None
     for name in ("time", "memory"):
         value = document.get(f"{name}Limit")
+        # `parse_task` drops a limit that it cannot read, as well as one that is not set.
         if name not in task.limits and value not in (None, 0, "0", ""):
             raise ProblemError(f"{str(value)[:20]!r} is no {name} limit. Correct it in cph.", path)
     limits, rules, checker = problem.limits, problem.rules, document.get("customCheckerPath")
@@ -62,9 +63,11 @@ def with_cph_file(problem: Problem, path: Path, warnings: Warnings) -> Problem:
 
 def _checker(name: str, path: Path, problem: Problem) -> Referee:
     """The checker that cph's file at `path` names. cph calls one as testlib does."""
-    # After a move, it is likely to lie beside the source.
-    places = path.parent.parent / name.strip(), path.parent.parent / PureWindowsPath(name).name
+    source_folder = path.parent.parent
+    # After a move, it is likely to lie beside the source. A Windows path splits at either slash.
+    places = source_folder / name.strip(), source_folder / PureWindowsPath(name).name
     script = next(filter(os.path.isfile, places), None)
     if not script or not (found := read_program(script, problem.languages)):
         raise ProblemError(f"there is no checker {name}. Correct its path in cph.", path)
-    return Referee(found[0])
+    program, _ = found
+    return Referee(program)

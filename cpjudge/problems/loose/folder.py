@@ -21,8 +21,10 @@ from cpjudge.text import read_text_blob
 
 NAME_THE_CASES = "To name the cases outright, use --tests DIR."
 
+# A word such as `tests`. The imported ROLE_WORD is one such as `in`, `output` or `ans`.
 _SAMPLE_WORD = re.compile(r"(?<![a-z])(test_?cases?|tests?|samples?|cases?)(?![a-z])", re.I)
-_OWN_OUTPUT = re.compile(r"(?i)out(put)?(\.(txt|out|dat))?")
+_OWN_OUTPUT = re.compile(r"(?i)out(put)?(\.(txt|out|dat))?")  # Names such as `output.txt`.
+# The first bytes of ELF, Mach-O, universal Mach-O and Windows programs, and of a `.a` library.
 _PROGRAM_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"!<ar")
 _STYLED_NAMES_TRIED = 100_000
 _UNNAMED = "case"  # In place of a source's stem, where no source is named.
@@ -43,7 +45,7 @@ class SampleFolder:
         self.source = ""  # The stem of the source whose samples these are, if there is one.
         self.names = list(names)
         self.every = find_samples(self.names, any_numbered=True)
-        if programs := self._programs():
+        if programs := self._programs():  # Without them, the other files may pair off differently.
             self.every = find_samples(set(self.names) - programs, any_numbered=True)
         if len(self.every) > MAX_CASES:
             raise too_many_cases(folder)
@@ -91,7 +93,7 @@ class SampleFolder:
 
     def free_places(self) -> Iterator[CasePlace]:
         """The next free numbers, in the style of the samples."""
-        # A stray `2.ans` would become the answer of a new `2.in`.
+        # A stray `2.ans` would become the answer of a new `2.in`, so both count as `2.*`.
         taken = {ROLE_WORD.sub("*", name) for name in self.names}
         for given, answer in self._new_names():
             if taken.isdisjoint(ROLE_WORD.sub("*", name) for name in (given, answer)):
@@ -99,7 +101,10 @@ class SampleFolder:
                 yield CasePlace(name, self.folder / given, self.folder / answer, source=self.source)
 
     def _programs(self) -> set[str]:
-        """The compiled programs among the samples' files, such as `a.out` beside `a.in`."""
+        """The compiled programs among the samples' files, such as `a.out` beside `a.in`.
+
+        It adds a doubt for each sample that has no other answer.
+        """
         programs = set()
         for sample in self.every:
             for name in (sample.input, *sample.answers):
@@ -134,7 +139,7 @@ class SampleFolder:
             owner = self.owner(last.input)
             for step in range(1, _STYLED_NAMES_TRIED):
                 given = _renumbered(last.input, owner, step)
-                if self.owner(given) == owner:
+                if self.owner(given) == owner:  # `a2.in` would be for an `a2.cpp`, if there is one.
                     yield given, _renumbered(last.answers[0], owner, step)
         for number in itertools.count(1):
             yield f"{stem}-{number}.in", f"{stem}-{number}.ans"
@@ -152,6 +157,7 @@ class SamplesBeside(SampleFolder):
                 names += [f"{entry.name}/{name}" for name in files_below(Path(entry))]
         super().__init__(folder, names)
         present = source_stems(folder) | {source.stem for source in sources}
+        # A source such as `test.cpp` owns no samples, since any sample may have that word.
         self.stems = {stem.lower() for stem in present if _without_common_words(stem)}
         owners = {self.owner(sample.input) for sample in self.every}
         named = {source.stem.lower(): source for source in sources if source.stem.lower() in owners}
@@ -159,6 +165,7 @@ class SamplesBeside(SampleFolder):
             first, second, *_ = (source.name for source in named.values())
             fault = f"{first} and {second} each have samples of their own."
             raise JudgeError(f"{fault} Judge one at a time. {NAME_THE_CASES}")
+        # The source is the one that has samples named after it, or else the first.
         self.source = next((source.stem for source in (*named.values(), *sources)), "")
         if named and len(self.source) == 1:  # Then `c1.in` is for a `c.cpp` that is yet to come.
             self.stems |= set(ascii_lowercase)
@@ -171,6 +178,7 @@ class SamplesBeside(SampleFolder):
         stem, owner = (self.source or _UNNAMED).lower(), self.owner(sample.input)
         if owner == stem or not (owner or _is_template(sample)):
             return True
+        # `a1.in` goes to `a1.cpp`, but may have been meant as the first sample of `a.cpp`.
         if stem in self._stems_in(sample.input) and owner[len(stem) :].isdigit():
             doubt = f"{sample.input} is taken to be for {owner}, and not for {self.source}."
             self.doubts.append(f"{doubt} {NAME_THE_CASES}")
@@ -181,6 +189,8 @@ class SamplesBeside(SampleFolder):
         notes = case_notes.notes_beside(self.folder / sample.input)
         if "for" not in notes or (owner := notes["for"].text()) == self.source:
             return False
+        # One that is named after its source is that source's alone. Any other is shared for as
+        # long as its source is here.
         if sample.input.startswith(f"{owner}-"):
             return True
         if owner not in present:
@@ -207,7 +217,10 @@ def _without_common_words(name: str) -> str:
 
 
 def _renumbered(name: str, stem: str, step: int) -> str:
-    """Add `step` to the last number in the file's name, unless that is part of `stem`."""
+    """Add `step` to the last number in the file's name, unless that is part of `stem`.
+
+    The number keeps its width. A name with none counts as the first: `a.in` leads to `a-2.in`.
+    """
     start = max(name.rfind("/") + 1, name.lower().find(stem) + len(stem))
     if not (numbers := list(re.compile(r"\d+").finditer(name, start))):
         end = name.find(".", start) if "." in name[start:] else len(name)

@@ -35,6 +35,7 @@ class LooseFormat(NativeFormat):
         """Whether there are samples that our own format would miss, or give to the wrong source."""
         if super().cases_folder.name != DOWNLOADS:
             return bool(self._samples().samples or self._cph_file())
+        # Our own format reads all of `test/`, which is wrong only if some are for another source.
         folder = self._samples()
         others = {*folder.every} - {*folder.samples}
         return any(sample.input.startswith(f"{DOWNLOADS}/") for sample in others)
@@ -52,6 +53,7 @@ class LooseFormat(NativeFormat):
         return [*self._samples().paths(), *filter(None, [self._cph_file()])]
 
     def may_read(self, path: Path) -> bool:
+        """Whether a new file lies beside the sources, with a number or a word such as `in`."""
         looks_like_a_sample = ROLE_WORD.search(path.name) or any(map(str.isdigit, path.name))
         is_beside = path.parent == self.cases_folder.resolve()
         return is_beside and may_be_sample(path.name) and bool(looks_like_a_sample)
@@ -75,6 +77,7 @@ class LooseFormat(NativeFormat):
 
     @property
     def cases_folder(self) -> Path:
+        """The folder of the first source that lies within `root`; else `root` itself."""
         folders = (source.parent for source in self.sources)
         return next((each for each in folders if each.is_relative_to(self.root)), self.root)
 
@@ -122,7 +125,11 @@ class TestsFormat(Format):
         return replace(problem, cases=tuple(self._as_data(case, folder) for case in cases))
 
     def _as_data(self, case: Case | Recipe, folder: Path) -> Case | Recipe:
-        """The case with its origin in `tests`, and no path to an answering program not our own."""
+        """The case with its origin in `tests`, though it was read from `folder`.
+
+        It keeps the path of the program that gave its answer only if that program is the problem's
+        own: one that lies within `root`, and did not come with the tests.
+        """
         if isinstance(case, Recipe) or not case.origin:
             return case
         path = self.tests / case.origin.path.relative_to(folder)  # An unpacked copy does not last.
@@ -169,6 +176,7 @@ class TestsFormat(Format):
 
     @property
     def cases_folder(self) -> Path | None:
+        """`tests`, unless that is a zip file or lies in a package, where nothing is written."""
         is_in_read_only = self.base.advice.read_only and self.tests.is_relative_to(self.root)
         return None if self.tests.is_file() or is_in_read_only else self.tests
 

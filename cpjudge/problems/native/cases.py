@@ -36,6 +36,7 @@ def holds_cases(folder: Path) -> bool:
     """Whether this is a folder of cases rather than, say, of a project's `Makefile.in`."""
     names = {entry.name.lower() for entry in entries_of(folder)}
     return any(
+        # An input must have an answer, or a stem that ends in a digit and has no dot.
         f"{stem}.out" in names or f"{stem}.ans" in names or re.fullmatch(r"[^.]*\d", stem)
         for stem in (name.removesuffix(".in") for name in names if name.endswith(".in"))
     )
@@ -49,7 +50,7 @@ def load_cases(folder: Path, problem: Problem, warnings: Warnings) -> tuple[Case
     downloaded = folder.name == DOWNLOADS
     inside = (entry.name for entry in entries_of(folder) if entry.is_file())
     names = sorted(inside if downloaded else files_below(folder))
-    seen: set[tuple[str, str]] = set()
+    seen: set[tuple[str, str]] = set()  # `1.in` and `1.IN` would be the same case's input.
     for name in names:
         stem, extension = os.path.splitext(name)
         if (stem, extension.lower()) in seen:
@@ -61,6 +62,7 @@ def load_cases(folder: Path, problem: Problem, warnings: Warnings) -> tuple[Case
     cases: dict[str, Case | Recipe] = {}
     pairs = ((sample.name, read_sample(folder, sample, problem)) for sample in samples)
     written = yaml_cases(folder, () if downloaded else names, problem, warnings)
+    # Both kinds come in the natural order of their files' names, and are merged in that order.
     for _, case in heapq.merge(pairs, written, key=lambda entry: natural_key(entry[0])):
         _add(cases, case)
     used = {name for sample in samples for name in (sample.input, *sample.answers)}
@@ -83,6 +85,7 @@ def yaml_cases(
     uses = Counter(map(os.path.basename, set(files.values())))
     for name in sorted(files, key=lambda name: (natural_key(files[name]), name)):
         stem, short = files[name], os.path.basename(files[name])
+        # A case's name has its file's folders only if another file has the same name.
         prefix = short if uses[short] == 1 else stem
         for case in _cases_in(folder / name, prefix, stem, problem, warnings):
             yield stem, case
@@ -92,6 +95,7 @@ def _looks_like_data(name: str) -> bool:
     """Whether a file that no case uses seems meant as an input or an answer."""
     extension = name.rpartition(".")[2].lower()
     if extension in ("txt", "dat"):
+        # Such as `1.txt`, `input.txt`, `output.txt`, or `a.in.txt` with one extension too many.
         return any(map(str.isdigit, name)) or bool(re.search(r"(?i)put|\.(in|ya?ml)\.", name))
     return extension in ("ans", "out", "input", "output", "inp", "a", "json")
 
@@ -140,6 +144,7 @@ def _case_fields(entry: Field) -> Fields:
     try:
         fields = entry.fields(_CASE_KEYS)
     except ProblemError:
+        # For the commonest wrong keys there is a better hint than the general error.
         for name, field in entry.fields().items():
             if name in ("expected", "expected_output", "answer", "stdout", "out"):
                 raise field.error(f"unknown key '{name}'. Did you mean 'output'?") from None
@@ -192,6 +197,7 @@ def _shape(field: Field, call: GeneratorCall, size: int | None, problem: Problem
         shape = parse_shape(problem.spec, text)
     except ValueError as error:
         raise field.error(str(error)) from None
+    # A shape gives the size itself if it fixes the spec's size variable, as in `n = 5`.
     has_size = size is not None or dict(shape).get(problem.spec.size or "", "").startswith("=")
     return shape if has_size else with_greatest_counts(problem.spec, shape)
 

@@ -71,6 +71,7 @@ class NativeFormat(Format):
         if entries_of(self.root / "cases"):
             return True
         has_folders = any(os.path.isdir(self.root / name) for name in ("cases", "solutions"))
+        # Several sources side by side may be a contest, and share `test/` between its problems.
         is_one_problem = has_folders or len(source_stems(self.root)) < 2
         return is_one_problem and holds_cases(self.root / DOWNLOADS)
 
@@ -89,7 +90,7 @@ def with_generator_at(problem: Problem, path: Path) -> Problem:
 
 def _with_generators(problem: Problem, warnings: Warnings) -> Problem:
     """The problem with those of `generators/`. Two of one name are an error."""
-    owners = {"spec": "the input spec"}
+    owners = {"spec": "the input spec"}  # What has taken each name so far.
     for path in program_paths(problem.root / "generators"):
         if changed := _with_generator(problem, path, warnings):
             problem, name = changed, _generator_name(path)

@@ -112,9 +112,9 @@ def write_starter(folder: Path) -> None:
     shown = shown_path(folder)
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise JudgeError(f"{shown} is a file. Name a folder for the new problem.")
-    homes = {folder / name.partition("/")[0] for name in FILES}
+    top_paths = {folder / name.partition("/")[0] for name in FILES}
     try:
-        if is_problem(folder) or any(map(_is_taken, homes)):
+        if is_problem(folder) or any(map(_is_taken, top_paths)):
             raise JudgeError(
                 f"{shown} already holds a problem's files, so nothing was written. "
                 "Name a new folder."
@@ -128,4 +128,5 @@ def write_starter(folder: Path) -> None:
 
 
 def _is_taken(path: Path) -> bool:
+    """Whether anything but an empty folder is at this path."""
     return bool(os.listdir(path)) if os.path.isdir(path) else os.path.lexists(path)
