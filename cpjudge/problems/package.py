@@ -51,6 +51,7 @@ class Package:
         self, path: Path, language: Language | None = None, entry: str | None = None
     ) -> Program | None:
         """The program in a file or folder; None if its language is unknown."""
+        # A pipe or a device is no program.
         if path.exists() and not path.is_file() and not path.is_dir():
             return None
         program = load_program(path, self.languages, language, entry)
@@ -58,10 +59,11 @@ class Package:
             return program
         if not (program.root and program.root.is_relative_to(self.folder)):
             raise OutsideFileError("this program uses a file from outside the package.", path)
+        # The folder is temporary, so the program is built from the files that were read.
         return replace(program, root=None)
 
     def read_files(self, paths: Mapping[str, Path]) -> dict[str, bytes]:
-        """The content of files that go with a program, under the same keys."""
+        """The content of files that go with a program, under the same keys. Code is made UTF-8."""
         files, size = {}, 0
         for name, path in paths.items():
             blob = read_raw_blob(path)

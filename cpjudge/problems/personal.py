@@ -59,4 +59,5 @@ def variable_names(fields: Fields) -> tuple[str, ...]:
 
 
 def _read() -> Fields:
+    """The fields of config.yaml; none if it is absent. A broken link to it is an error."""
     return read_fields(path, _KEYS) if os.path.lexists(path := config_file()) else Fields()

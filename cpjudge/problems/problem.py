@@ -70,12 +70,14 @@ class Solution(NamedTuple):
     @property
     def is_blank(self) -> bool:
         """Whether the source holds nothing but whitespace and line comments."""
-        starts = {*self.program.language.comments} - {"/*", "*", "(*", "{-"}
+        block_comment_marks = {"/*", "*", "(*", "{-"}  # Code may follow these on the same line.
+        starts = {*self.program.language.comments} - block_comment_marks
         comments = tuple(start.encode() for start in starts)
         lines = map(bytes.strip, io.BytesIO(self.program.text))
         return all(line.startswith(comments) for line in lines if line)
 
     def as_answerer(self, is_reference: bool = True) -> Answerer:
+        """How a case records that this solution gave its answer, with a short source digest."""
         return Answerer(self.name, is_reference, digest_of(self.program.files)[:8], self.path)
 
     def without_comment_reference(self) -> Solution:

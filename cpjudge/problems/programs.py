@@ -34,6 +34,8 @@ UNKNOWN_LANGUAGE = Language(name="", extensions=(), run=(), comments=("#", "//",
 
 def program_paths(folder: Path) -> list[Path]:
     """The files and folders in `folder` that their names do not rule out."""
+    # Left out: names with `_` first, temporary files of editors and Office, download marks of
+    # Windows, build folders, and the scratch file of VS Code's Code Runner.
     names = [
         entry.name
         for entry in entries_of(folder)
@@ -65,6 +67,7 @@ def program_at(
         warnings.add(
             f"{shown_path(path)} is left out: it is in no known language. {ADD_A_LANGUAGE}"
         )
+    # An archive or a word processor's document may hold the source.
     names = files_below(path) if path.is_dir() else [path.name]
     if any(name.lower().endswith(_PACKED) for name in names):
         warnings.add(f"{shown_path(path)} is left out. Take the source out of it.")
@@ -74,14 +77,17 @@ def program_at(
 def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, Directives] | None:
     """The program at `path` in the language that it asks for; None if that is unknown."""
     with reading(path):
+        # A pipe or a device is no program.
         if path.exists() and not path.is_file() and not path.is_dir():
             return None
         program = load_program(path, languages)
         if program is None and not path.is_file():
             return None
         source = program.text if program else first_bytes(path)
+    # A NUL shows a binary file. Text may still name its language in a directive or a shebang.
     if program is None and b"\0" in source:
         return None
+    # A file with the extension of a source is taken for binary only if it has two NULs in a row.
     if program and program.language.family and b"\0\0" in source[:_START_BYTES]:
         raise ProblemError("this is binary data. Put the source code in its place.", path)
     entry = program.root / program.entry if program and program.root else path
@@ -89,6 +95,7 @@ def read_program(path: Path, languages: tuple[Language, ...]) -> tuple[Program, 
     directives = read_directives(source, entry, written_in, languages)
     language = directives.language or shebang_language(source, written_in, languages)
     if language and language != written_in:
+        # It is read again in that language. A folder keeps the main file that was found.
         main = str(entry.relative_to(path.absolute())) if path.is_dir() else None
         program = load_program(path, languages, language, main)
     return (program, directives) if program else None
@@ -105,7 +112,7 @@ def shebang_language(
     """PyPy for Python that asks for it, and Python for a script with no telling extension."""
     line = as_utf8(source[:200]).partition(b"\n")[0]
     if line.startswith(b"#!"):
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(ValueError):  # `language_named` raises for an unknown language.
             if b"pypy" in line and written_in.name in ("", "python"):
                 return language_named("pypy", languages)
             if b"python" in line and not written_in.name:

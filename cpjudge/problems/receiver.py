@@ -31,7 +31,7 @@ class _Server(socketserver.ThreadingTCPServer):
     request_queue_size = 64  # A whole contest arrives at once.
     on_task: Callable[[Task], None]
     on_refusal: Callable[[str], None]
-    lock: threading.Lock
+    lock: threading.Lock  # Held around each callback. `listening` sets these three.
 
 
 class _Server6(_Server):
@@ -130,6 +130,7 @@ def _bind(wanted: int | None) -> list[_Server]:
             servers.append(_Server(("127.0.0.1", port), _Handler))
             servers.append(_Server6(("::1", servers[0].server_address[1]), _Handler))
         except OSError as error:
+            # If IPv6 fails for another reason, as on a machine without it, IPv4 alone will do.
             if not servers or error.errno == errno.EADDRINUSE:
                 reason = error.strerror or str(error)
                 for server in servers:

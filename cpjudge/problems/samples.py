@@ -25,7 +25,9 @@ from cpjudge.text import read_raw_blob, read_text_blob, with_plain_spaces
 RAW = ".raw"  # `NAME.raw.in` and its answer are read byte for byte.
 
 _WORDS = r"(?P<input>inputs?|inp|in)|expected[-_]output|expected|exp|answers?|ans|outputs?|out"
+# A whole word in a path that marks an input (the group `input`) or an answer.
 ROLE_WORD = re.compile(rf"(?<![a-z])(?:{_WORDS})(?![a-z])", re.IGNORECASE)
+# No extension, or one such as `.txt`, `.a`, `.in`, `.out2` or `.3`.
 _DATA_EXTENSION = re.compile(rf"|\.(?:txt|dat|a|(?:{_WORDS})?\d*)", re.IGNORECASE)
 
 
@@ -49,6 +51,7 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
     files = {name: os.path.splitext(name) for name in sorted(names) if may_be_sample(name)}
     answers = _answers_by_stem(files)
     paired = {name for given, found in answers.items() if found for name in (given, *found)}
+    # The rest are paired by pattern: the path with `*` for each role word. Its last word decides.
     inputs_by_word, answers_by_pattern = [], dict[str, list[str]]()
     for name in files:
         if name not in paired and (words := list(ROLE_WORD.finditer(name))):
@@ -59,6 +62,7 @@ def find_samples(names: Iterable[str], any_numbered: bool = False) -> list[Sampl
                 answers_by_pattern.setdefault(ROLE_WORD.sub("*", name), []).append(name)
     for name in inputs_by_word:
         answers[name] = answers_by_pattern.get(ROLE_WORD.sub("*", name), [])
+    # These inputs have neither an answer nor `.in`, so they may be other files.
     lone = {name for name, found in answers.items() if not (found or name.lower().endswith(".in"))}
     if any_numbered:
         lone -= {name for name in inputs_by_word if _without_numbers(name) != name}
@@ -95,6 +99,7 @@ def read_sample(folder: Path, sample: Sample, problem: Problem) -> Case:
         return text if notes else with_plain_spaces(text, only_if_ascii=True)
 
     answers = [read(name) for name in sample.answers]
+    # The length is tested first, so that a single answer need not be hashed.
     if len(answers) > 1 and len(set(answers)) > 1:
         fault = f"this differs from {sample.answers[-1]}, so the answer is unclear."
         raise ProblemError(f"{fault} Remove one of the two.", folder / sample.answers[0])

@@ -74,6 +74,7 @@ def save_cases(
     for each in cases:
         places.append(place := known.get(each.case.input))
         if place:
+            # If the same input comes again in `cases`, it is no longer new.
             known[each.case.input] = place._replace(is_new=False)
     return places
 
@@ -90,6 +91,7 @@ def write_all_new(files: Mapping[Path, Blob]) -> bool:
 
 
 def safe_name(label: str) -> str:
+    """The label as a short name for a file or a case, with `-` for anything unusual."""
     return re.sub(r"\W+", "-", label, flags=re.ASCII)[:60].strip("-") or "case"
 
 
@@ -107,6 +109,7 @@ def _present_inputs(problem: Problem, new: Sequence[NewCase]) -> dict[Blob, Save
     disputed = [each.case for each in new if each.case.disputed]
 
     def is_outdated(case: Case) -> bool:
+        """Whether it has no answer, and `new` has an output for its input that it does not list."""
         outputs = {pair for each in disputed if each.input == case.input for pair in each.disputed}
         return case.needs_answer and not outputs <= set(case.disputed)
 
@@ -142,6 +145,7 @@ def _write(problem: Problem, cases: list[NewCase], file: CaseFile | None) -> dic
 def _labelled_places(folder: Path, label: str, new: NewCase) -> Iterator[CasePlace]:
     """Unused places named after the label. In `test/` they are flat with `.out`, as for `oj`."""
     home, answer = ("", ".out") if folder.name == DOWNLOADS else ("saved/", ".ans")
+    # Reading a text may tidy it. A name that ends in RAW has it read byte for byte.
     is_raw = not all(map(reads_back, _texts(new.case)))
     for stem in numbered(f"{home}{safe_name(label)}-{new.case.input.digest[:8]}"):
         name = stem + RAW if is_raw else stem
@@ -155,7 +159,8 @@ def _write_pair(new: NewCase, places: Iterator[CasePlace]) -> Saved:
     case = new.case
     while True:
         place, files = next(places), {}
-        # What the user adds among shared samples is for every source, as those are.
+        # What the user adds among shared samples is for every source, as those are. The samples
+        # of a single source start with its stem.
         is_shared = case.input_from == "user" and not place.name.startswith(f"{place.source}-")
         if notes := case_notes.as_file(case, place.input.parent, "" if is_shared else place.source):
             files[Path(case_notes.file_beside(place.input))] = notes
@@ -184,6 +189,7 @@ def _write_together(
         uses[name := safe_name(new.label)] += 1
         named[name if uses[name] == 1 else f"{name}.{uses[name]}"] = new
     entries = (_as_yaml(new, folder, name) for name, new in named.items())
+    # A case's name starts with its file's stem, so a stem that is in use could repeat a name.
     taken = {case.name.partition("/")[0] for case in problem.cases}
     places = (folder / "saved" / stem for stem in numbered(file.stem) if stem not in taken)
     path = _write_yaml("\n".join([_as_comment(file.heading), *entries]), places)
@@ -199,6 +205,7 @@ def _suits_yaml(case: Case) -> bool:
 
 
 def _as_yaml(new: NewCase, folder: Path, name: str = "") -> str:
+    """The case as one item of a YAML list, below its comment."""
     case = new.case
     text = _as_comment(new.comment) + (f"- name: {name}\n  " if name else "- ")
     text += f"input: {block(case.input)}"

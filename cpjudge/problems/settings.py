@@ -37,7 +37,7 @@ _KEYS = (
 # A package has the rest in its own files.
 PACKAGE_KEYS = ("limits", "languages", "sandbox", "environment", "reference", *_SPEC_KEYS)
 _LIMITS = ("time", "memory", "output")
-_SUSPICIOUS_SECONDS = 250
+_SUSPICIOUS_SECONDS = 250  # From here on, a limit with no unit was probably meant as milliseconds.
 _LONGEST_FILE_NAME = 255
 
 
@@ -54,6 +54,7 @@ def read_settings_file(root: Path, warnings: Warnings, keys: tuple[str, ...] = _
     try:
         return read_fields(paths[0], keys)
     except ProblemError:
+        # A top-level key such as `time_limit` gets a better remedy than other unknown keys do.
         for name, field in read_fields(paths[0]).items():
             if (limit := name.lower().removesuffix("limit").rstrip("_- ")) in _LIMITS:
                 message = f"unknown key '{name}'. Write '{limit}:', indented below 'limits:'."
@@ -100,6 +101,7 @@ def with_limits(problem: Problem, fields: Fields, warnings: Warnings) -> Problem
     if (typed := given["time"].text()).isdigit() and limits.time_s >= _SUSPICIOUS_SECONDS:
         message = f"the time limit is {typed} seconds. Write {typed}ms or {typed}s to be clear."
         warnings.add(given["time"].warning(message))
+    # A time that is given replaces any rule that derives the limit from the solutions.
     return replace(problem, limits=limits, time_rule=None)
 
 
@@ -127,6 +129,7 @@ def _rules(fields: Fields, languages: tuple[Language, ...], warnings: Warnings) 
 
 
 def _comparison(fields: Fields) -> Comparison:
+    # The one setting serves as both the absolute and the relative tolerance.
     tolerance = fields.parsed("tolerance", parse_number, None)
     ignore_case = fields.flag("ignore_case")
     found = Comparison(fields.choice("compare", COMPARE_MODES), tolerance, tolerance, ignore_case)
@@ -161,7 +164,8 @@ def _path_in(field: Field, role: str) -> Path:
 
 def _referee(field: Field, languages: tuple[Language, ...]) -> Referee:
     """The referee in `check.py`, or in `{program: check.py, protocol: kattis}` and the like."""
-    is_validator = field.name == "validator"  # It gives no score.
+    # A validator gives no score, so it takes neither `out_of` nor the protocol `cms`.
+    is_validator = field.name == "validator"
     options = field.options("protocol", "args") if is_validator else field.options(*REFEREE_KEYS)
     path = _path_in(options["program"], field.name)
     protocols = [each for each in PROTOCOLS if not (is_validator and each == "cms")]

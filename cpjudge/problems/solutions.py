@@ -42,13 +42,14 @@ _HEADER_OR_README = re.compile(r"(?i)readme(\.(md|txt|rst|org))?|.*\.(h|hh|hpp|h
 
 
 class NoSuchSolutionError(JudgeError):
-    name = ""
-    has_guess = False
+    name = ""  # As it was typed.
+    has_guess = False  # The message suggests what was meant.
 
 
 def with_solutions(problem: Problem, folder: Path, warnings: Warnings) -> Problem:
     """Add the folder's solutions, unusable ones last, and say why anything else is left out."""
     languages = problem.languages
+    # `others` has the name of each path that is no program, with the reason if there is one.
     usable, unusable, others = [], [], {}
     for path in program_paths(folder):
         reasons = Warnings()
@@ -92,6 +93,7 @@ def _solution(problem: Problem, path: Path, program: Program, directives: Direct
         from cpjudge.scoring import max_points, rounded, roundings, shown_points
 
         most = max_points((problem.whole or problem).groups)
+        # A directive may give the full score with fewer decimals, and so exceed it a little.
         is_full = rounded(expected.least) in roundings(most)
         if not problem.groups or (expected.least > most and not is_full):
             has = f"only {shown_points(most)}" if problem.groups else "none"
@@ -102,7 +104,7 @@ def _solution(problem: Problem, path: Path, program: Program, directives: Direct
                 directives.score_line,
             )
         scores = [expected._replace(is_full=is_full)]
-        expectation = expectation or _ANY_RUN
+        expectation = expectation or _ANY_RUN  # With no verdict stated, the score decides.
     program = with_included(program, problem.included)
     rules = (expectation or Expectation(),)
     bound = directives.reference_up_to
@@ -111,13 +113,14 @@ def _solution(problem: Problem, path: Path, program: Program, directives: Direct
 
 def unusable_solution(path: Path, languages: tuple[Language, ...], error: ProblemError) -> Solution:
     """A solution that cannot be read. A reference stays one, so that its cases get JE."""
+    # After a bad directive or a failure to read, the code itself may be right: JE, and not CE.
     is_sound = isinstance(error, DirectiveError) or isinstance(error.__context__, OSError)
     language = language_of(path, languages) or UNKNOWN_LANGUAGE
     language = Language(language.name, (), run=())  # It needs no toolchain.
     files = (("reason", str(error).encode(errors="surrogateescape")),)
     program = Unusable(path.name, language, files, ("reason",), is_at_fault=not is_sound)
     with contextlib.suppress(ProblemError, OSError):
-        parts = [*map(Path, entries_of(path)), path]
+        parts = [*map(Path, entries_of(path)), path]  # It may be a folder or a file.
         if any(file.is_file() and seems_a_reference(first_bytes(file)) for file in parts):
             return Solution(program, reference_up_to=math.inf, is_reference_by_comment=True)
     return Solution(program)
@@ -137,6 +140,7 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
     """The solutions that `names` mean, each once and named apart; all if none is given."""
     if not names:
         return problem.solutions
+    # The problem's own solutions are keyed by name, and those from outside by their real path.
     chosen: dict[str, Solution] = {}
     outside: dict[str, Path] = {}
     for name in names:
@@ -146,8 +150,10 @@ def choose_solutions(problem: Problem, names: Sequence[str]) -> tuple[Solution, 
         elif (key := os.path.realpath(found)) not in chosen:
             chosen[key] = _from_elsewhere(problem, found)
             outside[key] = found
+            # A comment makes no reference if the user has named one, or the code is not trusted.
             if problem.has_named_reference or problem.sandbox:
                 chosen[key] = chosen[key].without_comment_reference()
+    # One from outside that shares its name with another solution is called by its path.
     uses = Counter(solution.name for solution in problem.solutions)
     uses.update(chosen[key].name for key in outside)
     for key, path in outside.items():
@@ -180,6 +186,7 @@ def _reference_in(problem: Problem, field: Field) -> tuple[Solution, float]:
         options = field.options("size")
         name, bound = options["program"].text(), options.parsed("size", parse_integer, math.inf)
     else:
+        # This splits before `size` and a comparison sign, if they are there.
         name, *limit = re.split(r",?\s+(?=size\s*[<=>\u2264])", field.text(), maxsplit=1)
         try:
             bound = reference_size("".join(limit))
@@ -227,6 +234,7 @@ def _find(problem: Problem, name: str) -> Solution | Path:
         return matches[0]
     if not name:
         raise _no_such_solution(problem, name)
+    # The name is a path, from the working folder or else from the problem's.
     for place in (path, Path(os.path.abspath(problem.root / name))):
         if len(sources := sources_called(place, problem.languages)) > 1:
             raise _ambiguous(name, [source.name for source in sources])
@@ -276,6 +284,7 @@ def solutions_named(problem: Problem, name: str) -> list[Solution]:
 
 
 def _stem(name: str) -> str:
+    """The name without its extension. Unlike `Path.stem`, this keeps its folders."""
     return name.removesuffix(PurePosixPath(name).suffix)
 
 

@@ -7,8 +7,11 @@ import re
 MAX_SECONDS = 86_400
 MAX_MIB = 1 << 20
 
+# A number and its unit, as in `1.5 s` or `1e3ms`.
 _QUANTITY = re.compile(r"\+?((?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)", re.ASCII)
+# An optional factor, a base and an exponent, as in `2*10^5` or `2**20`.
 _POWER = re.compile(r"(?:(\d{1,19})\s*\*\s*)?(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,2})", re.ASCII)
+# A whole part, a fraction and an exponent, as in `2.5e5`.
 _SCIENTIFIC = re.compile(r"(\d{1,19})(?:\.(\d{1,19}))?e\+?(\d{1,2})", re.ASCII)
 _INTEGER = re.compile(r"[-+]?\d(?:_?\d){0,39}", re.ASCII)
 
@@ -49,6 +52,7 @@ def parse_mib(text: str) -> float:
 
 def parse_number(text: str) -> float:
     """A finite number that is not negative, such as `0.5`, `1e-6` or `10^-6`."""
+    # `10^-6` and `10**-6` are read as `1e-6`. The only unit allowed is none.
     number = _quantity(re.sub(r"^\s*10\s*(\^|\*\*)\s*", "1e", text), {"": 1.0})
     if not 0 <= number < float("inf"):
         raise ValueError(f"{text!r} is not a number of zero or more. Write it as 1.5 or 1e-6.")
@@ -64,7 +68,7 @@ def parse_integer(text: str) -> int:
         return int(int(power[1] or 1) * int(power[2]) ** int(power[3]))
     if found := _SCIENTIFIC.fullmatch(plain):
         whole, fraction, exponent = found.groups("")
-        if len(fraction) <= int(exponent):
+        if len(fraction) <= int(exponent):  # Otherwise digits would remain after the point.
             return int(whole + fraction.ljust(int(exponent), "0"))
     raise ValueError(f"{text!r} is not a whole number. Write it as 500, 2e5 or 10^5.")
 

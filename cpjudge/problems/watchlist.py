@@ -26,15 +26,18 @@ class Watchlist(NamedTuple):
 
     def covers(self, path: Path) -> bool:
         """Whether a change at this real path calls for another run."""
+        # It is a watched path, or a folder above one.
         if any(watched.is_relative_to(path) for watched in self.paths):
             return True
         if self.format.may_read(path) and not _is_temporary(path.name):
             return True
+        # Inside a watched folder it counts, unless a name on the way down to it is temporary.
         below = (path.relative_to(parent).parts for parent in path.parents if parent in self.paths)
         return any(not any(map(_is_temporary, parts)) for parts in below)
 
     def folders(self) -> set[Path]:
         """What to watch, each without its subfolders: the problem's may hold a huge `.venv`."""
+        # A path that is made or replaced shows as a change in the nearest folder above it.
         found = {next(filter(os.path.isdir, path.parents), path) for path in self.paths}
         for path in self.paths:
             for parent, folders, _ in os.walk(path):
@@ -58,6 +61,7 @@ def watchlist(format: Format, names: Sequence[str], others: Sequence[Path]) -> W
         programs = [owner.program for owner in (*referees, *solutions) if owner]
         for program in (*programs, *problem.generators.values()):
             paths |= {program.root / name for name, _ in program.files if program.root}
+        # Graders are kept without their paths, so judge.yaml must say where they are.
         if problem.included:
             paths |= _named_in_settings(root)
     except JudgeError as error:

@@ -36,7 +36,7 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 class Field(NamedTuple):
-    """A value, with the key that it stands under."""
+    """A value, with the key that it stands under. A whole document is its own key."""
 
     path: Path
     lines: list[str]  # Of the whole file.
@@ -49,10 +49,11 @@ class Field(NamedTuple):
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.path, self.key.start_mark.line + 1)
+        return Origin(self.path, self.key.start_mark.line + 1)  # PyYAML counts lines from 0.
 
     @property
     def is_empty(self) -> bool:
+        """Whether no value is written. `""` is a value: its `style` is the quote."""
         return isinstance(self.node, ScalarNode) and not self.node.value and not self.node.style
 
     @property
@@ -124,19 +125,20 @@ class Field(NamedTuple):
     def fields(self, known: Collection[str] | None = None) -> Fields:
         """The entries of a mapping, with `<<` merged in. Keys must be among `known`."""
         if not (self.is_mapping or self.is_empty):
+            # A whole document has no name to give.
             subject = f"'{self.name}' takes" if self.key is not self.node else "expected"
             such_as = f", with keys such as {', '.join(list(known)[:3])}" if known else ""
             raise self.error(
                 f"{subject} 'key: value' lines{such_as}. Put a space after each colon."
             )
         found = Fields()
-        for key, node in self.node.value:
+        for key, node in self.node.value:  # An empty field has "" here, so nothing is found.
             field = Field(self.path, self.lines, key, node)
             if not isinstance(key, ScalarNode):
                 raise field.error("a key must be a word. Put text that has brackets in quotes.")
             if key.value == "<<":
                 for base in field.entries():
-                    found = Fields(base.fields(known) | found)
+                    found = Fields(base.fields(known) | found)  # A key found before wins.
             elif known is None or key.value in known:
                 found[key.value] = field
             else:
@@ -229,13 +231,16 @@ class _Composer:
     """
 
     def __init__(self, text: str, path: Path, is_damaged: bool) -> None:
+        # The parser in C is faster, but PyYAML may be built without it.
         self._next_event = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event
-        self._path, self._is_damaged = path, is_damaged
+        self._path, self._is_damaged = path, is_damaged  # Damaged text was not all UTF-8.
         self._anchors: dict[str, Node] = {}
-        self._unused: dict[str, Node] = {}  # Plain text that starts with `&` is seldom an anchor.
-        self._nodes = self._characters = 0
+        # The anchors on unquoted text that no alias has used. Their `&` was likely meant as text.
+        self._unused: dict[str, Node] = {}
+        self._nodes = self._characters = 0  # Totals so far, which `_count` holds to the bounds.
 
     def documents(self) -> list[Node]:
+        """Each document's root. `_node` uses up the events inside one, so only roots are seen."""
         events = iter(self._next_event, None)
         nodes = [self._node(event, 0) for event in events if isinstance(event, yaml.NodeEvent)]
         if self._unused:
@@ -264,6 +269,7 @@ class _Composer:
     def _scalar(self, event: Any) -> Node:
         if event.tag and event.tag not in _TAGS:
             raise self._error(f"YAML reads text that starts with '!' as a tag. {QUOTE_IT}", event)
+        # Decoding has put U+FFFD in place of the bytes that were not UTF-8.
         if self._is_damaged and "\ufffd" in event.value:
             raise self._error("this line is not UTF-8 text. Save the file as UTF-8.", event)
         style = event.style or None  # Each parser has its own way to say that there is none.
@@ -277,9 +283,11 @@ class _Composer:
         marks: Any = start.start_mark, event.end_mark, start.flow_style
         if isinstance(start, yaml.SequenceStartEvent):
             return SequenceNode("", children, *marks)
+        # In a mapping, the children are keys and values in turn.
         seen: dict[str, Node] = {}
         for key in (key for key in children[::2] if isinstance(key, ScalarNode)):
             if key.value in seen:
+                # PyYAML counts lines from 0.
                 lines = f"{seen[key.value].start_mark.line + 1} and {key.start_mark.line + 1}"
                 remedy = "Remove one, or put '- ' where a new item starts."
                 raise self._error(f"'{key.value}' is given twice, on lines {lines}. {remedy}", key)
@@ -310,6 +318,7 @@ class _Composer:
             self._count_again(child, depth + 1, alias)
 
     def _error(self, message: str, place: Any) -> ProblemError:
+        """An error at the line of an event or a node. Its mark counts lines from 0."""
         return ProblemError(message, self._path, place.start_mark.line + 1)
 
 
@@ -318,7 +327,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], path: Path) -> 
     # An unclosed quote or a key with no colon shows only later; the fault is where it began.
     began = any(word in (error.context or "") for word in ("quoted", "simple key", "flow"))
     mark = (error.context_mark if began else None) or error.problem_mark
-    number = min(mark.line, len(lines) - 1) if mark else 0
+    number = min(mark.line, len(lines) - 1) if mark else 0  # It counts from 0, as marks do.
     if "nesting" in (error.problem or ""):  # Newer versions of libyaml may notice before we do.
         return ProblemError(_TOO_DEEP, path, number + 1)
     line = lines[number]
@@ -333,9 +342,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], path: Path) -> 
         remedy = "Indent with ordinary spaces: this line starts with a no-break or other space."
     elif line.startswith("```"):
         remedy = "Remove the ``` lines, which are Markdown."
-    elif re.match(r"[ -]*\w+: +[|>] +[^\s#]", line):
+    elif re.match(r"[ -]*\w+: +[|>] +[^\s#]", line):  # As in `input: | 1 2`.
         remedy = "Start the text on the line below the '|', or put it in quotes."
     elif re.match(r"[ -]*\w+: +[^\w\s]|[ -]*\w+: .*:(\s|$)", line):
+        # The value starts with punctuation, or holds a colon that YAML takes for a key's.
         remedy = QUOTE_IT
     else:
         remedy = (

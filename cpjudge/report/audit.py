@@ -31,6 +31,7 @@ _WHY_UNPROVEN = {
 
 def describe_audit(outcome: AuditOutcome, next_command: str) -> doc.Document:
     """The document. `next_command` is the same audit, with `--fix` unless this one had it."""
+    # A hole is a wrong program that passes every case. Those that one input breaks stand together.
     by_input: dict[object, list[Suspect]] = {}
     for hole in outcome.proven:
         assert hole.counterexample
@@ -38,6 +39,7 @@ def describe_audit(outcome: AuditOutcome, next_command: str) -> doc.Document:
     holes = [doc.Together(_hole_cards(group)) for group in by_input.values()]
     bounds = doc.Card("Bounds that no case reaches:", [[bound] for bound in outcome.unreached])
     notes = "\n".join([*_notes(outcome), *outcome.surprises])
+    # The problem's own warnings go in the document's `warnings`, so they are not repeated here.
     warnings = [f"warning: {w}" for w in _warnings(outcome) if w not in outcome.problem.warnings]
     summary = [
         doc.Notes(_time_limit_lines(outcome)),
@@ -101,7 +103,8 @@ def audit_conclusion(outcome: AuditOutcome) -> doc.Conclusion:
 def _row(score: MutantCounts) -> list[doc.Cell]:
     holes = sum(survivor.counterexample is not None for survivor in score.survivors)
     killed = doc.Span(str(score.killed), share=score.killed / (score.total or 1))
-    rest = holes, len(score.survivors) - holes, score.count_of("not reached")
+    unproven = len(score.survivors) - holes
+    rest = holes, unproven, score.count_of("not reached")
     return [score.solution, str(score.total), killed, *map(str, rest)]
 
 
@@ -119,7 +122,7 @@ def _hole_cards(holes: Sequence[Suspect]) -> list[doc.Card]:
             what = f"{mutation.change}; passes the cases"
         if hole.group:
             what = f"earns the points of the group {hole.group}"
-        brief = list(change)
+        brief = list(change)  # This is what a terminal shows.
         if len(holes) == 1:
             last_words = result.stderr.strip().rpartition(b"\n")[2]
             brief += evidence(case, result._replace(stderr=last_words))
@@ -128,7 +131,8 @@ def _hole_cards(holes: Sequence[Suspect]) -> list[doc.Card]:
             brief.append(doc.Texts([doc.Text("expected", case.answer)] if case.answer else []))
         title: list[doc.Cell] = [doc.Span("Hole", "red"), ": ", doc.Span(_place(hole), "bold")]
         title.append(f": {what}, {result.verdict} here")
-        cards.append(doc.Card(title, change + evidence(case, result), brief, hole is holes[0]))
+        parts = change + evidence(case, result)
+        cards.append(doc.Card(title, parts, in_terminal=brief, is_open=hole is holes[0]))
     return cards
 
 
@@ -149,6 +153,7 @@ def _place(survivor: Suspect) -> str:
     """The solution's name, with the file and line of its mutation if it has one."""
     if (mutation := survivor.mutation) is None:
         return survivor.solution
+    # A solution of one file has that file's name, which need not be said twice.
     is_alone = mutation.file.rpartition("/")[2] == survivor.solution.rpartition("/")[2]
     return f"{survivor.solution}{'' if is_alone else '/' + mutation.file}:{mutation.line}"
 
@@ -158,6 +163,7 @@ def _code(line: str, other: str) -> doc.Span:
     text = safe(line)
     if len(line) > _CODE_WIDTH:
         parting = len(os.path.commonprefix([line, other]))  # noqa: RUF071 (not paths)
+        # The difference goes in the middle, unless that would leave room unused at the end.
         start = min(parting - _CODE_WIDTH // 2, len(line) - _CODE_WIDTH + len("..."))
         text = f"...{safe(line[start:])}" if start > 0 else text
     return doc.Span(text if len(text) <= _CODE_WIDTH else f"{text[: _CODE_WIDTH - 3]}...", "code")
@@ -200,9 +206,11 @@ def _warnings(outcome: AuditOutcome) -> list[str]:
     reasons, remedy = [], ""
     if limit_s < LEAST_MARGIN * correct.cpu_s:
         reasons.append(f"it is less than {LEAST_MARGIN:g}x the time of {correct.solution}")
+    # `at_least` means that it was stopped, so its true time is unknown and shows no fault.
     if slow and not slow.at_least:
         if slow.cpu_s < SLOW_MARGIN * limit_s:
             reasons.append(f"{slow.solution} takes less than {SLOW_MARGIN:g}x as long")
+        # Even the least limit that the correct solution allows is too near the slow one's time.
         if slow.cpu_s < SLOW_MARGIN * LEAST_MARGIN * correct.cpu_s:
             remedy = " No limit does, on these cases; add slower ones."
     fault = "does not separate the solutions" if slow else "is tight"
@@ -222,6 +230,7 @@ def _notes(outcome: AuditOutcome) -> list[str]:
 
 
 def _fix_lines(outcome: AuditOutcome, next_command: str) -> list[doc.Line]:
+    """What `--fix` added, or else how to ask for it."""
     command: doc.Line = ["  ", doc.Span(next_command, "code")]
     if outcome.fix is None:
         can_fix = outcome.holes and not outcome.problem.format.advice.read_only

@@ -49,6 +49,7 @@ def describe_bench(outcome: BenchOutcome, replay: Replay) -> doc.Document:
 
 
 def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
+    """A row under `_HEADERS` for each solution. Its `pen` gives it its colour in the charts."""
     speeds = [entry.speed for entry in outcome.entries if entry.speed]
     rows: list[list[doc.Cell]] = []
     for pen, entry in enumerate(outcome.entries):
@@ -56,6 +57,7 @@ def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
             verdict = doc.verdict_span(entry.checked.verdict, entry.checked.as_expected)
             rows.append(["-", entry.name, verdict, "", "", "", "", ""])
             continue
+        # The interval is in the unit that `_duration` chooses for its own work.
         scale = 1000 if speed.own_s < ALMOST_A_SECOND else 1
         share = speed.limit_share
         rows.append(
@@ -66,6 +68,7 @@ def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
                 "..".join(_digits(end * scale) for end in speed.interval_s),
                 _ratio(speed, speeds),
                 "?" if speed.startup_s is None else _duration(speed.startup_s),
+                # A decimal is shown only for a share that rounds to less than 10%.
                 f"{share:.0%}" if share > 0.0995 else f"{share:.1%}",
                 memory_text(speed.memory_mib, speed.memory_is_upper_bound),
             ]
@@ -80,6 +83,7 @@ def _ratio(speed: Speed, speeds: Sequence[Speed]) -> str:
         return "-"
     if not fastest.is_only_startup:
         return f"{_digits(speed.own_s / fastest.own_s)}x"
+    # The fastest's work is at most this. `blur_s` is the least work that a measurement can see.
     at_most_s = min(max(each.interval_s[1], each.blur_s) for each in speeds)
     is_proven = speed.rank > fastest.rank and speed.interval_s[0] > at_most_s
     return f">{_digits(speed.own_s / at_most_s)}x" if is_proven else "-"
@@ -91,6 +95,7 @@ def _duration(value_s: float) -> str:
 
 def _digits(value: float) -> str:
     """The number with three digits, or more if the whole part needs them."""
+    # The bounds are the values from which rounding would give 10.00 and 100.0.
     if value < 9.995:
         return f"{value:.2f}"
     return f"{value:.1f}" if value < 99.95 else f"{value:.0f}"
@@ -140,6 +145,7 @@ def _notes(outcome: BenchOutcome) -> list[str]:
     if outcome.cold_startup_s is not None:
         cold = _duration(outcome.cold_startup_s)
         notes.append(f"Python started as a warm fork; a real interpreter (--cold) takes {cold}.")
+    # A small overrun of the time that was asked for needs no note.
     if outcome.asked_s and outcome.seconds > 1.3 * outcome.asked_s + 1:
         notes.append(
             f"This took {outcome.seconds:.0f} s, not {outcome.asked_s:g}, since each solution "
@@ -149,6 +155,7 @@ def _notes(outcome: BenchOutcome) -> list[str]:
 
 
 def _method(outcome: BenchOutcome, speeds: Sequence[Speed]) -> str:
+    """The note on how the times were measured."""
     where = ""
     if (count := len(outcome.timed)) < len(outcome.cases):
         cases = f"case, {outcome.timed[0]}" if count == 1 else f"{count} cases"
@@ -170,6 +177,7 @@ def _caveat(entry: Entry) -> str:
     if checked.verdict is Verdict.SKIPPED:
         return f"{entry.name}: skipped: {checked.reason}"
     if failure := checked.first_failure:
+        # A failure that its rules forbid is excused only on an input past the problem's sizes.
         why = "past the bound" if checked.surprises else "as expected"
         return f"{entry.name}: {failure.verdict} on {failure.case}, {why}."
     if checked.solution.should_pass:
@@ -192,6 +200,7 @@ def _data(outcome: BenchOutcome) -> dict[str, Any]:
 
 
 def _entry_data(entry: Entry) -> dict[str, Any]:
+    """One solution's JSON. With no speed or no curve, the keys stay and their values are empty."""
     speed = entry.speed
     curve = entry.curve or Curve((), Fit(), Fit(), None, None)
     return {

@@ -23,10 +23,11 @@ def warnings_text(log: bytes, style: Style, in_full: bool) -> str:
         more = plural(len(rows) - len(lines), "more line")
     else:
         found = _WARNING.finditer(log)
+        # rustc's two lines become one, with the place first as other compilers have it.
         texts = (
             each["place"] + b": " + each["text"] if each["text"] else each[0] for each in found
         )
-        rows = list(dict.fromkeys(texts))
+        rows = list(dict.fromkeys(texts))  # A warning that is repeated counts once.
         lines = [shorten(safe(row), 2 * WIDTH) for row in rows[:_MOST_WARNINGS]]
         more = f"{plural(len(rows) - len(lines), 'more warning')}; -v shows them"
     if len(rows) > len(lines):

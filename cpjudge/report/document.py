@@ -23,7 +23,7 @@ _VERDICT_LOOKS: dict[str, Look] = {
 
 
 class Span(NamedTuple):
-    """Text with a look. Only a page shows the fields after that."""
+    """Text with a look. Only an HTML page shows the fields after `look`."""
 
     text: str
     look: Look = ""
@@ -47,7 +47,7 @@ class Text(NamedTuple):
 
 
 class Texts(NamedTuple):
-    """They stand side by side, where they fit."""
+    """Inputs and outputs that stand side by side, where they fit."""
 
     texts: Sequence[Text]
 
@@ -169,7 +169,7 @@ class Document(NamedTuple):
 
 def exit_status(ok: bool, judge_failed: bool = False, interrupted: bool = False) -> int:
     if interrupted:
-        return 130
+        return 130  # A shell gives this for Ctrl-C: 128 plus the number of SIGINT.
     if judge_failed:
         return 2
     return 0 if ok else 1

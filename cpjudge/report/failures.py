@@ -23,6 +23,7 @@ Replay = Callable[[Solution | None, str], str]
 _MOST_MESSAGE_LINES = 12
 _MOST_SIDES = 6
 _TRANSCRIPT_LINES = 24
+# The line with which a sanitizer or a language's runtime starts to report a crash.
 _CRASH_REPORT = (
     rb"ERROR: \w+Sanitizer|: runtime error: |^Exception in thread \"|^Unhandled Exception"
     rb"|: Assertion .* failed|^terminate called |^panic: |' (\(\d+\) )?panicked at "
@@ -34,10 +35,13 @@ _COMPILER_ERROR = rb"^(\S.*: (fatal )?)?error\b|: undefined reference"
 def evidence(case: Case, result: Result) -> list[Part]:
     """The message, the input, both outputs around their first difference, and the logs."""
     in_answer, in_output = result.difference_at or (None, None)
+    # With no CPU time the solution did not run, so the input explains nothing.
     texts = [Text("input", case.input)] if result.cpu_s is not None else []
+    # An interactive run's output is in its transcript, which `logs` shows.
     if result.output is not None and not result.transcript:
         if case.answer is not None and result.verdict is not Verdict.AC:
             texts.append(Text("expected", case.answer, in_answer))
+        # An empty output is left out only where the failure has another cause, such as a crash.
         if result.output.size or result.verdict is Verdict.WA or not result.verdict.failed:
             label = "start of output" if result.verdict is Verdict.OLE else "output"
             texts.append(Text(label, result.output, in_output))

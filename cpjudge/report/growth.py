@@ -20,11 +20,12 @@ def growth_blocks(outcome: BenchOutcome) -> list[Block]:
 
 
 def growth_rows(outcome: BenchOutcome) -> list[list[Cell]]:
+    """A row under `_HEADERS` for each curve. Its `pen` gives it its colour in the charts."""
     rows: list[list[Cell]] = []
     for pen, entry in enumerate(outcome.entries):
         if (curve := entry.curve) is None:
             continue
-        time, reach = curve.time, curve.reach
+        time, reach = curve.time, curve.reach  # `reach` is the largest size that it can handle.
         has_exponent = time.exponent is not None and time.complexity != "exponential"
         rows.append(
             [
@@ -39,6 +40,7 @@ def growth_rows(outcome: BenchOutcome) -> list[list[Cell]]:
 
 
 def growth_notes(outcome: BenchOutcome) -> list[str]:
+    """The lines below the table: doubts about each curve, and where the inputs came from."""
     curves = {entry.name: entry.curve for entry in outcome.entries if entry.curve}
     notes = [f"{name}: {note}" for name in curves for note in _remarks(outcome, curves[name])]
     if steep := [name for name, curve in curves.items() if curve.time.may_hide_a_log]:
@@ -68,6 +70,7 @@ def time_tick(value_s: float) -> str:
 
 
 def _charts(outcome: BenchOutcome) -> list[Chart]:
+    """A chart of time and one of memory. Values are kept above zero, for the logarithmic axes."""
     times, peaks = [], []
     for pen, entry in enumerate(outcome.entries):
         if entry.curve and (points := entry.curve.points):
@@ -85,7 +88,8 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
     """Sentences on where a curve ends, and on why its growth has no name."""
     remarks = []
     time = curve.time
-    # A curve that rises to a limit needs no words; one that jumps there does.
+    # `end` is the smallest size that failed, with its result. A curve that rises smoothly to a
+    # limit (`predicts`) needs no words; one that jumps there does.
     if curve.end and not (time.predicts and _exceeds_a_limit(outcome, curve.end[1])):
         size, result = curve.end
         remarks.append(
@@ -93,7 +97,7 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
         )
     if curve.points and time.complexity is None:
         remarks.append(f"inconclusive, since {time.doubt}")
-    elif time.complexity == "1":
+    elif time.complexity == "1":  # This is constant time.
         remarks.append("no growth was seen; log n could look the same")
     return [remark if remark.endswith((".", "?")) else f"{remark}." for remark in remarks]
 
@@ -125,6 +129,7 @@ def _unchecked_sizes(outcome: BenchOutcome) -> str:
 
 
 def _count(size: int) -> str:
+    """The size in full, or from a billion on as in `1.5e9`."""
     return f"{size:,}" if size < 10**9 else f"{size:.1e}".replace("e+0", "e").replace("e+", "e")
 
 

@@ -26,6 +26,7 @@ def describe_run(
     debug: bool = False,
 ) -> doc.Document:
     cards = RunCards(outcome, replay)
+    # If just one solution fails, its cards may push the table off the screen.
     is_one_failing = sum(not judged.as_expected for judged in outcome.solutions) == 1
     failures = doc.KeptInView(
         cards.unexpected(every_case=verbose), cards.unexpected(most_cases=1), is_one_failing
@@ -38,6 +39,7 @@ def describe_run(
     ]
 
     def appendix() -> list[doc.Section]:
+        """What a page adds: the failures that were left out, and the grid if it is not above."""
         grid = [] if with_grid else [_upright(_grid(outcome))]
         return [doc.Section(cards.others(), "Other failures"), doc.Section(grid, "Every verdict")]
 
@@ -146,6 +148,7 @@ def _row(judged: SolutionOutcome, limits: Limits, debug: bool) -> dict[str, doc.
         from cpjudge.report.scores import out_of
 
         row["score"] = doc.Span(out_of(score.points, score.max_points), "bold")
+    # This is the result that took the most memory. There is none if no case ran.
     if largest := judged.largest:
         limit_s = limits_for(judged.solution.program.language, limits, debug).time_s
         time = f"{judged.slowest_s:.3f}/{limit_s:.3g} s"
@@ -202,6 +205,6 @@ def _upright(grid: doc.Table) -> doc.Table:
     names = grid.headers[1:]
     if len(names) <= len(grid.rows):
         return grid
-    cases, *columns = zip(*grid.rows, strict=True)
+    cases, *columns = zip(*grid.rows, strict=True)  # The first column has the cases' names.
     rows = [[name, *column] for name, column in zip(names, columns, strict=True)]
     return doc.Table(["solution", *cases], rows, is_grid=True)

@@ -44,6 +44,7 @@ class RunCards:
             if rest := Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown):
                 tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
                 note = f"{judged.name} also has {tally}; `judge run -v` shows them."
+                # The note is joined to the last card, with no blank line between them.
                 blocks.append(doc.Together([blocks.pop(), doc.Notes([note])]))
         return blocks
 
@@ -68,8 +69,9 @@ class RunCards:
         cards = []
         for judged, surprises in self._surprises():
             shown = self._most_telling(surprises, _USUAL_CASES)
-            if shown and judged.verdict is Verdict.CE:
+            if shown and judged.verdict is Verdict.CE:  # Every case has that same failure.
                 continue
+            # The smallest input of each kind comes first, and gets the card.
             kinds: dict[object, list[Result]] = {}
             for result in sorted(judged.results, key=self._input_bytes):
                 is_own_failure = result.verdict.failed and result.verdict is not Verdict.DISPUTED
@@ -113,6 +115,7 @@ class RunCards:
         for judged in self._outcome.solutions:
             surprises = []
             for result in judged.surprises:
+                # A dispute is no one solution's failure, and has a card of its own.
                 if result.verdict is not Verdict.DISPUTED and result.message not in judge_errors:
                     surprises.append(result)
                 if result.verdict is Verdict.JE:
@@ -120,12 +123,15 @@ class RunCards:
             yield judged, surprises[:1] if judged.verdict is Verdict.CE else surprises
 
     def _most_telling(self, results: Sequence[Result], most: int) -> list[Result]:
-        """The first of each verdict, and then the smallest inputs; in case order."""
-        if most == 1 and results:  # It has the solution's verdict, and an input that can be read.
+        """The first of each verdict, and then the smallest inputs up to `most`; in case order."""
+        if most == 1 and results:
+            # A single one has the first result's verdict. Small inputs tie, so the earliest wins.
             alike = [result for result in results if result.verdict is results[0].verdict]
             return [min(alike, key=lambda r: max(self._input_bytes(r), _SMALL_INPUT_BYTES))]
+        # In reverse, the first case of each verdict is written last, and so is the one kept.
         chosen = set({result.verdict: result.case for result in reversed(results)}.values())
         for result in sorted(results, key=self._input_bytes):
+            # A JE says nothing about the solution, so one is enough.
             if len(chosen) < most and result.verdict is not Verdict.JE:
                 chosen.add(result.case)
         return [result for result in results if result.case in chosen]

@@ -21,17 +21,20 @@ def read_groups(
 ) -> tuple[Group, ...]:
     """The test set's groups; none if it has neither groups nor points."""
     declared = {group.get("name"): group for group in testset.all("groups/group")}
+    # Each group's tests, with their points. Those in no group are under the empty name.
     members: dict[str, dict[str, float]] = {}
     for name, test in tests.items():
         members.setdefault(test.get("group"), {})[name] = _points(test)
     if len(members) > MOST_GROUPS:
         raise testset.error(f"there may be {MOST_GROUPS} groups at most.")
     has_points = any(map(_points, (*tests.values(), *declared.values())))
-    # With points switched on and none given out, they are whatever the checker says.
+    # A checker with no full score (`out_of`) prints points, and not a share of a test's worth.
     has_raw_points = bool(rules.checker and not rules.checker.out_of)
+    # With points switched on and none given out, they are whatever the checker says.
     is_switched_on = any("points" in test.attributes for test in tests.values())
     is_unbounded = is_switched_on and has_raw_points and not has_points
-    if not (has_points or is_unbounded or any(members)):
+    has_named_group = any(members)
+    if not (has_points or is_unbounded or has_named_group):
         return ()
     groups = []
     for name, by_case in members.items():
@@ -40,13 +43,14 @@ def read_groups(
         for dependency in element.all("dependencies/dependency"):
             if (needed := dependency.get("group")) not in declared.keys() | members.keys():
                 raise dependency.error(f"there is no group '{needed}'. {DOWNLOAD_AGAIN}")
-            if needed in members:
+            if needed in members:  # A group with no tests is left out, so nothing needs it.
                 needs.append(needed)
         name = name or (_UNGROUPED if len(members) > 1 else "tests")
         points = math.fsum(by_case.values())
         group = Group(name, points, tuple(by_case), "sum", tuple(needs), origin=element.origin)
         policy = element.get("points-policy", "each-test")
         if policy == "complete-group":
+            # "all" scores the worst test; "pass-fail" ignores the points that a checker prints.
             scoring: Scoring = "pass-fail" if has_raw_points else "all"
             group = replace(group, points=_points(element) or points, scoring=scoring)
         elif policy == "each-test":
@@ -67,6 +71,7 @@ def rules_of(rules: Rules, *tests: Element) -> Rules:
     """The rules for these tests. Points that are no percentage are out of the greatest test's."""
     if not (points := max(map(_points, tests), default=0)):
         return rules
+    # `polygon/package.py` marks as "optional" the scores that are no percentage.
     checker, interactor = (
         each._replace(out_of=points) if each and each.scores == "optional" else each
         for each in (rules.checker, rules.interactor)

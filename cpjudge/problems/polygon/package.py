@@ -38,6 +38,7 @@ def read_package(package: Package, problem: Problem) -> Problem:
     rules, tests = _rules(root, programs, warnings), tests_of(testset)
     properties = {each.get("name"): each.get("value") for each in root.all("properties/property")}
     statements = (f"statements/{language}", f"statements/.pdf/{language}") if language else ()
+    # A package may list its validators, or name a single one.
     sources = [each.one("source") for each in root.all("assets/validators/validator")]
     sources += root.all("assets/validator/source")
     problem = replace(
@@ -91,6 +92,7 @@ def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
         raise element.error(f"a checker of type '{kind}' is not supported. Use a testlib one.")
     else:
         checker = Referee(programs.of_the_jury(element.one("source")), out_of=100)
+        # The full score is not known yet. `rules_of` sets it from the tests' points.
         if checker.may_give_scores and not is_percentage:
             checker = checker._replace(out_of=0, scores="optional")
     if element := root.first("assets/interactor"):
@@ -98,6 +100,7 @@ def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
         interactor = Referee(program, out_of=100 if is_percentage else 1)
         if interactor.may_give_scores and not is_percentage:
             interactor = interactor._replace(scores="optional")
+    # The files that a solution reads and writes. An empty name means the standard stream.
     names = [
         judging.parsed(file_name, key) if judging.get(key) not in ("", stream) else ""
         for key, stream in (("input-file", "stdin"), ("output-file", "stdout"))
@@ -109,16 +112,17 @@ def _rules(root: Element, programs: Programs, warnings: Warnings) -> Rules:
 
 def _passes(root: Element, judging: Element) -> tuple[int, tuple[int, ...]]:
     """How often a solution runs, and which of the runs have no interactor."""
-    runs = {run.parsed(parse_integer) for run in root.all("assets/interactor/runs/run")}
+    interactive = {run.parsed(parse_integer) for run in root.all("assets/interactor/runs/run")}
     if judging.get("run-count"):
         count = judging.parsed(parse_integer, "run-count")
     else:  # Before there was such an attribute, a tag said so.
         count = 2 if any(tag.get("value") == "run-twice" for tag in root.all("tags/tag")) else 1
-        runs = runs or {1, 2}
+        interactive = interactive or {1, 2}
     if count not in (1, 2):
         raise judging.error(f"run-count must be 1 or 2. {DOWNLOAD_AGAIN}")
     if count == 2 and not root.first("assets/interactor"):
         raise judging.error("two runs with no interactor between them are not supported.")
     if count == 1:
         return 1, ()
-    return 2, tuple(run for run in (1, 2) if run not in (runs or {1}))
+    # With `run-count` and no list of runs, only the first has the interactor.
+    return 2, tuple(run for run in (1, 2) if run not in (interactive or {1}))

@@ -26,7 +26,7 @@ class Element:
     attributes: dict[str, str]
     origin: Origin
     children: list[Element] = field(default_factory=list)
-    pieces: list[str] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)  # Its text, in the parts that the parser gave.
 
     @property
     def text(self) -> str:
@@ -60,7 +60,9 @@ class Element:
     def file(self, name: str) -> Path:
         """The package's file of this name, which need not exist."""
         folder, name = self.origin.path.parent, name.replace("\\", "/")
-        may_lead_out = name.startswith("/") or name[1:2] == ":" or ".." in name.split("/")
+        has_drive_letter = name[1:2] == ":"
+        may_lead_out = name.startswith("/") or has_drive_letter or ".." in name.split("/")
+        # A name that looks harmless may still lead out through a link.
         if may_lead_out or not Path(os.path.realpath(folder / name)).is_relative_to(
             folder.resolve()
         ):
@@ -85,7 +87,7 @@ def read_problem_xml(path: Path) -> Element:
     if (content := read_raw_blob(path)).size > _MOST_BYTES:
         raise ProblemError(f"this may be {_MOST_BYTES // MIB} MiB at most. {DOWNLOAD_AGAIN}", path)
     parser = expat.ParserCreate()
-    open_elements = [Element("", {}, Origin(path))]
+    open_elements = [Element("", {}, Origin(path))]  # The first only serves as the root's parent.
 
     def refusal(message: str) -> ProblemError:
         return ProblemError(message, path, parser.CurrentLineNumber)
@@ -107,6 +109,7 @@ def read_problem_xml(path: Path) -> Element:
     try:
         parser.Parse(content.read(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
+        # The parser's message ends with the line, which `refusal` gives already.
         reason = str(error).partition(": line ")[0]
         raise refusal(f"this is not sound XML ({reason}). {DOWNLOAD_AGAIN}") from None
     (root,) = open_elements[0].children

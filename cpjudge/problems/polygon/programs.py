@@ -17,6 +17,8 @@ from cpjudge.problems.polygon.windows import in_standard_c, without_posix_names
 from cpjudge.problems.problem import Included
 from cpjudge.problems.programs import ADD_A_LANGUAGE, HEADERS
 
+# A source's type, called `kind` in the code, is Polygon's name for a compiler, as in `cpp.g++17`.
+# A mask is a pattern for types, as in `cpp.*`.
 # Our language for each pattern that the start of a type matches. The first match counts.
 _LANGUAGES = {
     r"cpp|h\.": "cpp",
@@ -31,8 +33,9 @@ _LANGUAGES = {
     r"go\b": "go",
     r"rust": "rust",
 }
+# The C++ standard in a type such as `cpp.g++17` or `cpp.ms2017`.
 _STANDARD = re.compile(r"(?:\+\+|\.ms20)(0x|11|14|17|23)\b")
-_OLDEST_TYPES = ("cpp.g++", "cpp.ms")
+_OLDEST_TYPES = ("cpp.g++", "cpp.ms")  # These name no standard.
 _JAVA_MAIN = re.compile(rb"\bvoid\s+main\s*\(")
 
 
@@ -44,6 +47,7 @@ class Programs:
         resources = root.all("files/resources/file")
         for resource in resources:
             resource.file(resource.get("path"))  # This raises for a path outside the package.
+        # A resource's assets say which programs it is for. One that lists none is for the jury's.
         self._for_solutions = [each for each in resources if "solution" in _names(each, "asset")]
         self._for_jury = [each for each in resources if _names(each, "asset") != {"solution"}]
         self._headers = self._contents(r for r in self._for_jury if r.get("path").endswith(HEADERS))
@@ -52,9 +56,10 @@ class Programs:
         """The program of a `<source>`, made to work here; None if its language is unknown."""
         path = source.named_file()
         program = self.package.program(path, self._language(source.get("type"), path))
-        if program is None or program.language.family != "c":
+        if program is None or program.language.family != "c":  # The family is C and C++.
             return program
         files = {name: _ported(name, text) for name, text in program.files}
+        # Globals are renamed only in a program of one file, where no other file can use them.
         if [name for name in files if not name.endswith("testlib.h")] == [program.entry]:
             files[program.entry] = without_posix_names(files[program.entry])
         return with_files(program, files)
@@ -68,8 +73,10 @@ class Programs:
         program = replace(program, working_files=tuple(self._contents(data).items()))
         if program.language.family != "c":
             return program
+        # The package's headers go beside the main source, and on the include path.
         home = posixpath.dirname(program.entry)
         headers = {posixpath.join(home, name): text for name, text in self._headers.items()}
+        # A sandbox omits the files that a program borrows, so these must count as its own.
         own = {name for name in program.borrowed if posixpath.basename(name) in self._headers}
         language = program.language._replace(include=(home or ".", *program.language.include))
         program = with_files(program, headers | dict(program.files))
@@ -77,7 +84,9 @@ class Programs:
 
     def graders(self) -> tuple[Included, ...]:
         """The graders for a solution with no type: in each language, the most exact type's."""
+        # A longer mask counts as more exact. It comes later, and so replaces a shorter one below.
         masks = sorted((mask for each in self._for_solutions for mask in _masks(each)), key=len)
+        # A language that no mask names stands as its own type. PyPy shares Python's grader.
         kinds = {name: name for name in _LANGUAGES.values() if name != "pypy"}
         kinds |= {grader_language(_language_name(mask)): mask for mask in masks}
         return tuple(each for name, kind in kinds.items() for each in self.graders_of(name, kind))
@@ -142,6 +151,7 @@ def _masks(resource: Element) -> list[str]:
 
 def _matches(mask: str, kind: str) -> bool:
     """Whether a mask covers a type: `java.*` covers `java8`, but `c.*` not `cpp.g++17`."""
+    # This is the part before the wildcard. It is empty for `*`, which covers every type.
     start = re.sub(r"\.?\*.*", "", mask)
     if start == mask:
         return kind == mask or kind.startswith(f"{mask}.")
@@ -149,6 +159,7 @@ def _matches(mask: str, kind: str) -> bool:
 
 
 def _language_name(kind: str) -> str:
+    """Our name for the language of a type or a mask; empty if it is unknown."""
     return next((name for start, name in _LANGUAGES.items() if re.match(start, kind)), "")
 
 

@@ -16,6 +16,7 @@ from cpjudge.problems.problem import Expectation, Problem, Solution
 from cpjudge.problems.programs import NO_SOURCE
 
 _ANY_FAILURE = "WA TLE MLE OLE RE"
+# The verdicts that a solution with each tag may end in.
 _VERDICTS = {
     "main": "AC",
     "accepted": "AC",
@@ -39,6 +40,7 @@ def with_solutions(
     for element in root.all("assets/solutions/solution"):
         source, tag = element.one("source"), element.get("tag")
         path = source.file(source.get("path"))
+        # If another solution has this file name, the whole path tells them apart.
         name = source.get("path") if path.name in solutions else path.name
         if tag == "do-not-run":
             left_out.append((name, "its tag is do-not-run"))
@@ -49,7 +51,8 @@ def with_solutions(
             graders = programs.graders_of(language, source.get("type", language))
             program = replace(with_included(program, graders), name=name)
             expectations = _expectations(element, tests, programs.package.warnings)
-            solutions[name] = Solution(program, expectations, math.inf if tag == "main" else None)
+            reference_up_to = math.inf if tag == "main" else None
+            solutions[name] = Solution(program, expectations, reference_up_to)
     programs.package.warn_of_unknown_languages([n for n, why in left_out if why == NO_SOURCE])
     return replace(
         problem,
@@ -63,7 +66,7 @@ def _expectations(
     solution: Element, tests: Mapping[str, Element], warnings: Warnings
 ) -> tuple[Expectation, ...]:
     """The rules of its tags. An extra tag takes the place of the solution's own, on one group."""
-    rules, others = [], list(tests)
+    rules, others = [], list(tests)  # `others` keeps the tests that no extra tag covers.
     for extra in solution.all("extra-tags/extra-tag"):
         group = extra.get("group")
         if names := [name for name, test in tests.items() if group and test.get("group") == group]:
@@ -74,6 +77,7 @@ def _expectations(
         # Polygon shows the first failure as the verdict.
         return (own._replace(first_failure_decides=bool(own.required)),)
     if own.required:
+        # The failure that its own tag requires may come on any test, so that rule covers them all.
         permitted = own.permitted.union(*(rule.permitted for rule in rules))
         return own._replace(permitted=permitted), *rules
     return (own._replace(cases=tuple(map(re.escape, others))), *rules) if others else tuple(rules)

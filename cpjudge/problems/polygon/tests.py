@@ -21,7 +21,7 @@ from cpjudge.problems.problem import GeneratorCall, Problem, Recipe
 from cpjudge.problems.units import parse_integer
 from cpjudge.text import read_text_blob
 
-_PATTERN = re.compile(r"[^%]*%0?\d?d[^%]*")
+_PATTERN = re.compile(r"[^%]*%0?\d?d[^%]*")  # A path with one place for a number, such as `%02d`.
 # An older testlib would take the group for a report file, so only a checker that asks is told.
 _ASKS_FOR_ITS_GROUP = re.compile(
     rb"\b(checker\s*\.\s*(group|testset)|getGroup|getTestset)\s*\(|[\"']--(group|testset)[\"']"
@@ -61,6 +61,7 @@ def with_tests(
         given, answer = input_path(number), answer_path(number)
         known = read_text_blob(answer) if os.path.lexists(answer) else None
         case = Case(name, Blob(), known, test.origin, rules=rules, validators=validators)
+        # Even a test that has its file adds its call, so that new inputs can be generated.
         call = generators.call(test, number, is_needed=not os.path.lexists(given))
         calls.append(call)
         if os.path.lexists(given):
@@ -85,11 +86,13 @@ def with_tests(
 
 
 class _Generators:
+    """Reads each generator when a test first calls it, and collects them by name in `used`."""
+
     def __init__(self, root: Element, programs: Programs, tests: Mapping[str, Element]) -> None:
         sources = root.all("files/executables/executable/source")
         self._sources = {PurePosixPath(each.get("path")).stem: each for each in sources}
         self._programs = programs
-        self._uses = Counter(test.get("cmd") for test in tests.values())
+        self._tests_per_line = Counter(test.get("cmd") for test in tests.values())
         self.used: dict[str, Program] = {}
 
     def call(self, test: Element, number: int, is_needed: bool) -> GeneratorCall | None:
@@ -97,6 +100,7 @@ class _Generators:
         if not (line := test.get("cmd").strip()):
             return None
         name, *arguments = test.parsed(_words, "cmd")
+        # A command may give the generator with a folder or an extension.
         name = name if name in self._sources else PurePosixPath(name).stem
         if name not in self.used:
             source = self._sources.get(name)
@@ -108,8 +112,9 @@ class _Generators:
             self.used[name] = self._programs.of_the_jury(source)
         # Polygon refuses a script that repeats a line, so tests that share one come from files.
         names: tuple[str, ...] = ()
-        if "from-file" in test.attributes or self._uses[test.get("cmd")] > 1:
+        if "from-file" in test.attributes or self._tests_per_line[test.get("cmd")] > 1:
             file = test.get("from-file") or str(number)
+            # The generator may pad the file's name with zeros.
             names, line = (file, f"0{file}", f"00{file}"), f"{line} > {file}"
         call = GeneratorCall(name, line, self.used[name], tuple(arguments), test.origin)
         return call._replace(is_exact=True, file=names)

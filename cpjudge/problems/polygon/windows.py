@@ -10,9 +10,11 @@ _TOKEN = re.compile(
     rb'|(?P<string>"(?:\\.|[^"\\\n])*")|(?P<name>\w+)|(?P<opens>[({])|(?P<closes>[)}])',
     re.DOTALL,
 )
+# In a string: `%%`, or the start of a format and Windows' length, which is `I64`, `I32` or `I`.
 # A macro may hold a format without its percent sign.
 _FORMAT = re.compile(rb'%%|(%[-+ #*.\d]*|\A"(?=I64.?"))I(64|32|)(?=[diouxX]|"\Z)')
 _LENGTHS = {b"64": b"ll", b"32": b"", b"": b"z"}
+# A macro, typedef or alias by which the source makes `__int64` itself.
 _DEFINES_THE_TYPE = re.compile(rb"\bdefine\s+_?_int64\b|\b_?_int64\s*[;=]")
 # POSIX headers declare these, and Windows headers do not.
 _POSIX_NAMES = frozenset(
@@ -38,12 +40,13 @@ def in_standard_c(source: bytes) -> bytes:
 def without_posix_names(source: bytes) -> bytes:
     """A whole program with its globals that POSIX also declares renamed: `link` to `link_`."""
     names, at_the_top, depth = set(), set(), 0
-    # A macro may name the POSIX function, on a platform that has it.
+    # Preprocessor lines are skipped: a macro may name the POSIX function where there is one.
     for token in _TOKEN.finditer(re.sub(rb"(?m)^[ \t]*#(?:\\\r?\n|.)*", b"", source)):
         depth += {"opens": 1, "closes": -1}.get(token.lastgroup or "", 0)
         names.add(token["name"])
         if depth == 0:
             at_the_top.add(token["name"])
+    # A name stays if its new spelling is in use. A file with no `main` is not a whole program.
     taken = {name for name in at_the_top & _POSIX_NAMES if name + b"_" not in names}
     if not taken or b"main" not in at_the_top:
         return source

@@ -44,6 +44,7 @@ def card_text(card: Card, layout: Layout) -> str:
 
 
 def line_text(line: Line, style: Style, indent: str = "") -> str:
+    """The painted line. A list of pieces is never wrapped; a sentence is, with a hanging indent."""
     if isinstance(line, list):
         return indent + "".join(style.paint(safe(s.text), s.look) for s in map(as_span, line))
     span = as_span(line)
@@ -70,6 +71,7 @@ def _alone(text: Text, part: Excerpt, layout: Layout) -> list[str]:
     """One text below its label. If it is cut, the label says where the whole was saved."""
     cut = "cut"
     if part.is_cut and (path := layout.keep(text.blob, text.label)):
+        # A "start of output" is itself only a part, so its file does not hold the whole.
         cut = f"cut; {'more' if text.label.startswith('start') else 'whole'} in {safe(path)}"
     lines = [f"  {_label(text, part, cut)}"]
     for at, line in enumerate(part.lines):
@@ -80,10 +82,12 @@ def _alone(text: Text, part: Excerpt, layout: Layout) -> list[str]:
 
 def _side_by_side(texts: Sequence[Text], parts: Sequence[Excerpt], layout: Layout) -> list[str]:
     """Lay out the texts as columns. Returns no lines unless there are several and they fit."""
+    # The sides of a dispute (`by`) each need a line of names above them, so they get no columns.
     if len(texts) < 2 or texts[-1].by:
         return []
     # The lines that differ stand level, though one text may start later than the other.
     level = max(part.marked or 0 for part in parts)
+    # The texts that are compared come last. If each has one line, no mark need point to it.
     needs_marks = any(len(part.lines) > 1 for part in parts[-2:])
     table = []
     for text, part in zip(texts, parts, strict=True):
@@ -117,6 +121,7 @@ def _label(text: Text, part: Excerpt, if_cut: str) -> str:
 
 
 def _log(log: Log, layout: Layout) -> list[str]:
+    """The log below its label: its end, or the lines from its cause on if the end hides that."""
     from cpjudge.report.formats.excerpts import log_excerpt
 
     end_lines = layout.most_log_lines or log.most_lines or max(_END_LINES, layout.most_lines)

@@ -20,6 +20,7 @@ def element(tag: str, /, *children: str | Element, **attributes: object) -> Elem
         if isinstance(child, Element):
             node.append(child)
         elif len(node):
+            # ElementTree keeps the text that follows a child element as that child's tail.
             node[-1].tail = (node[-1].tail or "") + safe(child, keep_newlines=True)
         else:
             node.text = (node.text or "") + safe(child, keep_newlines=True)

@@ -8,7 +8,7 @@ from cpjudge.blob import Blob
 from cpjudge.report.document import Log
 from cpjudge.report.text import safe, shorten
 
-_WINDOW_BYTES = 4096
+_WINDOW_BYTES = 4096  # How much is read before the offset, since a text may be huge.
 _LINES_BEFORE = 2  # Of the line that holds a difference.
 
 
@@ -27,12 +27,15 @@ def excerpt(blob: Blob, offset: int | None = None, most_lines: int = 8, width: i
     before = window[: at - start].split(b"\n")
     rows = window.removesuffix(b"\n").split(b"\n") if window else []
     here = len(before) - 1  # The row that holds the offset.
+    # The first row shown is a little above that one, or higher if the last rows would not fill up.
     first = max(0, min(here - min(_LINES_BEFORE, most_lines // 2), len(rows) - most_lines))
     is_cut = start > 0 or len(window) < blob.size or len(rows) > most_lines
     lines = []
     for index, row in enumerate(rows[first : first + most_lines], first):
+        # A long row that holds the offset loses its start, so that the offset is in the middle.
         skipped = max(0, len(before[-1]) - width // 2) if index == here and len(row) > width else 0
-        line = ("..." if skipped or (start and not index) else "") + safe(row[skipped:])
+        may_start_midway = start > 0 and index == 0  # The window can begin inside a line.
+        line = ("..." if skipped or may_start_midway else "") + safe(row[skipped:])
         is_cut = is_cut or skipped > 0 or len(line) > width
         lines.append(line if len(line) <= width else line[: width - 3] + "...")
     marked = here - first if offset is not None and here < len(rows) else None

@@ -41,7 +41,7 @@ def render(document: doc.Document) -> str:
         element("meta", charset="utf-8"),
         element("meta", http_equiv="Content-Security-Policy", content=_POLICY),
         element("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        element("link", rel="icon", href="data:,"),
+        element("link", rel="icon", href="data:,"),  # Without one, a browser asks for an icon.
         element("title", f"{problem.name}: judge {document.command}"),
         element("style", Path(__file__).with_name("style.css").read_text()),
     )
@@ -52,10 +52,12 @@ def render(document: doc.Document) -> str:
         element("p", conclusion.text, class_=f"headline {_CLASSES[conclusion.look]}"),
     )
     remarks = doc.Notes([*document.caveats, *(f"warning: {each}" for each in document.warnings)])
+    # A document ends with what matters most, as suits a terminal. A page starts with that.
     main = _main([doc.Section([remarks]), *reversed(document.sections), *document.appendix()])
     limits = f"{problem.limits.time_s:g} s and {problem.limits.memory_mib:g} MiB"
     footer = element("footer", f"Judged with limits of {limits}, by cpjudge {VERSION}")
     page = element("html", head, element("body", header, main, footer), lang="en")
+    # These line breaks only make the page's source readable.
     for node in page.iter():
         if node.tag in _ENDS_A_LINE:
             node.tail = "\n"
@@ -63,6 +65,7 @@ def render(document: doc.Document) -> str:
 
 
 def _main(sections: Sequence[doc.Section]) -> Element:
+    """The page's `<main>`. Cards get their ids first, since a table may link to a later card."""
     cards = [b for section in sections for b in _flat(section.blocks) if isinstance(b, doc.Card)]
     anchors = {place: f"card-{at}" for at, card in enumerate(cards) for place in card.places}
     main = element("main")
@@ -101,6 +104,7 @@ def _block(block: doc.Block, anchors: Anchors) -> Iterator[Element]:
 
 
 def _line(line: doc.Line) -> Iterator[str | Element]:
+    """The line's spans, each with any sample of its chart line before it and any bar after it."""
     cells = line if isinstance(line, list) else [line]
     for span in map(doc.as_span, cells):
         if span.pen is not None:
@@ -117,6 +121,7 @@ def _line(line: doc.Line) -> Iterator[str | Element]:
 
 
 def _table(table: doc.Table, anchors: Anchors) -> Element:
+    # Each column's CSS class. `align` may be short, and then the rest are aligned left.
     sides = ["number" if side == "r" else None for side in table.align.ljust(len(table.headers))]
     headers = (element("th", h, class_=side) for h, side in zip(table.headers, sides, strict=True))
 
@@ -162,6 +167,7 @@ def _text(text: doc.Text) -> Element:
 def _around(blob: Blob, offset: int) -> tuple[str, str, str]:
     """The token at `offset`, between the rest of its line. At a line's end it is empty."""
     start = max(0, offset - _CONTEXT_BYTES)
+    # `began` and `ended` are the newlines around the line, or empty if they are not within reach.
     _, began, before = blob.slice(start, offset - start).rpartition(b"\n")
     rest, ended, _ = blob.slice(offset, _CONTEXT_BYTES).partition(b"\n")
     token = re.match(rb"\S+|\s?", rest)
@@ -172,6 +178,7 @@ def _around(blob: Blob, offset: int) -> tuple[str, str, str]:
 
 
 def _panel(label: str, note: str, lines: list[list[str | Element]], first_line: int) -> Element:
+    """A captioned box of lines, which are numbered from `first_line`."""
     caption = element("figcaption", f"{label} ", element("span", note, class_="dim"))
     rows = (
         element("span", *line, class_="line", data_number=number)

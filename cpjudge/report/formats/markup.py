@@ -22,8 +22,10 @@ _BLOCKS = {
 def inline(text: str, table_format: str) -> str:
     """Escape a heading, or any other single line."""
     if table_format in _MARKDOWN:
+        # An underscore between two letters or digits starts no emphasis, so it needs no escape.
         return re.sub(r"[\\`*\[\]<>|&~$@!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     if table_format in _HTML:
+        # MediaWiki and Textile take HTML's entities, and have marks of their own to escape too.
         wiki_marks = "" if table_format.endswith("html") else "[]{}|*!'~"
         return _as_entities(text, wiki_marks)
     if table_format.startswith("latex"):
@@ -37,12 +39,13 @@ def block(text: str, table_format: str) -> str:
     """Wrap lines in the markup's block for text that must stay as it is laid out."""
     if table_format in _MARKDOWN:
         fence = "```"
-        while fence in text:
+        while fence in text:  # Only a run of backticks as long as the fence can close the block.
             fence += "`"
         return f"{fence}text\n{text}\n{fence}"
     if table_format in _HTML:
         return f"<pre>{_as_entities(text)}</pre>"
     if table_format.startswith("latex"):
+        # `~` is a space that LaTeX keeps. One more at the end keeps an empty line too.
         lines = (inline(line, table_format).replace(" ", "~") for line in text.split("\n"))
         return "\n".join(f"\\noindent\\texttt{{{line}~}}\\par" for line in lines)
     if table_format not in _BLOCKS:

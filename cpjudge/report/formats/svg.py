@@ -41,6 +41,7 @@ class _Scale(NamedTuple):
     def ticks(self) -> list[float]:
         """A few round values within the scale."""
         powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+        # The finest steps that give few enough marks are used. If none do, marks are skipped.
         for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
             marks = [step * 10.0**power for power in powers for step in steps]
             marks = [mark for mark in marks if self.low <= mark <= self.high]
@@ -50,6 +51,7 @@ class _Scale(NamedTuple):
 
 
 def chart(chart: Chart) -> Element:
+    """Curves if the chart has an axis `up`, or else rows. Bare numbers are offsets in pixels."""
     left = _CURVES_LEFT if chart.up else _ROWS_LEFT
     bottom = _CURVES_BOTTOM if chart.up else _TOP + _ROW_HEIGHT * len(chart.series)
     across = _scale([x for each in chart.series for x in each.across], chart.across, left, _RIGHT)
@@ -74,6 +76,7 @@ def key(pen: int) -> Element:
 
 
 def _curves(curves: Sequence[Series], across: _Scale, axis: Axis) -> Iterator[Element]:
+    """The upright axis with its title, ticks and limit, and then each curve with its points."""
     up = _scale([y for curve in curves for y in curve.up], axis, _CURVES_BOTTOM, _TOP)
     middle = (_TOP + _CURVES_BOTTOM) / 2
     yield element("g", _label(axis.title, 0, 0), transform=f"translate(14 {middle}) rotate(-90)")
@@ -93,6 +96,7 @@ def _curves(curves: Sequence[Series], across: _Scale, axis: Axis) -> Iterator[El
 
 
 def _rows(rows: Sequence[Series], across: _Scale) -> Iterator[Element]:
+    """For each series its name, a bar from its low to its high value, and a dot at the middle."""
     for at, row in enumerate(rows):
         y, colour = _TOP + _ROW_HEIGHT * (at + 0.5), _stroke(row.pen)["stroke"]
         low, middle, high = map(across.pixel, row.across)
@@ -102,6 +106,7 @@ def _rows(rows: Sequence[Series], across: _Scale) -> Iterator[Element]:
 
 
 def _scale(values: list[float], axis: Axis, start: float, end: float) -> _Scale:
+    """A logarithmic scale that covers the values and the axis's limit, with some room to spare."""
     if axis.limit:
         values = [*values, axis.limit]
     return _Scale(min(values) / _PADDING, max(values) * _PADDING, start, end)

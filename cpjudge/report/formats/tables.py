@@ -12,7 +12,7 @@ from cpjudge.report.text import WIDTH, Style, columns, safe, shorten
 _LEAST_NAME_WIDTH = 16
 _GRID_NAME_WIDTH = 28  # A solution's name is cut to this before a grid is split.
 _GAP = 2  # Between the columns of the default format.
-_FILLER = "\u200b"  # Safe text never holds it.
+_FILLER = "\u200b"  # A zero-width space, which `safe` never leaves in a text.
 
 
 def table_text(table: Table, style: Style, grid_width: int) -> str:
@@ -21,12 +21,12 @@ def table_text(table: Table, style: Style, grid_width: int) -> str:
         [span._replace(text=safe(span.text)) for span in map(as_span, column)]
         for column in zip(table.headers, *table.rows, strict=True)
     ]
-    if style.table_format != "simple":
+    if style.table_format != "simple":  # That is the default format.
         from cpjudge.report.formats.markup import cell
 
         escaped = [[Span(cell(s.text, style.table_format), s.look) for s in c] for c in by_column]
         return _tabulated(escaped, table.align, style)
-    may_cut = table.headers[table.names_at] == "solution"
+    may_cut = table.headers[table.names_at] == "solution"  # No other kind of name is cut.
     width = grid_width if table.is_grid else WIDTH
     texts = []
     pieces = _split(by_column, width, may_cut) if table.is_grid else [by_column]
@@ -49,7 +49,7 @@ def _split(grid: list[list[Span]], width: int, may_cut: bool) -> list[list[list[
     names, *others = grid
     room = width - (min(_width(names), _GRID_NAME_WIDTH) if may_cut else _width(names))
     pieces: list[list[list[Span]]] = []
-    left = 0
+    left = 0  # The width left in the last piece. With none, the first column starts a piece.
     for column in others:
         if _width(column) + _GAP > left:
             pieces.append([names])
@@ -60,13 +60,17 @@ def _split(grid: list[list[Span]], width: int, may_cut: bool) -> list[list[list[
 
 
 def _cut_apart(names: Sequence[str], width: int) -> list[str]:
-    """Short names that still differ. Those that would not are cut around their difference."""
+    """Short names that still differ. Those that would not are cut around their difference.
+
+    If even that leaves some of them alike, they all stay whole.
+    """
     width = max(width, _LEAST_NAME_WIDTH)
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for name in names:
         groups[shorten(name, width)].append(name)
     cut: dict[str, str] = {}
     for short, group in groups.items():
+        # Three characters of the start that they share are kept, to show where they part.
         start = max(0, len(os.path.commonprefix(group)) - 3)  # noqa: RUF071 (not paths)
         apart = {name: shorten(f"...{name[start:]}", width) for name in group}
         if len(group) == 1:

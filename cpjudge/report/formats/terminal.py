@@ -17,7 +17,7 @@ from cpjudge.report.text import WIDTH, Style, columns, safe, shorten, wrapped
 _LEAST_NAME_WIDTH = 16
 # How many lines of each text are tried in turn, to fit a screen. None is the usual amount.
 _LINES_TRIED = (None, 20, 15, 12, 10, 8, 7, 6, 5, 4, 3)
-_ENOUGH_LINES = 5
+_ENOUGH_LINES = 5  # Texts are cut no shorter than this merely to keep the report's top in view.
 
 
 class Screen(NamedTuple):
@@ -30,7 +30,7 @@ def render(document: Document, layout: Layout, screen: Screen | None = None) -> 
     """The document as text. With a `screen`, what must be kept in view is cut until it is."""
     title, ending = _title(document, layout.style), _ending(document, layout.style)
     blocks = [block for section in document.sections for block in section.blocks]
-    if layout.style.table_format != "simple":
+    if layout.style.table_format != "simple":  # That is the default, for a terminal.
         return _in_markup(title, blocks, ending, layout)
     for at, block in enumerate(blocks):
         if screen and isinstance(block, KeptInView):
@@ -41,7 +41,7 @@ def render(document: Document, layout: Layout, screen: Screen | None = None) -> 
 
 
 def rows_of(text: str) -> int:
-    """How many rows it takes, with its long lines wrapped."""
+    """How many rows the text takes, with its colour codes removed and its long lines wrapped."""
     lines = re.sub(r"\x1b\[\d+m", "", text).splitlines()
     return sum(max(1, math.ceil(columns(line) / WIDTH)) for line in lines)
 
@@ -53,12 +53,14 @@ def _fitted(
 
     @functools.cache
     def cut_to(lines: int | None) -> str:
+        """`kept` in its shorter form, with this many lines of each text; with None, in full."""
         if lines is None:
             return _blocks_text(kept.blocks, layout)
         brief = layout._replace(most_lines=min(lines, layout.most_lines), most_log_lines=lines)
         return _blocks_text(kept.fewer, brief)
 
     def longest(rows: int, others: str, least_lines: int = 0) -> str:
+        """The longest form of `kept` that fits in `rows` along with `others`; empty if none."""
         forms = (cut_to(lines) for lines in _LINES_TRIED if lines is None or lines >= least_lines)
         return next((text for text in forms if rows_of(_joined(text, others)) <= rows), "")
 
@@ -66,6 +68,7 @@ def _fitted(
     text = longest(screen.rows - screen.rows_used, _joined(before, after, ending), _ENOUGH_LINES)
     text = text or longest(screen.rows, _joined(after, ending))
     if not text and (kept.may_come_last or screen.failure_comes_last):
+        # It does not fit above what follows it, so it moves below that.
         text = longest(screen.rows, ending) or cut_to(_LINES_TRIED[-1])
         return _joined(before, after, text, ending)
     return _joined(before, text or cut_to(None), after, ending)
@@ -80,6 +83,7 @@ def _title(document: Document, style: Style) -> str:
 
 
 def _ending(document: Document, style: Style) -> str:
+    """The caveats, and then the conclusion."""
     if document.is_bare or not (conclusion := document.conclusion):
         return ""
     last = safe(conclusion.text)
