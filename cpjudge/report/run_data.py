@@ -56,9 +56,10 @@ def run_suites(outcome: RunOutcome, cards: RunCards) -> list[Suite]:
 
 def run_sheet(outcome: RunOutcome) -> list[list[str]]:
     """A header, and a row for each solution."""
-    marks = score_fields(outcome.solutions[0].score)
+    # Every solution has the same score columns, so the first one's serve as headers.
+    score_columns = score_fields(outcome.solutions[0].score)
     case_columns = [f"case:{case.name}" for case in outcome.cases]
-    headers = ["solution", *marks, *_COLUMNS, *case_columns]
+    headers = ["solution", *score_columns, *_COLUMNS, *case_columns]
     rows = [_sheet_row(judged) for judged in outcome.solutions]
     skipped = dict.fromkeys(["verdict", *case_columns], str(Verdict.SKIPPED))
     counts = {"as_expected": "no", "passed": "0", "cases": str(len(outcome.cases))}
@@ -68,6 +69,7 @@ def run_sheet(outcome: RunOutcome) -> list[list[str]]:
 
 
 def _result_data(result: Result, with_output: bool) -> dict[str, Any]:
+    """One result as JSON. Its stderr is given for a failure, and uncut `with_output`."""
     data = {
         "case": result.case,
         "verdict": result.verdict,
@@ -83,6 +85,7 @@ def _result_data(result: Result, with_output: bool) -> dict[str, Any]:
         data["output"] = result.output.slice(0, _OUTPUT_BYTES).decode(errors="backslashreplace")
     if (log := result.stderr) and (with_output or result.verdict.failed):
         if not with_output:
+            # A compiler's first error is at the start of its log, and a crash is at the end.
             log = log[:_STDERR_BYTES] if result.verdict is Verdict.CE else log[-_STDERR_BYTES:]
         data["stderr"] = log.decode(errors="backslashreplace")
     return data
@@ -90,6 +93,7 @@ def _result_data(result: Result, with_output: bool) -> dict[str, Any]:
 
 def _checks(judged: SolutionOutcome, cards: RunCards) -> Iterator[Check]:
     """A test for each of the solution's cases, and one for any complaint about it as a whole."""
+    # A CE is the same on every case, so its evidence is given once.
     room_for_evidence = 1 if judged.verdict is Verdict.CE else _MOST_WITH_EVIDENCE
     for result in judged.results:
         check = Check(result.case, time_s=result.cpu_s or 0)
@@ -122,7 +126,7 @@ def _sheet_row(judged: SolutionOutcome) -> dict[str, str]:
         **score_fields(judged.score),
         **{f"case:{result.case}": result.verdict for result in judged.results},
     }
-    if largest := judged.largest:
+    if largest := judged.largest:  # It is None if nothing ran.
         row["cpu_s"] = f"{judged.slowest_s:.3f}"
         row["memory_mib"] = f"{largest.memory_mib:.1f}"
         row["failed_case"] = judged.first_failure.case if judged.first_failure else ""

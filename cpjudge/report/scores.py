@@ -20,14 +20,15 @@ def out_of(points: float | None, most: float) -> str:
     earned = _brief(points, most)
     if not math.isfinite(most):
         return earned
-    is_close = points is not None and points < most and float(earned) >= float(_brief(most))
-    return f"{earned}/{shown_points(most) if is_close else _brief(most)}"
+    looks_full = points is not None and points < most and float(earned) >= float(_brief(most))
+    return f"{earned}/{shown_points(most) if looks_full else _brief(most)}"
 
 
 def group_tables(outcome: RunOutcome) -> list[Table]:
     """The table of points by group; or none for one group, which would repeat the total."""
     scores = [(judged, judged.score.shown) for judged in outcome.solutions if judged.score]
-    headers = [_header(scored) for scored in scores[0][1]]
+    _, first_groups = scores[0]  # Every solution has the same groups.
+    headers = [_header(scored) for scored in first_groups]
     rows: list[list[Cell]] = [
         [judged.name, *(_cell(scored, judged.as_expected) for scored in groups)]
         for judged, groups in scores
@@ -68,7 +69,7 @@ def _header(scored: GroupScore) -> str:
 
 
 def _cell(scored: GroupScore, is_expected: bool) -> Span:
-    """Its points, and what cost it the rest."""
+    """A group's points, and what cost the rest: a verdict, or a needed group that is `unmet`."""
     if scored.unmet and not scored.verdict.failed:
         return Span(f"0, needs {os.path.basename(scored.unmet)}", "dim")
     points = _brief(scored.points, scored.group.points)

@@ -34,6 +34,7 @@ def describe_stress(
     pairs = ((find, find.too_slow_on) for find in outcome.counterexamples)
     blocks: list[doc.Block] = [card(find) for pair in pairs for find in pair if find]
     if blocks:
+        # The last card must still be on the terminal's screen when the command ends.
         last = [blocks.pop()]
         blocks.append(doc.KeptInView(last, fewer=last, may_come_last=True))
     return doc.Document(
@@ -55,6 +56,8 @@ def _scope(outcome: StressOutcome) -> str:
     """Who was tested against whom, and with which seed."""
     names = [solution.name for solution in outcome.solutions]
     against = outcome.checked_against
+    # One that is both tested and checked against is named once: as the standard for the others,
+    # or as tested if there are no others.
     if others := [name for name in names if name not in against]:
         names = others
     else:
@@ -72,6 +75,7 @@ def _scope(outcome: StressOutcome) -> str:
 def _card(
     find: Finding, replay_command: Callable[[Finding], str], add_command: Callable[[Finding], str]
 ) -> doc.Card:
+    """A failure with its evidence, where its input came from, and how to keep and replay it."""
     title: list[doc.Cell] = [doc.verdict_span(find.verdict), " (flaky)" if find.flaky else ""]
     if find.dispute:
         sides = failures.dispute_evidence(find.case, find.dispute)
@@ -79,9 +83,10 @@ def _card(
     else:
         title = [doc.Span(find.solution.name, "bold"), ": ", *title]
         parts = failures.evidence(find.case, find.result)
-    if find.verdict is Verdict.CE:
+    if find.verdict is Verdict.CE:  # It has no input.
         return doc.Card(title, parts)
     parts.append(_history(find))
+    # `original` is the failure on a valid input, from which a guessed spec shrank this one.
     if find.original and not find.original.saved:
         parts.append(doc.Texts([doc.Text("original input", find.original.case.input)]))
     if find.saved:
@@ -212,6 +217,7 @@ def _data(outcome: StressOutcome) -> dict[str, Any]:
 
 
 def _find_data(find: Finding, name: str) -> dict[str, Any]:
+    """The failure as JSON, for one of the solutions that it counts against."""
     output = next((side.output for side in find.dispute if name in side.names), find.result.output)
     return {
         "solution": name,

@@ -45,6 +45,7 @@ def shorten(text: str, width: int) -> str:
     if columns(text) <= width:
         return text
     keep = min(len(text), width - 3)
+    # `keep` counts characters, and a wide one takes two columns, so fewer may fit.
     while columns(cut := f"{text[: (keep + 1) // 2]}...{text[len(text) - keep // 2 :]}") > width:
         keep -= 1
     return cut
@@ -56,6 +57,7 @@ def columns(text: str) -> int:
         return len(text)
     from unicodedata import east_asian_width
 
+    # W and F are Unicode's classes "wide" and "fullwidth".
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
@@ -72,6 +74,6 @@ def plural(count: int, noun: str) -> str:
 
 
 def _escaped(character: str) -> str:
-    if 0xDC80 <= ord(character) <= 0xDCFF:  # A byte that is not UTF-8.
+    if 0xDC80 <= ord(character) <= 0xDCFF:  # How `surrogateescape` holds a byte that is not UTF-8.
         return f"\\x{ord(character) - 0xDC00:02x}"
     return character.encode("unicode_escape").decode()

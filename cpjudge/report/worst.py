@@ -18,7 +18,7 @@ from cpjudge.search.worst.search import Worst
 
 _HEADERS = ("solution", "verdict", "time/limit", "memory", "vs random", "inputs tried")
 _FEW_INPUTS = 10
-_CLEAR_RATIO = 1.1
+_CLEAR_RATIO = 1.1  # A stopped run's ratio is marked as a lower bound only above this.
 
 
 def describe_worst(
@@ -48,6 +48,7 @@ def _limits(outcome: WorstOutcome, worst: Worst) -> Limits:
 
 
 def _row(outcome: WorstOutcome, worst: Worst) -> list[doc.Cell]:
+    """A solution's row under `_HEADERS`. `>` marks a lower bound, from a run that was stopped."""
     result, limit_s = worst.find.result, _limits(outcome, worst).time_s
     if result.cpu_s is None:
         return [worst.name, doc.verdict_span(result.verdict), "-", "-", "-", "-"]
@@ -70,6 +71,7 @@ def _row(outcome: WorstOutcome, worst: Worst) -> list[doc.Cell]:
 def _card(
     outcome: WorstOutcome, worst: Worst, file: str | None, add_command: Callable[[Finding], str]
 ) -> doc.Card:
+    """A solution's worst input. A terminal shows only where it is, if the table says enough."""
     result = worst.find.result
     where: list[doc.Line] = []
     if worst.find.saved:
@@ -89,7 +91,7 @@ def _card(
 
 
 def _needs_evidence(result: Result, limits: Limits) -> bool:
-    """Whether it failed in a way that its time and memory do not show."""
+    """Whether the run failed in a way that its time and memory in the table do not show."""
     if result.verdict is Verdict.TLE:
         return (result.cpu_s or 0) <= limits.time_s
     if result.verdict is Verdict.MLE:
@@ -107,6 +109,7 @@ def _caveats(outcome: WorstOutcome) -> list[str]:
 
 
 def _conclusion(outcome: WorstOutcome) -> doc.Conclusion:
+    """How many solutions failed, and each reason why the search was incomplete."""
     if outcome.why_no_verdict:
         return doc.Conclusion(f"No verdict: {outcome.why_no_verdict}", "magenta", complete=False)
     inputs, unchecked = outcome.inputs, list(outcome.not_checked)

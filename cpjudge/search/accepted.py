@@ -44,7 +44,7 @@ class AcceptedInputs:
         self._refused: Counter[int | None] = Counter()
 
     def is_up_to_date(self) -> bool:
-        """Learn what is due by now. False if some of that has not been added yet."""
+        """Learn from all but the latest rounds asked for. False if some are not yet added."""
         due = self._asked - max(_LEAST_DELAY, self._asked // 4)
         while self._waiting and self._learnt < due:
             self._learn(self._waiting.popleft())
@@ -56,7 +56,7 @@ class AcceptedInputs:
 
     def add(self, trial: Trial) -> None:
         """Note a round. They come in the order in which they were asked for."""
-        self._waiting.append(trial._replace(findings=()))
+        self._waiting.append(trial._replace(findings=()))  # `_learn` needs no outputs.
 
     def chance_of_valid(self, size: int | None) -> float:
         """The chance that a fresh draw of this size is valid. It is 1 until one is refused."""
@@ -73,8 +73,8 @@ class AcceptedInputs:
 
         The more draws have been refused, the likelier it is to choose one.
         """
-        refused = self._refused.total() / (self._drawn.total() + 1)
-        if rng.random() >= min(max(refused, _LEAST_CHANGED), _MOST_CHANGED):
+        refused_share = self._refused.total() / (self._drawn.total() + 1)
+        if rng.random() >= min(max(refused_share, _LEAST_CHANGED), _MOST_CHANGED):
             return None
         groups = list(self._by_answer.values())
         if self._cases and (not groups or rng.random() < _FROM_CASES):
@@ -98,7 +98,7 @@ class AcceptedInputs:
             group = answers.setdefault(_kind_of(case.answer), deque(maxlen=_MOST_FOR_AN_ANSWER))
             if (valid := ValidInput(case.input, case.size)) not in group:
                 group.append(valid)
-            if len(answers) > _MOST_ANSWERS:
+            if len(answers) > _MOST_ANSWERS:  # Forget the kind of answer that came first.
                 del answers[next(iter(answers))]
 
 

@@ -75,9 +75,12 @@ class AnswerPolicy(NamedTuple):
         return self._replace(cross_checkers=(*self.cross_checkers, *others)[:NEEDED_TO_AGREE])
 
     def greatest_size(self, solutions: Iterable[Solution] = ()) -> float:
-        """The greatest size at which `solutions` can be checked. Infinite if no bound applies."""
-        unbounded = [each for each in solutions if each.reference_up_to is None]
-        if self.fallbacks or len(unbounded) + len(self.cross_checkers) >= NEEDED_TO_AGREE:
+        """The greatest size at which `solutions` can be checked. Infinite if no bound applies.
+
+        No bound applies if there is a fallback, or enough non-references to cross-check.
+        """
+        non_references = [each for each in solutions if each.reference_up_to is None]
+        if self.fallbacks or len(non_references) + len(self.cross_checkers) >= NEEDED_TO_AGREE:
             return math.inf
         return max((each.reference_up_to or 0 for each in self.references), default=math.inf)
 
@@ -113,9 +116,12 @@ def choose_policy(
     `answer_cases` gives JE to the cases that need it.
     """
     problem = context.problem
+    # A chosen solution replaces the problem's own of the same name.
     everyone = {each.name: each for each in (*problem.solutions, *solutions)}.values()
     marked = [each for each in everyone if each.reference_up_to is not None]
     unchosen, lacking = [], 0
+    # With no unbounded reference (only that answers for size None), outputs may be cross-checked.
+    # `lacking` is how many `unchosen` solutions must join the chosen, for enough to agree.
     if with_cross_checkers and not any(reference.answers_for(None) for reference in marked):
         claiming = [each for each in everyone if claims_to_be_right(each) and each not in marked]
         unchosen = [each for each in claiming if each not in solutions]
@@ -130,7 +136,7 @@ def choose_policy(
                     f"{each.name} is no reference, since a comment appoints none in the sandbox. "
                     "Name it with --reference, or under 'reference:' in judge.yaml."
                 )
-    # One that does not build says so on each case that needs it.
+    # A reference that does not build says so on each case that needs it.
     ready = [each for each in references if builds[each.program].state == "ready"]
     objections = objections_to(context, ready if problem.rules.use_answers else ())
     sound = (each for each in unchosen if _is_sound(context, each))
@@ -167,9 +173,10 @@ def no_answer(reference: Solution, case: Case, failure: Result) -> Result:
 
 def warn_of_clash(context: Context, solution: Solution, result: Result, answerer: str) -> None:
     """Warn if a reference fails on another's answer. Any file can call itself a reference."""
-    is_other = solution.reference_up_to is not None and answerer not in ("", solution.name)
+    # `answerer` is empty if no solution gave the answer.
+    is_rival = solution.reference_up_to is not None and answerer not in ("", solution.name)
     is_surprise = result.verdict is not Verdict.JE and not is_permitted(solution, result)
-    if is_other and (is_surprise or result.verdict is Verdict.WA):
+    if is_rival and (is_surprise or result.verdict is Verdict.WA):
         context.warnings.add(
             f"{answerer} and {solution.name} are both references, and the answers came from "
             f"{answerer}. {solution.name} gets {result.verdict} on them, so one of them is wrong."
@@ -222,7 +229,10 @@ def as_answer(
     reference: Solution,
     limits: Limits,
 ) -> Result:
-    """A reference's run, as AC with the answer as its output, or as the way that it failed."""
+    """A reference's run, as AC with the answer as its output, or as the way that it failed.
+
+    It is JE if another reference with the same bound gets WA on that answer.
+    """
     case, result = run
     if result.verdict.failed or result.verdict is Verdict.SKIPPED:
         return result

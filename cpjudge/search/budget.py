@@ -80,8 +80,8 @@ class Budget:
 
     def share_between(self, items: Sequence[Item]) -> Iterator[tuple[Item, Budget]]:
         """Each item with an equal share. What one does not use goes to those after it."""
-        for done, item in enumerate(items):
-            yield item, self.share(1 / (len(items) - done))
+        for index, item in enumerate(items):
+            yield item, self.share(1 / (len(items) - index))
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -141,10 +141,10 @@ class Budget:
         work = _Work(self._stopwatch, self.seconds, task, shared, is_urgent)
         slots, rest = self.context.runner.slots, iter(items)
         pending: deque[tuple[list[Item], Future[list[Done[Item, T]]]]] = deque()
-        batch_size, count = 1, 0
+        batch_size, done_count = 1, 0
 
         def start(batch: list[Item]) -> tuple[list[Item], Future[list[Done[Item, T]]]]:
-            work.seconds = self.seconds
+            work.seconds = self.seconds  # The caller may have changed the budget meanwhile.
             return batch, self.context.runner.submit(_run_batch, work, batch)
 
         def start_next() -> bool:
@@ -156,7 +156,7 @@ class Budget:
         try:
             while True:
                 # Working far ahead is wasted if the caller stops early, so it builds up slowly.
-                ahead = 1 + count // (_USUAL_BATCHES * slots)
+                ahead = 1 + done_count // (_USUAL_BATCHES * slots)
                 while len(pending) < slots * min(ahead, _USUAL_BATCHES) and start_next():
                     pass
                 if not pending:
@@ -169,14 +169,18 @@ class Budget:
                         break
                 batch, future = pending.popleft()
                 if not self._wait_for_one([future]):
+                    # The budget is spent and the batch has not ended, so it is given up.
                     continue
                 results = future.result()
                 for item, done in zip(batch, results, strict=False):
                     yield done._replace(item=item)
-                count += len(results)
+                done_count += len(results)
                 if results:
+                    # Aim for batches of about `_BATCH_S`. The floor avoids dividing by 0.
                     each_s = max(sum(done.took_s for done in results) / len(results), 1e-4)
                     batch_size = max(1, min(int(_BATCH_S / each_s), ahead))
+                # The caller has now seen any item that was cut off. A batch that stopped early
+                # resumes at the front of the queue, which keeps the results in order.
                 work.is_halted = False
                 if len(results) < len(batch) and not self.ran_out():
                     pending.appendleft(start(batch[len(results) :]))
@@ -186,6 +190,7 @@ class Budget:
 
     def _wait_for_one(self, futures: Sequence[Future[Any]]) -> bool:
         """Wait until one ends. False if none does in time, as a build is never cut off."""
+        # `_run` cuts work off after one grace period, and the second lets its result arrive.
         most_s = max(0, self.seconds + 2 * _GRACE_S - self.spent_s)
         return bool(wait(futures, None if math.isinf(most_s) else most_s, FIRST_COMPLETED).done)
 
@@ -226,7 +231,7 @@ def _run(
         if executor.should_stop():  # Its last run may have been cut, and must not be believed.
             raise OutOfTimeError
         return result
-    except JudgeError:
+    except JudgeError:  # Cutting a program off may be what caused the error.
         if executor.should_stop():
             raise OutOfTimeError from None
         raise
@@ -244,6 +249,7 @@ def _run_batch(worker: Worker, work: _Work, items: Sequence[Any]) -> list[Done[A
     for item in items:
         if (start_s := stopwatch.spent_s) >= batch_end_s or work.is_halted:
             break
+        # An item gets its share from its start, or until the early share is spent if that is later.
         end_s = min(seconds, max(start_s + _ITEM_SHARE * seconds, _EARLY_ITEM_SHARE * seconds))
         worker.executor.last_planned = ""
         try:

@@ -54,7 +54,10 @@ class CachedJudge:
     def judge(
         self, work: Sequence[tuple[Solution, Sequence[Case]]], label: str, fail_fast: bool = False
     ) -> Results:
-        """Judge each solution on its cases, as one stage of the progress bar."""
+        """Judge each solution on its cases, as one stage of the progress bar.
+
+        With `fail_fast`, a solution skips the cases after its first unexpected failure.
+        """
         runner, progress = self._context.runner, self._context.progress
         all_rules = {id(case.rules): case.rules for _, cases in work for case in cases}.values()
         referees = [program for rules in all_rules for program in rules.programs]
@@ -67,7 +70,7 @@ class CachedJudge:
         for solution, cases in work:
             known = results[solution.name] = self._known(solution, cases)
             if expects_to_be_too_slow(solution) and self._builds[solution.program].state == "ready":
-                # One long task, so it starts first.
+                # All of its cases are one long task, so that starts before the other jobs.
                 steps = [(self._job(solution, case), known.get(case.name)) for case in cases]
                 in_order.append((solution, cases, runner.submit(_until_too_slow, steps, groups)))
             else:
@@ -100,7 +103,7 @@ class CachedJudge:
         build = self._builds[solution.program]
         if build.state != "ready":
             return {case.name: unbuilt(case.name, build) for case in cases}
-        if self._keep_outputs:
+        if self._keep_outputs:  # The cache has no outputs of accepted runs.
             return {}
         found = (self._cache_file(solution, case).result(_key(case), case.name) for case in cases)
         return {
@@ -110,6 +113,7 @@ class CachedJudge:
     def _record(self, solution: Solution, case: Case, result: Result) -> Result:
         """Keep a new result in the cache if it is as expected, and drop the old one if not."""
         if not result.cached and result.verdict is not Verdict.SKIPPED:
+            # If a file changed during the run, the result may not belong to the digest in its key.
             is_intact = case.input.is_intact() and (case.answer is None or case.answer.is_intact())
             if is_intact and is_permitted(solution, result) and result.verdict is not Verdict.JE:
                 self._cache_file(solution, case).keep_result(_key(case), result)
@@ -123,11 +127,12 @@ class CachedJudge:
         rules = case.rules
         if (cache_file := self._cache_files.get((solution.name, id(rules)))) is None:
             referees = [referee for referee in (rules.checker, rules.interactor) if referee]
-            # A referee counts by its settings here, and by its program's build in `own`.
-            protocols = [referee and referee[1:] for referee in (rules.checker, rules.interactor)]
-            facts = problem.limits, rules._replace(checker=None, interactor=None), protocols
-            own = [(referee.program, referee.args) for referee in referees]
-            cache_file = self._reuse.file(self._builds, own, facts, solution.program)
+            # A referee counts by its settings (every field after its program) in `facts`, and by
+            # its program's build in `calls`.
+            settings = [referee and referee[1:] for referee in (rules.checker, rules.interactor)]
+            facts = problem.limits, rules._replace(checker=None, interactor=None), settings
+            calls = [(referee.program, referee.args) for referee in referees]
+            cache_file = self._reuse.file(self._builds, calls, facts, solution.program)
             self._cache_files[solution.name, id(rules)] = cache_file
         return cache_file
 
@@ -160,7 +165,7 @@ def _until_each_fails(context: Context, todo: Sequence[tuple[Solution, Job]]) ->
     for at, future in enumerate(futures):
         future.add_done_callback(functools.partial(cancel_later_ones, at))
     outcomes: list[Result] = []
-    reasons: dict[str, str] = {}
+    reasons: dict[str, str] = {}  # By solution, why its remaining jobs are skipped.
     for (solution, job), future in zip(todo, futures, strict=True):
         if reason := reasons.get(solution.name):
             outcomes.append(Result(job.case.name, Verdict.SKIPPED, reason))
@@ -177,8 +182,10 @@ def _until_too_slow(
 ) -> list[Result]:
     """Judge in order, skipping any case at least as large as one that got a TLE.
 
-    A case still runs while it could change the score of any of its groups.
+    Each step is a job, and its result if that is known already. A case still runs while it could
+    change the score of any of its groups.
     """
+    # The groups in which a case earned nothing, and those whose score no later case can change.
     failed_in, lost = set[str](), set[str]()
     outcomes: list[Result] = []
     too_large, reason = math.inf, ""
@@ -189,6 +196,7 @@ def _until_too_slow(
             continue
         outcomes.append(known or _JUDGE(worker, job))
         result = outcomes[-1]
+        # A failure with a `share` still earned a part of the case's points.
         if result.verdict.failed and not (result.share or failed_in.issuperset(job.case.groups)):
             from cpjudge.scoring import lost_with
 

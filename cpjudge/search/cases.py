@@ -49,8 +49,9 @@ def prepare_cases(context: Context, patterns: Sequence[str] = ()) -> Prepared:
         elif isinstance(made, ProblemError):
             raise made
         else:
+            # `recall` took out the validators that had accepted it before, so put them back.
             cases.append(made._replace(validators=request.case.validators))
-            if made.input.is_intact():
+            if made.input.is_intact():  # Its file has not changed since it was found.
                 cache.keep(asked, made)
     if problem.groups:
         from cpjudge.search.grouping import with_groups
@@ -73,6 +74,7 @@ def _with_shared_runs(
     context: Context, cache: _InputCache, requests: list[InputRequest]
 ) -> list[InputRequest]:
     """Run each generator that writes many inputs once, and put its inputs in their requests."""
+    # By command line, the requests that take a file from its run, each under its index.
     by_command: dict[object, dict[int, InputRequest]] = {}
     for at, request in enumerate(requests):
         generator = request.generator
@@ -100,7 +102,7 @@ def _make_together(worker: Worker, requests: dict[int, InputRequest]) -> dict[in
 
 def _select(problem: Problem, patterns: Sequence[str]) -> list[Case | Recipe]:
     """The cases that match any pattern. Raises JudgeError if there are none."""
-    if not problem.cases and problem.whole:
+    if not problem.cases and problem.whole:  # It is narrowed to one group, which is empty.
         from cpjudge.search.grouping import empty_group
 
         raise empty_group(problem, problem.groups[0])
@@ -112,7 +114,10 @@ def _select(problem: Problem, patterns: Sequence[str]) -> list[Case | Recipe]:
 
 
 def _matching(pattern: str, names: list[str]) -> list[str]:
-    """The names that a pattern means: as a name, or else a glob, a file or a name's last part."""
+    """The names that a pattern means: as a name, or else as a glob, or a name's start or end.
+
+    Raises JudgeError if there are none.
+    """
     if pattern in names:
         return [pattern]
     for glob in (pattern, f"{pattern}/*", f"*/{pattern}"):
@@ -134,6 +139,7 @@ def _request(problem: Problem, case: Case | Recipe) -> InputRequest:
             message = f"case '{case.name}' asks for size {case.size}, but the input spec allows"
             raise ProblemError(f"{message} {sizes[0]} to {sizes[1]}.", *(case.origin or ()))
     template = case.template or problem.new_case(case.name, Blob(), case.answer, case.origin)
+    # The style "stored" draws the same input in every release.
     return InputRequest(generator, case.seed, case.size, "stored", template, shape=case.shape)
 
 
@@ -151,15 +157,17 @@ class _InputCache:
         programs = [program for generator in generators for program in generator.programs]
         builds = context.build([*programs, *(validator.program for validator in validators)])
         reuse = Reuse(context.cache, context.problem)
+        # Inputs by `_key_of` their request. Each file is keyed by all that its content depends on.
         self._made: dict[Generator, CacheFile] = {
             g: reuse.file(builds, [(g.program, g.call.arguments)], ("generator", g.name))
             for g in generators
             if isinstance(g, ProgramGenerator)
         }
+        # An empty entry for each accepted input's digest. `v[1:]` is every field but the program.
         self._accepted: dict[Referee, CacheFile] = {
             v: reuse.file(builds, [(v.program, v.args)], ("validator", v[1:])) for v in validators
         }
-        self._sizes: CacheFile | None = None
+        self._sizes: CacheFile | None = None  # By digest, for the inputs that met the spec.
         if spec := context.problem.spec:
             self._sizes = reuse.file(builds, [], ("sizes", spec.source))
             # The spec draws again until the validators accept, so they too decide what it gives.

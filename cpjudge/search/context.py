@@ -62,6 +62,7 @@ def settings_for(problem: Problem, cached: bool = True) -> Settings:
     """Where the problem's builds are kept, and what its programs may see."""
     cache = cache_folder(problem.root, trusted=problem.may_hold_cache) if cached else None
     private = (problem.root, Path.cwd(), cache)
+    # Only the file system's root is its own parent, and that cannot be hidden.
     hidden = tuple(path for path in private if path and path != path.parent)
     # An archive that is not trusted must not choose which of the user's variables it sees.
     is_untrusted = problem.sandbox and problem.root.is_file()
@@ -80,6 +81,7 @@ def _own_programs(problem: Problem) -> Iterator[Program]:
     """The problem's generators, checkers, interactors and validators, some more than once."""
     yield from problem.generators.values()
     yield from filter(None, (call.program for call in problem.generator_calls))
+    # The empty case stands for the problem's own rules and validators.
     for case in (problem.new_case("", Blob()), *problem.cases):
         if not isinstance(case, Case) and case.call.program:
             yield case.call.program

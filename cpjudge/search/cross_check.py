@@ -99,6 +99,7 @@ def cross_check(worker: Worker, outputs: Outputs, limits: Limits) -> Agreement:
         rest = {name: output for name, output in trusted.items() if name not in rejected}
         agreement = cross_check(worker, Outputs(case, rest, others), limits)
         return agreement._replace(rulings=agreement.rulings | rejected)
+    # Each output joins the first side that it agrees with, or else starts a new one.
     sides: list[Side] = []
     for name, output in trusted.items():
         for index, side in enumerate(sides):
@@ -109,7 +110,7 @@ def cross_check(worker: Worker, outputs: Outputs, limits: Limits) -> Agreement:
             if by_verdict.keys() == {Verdict.AC}:
                 sides[index] = side._replace(names=(*side.names, name))
                 break
-            if Verdict.WA not in by_verdict:
+            if Verdict.WA not in by_verdict:  # Neither AC nor WA, so the checker itself failed.
                 return Agreement(dict.fromkeys([*trusted, *others], by_verdict[Verdict.JE]))
         else:
             sides.append(Side((name,), output))
@@ -155,7 +156,7 @@ def sides_of(dispute: Iterable[Side]) -> str:
 def with_ruling(result: Result, ruling: Ruling) -> Result:
     """The result, with the ruling's verdict and message in place of its own."""
     fields = ruling._asdict()
-    del fields["next_pass"]
+    del fields["next_pass"]  # The only field that a Result lacks.
     return result._replace(**fields)
 
 

@@ -63,8 +63,8 @@ class SolutionOutcome(NamedTuple):
     @property
     def reason(self) -> str:
         """Why it was skipped, failed, or is otherwise not as expected."""
-        telling = self.results[0] if self.verdict is Verdict.SKIPPED else self.first_failure
-        return telling.message if telling else self.complaint
+        cause = self.results[0] if self.verdict is Verdict.SKIPPED else self.first_failure
+        return cause.message if cause else self.complaint
 
 
 def outcomes_of(
@@ -122,7 +122,10 @@ def is_permitted(solution: Solution, result: Result) -> bool:
 
 
 def _after_deciding_failure(solution: Solution, results: Sequence[Result]) -> frozenset[str]:
-    """The cases that a judge would not reach, if it stopped at a failure that was expected."""
+    """The cases that do not count, since a judge would have stopped at an expected failure.
+
+    Only the first rule can say that a failure decides. A JE, or a breach of another rule, counts.
+    """
     first, *others = solution.expectations or [Expectation()]
     if not first.first_failure_decides or overall_verdict(results) not in first.required:
         return frozenset()
@@ -148,7 +151,11 @@ def _missing_verdict(solution: Solution, results: Sequence[Result]) -> str:
 
 
 def expects_to_be_too_slow(solution: Solution) -> bool:
-    """Whether one TLE settles the matter, so that larger cases need not be run."""
+    """Whether larger cases need not be run after one TLE.
+
+    That is so if it should get a TLE or only some points, unless a rule forbids a TLE, names
+    cases or looks for a message.
+    """
     rules = solution.expectations
     is_partial = bool(solution.expected_scores) and not solution.should_pass
     needs_every_case = any(r.cases or r.message or Verdict.TLE not in r.permitted for r in rules)

@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     shrinking: Shrinking = "not tried"
     flaky: bool = False
     saved: Saved | None = None
-    rounds_to_repeat: int | None = None  # With `round`, the inputs that there was no time for.
+    rounds_to_repeat: int | None = None  # `round` plus the inputs passed over for lack of time.
     reference_got: Verdict | None = None  # If this JE is a reference that gave no answer.
     original: Finding | None = None  # A failure on a valid input, if this one's may not be.
     too_slow_on: Finding | None = None  # The same solution's TLE, found before this.
@@ -94,6 +94,8 @@ def failure_kind(result: Result) -> tuple[object, ...]:
     """A key for telling failures apart: the verdict, and for a crash its signal or exception."""
     if result.verdict is not Verdict.RE:
         return (result.verdict,)
+    # This matches a name such as `ValueError` or `java.io.IOException`, before a colon or at the
+    # end of a line. The last one on stderr is taken as the cause.
     errors = re.findall(rb"(?m)\b[\w.:]*(?:Error|Exception)\b(?=:|$)", result.stderr)
     return result.verdict, result.message, *errors[-1:]
 
@@ -122,7 +124,7 @@ def _as_new_case(find: Finding, command: str) -> NewCase:
         outputs = tuple((name, side.output) for side in find.dispute for name in side.names)
         comment = f"{start}: {sides_of(find.dispute)}. Add the right output."
         return NewCase(f"{command}-disputed", find.case._replace(disputed=outputs), comment)
-    stem = name.rpartition("/")[2].rpartition(".")[0] or name
+    stem = name.rpartition("/")[2].rpartition(".")[0] or name  # With no folder or extension.
     what = f"got {find.verdict}" if find.verdict.failed else "did worst"
     where = f" on {find.source}" if command == "worst" else ""
     comment = f"{start}: {name} {what}{where}."

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from cpjudge.search.strategies import StrategyRun
 
 SMALL_BYTES = 2000
-_LITERALS_EVERY = 3
+_LITERALS_EVERY = 3  # One seed in so many gets some of `SpecGenerator.literals`.
 _QUICK_WORK = 20_000  # A draw that handles more values starts again where it can be killed.
 
 
@@ -117,9 +117,10 @@ class SpecGenerator(Generator):
         return "the guessed spec" if self.is_guess else "the spec"
 
     def make(self, worker: Worker, request: InputRequest) -> Blob:
+        """Draw in this thread if that is quick, or else in a process that can be killed."""
         from cpjudge.input_spec.draw.attempt import TooMuchWork
 
-        request = request._replace(case=None)
+        request = request._replace(case=None)  # A draw needs no case, so none is sent along.
         try:
             with contextlib.suppress(TooMuchWork):
                 if not request.start or request.start.size <= spec_process.LARGE_BYTES:
@@ -135,12 +136,13 @@ class SpecGenerator(Generator):
 
         spec, seed, size, style = self.spec, request.seed, request.size, request.style
         if request.shape is not None:
+            # The style "level" measures growth, so its size may pass the spec's bound.
             spec = widened(spec, size or 0) if style == "level" else spec
             return draw_shaped(spec, request.shape, seed, size, most_work)
         data = mutate(spec, request.start.read(), seed) if request.start else None
         data = data or draw_input(spec, seed, size, style, most_work)
-        is_their_turn = style == "varied" and seed % _LITERALS_EVERY == 0
-        if self.literals and is_their_turn and len(data) <= SMALL_BYTES:
+        wants_literals = style == "varied" and seed % _LITERALS_EVERY == 0
+        if self.literals and wants_literals and len(data) <= SMALL_BYTES:
             return with_literals(spec, data, self.literals, seed)
         return data
 
@@ -149,7 +151,7 @@ class SpecGenerator(Generator):
 class ProgramGenerator(Generator):
     program: Program
     call: GeneratorCall
-    tidies: bool = False
+    tidies: bool = False  # Its inputs lose their spare spaces and blank lines.
 
     @property
     def programs(self) -> tuple[Program, ...]:
@@ -179,6 +181,7 @@ class ProgramGenerator(Generator):
 
     def input_in(self, made: Blob, request: InputRequest) -> Blob:
         """Take the request's input out of what `run` gave. Raises ProblemError if it has none."""
+        # `call.file` has the names that the input's file may have. With none, stdout is the input.
         program, names = self.program, self.call.file
         if (data := file_among(made, names) if names else made) and data.size:
             return tidied(clean_blob(data)) if self.tidies else clean_blob(data)
@@ -225,6 +228,7 @@ def generators_of(problem: Problem) -> list[Generator]:
     """The generators that a search uses unless it is told otherwise. The spec comes first.
 
     A program is called as `generators:` says; failing that as the cases call it, or by name alone.
+    Each distinct command line gives one generator.
     """
     listed = problem.generator_calls
     in_cases = [case.call for case in problem.cases if isinstance(case, Recipe)]
@@ -242,6 +246,7 @@ def choose_generators(problem: Problem, asked: Sequence[str] = ()) -> list[Gener
     """The generators that `asked` names, or all. Raises JudgeError rather than return none."""
     calls = []
     for call in (read_call(text, problem) for text in asked):
+        # A name alone stands for every line that `generators:` lists for that name.
         listed = [each for each in problem.generator_calls if each.name == call.line]
         calls += listed or [call]
     generators = [generator_for(problem, call) for call in dict.fromkeys(calls)]

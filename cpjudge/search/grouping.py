@@ -16,7 +16,7 @@ from cpjudge.search.inputs import spec_objection
 
 
 def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]) -> list[Case]:
-    """The cases with their groups. One that could not be made is in all that might hold it.
+    """The cases with their groups. An `unmade` one has no input, and is in all that might hold it.
 
     Raises ProblemError for a case that a group names, and that breaks the group's conditions.
     """
@@ -30,12 +30,13 @@ def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]
         objection = next(objections) if group.spec and case.name not in unmade else ""
         if not objection:
             held[case.name].append(group.name)
-        elif not group.collects:
+        elif not group.collects:  # A group that collects just leaves such a case out.
             raise ProblemError(
                 f"case '{case.name}' is in the group '{group.name}', but breaks its conditions: "
                 f"{objection}. Change the case, or the group.",
                 *(case.origin or group.origin or ()),
             )
+    # `problem.whole` is set if it is narrowed to one group. Cases outside that are just dropped.
     if (strays := [name for name, groups in held.items() if not groups]) and not problem.whole:
         context.warnings.add(f"in no group, and so worth no points: {listed(strays)}.")
     grouped = (case._replace(groups=tuple(held[case.name])) for case in cases)
@@ -43,9 +44,13 @@ def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]
 
 
 def require_filled(problem: Problem, cases: Sequence[Case], every_case: bool) -> None:
-    """Raise JudgeError if a group has no case, since it could have no score."""
+    """Raise JudgeError if a group has no case, since it could have no score.
+
+    Unless `cases` are `every_case`, it is enough that there is one at all.
+    """
     if not (cases or every_case):
         raise JudgeError(f"none of these cases is in the group '{problem.groups[0].name}'.")
+    # A group that holds other groups needs no case of its own.
     filled = {name for case in cases for name in case.groups} | {g.parent for g in problem.groups}
     for group in problem.groups:
         if every_case and group.name not in filled:

@@ -39,6 +39,7 @@ def generators_to_search_with(
     """The generators that `asked` names, or all. With none, a spec is guessed from the cases.
 
     It is also guessed if each generator has only one input, and a validator can check the guess.
+    `keeps_bounds` is as for `generator_from_cases`.
     """
     problem = context.problem
     own = [] if asked else generators_of(problem)
@@ -72,7 +73,7 @@ def generator_from_cases(problem: Problem, keeps_bounds: bool = False) -> SpecGe
             spec = _guess(dict(itertools.islice(inputs.items(), _SAMPLES)), has_validators)
     except input_spec.NoGuess as error:
         raise JudgeError(f"{error} So {no_generators}") from None
-    if has_validators and not keeps_bounds:  # They will say how large an input may be.
+    if has_validators and not keeps_bounds:  # Validators will refuse an input that is too large.
         spec = input_spec.widened(spec, MEDIUM)
     return SpecGenerator("spec", spec, is_guess=True)
 
@@ -97,6 +98,7 @@ def spec_to_shrink_by(
                 outputs[f"output {len(outputs)}"] = trial.case.input
             if sum(data.size for data in outputs.values()) > _OUTPUT_BYTES:
                 break
+    # If no spec fits the cases as well as the rest, guess again without the cases.
     for others in (input_spec.quick_to_study(outputs | _inputs_of(problem)), outputs):
         arguments = others | {"the failing input": failing}, bool(problem.validators)
         with contextlib.suppress(input_spec.NoGuess):
@@ -105,6 +107,7 @@ def spec_to_shrink_by(
 
 
 def _guess(inputs: dict[str, Blob], has_validators: bool) -> Spec:
+    """Guess a spec. If validators will check its inputs, its counts and values go down to 1."""
     return input_spec.guess_spec(inputs, down_to_one=has_validators).spec
 
 

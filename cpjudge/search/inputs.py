@@ -24,14 +24,15 @@ _MOST_DRAWN_BYTES = 8 * MIB
 _LEAST_DRAWS = 10  # However long the input is.
 _DRAWS_AT_THE_FIRST_SIZE = 200
 _START_BYTES = 1 << 16  # How far into an input its first integer is looked for.
+# A whole token that is an integer of at most 18 digits.
 _FIRST_INTEGER = re.compile(rb"(?<!\S)[-+]?\d{1,18}(?!\S)")
 
 
 class Refused(ProblemError):
     """A validator refuses one of the spec's draws. The spec cannot know what a validator wants."""
 
-    input_bytes = 0
-    digest = ""
+    input_bytes = 0  # The refused input's length, which limits how often it is drawn again.
+    digest = ""  # Lets a stress run count the distinct inputs that were refused.
 
 
 class InputRules(NamedTuple):
@@ -64,6 +65,7 @@ def make_valid_case(
     if not isinstance(first, Refused) or most_draws == 1:
         return first
     rng, draws = Random(request.seed), 1
+    # A long input gets fewer draws, to keep their total near `_MOST_DRAWN_BYTES`.
     most_draws = min(most_draws, _LEAST_DRAWS + _MOST_DRAWN_BYTES // (first.input_bytes + 1))
     while is_only_unlucky(made) and draws < most_draws:
         request = request._replace(seed=rng.randrange(2**31), made=None, meets_spec=False)
@@ -162,4 +164,5 @@ def _invalid(request: InputRequest, reason: str, input_line: int = 1) -> Problem
         return ProblemError(f"{what}: {reason}. Fix it, or the rule that it breaks.")
     message = f"case '{case.name}' has an invalid input: {reason}."
     remedy = "Fix the case, or the rule that it breaks."
+    # `line` is where the input starts in the case's file, and `input_line` counts from 1.
     return ProblemError(f"{message} {remedy}", path, (line or 1) + input_line - 1)

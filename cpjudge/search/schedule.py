@@ -27,7 +27,8 @@ from cpjudge.search.trials import Trial
 SMALL = 12
 MEDIUM = 100
 _LONGEST = 10**6  # Unless --max-size asks for more.
-_OPENING = (0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9)  # Above the least size.
+# The size of each of the first rounds, as an amount above the least size.
+_OPENING = (0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9)
 _FIRST_LARGEST = (24, 41, 60, 90)  # The rounds that have the largest size, whatever it costs.
 _MEDIUM_CHANCE = 0.2
 # One round in so many is large: more as the greatest size grows, within these two counts.
@@ -57,7 +58,10 @@ class Sizes(NamedTuple):
 def sizes_for(
     problem: Problem, max_size: int | None, checked_up_to: float, spec: Spec | None = None
 ) -> Sizes:
-    """The sizes to search, by `spec` or else by the problem's own."""
+    """The sizes to search, by `spec` or else by the problem's own. Raises JudgeError.
+
+    If no spec has a size, they go from 1 to `max_size`, or to the most that a case asks for.
+    """
     spec = spec or problem.spec
     if spec and (declared := size_range(spec)):
         (low, high), is_length = declared, size_is_length(spec)
@@ -70,7 +74,7 @@ def sizes_for(
         raise JudgeError(f"--max-size {max_size} is below the least size, which is {low}.")
     else:
         most = min(high, max_size)
-    least = max(low, min(most, 0))
+    least = max(low, min(most, 0))  # Negative sizes are left out, unless there are no others.
     checked = int(max(least, min(most, checked_up_to)))
     return Sizes(least, checked, most, is_length, is_free=not is_length and checked == high)
 
@@ -93,15 +97,16 @@ class Schedule:
         self._fixed = [each for each in generators if each.is_fixed]
         self._sizes = dict.fromkeys((each.name for each in generators), sizes)
         self._generators = [self._sized_by_length(each) for each in generators if not each.is_fixed]
-        self._number = 0
+        self._number = 0  # Of the next round, counted from 0.
+        # The requests that have been given out, and whose trials have not been added yet.
         self._unplayed: deque[tuple[InputRequest, SizeClass]] = deque()
         self._examples: defaultdict[str, deque[InputRequest]] = defaultdict(deque)  # By strategy.
         self._strategy_runs: Counter[str] = Counter()
-        self._largest_finished = 0
+        self._largest_finished = 0  # The greatest size asked for whose trial was not cut off.
         self._largest_answered: Counter[str] = Counter()  # By generator.
         self._lowered: set[str] = set()  # The generators whose sizes a slow reference lowered.
         self._small_values_share = 0.0  # Of the spec's draws.
-        self.passed_over = 0  # For lack of time.
+        self.passed_over = 0  # Rounds skipped for lack of time. A replay must count them too.
 
     def requests(self) -> Iterator[InputRequest]:
         """The requests from the first that has not been played.
@@ -142,11 +147,12 @@ class Schedule:
                 self._largest_answered[name] = max(self._largest_answered[name], request.size)
 
     def prefer_small_values(self, slow: Trial) -> bool:
-        """Draw small values more often, if the slow input was short. Returns whether it was."""
+        """Draw small values more often, if a small draw was slow. Returns whether it now will."""
         request = slow.request
         is_drawn = request.generator and request.generator.draws_from_spec
         if not is_drawn or (request.size or 0) > SMALL or request.style == "small":
             return False
+        # Each time, three quarters of the remaining draws change to small values.
         self._small_values_share = 1 - (1 - self._small_values_share) / 4
         return True
 
@@ -159,8 +165,10 @@ class Schedule:
         name = request.generator.name
         size = slow.case.size if request.start or request.size is None else request.size
         size = size or sizes.least
+        # `quick` is a size that the reference has answered, and `size` one that it has not.
         quick = max(1, min(self._largest_answered[name], size - 1))
-        # The true bound lies between the two, and a wrong try costs a whole time limit.
+        # The true bound lies between the two, and a wrong try costs a whole time limit. So take
+        # their geometric mean, which the `- 1` keeps below `size`.
         between = math.isqrt(max(quick * size - 1, 0))
         checked = max(sizes.least, min(sizes.checked, between))
         self._sizes[name] = sizes._replace(checked=checked, is_free=False)
@@ -191,6 +199,7 @@ class Schedule:
         """The request for this round, before any easing. Raises OutOfTimeError."""
         if not self._generators:
             return InputRequest(self._fixed[number])
+        # Every `_FIXED_EVERY`th round goes to the next generator that has only one input.
         turn, rest = divmod(number + 1, _FIXED_EVERY)
         if not rest and turn <= len(self._fixed):
             return InputRequest(self._fixed[turn - 1])
@@ -205,6 +214,7 @@ class Schedule:
             return request._replace(style="uniform")
         may_change = generator.draws_from_spec and number >= len(_OPENING)
         if self._accepted and may_change and sizes.class_of(request.size) == "small":
+            # The input to change must be small enough to have an answer.
             most = sizes.checked if sizes.checked < sizes.most else math.inf
             return request._replace(start=self._accepted.to_change(rng, most))
         return request
@@ -235,7 +245,7 @@ class Schedule:
         return next(each for each in ready if each.draws_from_spec)
 
     def _size(self, rng: Random, number: int, generator: Generator) -> int | None:
-        """Choose a round's size: mostly small, at times medium, seldom large. None is any."""
+        """The size: mostly small, at times medium, seldom large. With None the spec picks."""
         least, checked, most, is_length, is_free = self._sizes[generator.name]
         accepted = self._accepted if generator.draws_from_spec else None
         if number < len(_OPENING):
@@ -250,6 +260,7 @@ class Schedule:
             large_every = min(max(_LEAST_LARGE_EVERY, most // _SIZE_FOR_A_ROUND), _MOST_LARGE_EVERY)
         chance_of_valid = 1.0
         if accepted and is_length:  # If the longest small draws are refused, so are longer ones.
+            # The 0.1 keeps a few longer draws coming, and none is held back if half are valid.
             chance_of_valid = min(1, 0.1 + 2 * accepted.chance_from(least + SMALL // 2))
         if rng.random() < chance_of_valid / large_every:
             large = _by_magnitude(rng, min(most, least + MEDIUM), most)
@@ -259,6 +270,7 @@ class Schedule:
         small = range(least, min(checked, max(SMALL, least + SMALL // 2)) + 1)
         size = rng.choice(small)
         if accepted and rng.random() > accepted.chance_of_valid(size):
+            # Choose again as often as this size is refused, and favour the sizes that are not.
             return rng.choices(small, [accepted.chance_of_valid(each) for each in small])[0]
         return size
 
@@ -288,5 +300,6 @@ class Schedule:
 
 def _by_magnitude(rng: Random, low: int, high: int) -> int:
     """A random number from `low` to `high`, with each count of digits as likely as any other."""
+    # The cap of 1000 bits keeps `2**bits` within the range of a float.
     bits = rng.uniform(math.log2(max(low, 1)), min(math.log2(max(high, 1)), 1000))
     return max(low, min(high, round(2**bits)))

@@ -27,6 +27,7 @@ from cpjudge.scoring import (
 from cpjudge.search.context import Context
 from cpjudge.search.expectations import SolutionOutcome, describe
 
+# A verdict and then a score, as in `AC 12.5`.
 _GRADER_OUTPUT = re.compile(rb"(AC|WA|TLE|RTE|MLE|OLE)\s+([-+]?\d*\.?\d+(?:e[-+]?\d\d?)?)\.?")
 _KATTIS_NAMES = {Verdict.RE: "RTE", Verdict.MLE: "RTE", Verdict.OLE: "WA"}
 
@@ -57,7 +58,7 @@ def with_scores(
 
 def _held_to_expectations(outcome: SolutionOutcome, earned: Score) -> SolutionOutcome:
     """The outcome, marked as unexpected if a score differs from what its author expected."""
-    if earned.points is None and not outcome.as_expected:
+    if earned.points is None and not outcome.as_expected:  # An unknown score would add nothing.
         return outcome
     for expected in outcome.solution.expected_scores:
         points = earned.groups[expected.group].points if expected.group else earned.points
@@ -76,11 +77,14 @@ def _difference(expected: ExpectedScore, earned: Score, points: float | None) ->
             f"expected {describe(expected.verdicts)}, but the package grades it "
             f"{earned.groups[expected.group].verdict} with {shown_points(earned.points)} points"
         )
+    # `short_of` is the best score, which a partly accepted solution must not reach.
     if expected.short_of is not None and points == rounded(expected.short_of):
         return f"expected a part of the points, but it scores the full {shown_points(points)}"
     most = earned.groups[expected.group].group.points if expected.group else earned.max_points
+    # The author may have written the score with fewer decimals, so any rounding of it may match.
     if any(rounded(expected.least) <= n <= rounded(expected.most) for n in roundings(points, most)):
         return ""
+    # This gives `20..50`, or just `20` if the two ends are equal.
     wanted = "..".join(dict.fromkeys(map(shown_points, (expected.least, expected.most))))
     where = f" in {expected.group}" if expected.group else ""
     return f"expected {wanted} points{where}, but it scores {shown_points(points)}"
@@ -97,8 +101,8 @@ def _grade(context: Context, grading: Grading, marks: Sequence[Mark]) -> Mark:
     except RefereeError as error:
         raise ScoreError(error.message) from None
     if fault := fault_of(run, limits, program.language):
-        said = run.stderr.strip().rpartition(b"\n")[2][:200].decode(errors="replace")
-        raise ScoreError(f"the grader {program.name} failed: {fault.message} {said}".strip())
+        last_line = run.stderr.strip().rpartition(b"\n")[2][:200].decode(errors="replace")
+        raise ScoreError(f"the grader {program.name} failed: {fault.message} {last_line}".strip())
     printed = run.stdout.slice(0, 200).strip()
     if (found := _GRADER_OUTPUT.fullmatch(printed)) is None:
         shown = printed.decode(errors="replace")

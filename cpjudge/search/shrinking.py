@@ -70,6 +70,7 @@ class Shrinker:
         if first.verdict is Verdict.JE and (cpu_s is None or cpu_s > limits.time_s):
             return  # A reference that cannot run or is too slow is not helped by a smaller input.
         budget.begin(f"shrinking for {first.solution.name}")
+        # This mark stays only if Ctrl-C ends the method early.
         self.best = first._replace(shrinking="interrupted")
         if not self._is_confirmed():
             self.best = first._replace(flaky=True)
@@ -77,7 +78,7 @@ class Shrinker:
         confirmed, margin = self.best, _with_margin(limits, first.verdict)
         if first.verdict is Verdict.TLE:
             self._shrink_as_endless_loop(margin)
-        self._larger = confirmed
+        self._larger = confirmed  # Forget any failure that was found under the short limit.
         self._shrink(budget, margin)
         has_finished = not budget.ran_out()
         is_steady = self.best.case.input == first.case.input or self._is_confirmed()
@@ -104,11 +105,11 @@ class Shrinker:
         before, short = self.best, shortened(self._setup.inputs.limits)
         try:
             self._shrink(self._budget.share(_ENDLESS_LOOP_SHARE), short, may_redraw=False)
-        finally:
+        finally:  # A TLE under the short limit is no real failure, so it cannot stay the best.
             least, self.best = self.best.case, before
         if least.input != before.case.input:
             setup = self._setup._replace(other_limits=margin)
-            self._any_fails(self._budget, setup, [_request_for(least)])
+            self._any_fails(self._budget, setup, [_request_for(least)])  # This updates `best`.
 
     def _shrink(self, budget: Budget, limits: Limits | None, may_redraw: bool = True) -> None:
         """Try smaller inputs by each method that applies, under `limits` if they are given."""
@@ -120,8 +121,10 @@ class Shrinker:
             if spec is None and not self._may_guess:
                 self._by_smaller_sizes(budget, setup)
             elif spec is None and isinstance(drawn_by, SpecGenerator):
+                # The problem has no spec, so this one was guessed already.
                 spec = drawn_by.spec
             elif spec is None:
+                # Guess a spec from the real generators, once they have given what they can.
                 self._generators = [each for each in self._generators if not each.draws_from_spec]
                 if not self.best.may_be_invalid:
                     self._by_smaller_sizes(budget.share(_GENERATORS_SHARE), setup)
@@ -141,6 +144,7 @@ class Shrinker:
             return self.best.case.input.read() if self._any_fails(budget, setup, requests) else None
 
         redraws = input_spec.REDRAWS if may_redraw else 0
+        # A large input is edited in a process that can be killed, until it is small enough.
         if self.best.case.input.size > spec_process.LARGE_BYTES:
             arguments = spec, self.best.case.input, redraws, budget.context.runner.slots
             spec_process.call(budget.ran_out, _shrink_while_large, *arguments, answer=first_failing)
@@ -159,9 +163,10 @@ class Shrinker:
             )
             return self._any_fails(budget, setup._replace(max_bytes=length - 1), requests)
 
+        # The greatest size at which no input failed, and the least at which one did.
         passing, failing = 0, self._request.size or self.best.case.size or 0
         while failing - passing > 1:
-            size = passing + 1 + passing // 4
+            size = passing + 1 + passing // 4  # The steps grow with the size.
             if size >= failing:
                 size = (passing + failing) // 2
             if fails_at(size, _SEEDS_FOR_A_SIZE):
@@ -224,7 +229,10 @@ class Shrinker:
 def _shrink_while_large(
     ask: Callable[[list[bytes]], bytes | None], spec: Spec, start: Blob, redraws: int, count: int
 ) -> None:
-    """Offer edits to `ask`, `count` at a time, until one that fails is small."""
+    """Offer edits to `ask`, `count` at a time, until one that fails is small.
+
+    This runs in `spec_process`. `ask` returns the first of a batch that fails, or None.
+    """
     best = start.read()
 
     def first_failing(inputs: Iterator[bytes]) -> bytes | None:
@@ -257,13 +265,14 @@ def _ask_hypothesis(
 
     def fails(data: Blob) -> bool | None:
         nonlocal least, has_started, is_done, spent_s
+        # Examples before the first failing one are said to pass, so that the replay reaches it.
         if data == start.made or not has_started:
             has_started = data == start.made
             return has_started
         if data not in known:
             if spent_s > seconds:
                 is_done = False
-                return None
+                return None  # This stops Hypothesis until the next turn.
             stopwatch = Stopwatch()
             found = try_input(worker, start._replace(made=data), setup).failure_like(failure)
             known[data], least = found is not None, found or least
@@ -282,15 +291,15 @@ def _request_for(case: Case) -> InputRequest:
 
 def _without_bystanders(setup: TrialSetup, failure: Finding) -> TrialSetup:
     """The setup, without the solutions that have no part in this failure."""
-    if failure.verdict is Verdict.JE:
+    if failure.verdict is Verdict.JE:  # Any solution's output may be what breaks a referee.
         return setup
     everyone = (*setup.solutions, *setup.policy.cross_checkers)
     by_name = {each.name: each for each in (failure.solution, *everyone)}
     cross_checkers, known_slow = [], setup.known_slow
-    if failure.verdict is Verdict.WA:
+    if failure.verdict is Verdict.WA:  # The others may be needed to agree on the answer.
         others = (each for each in everyone if each.name not in failure.names)
         cross_checkers = [s for s in others if claims_to_be_right(s) and s.reference_up_to is None]
-    if failure.verdict is Verdict.TLE:
+    if failure.verdict is Verdict.TLE:  # A trial ignores the TLE of one that is known to be slow.
         known_slow -= {failure.solution.name}
     return setup._replace(
         solutions=tuple(by_name[name] for name in failure.names),

@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 LARGE_BYTES = 100_000  # Work on a shorter input ends in a moment, so it needs no process.
 _POLL_S = 0.05
+# The child's program. Its arguments are the socket's descriptor, and then the judge's `sys.path`.
 _START = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as it; it.serve(sys.argv[1])"
 
 _thread = threading.local()
@@ -47,8 +48,9 @@ def call(
 ) -> T:
     """`function(*arguments)` in the process. Raises OutOfTimeError once `should_stop()` is true.
 
-    With `answer`, the function's first argument is another that calls `answer` back here.
+    With `answer`, the function gets an extra first argument: a callable that runs `answer` here.
     """
+    # The thread's process is put back only after a whole exchange, so a killed one is never reused.
     process = vars(_thread).pop("process", None) or _Process()
     try:
         process.send((function, arguments, answer is not None))
@@ -74,12 +76,13 @@ class _Process:
         with its:
             child = subprocess.Popen(
                 [sys.executable, "-c", _START, str(its.fileno()), *sys.path],
-                stdin=subprocess.PIPE,
+                stdin=subprocess.PIPE,  # It closes when the judge ends, and `serve` then exits.
                 stdout=subprocess.DEVNULL,
                 pass_fds=[its.fileno()],
                 start_new_session=True,  # Ctrl-C is for the judge, which then kills it.
             )
         self._connection = Connection(ours.detach())
+        # This also runs by itself, when the object is collected or Python exits.
         self.kill = weakref.finalize(self, _kill, child)
 
     def send(self, message: object) -> None:
@@ -109,7 +112,7 @@ class _Pickler(pickle.Pickler):
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:
-    with child:
+    with child:  # Leaving the block closes its pipe and waits for it.
         child.kill()
 
 
@@ -118,7 +121,7 @@ def serve(descriptor: str) -> None:
     from multiprocessing.connection import Connection
 
     def exit_with_the_judge() -> None:
-        os.read(0, 1)
+        os.read(0, 1)  # Nothing is written to stdin, so this returns when the judge closes it.
         os._exit(0)
 
     def ask(question: object) -> object:

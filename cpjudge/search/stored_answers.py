@@ -87,12 +87,13 @@ class _Update:
         needed_to_agree: int,
     ) -> None:
         self._needed_to_agree = needed_to_agree
-        self._gone: set[Answerer] = set()
+        self._gone: set[Answerer] = set()  # The references of saved answers that no longer exist.
         self.cases = {case.name: case for case in prepared.cases}
         self.failures = dict(prepared.failures)
         self._context, self._judge = context, CachedJudge(context)
         everyone = {each.name: each for each in (*context.problem.solutions, *solutions)}.values()
         self._appointed = AnswerPolicy(references_among(context, everyone))
+        # The solutions that should pass, other than references.
         self._passing = [s for s in everyone if claims_to_be_right(s) and s.reference_up_to is None]
 
     def check_generated(self, cases: Sequence[Case]) -> None:
@@ -102,7 +103,8 @@ class _Update:
         problem = self._context.problem
         # This record is no result that `--no-cache` could make again, so it is read in any case.
         cache = Cache(settings_for(problem).cache)
-        # A moved folder is the same problem, and a copy is a new one.
+        # By case and answer, it holds the digest of the input with which a solution last passed.
+        # It is named by the inode, since a moved folder is the same problem and a copy is not.
         fitting = cache.file(f"inputs that fit their answers {problem.root.stat().st_ino}")
         for case in cases:
             assert case.answer is not None
@@ -118,7 +120,7 @@ class _Update:
                     break
                 if result.verdict is Verdict.WA and result.output is not None:
                     wrong[solution.name] = result.output
-            else:
+            else:  # No solution passed the case.
                 if (reference and reference.name in wrong) or self._are_enough(wrong, case):
                     sign = f"the answer by {' and '.join([*wrong][:2])} is another"
                     self._fail(case, _NO_LONGER_FITS.format(sign))
@@ -129,6 +131,7 @@ class _Update:
 
     def follow_references(self, cases: Sequence[Case]) -> None:
         """Have each answer given again by the reference that is now responsible for it."""
+        # A case goes to today's reference for its size, or else to the one that gave its answer.
         remembered: dict[Answerer, list[Case]] = {}
         for case in cases:
             assert case.answered_by
@@ -145,9 +148,13 @@ class _Update:
                 self._gone.add(answerer)
 
     def _follow(self, reference: Solution, cases: Sequence[Case], is_appointed: bool) -> None:
-        """Renew the answers from another version. It `is_appointed` if it is still a reference."""
+        """Have `reference` renew the answers that its present source did not give.
+
+        It `is_appointed` if it is still a reference. If not, only the saved cases name it.
+        """
         context, version = self._context, reference.as_answerer().version
         outdated = [c for c in cases if c.answered_by and c.answered_by.version != version]
+        # A former reference gives no new answers in the sandbox, or if it is now expected to fail.
         if not is_appointed and (context.problem.sandbox or not claims_to_be_right(reference)):
             self.cases |= {case.name: case.unanswered() for case in outdated}
             return
@@ -155,7 +162,7 @@ class _Update:
             if is_appointed:
                 self.cases |= {case.name: case.unanswered() for case in outdated}
             return
-        if reference.reference_up_to is None:
+        if reference.reference_up_to is None:  # Treat a former reference as an unbounded one.
             reference = reference._replace(reference_up_to=math.inf)
         if objection := objections_to(context, [reference]).get(reference.name):
             # A loose brute force is often rewritten for the next problem. That says nothing
@@ -182,6 +189,7 @@ class _Update:
                 result = self._run(solution, case)
                 if result.verdict is Verdict.WA and result.output:
                     wrong[solution.name] = result.output
+            # One solution can dispute another's answer, but that of a lost reference takes more.
             if wrong and (not answerer.is_reference or self._are_enough(wrong, case)):
                 side = answerer.name, case.answer
                 self.cases[case.name] = case.unanswered()._replace(disputed=(side,))
@@ -192,13 +200,16 @@ class _Update:
             return False
         solutions = [each for each in self._passing if each.name in outputs]
         objections = objections_to(self._context, solutions, with_generated=False)
-        said = [output for name, output in outputs.items() if name not in objections]
-        others = [] if case.rules.decider else said[1:]  # A checker allows several answers.
-        differ = any(compare(said[0], each, case.rules.comparison) for each in others)
-        return len(said) >= self._needed_to_agree and not differ
+        trusted = [output for name, output in outputs.items() if name not in objections]
+        others = [] if case.rules.decider else trusted[1:]  # A checker allows several answers.
+        differ = any(compare(trusted[0], each, case.rules.comparison) for each in others)
+        return len(trusted) >= self._needed_to_agree and not differ
 
     def renew_disputes(self, cases: Sequence[Case]) -> None:
-        """Replace each saved side of a dispute with what its solution prints today."""
+        """Replace each saved side of a dispute with what its solution prints today.
+
+        A side is dropped if its solution no longer claims to be right, or the case has an answer.
+        """
         for case in cases:
             sides = dict(case.disputed if case.needs_answer else ())
             for name in [*sides]:

@@ -74,6 +74,7 @@ def run_strategy(
 
 
 def _own_python() -> Language:
+    """Python as the judge's own interpreter runs it, since that one has Hypothesis."""
     return next(each for each in built_in_languages(sys.executable) if each.name == "python")
 
 
@@ -82,7 +83,7 @@ def _plan(worker: Worker, strategy: StrategyRun) -> Plan:
     found = importlib.util.find_spec("hypothesis")
     if found is None or found.origin is None:
         raise JudgeError("strategies need Hypothesis. Install it: pip install hypothesis")
-    packages = str(Path(found.origin).parent.parent)
+    packages = str(Path(found.origin).parent.parent)  # The folder that holds `hypothesis/`.
     child = Path(__file__).with_name("strategy_child.py").read_bytes()
     program = dataclasses.replace(
         strategy.program,
@@ -104,7 +105,11 @@ def _plan(worker: Worker, strategy: StrategyRun) -> Plan:
 
 
 def _run(worker: Worker, plan: Plan, fails: Callable[[Blob], bool | None]) -> Execution:
-    """Run the strategy's child, and answer each example that it prints with `fails`."""
+    """Run the strategy's child, and answer each example that it prints with `fails`.
+
+    An example is a line of hex, and the reply is 1 if it fails or else 0. The child ends when the
+    pipe of replies is closed.
+    """
     launcher = worker.executor.launcher(plan.profile)
     its_stdin, replies_fd = os.pipe()
     asked_fd, its_stdout = os.pipe()

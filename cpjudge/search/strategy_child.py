@@ -16,7 +16,7 @@ from typing import Any
 
 
 class Fails(Exception):
-    pass
+    """Tells Hypothesis that an example fails, so that it starts to shrink it."""
 
 
 def find_strategy(path: str, least: int, most: int) -> Any:
@@ -44,16 +44,19 @@ def find_strategy(path: str, least: int, most: int) -> Any:
 
 
 def _is_own_function(value: object) -> bool:
+    """Whether the file defines it. `find_strategy` runs the file under the name `strategy`."""
     return inspect.isfunction(value) and value.__module__ == "strategy"
 
 
 def main(packages: str, file: str, seed: str, least: str, most: str, examples: str) -> None:
+    """Offer the judge each example, as the module's docstring says."""
     # What the strategy itself prints must not be taken for an example.
     to_judge = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     sys.path.insert(1, packages)  # Ahead of the user's own, which may be older.
     import hypothesis
 
+    # The judge puts this script among the strategy's own files.
     path = os.path.join(os.path.dirname(os.path.abspath(__file__)), file)
 
     @hypothesis.seed(int(seed))
@@ -76,7 +79,7 @@ def main(packages: str, file: str, seed: str, least: str, most: str, examples: s
             os._exit(1)  # Hypothesis would catch an exception, and try to shrink it.
         print((data or b"\n").hex(), file=to_judge, flush=True)
         reply = sys.stdin.readline()
-        if not reply:
+        if not reply:  # The judge has closed the pipe, and wants no more.
             os._exit(0)
         if reply == "1\n":
             raise Fails

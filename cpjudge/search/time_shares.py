@@ -33,6 +33,7 @@ class TimeShares:
     def start(self, size_class: SizeClass) -> bool:
         """Whether there is time for another such input. If so, it counts as under way."""
         if size_class != "small" and (ended := self._ended[size_class]):
+            # Those still under way are taken to cost the mean of those that have ended.
             expected_s = self._spent_s[size_class] * self._started[size_class] / ended
             if expected_s > _SHARES[size_class] * self._total_s + self._slack_s:
                 return False
@@ -40,6 +41,7 @@ class TimeShares:
         return True
 
     def end(self, size_class: SizeClass, took_s: float, is_refused: bool) -> None:
+        """Count the time of an input that `start` allowed."""
         self._ended[size_class] += 1
         self._total_s += took_s
         self._spent_s[size_class] += took_s * (_REFUSED_WEIGHT if is_refused else 1)

@@ -22,8 +22,8 @@ from cpjudge.search.inputs import InputRules, Refused, make_valid_case
 
 _REPEATS = 3
 _SLOWER_FACTOR = 4  # A short limit lets a run take this many times as long as usual.
-_START_S = 0.1  # And this much more.
-_SLOW_SOLUTION_USUAL = 1 / 40  # Of the time limit.
+_START_S = 0.1  # A short limit adds this much for the program to start.
+_SLOW_SOLUTION_USUAL = 1 / 40  # Of the time limit: the usual run assumed for `known_slow`.
 
 
 class TrialSetup(NamedTuple):
@@ -91,6 +91,7 @@ def try_input(worker: Worker, request: InputRequest, setup: TrialSetup) -> Trial
         return Trial(request, bad_input=case)
     if setup.max_bytes is not None and case.input.size > setup.max_bytes:
         return Trial(request)
+    # With no spec, the size is only the input's first integer, which may mean anything.
     if setup.max_size is not None and setup.inputs.spec and (case.size or 0) > setup.max_size:
         return Trial(request)
     setup = _setup_for(request, setup)
@@ -108,9 +109,9 @@ def try_case(worker: Worker, case: Case, setup: TrialSetup) -> Trial:
     request, policy = InputRequest(case=case), setup.policy
     solutions = [each for each in setup.solutions if not _is_past_bound(setup, each, case)]
     findings = []
-    if reference := policy.answering(case):
+    if reference := policy.answering(case):  # It may be a fallback, whose answer can be disputed.
         others = [each for each in solutions if each.name != reference.name]
-        # A failure is its own verdict only if no other solution needs its answer.
+        # Its failure counts as its own only if it alone is tested. Otherwise the case is JE.
         is_alone = bool(solutions) and not others
         job = _job(setup, reference, case, is_tested=is_alone)
         result = as_answer(worker, (case, worker.judge(job)), policy, reference, job.limits)
@@ -123,6 +124,7 @@ def try_case(worker: Worker, case: Case, setup: TrialSetup) -> Trial:
         solutions, case = others, case.answered(result.output, policy.answerer(reference))
         findings.append(own._replace(case=case))
     runs = [(each, worker.judge(_job(setup, each, case, is_tested=True))) for each in solutions]
+    # A solution that is known to be slow ran under a short limit, so its TLE shows nothing.
     runs = [
         (solution, result)
         for solution, result in runs

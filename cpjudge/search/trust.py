@@ -29,7 +29,11 @@ def prepare_some(context: Context, cases: Sequence[Case | Recipe]) -> Prepared:
 def objections_to(
     context: Context, solutions: Sequence[Solution], with_generated: bool = True
 ) -> dict[str, str]:
-    """By name, why each solution that fails a written case can give no answers."""
+    """By name, why each solution that fails a written case can give no answers.
+
+    A written case is one whose answer the user wrote. Its input may be generated only
+    `with_generated`. A reference is tried only on the cases within its bound.
+    """
     if not solutions:
         return {}
     problem = context.problem.whole or context.problem
@@ -50,12 +54,13 @@ def _first_failure(
     context: Context, judge: CachedJudge, solution: Solution, cases: Sequence[Case]
 ) -> tuple[Case, Result] | None:
     """The first of `cases` that it fails, other than by running out of time or memory."""
+    # The cache keeps only permitted results, so permitting these saves waiting for them again.
     permitted = Expectation(_OUT_OF_TIME_OR_MEMORY | {Verdict.AC})
     lenient = Solution(solution.program, (permitted,))
     slots, quick_s = context.runner.slots, context.problem.limits.time_s / 10
-    count, timeouts = slots, 0
+    batch_size, timeouts = slots, 0
     while cases and timeouts < _MOST_TIMEOUTS:
-        batch, cases = cases[:count], cases[count:]
+        batch, cases = cases[:batch_size], cases[batch_size:]
         results = judge.judge([(lenient, batch)], f"checking {solution.name}")[solution.name]
         for case in batch:
             result = results[case.name]
@@ -65,7 +70,7 @@ def _first_failure(
                 timeouts += 1
         # Each timeout takes a whole time limit, so batches grow only while the runs are quick.
         is_quick = all((result.cpu_s or 0) < quick_s for result in results.values())
-        count = min(count + 1, _MOST_FOR_A_CORE * slots) if is_quick else slots
+        batch_size = min(batch_size + 1, _MOST_FOR_A_CORE * slots) if is_quick else slots
     return None
 
 

@@ -86,7 +86,8 @@ class WorstSearch:
     ) -> None:
         """Unless it `climbs`, it ends once the shapes that are known to hurt have been tried."""
         context = budget.context
-        self._budget = self._share = budget
+        self._budget = budget  # For the searches of all solutions.
+        self._share = budget  # This search's part of that, which `run` sets.
         self._sources, self._policy, self._solution = sources, policy, solution
         self._measure, self._seed, self._rng, self._climbs = measure, seed, Random(seed), climbs
         self._slots = context.runner.slots
@@ -95,12 +96,12 @@ class WorstSearch:
         )
         self._build = context.quiet().build([solution.program])[solution.program]
         self._leaders: list[Finding] = []  # At the full size, the worst first.
-        self._failure: Finding | None = None
+        self._failure: Finding | None = None  # A confirmed one, which outranks the leaders.
         self._trial_s = 0.0  # The longest trial at the full size so far.
-        self._count = 0
-        self._doubt = f"{solution.name} was not run again alone"
+        self._count = 0  # The inputs that the solution has run on.
+        self._doubt = f"{solution.name} was not run again alone"  # See `Worst.doubt`.
         self._cut_off = ""  # A clause, if an input outlasted its share. It may be the worst.
-        self._why_none = "time ran out before any input was tried"
+        self._why_none = "time ran out before any input was tried"  # Why there is no find.
         self._plain: dict[Shape, float] = {}  # What random values take, by their counts.
         self._smaller: dict[Shape, float] = {}  # What each shape took at the smaller size.
         self._tried_smaller: set[Shape] = set()
@@ -120,14 +121,16 @@ class WorstSearch:
             self._check_output()
 
     def best(self) -> Worst:
+        """The worst input so far. With none, its finding has only the reason."""
         if (find := self._worst) is None:
             result = Result("worst", Verdict.SKIPPED, self._why_none)
             if self._build.state != "ready":
                 result = unbuilt("worst", self._build)
             return Worst(Finding(self._solution, Case("worst", Blob()), result))
-        plain = self._plain.get(self._counts_of(find))
+        plain = self._plain.get(self._counts_of(find))  # What a random input took.
         find = find._replace(source=self._sources.description_of(find.request, find.case))
         ratio = self._amount(find) / plain if plain else None
+        # An input that was cut off may have been worse, which matters only if none has failed.
         doubt = self._doubt if find.verdict.failed else self._cut_off or self._doubt
         return Worst(find, self._count, ratio, doubt)
 
@@ -141,6 +144,7 @@ class WorstSearch:
         return self._failure is not None and _is_decisive(self._failure.result)
 
     def _amount(self, find: Finding) -> float:
+        """What the search is to make greatest: CPU seconds, or else MiB."""
         return (find.result.cpu_s if self._measure == "time" else find.result.memory_mib) or 0.0
 
     def _open(self, budget: Budget) -> None:
@@ -149,8 +153,10 @@ class WorstSearch:
         if spec:
             self._try_full(map(self._shaped, shapes.plain_shapes(spec.spec)))
             if self._leaders and self._trial_s < _QUICK_S:
+                # The full size is quick, so shapes are tried at that size from the start.
                 self._sources = sources._replace(smaller=spec)
         programs = (InputRequest(each, self._seed, sources.size) for each in sources.programs)
+        # The cases were validated when they were prepared.
         checked = (case._replace(validators=()) for case in sources.cases)
         cases = (InputRequest(case=case, meets_spec=True) for case in checked)
         in_turn = filter(None, itertools.chain(*itertools.zip_longest(cases, programs)))
@@ -160,6 +166,7 @@ class WorstSearch:
         """Take the kind of step that is furthest behind its part of the time, while any can be."""
         parts: dict[Callable[[], bool], float] = {}
         if spec := self._sources.spec:
+            # Start from the shape of the worst leader that has one, or else from a plain shape.
             drawn = [each.request.shape for each in self._leaders if each.request.shape]
             self._base = (drawn or shapes.plain_shapes(spec.spec))[0]
             self._known = deque([self._base, *shapes.first_shapes(spec.spec, self._base)])
@@ -179,7 +186,7 @@ class WorstSearch:
                 return
 
     def _reruns_s(self) -> float:
-        """The time to keep for the end."""
+        """The time to keep for the last reruns and two more trials, up to half of the share."""
         runs_s = (_RERUNS + 1) * sum(each.result.wall_s or 0 for each in self._leaders)
         seconds = self._share.seconds
         return min(max(runs_s + 2 * self._trial_s, _RERUNS_SHARE * seconds), seconds / 2)
@@ -200,6 +207,7 @@ class WorstSearch:
             self._smaller[shape] = self._amount(find)
             if self._amount(find) > _BETTER * self._smaller.get(self._best_shape, 0):
                 self._look_around(shape)
+            # A failure counts only at the full size, under the problem's own limits.
             if find.verdict.failed and shape not in self._tried_full:
                 self._try_full([self._shaped(shape)])
         return bool(batch)
@@ -221,6 +229,7 @@ class WorstSearch:
 
     def _try_best_shapes(self) -> bool:
         """Try the best of the smaller size at the full size. Returns whether there were any."""
+        # While known shapes remain, or with no climbing, only a clear lead is worth a full run.
         least = 0.0
         if self._known or not self._climbs:
             least = _PROMISING * self._smaller.get(self._base, 0)
@@ -291,6 +300,7 @@ class WorstSearch:
         self, requests: Iterable[InputRequest], short: Limits | None = None
     ) -> Iterator[Finding]:
         """What the solution does on each valid input. Raises OutOfTimeError."""
+        # `other_limits` is always set, so that a TLE gets no second chance before `_confirmed`.
         setup = self._setup._replace(other_limits=short or self._setup.inputs.limits)
         with contextlib.closing(try_inputs(self._budget, setup, requests)) as trials:
             for trial in trials:
@@ -310,13 +320,14 @@ class WorstSearch:
             raise OutOfTimeError
 
     def _is_news(self, failure: Finding) -> bool:
-        """Whether it would tell more than the failure that is known, if it is real."""
+        """Whether this failure, if it is real, would tell more than the one that is known."""
         if self._failure is None or _is_decisive(failure.result):
             return True
         return failure.verdict in _LIMIT_VERDICTS and self._failure.verdict not in _LIMIT_VERDICTS
 
     def _confirmed(self, failure: Finding) -> Finding:
         """What the solution does when it is run on the input again."""
+        # The rerun raises if time runs out, so the doubt for that event is set first.
         doubt, name = self._doubt, self._solution.name
         self._doubt = f"time ran out before {name}'s {failure.verdict} could be repeated"
         if not self._leaders:
@@ -339,6 +350,7 @@ class WorstSearch:
         for find in plain:
             self._note_if_plain(find)
         if not self._failure:
+            # A leader that took under half as much as the worst is not run again.
             close = [e for e in self._leaders if self._amount(e) >= self._amount(worst) / 2]
             distinct = {each.case.input: each for each in (*close, *plain)}
             self._leaders = [max(map(self._rerun_alone, distinct.values()), key=self._standing)]
@@ -355,7 +367,7 @@ class WorstSearch:
 
     def _standing(self, find: Finding) -> tuple[bool, float]:
         """A key that is greater for a worse input."""
-        bonus = 1 if find.request.start else _NAMED_BONUS
+        bonus = 1 if find.request.start else _NAMED_BONUS  # A changed input has no name.
         return find.verdict.failed, bonus * self._amount(find)
 
     def _check_output(self) -> None:
@@ -363,7 +375,7 @@ class WorstSearch:
         if (worst := self._worst) is None or worst.verdict is Verdict.JE:
             return
         if worst.verdict.failed and self._policy.answering(worst.case) == self._solution:
-            return
+            return  # It would have to give the answer itself, and it has failed.
         unchecked = self._setup.solutions if worst.verdict is Verdict.UNCHECKED else ()
         setup = self._setup._replace(solutions=unchecked, policy=self._policy)
         budget = self._budget.share(1, least_s=_LAST_CHECK_S)
@@ -375,10 +387,10 @@ class WorstSearch:
                 result = result._replace(verdict=Verdict.AC, message="", output=None)
             for failure in trial.failures:
                 worst = worst._replace(dispute=failure.dispute)
-                counts = failure.verdict is Verdict.JE or self._solution.name in failure.names
+                applies = failure.verdict is Verdict.JE or self._solution.name in failure.names
                 if failure.reference_got in _LIMIT_VERDICTS:  # It may be the reference's worst too.
                     result = result._replace(message=failure.result.message)
-                elif counts and failure.verdict not in _LIMIT_VERDICTS:  # Reruns settled those.
+                elif applies and failure.verdict not in _LIMIT_VERDICTS:  # Reruns settled those.
                     result = failure.result
                     break
         self._failure, self._leaders = None, [worst._replace(case=case, result=result)]

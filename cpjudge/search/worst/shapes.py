@@ -32,13 +32,18 @@ _STRINGS = (
 
 
 def plain_shapes(spec: Spec) -> list[Shape]:
-    """Random values with every count at its bound: in one test, and then in as many as may be."""
-    variables, tests = variables_of(spec), facts_of(spec).test_counts
+    """Random values with every count at its bound: in one test, and then in as many as may be.
+
+    A shape gives a pattern's word to some variables. With several tests, the last shape divides a
+    limited sum evenly between them.
+    """
+    variables, test_counts = variables_of(spec), facts_of(spec).test_counts
     greatest = dict(with_greatest_counts(spec))
     inner = [label for label in greatest if variables[label].is_repeated]
-    choices = [greatest | dict.fromkeys(tests & greatest.keys(), "least"), greatest]
-    if tests:
+    choices = [greatest | dict.fromkeys(test_counts & greatest.keys(), "least"), greatest]
+    if test_counts:
         choices.append(greatest | dict.fromkeys(inner, EVEN_SHARE))
+    # Keep a choice only if each variable can take the word that it is given.
     fitting = (words for words in choices if all(w in variables[k].known for k, w in words.items()))
     return list(dict.fromkeys(in_input_order(spec, words) for words in fitting))
 
@@ -51,16 +56,19 @@ def first_shapes(spec: Spec, base: Shape) -> list[Shape]:
     counts = [each.label for each in variables if each.kind == "count"]
 
     def for_all(group: list[Variable]) -> Iterator[dict[str, str]]:
+        """For each word, a change that gives it to every variable of the group that it suits."""
         for word in dict.fromkeys(word for each in group for word in each.worth_trying):
             yield {each.label: word for each in group if word in each.worth_trying}
 
     def in_pairs() -> Iterator[dict[str, str]]:
+        """Changes to two neighbouring sequences. Of two strings, the second is made shorter."""
         for first, second in itertools.pairwise(sequences):
             for one, other in (*_PAIRS, *_STRINGS):
                 if one in first.worth_trying and other in second.worth_trying:
                     halved = {f"len({second.label})": "middle"} if (one, other) in _STRINGS else {}
                     yield {first.label: one, second.label: other} | halved
 
+    # In a hub, `organ pipe` weights make each way to one vertex shorter than the one before.
     hubs = [each for each in graphs if "hub" in each.known]
     kinds = [
         for_all([each for each in sequences if each not in graphs]),
