@@ -74,8 +74,7 @@ def _print(made: Iterable[Generated], several: bool) -> None:
 
 
 def _save(problem: Problem, made: Iterable[Generated]) -> None:
-    # `whole` is set if --group has narrowed the problem, and that group then comes first.
-    group = ("--group", problem.groups[0].name) if problem.whole else ()
+    group = ("--group", problem.groups[0].name) if problem.narrowed_from else ()
     cases = [
         NewCase(label, Case(label, data), f"Made by `judge gen {shlex.join(arguments + group)}`.")
         for data, label, arguments in made

@@ -60,7 +60,7 @@ def export(
         content = numbered_files(problem, cases, context.warnings)
     else:
         mention_left_out(context)
-        outcomes = run_prepared(context, problem.solutions, Prepared(cases, {})).solutions
+        outcomes = run_prepared(context, problem.solutions, Prepared(cases, failures={})).solutions
         _require_sound_judge(outcomes)
         dialogues = _dialogues(context, cases, outcomes)
         finished = Finished(problem, cases, outcomes, dialogues, time_rule)
@@ -74,7 +74,9 @@ def _answered_cases(context: Context) -> tuple[Case, ...]:
     cases = all_usable(cases_to_judge(context, needed_to_agree=1))
     if any(case.needs_answer for case in cases):
         policy = choose_policy(context, ())
-        answered, _ = answer_cases(context, CachedJudge(context), policy, Prepared(cases, {}))
+        answered, _ = answer_cases(
+            context, CachedJudge(context), policy, Prepared(cases, failures={})
+        )
         cases = all_usable(answered)
     context.cache.save()
     if unanswered := tuple(case for case in cases if case.needs_answer):
@@ -90,7 +92,7 @@ def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case
     trusted = [solution for solution in context.problem.solutions if claims_to_be_right(solution)]
     objections = objections_to(context, trusted)
     trusted = [solution for solution in trusted if solution.name not in objections]
-    outcome = run_prepared(context, trusted, Prepared(unanswered, {}), every_case=False)
+    outcome = run_prepared(context, trusted, Prepared(unanswered, failures={}), every_case=False)
     _require_sound_judge(outcome.solutions)
     for name, dispute in outcome.disputes.items():  # The first dispute is enough.
         raise JudgeError(

@@ -114,8 +114,7 @@ def run_prepared(
                 judge.forget(solution, case)
 
     in_order = [[results[solution.name][case.name] for case in cases] for solution in solutions]
-    # `problem.whole` is set if the problem is narrowed to one group, and so lacks some cases.
-    is_whole = every_case and not context.problem.whole
+    is_whole = every_case and not context.problem.narrowed_from
     outcomes = outcomes_of(solutions, in_order, named=named, every_case=is_whole)
     if context.problem.groups:
         from cpjudge.search.scores import with_scores
@@ -193,8 +192,10 @@ def with_measured_time_limit(context: Context) -> Context:
     def with_time(time_s: float) -> Context:
         return dataclasses.replace(context, problem=problem.with_options(time_s))
 
-    if problem.whole:  # The limit is the same for every group.
-        whole = with_measured_time_limit(dataclasses.replace(context, problem=problem.whole))
+    if problem.narrowed_from:  # The limit is the same for every group.
+        whole = with_measured_time_limit(
+            dataclasses.replace(context, problem=problem.narrowed_from)
+        )
         return with_time(whole.problem.limits.time_s)
     timed = [solution for solution in problem.solutions if solution.name in rule.solutions]
     # Some solutions count only on the cases that match a pattern. Each pattern gets one run.

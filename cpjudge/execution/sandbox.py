@@ -183,7 +183,7 @@ def _link_chain(path: str) -> Iterator[str]:
             break
         path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
         # Every sandbox shows this folder, so a link in it need not be given.
-        while path.startswith("/etc/alternatives/"):
+        if path.startswith("/etc/alternatives/"):
             path = os.path.realpath(path)
 
 

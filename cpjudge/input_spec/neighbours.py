@@ -96,7 +96,10 @@ def _value_edit(rng: Rng, slots: list[Slot]) -> Edits:
 
 
 def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
-    """The edits that raise a count by one, and copy the element at `place` in all it counts."""
+    """The edits that raise a count by one, and copy the element at `place` in all it counts.
+
+    A graph gets random edges instead. Edits map the id of a list to what replaces it.
+    """
     grown = {dimension.name: dimension.value + 1}
     edits: Edits = {id(dimension.counter.cells): [dimension.value + 1]}
     for repeat in dimension.repeats:
@@ -113,9 +116,9 @@ def _with_another(rng: Rng, dimension: Dimension, place: int) -> Edits:
                 head = shape[0] if shape[0] > slot.shape[0] else rng.randint(1, max(shape[0], 1))
                 cells += rng.randint(1, max(slot.shape[0], 1)), head
         elif not slot.cells:
-            cells = [slot.target] * math.prod(shape)
+            cells = [slot.simplest] * math.prod(shape)
         else:
-            width = slot.shape[-1]
+            width = slot.shape[-1]  # A block is stored row by row. Anything else is one row.
             rows = _stretched(slot.shape[0], shape[0], place) if slot.field.is_block else [0]
             columns = _stretched(width, shape[-1], place)
             cells = [slot.cells[row * width + at] for row in rows for at in columns]

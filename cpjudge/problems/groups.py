@@ -113,7 +113,7 @@ def narrowed(problem: Problem, group: Group) -> Problem:
     first: Case | Problem = next(filter(None, templates), problem)
     return replace(
         problem,
-        whole=problem,
+        narrowed_from=problem,
         groups=tuple(
             replace(each, needs=tuple(name for name in each.needs if name in groups))
             for each in groups.values()

@@ -262,7 +262,7 @@ class Problem:
     lower_is_better: bool = False  # Of scores.
     samples: frozenset[str] | None = None  # Cases by name. By default their names show it.
     statement_folders: tuple[Path, ...] = ()  # Where a statement may lie. They need not exist.
-    whole: Problem | None = None  # If this one is narrowed to its first group, what it was before.
+    narrowed_from: Problem | None = None  # The whole problem, if this is only its first group.
 
     @property
     def cases_folder(self) -> Path | None:

@@ -92,7 +92,7 @@ def _solution(problem: Problem, path: Path, program: Program, directives: Direct
     if expected := directives.score:
         from cpjudge.scoring import max_points, rounded, roundings, shown_points
 
-        most = max_points((problem.whole or problem).groups)
+        most = max_points((problem.narrowed_from or problem).groups)
         # A directive may give the full score with fewer decimals, and so exceed it a little.
         is_full = rounded(expected.least) in roundings(most)
         if not problem.groups or (expected.least > most and not is_full):

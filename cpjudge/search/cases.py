@@ -33,7 +33,7 @@ class Prepared(NamedTuple):
 def prepare_cases(context: Context, patterns: Sequence[str] = ()) -> Prepared:
     """The cases that match any pattern, or all. Raises ProblemError for an invalid input."""
     # A case is the same whether or not the problem is narrowed to a group.
-    problem = context.problem.whole or context.problem
+    problem = context.problem.narrowed_from or context.problem
     requests = [_request(problem, case) for case in _select(context.problem, patterns)]
     cache = _InputCache(dataclasses.replace(context, problem=problem), requests)
     recalled = _with_shared_runs(context, cache, [cache.recall(each) for each in requests])
@@ -102,7 +102,7 @@ def _make_together(worker: Worker, requests: dict[int, InputRequest]) -> dict[in
 
 def _select(problem: Problem, patterns: Sequence[str]) -> list[Case | Recipe]:
     """The cases that match any pattern. Raises JudgeError if there are none."""
-    if not problem.cases and problem.whole:  # It is narrowed to one group, which is empty.
+    if not problem.cases and problem.narrowed_from:  # It is narrowed to one group, which is empty.
         from cpjudge.search.grouping import empty_group
 
         raise empty_group(problem, problem.groups[0])

@@ -36,11 +36,13 @@ def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]
                 f"{objection}. Change the case, or the group.",
                 *(case.origin or group.origin or ()),
             )
-    # `problem.whole` is set if it is narrowed to one group. Cases outside that are just dropped.
-    if (strays := [name for name, groups in held.items() if not groups]) and not problem.whole:
+    # If the problem is narrowed to one group, the cases outside that are just dropped.
+    if (
+        strays := [name for name, groups in held.items() if not groups]
+    ) and not problem.narrowed_from:
         context.warnings.add(f"in no group, and so worth no points: {listed(strays)}.")
     grouped = (case._replace(groups=tuple(held[case.name])) for case in cases)
-    return [case for case in grouped if case.groups or not problem.whole]
+    return [case for case in grouped if case.groups or not problem.narrowed_from]
 
 
 def require_filled(problem: Problem, cases: Sequence[Case], every_case: bool) -> None:
@@ -59,7 +61,7 @@ def require_filled(problem: Problem, cases: Sequence[Case], every_case: bool) ->
 
 def empty_group(problem: Problem, group: Group) -> ProblemError:
     """The error for a group that holds no case."""
-    names = [case.name for case in (problem.whole or problem).cases]
+    names = [case.name for case in (problem.narrowed_from or problem).cases]
     if group.collects:
         why = f"no case meets {listed(group.require)}. Add one, or change the conditions."
     else:

@@ -46,7 +46,7 @@ class InputRules(NamedTuple):
     @classmethod
     def of(cls, problem: Problem) -> InputRules:
         template = problem.new_case("generated", Blob())
-        whole_spec = problem.whole.spec if problem.whole else None
+        whole_spec = problem.narrowed_from.spec if problem.narrowed_from else None
         return cls(problem.spec, problem.limits, template, whole_spec)
 
 

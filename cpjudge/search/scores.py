@@ -50,7 +50,7 @@ def with_scores(
         outcome = outcome._replace(score=earned)
         if earned.error:
             outcome = outcome._replace(as_expected=False, complaint=f"JE: {earned.error}")
-        elif every_case and not problem.whole and outcome.verdict is not Verdict.SKIPPED:
+        elif every_case and not problem.narrowed_from and outcome.verdict is not Verdict.SKIPPED:
             outcome = _held_to_expectations(outcome, earned)
         scored.append(outcome)
     return tuple(scored)

@@ -20,8 +20,8 @@ _MOST_FOR_A_CORE = 4  # Cases in one batch.
 def prepare_some(context: Context, cases: Sequence[Case | Recipe]) -> Prepared:
     """As `prepare_cases`, for these cases alone and whatever group they are in."""
     if not cases:
-        return Prepared((), {})
-    problem = context.problem.whole or context.problem
+        return Prepared((), failures={})
+    problem = context.problem.narrowed_from or context.problem
     problem = dataclasses.replace(problem, cases=tuple(cases), groups=())
     return prepare_cases(dataclasses.replace(context, problem=problem))
 
@@ -36,7 +36,7 @@ def objections_to(
     """
     if not solutions:
         return {}
-    problem = context.problem.whole or context.problem
+    problem = context.problem.narrowed_from or context.problem
     chosen = [c for c in problem.cases if with_generated or isinstance(c, Case)]
     written, unmade = prepare_some(context, [c for c in chosen if c.has_written_answer])
     cases = sorted((c for c in written if c.name not in unmade), key=lambda c: c.input.size)

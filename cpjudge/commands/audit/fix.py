@@ -178,7 +178,9 @@ def _inputs_that_break(worker: Worker, check: Check) -> list[Blob]:
 def _judged(context: Context, chosen: Sequence[_Choice]) -> RunOutcome:
     """Every solution on the chosen inputs, as a run would judge them."""
     cases = tuple(c.case.unanswered()._replace(name=str(at)) for at, c in enumerate(chosen))
-    return run_prepared(context, context.problem.solutions, Prepared(cases, {}), every_case=False)
+    return run_prepared(
+        context, context.problem.solutions, Prepared(cases, failures={}), every_case=False
+    )
 
 
 def _answered(

@@ -91,10 +91,11 @@ class Part:
         if problem.spec is None:
             return
         missed = spec_process.call(budget.ran_out, unreached, problem.spec, self._inputs)
-        # `problem.whole` is set only for a group: it is the problem without the group's conditions.
-        if missed and problem.whole and problem.whole.spec:
+        if missed and problem.narrowed_from and problem.narrowed_from.spec:
             # These would be missed under the whole problem's spec too, so no condition sets them.
-            anyway = spec_process.call(budget.ran_out, unreached, problem.whole.spec, self._inputs)
+            anyway = spec_process.call(
+                budget.ran_out, unreached, problem.narrowed_from.spec, self._inputs
+            )
             known = {each.text for each in anyway if not self.is_greatest_size(each)}
             known |= {each.text for each in whole.extremes if self.is_greatest_size(each)}
             missed = [each for each in missed if each.text not in known]

@@ -79,12 +79,12 @@ class _Bench:
         if options.worst:
             self.worst = find_worst(context, policy, self.contenders, options.seconds)
             self.cases += cases_of(context, solutions, list(self.worst.values()))
-        others = Prepared(tuple(self.inputs.others), {})
+        others = Prepared(tuple(self.inputs.others), failures={})
         # The results on the cases that are not ranked on. A failure there costs the rank too.
         self.earlier = run_prepared(context, solutions, others, every_case=False)
         if not options.named:
             mention_left_out(context)
-        self.prepared = Prepared(tuple(self.cases), {})
+        self.prepared = Prepared(tuple(self.cases), failures={})
         if self.inputs.are_valid:  # An input past the bound gets no answer.
             self.prepared, _ = answer_cases(context, CachedJudge(context), policy, self.prepared)
             context.cache.save()

@@ -41,7 +41,7 @@ def cases_of(
     cases = list({case.input: case for case in named}.values())  # Solutions may share an input.
     if not (guessed := tuple(case for case in cases if case.input_from == "guess")):
         return cases
-    judged = run_prepared(context, solutions, Prepared(guessed, {}), every_case=False)
+    judged = run_prepared(context, solutions, Prepared(guessed, failures={}), every_case=False)
     failed = {result.case: each.name for each in judged.solutions for result in each.surprises}
     for case, name in failed.items():
         context.warnings.add(

@@ -231,9 +231,9 @@ class _Search:
         checked_up_to = setup.policy.greatest_size(setup.solutions)
         sizes = sizes_for(self.context.problem, options.max_size, checked_up_to, self.guess)
         draws = any(each.draws_from_spec for each in self.generators)
-        accepted = AcceptedInputs(self.valid_cases()) if draws else None
+        to_change = AcceptedInputs(self.valid_cases()) if draws else None
         generators = [self.with_literals(each) for each in self.generators]
-        return Schedule(budget, generators, sizes, options.seed, accepted)
+        return Schedule(budget, generators, sizes, options.seed, to_change)
 
     def with_literals(self, generator: Generator) -> Generator:
         """Let the spec draw the numbers and words that the solutions' sources hold."""

@@ -192,12 +192,12 @@ def simplify_all(shrinker: Shrinker) -> None:
     """Set every value to its simplest, or else number them in order of appearance."""
     best = shrinker.best
     slots = [slot for slot in best.value_slots if slot.field.kind != "graph"]
-    # A target is a slot's simplest cell. Starting at the greatest keeps above every lower bound.
-    first = max((slot.target for slot in slots), default=0)
+    # Starting at the greatest of the simplest cells keeps above every lower bound.
+    first = max((slot.simplest for slot in slots), default=0)
     appearing = dict.fromkeys(cell for slot in slots for cell in slot.cells)
     renamed = dict(zip(appearing, itertools.count(first)))
     edits = [
-        {id(slot.cells): [slot.target] * len(slot.cells) for slot in slots},
+        {id(slot.cells): [slot.simplest] * len(slot.cells) for slot in slots},
         {id(slot.cells): [renamed[cell] for cell in slot.cells] for slot in slots},
     ]
     shrinker.take(map(best.edited, edits))
@@ -205,12 +205,12 @@ def simplify_all(shrinker: Shrinker) -> None:
 
 def lower_values(shrinker: Shrinker) -> None:
     """Lower all values together, then equal values together, and then each by itself."""
-    _lower_together(shrinker, _off_target(shrinker.best.places))
-    tally = Counter(place.cell for place in _off_target(shrinker.best.places))
+    _lower_together(shrinker, _not_simplest(shrinker.best.places))
+    tally = Counter(place.cell for place in _not_simplest(shrinker.best.places))
     for cell in sorted((cell for cell in tally if tally[cell] > 1), key=abs)[:MOST_VALUES]:
         equal = [place for place in shrinker.best.places if place.cell == cell]
-        _lower_together(shrinker, _off_target(equal))
-    numbers = [n for n, p in enumerate(shrinker.best.places) if p.cell != p.slot.target]
+        _lower_together(shrinker, _not_simplest(equal))
+    numbers = [n for n, p in enumerate(shrinker.best.places) if p.cell != p.slot.simplest]
     for number in numbers[:MOST_VALUES]:
         best = shrinker.best
         if number >= len(best.places):  # An earlier edit has shortened the input.
@@ -229,26 +229,26 @@ def _plainer(place: Place) -> Iterator[int]:
         yield from (down, down + 10**digits)
 
 
-def _off_target(places: Iterable[Place]) -> list[Place]:
+def _not_simplest(places: Iterable[Place]) -> list[Place]:
     """The places whose cells could be simpler."""
-    return [place for place in places if place.cell != place.slot.target]
+    return [place for place in places if place.cell != place.slot.simplest]
 
 
 def _lower_together(shrinker: Shrinker, places: Sequence[Place]) -> None:
-    """Move the cells towards their targets by the same amount, as far as the failure holds."""
+    """Move the cells towards the simplest by the same amount, as far as the failure holds."""
     if not places:
         return
     unit = 10 ** min(place.slot.field.decimals for place in places)
     while any(place.cell % unit for place in places):  # A float that has become round stays so.
         unit //= 10
-    # This is how many units all can move before one reaches its target.
-    room = min(abs(place.cell - place.slot.target) for place in places) // unit
+    # This is how many units all can move before one is at its simplest.
+    room = min(abs(place.cell - place.slot.simplest) for place in places) // unit
 
     def leaving(left: int) -> Edits:
         """The edits that use up all but `left` units of the room."""
         shift = unit * (room - left)
         return with_cells(
-            (p, p.cell - shift if p.cell > p.slot.target else p.cell + shift) for p in places
+            (p, p.cell - shift if p.cell > p.slot.simplest else p.cell + shift) for p in places
         )
 
     shrinker.take_least(leaving, room)
@@ -256,7 +256,7 @@ def _lower_together(shrinker: Shrinker, places: Sequence[Place]) -> None:
 
 def lower_pairs(shrinker: Shrinker) -> None:
     """Lower two values together, for failures that depend on their difference."""
-    before, places = shrinker.data, _off_target(shrinker.best.places)
+    before, places = shrinker.data, _not_simplest(shrinker.best.places)
     # The places belong to the input as it is now, so the first change ends the step.
     for pair in _pairs(places[:FEW]):
         if shrinker.data == before:
@@ -265,7 +265,7 @@ def lower_pairs(shrinker: Shrinker) -> None:
 
 def scale_down(shrinker: Shrinker) -> None:
     """Divide all values by the same number, for failures that depend on their ratios."""
-    places = _off_target(shrinker.best.places)
+    places = _not_simplest(shrinker.best.places)
     # The search is for the least `top`, which is what the greatest value becomes.
     greatest = max((abs(place.cell) for place in places), default=0)
     shrinker.take_least(
@@ -278,7 +278,7 @@ def move_amounts(shrinker: Shrinker) -> None:
 
     def moves(best: SlottedInput) -> Iterator[Edits]:
         for giver, taker in _pairs(best.places):
-            wanted = taker.cell + giver.cell - giver.slot.target
+            wanted = taker.cell + giver.cell - giver.slot.simplest
             amount = clamp(wanted, taker.slot.low, taker.slot.high) - taker.cell
             yield with_cells([(giver, giver.cell - amount), (taker, taker.cell + amount)])
 

@@ -30,7 +30,7 @@ class Slot(NamedTuple):
     cells: list[int]
     low: int
     high: int
-    target: int  # The simplest cell: the one nearest to zero.
+    simplest: int  # The cell that is nearest to zero.
     shape: list[int]
     names: Names  # For an array or a graph, the values of the variables before it.
     # For a graph, the cells of its weights and of the variable that counts its edges.

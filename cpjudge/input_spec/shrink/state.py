@@ -29,7 +29,7 @@ class Cost(NamedTuple):
     size: int
     length: int  # Its cells and passes.
     decimals: int  # Fewer digits read better than a lower value.
-    distance: int  # That of all cells from their targets.
+    distance: int  # That of all cells from the simplest.
     negatives: int
     distances: list[int]  # That of each cell, in the order of the input.
 
@@ -39,15 +39,15 @@ def cost_of(parts: SlottedInput) -> Cost:
     sizes, distances = [], []
     decimals = negatives = 0
     for slot in parts.slots:
-        field, target = slot.field, slot.target
-        distances += [abs(cell - target) for cell in slot.cells]
+        field, simplest = slot.field, slot.simplest
+        distances += [abs(cell - simplest) for cell in slot.cells]
         if field.name == parts.spec.size:
             sizes += slot.cells
         if slot.low < 0:
             negatives += sum(1 for cell in slot.cells if cell < 0)
-        # Each cell adds the number of decimals that its distance from the target needs.
+        # Each cell adds the number of decimals that its distance from the simplest needs.
         for digit in range(1, field.decimals + 1):
-            decimals += sum(1 for cell in slot.cells if (cell - target) % 10**digit)
+            decimals += sum(1 for cell in slot.cells if (cell - simplest) % 10**digit)
     length = len(distances) + sum(len(repeat.passes) for repeat in parts.repeats)
     return Cost(abs(max(sizes, default=0)), length, decimals, sum(distances), negatives, distances)
 
