@@ -44,7 +44,6 @@ _SHAPES_PART, _BEST_SHAPES_PART, _OTHERS_PART = 0.5, 0.35, 0.15  # Of the time f
 _PROMISING = 1.5  # Times the plain input, while there are still known shapes to try.
 _BETTER = 1.1  # A smaller gain may be noise, and is no reason to start on new neighbours.
 _NAMED_BONUS = 1.05  # Between two inputs that are level, the one with a name is of more use.
-_LAST_CHECK_S = 0.3  # The output is checked even if the budget has just ended.
 _SHORT_BYTES = 20_000
 _MOST_NEIGHBOURS = 1000  # To look through for new ones. A spec with few variables runs out.
 _LEADERS = 3
@@ -378,7 +377,7 @@ class WorstSearch:
             return  # It would have to give the answer itself, and it has failed.
         unchecked = self._setup.solutions if worst.verdict is Verdict.UNCHECKED else ()
         setup = self._setup._replace(solutions=unchecked, policy=self._policy)
-        budget = self._budget.share(1, least_s=_LAST_CHECK_S)
+        budget = self._budget.share(1)  # A new budget has a new grace, even if no time is left.
         trial = budget.submit(try_case, worst.case, setup).result()
         case, result = trial.case or worst.case, worst.result
         if unchecked:
