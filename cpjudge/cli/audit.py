@@ -22,12 +22,13 @@ _DEFAULTS = AuditOptions()
 
 
 def add_arguments(parser: Parser) -> None:
+    # These come first, since a newer Python formats each help text as it is added.
+    parser.set_defaults(**_DEFAULTS._asdict())
     add = parser.add_argument
     add("--seconds", **SECONDS, help="the time to keep to (default: %(default)g)")
     add("--fix", action="store_true", help="add a few cases that close every hole")
     add("--rounds", **COUNT, help="small inputs to try on each survivor (default: %(default)s)")
     add("--seed", **INTEGER, help="try survivors on other inputs (default: %(default)s)")
-    parser.set_defaults(**_DEFAULTS._asdict())
     options.add_case_options(parser)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
