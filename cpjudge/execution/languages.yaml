@@ -149,7 +149,8 @@ c:
         - __builtin_(popcount|clz|ctz|ffs|parity)l* __builtin_(expect|unreachable|\w+_overflow)
         - __u?int128(_t)? __(gcd|lg|gnu_pbds|float128|typeof|restrict|VA_ARGS__|LINE__|cplusplus|func__)
         - _Bool _Find_(first|next) _GLIBCXX_\w+ _CRT_\w+ _WIN\d+ _MSC_VER __GNUC__
-      own allowed: [f(re)?open fclose fseek ftell rewind s?rand s?random signal (signal|testlib)\.h]
+      own allowed:
+        - f(re)?open fclose fseek ftell rewind s?rand s?random signal (signal|testlib)\.h
 
 cpp:
   title: C++
@@ -240,7 +241,8 @@ java:
         - (Array|Linked|Mutable)?List (Array)?Deque (Priority)?Queue Stack Entry Collection Itera(tor|ble)
         - (Tree|Sorted|Navigable|(Linked)?Hash|Mutable)?(Map|Set) Compara(tor|ble) (Int|Long)Stream
         - Collectors Int Unit Pair Triple (Int|Long|Double|Boolean|Char|Byte|Short)?Array JvmStatic
-      own allowed: [Random File(Reader|Writer|InputStream|OutputStream|s)? Paths? java\.nio(\.file)?]
+      own allowed:
+        - Random File(Reader|Writer|InputStream|OutputStream|s)? Paths? java\.nio(\.file)?
 
 javascript:
   title: JavaScript

@@ -5,7 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
+from cpjudge.execution import languages
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.sources import load_program
 from cpjudge.execution.toolchains import find_toolchain
@@ -86,6 +88,13 @@ def test_the_languages_command_tests_each_toolchain(tmp_path):
         language["name"]: language["state"] for language in document["languages"]
     } == dict.fromkeys(LANGUAGES, "ok")
     assert all(any(map(str.isdigit, language["version"])) for language in document["languages"])
+
+
+def test_the_table_reads_the_same_on_a_pyyaml_without_libyaml(monkeypatch):
+    read_table = languages._read_table.__wrapped__
+    as_installed = read_table()
+    monkeypatch.delattr(yaml, "CBaseLoader", raising=False)
+    assert read_table() == as_installed
 
 
 def test_the_languages_command_tells_missing_from_broken(tmp_path):
