@@ -102,7 +102,7 @@ def _validated(args: Arguments, problem: Problem, given: Blob) -> Case:
 def _answered(args: Arguments, problem: Problem, case: Case) -> Case:
     """The case with the answer that `--reference` gives. Raises if that program fails."""
     with open_session(args, problem) as context:
-        policy, asked = choose_policy(context, ()), Prepared((case,), failures={})
+        policy, asked = choose_policy(context, solutions=()), Prepared((case,), failures={})
         answered, _ = answer_cases(context, CachedJudge(context), policy, asked)
     for failure in answered.failures.values():
         raise JudgeError(f"nothing was saved, since {failure.message}.")

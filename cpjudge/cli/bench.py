@@ -64,10 +64,10 @@ def execute(args: Arguments) -> int:
     solutions = choose_solutions(problem, args.solutions)
     wanted = BenchOptions(
         args.seconds,
-        tuple(args.case),
-        args.size,
-        args.generator,
-        args.scale,
+        patterns=tuple(args.case),
+        size=args.size,
+        generator=args.generator,
+        scale=args.scale,
         named=bool(args.solutions),
         debug=args.debug,
         shape=args.shape,

@@ -58,7 +58,7 @@ def write_reports(args: Arguments, document: Document) -> None:
 
 def error_document(message: str) -> Document:
     """A document with exit status 2, whose JSON holds the message."""
-    return Document("", 2, [], lambda: {"error": message})
+    return Document(command="", status=2, sections=[], data=lambda: {"error": message})
 
 
 def write_error_document(args: Arguments, message: str) -> None:

@@ -73,7 +73,7 @@ def _answered_cases(context: Context) -> tuple[Case, ...]:
     # What is exported cannot be questioned later, so one solution's doubt is enough here.
     cases = all_usable(cases_to_judge(context, needed_to_agree=1))
     if any(case.needs_answer for case in cases):
-        policy = choose_policy(context, ())
+        policy = choose_policy(context, solutions=())
         answered, _ = answer_cases(
             context, CachedJudge(context), policy, Prepared(cases, failures={})
         )

@@ -71,13 +71,13 @@ def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions
     """Search for each solution's worst input. Ctrl-C gives the worst so far."""
     require_solutions(context.problem, solutions)
     not_checked = [] if options.named else mention_left_out(context)
-    policy = choose_policy(
-        context, solutions, with_cross_checkers=context.problem.rules.use_answers
-    )
+    needs_answers = context.problem.rules.use_answers  # An interactor needs none.
+    policy = choose_policy(context, solutions, with_cross_checkers=needs_answers)
     sources = sources_for(context, options.generators)
     budget, measure, seed = Budget(context, options.seconds), options.measure, options.seed
+    # Each search times one solution. The others only cross-check its output.
     searches = [
-        WorstSearch(budget, sources, policy.alone_with(each, solutions), each, measure, seed)
+        WorstSearch(budget, sources, policy.for_one_of(solutions, each), each, measure, seed)
         for each in solutions
     ]
     with budget.catching_ctrl_c():

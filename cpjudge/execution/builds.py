@@ -268,7 +268,7 @@ def _inputs_of(program: Program, toolchain: Toolchain, settings: Settings) -> In
     layout = layout_of(dataclasses.replace(program, files=files), not settings.sandbox)
     home, is_copied = program.root, layout.copied or settings.sandbox or not settings.in_place
     if is_copied or home is None or settings.is_answer(home):
-        return Inputs(program, toolchain, layout, None, NO_STAMPS)
+        return Inputs(program, toolchain, layout, home=None, own_files=NO_STAMPS)
     return Inputs(program, toolchain, layout, home, build_inputs.own_stamps(program, home))
 
 

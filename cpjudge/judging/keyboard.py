@@ -24,7 +24,7 @@ def run_on_keyboard(
     # A person may think for as long as they like. The limits on CPU, memory and output stay.
     plan = executor.plan(program, limits, RunOptions(piped=True)).with_bounds(wall_s=math.inf)
     with contextlib.closing(Side("solution", executor.launcher(plan.profile))) as solution:
-        solution.start(plan.request, [], None)
+        solution.start(plan.request, files=[], direct_to=None)
         os.set_blocking(solution.stdout_reader, False)
         # `report` becomes readable when the launcher has the result of the run.
         typing, report = True, solution.launcher.fileno()

@@ -24,7 +24,7 @@ def describe(
     both_began_token = all(offset > 0 and _is_token(blob, offset - 1) for blob, offset in sides)
     in_token = both_began_token and any(_is_token(blob, offset) for blob, offset in sides)
     if in_token:
-        expected, got = (quote(*token_around(*side, _CONTEXT_BYTES + 1)) for side in sides)
+        expected, got = (_quote_around(*token_around(*side, _CONTEXT_BYTES + 1)) for side in sides)
     else:
         ends = [_ending(blob, offset, mode) for blob, offset in sides]
         if any(ends) and mode in ("tokens", "lines"):
@@ -77,10 +77,15 @@ def _quote_next(blob: Blob, offset: int) -> str:
     # The extra byte lets `quote` see that the text is cut.
     text = blob.slice(offset, _CONTEXT_BYTES + 1)
     spaces = len(text) - len(text.lstrip())
-    return quote(b"", text[:spaces] if spaces else text.split()[0])
+    return quote(text[:spaces] if spaces else text.split()[0])
 
 
-def quote(before: bytes, after: bytes) -> str:
+def quote(text: bytes) -> str:
+    """The start of a text, escaped and in quotes."""
+    return _quote_around(before=b"", after=text)
+
+
+def _quote_around(before: bytes, after: bytes) -> str:
     """The text around a point, cut short, escaped and in quotes."""
     shown = (before[-_CONTEXT_BYTES:] + after[:_CONTEXT_BYTES]).decode("latin-1")
     escaped = shown.encode("unicode_escape").decode()

@@ -49,11 +49,11 @@ def difference(answer: bytes, output: bytes, comparison: Comparison) -> tuple[st
         found = next(islice(pattern.finditer(output), extra, None))
         output_offset = found.start()
         line = output.count(b"\n", 0, output_offset) + 1
-        parts.append(f"line {line}: {quote(b'', found[0].rstrip())} is extra")
+        parts.append(f"line {line}: {quote(found[0].rstrip())} is extra")
     if missing is not None:
         found = next(islice(pattern.finditer(answer), missing, None))
         answer_offset = found.start()
-        parts.append(f"{quote(b'', found[0].rstrip())} is missing")
+        parts.append(f"{quote(found[0].rstrip())} is missing")
     return (", and ".join(parts), answer_offset, output_offset) if parts else None
 
 

@@ -202,13 +202,13 @@ def _result(job: Job, judged: Judged, build: Build) -> Result:
     if stderr and ruling.verdict is Verdict.RE and job.program.language.family == "c":
         ruling = ruling._replace(message=crash_site(stderr, job.program) or ruling.message)
     return Result(
-        job.case.name,
-        ruling.verdict,
-        ruling.message,
-        run.cpu_s,
-        run.wall_s,
-        run.memory_mib,
-        run.memory_is_upper_bound,
+        case=job.case.name,
+        verdict=ruling.verdict,
+        message=ruling.message,
+        cpu_s=run.cpu_s,
+        wall_s=run.wall_s,
+        memory_mib=run.memory_mib,
+        memory_is_upper_bound=run.memory_is_upper_bound,
         output=run.stdout if keep else None,
         stderr=stderr,
         transcript=transcript if keep else (),

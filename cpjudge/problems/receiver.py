@@ -86,7 +86,10 @@ class _Handler(BaseHTTPRequestHandler):
             with self.server.lock:
                 self.server.on_task(task)
         except OSError as error:
-            return HTTPStatus.INTERNAL_SERVER_ERROR, f"it cannot be saved ({error.strerror})"
+            return (
+                HTTPStatus.INTERNAL_SERVER_ERROR,
+                f"it cannot be saved ({error.strerror or error})",
+            )
         except JudgeError as error:
             return HTTPStatus.INTERNAL_SERVER_ERROR, f"it cannot be saved ({error})"
         return HTTPStatus.OK, ""

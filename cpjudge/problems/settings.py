@@ -75,9 +75,9 @@ def new_problem(
     return Problem(
         name,
         format.root,
-        Limits(),
-        _rules(fields, languages, warnings),
-        languages,
+        limits=Limits(),
+        rules=_rules(fields, languages, warnings),
+        languages=languages,
         format=format,
         spec=_spec(fields),
         groups=read_groups(fields, lambda conditions: _spec(fields, conditions)),
@@ -130,7 +130,7 @@ def _rules(fields: Fields, languages: tuple[Language, ...], warnings: Warnings) 
 
 def _comparison(fields: Fields) -> Comparison:
     # The one setting serves as both the absolute and the relative tolerance.
-    tolerance = fields.parsed("tolerance", parse_number, None)
+    tolerance = fields.parsed("tolerance", parse_number, default=None)
     ignore_case = fields.flag("ignore_case")
     found = Comparison(fields.choice("compare", COMPARE_MODES), tolerance, tolerance, ignore_case)
     if found.mode == "exact" and found.is_tolerant:

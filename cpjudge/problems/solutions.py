@@ -116,7 +116,7 @@ def unusable_solution(path: Path, languages: tuple[Language, ...], error: Proble
     # After a bad directive or a failure to read, the code itself may be right: JE, and not CE.
     is_sound = isinstance(error, DirectiveError) or isinstance(error.__context__, OSError)
     language = language_of(path, languages) or UNKNOWN_LANGUAGE
-    language = Language(language.name, (), run=())  # It needs no toolchain.
+    language = Language(language.name, extensions=(), run=())  # It needs no toolchain.
     files = (("reason", str(error).encode(errors="surrogateescape")),)
     program = Unusable(path.name, language, files, ("reason",), is_at_fault=not is_sound)
     with contextlib.suppress(ProblemError, OSError):
@@ -248,7 +248,8 @@ def _no_such_solution(problem: Problem, name: str) -> NoSuchSolutionError:
     """The error for an unknown name, with a guess at what was meant or else a list."""
     names = [solution.name for solution in problem.solutions]
     guess = did_you_mean(name, names) or did_you_mean(name, map(_stem, names))
-    hint = guess = guess or did_you_mean(name, sources_beside(name, problem.languages))
+    guess = guess or did_you_mean(name, sources_beside(name, problem.languages))
+    hint = guess
     if names and not guess:
         hint = f" The solutions are {', '.join(names[:12])}{', ...' if names[12:] else '.'}"
     error = NoSuchSolutionError(f"there is no solution or file called '{name}'.{hint}")

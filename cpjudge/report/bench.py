@@ -202,7 +202,7 @@ def _data(outcome: BenchOutcome) -> dict[str, Any]:
 def _entry_data(entry: Entry) -> dict[str, Any]:
     """One solution's JSON. With no speed or no curve, the keys stay and their values are empty."""
     speed = entry.speed
-    curve = entry.curve or Curve((), Fit(), Fit(), None, None)
+    curve = entry.curve or Curve(points=(), time=Fit(), memory=Fit(), reach=None, end=None)
     return {
         "name": entry.name,
         "language": entry.checked.solution.program.language.name,

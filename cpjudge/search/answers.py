@@ -65,8 +65,8 @@ class AnswerPolicy(NamedTuple):
             _, objection = self.objections[0]
             raise JudgeError(f"{objection}.")
 
-    def alone_with(self, solution: Solution, chosen: Iterable[Solution]) -> AnswerPolicy:
-        """The policy for judging one solution by itself, with other chosen ones to compare."""
+    def for_one_of(self, chosen: Iterable[Solution], solution: Solution) -> AnswerPolicy:
+        """The policy for judging one of the chosen solutions, with the others to compare."""
         others = [
             each
             for each in chosen

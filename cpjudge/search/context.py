@@ -82,7 +82,7 @@ def _own_programs(problem: Problem) -> Iterator[Program]:
     yield from problem.generators.values()
     yield from filter(None, (call.program for call in problem.generator_calls))
     # The empty case stands for the problem's own rules and validators.
-    for case in (problem.new_case("", Blob()), *problem.cases):
+    for case in (problem.new_case(name="", given=Blob()), *problem.cases):
         if not isinstance(case, Case) and case.call.program:
             yield case.call.program
         template = case if isinstance(case, Case) else case.template

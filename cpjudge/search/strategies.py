@@ -36,7 +36,7 @@ class StrategyRun(NamedTuple):
 
 
 def load_strategy(path: Path) -> Program:
-    program = load_program(path, (), _own_python())
+    program = load_program(path, languages=(), language=_own_python())
     assert program is not None  # The language is given.
     return program
 

@@ -86,7 +86,8 @@ class _Audit:
         fallbacks = [each.solution for each in correct if is_correct_at_every_size(each.solution)]
         # They go by language and not by measured time, so that every audit has the same answers.
         fallbacks.sort(key=lambda each: each.program.language.family not in _QUICK_TO_START)
-        self.policy = policy = choose_policy(context, ())._replace(fallbacks=tuple(fallbacks))
+        policy = choose_policy(context, solutions=())
+        self.policy = policy = policy._replace(fallbacks=tuple(fallbacks))
         self.whole = Part(context, policy, baseline)
         # Nothing but its conditions says which inputs a group is meant to hold.
         self.groups = [Part(context, policy, baseline, g) for g in problem.groups if g.spec]
@@ -251,19 +252,19 @@ class _Audit:
             unreached += [f"group {part.group.name}: {each.text}" for each in part.extremes]
         return AuditOutcome(
             problem,
-            len(self.baseline.cases),
-            self.budget.spent_s,
-            tuple(scores),
-            tuple(wrong_solutions),
-            tuple(unreached),
-            advice,
-            len(self.whole.search_cases.cases),
-            tuple(_surprises(self.baseline)),
-            tuple(warnings),
-            (*self.notes, *self.notes_on_the_problem()),
-            self.fix,
-            self.budget.interrupted,
-            tuple(self.not_checked),
+            cases=len(self.baseline.cases),
+            seconds=self.budget.spent_s,
+            scores=tuple(scores),
+            uncaught=tuple(wrong_solutions),
+            unreached=tuple(unreached),
+            advice=advice,
+            inputs=len(self.whole.search_cases.cases),
+            surprises=tuple(_surprises(self.baseline)),
+            warnings=tuple(warnings),
+            omissions=(*self.notes, *self.notes_on_the_problem()),
+            fix=self.fix,
+            interrupted=self.budget.interrupted,
+            not_checked=tuple(self.not_checked),
         )
 
     def notes_on_the_problem(self) -> Iterator[str]:

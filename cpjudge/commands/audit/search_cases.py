@@ -56,7 +56,7 @@ def make_search_cases(
         return SearchCases()
     # `sizes.checked` is the greatest size that can have an answer. Unless the size `is_length`, it
     # is only a number in the input, so even the greatest gives a small input.
-    sizes = sizes_for(problem, None, policy.greatest_size())
+    sizes = sizes_for(problem, max_size=None, checked_up_to=policy.greatest_size())
     most = min(sizes.checked, sizes.least + MEDIUM) if sizes.is_length else sizes.checked
     small_sizes = sizes._replace(checked=most, most=most)
     # A schedule that learns would make the inputs depend on how long earlier ones took.

@@ -276,10 +276,10 @@ class GrowthSearch:
             earlier = self._points[size].times_s if size in self._points else ()
             self._points[size] = Point(
                 size,
-                (*earlier, result.cpu_s or 0),
-                result.memory_mib or 0,
-                result.memory_is_upper_bound,
-                result.verdict is Verdict.AC,
+                times_s=(*earlier, result.cpu_s or 0),
+                memory_mib=result.memory_mib or 0,
+                memory_is_upper_bound=result.memory_is_upper_bound,
+                checked=result.verdict is Verdict.AC,
             )
         elif result.verdict is Verdict.TLE and size in self._points:
             pass  # It has shown that it can fit.

@@ -68,7 +68,9 @@ class SizedInputs:
         sizes = size_range(problem.spec) if problem.spec else None
         self.least = max(1, sizes[0]) if sizes else 1
         # With no spec, the first integer tells the true size only if it is what was asked for.
-        self._starts_with_size = not sizes and size_of(None, self._make(_ECHO_SIZE)) == _ECHO_SIZE
+        self._starts_with_size = (
+            not sizes and size_of(spec=None, data=self._make(_ECHO_SIZE)) == _ECHO_SIZE
+        )
         if self._starts_with_size and (seen := [c.size for c in known if c.size is not None]):
             sizes = 1, max(seen)
         self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
@@ -151,7 +153,7 @@ class SizedInputs:
         """The input's true size. A generator may clamp it, and a spec may allow only some."""
         spec = self._context.problem.spec
         if spec is None or spec.size is None:
-            return (size_of(None, data) if self._starts_with_size else None) or asked
+            return (size_of(spec=None, data=data) if self._starts_with_size else None) or asked
         # `widened` is the spec with its bounds raised to allow the size.
         if self.generator.draws_from_spec:
             return nearest_size(widened(spec, asked), asked)

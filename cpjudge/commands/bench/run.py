@@ -155,18 +155,20 @@ class _Bench:
         )
         sizes, warnings = {case.size for case in self.cases}, tuple(self.context.warnings)
         return BenchOutcome(
-            RunOutcome(problem, tuple(self.shown), tuple(judged.values()), self.disputes, warnings),
-            tuple(entries),
-            tuple(case.name for case in self.cases),
-            tuple(case.name for case in self.timed),
-            sizes.pop() if len(sizes) == 1 else None,
-            problem.spec.size if problem.spec and problem.spec.size else "size",
-            self.stopwatch.spent_s,
-            self.cold_startup_s,
-            sized.generator if sized else None,
-            sized.bound if sized else None,
-            sized.obstacle if sized else "",
-            self.options.seconds,
+            checks=RunOutcome(
+                problem, tuple(self.shown), tuple(judged.values()), self.disputes, warnings
+            ),
+            entries=tuple(entries),
+            cases=tuple(case.name for case in self.cases),
+            timed=tuple(case.name for case in self.timed),
+            size=sizes.pop() if len(sizes) == 1 else None,
+            size_name=problem.spec.size if problem.spec and problem.spec.size else "size",
+            seconds=self.stopwatch.spent_s,
+            cold_startup_s=self.cold_startup_s,
+            generator=sized.generator if sized else None,
+            bound=sized.bound if sized else None,
+            obstacle=sized.obstacle if sized else "",
+            asked_s=self.options.seconds,
         )
 
     def judged(self) -> Iterator[SolutionOutcome]:
@@ -194,18 +196,18 @@ class _Bench:
         largest = max((run for runs in by_case for run in runs), key=lambda r: r.memory_mib or 0)
         return Speed(
             rank,
-            max(own_s, _LEAST_TIME_S),
+            own_s=max(own_s, _LEAST_TIME_S),
             # `own_s` is corrected for the machine's speed, so the interval may need to stretch.
-            (max(min(low_s, own_s), _LEAST_TIME_S), max(high_s, own_s, _LEAST_TIME_S)),
-            confidence,
-            statistics.median(samples.total_s),
-            statistics.median(samples.startup_s) if baseline else None,
-            bool(baseline) and ranking.is_only_startup(samples),
-            samples.blur_s,
-            len(samples.total_s),
-            slowest_s / limits_for(language, limits, self.options.debug).time_s,
-            largest.memory_mib or 0,
-            largest.memory_is_upper_bound,
+            interval_s=(max(min(low_s, own_s), _LEAST_TIME_S), max(high_s, own_s, _LEAST_TIME_S)),
+            confidence=confidence,
+            total_s=statistics.median(samples.total_s),
+            startup_s=statistics.median(samples.startup_s) if baseline else None,
+            is_only_startup=bool(baseline) and ranking.is_only_startup(samples),
+            blur_s=samples.blur_s,
+            rounds=len(samples.total_s),
+            limit_share=slowest_s / limits_for(language, limits, self.options.debug).time_s,
+            memory_mib=largest.memory_mib or 0,
+            memory_is_upper_bound=largest.memory_is_upper_bound,
         )
 
 
@@ -235,7 +237,7 @@ def _inputs(
     if options.shape:
         shape = shape_for(choose_generators(context.problem, ["spec"])[0], options.shape)
     # The problem's bound may come from its largest case, which --case may have left out.
-    every_case = usable_cases(context, ()) if patterns else known
+    every_case = usable_cases(context, patterns=()) if patterns else known
     sized = SizedInputs(context, policy, options.generator, every_case, shape)
     if chosen:
         return _Inputs(chosen, others, sized)

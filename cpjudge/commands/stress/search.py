@@ -367,12 +367,14 @@ class _Search:
             self.options.seed,
             seconds,
             coverage,
-            tuple(failures),
-            tuple(each.name for each in (*setup.policy.references, *setup.policy.cross_checkers)),
-            tuple(context.warnings),
-            "" if self.clock.interrupted else no_evidence,
-            self.clock.interrupted,
-            tuple(dict.fromkeys(self.not_checked)),
+            counterexamples=tuple(failures),
+            checked_against=tuple(
+                each.name for each in (*setup.policy.references, *setup.policy.cross_checkers)
+            ),
+            warnings=tuple(context.warnings),
+            why_no_verdict="" if self.clock.interrupted else no_evidence,
+            interrupted=self.clock.interrupted,
+            not_checked=tuple(dict.fromkeys(self.not_checked)),
             guessed=self.guess is not None,
         )
 

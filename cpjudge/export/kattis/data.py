@@ -141,7 +141,7 @@ def _legacy_layout(problem: Problem, cases: Sequence[Case], has_scores: bool) ->
             # The case's own folder must allow the group's scores, or just a pass's and a fail's.
             ends = (min(0, least), most) if has_scores else (checks.worth, failed)
             grading = Grading(failed_points=failed, allowed=(min(ends), max(ends)), flags=("min",))
-            own = Group(path, checks.worth, (), case_points=checks.worth, parent=group.name)
+            own = Group(path, checks.worth, cases=(), case_points=checks.worth, parent=group.name)
             groups[path] = replace(own, grading=grading)
             path += f"/{posixpath.basename(path)}"
         placed.append(Placed(path, case, checks))
@@ -310,7 +310,7 @@ class _Layout:
             allowed=(0, max(points, rounded(points), as_rounded)),
             flags=tuple(flags),
         )
-        group = Group(folder, points, (), scoring, case_points=worth, parent=parent)
+        group = Group(folder, points, cases=(), scoring=scoring, case_points=worth, parent=parent)
         self.groups.append(replace(group, grading=grading))
         return points
 

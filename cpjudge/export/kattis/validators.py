@@ -74,10 +74,16 @@ def output_validator(
     def for_output(checks: Checks) -> Checks:
         """The checks without what cannot change the decision on an output."""
         if has_scores:
-            return Checks(checks.rules, (), "", checks.worth, checks.needs_full_score)
-        return Checks(_without_unused_scoring(checks.rules), ())
+            return Checks(
+                checks.rules,
+                validators=(),
+                group="",
+                worth=checks.worth,
+                needs_full_score=checks.needs_full_score,
+            )
+        return Checks(_without_unused_scoring(checks.rules), validators=())
 
-    variants, flags = _variants(data, for_output(Checks(problem.rules, ())), for_output)
+    variants, flags = _variants(data, for_output(Checks(problem.rules, validators=())), for_output)
     rules = {name: checks.rules for name, checks in variants.items()}
     # With no checker or interactor, the default validator will do if it can compare in each way.
     if not any(each.programs for each in rules.values()):
@@ -158,6 +164,7 @@ def _adapted(
     files, commands = built_together(list(programs), [*adapter, "adapter.json"])
 
     def as_json(value: Any) -> Any:
+        """The nested settings, with each referee as what the adapter needs to run it."""
         if isinstance(value, dict):
             return {key: as_json(each) for key, each in value.items()}
         if not isinstance(value, Referee):
@@ -167,6 +174,7 @@ def _adapted(
         return own | {
             "name": program.name,
             "command": commands[program],
+            # These patterns in stderr tell a crash from a rejection, which exits the same way.
             "uncaught": program.language.uncaught,
             # If true, the adapter runs it in the validator's own folder.
             "opens_files": validates == "input" or bool(program.working_files),

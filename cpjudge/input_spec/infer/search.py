@@ -67,7 +67,7 @@ class _Search:
         """Take the most promising move, over and over, until the work is used up."""
         share = 1 / len(sources)
         cursors = (Cursor(source, 0, {}, share / len(source.lines)) for source in sources)
-        furthest = State(0, 0, (), tuple(cursors))
+        furthest = State(cost=0, explained=0, nodes=(), cursors=tuple(cursors))
         self.push(furthest, None)
         visits: Counter[object] = Counter()
         while self.queue and self.work < (WORK_TO_IMPROVE if self.best else WORK_TO_FIND):

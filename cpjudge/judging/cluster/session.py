@@ -50,6 +50,7 @@ class ClusterBuilder(Builder):
     def _build(self, program: Program, run_compiler: RunCompiler) -> Build:
         """Build as usual, but with a fingerprint that is the same on every worker."""
         build = super()._build(program, run_compiler)
+        # A program is `Unusable` if the judge could not read it, so no worker is to blame.
         if build.state == "broken" and not isinstance(program, Unusable):
             return build._replace(message=f"on the worker {self._worker_name}, {build.message}")
         if build.state != "ready":

@@ -77,7 +77,7 @@ def read_metadata(folder: Path, warnings: Warnings) -> Metadata:
     section = "grading" if "grading" in fields else "scoring"
     grading = fields.fields(section) if is_scored else Fields()
     limits = checked(fields.fields("limits"), _LIMITS, _OTHER_LIMITS, warnings)
-    time_s = limits.parsed("time_limit", parse_seconds, None) or _time_limit_beside(folder)
+    time_s = limits.parsed("time_limit", parse_seconds, default=None) or _time_limit_beside(folder)
     passes = limits.parsed("validation_passes", parse_integer, 2) if "multi-pass" in traits else 1
     if "multi-pass" in traits and not 2 <= passes <= MOST_PASSES:
         message = f"'validation_passes' must be from 2 to {MOST_PASSES}."
@@ -97,7 +97,7 @@ def read_metadata(folder: Path, warnings: Warnings) -> Metadata:
         time_factor=_time_factor(limits, legacy),
         time_resolution_s=limits.parsed("time_resolution", parse_seconds, 1.0),
         validation_time_s=limits.parsed("validation_time", parse_seconds, VALIDATION_TIME_S),
-        validation_memory_mib=limits.parsed("validation_memory", parse_mib, None),
+        validation_memory_mib=limits.parsed("validation_memory", parse_mib, default=None),
         constants=_constants(fields.fields("constants")),
         passes=passes,
         is_scored=is_scored,

@@ -46,7 +46,7 @@ def with_submissions(problem: Problem, package: KattisPackage, stops: bool) -> P
             solutions.append(solution)
             if timed_cases:
                 timed[name] = timed_cases
-            if settings.parsed("model_solution", str.lower, "") == "true":
+            if settings.parsed("model_solution", str.lower, default="") == "true":
                 models.add(name)
         elif "language" in settings or holds_unknown_source(path):
             unknown.append(name)
@@ -91,10 +91,10 @@ def _left_out(home: Path, judged: set[str]) -> Iterator[tuple[str, str]]:
 
 def _program(package: KattisPackage, path: Path, settings: Fields) -> Program | None:
     """The submission's program; None if its language is unknown."""
-    language = settings.parsed("language", package.language, None)
+    language = settings.parsed("language", package.language, default=None)
     if "language" in settings and language is None:
         return None
-    entry = settings.parsed("entrypoint", str, None)
+    entry = settings.parsed("entrypoint", str, default=None)
     try:
         return package.program(path, language, entry)
     except OutsideFileError:

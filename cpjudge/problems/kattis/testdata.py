@@ -75,7 +75,7 @@ def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
     if unused := answered - set(stems):
         package.warnings.add(f"data/{min(unused)}.ans is not used: it has no .in file.")
     secret = inherited(settings, "secret")
-    checks = validators.for_input(secret.get("input"), ())
+    checks = validators.for_input(secret.get("input"), case_args=())
     # Where only groups give arguments, an input validator cannot be run without a group.
     if "input" not in secret and any("input" in own for own in settings.values()):
         checks = tuple(each for each in checks if is_checktestdata(each.program))

@@ -120,7 +120,7 @@ class Programs:
             return found.family == "c" or bool(_JAVA_MAIN.search(files[path.name]))
 
         main = next(filter(holds_main, (each.named_file() for each in resources)), None)
-        grader = read_graders([main], languages)[0] if main else Included(language, ())
+        grader = read_graders([main], languages)[0] if main else Included(language, files=())
         files = dict(grader.files) | files
         return grader._replace(files=tuple(files.items()), working_files=tuple(working.items()))
 
