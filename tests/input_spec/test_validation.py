@@ -195,6 +195,13 @@ def test_many_tests_with_strings_get_the_same_answer_by_columns(place, junk, cut
     assert outcome(validate, spec, Blob(data)) == outcome(read_record, spec, data)
 
 
+def test_many_strings_on_one_line_are_not_taken_from_the_lines_after_it():
+    spec = lines("s: string[40, 1..5] a-z", "{repeat: 40, lines: [t: 'string[1..5] a-z']}")
+    validate(spec, Blob(b"ab " * 39 + b"ab\n" + b"cd\n" * 40))
+    with pytest.raises(InvalidInput, match=r"line 1: len\(s\) is 0"):
+        validate(spec, Blob(b"\n" + b"cd\n" * 80))
+
+
 @settings(max_examples=150)
 @given(st.sampled_from(sorted(SPECS)), st.integers(0, 10**6), JUNK, st.integers(0, 3))
 def test_a_damaged_input_is_valid_or_has_a_printable_message(name, place, junk, cut):

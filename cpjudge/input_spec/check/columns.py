@@ -20,7 +20,9 @@ def valid_batches(
 
     Yields the number of passes in each batch, with their numbers by name.
     """
-    if repeat.rules or repeat.index_name or repeat.counter or not _are_simple(repeat.body):
+    if repeat.rules or repeat.index_name or repeat.counter:
+        return
+    if repeat.within_line or not _are_simple(repeat.body):
         return
     height = len(repeat.body)  # The number of lines in a pass.
     while passes:
