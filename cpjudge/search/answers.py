@@ -23,7 +23,12 @@ from cpjudge.problems.problem import Solution
 from cpjudge.search.cached_judge import CachedJudge, Results
 from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context
-from cpjudge.search.cross_check import NEEDED_TO_AGREE, claims_to_be_right, with_ruling
+from cpjudge.search.cross_check import (
+    NEEDED_TO_AGREE,
+    can_cross_check,
+    claims_to_be_right,
+    with_ruling,
+)
 from cpjudge.search.expectations import SolutionOutcome, is_permitted
 from cpjudge.search.trust import objections_to
 
@@ -67,11 +72,7 @@ class AnswerPolicy(NamedTuple):
 
     def for_one_of(self, chosen: Iterable[Solution], solution: Solution) -> AnswerPolicy:
         """The policy for judging one of the chosen solutions, with the others to compare."""
-        others = [
-            each
-            for each in chosen
-            if each != solution and claims_to_be_right(each) and each.reference_up_to is None
-        ]
+        others = [each for each in chosen if each != solution and can_cross_check(each)]
         return self._replace(cross_checkers=(*self.cross_checkers, *others)[:NEEDED_TO_AGREE])
 
     def greatest_size(self, solutions: Iterable[Solution] = ()) -> float:
@@ -87,6 +88,11 @@ class AnswerPolicy(NamedTuple):
 
 def is_correct_at_every_size(solution: Solution) -> bool:
     return claims_to_be_right(solution) and solution.reference_up_to in (None, math.inf)
+
+
+def all_solutions(context: Context, chosen: Iterable[Solution]) -> list[Solution]:
+    """The problem's solutions and the chosen ones, which replace any of the same name."""
+    return list({each.name: each for each in (*context.problem.solutions, *chosen)}.values())
 
 
 def references_among(context: Context, solutions: Iterable[Solution]) -> tuple[Solution, ...]:
@@ -115,15 +121,13 @@ def choose_policy(
     Raises JudgeError if a reference fails a written case. Without `must_be_trusted`,
     `answer_cases` gives JE to the cases that need it.
     """
-    problem = context.problem
-    # A chosen solution replaces the problem's own of the same name.
-    everyone = {each.name: each for each in (*problem.solutions, *solutions)}.values()
+    problem, everyone = context.problem, all_solutions(context, solutions)
     marked = [each for each in everyone if each.reference_up_to is not None]
     unchosen, lacking = [], 0
     # With no unbounded reference (only that answers for size None), outputs may be cross-checked.
     # `lacking` is how many `unchosen` solutions must join the chosen, for enough to agree.
     if with_cross_checkers and not any(reference.answers_for(None) for reference in marked):
-        claiming = [each for each in everyone if claims_to_be_right(each) and each not in marked]
+        claiming = [each for each in everyone if can_cross_check(each)]
         unchosen = [each for each in claiming if each not in solutions]
         lacking = max(0, NEEDED_TO_AGREE - (len(claiming) - len(unchosen)))
     programs = [each.program for each in (*solutions, *marked, *unchosen[:lacking])]

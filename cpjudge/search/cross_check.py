@@ -86,6 +86,11 @@ def claims_to_be_right(solution: Solution) -> bool:
     return solution.should_pass and not solution.is_blank
 
 
+def can_cross_check(solution: Solution) -> bool:
+    """Whether others may be compared with it. A reference gives answers instead."""
+    return claims_to_be_right(solution) and solution.reference_up_to is None
+
+
 def cross_check(worker: Worker, outputs: Outputs, limits: Limits) -> Agreement:
     """Compare the trusted outputs. If they all agree, judge the others by them."""
     case, trusted, others = outputs

@@ -37,9 +37,8 @@ def with_groups(context: Context, cases: Sequence[Case], unmade: Collection[str]
                 *(case.origin or group.origin or ()),
             )
     # If the problem is narrowed to one group, the cases outside that are just dropped.
-    if (
-        strays := [name for name, groups in held.items() if not groups]
-    ) and not problem.narrowed_from:
+    strays = [name for name, groups in held.items() if not groups]
+    if strays and not problem.narrowed_from:
         context.warnings.add(f"in no group, and so worth no points: {listed(strays)}.")
     grouped = (case._replace(groups=tuple(held[case.name])) for case in cases)
     return [case for case in grouped if case.groups or not problem.narrowed_from]

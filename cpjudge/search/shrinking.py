@@ -24,7 +24,7 @@ from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Limits, Verdict
 from cpjudge.search import spec_process
 from cpjudge.search.budget import Budget, Stopwatch
-from cpjudge.search.cross_check import NEEDED_TO_AGREE, claims_to_be_right
+from cpjudge.search.cross_check import NEEDED_TO_AGREE, can_cross_check
 from cpjudge.search.findings import Finding
 from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
 from cpjudge.search.guessing import spec_to_shrink_by
@@ -298,7 +298,7 @@ def _without_bystanders(setup: TrialSetup, failure: Finding) -> TrialSetup:
     cross_checkers, known_slow = [], setup.known_slow
     if failure.verdict is Verdict.WA:  # The others may be needed to agree on the answer.
         others = (each for each in everyone if each.name not in failure.names)
-        cross_checkers = [s for s in others if claims_to_be_right(s) and s.reference_up_to is None]
+        cross_checkers = [each for each in others if can_cross_check(each)]
     if failure.verdict is Verdict.TLE:  # A trial ignores the TLE of one that is known to be slow.
         known_slow -= {failure.solution.name}
     return setup._replace(

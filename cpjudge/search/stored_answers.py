@@ -21,11 +21,11 @@ from cpjudge.judging.compare import compare
 from cpjudge.model import Answerer, Case, Result, Verdict
 from cpjudge.problems.problem import Solution
 from cpjudge.problems.solutions import find_answerer
-from cpjudge.search.answers import AnswerPolicy, answer_cases, references_among
+from cpjudge.search.answers import AnswerPolicy, all_solutions, answer_cases, references_among
 from cpjudge.search.cached_judge import CachedJudge
 from cpjudge.search.cases import Prepared, prepare_cases
 from cpjudge.search.context import Context, settings_for
-from cpjudge.search.cross_check import NEEDED_TO_AGREE, claims_to_be_right
+from cpjudge.search.cross_check import NEEDED_TO_AGREE, can_cross_check, claims_to_be_right
 from cpjudge.search.trust import objections_to
 
 _NO_LONGER_FITS = (
@@ -91,10 +91,9 @@ class _Update:
         self.cases = {case.name: case for case in prepared.cases}
         self.failures = dict(prepared.failures)
         self._context, self._judge = context, CachedJudge(context)
-        everyone = {each.name: each for each in (*context.problem.solutions, *solutions)}.values()
+        everyone = all_solutions(context, solutions)
         self._appointed = AnswerPolicy(references_among(context, everyone))
-        # The solutions that should pass, other than references.
-        self._passing = [s for s in everyone if claims_to_be_right(s) and s.reference_up_to is None]
+        self._passing = [each for each in everyone if can_cross_check(each)]
 
     def check_generated(self, cases: Sequence[Case]) -> None:
         """Give JE to each case whose generated input no longer fits its written answer."""
