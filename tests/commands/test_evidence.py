@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.commands.stressing import READ, REFERENCE, RIGHT, SKIPS_LAST, SPEC
 from tests.support import (
     NO_SHRINKING,
     SUM,
@@ -17,15 +18,11 @@ from tests.support import (
     write,
 )
 
-SPEC = "input:\n  - n: int 1..60\n  - a: int[n] 1..1000\n"
-READ = "n = int(input())\na = list(map(int, input().split()))\n"
-RIGHT = READ + "print(max(a))\n"
-WRONG = READ + "print(max(a[:2]))\n"
 GENERATOR = (
     "import random, sys\nrandom.seed(sys.argv[1])\nn = int(sys.argv[2])\n"
     "print(n)\nprint(*(random.randint(1, 9) for _ in range(n)))\n"
 )
-PAIR = {"solutions/a.py": RIGHT, "solutions/ref.py": "# judge: reference\n" + RIGHT}
+PAIR = {"solutions/a.py": RIGHT, "solutions/ref.py": REFERENCE}
 
 
 def concluded(folder, *args):
@@ -45,7 +42,7 @@ def concluded(folder, *args):
 def test_a_saved_disagreement_fails_the_run_until_it_is_settled(tmp_path, layout):
     tail = "print(b'\\xff' * 9000)\n" if layout == "large output" else ""
     place = "" if layout == "loose" else "solutions/"
-    files = {f"{place}a.py": WRONG + tail, f"{place}b.py": RIGHT + tail}
+    files = {f"{place}a.py": SKIPS_LAST + tail, f"{place}b.py": RIGHT + tail}
     if layout == "loose":
         files |= {"1.in": "1\n5\n", "1.out": "5\n", "gen.py": GENERATOR}
         options = ["--generator", "gen.py"]
@@ -57,7 +54,7 @@ def test_a_saved_disagreement_fails_the_run_until_it_is_settled(tmp_path, layout
     alone = ["a.py", *(["--tests", "."] if layout == "loose" else [])]
     assert judge(tmp_path, *alone).returncode == 0
     assert judge(tmp_path, "stress", "a.py", "b.py", *options, "--seed", 1).returncode == 1
-    for source in (WRONG, READ + "print(max(a) if n == 1 else 0)\n"):
+    for source in (SKIPS_LAST, READ + "print(max(a) if n == 1 else 0)\n"):
         write(tmp_path, {f"{place}a.py": source + tail})
         status, document = judge_json(tmp_path, *alone)
         assert (status, verdicts(document)) == (1, {"a.py": "DISPUTED"})
