@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import cpjudge
-from tests.support import require, write
+from tests.support import long, require, write
 
 C_MAIN = '#include <stdio.h>\nint main(void) { int a; scanf("%d", &a); printf("%d\\n", a + X); }\n'
 PRINT = "\nprint(int(input()) + X)\n"
@@ -131,9 +131,7 @@ def test_a_cached_run_equals_a_fresh_one():
     run_state_machine_as_test(EditedProblem, settings=chosen)
 
 
-@pytest.mark.parametrize(
-    "edits", [["nearer/header.h"], pytest.param(EDITS, marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("edits", [["nearer/header.h"], long(EDITS)])
 def test_each_edit_overturns_a_cached_pass(edits):
     """Without this, a cache that keeps nothing, or an edit that does nothing, would pass above."""
     require("gcc")

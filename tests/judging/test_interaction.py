@@ -18,7 +18,7 @@ from cpjudge.model import Case, Job, Limits, Rules
 from tests.execution.breadth import quick_only
 from tests.judging.clusters import Cluster, cluster_runner, installed
 from tests.judging.refereeing import PROTOCOLS, SharedWorker
-from tests.support import judge, require, write
+from tests.support import judge, long, require, write
 
 LIMITS = Limits(time_s=0.2, memory_mib=128, output_mib=1)
 
@@ -116,9 +116,9 @@ def busy_cores(cores=()):
             spinner.wait()
 
 
-def check_order(worker, protocol, name, rounds, long=False):
+def check_order(worker, protocol, name, rounds, is_long=False):
     solution, verdict = ORDER[name]
-    programs = LONG_SOLUTION * long + solution, LONG_INTERACTOR * long + GUESSING
+    programs = LONG_SOLUTION * is_long + solution, LONG_INTERACTOR * is_long + GUESSING
     results = [played(worker, *programs, protocol) for _ in range(rounds)]
     assert [result for result in results if result.verdict != verdict] == []
 
@@ -127,10 +127,7 @@ def check_order(worker, protocol, name, rounds, long=False):
     ("protocol", "name"),
     [
         *(("testlib", name) for name in ORDER),
-        *(
-            pytest.param("kattis", name, marks=() if name in QUICK_ORDER else pytest.mark.long)
-            for name in ORDER
-        ),
+        *(("kattis", name) if name in QUICK_ORDER else long("kattis", name) for name in ORDER),
     ],
 )
 def test_the_verdict_does_not_depend_on_who_ends_first(worker, protocol, name):
@@ -139,17 +136,17 @@ def test_the_verdict_does_not_depend_on_who_ends_first(worker, protocol, name):
 
 @pytest.mark.parametrize("name", quick_only(ORDER, *QUICK_ORDER))
 def test_the_verdict_is_the_same_after_a_long_dialogue(worker, name):
-    check_order(worker, "testlib", name, rounds=1, long=True)
+    check_order(worker, "testlib", name, rounds=1, is_long=True)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("load", [contextlib.nullcontext, busy_cores])
-@pytest.mark.parametrize("long", [False, True], ids=["short", "long"])
+@pytest.mark.parametrize("is_long", [False, True], ids=["short", "long"])
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("name", ORDER)
-def test_the_same_verdict_100_times(worker, protocol, name, long, load):
+def test_the_same_verdict_100_times(worker, protocol, name, is_long, load):
     with load():
-        check_order(worker, protocol, name, rounds=100, long=long)
+        check_order(worker, protocol, name, rounds=100, is_long=is_long)
 
 
 @pytest.fixture(scope="module", params=["sandbox", "cluster"])
@@ -168,10 +165,10 @@ def other_worker(request, tmp_path_factory):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("long", [False, True], ids=["short", "long"])
+@pytest.mark.parametrize("is_long", [False, True], ids=["short", "long"])
 @pytest.mark.parametrize("name", ORDER)
-def test_the_same_verdict_100_times_in_the_sandbox_and_on_a_cluster(other_worker, name, long):
-    check_order(other_worker, "testlib", name, rounds=100, long=long)
+def test_the_same_verdict_100_times_in_the_sandbox_and_on_a_cluster(other_worker, name, is_long):
+    check_order(other_worker, "testlib", name, rounds=100, is_long=is_long)
 
 
 @pytest.mark.long
@@ -216,7 +213,7 @@ def test_the_output_limit_holds_in_a_long_dialogue(worker, stream, verdict):
     assert played(worker, solution, interactor).verdict == verdict
 
 
-@pytest.mark.parametrize("long", quick_only([False, True], False), ids=["short", "long"])
+@pytest.mark.parametrize("is_long", quick_only([False, True], False), ids=["short", "long"])
 @pytest.mark.parametrize(
     ("solution", "interactor"),
     [
@@ -236,8 +233,8 @@ def test_the_output_limit_holds_in_a_long_dialogue(worker, stream, verdict):
     ],
     ids=["the interactor closes stdout", "the solution closes stdout", "all queries come first"],
 )
-def test_dialogues_that_do_not_take_turns(worker, solution, interactor, long):
-    programs = LONG_SOLUTION * long + solution, LONG_INTERACTOR * long + interactor
+def test_dialogues_that_do_not_take_turns(worker, solution, interactor, is_long):
+    programs = LONG_SOLUTION * is_long + solution, LONG_INTERACTOR * is_long + interactor
     assert played(worker, *programs, limits=Limits(0.5)).verdict == "AC"
 
 
@@ -250,8 +247,8 @@ def test_a_crash_after_the_interactor_closed_its_stdout_is_still_a_crash(worker)
     ("then", "verdict"),
     [
         ("time.sleep(0.3); os.abort()", "RE"),
-        pytest.param("time.sleep(60)", "TLE", marks=pytest.mark.long),
-        pytest.param("input(); input()", "WA", marks=pytest.mark.long),
+        long("time.sleep(60)", "TLE"),
+        long("input(); input()", "WA"),
     ],
 )
 def test_a_solution_that_closes_its_stdout_too_early(worker, then, verdict):
@@ -399,8 +396,8 @@ def test_an_interactor_that_does_not_build(worker):
     ("solution", "interactor"),
     [
         (SEARCH, "time.sleep(60)"),
-        pytest.param(SEARCH, "while True: pass", marks=pytest.mark.long),
-        pytest.param("", "while True: print('anyone?', flush=True)", marks=pytest.mark.long),
+        long(SEARCH, "while True: pass"),
+        long("", "while True: print('anyone?', flush=True)"),
     ],
     ids=["asleep", "spinning", "talking to nobody"],
 )
