@@ -41,7 +41,8 @@ def describe_run(
     def appendix() -> list[doc.Section]:
         """What a page adds: the failures that were left out, and the grid if it is not above."""
         grid = [] if with_grid else [_upright(_grid(outcome))]
-        return [doc.Section(cards.others(), "Other failures"), doc.Section(grid, "Every verdict")]
+        others = cards.others(every_case=verbose)
+        return [doc.Section(others, "Other failures"), doc.Section(grid, "Every verdict")]
 
     return _document(outcome, cards, sections, with_outputs=verbose)._replace(appendix=appendix)
 

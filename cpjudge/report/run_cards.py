@@ -36,10 +36,7 @@ class RunCards:
         for judged, surprises in self._surprises():
             if judged.complaint:
                 blocks.append(doc.Notes([f"{judged.name}: {judged.complaint}."]))
-            if every_case:
-                shown = [r for r in judged.results if r.cpu_s is not None or r in surprises]
-            else:
-                shown = self._most_telling(surprises, most_cases)
+            shown = self._shown(judged, surprises, most_cases, every_case)
             blocks += [self.card(judged, result) for result in shown]
             if rest := Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown):
                 tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
@@ -62,20 +59,20 @@ class RunCards:
             blocks.append(doc.Notes([note]))
         return blocks
 
-    def others(self) -> list[doc.Card]:
+    def others(self, every_case: bool = False) -> list[doc.Card]:
         """A closed card for each kind of failure that `unexpected` leaves out."""
         from cpjudge.search.findings import failure_kind
 
         cards = []
         for judged, surprises in self._surprises():
-            shown = self._most_telling(surprises, _USUAL_CASES)
+            shown = {r.case for r in self._shown(judged, surprises, _USUAL_CASES, every_case)}
             if shown and judged.verdict is Verdict.CE:  # Every case has that same failure.
                 continue
             # The smallest input of each kind comes first, and gets the card.
             kinds: dict[object, list[Result]] = {}
             for result in sorted(judged.results, key=self._input_bytes):
                 is_own_failure = result.verdict.failed and result.verdict is not Verdict.DISPUTED
-                if is_own_failure and result not in shown:
+                if is_own_failure and result.case not in shown:
                     kind = judged.permits(result), failure_kind(result)
                     kinds.setdefault(kind, []).append(result)
             for first, *alike in kinds.values():
@@ -121,6 +118,14 @@ class RunCards:
                 if result.verdict is Verdict.JE:
                     judge_errors.add(result.message)
             yield judged, surprises[:1] if judged.verdict is Verdict.CE else surprises
+
+    def _shown(
+        self, judged: SolutionOutcome, surprises: list[Result], most_cases: int, every_case: bool
+    ) -> list[Result]:
+        """The solution's results that `unexpected` gives a card."""
+        if every_case:
+            return [r for r in judged.results if r.cpu_s is not None or r in surprises]
+        return self._most_telling(surprises, most_cases)
 
     def _most_telling(self, results: Sequence[Result], most: int) -> list[Result]:
         """The first of each verdict, and then the smallest inputs up to `most`; in case order."""

@@ -124,6 +124,16 @@ def test_each_failure_in_the_grid_leads_to_a_card(folder):
     assert "on c/large, as expected" in page
 
 
+def test_a_verbose_page_has_one_card_for_each_result(tmp_path):
+    cases = "".join(f"- {{name: n{n}, input: {n} 1, output: {n + 1}}}\n" for n in range(4))
+    write(tmp_path, {"cases/c.yaml": cases, "solutions/a.py": "print(0)"})
+    judge(tmp_path, "-v", "--html", "run.html")
+    page = (tmp_path / "run.html").read_text()
+    targets = {link[1:] for link in Page(page).links if link.startswith("#")}
+    assert [page.count(f'id="{target}"') for target in targets] == [1] * 4
+    assert page.count("<details") == 4
+
+
 def test_junit_fails_exactly_what_is_not_as_expected(folder):
     root = ElementTree.parse(folder / "run.xml").getroot()
     failures = {suite.get("name"): int(suite.get("failures")) for suite in root}
