@@ -49,12 +49,12 @@ class KattisPackage(Package):
         # What Python and editors leave behind is dropped with no warning.
         names = [name for name in names if name != "__pycache__" and not name.endswith(("~", "#"))]
         for name in names:
-            self.warn_if_invalid(folder / name)
+            if not is_valid_path(name):
+                self.warn_of_name(folder / name)
         return [folder / name for name in names if is_valid_path(name)]
 
-    def warn_if_invalid(self, path: Path) -> None:
-        if not is_valid_path(name := str(path.relative_to(self.folder))):
-            self.warnings.add(f"{name} is left out: {NAMING_RULE}.")
+    def warn_of_name(self, path: Path) -> None:
+        self.warnings.add(f"{path.relative_to(self.folder)} is left out: {NAMING_RULE}.")
 
     def language(self, name: str) -> Language | None:
         """Our language for one of the format's codes."""

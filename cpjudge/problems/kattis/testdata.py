@@ -67,9 +67,9 @@ def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
             fields |= _used(package, read_fields(data / f"{stem}.yaml"))
         args = arguments_in(fields["args"]) if "args" in fields else ()
         rules = validators.rules(fields.get("output"), score_files.get(stem, ScoreFiles()))
-        given, answer = _read_pair(package, data / f"{stem}.in", data / f"{stem}.ans", rules)
-        checks = validators.for_input(fields.get("input"), args)
         origin = Origin(data / f"{stem}.in")
+        given, answer = _read_pair(package, origin.path, data / f"{stem}.ans", rules)
+        checks = validators.for_input(fields.get("input"), args)
         cases.append(Case(stem, given, answer, origin, rules=rules, validators=checks, args=args))
     answered = {name.removesuffix(".ans") for name in names if name.endswith(".ans")}
     if unused := answered - set(stems):
@@ -91,21 +91,23 @@ def with_data(problem: Problem, package: KattisPackage) -> tuple[Problem, bool]:
 def _file_names(package: KattisPackage, data: Path) -> set[str]:
     """The paths from `data` of the files in `sample` and `secret` that the format allows."""
     names = [f"{top}/{name}" for top in ("sample", "secret") for name in files_below(data / top)]
+    valid = set(filter(is_valid_path, names))
     for name in names:
-        if name.endswith(".in"):
-            package.warn_if_invalid(data / name)
-        if ".files/" in name and is_valid_path(name) and not package.metadata.legacy:
+        if name not in valid and name.endswith(".in"):
+            package.warn_of_name(data / name)
+        if name in valid and ".files/" in name and not package.metadata.legacy:
             raise ProblemError(
                 "cases that give the solution files are not supported, so this cannot be judged.",
                 data / (name.partition(".files/")[0] + ".files"),
             )
-    return set(filter(is_valid_path, names))
+    return valid
 
 
 def _folder_settings(package: KattisPackage, stems: list[str]) -> dict[str, Fields]:
     """What each folder's own file says, for those above a case and for `secret`."""
+    folders = {"secret", *map(posixpath.dirname, stems)}
     # The last of a path's parents is ".", which is called "" here.
-    folders = {"", "secret", *(str(f) for stem in stems for f in Path(stem).parents[:-1])}
+    folders |= {"", *(str(above) for folder in folders for above in Path(folder).parents[:-1])}
     settings: dict[str, Fields] = {}
     for folder, name in itertools.product(sorted(folders), _GROUP_FILES):
         if os.path.lexists(path := package.folder / "data" / folder / name):
