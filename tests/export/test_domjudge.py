@@ -100,7 +100,9 @@ def score_of(folder, solution, validator, feedback):
     return keys["accept_score"] if all(is_accepted for is_accepted, _ in rulings) else 0
 
 
-@pytest.mark.parametrize("name", ["shares", "needs", "legacy", long("each"), long("polygon")])
+@pytest.mark.parametrize(
+    "name", [long(name) if name in ("each", "polygon") else name for name in SCORED]
+)
 def test_it_scores_as_the_problem_does(tmp_path, name):
     package, _ = exported(tmp_path, SCORED[name])
     validator = built_validator(package, tmp_path / "validator")

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 from tests.export.problems import SHIPPED, SMALL, copy_of
-from tests.support import absent, judge, judge_json, require, write
+from tests.support import absent, judge, judge_json, long, require, write
 
 # problemtools asks for Java 21, and limits the address space, in which Node cannot start.
 LANGUAGES = """\
@@ -20,10 +20,7 @@ javascript:
 """
 WITHOUT_STATEMENT = ["--parts", "config", "validators", "graders", "data", "submissions"]
 QUICK = "markdown"  # It is small, and problemtools checks every part of it, the statement too.
-NAMES = [
-    name if name == QUICK else pytest.param(name, marks=pytest.mark.long)
-    for name in (*sorted(SHIPPED), *SMALL)
-]
+NAMES = [name if name == QUICK else long(name) for name in (*sorted(SHIPPED), *SMALL)]
 
 
 def outcomes(folder):
