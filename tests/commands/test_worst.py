@@ -146,3 +146,10 @@ def test_a_bench_ranks_and_grows_on_the_worst_inputs(problem):
     document = json.loads(done.stdout)
     assert "worst for a.py" in document["cases"]
     assert "the spec, with a: counting up from the second" in " ".join(done.stderr.split())
+
+
+@pytest.mark.parametrize("source", ["def broken(:\n", "# judge: expect WA\n" + RIGHT])
+def test_a_bench_with_no_case_and_no_worst_input_says_so(tmp_path, source):
+    write(tmp_path, {"judge.yaml": SPEC, "solutions/a.py": source})
+    done = judge(tmp_path, "bench", "--worst", "--seconds", 1)
+    assert (done.returncode, "there is no input to time" in done.stderr) == (2, True), done.stderr

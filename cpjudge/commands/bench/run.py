@@ -104,6 +104,11 @@ class _Bench:
         budget.begin("timing")
         failed = {each.name: each.first_failure for each in earlier.solutions if each.first_failure}
         unfailed = [solution for solution in self.solutions if solution.name not in failed]
+        if unfailed and not self.cases:  # Only --worst can leave none.
+            raise JudgeError(
+                "there is no input to time: no case was chosen, and no worst input was found for "
+                "a solution that should pass. `judge worst` shows why."
+            )
         checked = timing.check(budget, unfailed, self.prepared, self.inputs.are_valid)
         self.runs = checked.runs | {name: {each.case: [each]} for name, each in failed.items()}
         self.disputes = earlier.disputes | checked.disputes
