@@ -112,10 +112,12 @@ class WorkerPool:
         """Open a session on the worker. Returns why it is unfit, or nothing."""
         try:
             warnings = await worker.join(self._settings)
-        except (JudgeError, LostError) as error:
-            self.warnings.add(f"going on without a worker: {error}")
+        except Exception as error:
+            is_known = isinstance(error, JudgeError)
+            reason = str(error) if is_known else f"the worker {worker.address} failed: {error}"
+            self.warnings.add(f"going on without a worker: {reason}")
             # A worker that was only lost is not unfit, so it does not make `open` fail.
-            return str(error) if isinstance(error, JudgeError) else ""
+            return "" if isinstance(error, LostError) else reason
         self.warnings.add(*(f"on the workers, {warning}" for warning in warnings))
         self._members[worker.address] = worker
         return ""
