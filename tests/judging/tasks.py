@@ -16,6 +16,10 @@ def echo(worker, value):
     return value
 
 
+def digest_of(worker, blob):
+    return blob.digest
+
+
 def fail(worker, path):
     raise ProblemError("it is wrong", path, 3)
 

@@ -18,6 +18,7 @@ from cpjudge.errors import JudgeError
 from cpjudge.execution.builds import Settings
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.cluster.payloads import pack, unpack
+from cpjudge.judging.cluster.remote_worker import PAGE_BYTES, RemoteWorker
 from cpjudge.report.formats.json import json_of
 from cpjudge.report.run import describe_run
 from cpjudge.search.context import Context, Progress, settings_for
@@ -96,6 +97,32 @@ def test_content_goes_to_a_worker_once_and_never_comes_back(cluster, tmp_path, m
             assert all(future.result() == value for future in futures)
         parts, workers = 2, 2
         assert sum(carried) // size == parts * workers
+
+
+@pytest.mark.parametrize("size", [4 * PAGE_BYTES, 4 * PAGE_BYTES + 1])
+def test_a_large_input_goes_to_a_worker_in_pages(cluster, monkeypatch, size):
+    from distributed.comm.tcp import TCP
+
+    lengths, real_write = [], TCP.write
+
+    async def write(comm, *arguments, **options):
+        lengths.append(await real_write(comm, *arguments, **options))
+        return lengths[-1]
+
+    monkeypatch.setattr(TCP, "write", write)
+    blob = Blob.of_chunks([os.urandom(size)])
+    with contextlib.closing(cluster_runner(cluster.address, Settings())) as runner:
+        assert runner.submit(tasks.digest_of, blob).result() == blob.digest
+    assert PAGE_BYTES < max(lengths) < 2 * PAGE_BYTES
+
+
+def test_any_error_while_a_worker_joins_names_the_worker(cluster, monkeypatch):
+    async def join(worker, settings):
+        raise ValueError("an odd fault")
+
+    monkeypatch.setattr(RemoteWorker, "join", join)
+    with pytest.raises(JudgeError, match=r"the worker \S+ failed: an odd fault"):
+        cluster_runner(cluster.address, Settings())
 
 
 def test_each_worker_builds_once(cluster, tmp_path):

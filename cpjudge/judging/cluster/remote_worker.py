@@ -6,6 +6,7 @@ import asyncio
 import functools
 import os
 import pickle
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ from cpjudge.execution.machine import CancelledError
 from cpjudge.judging.cluster import session
 from cpjudge.judging.cluster.payloads import Payload
 from cpjudge.judging.cluster.release import disagreement, release
-from cpjudge.judging.cluster.session import ToolchainInfo
+from cpjudge.judging.cluster.session import Page, Session, ToolchainInfo
 from cpjudge.model import MIB, Language
 from cpjudge.version import VERSION
 
@@ -39,6 +40,7 @@ class RemoteWorker:
         self._client = client
         self._lease = _new_key()  # The session lasts while Dask keeps this key on the worker.
         self._held: dict[str, Any] = {}  # Dask keeps a key there while we hold its handle.
+        self._sent_bytes: Counter[str] = Counter()  # Of each part by its digest, in whole pages.
         self._sending = asyncio.Lock()
 
     def mark_lost(self) -> None:
@@ -77,14 +79,9 @@ class RemoteWorker:
         """Send the parts that it lacks, and run the task when it has a free thread."""
 
         async def submit() -> Any:
-            while payload.parts.keys() - self._held.keys():
-                async with self._sending:
-                    await self._send_some(payload.parts)
-            terms = self._lease, payload.body, toolchain_digests, list(payload.parts)
-            call = pickle.dumps(functools.partial(session.run_task, *terms))
-            parts = [self._held[digest] for digest in payload.parts]
-            place = {"key": _new_key(), "workers": [self.address]}
-            task = self._client.submit(_call_pickled, call, *parts, **place)
+            terms = Session.run_task, payload.body, toolchain_digests, list(payload.parts)
+            call = pickle.dumps(functools.partial(session.call, self._lease, *terms))
+            task = self._client.submit(_call_pickled, call, key=_new_key(), workers=[self.address])
             try:
                 return await task
             finally:
@@ -92,22 +89,25 @@ class RemoteWorker:
 
         self.tasks += 1
         try:
+            while any(self._sent_bytes[key] < part.size for key, part in payload.parts.items()):
+                async with self._sending:
+                    await self._send_some(payload.parts)
             return await self._answer(submit())
         finally:
             self.tasks -= 1
 
     async def _send_some(self, parts: dict[str, Blob]) -> None:
-        """Send about a page of the unsent parts. On the worker, a large blob becomes a file."""
-        keys: dict[str, str] = {}
+        """Send about a page of what the worker lacks, so that no message holds a large part."""
+        pages: list[Page] = []
         room_bytes = PAGE_BYTES
-        for digest in parts.keys() - self._held.keys():
-            if room_bytes > 0:
-                keys[digest] = _new_key()
-                room_bytes -= parts[digest].size
-        if keys:
-            data = {key: parts[digest] for digest, key in keys.items()}
-            placed = await self._client.scatter(data, workers=[self.address])
-            self._held |= {digest: placed[key] for digest, key in keys.items()}
+        for digest, part in parts.items():
+            if room_bytes > 0 and (offset := self._sent_bytes[digest]) < part.size:
+                is_last = offset + PAGE_BYTES >= part.size
+                pages.append(Page(digest, offset, part.slice(offset, PAGE_BYTES), is_last))
+                room_bytes -= len(pages[-1].data)
+        if pages:
+            await self.ask(Session.store, pages)
+            self._sent_bytes.update({page.digest: PAGE_BYTES for page in pages})
 
     async def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
         """Call a function on the worker. A spare thread unpickles it, which may import cpjudge."""

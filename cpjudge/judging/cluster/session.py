@@ -87,6 +87,15 @@ def _self_contained(program: Program) -> Program:
     )
 
 
+class Page(NamedTuple):
+    """A piece of an input, a program or another part that tasks refer to by its digest."""
+
+    digest: str
+    offset: int
+    data: bytes
+    is_last: bool
+
+
 class Reply(NamedTuple):
     """A task's result, or its exception, packed. It has only the parts that the judge lacks."""
 
@@ -98,7 +107,7 @@ class Reply(NamedTuple):
 
 class Session:
     def __init__(self, settings: Settings, dask_worker: Any) -> None:
-        spilled = Path(dask_worker.local_directory)  # Dask may put inputs and answers here.
+        spilled = Path(dask_worker.local_directory)  # Dask may put the replies of tasks here.
         cache = cache_folder(Path("cluster"), trusted=False) if settings.cache else None
         # A sandbox must not show these folders. The root, which is its own parent, is left out.
         hidden = tuple(
@@ -110,6 +119,8 @@ class Session:
         self.machine = Machine(settings, self._builder)
         self._workers: dict[int, Worker] = {}  # By thread.
         self._shared = SharedValues()
+        self._parts: dict[str, Blob] = {}  # What the judge has sent, by digest.
+        self._pages: dict[str, dict[int, Blob]] = {}  # Of the unfinished parts, by offset.
         self._to_fetch: dict[str, Blob] = {}  # The large parts of replies, by digest.
         self._calls = 0  # How many are in progress. `_changed` is notified as each ends.
         self._changed = threading.Condition()
@@ -128,12 +139,22 @@ class Session:
             found.append(ToolchainInfo(identity=identity, sizes=sizes))
         return found
 
+    def store(self, pages: Sequence[Page]) -> None:
+        """Keep the pages, and join each part that is now whole. Large content goes to files."""
+        for digest, offset, data, is_last in pages:
+            if digest not in self._parts:
+                self._pages.setdefault(digest, {})[offset] = Blob.of_chunks([data])
+                if is_last:
+                    kept = self._pages.pop(digest)
+                    self._parts[digest] = Blob.of_chunks(kept.pop(at).read() for at in sorted(kept))
+
     def fetch(self, digest: str, offset: int, length: int) -> bytes:
         return self._to_fetch[digest].slice(offset, length)
 
-    def run_task(self, body: bytes, digests: dict[Language, str], parts: dict[str, Blob]) -> Reply:
+    def run_task(self, body: bytes, toolchains: dict[Language, str], digests: list[str]) -> Reply:
         """Unpack a task, run it on this thread's `Worker`, and pack its result or its exception."""
-        self._builder.toolchain_digests |= digests
+        self._builder.toolchain_digests |= toolchains
+        parts = {digest: self._parts[digest] for digest in digests}
         if (thread := threading.get_ident()) not in self._workers:
             self._workers[thread] = Worker(Executor(self.machine), _gate)
         task, arguments = unpack(body, parts.__getitem__, lambda key: self._value(key, parts[key]))
@@ -173,7 +194,7 @@ class Session:
             while self._workers:
                 self._workers.popitem()[1].executor.close()
             self.machine.close()
-            self._to_fetch.clear()
+            self._parts, self._pages, self._to_fetch = {}, {}, {}
             self._shared = SharedValues()
 
     def _value(self, digest: str, pickled: Blob) -> object:
@@ -210,13 +231,6 @@ def close_session(lease: str) -> None:
     if session := _sessions.get(lease):
         session.close()
         _sessions.pop(lease, None)
-
-
-def run_task(
-    lease: str, body: bytes, toolchains: dict[Language, str], digests: list[str], *parts: Blob
-) -> bytes:
-    """Run a task in the session `lease`. This is what Dask runs, and Dask fills in `parts`."""
-    return call(lease, Session.run_task, body, toolchains, dict(zip(digests, parts, strict=True)))
 
 
 def call(lease: str, method: Callable[..., Any], *arguments: object) -> bytes:
