@@ -24,6 +24,7 @@ _ON_USE = {
     "literals": ("Literals", "literals_in", "with_literals"),
     "neighbours": ("mutate",),
     "shrink.inputs": ("REDRAWS", "shrink_input"),
+    "statement.reading": ("Statement", "Unreadable", "read_statement"),
 }
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from cpjudge.input_spec.literals import Literals, literals_in, with_literals
     from cpjudge.input_spec.neighbours import mutate
     from cpjudge.input_spec.shrink.inputs import REDRAWS, shrink_input
+    from cpjudge.input_spec.statement.reading import Statement, Unreadable, read_statement
 else:
 
     def __getattr__(name):

@@ -26,8 +26,9 @@ from cpjudge.input_spec.infer.columns import to_columns
 from cpjudge.input_spec.infer.layout import Mismatch, Node, Reader, Source, Table
 from cpjudge.input_spec.infer.search import simplest_layout
 from cpjudge.input_spec.infer.writer import write_spec
-from cpjudge.input_spec.nodes import Spec
+from cpjudge.input_spec.nodes import Spec, fields_in
 from cpjudge.input_spec.parse.layout import parse_spec
+from cpjudge.input_spec.statement.reading import Statement
 
 # The work is limited by counts, and not by time, so the same inputs always give the same answer.
 MOST_SEARCHES = 10
@@ -43,6 +44,8 @@ _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\n\r"
 class Guess(NamedTuple):
     text: str  # YAML for judge.yaml.
     spec: Spec
+    guessed: frozenset[str] = frozenset()  # The spec's fields whose bounds only the inputs show.
+    unread: tuple[str, ...] = ()  # The statement's constraints that the spec lacks, as quotations.
 
 
 class NoGuess(JudgeError):
@@ -60,14 +63,21 @@ class NoGuess(JudgeError):
         return NoGuess, (self.reason, self.name, self.line)
 
 
-def guess_spec(inputs: Mapping[str, Blob], *, down_to_one: bool = False) -> Guess:
+def guess_spec(
+    inputs: Mapping[str, Blob],
+    statement: Statement | None = None,
+    *,
+    down_to_one: bool = False,
+    checked: Mapping[str, tuple[int, int]] | None = None,
+) -> Guess:
     """A spec that accepts all the inputs, which are given by name. Raises NoGuess.
 
     With `down_to_one`, counts and values may go down to 1, however large those seen were.
+    `checked` has the bounds that a validator has shown, by the name of the spec's field.
     """
     sources = _sources(inputs)
     nodes, table = _read(sources)
-    text = write_spec(to_columns(nodes, table, len(sources)), down_to_one)
+    text = write_spec(to_columns(nodes, table, len(sources)), down_to_one, checked or {})
     root = yaml.compose(text)
     assert root is not None  # Only an empty text has no root.
     nodes_by_key = {key.value: value for key, value in root.value}
@@ -80,7 +90,8 @@ def guess_spec(inputs: Mapping[str, Blob], *, down_to_one: bool = False) -> Gues
                 validate(spec, Blob(source.data))
         except InvalidInput as error:
             raise NoGuess(f"is not explained: {error.message}", source.name, error.line) from None
-    return Guess(text, spec)
+    names = frozenset(field.name for field in fields_in(spec.body))
+    return Guess(text, spec, names.difference(checked or ()))
 
 
 def quick_to_study(inputs: Mapping[str, Blob]) -> dict[str, Blob]:

@@ -6,7 +6,7 @@ import itertools
 import json
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.input_spec.infer import numbers, rules, strings
@@ -24,9 +24,9 @@ class _Text(NamedTuple):
     comment: str = ""
 
 
-def write_spec(items: list[Item], down_to_one: bool) -> str:
+def write_spec(items: list[Item], down_to_one: bool, checked: Mapping[str, tuple[int, int]]) -> str:
     """The spec's YAML, with the comments lined up."""
-    writer = _Writer(items, down_to_one)
+    writer = _Writer(items, down_to_one, checked)
     lines = [_Text("input:"), *_indented(writer.body(items))]
     if writer.conditions:
         lines.append(_Text("require:"))
@@ -62,7 +62,10 @@ def _saw(least: object, most: object, what: str = "") -> str:
 class _Writer:
     """Its methods give the lines for a part of the input, and add to `conditions` on the way."""
 
-    def __init__(self, items: list[Item], down_to_one: bool) -> None:
+    def __init__(
+        self, items: list[Item], down_to_one: bool, checked: Mapping[str, tuple[int, int]]
+    ) -> None:
+        self.checked = checked
         self.down_to_one = down_to_one
         self.graphs = assign_roles(items)
         rows = (item for item in items_in(items) if isinstance(item, Row))
@@ -229,6 +232,7 @@ class _Writer:
             least, most = numbers.value_range(column)
             if self.down_to_one or column.high:
                 least = min(least, 1)
+        least, most = self.checked.get(column.name, (least, most))
         high = str(column.high or shown(most))
         # Values that stayed far below their variable get a number as a second bound.
         if column.high and column.high.is_far:
@@ -257,7 +261,7 @@ class _Writer:
         # One length is believed only if more than two strings had it.
         if not column.letters and (least < most or len(column.values) <= 2):
             self.free_strings.append(column)
-            length = f"1..{shown(most)}"
+            length = "..".join(map(shown, self.checked.get(f"len({name})", (1, most))))
         if column.is_array:
             return _entry(name, f"string[{column.length}, {length}] {letters}", comment)
         # A long number has no leading zero. One with only two different digits is likelier bits.

@@ -1,0 +1,1 @@
+"""Reading what a statement says about the input, and about checking the output."""
