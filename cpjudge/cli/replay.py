@@ -63,6 +63,12 @@ class Commands(NamedTuple):
         source, path = self.name(find.solution), os.path.expanduser(path)
         return command_line(self.args, "add", source, input=path, reference=reference, group=None)
 
+    def spec(self, solution: Solution, save: bool = False) -> str:
+        """The command that prints the spec inferred for the solution's problem, or saves it."""
+        statement = vars(self.args).get("statement")
+        source = self.name(solution)
+        return command_line(self.args, "spec", source, save=save, statement=statement, group=None)
+
     def names(self, solution: Solution | None) -> list[str]:
         return [self.name(solution)] if solution else list(self.args.solutions)
 

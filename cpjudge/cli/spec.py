@@ -5,7 +5,8 @@ from __future__ import annotations
 import dataclasses
 import sys
 
-from cpjudge.cli import options
+from cpjudge.cli import options, overrides
+from cpjudge.cli.loose import only_source
 from cpjudge.cli.options import GLOBS, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.errors import JudgeError
@@ -23,12 +24,16 @@ EXAMPLES = """\
 
 
 def add_arguments(parser: Parser) -> None:
+    job = "among loose files, the one that it is for"
+    parser.add_argument("source", nargs="?", metavar="SOURCE", help=job)
     parser.add_argument("--case", **GLOBS, help="learn only from these cases")
     options.add_case_options(parser)
+    overrides.add_arguments(parser)
     options.add_problem_options(parser)
 
 
 def execute(args: Arguments) -> int:
+    args.solutions = [args.source] if args.source else only_source(args)
     with open_session(args, _without_checks(open_problem(args))) as context:
         inputs = {f"case '{case.name}'": case.input for case in usable_cases(context, args.case)}
     is_small = sum(data.size for data in inputs.values()) <= ALL_UP_TO_BYTES
