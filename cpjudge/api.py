@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -82,6 +83,8 @@ def stress(
         named=bool(names),
         save=save,
     )
+    sources = tuple(Path(name).absolute() for name in names if os.path.isfile(name))
+    problem = dataclasses.replace(problem, named_sources=sources)
     with _opened(problem, jobs, True, limits, sandbox) as context:
         outcome = command.stress(
             context, command.solutions_to_stress(context.problem, names), options

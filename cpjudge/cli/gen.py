@@ -39,6 +39,7 @@ def add_arguments(parser: Parser) -> None:
     add("--count", **COUNT, default=1, help="how many inputs")
     add("--save", action="store_true", help="save them under cases/ and print their files")
     options.add_group(parser)
+    options.add_statement(parser)
     options.add_problem_options(parser)
 
 

@@ -46,7 +46,7 @@ def find_format(args: Arguments) -> Format:
     """The problem is `-C DIR`, else the nearest at or above the current folder, else judge.py's,
     else the nearest at or above the first named file, else that file's own folder.
     """
-    sources = _named_files(args)
+    sources = named_files(args)
     tests = args.tests
     root = args.folder or find_problem(Path.cwd())
     if not root and args.home and not (sources and _brings_its_own_problem(args)):
@@ -158,7 +158,7 @@ def _brings_its_own_problem(args: Arguments) -> bool:
     """
     generators = _generator_paths(args)
     if args.guesses_roles:
-        generators += [path for path in _named_files(args) if _role_of(path) == "generator"]
+        generators += [path for path in named_files(args) if _role_of(path) == "generator"]
     is_from_elsewhere = any(
         not (args.home and path.is_relative_to(args.home)) for path in generators
     )
@@ -166,7 +166,7 @@ def _brings_its_own_problem(args: Arguments) -> bool:
     return is_from_elsewhere or any(getattr(args, key) for key in keys)
 
 
-def _named_files(args: Arguments) -> list[Path]:
+def named_files(args: Arguments) -> list[Path]:
     """The files of the named solutions or, if none is named, those of the options."""
     names = args.solutions
     files = [path for name in names if (path := _file_called(name, args))]

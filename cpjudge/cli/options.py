@@ -26,6 +26,7 @@ class Arguments(argparse.Namespace):
     generator: Any = None  # A name, or a list of them.
     group: str | None = None
     input: str | None = None
+    statement: str | None = None
     format: str | None = None
     verbose = False
     no_cache = False
@@ -107,6 +108,11 @@ def add_case_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--tests", **FOLDER, action=Once, help="take the cases from this folder or .zip file")
     add("--reference", **FILE, help="this program's output is the answer where none is given")
+
+
+def add_statement(parser: Parser) -> None:
+    job = "read the input's bounds from this statement; - reads a paste from stdin"
+    parser.add_argument("--statement", **FILE, help=job)
 
 
 def add_problem_options(parser: Parser) -> None:

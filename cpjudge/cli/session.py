@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import sys
 import time
 from collections.abc import Iterator
 
-from cpjudge.cli.loose import find_format, guess_roles, with_named_programs
+from cpjudge.cli.loose import find_format, guess_roles, named_files, with_named_programs
 from cpjudge.cli.options import Arguments
 from cpjudge.cli.overrides import with_overrides
 from cpjudge.cli.terminal import is_lively, size_of, warn
@@ -39,6 +40,11 @@ def open_problem(args: Arguments) -> Problem:
     problem = problem.with_options(args.time_limit, args.memory_limit, sandbox=args.sandbox)
     if args.guesses_roles:
         guess_roles(args, problem)
+    problem = dataclasses.replace(problem, named_sources=tuple(named_files(args)))
+    if args.statement is not None:
+        from cpjudge.cli.statement import with_named_statement
+
+        problem = with_named_statement(problem, args, args.statement)
     problem = with_overrides(with_named_programs(problem, args), args)
     if args.group is not None:
         from cpjudge.problems.groups import group_named, narrowed

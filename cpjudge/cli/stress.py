@@ -51,6 +51,7 @@ def add_arguments(parser: Parser) -> None:
     add("--fail-fast", action="store_true", help="stop at the first find of any solution")
     job = "show more of each find, and all compiler warnings"
     add("-v", "--verbose", action="store_true", help=job)
+    options.add_statement(parser)
     parser.set_defaults(guesses_roles=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
@@ -98,7 +99,8 @@ def _replay(commands: Commands, seed: int, find: Finding) -> str:
     args = commands.args
     # It names the same solutions, since who gives the answers can decide the sizes.
     solutions = choose_solutions(commands.problem, args.solutions) if args.solutions else ()
-    same = {key: vars(args)[key] for key in ("generator", "max_size", "case", "input", "no_save")}
+    keys = "generator", "max_size", "case", "input", "statement", "no_save"
+    same = {key: vars(args)[key] for key in keys}
     # `rounds_to_repeat` also counts the inputs that this search had no time for.
     names, rounds = map(commands.name, solutions), find.rounds_to_repeat or find.round
     return command_line(args, "stress", *names, seed=seed, rounds=rounds, **same)

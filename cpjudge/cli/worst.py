@@ -32,6 +32,7 @@ def add_arguments(parser: Parser) -> None:
     add("--memory", action="store_true", help="look for the most memory, and not the most time")
     add("--generator", **NAMES, help="only this, or spec; may repeat")
     add("--save", action="store_true", help="keep each input as a case")
+    options.add_statement(parser)
     parser.set_defaults(guesses_roles=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)

@@ -262,6 +262,8 @@ class Problem:
     lower_is_better: bool = False  # Of scores.
     samples: frozenset[str] | None = None  # Cases by name. By default their names show it.
     statement_folders: tuple[Path, ...] = ()  # Where a statement may lie. They need not exist.
+    statement_file: Path | None = None  # The statement, if the user has named it.
+    named_sources: tuple[Path, ...] = ()  # A statement may lie beside these, and share their stem.
     narrowed_from: Problem | None = None  # The whole problem, if this is only its first group.
 
     @property

@@ -25,7 +25,7 @@ from cpjudge.search.context import Context
 from cpjudge.text import clean_blob, tidied
 
 if TYPE_CHECKING:
-    from cpjudge.input_spec import Literals, Spec
+    from cpjudge.input_spec import Guess, Literals, Spec
     from cpjudge.input_spec.draw.inputs import Style
     from cpjudge.input_spec.shapes import Shape
     from cpjudge.search.strategies import StrategyRun
@@ -108,9 +108,14 @@ class Generator:
 @dataclass(frozen=True)
 class SpecGenerator(Generator):
     spec: Spec
-    is_guess: bool = False  # The spec was inferred, and may allow inputs that the problem does not.
+    guess: Guess | None = None  # What `spec` comes from, if it was inferred.
     literals: Literals | None = None  # Some short inputs get a few of these.
     draws_from_spec = True
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the spec was inferred, and so may allow inputs that the problem does not."""
+        return self.guess is not None
 
     @property
     def title(self) -> str:

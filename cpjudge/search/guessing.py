@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
+from typing import TYPE_CHECKING
 
 from cpjudge import input_spec  # Its parts for guessing load on use.
 from cpjudge.blob import Blob
@@ -13,6 +15,7 @@ from cpjudge.errors import JudgeError
 from cpjudge.input_spec import Spec
 from cpjudge.model import Case
 from cpjudge.problems.problem import Problem
+from cpjudge.problems.statements import statement_of
 from cpjudge.search import spec_process
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
@@ -26,6 +29,9 @@ from cpjudge.search.generators import (
 from cpjudge.search.inputs import InputRules
 from cpjudge.search.schedule import MEDIUM
 from cpjudge.search.trials import TrialSetup, try_inputs
+
+if TYPE_CHECKING:
+    from cpjudge.input_spec import Guess
 
 _SAMPLES = 3
 _OUTPUTS = 60
@@ -47,35 +53,49 @@ def generators_to_search_with(
     if asked or is_enough or not _inputs_of(problem):
         return choose_generators(problem, asked)
     try:
-        return [generator_from_cases(problem, keeps_bounds), *own]
+        return [generator_from_cases(context, keeps_bounds), *own]
     except JudgeError:
         if not own:
             raise
     return own
 
 
-def generator_from_cases(problem: Problem, keeps_bounds: bool = False) -> SpecGenerator:
+def guess_for(context: Context, inputs: Mapping[str, Blob] | None = None) -> Guess:
+    """Infer a spec from the problem's statement and `inputs`, by default its cases.
+
+    Raises NoGuess.
+    """
+    problem = context.problem
+    guess = _guesser(context)
+    if inputs is not None:
+        return guess(inputs)
+    inputs = _inputs_of(problem)
+    try:
+        return guess(input_spec.quick_to_study(inputs))
+    except input_spec.NoGuess:
+        if len(inputs) <= _SAMPLES:
+            raise
+        # One odd case need not stop the search. The first cases are usually the samples.
+        return guess(dict(itertools.islice(inputs.items(), _SAMPLES)))
+
+
+def generator_from_cases(context: Context, keeps_bounds: bool = False) -> SpecGenerator:
     """A generator that draws from a guessed spec. Raises JudgeError if none can be guessed.
 
     Unless it `keeps_bounds`, it goes past the cases' sizes where a validator can check that.
     """
-    inputs, no_generators = _inputs_of(problem), problem.format.advice.no_generators
-    has_validators = bool(problem.validators)
+    problem = context.problem
+    no_generators = problem.format.advice.no_generators
     if any(isinstance(case, Case) and case.args for case in problem.cases):
         raise JudgeError(f"a solution's arguments cannot be guessed, so {no_generators}")
     try:
-        try:
-            spec = _guess(input_spec.quick_to_study(inputs), has_validators)
-        except input_spec.NoGuess:
-            if len(inputs) <= _SAMPLES:
-                raise
-            # One odd case need not stop the search. The first cases are usually the samples.
-            spec = _guess(dict(itertools.islice(inputs.items(), _SAMPLES)), has_validators)
+        guess = guess_for(context)
     except input_spec.NoGuess as error:
         raise JudgeError(f"{error} So {no_generators}") from None
-    if has_validators and not keeps_bounds:  # Validators will refuse an input that is too large.
+    spec = guess.spec
+    if problem.validators and not keeps_bounds:  # They will refuse an input that is too large.
         spec = input_spec.widened(spec, MEDIUM)
-    return SpecGenerator("spec", spec, is_guess=True)
+    return SpecGenerator("spec", spec, guess)
 
 
 def spec_to_shrink_by(
@@ -98,17 +118,23 @@ def spec_to_shrink_by(
                 outputs[f"output {len(outputs)}"] = trial.case.input
             if sum(data.size for data in outputs.values()) > _OUTPUT_BYTES:
                 break
+    guess = _guesser(budget.context)
     # If no spec fits the cases as well as the rest, guess again without the cases.
     for others in (input_spec.quick_to_study(outputs | _inputs_of(problem)), outputs):
-        arguments = others | {"the failing input": failing}, bool(problem.validators)
+        inputs = others | {"the failing input": failing}
         with contextlib.suppress(input_spec.NoGuess):
-            return spec_process.call_for(failing, budget.ran_out, _guess, *arguments)
+            return spec_process.call_for(failing, budget.ran_out, guess, inputs).spec
     return None
 
 
-def _guess(inputs: dict[str, Blob], has_validators: bool) -> Spec:
-    """Guess a spec. If validators will check its inputs, its counts and values go down to 1."""
-    return input_spec.guess_spec(inputs, down_to_one=has_validators).spec
+def _guesser(context: Context) -> Callable[[Mapping[str, Blob]], Guess]:
+    """`guess_spec` with all that the problem tells it. It can be sent to another process."""
+    problem = context.problem
+    return functools.partial(
+        input_spec.guess_spec,
+        statement=statement_of(problem, context.warnings),
+        down_to_one=bool(problem.validators),  # They will refuse a value that is too small.
+    )
 
 
 def _inputs_of(problem: Problem) -> dict[str, Blob]:

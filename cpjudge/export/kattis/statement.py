@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 import textwrap
@@ -20,14 +19,11 @@ from cpjudge.model import Case
 from cpjudge.problems.kattis.programs import is_valid_path
 from cpjudge.problems.listing import entries_of, files_below
 from cpjudge.problems.problem import Problem
+from cpjudge.problems.statements import NAME, is_file_in
 from cpjudge.problems.yaml_file import read_fields
 from cpjudge.scoring import shown_points
 from cpjudge.text import read_raw_blob, read_text_blob
 
-# A statement's file name, such as `problem.en.tex` or `statement.md`.
-_NAME = re.compile(
-    r"(?:problem|statement)(?P<language>\.[a-z]{2,3}(?:-[A-Z]{2})?)?\.(?P<kind>tex|md|txt|pdf|html)"
-)
 _SHOWN_BYTES = 4096
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 # The file that `\includegraphics`, `\illustration` or `\input` names.
@@ -58,7 +54,7 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
     """The statement's files by name: TeX for the format, and something that DOMjudge shows."""
     content: Content = {}
     for name, path in _own_files(problem).items():
-        if (found := _NAME.fullmatch(name)) is None:
+        if (found := NAME.fullmatch(name)) is None:
             content[name] = read_raw_blob(path)  # A picture, or another part of a statement.
             continue
         language = found["language"] or _LANGUAGE_CODES.get(path.parent.name, ".en")
@@ -75,7 +71,7 @@ def statement_files(problem: Problem, samples: Sequence[Case], warnings: Warning
             content.setdefault("problem.txt", shown.encode(errors="replace"))
         else:  # DOMjudge shows a file of this name.
             content.setdefault(f"problem.{found['kind']}", read_raw_blob(path))
-    if any(name.endswith(".tex") and _NAME.fullmatch(name) for name in content):
+    if any(name.endswith(".tex") and NAME.fullmatch(name) for name in content):
         if not content.keys() & {"problem.pdf", "problem.html", "problem.txt"}:
             warnings.add("DOMjudge does not build TeX, so add the statement there as a PDF.")
     # With no TeX so far, it is made from the problem's own text file, or else is a plain one.
@@ -99,19 +95,13 @@ def _own_files(problem: Problem) -> dict[str, Path]:
     """The problem's statements by name, with all that lies in a folder of their own."""
     files: dict[str, Path] = {}
     for place in problem.statement_folders:
-        own = [entry.name for entry in entries_of(place) if _NAME.fullmatch(entry.name)]
+        own = [entry.name for entry in entries_of(place) if NAME.fullmatch(entry.name)]
         names = files_below(place) if own and place != problem.root else own
         for name in sorted(filter(is_valid_path, names)):
             is_polygon_extra = re.match(r"example\.\d|problem-properties|tutorial\.", name)
-            if _is_file_in(place, name) and not is_polygon_extra:
+            if is_file_in(place, name) and not is_polygon_extra:
                 files.setdefault(name, place / name)
     return files
-
-
-def _is_file_in(folder: Path, name: str) -> bool:
-    """Whether the folder has this file, and no link leads out of it on the way."""
-    path = folder / name
-    return os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve())
 
 
 def _files_named_in(tex: str, folder: Path) -> Content:
@@ -119,7 +109,7 @@ def _files_named_in(tex: str, folder: Path) -> Content:
     without_comments = re.sub(r"(?<!\\)%.*", "", tex)
     stems = map(posixpath.normpath, _NAMED_IN_TEX.findall(without_comments))
     names = (stem + ending for stem in stems for ending in ("", ".tex", *_PICTURES))
-    own = (name for name in names if is_valid_path(name) and _is_file_in(folder, name))
+    own = (name for name in names if is_valid_path(name) and is_file_in(folder, name))
     return {name: read_raw_blob(folder / name) for name in own}
 
 
@@ -133,7 +123,7 @@ def _from_markdown(
 
     def picture(address: str) -> str:
         """Add the picture to `pictures`, and give its name there; "" if it is left out."""
-        if not (address.lower().endswith(_PICTURES) and _is_file_in(path.parent, address)):
+        if not (address.lower().endswith(_PICTURES) and is_file_in(path.parent, address)):
             warnings.add(
                 f"the picture {address} is left out of {path.name}. The format takes a PNG, JPEG "
                 "or PDF file in the statement's folder."
@@ -141,7 +131,7 @@ def _from_markdown(
             return ""
         name, blob = posixpath.normpath(address), read_raw_blob(path.parent / address)
         # It is renamed if the format forbids its name, or if it would pass for a statement.
-        if not is_valid_path(name) or _NAME.fullmatch(name):
+        if not is_valid_path(name) or NAME.fullmatch(name):
             name = f"picture-{blob.digest[:8]}{posixpath.splitext(name)[1]}"
         pictures[name] = blob
         return name

@@ -1,0 +1,46 @@
+"""`--statement`: naming the statement outright, or pasting it."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import sys
+from pathlib import Path
+
+from cpjudge.blob import Blob
+from cpjudge.cli.options import Arguments
+from cpjudge.cli.output import keep
+from cpjudge.errors import JudgeError
+from cpjudge.files import temporary_folder
+from cpjudge.problems.problem import Problem
+from cpjudge.problems.statements import MOST_BYTES
+from cpjudge.text import reading
+
+
+def with_named_statement(problem: Problem, args: Arguments, name: str) -> Problem:
+    """The problem with this statement. Like a solution, it is looked for here and in `-C DIR`."""
+    places = [folder / name for folder in filter(None, [Path(), args.folder])]
+    path = next(filter(os.path.exists, places), None)
+    if name == "-":
+        if args.input == "-":
+            raise JudgeError("--statement and --input cannot both read stdin. Put one in a file.")
+        if os.isatty(0):
+            print("Paste the statement, then press Ctrl-D on a line of its own.", file=sys.stderr)
+        path = _kept(problem, args, 0)
+    elif path is None or path.is_dir():
+        raise JudgeError(f"there is no file '{name}'. Give --statement a file, or - to paste it.")
+    elif not path.is_file():  # A pipe can be read only once.
+        path = _kept(problem, args, path)
+    return dataclasses.replace(problem, statement_file=Path(os.path.abspath(path)))
+
+
+def _kept(problem: Problem, args: Arguments, stream: Path | int) -> Path:
+    """Copy a stream to a file, which the commands that a report advises then name."""
+    with reading(Path(str(args.statement))), open(stream, "rb", closefd=stream != 0) as file:
+        data = file.read(MOST_BYTES + 1)
+    if kept := keep(problem, Blob(data), "statement"):
+        args.statement = os.path.expanduser(kept)
+        return Path(args.statement)
+    path = Path(temporary_folder(), "statement.txt")
+    path.write_bytes(data)
+    return path
