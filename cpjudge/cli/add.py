@@ -38,7 +38,7 @@ def add_arguments(parser: Parser) -> None:
     add("--name", default="added", help="what its name in cases/ starts with")
     add("--tests", **FOLDER, help="save it in this folder")
     add("--reference", metavar="FILE", help="with no --output, take the answer from this program")
-    parser.set_defaults(saves_beside_source=True)
+    parser.set_defaults(is_about_source=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
 

@@ -10,36 +10,30 @@ from __future__ import annotations
 import contextlib
 import math
 import os
-import re
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from cpjudge.cli import COMMANDS
 from cpjudge.cli.options import Arguments
-from cpjudge.errors import JudgeError, did_you_mean, listed
-from cpjudge.execution.languages import language_of
+from cpjudge.errors import JudgeError, Warnings, did_you_mean, listed, shown_path
 from cpjudge.problems.directives import seems_a_reference
 from cpjudge.problems.load import find_problem, format_of
 from cpjudge.problems.native.format import NativeFormat, with_generator_at
 from cpjudge.problems.personal import personal_languages
 from cpjudge.problems.problem import Format, Problem
-from cpjudge.problems.programs import first_bytes, program_paths
+from cpjudge.problems.programs import first_bytes
+from cpjudge.problems.roles import likely_solutions, role_of
+from cpjudge.problems.settings import own_settings
 from cpjudge.problems.solutions import (
     choose_solutions,
+    solutions_named,
     sources_beside,
     sources_called,
     with_references,
 )
 from cpjudge.report.text import safe
-
-# A file has a role if its name's first word is one of these.
-_ROLES = {
-    "generator": ("gen", "generator", "generate"),
-    "reference": ("brute", "bruteforce", "naive", "slow", "ref", "reference"),
-    "checker": ("check", "checker", "interact", "interactor", "valid", "validate", "validator"),
-}
-_FIRST_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # As in gen2, GenTree or GEN_tree.
 
 
 def find_format(args: Arguments) -> Format:
@@ -63,45 +57,48 @@ def find_format(args: Arguments) -> Format:
             "it with: judge FILE. Or name a problem with -C DIR, or start one with: judge init DIR"
         )
     found = format_of(root or sources[0].parent)
+    if args.home and not (args.folder or find_problem(Path.cwd())):
+        args.implied_folder = found.root
+    if not isinstance(found, NativeFormat):
+        return _with_tests(found, tests)
+    # A new sample is named after the first source, so files such as gen.py go last.
+    found = NativeFormat(found.root, tuple(sorted(sources, key=lambda path: bool(role_of(path)))))
     # With no cases in the usual place, the samples beside the named files may be the cases.
-    if isinstance(found, NativeFormat) and not tests and not (root and found.is_set_up):
-        from cpjudge.problems.loose.format import LooseFormat
-
-        # A new sample is named after the first source, so files such as gen.py go last.
-        solutions_first = sorted(sources, key=lambda path: bool(_role_of(path)))
-        loose = LooseFormat(found.root, tuple(solutions_first))
+    if not tests and not (root and found.is_set_up):
+        loose = _loose(found.root, found.sources)
         # A problem's folder keeps its format, unless that would miss or misplace samples.
         found = loose if not root or loose.detect() else found
     return _with_tests(found, tests)
 
 
 def guess_roles(args: Arguments, problem: Problem) -> None:
-    """Move files such as `gen.py` and `brute.cpp` from `args.solutions` to their own options.
+    """Move files such as `gen.py` and `brute.cpp` from `args.solutions` to their own options."""
 
-    A problem that has programs or an input spec of its own is left as it is.
-    """
-    # Only a solution from outside the problem has a `path`.
-    has_solutions = any(each.path is None for each in problem.solutions)
-    if has_solutions or problem.generators or problem.strategies or problem.spec:
-        return
-    taken = []
-    for role in ("generator", "reference"):
-        names = [name for name in args.solutions if _role_of(name) == role]
-        is_given = getattr(args, role) or (role == "reference" and problem.has_named_reference)
-        if is_given or not names or len(args.solutions) == 1:  # One must be left to test.
-            continue
+    def only(role: str) -> str:
+        """The one file from outside the problem that suggests this role, if another is named."""
+        names = [n for n in args.solutions if role_of(n) == role and _is_outside(problem, n, args)]
         if len(names) > 1:
             raise JudgeError(f"the {role} could be {' or '.join(names)}. Say which: --{role} FILE")
-        if (path := _file_called(names[0], args)) is None:
-            continue
-        taken.append(f"{names[0]} as the {role}")
-        if role == "generator":
-            args.generator = [shlex.quote(os.path.relpath(path))]
-        elif path.is_file() and seems_a_reference(first_bytes(path)) and not problem.sandbox:
-            continue  # Its own directive may bound the size, which the option would not.
-        else:
-            args.reference = names[0]
-        args.solutions = [name for name in args.solutions if name != names[0]]
+        return "".join(names) if len(args.solutions) > 1 else ""
+
+    taken = []
+    if not args.generator and (name := only("generator")):
+        taken.append(f"{name} as the generator")
+        args.generator = [shlex.quote(os.path.relpath(_file_called(name, args) or name))]
+        args.solutions = [each for each in args.solutions if each != name]
+    has_reference = any(each.reference_up_to is not None for each in problem.solutions)
+    if not (args.reference or has_reference):
+        if name := only("reference"):
+            taken.append(f"{name} as the reference")
+            path = _file_called(name, args)
+            # Its own directive may bound the size, which the option would not.
+            is_marked = path and path.is_file() and seems_a_reference(first_bytes(path))
+            if problem.sandbox or not is_marked:
+                args.reference = name
+                args.solutions = [each for each in args.solutions if each != name]
+        elif brute := _own_brute_force(problem, args):
+            taken.append(f"{brute} as the reference")
+            args.reference = shown_path(problem.format.solution_path(brute))
     if taken:
         print(safe(f"Taking {' and '.join(taken)}."), file=sys.stderr)
 
@@ -121,26 +118,52 @@ def other_named_paths(args: Arguments) -> list[Path]:
     return [*filter(None, [reference]), *_generator_paths(args)]
 
 
-def only_source(args: Arguments) -> list[str]:
-    """The loose file that a command which names none must be about. In a problem there is none."""
+def only_source(args: Arguments, any_will_do: bool = True) -> list[str]:
+    """The loose file that a command which names none must be about. In a problem there is none.
+
+    With `any_will_do`, sources that share their samples and settings count as one.
+    """
     root = args.folder or find_problem(Path.cwd())
-    if args.home and not (root or args.tests):  # The problem is the one beside judge.py.
+    if args.home and not (root or args.tests or args.statement):  # The problem is judge.py's own.
         return []
     found = format_of(root or Path.cwd())
     if not isinstance(found, NativeFormat) or (root and found.is_set_up):
         return []
     if root and any(os.path.isdir(root / name) for name in ("cases", "solutions")):
         return []
-    languages = personal_languages()
-    sources = [
-        path
-        for path in program_paths(found.root)
-        if language_of(path, languages) and not _role_of(path)
-    ]
+    sources = likely_solutions(found.root)
     if len({source.stem for source in sources}) > 1 and not args.tests:
-        names = [source.name for source in sources]
-        raise JudgeError(f"this folder has {listed(names)}. Name the one that the case is for.")
-    return [str(source) for source in sources[:1]]
+        loose = [_loose(found.root, [source]) for source in sources]
+        if not any_will_do or loose[0].has_several_problems or any(one.source for one in loose):
+            names = [source.name for source in sources]
+            raise JudgeError(f"this folder has {listed(names)}. Name the one that you mean.")
+    return [shown_path(source) for source in (sources[:1] if any_will_do else sources)]
+
+
+def _loose(root: Path, sources: Sequence[Path]) -> NativeFormat:
+    from cpjudge.problems.loose.format import LooseFormat
+
+    return LooseFormat(root, tuple(sources))
+
+
+def _is_outside(problem: Problem, name: str, args: Arguments) -> bool:
+    """Whether the name means a file that is not one of the problem's own solutions."""
+    path = _file_called(name, args)
+    if path is None or solutions_named(problem, name):
+        return False
+    return all(problem.format.solution_path(own.name) != path for own in problem.solutions)
+
+
+def _own_brute_force(problem: Problem, args: Arguments) -> str:
+    """The problem's one solution with a name such as `brute.py`, if another is being tested.
+
+    A name such as `slow.py` does not count there, since a setter gives it to one that must fail.
+    """
+    own = [each for each in problem.solutions if each.name.lower().startswith("brute")]
+    if len(own) != 1 or not own[0].should_pass or problem.sandbox:
+        return ""
+    tested = choose_solutions(problem, args.solutions)
+    return own[0].name if any(each != own[0] for each in tested) else ""
 
 
 def _with_tests(base: Format, tests: Path | None) -> Format:
@@ -152,18 +175,23 @@ def _with_tests(base: Format, tests: Path | None) -> Format:
 
 
 def _brings_its_own_problem(args: Arguments) -> bool:
-    """Whether the command line itself supplies cases, answers or inputs, or is `judge add`.
+    """Whether the command line supplies cases, answers, inputs or settings, or is `judge add`.
 
-    A generator that lies in judge.py's own checkout does not count.
+    A file that lies in judge.py's own checkout does not count.
     """
-    generators = _generator_paths(args)
-    if args.guesses_roles:
-        generators += [path for path in named_files(args) if _role_of(path) == "generator"]
-    is_from_elsewhere = any(
-        not (args.home and path.is_relative_to(args.home)) for path in generators
-    )
-    keys = ("tests", "reference", "saves_beside_source")
-    return is_from_elsewhere or any(getattr(args, key) for key in keys)
+    if any(getattr(args, key) for key in ("tests", "reference", "statement", "is_about_source")):
+        return True
+
+    def from_elsewhere(paths: list[Path]) -> list[Path]:
+        return [path for path in paths if not (args.home and path.is_relative_to(args.home))]
+
+    files = from_elsewhere(named_files(args))
+    roles = {role_of(path) for path in files if args.guesses_roles}
+    if from_elsewhere(_generator_paths(args)) or "generator" in roles:
+        return True
+    if "reference" in roles and _loose(files[0].parent, files).detect():
+        return True
+    return any(own_settings(path, Warnings()) for path in files)
 
 
 def named_files(args: Arguments) -> list[Path]:
@@ -193,10 +221,3 @@ def _generator_paths(args: Arguments) -> list[Path]:
             words += [line] if os.path.exists(line) else shlex.split(line)[:1]
     paths = (word for word in words if ("." in word or "/" in word) and os.path.exists(word))
     return [Path(os.path.abspath(path)) for path in paths]
-
-
-def _role_of(path: Path | str) -> str:
-    """The key in `_ROLES` that the file's name suggests; nothing for a likely solution."""
-    found = _FIRST_WORD.match(os.path.basename(path))
-    word = found[0].lower() if found else ""
-    return next((role for role, words in _ROLES.items() if word in words), "")

@@ -31,7 +31,8 @@ class Arguments(argparse.Namespace):
     verbose = False
     no_cache = False
     guesses_roles = False  # Among the solutions, `gen.py` is taken for a generator.
-    saves_beside_source = False
+    is_about_source = False  # A named file's folder is the problem, even under `python judge.py`.
+    implied_folder: Path | None = None  # The problem, if it took the place of judge.py's own.
     is_watched = False
 
     @property

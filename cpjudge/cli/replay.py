@@ -33,7 +33,10 @@ def command_line(args: Arguments, *words: str, **options: object) -> str:
     start = [_python_as_typed(), shown_path(args.home / "judge.py")] if args.home else ["judge"]
     # A keyword replaces the condition of the same name, and None leaves it out.
     conditions = {name: options.pop(name, vars(args).get(name)) for name in _CONDITIONS}
-    folder = ["-C", str(args.folder)] if args.folder else []
+    # Without one of these, `python judge.py` would go back to the checkout's own problem.
+    is_implied = conditions["tests"] or conditions["reference"] or options.get("generator")
+    root = args.folder or (None if is_implied else args.implied_folder)
+    folder = ["-C", str(root) if args.folder else shown_path(root)] if root else []
     line = [*start, *words, *_flags(options), *folder, *_flags(conditions)]
     for name, value, is_removal in vars(args).get("defines") or ():
         line.append(f"-{'U' if is_removal else 'D'}{name}{'' if value is None else f'={value}'}")
@@ -60,17 +63,23 @@ class Commands(NamedTuple):
         if find.reference and not reference:
             everyone = (*problem.solutions, *choose_solutions(problem, self.args.solutions))
             reference = self.name(next(each for each in everyone if each.name == find.reference))
-        source, path = self.name(find.solution), os.path.expanduser(path)
+        source, path = self.names(find.solution)[0], os.path.expanduser(path)
         return command_line(self.args, "add", source, input=path, reference=reference, group=None)
 
     def spec(self, solution: Solution, save: bool = False) -> str:
         """The command that prints the spec inferred for the solution's problem, or saves it."""
         statement = vars(self.args).get("statement")
-        source = self.name(solution)
+        source, save = self.names(solution)[0], save and bool(self.problem.format.settings_path)
         return command_line(self.args, "spec", source, save=save, statement=statement, group=None)
 
     def names(self, solution: Solution | None) -> list[str]:
-        return [self.name(solution)] if solution else list(self.args.solutions)
+        """How to name the solution, after any other source that the problem goes by."""
+        if solution is None:
+            return list(self.args.solutions)
+        source = self.problem.format.source
+        if source is None or source == solution.path:
+            return [self.name(solution)]
+        return [shown_path(source), self.name(solution)]
 
     def name(self, solution: Solution) -> str:
         """How to name the solution on a command line."""

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.files import write_new
 from cpjudge.problems.listing import entries_of
+from cpjudge.problems.problem import SETTINGS_FILES
 from cpjudge.problems.programs import program_paths
 from cpjudge.problems.saving import numbered, write_all_new
-from cpjudge.problems.settings import SETTINGS_FILES, file_name
+from cpjudge.problems.settings import file_name
 from cpjudge.problems.units import parse_mib, parse_seconds
 from cpjudge.text import read_raw_blob, read_text_blob, with_plain_spaces
 

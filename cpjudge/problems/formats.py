@@ -16,10 +16,9 @@ from cpjudge.execution.languages import CPP_20, CPP_23
 from cpjudge.problems.native.format import NativeFormat
 from cpjudge.problems.package import PYTHON_2, Package, with_standard
 from cpjudge.problems.personal import personal_languages
-from cpjudge.problems.problem import Advice, Format, Problem
+from cpjudge.problems.problem import SETTINGS_FILES, Advice, Format, Problem
 from cpjudge.problems.settings import (
     PACKAGE_KEYS,
-    SETTINGS_FILES,
     new_problem,
     read_settings_file,
     with_limits,
@@ -84,7 +83,7 @@ class PackageFormat(Format):
         return Advice(
             no_cases=self.no_cases.format(shown_path(self.root)),
             no_generators="there is nothing to make inputs from. Name a program that prints one "
-            "with --generator FILE, or try your own input with `judge stress --input FILE`.",
+            "with --generator FILE, or have stress try your own input with --input FILE.",
             read_only=f"cases cannot be saved in a {self.title} package.",
         )
 

@@ -12,9 +12,8 @@ from cpjudge.errors import ProblemError, Warnings
 from cpjudge.problems.formats import formats_at
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.native.format import NativeFormat
-from cpjudge.problems.problem import Format, Problem
+from cpjudge.problems.problem import SETTINGS_FILES, Format, Problem
 from cpjudge.problems.samples import find_samples
-from cpjudge.problems.settings import SETTINGS_FILES
 
 
 def is_problem(folder: Path) -> bool:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from cpjudge.input_spec import Spec
     from cpjudge.input_spec.shapes import Shape
 
+SETTINGS_FILES = ("judge.yaml", "judge.yml")
 # In a generator's arguments. Doubled braces keep a name as text.
 PLACEHOLDER = re.compile(r"\{(?P<text>\{[A-Za-z_]\w*\})\}|\{(?P<name>[A-Za-z_]\w*)\}")
 
@@ -215,6 +216,19 @@ class Format(ABC):
     @property
     @abstractmethod
     def advice(self) -> Advice: ...
+
+    @property
+    def settings_path(self) -> Path | None:
+        """The file that a new setting belongs in, which need not exist; None in an archive."""
+        if os.path.isfile(self.root):
+            return None
+        paths = [self.root / name for name in SETTINGS_FILES]
+        return next(filter(os.path.lexists, paths), paths[0])
+
+    @property
+    def source(self) -> Path | None:
+        """The named file that has samples or settings of its own. A command must name it too."""
+        return None
 
     @property
     def may_hold_cache(self) -> bool:

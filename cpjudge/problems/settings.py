@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
@@ -13,15 +14,15 @@ from cpjudge.problems.graders import read_graders
 from cpjudge.problems.groups import read_groups
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.personal import personal_environment, variable_names, with_languages_setting
-from cpjudge.problems.problem import Format, Problem
+from cpjudge.problems.problem import SETTINGS_FILES, Format, Problem
 from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.units import parse_integer, parse_mib, parse_number, parse_seconds
 from cpjudge.problems.yaml_file import Field, Fields, read_fields
+from cpjudge.text import read_raw_blob
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Spec
 
-SETTINGS_FILES = ("judge.yaml", "judge.yml")
 COMPARE_MODES: Final = ("tokens", "lines", "exact", "unordered-tokens", "unordered-lines")
 PROTOCOLS: tuple[Protocol, ...] = ("testlib", "kattis", "cms")
 REFEREE_KEYS = ("protocol", "args", "out_of")
@@ -51,15 +52,65 @@ def read_settings_file(root: Path, warnings: Warnings, keys: tuple[str, ...] = _
             if entry.name.lower().removesuffix(".txt") in SETTINGS_FILES:
                 warnings.add(f"{shown_path(Path(entry))} is not read. Rename it to judge.yaml.")
         return Fields()
+    return read_settings(paths[0], keys)
+
+
+def read_settings(path: Path, keys: tuple[str, ...] = _KEYS) -> Fields:
     try:
-        return read_fields(paths[0], keys)
+        return read_fields(path, keys)
     except ProblemError:
         # A top-level key such as `time_limit` gets a better remedy than other unknown keys do.
-        for name, field in read_fields(paths[0]).items():
+        for name, field in read_fields(path).items():
             if (limit := name.lower().removesuffix("limit").rstrip("_- ")) in _LIMITS:
                 message = f"unknown key '{name}'. Write '{limit}:', indented below 'limits:'."
                 raise field.error(message) from None
         raise
+
+
+def settings_places(source: Path) -> list[Path]:
+    """Where a source's own settings may lie: `a.yaml` and `a.yml` for `a.cpp`."""
+    places = (source.parent / f"{source.stem}{Path(name).suffix}" for name in SETTINGS_FILES)
+    return [place for place in places if place.name not in SETTINGS_FILES]
+
+
+def own_settings(source: Path, warnings: Warnings) -> Path | None:
+    """The source's own settings file, if it has one."""
+    paths = filter(os.path.isfile, settings_places(source))
+    found = [path for path in paths if _holds_settings(path, warnings)]
+    if len(found) > 1:
+        raise ProblemError(f"{source.name} has {found[0].name} too. Keep one of the two.", found[1])
+    return next(iter(found), None)
+
+
+def _holds_settings(path: Path, warnings: Warnings) -> bool:
+    """Whether the file has an input spec, or only our keys. It may be cases, or another tool's."""
+    try:
+        fields = read_fields(path)
+    except ProblemError:  # If the keys are ours, reading it as settings will report the mistake.
+        text = read_raw_blob(path).text() if os.access(path, os.R_OK) else ""
+        keys = set(re.findall(r"(?m)^(\w+):", text))
+        return bool(keys) and keys.issubset(_KEYS)
+    lines = fields.get("input")
+    if "output" in fields or (lines and not (lines.is_list or lines.is_mapping)):
+        return False
+    unknown = [key for key in fields if key not in _KEYS]
+    if not unknown or (lines and lines.is_list and any(e.is_mapping for e in lines.entries())):
+        return True
+    if (hint := did_you_mean(unknown[0], _KEYS)) or fields.keys() - {*unknown, "name"}:
+        message = f"'{unknown[0]}' is no setting, so this file is not read.{hint}"
+        warnings.add(fields[unknown[0]].warning(message))
+    return False
+
+
+def laid_over(own: Fields, shared: Fields) -> Fields:
+    """A source's own settings, with those of the folder that they do not replace."""
+    # The keys of one set refer to each other, so they are replaced together.
+    sets = {"input": (*_SPEC_KEYS, "groups"), "compare": _COMPARISON_KEYS}
+    replaced = {key for first, keys in sets.items() if first in own for key in keys}
+    fields = Fields({key: field for key, field in shared.items() if key not in replaced} | own)
+    if shared.flag("sandbox"):  # A file that came with a source must not lift it.
+        fields["sandbox"] = shared["sandbox"]
+    return fields
 
 
 def new_problem(

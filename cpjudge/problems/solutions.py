@@ -195,8 +195,9 @@ def _reference_in(problem: Problem, field: Field) -> tuple[Solution, float]:
     if len(own := solutions_named(problem, name)) == 1:
         return own[0], bound
     try:
-        # A path starts from the problem's folder, wherever the command is typed.
-        return choose_solutions(problem, [str(problem.root / name)])[0], bound
+        # A path starts from the settings' folder, wherever the command is typed.
+        folder = field.path.parent if problem.root.is_dir() else problem.root
+        return choose_solutions(problem, [str(folder / name)])[0], bound
     except JudgeError:
         names = [each.name for each in problem.solutions]
         hint = did_you_mean(name, names) or " Give a solution's whole name, or a file's path."

@@ -12,7 +12,7 @@ from cpjudge.errors import JudgeError, ProblemError
 from cpjudge.problems.formats import formats_at
 from cpjudge.problems.load import load_problem
 from cpjudge.problems.problem import Format
-from cpjudge.problems.settings import REFEREE_KEYS, SETTINGS_FILES
+from cpjudge.problems.settings import REFEREE_KEYS
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.yaml_file import read_fields
 
@@ -63,24 +63,24 @@ def watchlist(format: Format, names: Sequence[str], others: Sequence[Path]) -> W
             paths |= {program.root / name for name, _ in program.files if program.root}
         # Graders are kept without their paths, so judge.yaml must say where they are.
         if problem.included:
-            paths |= _named_in_settings(root)
+            paths |= _named_in_settings(format)
     except JudgeError as error:
         # The remedy lies in the file at fault, or in one that judge.yaml names and cannot find.
         if isinstance(error, ProblemError) and error.path:
             paths.add(error.path)
-        paths |= _named_in_settings(root)
+        paths |= _named_in_settings(format)
     return Watchlist(_resolved(paths), format)
 
 
-def _named_in_settings(root: Path) -> set[Path]:
+def _named_in_settings(format: Format) -> set[Path]:
     """The checker, interactor, validators and graders that judge.yaml names, found or not."""
     paths: set[Path] = set()
-    with contextlib.suppress(JudgeError):
-        for settings in filter(Path.is_file, (root / name for name in SETTINGS_FILES)):
+    for settings in (path for path in format.watched_paths() if path.suffix in (".yaml", ".yml")):
+        with contextlib.suppress(JudgeError):
             fields = read_fields(settings)
             for key in ("checker", "interactor", "validator", "grader"):
                 named = (entry.options(*REFEREE_KEYS)["program"] for entry in fields.entries(key))
-                paths |= {root / program.text() for program in named}
+                paths |= {settings.parent / program.text() for program in named}
     return paths
 
 

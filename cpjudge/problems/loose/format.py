@@ -20,7 +20,9 @@ from cpjudge.problems.loose.folder import (
 from cpjudge.problems.native.cases import DOWNLOADS, yaml_cases
 from cpjudge.problems.native.format import NativeFormat
 from cpjudge.problems.problem import Advice, CasePlace, Format, Problem, Recipe
+from cpjudge.problems.roles import likely_solutions
 from cpjudge.problems.samples import ROLE_WORD, may_be_sample
+from cpjudge.problems.settings import own_settings
 
 _SETTINGS_STEMS = ("judge", "problem", "testdata", "test_group")
 
@@ -29,12 +31,12 @@ _SETTINGS_STEMS = ("judge", "problem", "testdata", "test_group")
 class LooseFormat(NativeFormat):
     """The cases are the samples beside `sources`. `root` may still have a judge.yaml."""
 
-    sources: tuple[Path, ...] = ()
-
     def detect(self) -> bool:
         """Whether there are samples that our own format would miss, or give to the wrong source."""
         if super().cases_folder.name != DOWNLOADS:
-            return bool(self._samples().samples or self._cph_file())
+            folder = self._samples()
+            has_named = any(folder.owner(sample.input) for sample in folder.every)
+            return bool(folder.samples or has_named or self.source)
         # Our own format reads all of `test/`, which is wrong only if some are for another source.
         folder = self._samples()
         others = {*folder.every} - {*folder.samples}
@@ -71,9 +73,25 @@ class LooseFormat(NativeFormat):
         return Advice(
             no_cases=f"{others}there are no cases for {shown_path(source)}. Put 1.in with 1.out "
             f"beside it, or try one input with --input FILE. {NAME_THE_CASES}",
-            no_generators="there is nothing to make inputs from. Name a program that prints one: "
-            f"judge stress {shown_path(source)} brute.cpp gen.py, or --generator FILE.",
+            no_generators="there is nothing to make inputs from. Describe the input under 'input:' "
+            f"in {shown_path(self.settings_path)}, or name a program that prints one with "
+            "--generator FILE.",
         )
+
+    @property
+    def source(self) -> Path | None:
+        folder = self._samples()
+        owners = {folder.owner(sample.input) for sample in folder.samples}
+        own = (s for s in self.sources if s.stem.lower() in owners or cph_file(s))
+        return next(own, None) or super().source
+
+    @property
+    def has_several_problems(self) -> bool:
+        """Samples that are named after no source show that all are for one problem."""
+        folder = self._samples()
+        if self._cph_file() or any(folder.owner(sample.input) for sample in folder.every):
+            return True
+        return not folder.samples and super().has_several_problems
 
     @property
     def cases_folder(self) -> Path:
@@ -114,7 +132,9 @@ class TestsFormat(Format):
         samples = SampleFolder(folder, files_below(folder))
         # A YAML file with a sample's name holds that sample's settings.
         not_cases = {*_SETTINGS_STEMS, *(os.path.basename(each.name) for each in samples.every)}
+        settings = {own_settings(source, Warnings()) for source in likely_solutions(folder)}
         names = [name for name in samples.names if Path(name).stem not in not_cases]
+        names = [name for name in names if folder / name not in settings]
         written = (case for _, case in yaml_cases(folder, names, problem, warnings))
         cases = [*samples.read(problem, warnings, is_named=True), *written]
         for group in problem.groups:
@@ -160,6 +180,14 @@ class TestsFormat(Format):
 
     def solution_path(self, name: str) -> Path:
         return self.base.solution_path(name)
+
+    @property
+    def settings_path(self) -> Path | None:
+        return self.base.settings_path
+
+    @property
+    def source(self) -> Path | None:
+        return self.base.source
 
     @property
     def may_hold_cache(self) -> bool:
