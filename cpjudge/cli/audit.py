@@ -43,4 +43,4 @@ def execute(args: Arguments) -> int:
     changed = {key: value for key, value in given.items() if value != getattr(_DEFAULTS, key)}
     # The report advises the same audit with --fix or, after a fix, without it.
     next_command = command_line(args, "audit", fix=not outcome.fix, **changed)
-    return show(args, describe_audit(outcome, next_command))
+    return show(args, describe_audit(outcome, next_command, command_line(args, "run")))

@@ -70,11 +70,18 @@ def open_session(
     settings = settings_for(problem, cached)._replace(cold=args.cold, debug=args.debug)
     cache = Cache(settings.cache, may_read=not args.no_cache)
     progress, warnings = _ProgressBar(), Warnings(problem.warnings)
+
+    def command(name: str, *words: str) -> str:
+        from cpjudge.cli.replay import command_line
+
+        return command_line(args, name, *args.solutions, *words)
+
     with contextlib.closing(_runner(args, problem, settings)) as runner:
         early = runner.warnings
         warn(*early)
         try:
-            yield with_measured_time_limit(Context(problem, runner, cache, progress, warnings))
+            context = Context(problem, runner, cache, progress, warnings, command)
+            yield with_measured_time_limit(context)
         finally:
             progress.clear()
         warn(*runner.warnings[len(early) :])  # A cluster learns of some only as it works.

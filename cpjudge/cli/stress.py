@@ -84,7 +84,7 @@ def execute(args: Arguments) -> int:
 
 def _given(args: Arguments, context: Context, solutions: Sequence[Solution]) -> tuple[Case, ...]:
     """The cases of `--input` and `--case`, which are shrunk in place of a search."""
-    cases = all_usable(cases_to_judge(context, solutions, args.case)) if args.case else ()
+    cases = all_usable(context, cases_to_judge(context, solutions, args.case)) if args.case else ()
     if not args.input:
         return cases
     name = "stdin" if args.input == "-" else args.input

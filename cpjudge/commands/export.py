@@ -61,7 +61,7 @@ def export(
     else:
         mention_left_out(context)
         outcomes = run_prepared(context, problem.solutions, Prepared(cases, failures={})).solutions
-        _require_sound_judge(outcomes)
+        _require_sound_judge(context, outcomes)
         dialogues = _dialogues(context, cases, outcomes)
         finished = Finished(problem, cases, outcomes, dialogues, time_rule)
         content = package_files(finished, context.warnings)
@@ -71,13 +71,13 @@ def export(
 def _answered_cases(context: Context) -> tuple[Case, ...]:
     """The cases with their answers. Raises JudgeError if one has none that can be trusted."""
     # What is exported cannot be questioned later, so one solution's doubt is enough here.
-    cases = all_usable(cases_to_judge(context, needed_to_agree=1))
+    cases = all_usable(context, cases_to_judge(context, needed_to_agree=1))
     if any(case.needs_answer for case in cases):
         policy = choose_policy(context, solutions=())
         answered, _ = answer_cases(
             context, CachedJudge(context), policy, Prepared(cases, failures={})
         )
-        cases = all_usable(answered)
+        cases = all_usable(context, answered)
     context.cache.save()
     if unanswered := tuple(case for case in cases if case.needs_answer):
         agreed = {case.name: case for case in _cross_checked(context, unanswered)}
@@ -93,11 +93,11 @@ def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case
     objections = objections_to(context, trusted)
     trusted = [solution for solution in trusted if solution.name not in objections]
     outcome = run_prepared(context, trusted, Prepared(unanswered, failures={}), every_case=False)
-    _require_sound_judge(outcome.solutions)
+    _require_sound_judge(context, outcome.solutions)
     for name, dispute in outcome.disputes.items():  # The first dispute is enough.
         raise JudgeError(
             f"case '{name}' has no trusted answer, since the outputs differ: {sides_of(dispute)}. "
-            f"See: judge --case {name}"
+            f"See: {context.command('run', f'--case={name}')}"
         )
     if lacking := [case.name for case in outcome.cases if case.needs_answer]:
         raise JudgeError(
@@ -107,14 +107,14 @@ def _cross_checked(context: Context, unanswered: tuple[Case, ...]) -> tuple[Case
     return outcome.cases
 
 
-def _require_sound_judge(outcomes: Sequence[SolutionOutcome]) -> None:
+def _require_sound_judge(context: Context, outcomes: Sequence[SolutionOutcome]) -> None:
     """Raise JudgeError for any JE, since a checker that fails here would fail there too."""
     for outcome in outcomes:
         for result in outcome.results:
             if result.verdict is Verdict.JE:
                 raise JudgeError(
                     f"{outcome.name} gets JE on case '{result.case}': {result.message}. "
-                    f"See: judge --case {result.case}"
+                    f"See: {context.command('run', f'--case={result.case}')}"
                 )
 
 

@@ -29,7 +29,7 @@ _WHY_UNPROVEN = {
 }
 
 
-def describe_audit(outcome: AuditOutcome, next_command: str) -> doc.Document:
+def describe_audit(outcome: AuditOutcome, next_command: str, run_command: str) -> doc.Document:
     """The document. `next_command` is the same audit, with `--fix` unless this one had it."""
     # A hole is a wrong program that passes every case. Those that one input breaks stand together.
     by_input: dict[object, list[Suspect]] = {}
@@ -61,12 +61,12 @@ def describe_audit(outcome: AuditOutcome, next_command: str) -> doc.Document:
         lambda: _data(outcome),
         outcome.problem,
         f"audit of {plural(outcome.cases, 'case')} in {outcome.seconds:.0f} s",
-        audit_conclusion(outcome),
+        audit_conclusion(outcome, run_command),
         warnings=outcome.problem.warnings,
     )
 
 
-def audit_conclusion(outcome: AuditOutcome) -> doc.Conclusion:
+def audit_conclusion(outcome: AuditOutcome, run_command: str = "judge run") -> doc.Conclusion:
     holes, total = plural(outcome.holes, "hole"), sum(score.total for score in outcome.scores)
     not_reached = f"{plural(outcome.not_reached, 'mutant')} not reached"
     if outcome.interrupted:
@@ -83,7 +83,7 @@ def audit_conclusion(outcome: AuditOutcome) -> doc.Conclusion:
         found = doc.Conclusion(f"The cases have {holes}.", "red")
     elif outcome.surprises:
         count = plural(len(outcome.surprises), "solution")
-        found = doc.Conclusion(f"Not as expected: {count}. `judge run` shows more.", "red")
+        found = doc.Conclusion(f"Not as expected: {count}. `{run_command}` shows more.", "red")
     else:
         killed = sum(score.killed for score in outcome.scores)
         kills = f": the cases kill {killed:,} of {plural(total, 'mutant')}" if total else ""

@@ -40,7 +40,7 @@ class RunCards:
             blocks += [self.card(judged, result) for result in shown]
             if rest := Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown):
                 tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
-                note = f"{judged.name} also has {tally}; `judge run -v` shows them."
+                note = f"{judged.name} also has {tally}; -v shows them."
                 # The note is joined to the last card, with no blank line between them.
                 blocks.append(doc.Together([blocks.pop(), doc.Notes([note])]))
         return blocks

@@ -64,9 +64,8 @@ def usable_cases(context: Context, patterns: Sequence[str] = ()) -> tuple[Case, 
     """As `prepare_cases`, for a command that cannot go on without every one of them."""
     prepared = prepare_cases(context, patterns)
     for name, result in prepared.failures.items():
-        raise JudgeError(
-            f"case '{name}' cannot be made: {result.message}. See: judge --case {name}"
-        )
+        command = context.command("run", f"--case={name}")
+        raise JudgeError(f"case '{name}' cannot be made: {result.message}. See: {command}")
     return prepared.cases
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,6 +41,8 @@ class Context:
     cache: Cache
     progress: Progress
     warnings: Warnings = dataclasses.field(default_factory=Warnings)
+    # Gives the line that runs `judge WORDS` on this problem and the solutions that were named.
+    command: Callable[..., str] = lambda *words: shlex.join(["judge", *words])
 
     def quiet(self) -> Context:
         """The context without its progress bar, for a step inside another."""

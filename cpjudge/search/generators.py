@@ -267,7 +267,7 @@ def shape_for(generator: Generator, text: str, is_max: bool = False) -> Shape:
     if not isinstance(generator, SpecGenerator):
         raise JudgeError(
             f"only the input spec can draw a shape, and this is the {generator.title}. Use the "
-            "generator `spec`, with 'input:' in judge.yaml; `judge spec` guesses one."
+            "generator `spec`."
         )
     try:
         shape = parse_shape(generator.spec, text)

@@ -48,10 +48,11 @@ def cases_to_judge(
     return with_current_answers(context, solutions, prepared, needed_to_agree)
 
 
-def all_usable(prepared: Prepared) -> tuple[Case, ...]:
+def all_usable(context: Context, prepared: Prepared) -> tuple[Case, ...]:
     """The cases, for a command that cannot go on without every one of them."""
     for name, failure in prepared.failures.items():
-        raise JudgeError(f"case '{name}' gets JE: {failure.message}. See: judge --case {name}")
+        command = context.command("run", f"--case={name}")
+        raise JudgeError(f"case '{name}' gets JE: {failure.message}. See: {command}")
     return prepared.cases
 
 

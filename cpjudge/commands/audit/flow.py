@@ -72,7 +72,7 @@ class _Audit:
         self.context, self.options, problem = context, options, context.problem
         self.budget = Budget(context, options.seconds)
         self.baseline = baseline = run(context, problem.solutions)
-        _require_verdicts(baseline)
+        _require_verdicts(context, baseline)
         judging_s = self.budget.spent_s
         self.advice = advise(context, baseline, _TIMING_SHARE * self.budget.left_s)
         self.not_checked = mention_left_out(context)
@@ -195,7 +195,7 @@ class _Audit:
             elif find.verdict.failed:
                 self.context.warnings.add(
                     f"{name} gets {find.verdict} on a valid input: {find.source}. "
-                    f"`judge worst {name}` shows it."
+                    f"`{self.context.command('worst', name)}` shows it."
                 )
         if self.worst:
             seconds = _TIMING_SHARE * self.budget.left_s
@@ -284,14 +284,14 @@ def _joined(first: RunOutcome, second: RunOutcome) -> RunOutcome:
     return first._replace(cases=first.cases + second.cases, solutions=solutions)
 
 
-def _require_verdicts(baseline: RunOutcome) -> None:
+def _require_verdicts(context: Context, baseline: RunOutcome) -> None:
     """Raise if any run ended in a JE, since that says nothing of what the cases catch."""
     for judged in baseline.solutions:
         for result in judged.results:
             if result.verdict is Verdict.JE:
                 raise JudgeError(
                     f"the cases cannot be audited, since {judged.name} gets JE on {result.case}: "
-                    f"{result.message.rstrip('.')}. `judge run` shows more."
+                    f"{result.message.rstrip('.')}. `{context.command('run')}` shows more."
                 )
 
 

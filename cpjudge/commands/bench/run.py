@@ -107,7 +107,7 @@ class _Bench:
         if unfailed and not self.cases:  # Only --worst can leave none.
             raise JudgeError(
                 "there is no input to time: no case was chosen, and no worst input was found for "
-                "a solution that should pass. `judge worst` shows why."
+                f"a solution that should pass. `{self.context.command('worst')}` shows why."
             )
         checked = timing.check(budget, unfailed, self.prepared, self.inputs.are_valid)
         self.runs = checked.runs | {name: {each.case: [each]} for name, each in failed.items()}
@@ -224,7 +224,7 @@ def _inputs(
     may_make = not patterns and (size or options.scale or options.worst or options.shape)
     known: Sequence[Case] = ()
     if context.problem.cases or not may_make:
-        known = all_usable(cases_to_judge(context, solutions, patterns))
+        known = all_usable(context, cases_to_judge(context, solutions, patterns))
     if options.shape or (size and options.generator):
         chosen = []  # The input is to be made, even if the problem has a case of this size.
     elif size:

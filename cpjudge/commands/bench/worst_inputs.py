@@ -46,7 +46,7 @@ def cases_of(
     for case, name in failed.items():
         context.warnings.add(
             f"the input that is {case} is not timed: {name} fails it, and it follows a guessed "
-            "spec. `judge worst` shows it."
+            f"spec. `{context.command('worst')}` shows it."
         )
     return [case for case in cases if case.name not in failed]
 

@@ -67,7 +67,7 @@ def solutions_to_stress(problem: Problem, names: Sequence[str]) -> tuple[Solutio
     if passing := tuple(solution for solution in solutions if solution.should_pass):
         return passing
     raise JudgeError(
-        f"no solution is expected to pass. Name the one to test: judge stress {solutions[0].name}"
+        f"no solution is expected to pass. Name the one to test, such as {solutions[0].name}."
     )
 
 
@@ -173,7 +173,7 @@ class _Search:
         if later and not self.failures:
             # An answer that a program gave, or a stored dispute, may be out of date.
             saved = prepare_some(context, [c for c in later if c.answered_by or c.disputed])
-            current = all_usable(with_current_answers(context, solutions, saved))
+            current = all_usable(context, with_current_answers(context, solutions, saved))
             by_name = {case.name: case for case in (*later, *current)}
             self.try_cases(Budget(context, cases_s), list(by_name.values()))
 

@@ -45,7 +45,7 @@ def sources_for(context: Context, asked: Sequence[str] = (), with_cases: bool = 
     generators = usable_generators(context, chosen)
     spec = next((each for each in generators if isinstance(each, SpecGenerator)), None)
     uses_cases = problem.cases and with_cases and not asked
-    cases = all_usable(cases_to_judge(context)) if uses_cases else ()
+    cases = all_usable(context, cases_to_judge(context)) if uses_cases else ()
     # With no spec to give a bound, the largest case shows how large an input may be.
     largest = max((case.size or 0 for case in cases), default=0) if problem.spec is None else 0
     return Sources(
