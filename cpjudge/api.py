@@ -48,6 +48,8 @@ def judge(
 ) -> RunOutcome:
     """Do what `judge run SOLUTION... --case GLOB...` does, and print nothing."""
     names = _as_list(solutions)
+    if problem.has_kept_finds:
+        problem = _with_statement(problem, names, sandbox)
     with _opened(problem, jobs, use_cache, limits, sandbox) as context:
         return run(
             context, choose_solutions(context.problem, names), _as_list(cases), named=bool(names)
@@ -83,8 +85,7 @@ def stress(
         named=bool(names),
         save=save,
     )
-    sources = tuple(Path(name).absolute() for name in names if os.path.isfile(name))
-    problem = dataclasses.replace(problem, named_sources=sources)
+    problem = _with_statement(problem, names, sandbox)
     with _opened(problem, jobs, True, limits, sandbox) as context:
         outcome = command.stress(
             context, command.solutions_to_stress(context.problem, names), options
@@ -92,6 +93,15 @@ def stress(
     if outcome.interrupted:
         raise KeyboardInterrupt
     return outcome
+
+
+def _with_statement(problem: Problem, names: Sequence[str], sandbox: bool) -> Problem:
+    """The problem, checked as its statement says. That may lie beside a named file."""
+    from cpjudge.problems.statements import with_stated_checking
+
+    sources = tuple(Path(name).absolute() for name in names if os.path.isfile(name))
+    problem = dataclasses.replace(problem.with_options(sandbox=sandbox), named_sources=sources)
+    return with_stated_checking(problem)
 
 
 @contextlib.contextmanager

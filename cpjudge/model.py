@@ -171,6 +171,19 @@ class NamedFiles(NamedTuple):
     output: str = ""
 
 
+class SeveralAnswers(NamedTuple):
+    """An output may differ from the answer and still be right, and no checker can tell."""
+
+    sentence: str  # The statement's, which allows them.
+    no_solution: tuple[bytes, ...] = ()  # Lines that say that there is none, in lower case.
+
+    @property
+    def message(self) -> str:
+        return (
+            f'the outputs differ, and only a checker can tell if both are right: "{self.sentence}"'
+        )
+
+
 class Rules(NamedTuple):
     """What decides whether an output is right. A checker replaces the comparison."""
 
@@ -180,6 +193,8 @@ class Rules(NamedTuple):
     files: NamedFiles = NamedFiles()
     passes: int = 1  # How often the solution may be run on a case. See `judging/passes.py`.
     plain_passes: tuple[int, ...] = ()  # Those, counted from 1, that have no interactor.
+    may_follow_statement: bool = False  # Neither the user nor a package has chosen how to compare.
+    several_answers: SeveralAnswers | None = None
 
     @property
     def has_fixed_passes(self) -> bool:

@@ -34,6 +34,7 @@ class Arguments(argparse.Namespace):
     is_about_source = False  # A named file's folder is the problem, even under `python judge.py`.
     implied_folder: Path | None = None  # The problem, if it took the place of judge.py's own.
     is_watched = False
+    is_search = False  # The command makes inputs, and holds one program's output against another's.
 
     @property
     def report_files(self) -> dict[str, str]:
@@ -112,7 +113,7 @@ def add_case_options(parser: Parser) -> None:
 
 
 def add_statement(parser: Parser) -> None:
-    job = "read the input's bounds from this statement; - reads a paste from stdin"
+    job = "read bounds and checking from it; - reads a paste"
     parser.add_argument("--statement", **FILE, help=job)
 
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import os
 import re
+import sys
 from pathlib import Path
 
-from cpjudge.cli.options import FILE, Arguments, Parser, checked
-from cpjudge.errors import JudgeError, Warnings
+from cpjudge.cli.options import FILE, Arguments, Parser, add_statement, checked
+from cpjudge.errors import JudgeError, Warnings, listed, shown_path
 from cpjudge.execution.defines import Define, with_defines
-from cpjudge.model import Case, Referee, Rules
+from cpjudge.model import Referee, Rules
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.settings import COMPARE_MODES, PROTOCOLS
 from cpjudge.problems.units import parse_number
+from cpjudge.report.text import safe
 
 _VALUED = ("compare", "tolerance", "checker", "checker_protocol")  # Each is None unless given.
 
@@ -33,6 +34,7 @@ def add_arguments(parser: Parser) -> None:
     add("--checker", **FILE, type=Path, help="this program decides if an output is right")
     protocols = "testlib (the default), kattis or cms"
     add("--checker-protocol", choices=PROTOCOLS, metavar="NAME", help=protocols)
+    add_statement(parser)
 
 
 def with_overrides(problem: Problem, args: Arguments) -> Problem:
@@ -40,6 +42,9 @@ def with_overrides(problem: Problem, args: Arguments) -> Problem:
         return problem
     if args.ignore_case or any(getattr(args, key) is not None for key in _VALUED):
         problem = _with_checking(problem, args)
+    # A search follows the statement, and so do the commands that keep and replay its finds.
+    if args.is_search or args.statement or args.reference or problem.has_kept_finds:
+        problem = _with_stated_checking(problem)
     return _with_defines(problem, args.defines) if args.defines else problem
 
 
@@ -92,10 +97,11 @@ def _with_checking(problem: Problem, args: Arguments) -> Problem:
         changes["ignore_case"] = True
     warnings = Warnings(problem.warnings)
 
-    @functools.cache  # Cases that shared their rules still do.
     def changed(rules: Rules) -> Rules:
         comparison = rules.comparison._replace(**changes)
         rules = rules._replace(comparison=comparison, checker=checker or rules.checker)
+        if args.compare:
+            rules = rules._replace(may_follow_statement=False)
         if comparison.mode == "exact" and comparison.is_tolerant:
             raise JudgeError(
                 "an exact comparison allows no tolerance. Compare by tokens: --compare tokens"
@@ -105,11 +111,24 @@ def _with_checking(problem: Problem, args: Arguments) -> Problem:
             warnings.add(f"{unused}: the {referee} decides.")
         return rules
 
-    rules = changed(problem.rules)
-    cases = [
-        c._replace(rules=changed(c.rules)) if isinstance(c, Case) else c for c in problem.cases
-    ]
-    return dataclasses.replace(problem, rules=rules, cases=tuple(cases), warnings=tuple(warnings))
+    problem = problem.with_rules(changed)
+    return dataclasses.replace(problem, warnings=tuple(warnings))
+
+
+def _with_stated_checking(problem: Problem) -> Problem:
+    """Apply what the statement says about checking, and tell the user what that changes."""
+    from cpjudge.problems.statements import statement_file_of, with_stated_checking
+
+    stated = with_stated_checking(problem)
+    before, after = problem.rules.comparison, stated.rules.comparison
+    allowed = {
+        f"an error of {after.absolute_tolerance}": after.is_tolerant != before.is_tolerant,
+        "any letter case": after.ignore_case != before.ignore_case,
+        "several right answers": stated.rules.several_answers,
+    }
+    if (changes := [*filter(allowed.get, allowed)]) and (path := statement_file_of(problem)):
+        print(safe(f"Allowing {listed(changes)}, as {shown_path(path)} says."), file=sys.stderr)
+    return stated
 
 
 def _checker(problem: Problem, args: Arguments) -> Referee | None:

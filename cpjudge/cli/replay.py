@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _CONDITIONS = (
     *("time_limit", "memory_limit", "tests", "reference", "group", "cluster", "cold", "debug"),
     *("sandbox", "no_sandbox", "compare", "tolerance", "checker", "checker_protocol"),
-    "ignore_case",
+    *("ignore_case", "statement"),
 )
 
 

@@ -29,7 +29,6 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--case", **GLOBS, help="learn only from these cases")
     options.add_case_options(parser)
     overrides.add_arguments(parser)
-    options.add_statement(parser)
     options.add_problem_options(parser)
 
 

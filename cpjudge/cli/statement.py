@@ -1,4 +1,4 @@
-"""`--statement`: naming the statement outright, or pasting it."""
+"""Naming the statement outright or pasting it, and showing what a search took from it."""
 
 from __future__ import annotations
 
@@ -6,15 +6,29 @@ import dataclasses
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpjudge.blob import Blob
 from cpjudge.cli.options import Arguments
 from cpjudge.cli.output import keep
 from cpjudge.errors import JudgeError
 from cpjudge.files import temporary_folder
-from cpjudge.problems.problem import Problem
-from cpjudge.problems.statements import MOST_BYTES
+from cpjudge.problems.problem import Problem, Solution
+from cpjudge.problems.statements import MOST_BYTES, NAME, statement_file_of
+from cpjudge.report.guesses import ShownGuess
 from cpjudge.text import reading
+
+if TYPE_CHECKING:
+    from cpjudge.cli.replay import Commands
+    from cpjudge.search.generators import SpecGenerator
+
+
+def take_statement_from_solutions(args: Arguments) -> None:
+    """Move a file such as `a.md` from `args.solutions` to `--statement`."""
+    for name in args.solutions:
+        is_named_so = name.endswith((".md", ".tex", ".html")) or NAME.fullmatch(Path(name).name)
+        if is_named_so and args.statement is None:
+            args.statement, args.solutions = name, [n for n in args.solutions if n != name]
 
 
 def with_named_statement(problem: Problem, args: Arguments, name: str) -> Problem:
@@ -32,6 +46,16 @@ def with_named_statement(problem: Problem, args: Arguments, name: str) -> Proble
     elif not path.is_file():  # A pipe can be read only once.
         path = _kept(problem, args, path)
     return dataclasses.replace(problem, statement_file=Path(os.path.abspath(path)))
+
+
+def shown_guess(
+    commands: Commands, generator: SpecGenerator | None, solution: Solution
+) -> ShownGuess | None:
+    """What to say about the generator's spec, if that was inferred."""
+    if not (generator and generator.guess):
+        return None
+    problem, command = commands.problem, commands.spec(solution)
+    return ShownGuess(problem, generator.guess, generator.spec, statement_file_of(problem), command)
 
 
 def _kept(problem: Problem, args: Arguments, stream: Path | int) -> Path:

@@ -12,7 +12,8 @@ from cpjudge.cli.output import USUAL, screen_for, show, show_compiler_warnings
 from cpjudge.cli.replay import Commands, command_line
 from cpjudge.cli.run import read_input
 from cpjudge.cli.session import open_problem, open_session
-from cpjudge.commands.stress import StressOptions, solutions_to_stress, stress
+from cpjudge.cli.statement import shown_guess, take_statement_from_solutions
+from cpjudge.commands.stress import StressOptions, StressOutcome, solutions_to_stress, stress
 from cpjudge.model import Case
 from cpjudge.problems.problem import Solution
 from cpjudge.problems.solutions import choose_solutions
@@ -51,14 +52,14 @@ def add_arguments(parser: Parser) -> None:
     add("--fail-fast", action="store_true", help="stop at the first find of any solution")
     job = "show more of each find, and all compiler warnings"
     add("-v", "--verbose", action="store_true", help=job)
-    options.add_statement(parser)
-    parser.set_defaults(guesses_roles=True)
+    parser.set_defaults(guesses_roles=True, is_search=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
     options.add_report_options(parser, "conclusion", "suites")
 
 
 def execute(args: Arguments) -> int:
+    take_statement_from_solutions(args)
     problem = open_problem(args)
     solutions = solutions_to_stress(problem, args.solutions)
     wanted = StressOptions(
@@ -79,7 +80,10 @@ def execute(args: Arguments) -> int:
             show_compiler_warnings(args, context, solutions)
     commands = Commands(args, outcome.problem)
     replay = functools.partial(_replay, commands, outcome.seed)
-    return show(args, describe_stress(outcome, replay, commands.add), _LAYOUT, screen_for(args))
+    guess = shown_guess(commands, outcome.spec_generator, solutions[0])
+    debug = _debug_command(commands, outcome)
+    document = describe_stress(outcome, replay, commands.add, guess, debug)
+    return show(args, document, _LAYOUT, screen_for(args))
 
 
 def _given(args: Arguments, context: Context, solutions: Sequence[Solution]) -> tuple[Case, ...]:
@@ -96,11 +100,21 @@ def _replay(commands: Commands, seed: int, find: Finding) -> str:
     if find.saved:
         # In a dispute nobody is known to be wrong, so no one solution is singled out.
         return commands.replay(None if find.dispute else find.solution, find.saved.name)
+    # `rounds_to_repeat` also counts the inputs that this search had no time for.
+    return _same_search(commands, seed=seed, rounds=find.rounds_to_repeat or find.round)
+
+
+def _debug_command(commands: Commands, outcome: StressOutcome) -> str:
+    """The search under the sanitizers, if it had no answers and they could find something."""
+    can_debug = any(each.program.language.debug_flags for each in outcome.solutions)
+    lacks_answers = outcome.coverage.has_checked_nothing or outcome.coverage.several_answers
+    is_over = outcome.counterexamples or outcome.interrupted or commands.args.debug
+    return _same_search(commands, debug=True) if can_debug and lacks_answers and not is_over else ""
+
+
+def _same_search(commands: Commands, **changes: object) -> str:
     args = commands.args
     # It names the same solutions, since who gives the answers can decide the sizes.
     solutions = choose_solutions(commands.problem, args.solutions) if args.solutions else ()
-    keys = "generator", "max_size", "case", "input", "statement", "no_save"
-    same = {key: vars(args)[key] for key in keys}
-    # `rounds_to_repeat` also counts the inputs that this search had no time for.
-    names, rounds = map(commands.name, solutions), find.rounds_to_repeat or find.round
-    return command_line(args, "stress", *names, seed=seed, rounds=rounds, **same)
+    same = {key: vars(args)[key] for key in ("generator", "max_size", "case", "input", "no_save")}
+    return command_line(args, "stress", *map(commands.name, solutions), **changes, **same)

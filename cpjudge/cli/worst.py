@@ -9,6 +9,7 @@ from cpjudge.cli.options import INTEGER, NAMES, SECONDS, Arguments, Parser
 from cpjudge.cli.output import keep, show
 from cpjudge.cli.replay import Commands
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.cli.statement import shown_guess, take_statement_from_solutions
 from cpjudge.commands.worst import WorstOptions, solutions_to_search, worst
 from cpjudge.report.worst import describe_worst
 
@@ -32,14 +33,14 @@ def add_arguments(parser: Parser) -> None:
     add("--memory", action="store_true", help="look for the most memory, and not the most time")
     add("--generator", **NAMES, help="only this, or spec; may repeat")
     add("--save", action="store_true", help="keep each input as a case")
-    options.add_statement(parser)
-    parser.set_defaults(guesses_roles=True)
+    parser.set_defaults(guesses_roles=True, is_search=True)
     overrides.add_arguments(parser)
     options.add_problem_options(parser)
     options.add_report_options(parser, "conclusion")
 
 
 def execute(args: Arguments) -> int:
+    take_statement_from_solutions(args)
     problem = open_problem(args)
     solutions = solutions_to_search(problem, args.solutions)
     wanted = WorstOptions(
@@ -56,4 +57,6 @@ def execute(args: Arguments) -> int:
     kept = {find.solution.name: keep(outcome.problem, find.case.input, "worst") for find in finds}
     # `keep` returns a path as it is shown, perhaps with a ~, or nothing if it could not save.
     files = {name: os.path.abspath(os.path.expanduser(path)) for name, path in kept.items() if path}
-    return show(args, describe_worst(outcome, files, Commands(args, outcome.problem).add))
+    commands = Commands(args, outcome.problem)
+    guess = shown_guess(commands, outcome.spec_generator, solutions[0])
+    return show(args, describe_worst(outcome, files, commands.add, guess))

@@ -14,6 +14,7 @@ from cpjudge.search.answers import choose_policy
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
 from cpjudge.search.findings import save_finding
+from cpjudge.search.generators import SpecGenerator
 from cpjudge.search.worst.search import Measure, Worst, WorstSearch, search_each
 from cpjudge.search.worst.sources import sources_for
 
@@ -32,7 +33,7 @@ class WorstOutcome(NamedTuple):
     options: WorstOptions
     inputs: tuple[Worst, ...]
     seconds: float
-    guessed: bool  # The inputs came from a spec that was guessed from the cases.
+    spec_generator: SpecGenerator | None
     interrupted: bool
     not_checked: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -90,7 +91,7 @@ def worst(context: Context, solutions: Sequence[Solution], options: WorstOptions
         options,
         tuple(inputs),
         seconds,
-        bool(sources.spec and sources.spec.is_guess),
+        sources.spec,
         budget.interrupted,
         tuple(not_checked),
         tuple(context.warnings),

@@ -14,7 +14,17 @@ from cpjudge.judging import referees
 from cpjudge.judging.compare import Difference, compare
 from cpjudge.judging.mismatch import token_around
 from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, fault_of, with_likely_cause
-from cpjudge.model import MIB, Case, Comparison, Execution, Job, Limits, Rules, Verdict
+from cpjudge.model import (
+    MIB,
+    Case,
+    Comparison,
+    Execution,
+    Job,
+    Limits,
+    Rules,
+    SeveralAnswers,
+    Verdict,
+)
 
 _LARGEST_UNORDERED_MIB = 16  # Its items take many times that in memory.
 _FULL_DISK_BYTES = 64 * MIB
@@ -68,9 +78,26 @@ def check_output(
     difference = compare(case.answer, output, rules.comparison)
     if difference is None:
         return Ruling(Verdict.AC)
+    if rules.several_answers:
+        return _ruling_among_several(case.answer, output, rules.several_answers, difference)
     hint = _looser_options(case.answer, output, rules.comparison, difference)
     message = f"{difference.message}; {hint}" if hint else difference.message
     return Ruling(Verdict.WA, message, (difference.answer_offset, difference.output_offset))
+
+
+def _ruling_among_several(
+    answer: Blob, output: Blob, several: SeveralAnswers, difference: Difference
+) -> Ruling:
+    """Two right outputs may differ, but not in how often they say that there is no solution."""
+    offsets = difference.answer_offset, difference.output_offset
+    for line in several.no_solution:
+        pattern = re.compile(rb"(?im)^[ \t]*%b[ \t\r]*$" % line)
+        expected, got = (len(pattern.findall(each.read())) for each in (answer, output))
+        if expected != got:
+            word = line.decode().upper()
+            message = f"lines that say {word}: expected {expected}, got {got}"
+            return Ruling(Verdict.WA, message, offsets)
+    return Ruling(Verdict.UNCHECKED, several.message, offsets)
 
 
 def _looser_options(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import math
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -304,6 +305,17 @@ class Problem:
         # The sandbox is for other people's code, which may not make itself a reference.
         solutions = tuple(each.without_comment_reference() for each in self.solutions)
         return replace(problem, solutions=solutions)
+
+    def with_rules(self, change: Callable[[Rules], Rules]) -> Problem:
+        """The problem with a change to its rules, and to each case's own."""
+        new = functools.cache(change)  # Cases that shared their rules still do.
+        cases = [c._replace(rules=new(c.rules)) if isinstance(c, Case) else c for c in self.cases]
+        return replace(self, rules=new(self.rules), cases=tuple(cases))
+
+    @property
+    def has_kept_finds(self) -> bool:
+        """Whether a case holds what programs printed, as one that a search has saved does."""
+        return any(isinstance(c, Case) and (c.answered_by or c.disputed) for c in self.cases)
 
     def new_case(
         self, name: str, given: Blob, answer: Blob | None = None, origin: Origin | None = None

@@ -176,7 +176,8 @@ def _rules(fields: Fields, languages: tuple[Language, ...], warnings: Warnings) 
     for key, field in fields.items():
         if key in _COMPARISON_KEYS and rules.decider:
             warnings.add(field.warning(f"'{key}' is not used: the {rules.decider} decides."))
-    return rules
+    is_strict = "compare" in fields or ("ignore_case" in fields and not fields.flag("ignore_case"))
+    return rules._replace(may_follow_statement=not is_strict)
 
 
 def _comparison(fields: Fields) -> Comparison:

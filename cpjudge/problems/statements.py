@@ -1,7 +1,8 @@
-"""Finding a problem's statement, and having it read. Plain `judge run` needs none of this."""
+"""Finding a problem's statement, having it read, and checking outputs as it says."""
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import os
 import re
@@ -10,10 +11,11 @@ from pathlib import Path
 
 from cpjudge import input_spec  # Its reader of statements loads on use.
 from cpjudge.errors import ProblemError, Warnings, shown_path
-from cpjudge.model import MIB
+from cpjudge.model import MIB, SeveralAnswers
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.problem import Problem
-from cpjudge.text import clean_text
+from cpjudge.problems.programs import first_bytes
+from cpjudge.text import as_utf8, clean_text
 
 MOST_BYTES = MIB
 _KINDS = ("md", "tex", "html", "txt", "pdf")  # The best to read comes first.
@@ -25,18 +27,62 @@ NAME = re.compile(
 _PROSE = re.compile(rb"(?i)\b(?:the|input)\b")
 _TEX_PART = re.compile(r"(?m)^[ \t]*\\input\{([\w.-]+?)(?:\.tex)?\}")
 _MOST_TEX_PARTS = 10
+_NO_SOLUTION = (b"no", b"impossible", b"-1")
+_SAMPLE_BYTES = 4096
 
 
 def statement_of(problem: Problem, warnings: Warnings) -> input_spec.Statement | None:
     """What the problem's statement says. If it has some but none can be read, a warning says so."""
+    return _first_readable(problem, warnings)[1]
+
+
+def statement_file_of(problem: Problem) -> Path | None:
+    """The file that `statement_of` reads."""
+    return _first_readable(problem, Warnings())[0]
+
+
+def with_stated_checking(problem: Problem) -> Problem:
+    """The problem with what its statement says about checking, where nothing else has said it."""
+    if problem.rules.programs or not problem.rules.may_follow_statement:
+        return problem
+    warnings = Warnings(problem.warnings)
+    # A file that only has a statement's name is worth a warning only where a spec is inferred.
+    if not (statement := statement_of(problem, warnings if problem.statement_file else Warnings())):
+        return dataclasses.replace(problem, warnings=tuple(warnings))
+    comparison, several = problem.rules.comparison, None
+    if not comparison.is_tolerant:
+        error = statement.tolerance
+        comparison = comparison._replace(absolute_tolerance=error, relative_tolerance=error)
+    if statement.ignores_case:
+        comparison = comparison._replace(ignore_case=True)
+    if statement.several_answers:
+        several = SeveralAnswers(statement.several_answers, _no_solution_lines(problem))
+    return problem.with_rules(
+        lambda rules: rules._replace(comparison=comparison, several_answers=several)
+    )
+
+
+def _no_solution_lines(problem: Problem) -> tuple[bytes, ...]:
+    """The lines with which the written answers say that an input has no solution."""
+    answers = (case.answer for case in problem.cases if case.answer and case.has_written_answer)
+    text = b"\n".join(each.read() for each in answers if each.size <= _SAMPLE_BYTES).lower()
+    lines = set(map(bytes.strip, text.splitlines()))
+    if text.count(b"-") > text.split(b"\n").count(b"-1"):  # Then -1 may be a value like any other.
+        lines.discard(b"-1")
+    return tuple(line for line in _NO_SOLUTION if line in lines)
+
+
+def _first_readable(
+    problem: Problem, warnings: Warnings
+) -> tuple[Path, input_spec.Statement] | tuple[None, None]:
     faults = []
     for path in _statement_files(problem):
         try:
-            return _read(_text_of(path), path.suffix.lower())
+            return path, _read(_text_of(path), path.suffix.lower())
         except input_spec.Unreadable as error:
             faults.append(f"{shown_path(path)} is not used as the statement: {error}.")
     warnings.add(*faults[:1])
-    return None
+    return None, None
 
 
 def is_file_in(folder: Path, name: str) -> bool:
@@ -56,7 +102,7 @@ def _statement_files(problem: Problem) -> Iterator[Path]:
     for path in [*beside, *(path for folder in folders for path in _statements_in(folder))]:
         # Other people's problems must not have the user's own files quoted.
         is_there = is_file_in(path.parent, path.name) if problem.sandbox else os.path.isfile(path)
-        if is_there and not (path in beside and _is_data(path)):
+        if is_there and not (path in beside and _is_data(path, problem)):
             yield path
 
 
@@ -68,13 +114,12 @@ def _statements_in(folder: Path) -> list[Path]:
     return [folder / name for _, name in ranked]
 
 
-def _is_data(path: Path) -> bool:
+def _is_data(path: Path, problem: Problem) -> bool:
     """Whether a file such as `a.txt` holds an input or an output, as it often does."""
-    try:
-        with path.open("rb") as file:
-            return path.suffix == ".txt" and not _PROSE.search(file.read(4096).replace(b"\0", b""))
-    except OSError:
+    if path.suffix != ".txt" or not os.access(path, os.R_OK):
         return False
+    start = as_utf8(first_bytes(path))
+    return path in problem.format.case_paths() or not _PROSE.search(start)
 
 
 def _text_of(path: Path, with_parts: bool = True) -> str:

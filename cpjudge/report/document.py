@@ -159,7 +159,7 @@ class Document(NamedTuple):
     problem: Problem | None = None
     scope: str = ""  # Follows the problem's name, as in `3 solutions, 8 cases`.
     conclusion: Conclusion | None = None
-    caveats: Sequence[str] = ()  # They stand next to the conclusion.
+    caveats: Sequence[Line] = ()  # They stand next to the conclusion.
     is_bare: bool = False  # A terminal shows only the sections.
     warnings: Sequence[str] = ()  # A terminal has shown these already.
     appendix: Callable[[], list[Section]] = list  # What only a page has room for.

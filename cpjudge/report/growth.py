@@ -8,6 +8,7 @@ from cpjudge.errors import listed
 from cpjudge.model import Result, Verdict
 from cpjudge.report.document import Axis, Block, Cell, Chart, Notes, Series, Span, Table
 from cpjudge.report.text import mebibytes
+from cpjudge.search.inputs import size_text
 
 LEAST_DRAWN_S = 1e-5  # A logarithmic axis has no zero.
 _HEADERS = ("solution", "time", "exponent", "memory", "max size", "is", "limit")
@@ -58,7 +59,7 @@ def growth_notes(outcome: BenchOutcome) -> list[str]:
 
 
 def at_size(outcome: BenchOutcome, size: int) -> str:
-    return f"size {size:,}" if outcome.size_name == "size" else f"{outcome.size_name} = {size:,}"
+    return size_text(outcome.size_name, size)
 
 
 def memory_text(value_mib: float, is_upper_bound: bool) -> str:

@@ -71,7 +71,8 @@ def what_went_unchecked(outcome: RunOutcome) -> list[str]:
     cases = {result.case for result in results if result.verdict is Verdict.UNCHECKED}
     skipped = [judged.name for judged in outcome.solutions if judged.verdict is Verdict.SKIPPED]
     skipped += [name for name, _ in outcome.left_out]
-    clauses = [f"no answer to check on {plural(len(cases), 'case')}"] if cases else []
+    lack = "no checker for" if outcome.problem.rules.several_answers else "no answer to check on"
+    clauses = [f"{lack} {plural(len(cases), 'case')}"] if cases else []
     return [*clauses, f"{listed(skipped)} skipped"] if skipped else clauses
 
 
@@ -160,7 +161,8 @@ def _row(judged: SolutionOutcome, limits: Limits, debug: bool) -> dict[str, doc.
 
 def _notes(outcome: RunOutcome) -> list[doc.Line]:
     """One line for each expected failure, and for anything that was not fully checked."""
-    lines = [line for judged in outcome.solutions if judged.as_expected and (line := _note(judged))]
+    lack = "a checker" if outcome.problem.rules.several_answers else "an answer"
+    lines = [line for each in outcome.solutions if each.as_expected and (line := _note(each, lack))]
     lines += [f"{name}: skipped: {reason}" for name, reason in outcome.left_out]
     results = [result for judged in outcome.solutions for result in judged.results]
     if agreed := {result.case for result in results if result.cross_checked}:
@@ -170,7 +172,7 @@ def _notes(outcome: RunOutcome) -> list[doc.Line]:
     return lines
 
 
-def _note(judged: SolutionOutcome) -> doc.Line:
+def _note(judged: SolutionOutcome, lack: str) -> doc.Line:
     """A line on a solution that is as expected but was skipped, failed or went unchecked."""
     if judged.verdict is Verdict.SKIPPED:
         return [f"{judged.name}: skipped: {judged.reason}"]
@@ -182,7 +184,7 @@ def _note(judged: SolutionOutcome) -> doc.Line:
         needs_reason = first.verdict is Verdict.MLE or first.stopped in ("idle", "wall")
         return whole if needs_reason or len(whole) <= WIDTH else shorten(line, WIDTH)
     if unchecked := sum(result.verdict is Verdict.UNCHECKED for result in judged.results):
-        return f"{judged.name}: {plural(unchecked, 'case')} UNCHECKED, for lack of an answer"
+        return f"{judged.name}: {plural(unchecked, 'case')} UNCHECKED, for lack of {lack}"
     return ""
 
 

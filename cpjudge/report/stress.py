@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cpjudge.commands.stress import StressOutcome
@@ -11,8 +11,10 @@ from cpjudge.model import Verdict
 from cpjudge.report import document as doc
 from cpjudge.report import failures
 from cpjudge.report.checks import Check, Suite, failed_check
+from cpjudge.report.guesses import ShownGuess, guess_data
 from cpjudge.report.text import plural
 from cpjudge.search.findings import Finding
+from cpjudge.search.inputs import size_text
 
 _MOST_NAMES = 3
 _STDERR_BYTES = 2000
@@ -26,9 +28,20 @@ def describe_stress(
     outcome: StressOutcome,
     replay_command: Callable[[Finding], str],
     add_command: Callable[[Finding], str],
+    guess: ShownGuess | None = None,
+    debug_command: str = "",
 ) -> doc.Document:
+    unread = list(guess.unread()) if guess else []
+
     def card(find: Finding) -> doc.Card:
-        return _card(find, replay_command, add_command)
+        return _card(find, outcome.size_name, unread, replay_command, add_command)
+
+    caveats: list[doc.Line] = [_coverage(outcome)]
+    if guess:
+        is_on_a_card = any(find.may_be_invalid for find in outcome.counterexamples)
+        caveats += [*([] if is_on_a_card else unread), *guess.bounds()]
+    if debug_command:
+        caveats.append(doc.labelled("to find overflows, with no answers needed", debug_command))
 
     # Each solution's failure is followed by its TLE, if it has that too.
     pairs = ((find, find.too_slow_on) for find in outcome.counterexamples)
@@ -41,11 +54,11 @@ def describe_stress(
         "stress",
         doc.exit_status(outcome.ok, outcome.judge_failed, outcome.interrupted),
         [doc.Section(blocks)],
-        lambda: _data(outcome),
+        lambda: _data(outcome) | guess_data(guess),
         outcome.problem,
         _scope(outcome),
-        _conclusion(outcome),
-        caveats=[_coverage(outcome)],
+        _conclusion(outcome, guess),
+        caveats=caveats,
         warnings=outcome.warnings,
         appendix=lambda: [doc.Section(_tried(outcome), "What was tried")],
         suites=lambda: [Suite("stress", _checks(outcome, card))],
@@ -73,7 +86,11 @@ def _scope(outcome: StressOutcome) -> str:
 
 
 def _card(
-    find: Finding, replay_command: Callable[[Finding], str], add_command: Callable[[Finding], str]
+    find: Finding,
+    size_name: str,
+    unread: Sequence[doc.Line],
+    replay_command: Callable[[Finding], str],
+    add_command: Callable[[Finding], str],
 ) -> doc.Card:
     """A failure with its evidence, where its input came from, and how to keep and replay it."""
     title: list[doc.Cell] = [doc.verdict_span(find.verdict), " (flaky)" if find.flaky else ""]
@@ -85,7 +102,7 @@ def _card(
         parts = failures.evidence(find.case, find.result)
     if find.verdict is Verdict.CE:  # It has no input.
         return doc.Card(title, parts)
-    parts.append(_history(find))
+    parts += [_history(find, size_name), *(unread if find.may_be_invalid else [])]
     # `original` is the failure on a valid input, from which a guessed spec shrank this one.
     if find.original and not find.original.saved:
         parts.append(doc.Texts([doc.Text("original input", find.original.case.input)]))
@@ -95,13 +112,16 @@ def _card(
     return doc.Card(title, [*parts, doc.labelled("replay", replay_command(find))])
 
 
-def _history(find: Finding) -> str:
+def _history(find: Finding, size_name: str) -> str:
     """Where the input came from, and how far it shrank."""
     place = f"round {find.round:,}, from {find.source}" if find.round else find.source
     text = f"Found in {place}"
     size, length = find.case.size, find.case.input.size
     if size != find.first_size and size is not None and find.first_size is not None:
-        text += f"; shrunk from size {find.first_size} to {size}"
+        least = size_text(size_name, size) if size_name else f"{size:,}"
+        text += f"; shrunk from {size_text(size_name, find.first_size)} to {least}"
+    elif size_name and size is not None:
+        text += f"; {size_text(size_name, size)}"
     elif length < find.first_bytes:
         text += f"; shrunk from {find.first_bytes:,} to {plural(length, 'byte')}"
     text += "." + _UNFINISHED.get(find.shrinking, "")
@@ -129,7 +149,11 @@ def _coverage(outcome: StressOutcome) -> str:
         text += f": {plural(covered.distinct, 'distinct input')}"
         if covered.sizes:
             least, most = covered.sizes
-            text += f", size {least}" if least == most else f", sizes {least} to {most}"
+            if outcome.size_name or least == most:
+                text += f", {size_text(outcome.size_name, least)}"
+            else:
+                text += f", sizes {least:,}"
+            text += f" to {most:,}" if most > least else ""
         names = ", ".join(covered.by_generator)
         sentences.append(f"{text}, from {names}." if names else f"{text}.")
     if covered.cases:
@@ -137,15 +161,10 @@ def _coverage(outcome: StressOutcome) -> str:
         sentences.append(f"{plural(covered.cases, 'given input')} {tried}.")
     if 0 < covered.unchecked < covered.rounds:
         sentences.append("A round with no answer can show only crashes and limits.")
-    if outcome.guessed:
-        sentences.append(
-            "The spec was guessed from the cases. `judge spec` prints it, to correct and to keep "
-            "in judge.yaml."
-        )
     return " ".join(sentences)
 
 
-def _conclusion(outcome: StressOutcome) -> doc.Conclusion:
+def _conclusion(outcome: StressOutcome, guess: ShownGuess | None) -> doc.Conclusion:
     if outcome.judge_failed:
         reason = outcome.why_no_verdict or "the judge or one of the problem's programs failed."
         return doc.Conclusion(f"No verdict: {reason}", "magenta", complete=False)
@@ -154,8 +173,8 @@ def _conclusion(outcome: StressOutcome) -> doc.Conclusion:
     elif outcome.interrupted:
         text = "Interrupted, with no counterexample so far."
         return doc.Conclusion(text, "yellow", complete=False)
-    elif outcome.guessed:
-        found = doc.Conclusion("No counterexample found, within the guessed bounds.", "yellow")
+    elif guess:
+        found = doc.Conclusion(f"No counterexample found, within {guess.whose_bounds}.", "yellow")
     else:
         found = doc.Conclusion("No counterexample found.", "green")
     return found.despite(outcome.not_checked)
@@ -208,7 +227,7 @@ def _data(outcome: StressOutcome) -> dict[str, Any]:
         "unchecked_rounds": covered.unchecked,
         "generators": dict(covered.by_generator),
         "refused_inputs": covered.refused,
-        "guessed": outcome.guessed,
+        "size_name": outcome.size_name or None,
         "interrupted": outcome.interrupted,
         "message": outcome.why_no_verdict,
         "warnings": outcome.warnings,

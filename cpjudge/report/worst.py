@@ -12,6 +12,7 @@ from cpjudge.execution.commands import limits_for
 from cpjudge.model import Limits, Result, Verdict
 from cpjudge.report import document as doc
 from cpjudge.report import failures
+from cpjudge.report.guesses import ShownGuess, guess_data
 from cpjudge.report.text import mebibytes, plural
 from cpjudge.search.findings import Finding
 from cpjudge.search.worst.search import Worst
@@ -22,7 +23,10 @@ _CLEAR_RATIO = 1.1  # A stopped run's ratio is marked as a lower bound only abov
 
 
 def describe_worst(
-    outcome: WorstOutcome, files: Mapping[str, str], add_command: Callable[[Finding], str]
+    outcome: WorstOutcome,
+    files: Mapping[str, str],
+    add_command: Callable[[Finding], str],
+    guess: ShownGuess | None,
 ) -> doc.Document:
     """The document. `files` has the path of each solution's input."""
     table = doc.Table(_HEADERS, [_row(outcome, worst) for worst in outcome.inputs], "llrrrr")
@@ -32,11 +36,11 @@ def describe_worst(
         "worst",
         doc.exit_status(outcome.ok, bool(outcome.why_no_verdict), outcome.interrupted),
         [doc.Section([table, doc.Together(cards)])],
-        lambda: _data(outcome, files),
+        lambda: _data(outcome, files) | guess_data(guess),
         outcome.problem,
         f"the inputs that take {most}, seed {outcome.options.seed}",
-        _conclusion(outcome),
-        caveats=_caveats(outcome),
+        _conclusion(outcome, guess),
+        caveats=_caveats(outcome, guess) if guess else [],
         warnings=outcome.warnings,
     )
 
@@ -99,16 +103,13 @@ def _needs_evidence(result: Result, limits: Limits) -> bool:
     return result.verdict.failed
 
 
-def _caveats(outcome: WorstOutcome) -> list[str]:
-    if not outcome.guessed:
-        return []
-    text = "The spec was guessed from the cases, so its bounds may be too low."
-    if any(worst.find.may_be_invalid for worst in outcome.inputs):
-        text += " Its inputs may be invalid, so none is saved. Hold them against the statement."
-    return [f"{text} `judge spec` prints the guess, to correct and to keep in judge.yaml."]
+def _caveats(outcome: WorstOutcome, guess: ShownGuess) -> list[doc.Line]:
+    is_doubtful = any(worst.find.may_be_invalid for worst in outcome.inputs)
+    doubt = ["An input from a guessed spec may be invalid, so it is not saved."]
+    return [*(doubt if is_doubtful else []), *guess.unread(), *guess.bounds()]
 
 
-def _conclusion(outcome: WorstOutcome) -> doc.Conclusion:
+def _conclusion(outcome: WorstOutcome, guess: ShownGuess | None) -> doc.Conclusion:
     """How many solutions failed, and each reason why the search was incomplete."""
     if outcome.why_no_verdict:
         return doc.Conclusion(f"No verdict: {outcome.why_no_verdict}", "magenta", complete=False)
@@ -120,15 +121,16 @@ def _conclusion(outcome: WorstOutcome) -> doc.Conclusion:
     if names := [worst.name for worst in inputs if worst.find.verdict is Verdict.SKIPPED]:
         unchecked.append(f"{listed(names)} did not run")
     if names := [worst.name for worst in inputs if worst.find.verdict is Verdict.UNCHECKED]:
-        unchecked.append(f"there was no answer to check {listed(names)} against")
+        lack = "checker" if outcome.problem.rules.several_answers else "answer"
+        unchecked.append(f"there was no {lack} to check {listed(names)} against")
     if names := [w.name for w in inputs if 0 < w.tried < _FEW_INPUTS and w not in outcome.failures]:
         unchecked.append(f"{listed(names)} met only a few inputs")
     found = doc.Conclusion("No limit was passed.", "green")
     if outcome.failures:
         total = plural(len(inputs), "solution")
         found = doc.Conclusion(f"Failed: {len(outcome.failures)} of {total}.", "red")
-    elif outcome.guessed:
-        found = doc.Conclusion("No limit was passed, within the guessed bounds.", "yellow")
+    elif guess:
+        found = doc.Conclusion(f"No limit was passed, within {guess.whose_bounds}.", "yellow")
     return found.despite(unchecked)
 
 
@@ -138,7 +140,6 @@ def _data(outcome: WorstOutcome, files: Mapping[str, str]) -> dict[str, Any]:
         "measure": outcome.options.measure,
         "seed": outcome.options.seed,
         "seconds": round(outcome.seconds, 3),
-        "guessed": outcome.guessed,
         "interrupted": outcome.interrupted,
         "warnings": outcome.warnings,
         "solutions": [

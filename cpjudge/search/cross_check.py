@@ -106,13 +106,15 @@ def cross_check(worker: Worker, outputs: Outputs, limits: Limits) -> Agreement:
         return agreement._replace(rulings=agreement.rulings | rejected)
     # Each output joins the first side that it agrees with, or else starts a new one.
     sides: list[Side] = []
+    undecided = None
     for name, output in trusted.items():
         for index, side in enumerate(sides):
             rulings = [check(side.output, output)]
             if case.rules.checker:  # It may accept an output that is better than the answer.
                 rulings.append(check(output, side.output))
             by_verdict = {ruling.verdict: ruling for ruling in rulings}
-            if by_verdict.keys() == {Verdict.AC}:
+            undecided = by_verdict.get(Verdict.UNCHECKED, undecided)  # Several answers are right.
+            if not any(verdict.failed for verdict in by_verdict):
                 sides[index] = side._replace(names=(*side.names, name))
                 break
             if Verdict.WA not in by_verdict:  # Neither AC nor WA, so the checker itself failed.
@@ -123,6 +125,8 @@ def cross_check(worker: Worker, outputs: Outputs, limits: Limits) -> Agreement:
         message = f"no answer is known, and the outputs differ: {sides_of(sides)}"
         disputed = dict.fromkeys(trusted, Ruling(Verdict.DISPUTED, message))
         return Agreement(disputed, dispute=_with_differences(sides, case))
+    if undecided:
+        return Agreement(dict.fromkeys(trusted, undecided._replace(difference_at=None)))
     answer, agreed = sides[0].output, f"cross-checked: {len(trusted)} solutions agree"
     by_name = {name: check(answer, output) for name, output in others.items()}
     by_name |= dict.fromkeys(trusted, Ruling(Verdict.AC, agreed))

@@ -42,6 +42,13 @@ class InputRules(NamedTuple):
     limits: Limits
     template: Case  # Has the problem's rules and validators, and no input.
     whole_spec: Spec | None = None  # If `spec` is that of one group, the problem's own.
+    guess: Spec | None = None  # With no `spec`, this gives the size of an input that meets it.
+
+    @property
+    def size_name(self) -> str:
+        """The name of the size variable; empty if the size is only the first integer."""
+        spec = self.spec or self.guess
+        return (spec and spec.size) or ""
 
     @classmethod
     def of(cls, problem: Problem) -> InputRules:
@@ -97,6 +104,11 @@ def size_of(spec: Spec | None, data: Blob) -> int | None:
     return int(found[0]) if found else None
 
 
+def size_text(name: str, size: int) -> str:
+    """Such as `n = 3`; or `size 3`, where the size has no name."""
+    return f"{name} = {size:,}" if name not in ("", "size") else f"size {size:,}"
+
+
 def spec_objection(worker: Worker, spec: Spec, data: Blob) -> tuple[int | None, str, int]:
     """The input's size; or else why it breaks the spec, and the line where it does."""
     from cpjudge.input_spec import InvalidInput, validate
@@ -132,7 +144,8 @@ def _checked_size(
 ) -> int | None:
     """Check the input against the spec, and return its size. Raises ProblemError."""
     if rules.spec is None:
-        return size_of(None, data)
+        size = spec_objection(worker, rules.guess, data)[0] if rules.guess else None
+        return size_of(None, data) if size is None else size
     size, objection, line = spec_objection(worker, rules.spec, data)
     generator = request.generator
     if objection and rules.whole_spec and generator and not generator.draws_from_spec:

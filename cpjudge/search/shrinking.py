@@ -28,7 +28,7 @@ from cpjudge.search.cross_check import NEEDED_TO_AGREE, can_cross_check
 from cpjudge.search.findings import Finding
 from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
 from cpjudge.search.guessing import spec_to_shrink_by
-from cpjudge.search.inputs import marked_as_made
+from cpjudge.search.inputs import marked_as_made, size_text
 from cpjudge.search.schedule import SMALL
 from cpjudge.search.trials import TrialSetup, confirm, shortened, try_input, try_inputs
 
@@ -222,8 +222,9 @@ class Shrinker:
 
     def _count_tries(self, tries: int) -> None:
         self._tries += tries
-        size = "" if self.best.case.size is None else f"size {self.best.case.size}, "
-        self._budget.advance(f"{size}try {self._tries:,}")
+        name, size = self._setup.inputs.size_name, self.best.case.size
+        at = "" if size is None else f"{size_text(name, size)}, "
+        self._budget.advance(f"{at}try {self._tries:,}")
 
 
 def _shrink_while_large(

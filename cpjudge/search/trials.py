@@ -49,6 +49,7 @@ class Trial(NamedTuple):
     bad_input: ProblemError | None = None
     cut_in: str | None = None  # If the budget cut it off, the program that ran last.
     took_s: float = 0.0
+    needs_checker: bool = False  # Outputs differed, but several answers are right.
 
     @property
     def failures(self) -> list[Finding]:
@@ -136,7 +137,9 @@ def try_case(worker: Worker, case: Case, setup: TrialSetup) -> Trial:
     if reference and has_failure and (dispute := _fallbacks_dispute(worker, case, setup)):
         return Trial(request, dispute.case, (dispute,))
     findings += [Finding(solution, case, result) for solution, result in runs]
-    return Trial(request, case, tuple(findings), checked=bool(runs))
+    undecided = [each for each in findings if each.verdict is Verdict.UNCHECKED]
+    needs_checker = bool(undecided and case.rules.several_answers)
+    return Trial(request, case, tuple(findings), bool(runs), needs_checker=needs_checker)
 
 
 def confirm(worker: Worker, failure: Finding, setup: TrialSetup) -> Trial:
@@ -190,7 +193,9 @@ def _cross_checked(
         elif solution not in policy.cross_checkers:
             findings.append(Finding(solution, case, result))
     is_checked = bool(agreement.rulings) or any(each.verdict is Verdict.AC for each in findings)
-    return Trial(InputRequest(case=case), answered, tuple(findings), is_checked)
+    needs_checker = any(each.verdict is Verdict.UNCHECKED for each in agreement.rulings.values())
+    trial = Trial(InputRequest(case=case), answered, tuple(findings), is_checked)
+    return trial._replace(needs_checker=needs_checker)
 
 
 def _fallbacks_dispute(worker: Worker, case: Case, setup: TrialSetup) -> Finding | None:

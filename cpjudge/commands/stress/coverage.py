@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from cpjudge.model import SeveralAnswers
 from cpjudge.search.findings import Finding
 from cpjudge.search.generators import Generator, Undrawable
-from cpjudge.search.inputs import Refused
+from cpjudge.search.inputs import Refused, size_text
 from cpjudge.search.trials import Trial
 
 _REPEATS_TO_SUSPECT = 10
@@ -31,6 +32,7 @@ class Coverage:
         self._undrawable = 0  # Draws that found no input to meet the spec.
         self.judge_errors: list[Finding] = []  # A reference, checker or interactor failed.
         self._last_refusal = ""
+        self.several_answers: SeveralAnswers | None = None  # Set once outputs have differed.
         self._refused_digests: set[str] = set()
         # For each generator that has played a round, the hashes of its inputs and the sizes asked.
         self._digests: defaultdict[Generator, set[int]] = defaultdict(set)
@@ -66,6 +68,9 @@ class Coverage:
     def add(self, trial: Trial) -> None:
         """Count it as a failed draw, a case or a round, unless it was skipped or cut off."""
         generator, case = trial.request.generator, trial.case
+        # A sample may show another answer, though the programs always agree.
+        if case and trial.needs_checker and (generator or self._given):
+            self.several_answers = case.rules.several_answers
         if isinstance(trial.bad_input, Refused):
             self.refused += 1
             self._refused_digests.add(trial.bad_input.digest)
@@ -86,7 +91,7 @@ class Coverage:
                 seen = (case.size, *(self.sizes or ()))
                 self.sizes = min(seen), max(seen)
 
-    def warnings(self) -> Iterator[str]:
+    def warnings(self, size_name: str) -> Iterator[str]:
         yield from self._repeating_generators()
         if self._undrawable:
             yield f"{self._undrawable} rounds were skipped: no input that meets the spec was found."
@@ -97,8 +102,9 @@ class Coverage:
             )
         shortest_first = sorted(self.judge_errors, key=lambda error: error.case.input.size)
         if slow := [error for error in shortest_first if error.reference_was_slow]:
-            size = "" if slow[0].case.size is None else f" at size {slow[0].case.size}"
-            yield f"the sizes were lowered{size}, where {slow[0].result.message}."
+            size = slow[0].case.size
+            place = "" if size is None else f" at {size_text(size_name, size)}"
+            yield f"the sizes were lowered{place}, where {slow[0].result.message}."
         if others := [error for error in shortest_first if not error.reference_was_slow]:
             yield (
                 f"{len(others)} of the inputs got JE, and were passed over. "
@@ -146,9 +152,11 @@ class Coverage:
             return "no input was tried. Allow a greater --max-size."
         if self.has_checked_nothing and not only_references:
             return (
-                "nothing was checked but crashes and limits. Mark a solution `judge: reference`, "
+                "nothing was checked but crashes and limits. Name a brute force with --reference, "
                 "or add a second solution to cross-check against."
             )
+        if self.several_answers:
+            return f"{self.several_answers.message}. Name one with --checker FILE."
         return ""
 
     def _repeating_generators(self) -> Iterator[str]:

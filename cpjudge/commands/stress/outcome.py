@@ -9,6 +9,7 @@ from cpjudge.commands.stress.coverage import Coverage
 from cpjudge.model import Case, Verdict
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.search.findings import Finding
+from cpjudge.search.generators import SpecGenerator
 
 
 class StressOptions(NamedTuple):
@@ -41,7 +42,8 @@ class StressOutcome(NamedTuple):
     why_no_verdict: str = ""  # Why a run with no counterexample is no evidence either.
     interrupted: bool = False
     not_checked: tuple[str, ...] = ()  # What the search did not check, each as a clause.
-    guessed: bool = False  # The inputs came from a spec that was guessed from the cases.
+    spec_generator: SpecGenerator | None = None  # Only if its spec was inferred.
+    size_name: str = ""  # The spec's name for the size, if it has one.
 
     def __repr__(self) -> str:
         """Short, since pytest prints it for a failed assertion."""
@@ -51,6 +53,11 @@ class StressOutcome(NamedTuple):
     @property
     def rounds(self) -> int:
         return self.coverage.rounds
+
+    @property
+    def guessed(self) -> bool:
+        """Whether inputs came from a spec that was inferred."""
+        return self.spec_generator is not None
 
     @property
     def ok(self) -> bool:

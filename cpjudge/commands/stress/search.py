@@ -103,15 +103,17 @@ class _Search:
             generators = generators_of(problem)
         else:
             generators = generators_to_search_with(context, options.generators)
-        guesses = (g.spec for g in generators if isinstance(g, SpecGenerator) and g.is_guess)
-        self.guess = next(guesses, None)
+        guesses = (g for g in generators if isinstance(g, SpecGenerator) and g.is_guess)
+        self.guesser = next(guesses, None)
+        self.guess = self.guesser.spec if self.guesser else None
         # Everything is built side by side here, so the steps that follow only look builds up.
         programs = [program for generator in generators for program in generator.programs]
         context.build([*(solution.program for solution in solutions), *programs])
         policy = _policy_for(context, solutions, options)
         # `setup` loses solutions as they fail. `first_setup` keeps them all, for the outcome.
         self.setup = self.first_setup = TrialSetup(
-            InputRules.of(problem),
+            # A generator of the user's need not keep to the guess, which then has no size for it.
+            InputRules.of(problem)._replace(guess=self.guess if len(generators) == 1 else None),
             self.built(solutions),
             policy._replace(any_difference_counts=True),
             # A bounded reference that the user named alone is tried past its bound too.
@@ -351,7 +353,7 @@ class _Search:
         seconds, failures = self.clock.spent_s, _one_for_each_solution(self.failures)
         if self.options.save:
             failures = [save_finding(context, each, "stress") for each in failures]
-        context.warnings.add(*coverage.warnings())
+        context.warnings.add(*coverage.warnings(setup.inputs.size_name))
         only_references = all(each.reference_up_to is not None for each in setup.solutions)
         no_evidence = ""
         if not failures:
@@ -375,7 +377,8 @@ class _Search:
             why_no_verdict="" if self.clock.interrupted else no_evidence,
             interrupted=self.clock.interrupted,
             not_checked=tuple(dict.fromkeys(self.not_checked)),
-            guessed=self.guess is not None,
+            spec_generator=self.guesser,
+            size_name=setup.inputs.size_name,
         )
 
 

@@ -84,7 +84,7 @@ def test_a_clean_run_says_what_it_covered_and_runs_every_round(problem, tmp_path
     assert document["rounds"] == len((tmp_path / "runs").read_text()) == 50
     assert document["generators"] == {"spec": 25, "stuck": 25}
     assert document["sizes"] == [1, 60]
-    assert f"{document['distinct_inputs']} distinct inputs, sizes 1 to 60" in done.stderr
+    assert f"{document['distinct_inputs']} distinct inputs, n = 1 to 60" in done.stderr
     assert "stuck gave only 1 distinct input in 25 rounds" in done.stderr
 
 

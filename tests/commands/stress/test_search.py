@@ -49,7 +49,7 @@ def test_samples_and_a_second_solution_are_enough(problem):
     [failure] = document["failures"]
     assert (done.returncode, document["guessed"], failure["input"]) == (1, True, LEAST)
     assert failure["may_be_invalid"]
-    assert "`judge spec` prints it" in " ".join(done.stderr.split())
+    assert "judge.py spec a.py\n" in done.stderr
     assert (failure["saved"], list(folder.glob("cases/saved/*"))) == (None, [])
     assert stress(write(folder, {"judge.yaml": SPEC}), "--rounds", 1)[1]["guessed"] is False
 
