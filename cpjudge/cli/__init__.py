@@ -8,7 +8,7 @@ COMMANDS = {
     "bench": "rank solutions by speed, or estimate their growth",
     "audit": "grade the cases themselves, and close their holes",
     "worst": "find the valid input that takes longest",
-    "spec": "print an input spec guessed from the cases",
+    "spec": "infer an input spec from the statement and the cases",
     "add": "save a case, pasted or from files",
     "export": "write the problem out for Kattis, DOMjudge or another judge",
     "init": "start a new problem",

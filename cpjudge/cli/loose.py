@@ -23,7 +23,7 @@ from cpjudge.problems.load import find_problem, format_of
 from cpjudge.problems.native.format import NativeFormat, with_generator_at
 from cpjudge.problems.personal import personal_languages
 from cpjudge.problems.problem import Format, Problem
-from cpjudge.problems.programs import first_bytes
+from cpjudge.problems.programs import first_bytes, program_paths
 from cpjudge.problems.roles import likely_solutions, role_of
 from cpjudge.problems.settings import own_settings
 from cpjudge.problems.solutions import (
@@ -138,6 +138,36 @@ def only_source(args: Arguments, any_will_do: bool = True) -> list[str]:
             names = [source.name for source in sources]
             raise JudgeError(f"this folder has {listed(names)}. Name the one that you mean.")
     return [shown_path(source) for source in (sources[:1] if any_will_do else sources)]
+
+
+def split_source_and_generator(args: Arguments) -> None:
+    """Set `args.solutions` and `args.generator` from the words of `gen [SOURCE] [GENERATOR]`."""
+    source = args.source
+    if source and not args.generator and not _is_source(source, args):
+        source, args.generator = None, source
+    if source:
+        args.solutions, args.is_about_source = [source], True
+    elif not args.generator or args.generator == "spec":
+        args.solutions = only_source(args)
+    else:
+        with contextlib.suppress(JudgeError):  # A program needs no source to make an input.
+            args.solutions = only_source(args)
+
+
+def _is_source(word: str, args: Arguments) -> bool:
+    """Whether the word names a solution's file. In a problem, any other file is a generator."""
+    if word == "spec" or not (path := _file_called(word, args)) or role_of(path) == "generator":
+        return False
+    root = args.folder or find_problem(path.parent)
+    if root and (
+        path.is_relative_to(root.absolute() / "solutions") or own_settings(path, Warnings())
+    ):
+        return True
+    if root and not isinstance(format_of(root), NativeFormat):
+        return False
+    if root and (program_paths(root / "solutions") or program_paths(root / "generators")):
+        return False
+    return bool(root) or _loose(path.parent, [path]).detect()
 
 
 def _loose(root: Path, sources: Sequence[Path]) -> NativeFormat:

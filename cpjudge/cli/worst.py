@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from cpjudge.cli import options, overrides
+from cpjudge.cli.loose import only_source
 from cpjudge.cli.options import INTEGER, NAMES, SECONDS, Arguments, Parser
 from cpjudge.cli.output import keep, show
 from cpjudge.cli.replay import Commands
@@ -41,6 +42,7 @@ def add_arguments(parser: Parser) -> None:
 
 def execute(args: Arguments) -> int:
     take_statement_from_solutions(args)
+    args.solutions = args.solutions or only_source(args, any_will_do=False)
     problem = open_problem(args)
     solutions = solutions_to_search(problem, args.solutions)
     wanted = WorstOptions(

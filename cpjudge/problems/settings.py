@@ -76,13 +76,13 @@ def settings_places(source: Path) -> list[Path]:
 def own_settings(source: Path, warnings: Warnings) -> Path | None:
     """The source's own settings file, if it has one."""
     paths = filter(os.path.isfile, settings_places(source))
-    found = [path for path in paths if _holds_settings(path, warnings)]
+    found = [path for path in paths if holds_settings(path, warnings)]
     if len(found) > 1:
         raise ProblemError(f"{source.name} has {found[0].name} too. Keep one of the two.", found[1])
     return next(iter(found), None)
 
 
-def _holds_settings(path: Path, warnings: Warnings) -> bool:
+def holds_settings(path: Path, warnings: Warnings) -> bool:
     """Whether the file has an input spec, or only our keys. It may be cases, or another tool's."""
     try:
         fields = read_fields(path)
