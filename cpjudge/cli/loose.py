@@ -158,16 +158,12 @@ def _is_source(word: str, args: Arguments) -> bool:
     """Whether the word names a solution's file. In a problem, any other file is a generator."""
     if word == "spec" or not (path := _file_called(word, args)) or role_of(path) == "generator":
         return False
-    root = args.folder or find_problem(path.parent)
-    if root and (
-        path.is_relative_to(root.absolute() / "solutions") or own_settings(path, Warnings())
-    ):
+    if not (root := args.folder or find_problem(path.parent)):
+        return _loose(path.parent, [path]).detect()
+    if path.is_relative_to(root.absolute() / "solutions") or own_settings(path, Warnings()):
         return True
-    if root and not isinstance(format_of(root), NativeFormat):
-        return False
-    if root and (program_paths(root / "solutions") or program_paths(root / "generators")):
-        return False
-    return bool(root) or _loose(path.parent, [path]).detect()
+    has_programs = program_paths(root / "solutions") or program_paths(root / "generators")
+    return isinstance(format_of(root), NativeFormat) and not has_programs
 
 
 def _loose(root: Path, sources: Sequence[Path]) -> NativeFormat:

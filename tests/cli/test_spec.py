@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from cpjudge.problems.load import load_problem
 from tests.support import judge, write
 
 FILES = {
@@ -71,3 +72,40 @@ def test_of_very_large_cases_some_are_studied_and_it_says_so(folder):
     text = judge(folder, "spec").stdout
     assert text.lstrip().startswith("# From 2 of 3 cases.")
     assert "a: int[n] 1..700" in text
+
+
+@pytest.mark.parametrize(
+    "old",
+    [b"# Mine.\r\nlimits:\r\n  time: 7", b"{limits: {time: 7}}\n", b"  limits: {time: 7}\n...\n"],
+)
+def test_saving_keeps_all_that_the_file_has_and_never_a_second_spec(folder, old):
+    kept = write(folder, {"kept.yaml": old}) / "kept.yaml"
+    kept.chmod(0o640)
+    (folder / "judge.yml").symlink_to(kept)
+    assert "Saved in judge.yml." in judge(folder, "spec", "--save").stderr
+    saved, problem = kept.read_bytes(), load_problem(folder)
+    assert (saved.startswith(old), problem.limits.time_s, problem.spec.size) == (True, 7, "n")
+    assert kept.stat().st_mode & 0o777 == 0o640
+    again = judge(folder, "spec", "--save")
+    assert (again.returncode, "there is a spec here already" in again.stderr) == (2, True)
+    assert kept.read_bytes() == saved
+
+
+def test_a_case_that_the_saved_spec_refuses_is_named(folder):
+    assert "case 'wide' breaks this spec" in judge(folder, "spec", "--case=small", "--save").stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "tolerance"), [("", 1e-6), ("tolerance: 0.5", 0.5), ("compare: exact", None)]
+)
+def test_a_pasted_statements_tolerance_is_kept_unless_the_file_has_its_own(
+    folder, settings, tolerance
+):
+    statement = (
+        "Print the mean of an array.\n\nInput\n\nThe first line contains $n$ ($1 \\le n \\le 9$). "
+        "The second line contains $n$ integers $a_1, \\ldots, a_n$ ($1 \\le a_i \\le 900$).\n\n"
+        "Output\n\nThe absolute or relative error must not exceed $10^{-6}$.\n"
+    )
+    write(folder, {"judge.yaml": settings})
+    assert judge(folder, "spec", "--statement", "-", "--save", stdin=statement).returncode == 0
+    assert load_problem(folder).rules.comparison.absolute_tolerance == tolerance

@@ -243,3 +243,59 @@ def test_a_named_reference_outranks_every_directive(tmp_path):
 
 def test_a_numbered_note_beside_a_pair_is_no_second_case(load):
     assert names(load(pair("cases/1.in", "cases/1.out") | {"cases/1.txt": "A note."})) == ["1"]
+
+
+SPEC = "input:\n  - n: int 1..9\n"
+
+
+def test_a_sources_own_settings_lie_over_the_folders(loose, tmp_path):
+    shared = "limits: {time: 3, memory: 99}\ninput:\n  - m: int 1..5\nrequire: [m > 0]\n"
+    files = {"judge.yaml": shared, "a.yaml": SPEC + "limits: {time: 1}", "a.py": "", "b.py": ""}
+    files |= pair("a1.in", "a1.out") | pair("b1.in", "b1.out")
+    for options in ({}, {"tests": tmp_path}):
+        a, b = loose(files, "a.py", **options), loose({}, "b.py", **options)
+        assert (a.spec.path.name, a.limits[:2]) == ("a.yaml", (1, 99))
+        assert (b.spec.path.name, b.limits[:2]) == ("judge.yaml", (3, 99))
+    assert watchlist(loose({}, "b.py").format, ["b.py"], []).covers(tmp_path / "b.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("- {input: 1, output: 2}", ""),
+        ("input: [1, 2]\noutput: 3", ""),
+        ("input: 1\noutput: 1\n---\ninput: 2\noutput: 2", ""),
+        ("name: CI\non: push\njobs: {}", ""),
+        ("key: !Ref x", ""),
+        (b"\xff\xfe\0", ""),
+        ("limts: {time: 1}", "a.yaml:1: 'limts' is no setting"),
+    ],
+)
+def test_another_yaml_file_of_that_name_is_left_alone(loose, tmp_path, text, warning):
+    problem = loose({"a.yaml": text, "a.py": ""} | pair("a1.in", "a1.out"), "a.py")
+    assert (names(problem), problem.format.settings_path) == (["a1"], tmp_path / "a.yml")
+    assert [said[: len(warning)] for said in problem.warnings] == [warning] * bool(warning)
+
+
+@pytest.mark.parametrize("mistake", ["limts: {}", "  - a: [", "size: m"])
+def test_a_mistake_beside_a_spec_is_an_error(loose, mistake):
+    with pytest.raises(JudgeError, match=r"a\.yaml:3: "):
+        loose({"a.yaml": SPEC + mistake, "a.py": ""}, "a.py")
+
+
+@pytest.mark.parametrize(
+    ("files", "source", "place"),
+    [
+        ("1.in brute.py gen.py", "a.py", "judge.yaml"),
+        ("1.in b.py", "a.py", "judge.yaml"),
+        ("a1.in", "a.py", "a.yaml"),
+        ("a1.in judge.yml", "a.py", "judge.yml"),
+        ("b1.in b.py judge.yaml", "a.py", "a.yaml"),
+        ("judge.yaml r/1.in", "r/a.py", "r/a.yaml"),
+        ("cases/1.in b.py", "a.py", "judge.yaml"),
+        ("cases/1.in solutions/a.yaml", "solutions/a.py", "judge.yaml"),
+    ],
+)
+def test_where_a_new_setting_belongs(loose, tmp_path, files, source, place):
+    problem = loose(dict.fromkeys([*files.split(), source], ""), source)
+    assert problem.format.settings_path == tmp_path / place
