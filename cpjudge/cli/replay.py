@@ -68,9 +68,8 @@ class Commands(NamedTuple):
 
     def spec(self, solution: Solution, save: bool = False) -> str:
         """The command that prints the spec inferred for the solution's problem, or saves it."""
-        statement = vars(self.args).get("statement")
         source, save = self.names(solution)[0], save and bool(self.problem.format.settings_path)
-        return command_line(self.args, "spec", source, save=save, statement=statement, group=None)
+        return command_line(self.args, "spec", source, save=save, group=None)
 
     def names(self, solution: Solution | None) -> list[str]:
         """How to name the solution, after any other source that the problem goes by."""
@@ -86,7 +85,7 @@ class Commands(NamedTuple):
         name = solution.name
         if solution not in self.problem.solutions:
             typed = (w for w in self.args.solutions if os.path.basename(os.path.abspath(w)) == name)
-            return next(typed, name)
+            return next(typed, shown_path(solution.path) if solution.path else name)
         # A bare name would be read as an option, a command or a file here, so a path is given.
         if name.startswith("-") or name in COMMANDS or os.path.lexists(name):
             path = self.problem.format.solution_path(name)

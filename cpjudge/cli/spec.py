@@ -11,6 +11,7 @@ from cpjudge.blob import Blob
 from cpjudge.cli import options, overrides
 from cpjudge.cli.loose import only_source
 from cpjudge.cli.options import GLOBS, Arguments, Parser
+from cpjudge.cli.replay import command_line
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError, Warnings, shown_path
@@ -65,6 +66,9 @@ def execute(args: Arguments) -> int:
         shown = safe(shown_path(place))
         print(f"Saved in {shown}. It is trusted from now on, so check each line.", file=sys.stderr)
         _warn_of_invalid_case(problem, guess.spec)
+    elif sys.stdout.isatty() and problem.format.settings_path and not problem.spec:
+        command = command_line(args, "spec", *args.solutions, case=args.case, save=True)
+        print(safe(f"To keep it and correct it: {command}"), file=sys.stderr)
     return 0
 
 

@@ -277,7 +277,7 @@ def test_another_yaml_file_of_that_name_is_left_alone(loose, tmp_path, text, war
     assert [said[: len(warning)] for said in problem.warnings] == [warning] * bool(warning)
 
 
-@pytest.mark.parametrize("mistake", ["limts: {}", "  - a: [", "size: m"])
+@pytest.mark.parametrize("mistake", ["limts: {}", "  - a: b: c", "size: m"])
 def test_a_mistake_beside_a_spec_is_an_error(loose, mistake):
     with pytest.raises(JudgeError, match=r"a\.yaml:3: "):
         loose({"a.yaml": SPEC + mistake, "a.py": ""}, "a.py")
