@@ -13,6 +13,7 @@ from cpjudge.cli.loose import only_source
 from cpjudge.cli.options import GLOBS, Arguments, Parser
 from cpjudge.cli.replay import command_line
 from cpjudge.cli.session import open_problem, open_session
+from cpjudge.cli.statement import keep_several_answers
 from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError, Warnings, shown_path
 from cpjudge.input_spec import Guess, InvalidInput, NoGuess, Spec, quick_to_study, validate
@@ -65,6 +66,7 @@ def execute(args: Arguments) -> int:
     if place:
         shown = safe(shown_path(place))
         print(f"Saved in {shown}. It is trusted from now on, so check each line.", file=sys.stderr)
+        keep_several_answers(problem, place)
         _warn_of_invalid_case(problem, guess.spec)
     elif sys.stdout.isatty() and problem.format.settings_path and not problem.spec:
         command = command_line(args, "spec", *args.solutions, case=args.case, save=True)

@@ -101,6 +101,15 @@ def test_no_solution_is_never_another_right_answer(tmp_path, other, verdict):
     assert (status, failure["verdict"], failure["output"]) == (1, verdict, "-1\n")
 
 
+def test_a_pasted_statement_still_allows_several_answers_once_its_spec_is_kept(tmp_path):
+    write(tmp_path, PLACES)
+    (tmp_path / "statement.md").unlink()
+    installed(tmp_path, "spec", "a.py", "--save", "--statement", "-", stdin=SEVERAL)
+    status, document = installed_json(tmp_path, *SEARCH, "a.py", "brute.py")
+    assert (status, document["guessed"], document["failures"]) == (2, False, [])
+    assert ANY in document["headline"]
+
+
 def test_equal_outputs_pass_where_several_answers_are_right(tmp_path):
     files = PLACES | {"a.py": "# judge: reference\n" + PLACES["brute.py"]}
     folders = {".py": "solutions/", ".in": "cases/", ".out": "cases/", ".md": ""}
