@@ -11,9 +11,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from cpjudge.input_spec.infer.layout import Count, Kinds, Line, Loop, Node, Table, Token
+
+if TYPE_CHECKING:
+    from cpjudge.input_spec.infer.naming import Naming
+    from cpjudge.input_spec.statement.variables import Variable
 
 SMALL_TOP = 10  # How far a number may grow that was seen only a few times.
 _DECIMAL = re.compile(rb"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
@@ -40,6 +44,13 @@ class Scope:
     parent: Scope | None
     counts: list[int]
     length: Length | None = None
+    is_form: bool = False  # Whether it is the passes that have one kind of line.
+
+    @property
+    def is_tests(self) -> bool:
+        """Whether the statement says that its passes are test cases."""
+        count = self.length.variable if self.length else None
+        return bool(count and count.variable and count.variable.counts_tests)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +82,9 @@ class Column:
     values: list[Any]
     is_array: bool = False
     letters: Length | None = None  # The variable that gives each string's length.
+    variable: Variable | None = None  # The statement's.
+    is_tag: bool = False  # Whether it is the first word of a kind of line.
+    is_alone: bool = False  # Whether its repeat has nothing else.
     # Later steps fill these in.
     name: str = ""
     role: Role | None = None
@@ -88,6 +102,15 @@ class Column:
     @property
     def is_integer(self) -> bool:
         return self.kind == "int" and not self.is_array
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether one test case has many of it."""
+        return self.is_array or not (self.scope.parent is None or self.scope.is_tests)
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.is_array and self.is_alone and self.kind != "text"
 
     @property
     def length(self) -> Length:
@@ -154,15 +177,16 @@ def items_in(items: Sequence[Item]) -> Iterator[Item]:
             yield from items_in(item.body)
 
 
-def to_columns(nodes: Sequence[Node], table: Table, inputs: int) -> list[Item]:
+def to_columns(nodes: Sequence[Node], naming: Naming, table: Table, inputs: int) -> list[Item]:
     """The layout as rows and blocks of columns. `table` is what it read from so many inputs."""
-    return _Builder(table).body(nodes, Scope(None, [1] * inputs), [])
+    return _Builder(naming, table).body(nodes, Scope(None, [1] * inputs), [])
 
 
 class _Builder:
     """Turns a table into columns. `known` is always the single integers of earlier lines."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, naming: Naming, table: Table) -> None:
+        self.naming = naming
         self.table = table
         self.columns: dict[Token, Column] = {}
         self.counting: set[Column] = set()  # The columns that already give some length.
@@ -194,50 +218,63 @@ class _Builder:
         block = Block(Scope(outer, self.table.counts[repeat], length), length)
         if not isinstance(kinds := repeat.body[0], Kinds):
             block.body = self.body(repeat.body, block.scope, known)
+            if block.row and len(block.row.columns) == 1 and not block.scope.is_tests:
+                block.row.columns[0].is_alone = length.until is None
             return block
         block.has_kinds = True
         rows = self.table.rows[kinds]
         tags = Column(block.scope, "text", [row[0] for row in rows])
         tallies = list(map(Counter, tags.groups()))
         for tag, width in sorted(self.table.widths[kinds].items()):
-            scope = Scope(outer, [tally[tag] for tally in tallies])
+            scope = Scope(outer, [tally[tag] for tally in tallies], is_form=True)
             alike = [row for row in rows if row[0] == tag]
-            rest = [self.column([row[at] for row in alike], scope, known) for at in range(1, width)]
-            block.body.append(Row([Column(scope, "text", [tag]), *rest], known))
+            columns = [Column(scope, "text", [tag], is_tag=True)]
+            for at, variable in enumerate(self.naming.form(tag, width) or [None] * (width - 1), 1):
+                columns.append(self.column([row[at] for row in alike], scope, known, variable))
+                columns[-1].variable = variable
+            block.body.append(Row(columns, known))
         return block
 
     def row(self, line: Line, scope: Scope, known: list[Column]) -> Row:
         """A column for each token of the line."""
         columns: list[Column] = []
         for token in line.tokens:
-            words = self.table.values.pop(token, [])
+            words, variable = self.table.values.pop(token, []), self.naming.variables.get(token)
             if token.length:
                 counts = self.table.counts[token]
                 array = Scope(scope, counts, self.length(token.length, counts))
-                column = self.column(words, array, [])
+                column = self.column(words, array, [], variable)
                 column.is_array = True
             elif token.is_text:
                 column = Column(scope, "text", words)
             else:
                 before = [column for column in columns if column.is_integer]
-                column = self.column(words, scope, known + before)
+                column = self.column(words, scope, known + before, variable)
+            column.variable = variable
             self.columns[token] = column
             columns.append(column)
         return Row(columns, known)
 
-    def column(self, tokens: list[bytes], scope: Scope, known: list[Column]) -> Column:
-        """The tokens as integers, else as decimals, else as text."""
-        letters = self.string_length(tokens, scope, known)
+    def column(
+        self, tokens: list[bytes], scope: Scope, known: list[Column], variable: Variable | None
+    ) -> Column:
+        """The tokens as integers, else as decimals, else as text, unless the statement says."""
+        kind = variable.kind if variable else ""
+        counts = variable.counts if variable else []
+        stated = [c for c in known if c.variable and c.variable.name in counts]
+        letters = self.string_length(tokens, scope, stated) or self.string_length(tokens, scope, known)
+        is_string = kind == "text" or (not kind and letters and _are_digit_strings(tokens))
         joined = b" ".join([b"", *tokens, b""])  # The first token too has a space before it.
         others = joined.translate(None, b"0123456789- ")  # The characters that no integer has.
-        if not others and not (letters and _are_digit_strings(tokens)):
+        if not others and not is_string and kind != "float":
             # A number with a leading zero, or with very many digits, is a string.
             is_plain = not re.search(rb" 0\d", joined) and max(map(len, tokens), default=0) < 40
             if is_plain:
                 with contextlib.suppress(ValueError):
                     # Arrays that were all empty get a 0, so that `least` and `most` exist.
                     return Column(scope, "int", list(map(int, tokens)) or [0])
-        if others and not others.strip(b".") and all(map(_DECIMAL.fullmatch, tokens)):
+        is_real = (others or kind == "float") and not (is_string or others.strip(b"."))
+        if is_real and tokens and all(map(_DECIMAL.fullmatch, tokens)):
             return Column(scope, "float", list(map(Decimal, joined.decode().split())))
         if not letters:
             return Column(scope, "text", tokens)

@@ -22,6 +22,7 @@ from cpjudge.input_spec.infer.layout import (
     Token,
     is_tag,
 )
+from cpjudge.input_spec.infer.naming import Naming
 
 WIDEST = 10  # Tokens on a line that may each have a name.
 # A line that may end a repeat, such as `0 0`, `-1`, `#` or `END`.
@@ -96,13 +97,18 @@ class State(NamedTuple):
     explained: float  # A share of all the inputs.
     nodes: tuple[Node, ...]
     cursors: tuple[Cursor, ...]
+    naming: Naming
     used: frozenset[Token] = frozenset()  # Those that count something already.
     outer: Outer | None = None  # Set within the first pass of a repeat.
 
     def place(self) -> tuple[object, ...]:
         """A key that is the same for layouts that have read the same lines."""
         around = (self.outer.state.place(), self.outer.times.tokens) if self.outer else ()
-        return tuple(cursor.at for cursor in self.cursors), around
+        return tuple(cursor.at for cursor in self.cursors), around, self.naming.next
+
+    def counts_around(self) -> list[Count]:
+        """Those of the repeats that the next line is in, the outermost first."""
+        return [*self.outer.state.counts_around(), self.outer.times] if self.outer else []
 
     def variables(self) -> list[Token]:
         """The numbers that may count something: the first few and the latest."""
@@ -118,11 +124,14 @@ class _Choice(NamedTuple):
     cost: float
     length: Count
     values: list[int]  # For each cursor.
+    is_stated: bool = False
 
 
 def moves_from(state: State) -> Iterator[Move]:
     """Every way to go on: read a line or a repeat, enter a repeat, or end the current one."""
-    choices = list(_count_choices(state))
+    # The number of test cases counts nothing else.
+    spent = set(filter(state.naming.counts_tests, state.used))
+    choices = [c for c in _count_choices(state) if spent.isdisjoint(c.length.tokens)]
     for cost, line in _lines(state.cursors, choices):
         yield _reading(state, line, cost, [1] * len(state.cursors))
     # A missing count is considered only outside repeats, and while no number counts anything.
@@ -134,7 +143,7 @@ def moves_from(state: State) -> Iterator[Move]:
     if state.outer and len(state.nodes) > 1:
         before, count = state.outer
         before = before._replace(cost=state.cost, explained=state.explained, used=state.used)
-        yield before, Loop(count, state.nodes)
+        yield before._replace(naming=state.naming), Loop(count, state.nodes)
 
 
 def _reading(state: State, node: Node, cost: float, lines: Sequence[int]) -> Move:
@@ -175,7 +184,7 @@ def _without_a_count(state: State) -> Iterator[Move]:
 
 def _repeats(state: State, choice: _Choice, choices: list[_Choice]) -> Iterator[Move]:
     """Repeats with this count: of one line, of several kinds of line, or of a longer body."""
-    cost, count, values = choice
+    cost, count, values, is_stated = choice
     runs = _runs(state, choice)
     # Some input must have a pass, and each input must have a line for each of its passes.
     if not runs or any(not 0 < times <= c.source.all_lines - c.at for c, times in runs):
@@ -189,8 +198,8 @@ def _repeats(state: State, choice: _Choice, choices: list[_Choice]) -> Iterator[
             yield _reading(state, Loop(count, (line,)), cost + line_cost, values)
         if all(cursor.tokens and is_tag(cursor.tokens[0]) for cursor in inside):
             yield _reading(state, Loop(count, (Kinds(),)), cost, values)
-    # A longer body is tried only with a plain count, and if some input has several passes.
-    if count.text == "{0}" and max(values) > 1:
+    # A longer body needs a stated count, or a plain one that gives some input several passes.
+    if is_stated or (count.text == "{0}" and max(values) > 1):
         yield from _entering(state, choice)
 
 
@@ -214,11 +223,16 @@ def _entering(state: State, choice: _Choice) -> Iterator[Move]:
     if state.outer:
         cost += _REPEAT_NESTED
     used = state.used.union(choice.length.tokens)
-    yield State(cost, state.explained, (), cursors, used, Outer(state, choice.length)), None
+    outer = Outer(state, choice.length)
+    yield State(cost, state.explained, (), cursors, state.naming, used, outer), None
 
 
 def _count_choices(state: State) -> Iterator[_Choice]:
-    """Each count that a formula makes of the earlier numbers, with its cost."""
+    """Each count that the statement gives, or that a formula makes of the earlier numbers."""
+    stated = set()
+    for count in state.naming.counts([cursor.numbers for cursor in state.cursors]):
+        stated.add((count.text, count.tokens))
+        yield _Choice(0, count, [count.value(c.numbers) for c in state.cursors], is_stated=True)
     variables = state.variables()
     skipped = 0.0  # The cost of passing over the unused numbers so far.
     above = state.nodes[-1].tokens if state.nodes and isinstance(state.nodes[-1], Line) else ()
@@ -228,7 +242,7 @@ def _count_choices(state: State) -> Iterator[_Choice]:
         for cost, text, function in _FORMULAS:
             needed = 2 if "{1}" in text else 1
             count = Count(text, function, tuple(variables[at : at + needed]))
-            if len(count.tokens) < needed:
+            if len(count.tokens) < needed or (text, count.tokens) in stated:
                 continue
             if cost and (text, count.tokens) in as_above:
                 cost = _COUNT_AS_ABOVE
@@ -259,9 +273,10 @@ def _constant_counts(cursors: Sequence[Cursor]) -> list[_Choice]:
 def _row_widths(rows: _Choice, choices: list[_Choice]) -> Iterator[_Choice]:
     """The likely widths of a matrix, for the inputs in which it has rows."""
     has_other_numbers = len({choice.length.tokens for choice in choices}) != 1
-    for cost, count, values in choices:
+    for cost, count, values, is_stated in choices:
         widths = list(itertools.compress(values, rows.values))
-        if len(set(widths)) == 1:  # Then it may be a row of a few values, matching by chance.
+        # With one width, it may be a row of a few values that matches by chance.
+        if len(set(widths)) == 1 and not is_stated:
             if count.text != "{0}":
                 cost += _WIDTH_BY_FORMULA
             if widths[0] <= 2:
@@ -297,7 +312,7 @@ def _lines(cursors: Sequence[Cursor], choices: list[_Choice]) -> Iterator[tuple[
         if all(row[before][:1].isalpha() for row in rows):
             yield _TEXT + _TOKEN_BEFORE * before, Line((*_singles(before), Token(is_text=True)))
             break
-    for cost, count, values in choices:
+    for cost, count, values, _ in choices:
         before, *others = {len(row) - value for row, value in zip(rows, values, strict=True)}
         if not others and 0 <= before <= 2:
             cost += _ARRAY

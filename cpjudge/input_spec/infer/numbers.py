@@ -70,12 +70,16 @@ def value_range(column: Column) -> tuple[int, int]:
     return min(least, 2 if column.scope.parent is None else 1), high
 
 
-def float_range(column: Column) -> str:
-    """The bounds and decimals of a column of floats, as a spec gives them."""
+def float_range(column: Column) -> tuple[str, str]:
+    """The bounds of a column of floats, as a spec gives them."""
     # A least value between 0 and 1 is kept, since rounding it down would allow zero.
     low = f"{column.least:f}" if 0 < column.least < 1 else shown(min(math.floor(column.least), 1))
-    decimals = max(-value.as_tuple().exponent for value in column.values)
-    return f"{low}..{shown(math.ceil(column.most))} decimals {decimals}"
+    return low, shown(math.ceil(column.most))
+
+
+def decimals(column: Column) -> int:
+    """The most decimals that a value has, and at least one."""
+    return max(1, *(-value.as_tuple().exponent for value in column.values))
 
 
 def is_permutation(column: Column) -> bool:
@@ -184,10 +188,10 @@ def _candidates(column: Column, known: list[Column]) -> list[Column]:
     candidates = [
         other
         for other in known
-        if other.name not in ("t", "q") and (other not in own or other.name == "n")
+        if other.name.lower() not in ("t", "q") and (other not in own or other.name in ("n", "N"))
         if other.role or len(column.values) > 1 or other.scope is column.scope
     ]
-    return sorted(candidates, key=lambda other: (other.name != "n", other in own, not other.role))
+    return sorted(candidates, key=lambda c: (c.name.lower() != "n", c in own, not c.role))
 
 
 def upper_bound(column: Column, candidates: Sequence[Column], from_zero: bool) -> Bound | None:

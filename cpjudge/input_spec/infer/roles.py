@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import keyword
 import operator
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,8 +20,11 @@ THINGS = Role("n k", least=3)  # They are not listed, and queries refer to them 
 QUERIES = Role("q m k", least=1)
 
 
-def assign_roles(items: Sequence[Item]) -> dict[Block, Graph]:
-    """Give a role to each column that counts something. Returns the repeats that are graphs."""
+def assign_roles(items: Sequence[Item], is_said: bool) -> dict[Block, Graph]:
+    """Give a role to each column that counts something. Returns the repeats that are graphs.
+
+    If a graph `is_said` to be there, it takes less to believe in it.
+    """
     graphs: dict[Block, Graph] = {}
     counts: list[Column] = []
 
@@ -39,12 +43,15 @@ def assign_roles(items: Sequence[Item]) -> dict[Block, Graph]:
         is_first = all(count.role is TESTS for count in counts)
         # Pairs that follow a graph are not taken for a second one.
         has_graph = item.row and any(each.vertices in item.row.known for each in graphs.values())
-        if not has_graph and (graph := graph_in(item)):
+        is_named = any(column.variable for column in item.length.columns)
+        if item.scope.is_tests:
+            assign(item.length.columns, TESTS)
+        elif not has_graph and (graph := graph_in(item, is_said)):
             graphs[item] = graph
             graph.vertices.role = VERTICES  # This says more than any role that it had.
             # `assign` keeps a role that is set, so the vertices do not become EDGES.
             assign([graph.vertices, *item.length.columns], EDGES)
-        elif not counts and len(item.body) > 1 and not item.has_kinds:
+        elif not (counts or item.has_kinds or is_named) and len(item.body) > 1:
             assign(item.length.columns, TESTS)
         elif is_first and (things := _indexed_by(item)):
             assign([things], THINGS)
@@ -69,8 +76,18 @@ class Namer:
     """Gives out names, each once. `choices` lists those that suit, the best first."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        """Name the counts at once: first those whose role has a name of its own."""
+        """Give out the statement's names, and then name the counts, the lengths last."""
         self.taken: set[str] = set()
+        for column in columns:
+            if column.variable and column.variable.name:
+                name = column.variable.name + "_" * keyword.iskeyword(column.variable.name)
+                # Kinds of line may share their names.
+                is_free = column.scope.is_form and not any(
+                    other.name == name and (other.scope is column.scope or not other.scope.is_form)
+                    for other in columns
+                )
+                column.name = name if is_free else self.free_name(name)
+                self.taken.add(column.name)
         for column in sorted(columns, key=lambda column: column.role is LENGTH):
             if column.role:
                 self.name(column, column.role.names)
@@ -96,7 +113,7 @@ class Graph(NamedTuple):
     numbering: list[str]  # Those that a tree may have too.
 
 
-def graph_in(block: Block) -> Graph | None:
+def graph_in(block: Block, is_said: bool) -> Graph | None:
     """The graph whose edges the block's rows are. Only the counts before it may have roles."""
     if not block.row or not block.length.columns or len(block.row.columns) < 2:
         return None
@@ -110,14 +127,16 @@ def graph_in(block: Block) -> Graph | None:
     # With `n - 1` rows, n may count the vertices. With `m` rows, any number before m may.
     earlier = known[: known.index(count)] if block.length.variable and count in known else []
     candidates = [count] if may_be_tree else earlier
+    if is_said:  # There may be as many edges as vertices.
+        candidates = [each for each in [*candidates, count] if each.role is not TESTS]
     for vertices in candidates:
         # A number that is always far above every end is unlikely to count the vertices.
-        is_near = vertices.least <= 4 * max(tails.most, heads.most)
+        is_near = is_said or vertices.least <= 4 * max(tails.most, heads.most)
         if not (is_near and tails.always(within, vertices) and heads.always(within, vertices)):
             continue
         # After an array, pairs that are all in order are ranges of it.
         are_ranges = vertices.role and tails.always(operator.le, heads)
-        if not may_be_tree and (are_ranges or are_kinds(tails, vertices)):
+        if not (may_be_tree or is_said) and (are_ranges or are_kinds(tails, vertices)):
             return None
         flags = _flags(vertices, tails, heads, shift=1 if from_zero else 0)
         # People write the lower vertex first where either would do, so only many edges tell.

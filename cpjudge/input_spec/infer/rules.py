@@ -133,14 +133,14 @@ def of_rows(columns: Sequence[Column]) -> Iterator[str]:
     # Names tell things apart. Short strings are too few to differ in every row.
     if first.kind == "text" and others and not first.letters:
         is_name = min(map(len, first.values)) > 2
-        if is_name and _differ(first):
+        if is_name and differ(first):
             yield f"distinct({first.name})"
     if first.kind != "int":
         return
     most_rows = max(SMALL_TOP, *first.scope.counts)
     flags = numbers.order_flags(first)
     # Different values need room: a range with a value for each row, or a variable as its bound.
-    if flags and (first.high or _room(first) >= most_rows) and _differ(first):
+    if flags and (first.high or _room(first) >= most_rows) and differ(first):
         yield f"{'increasing' if 'sorted' in flags else 'distinct'}({first.name})"
         return
     if "sorted" in flags:
@@ -148,7 +148,7 @@ def of_rows(columns: Sequence[Column]) -> Iterator[str]:
     # Points nearly always have to differ, and few other rows lose much by it.
     if others and _are_points(first, second := others[0]):
         has_room = _room(first) * _room(second) >= 2 * most_rows
-        if has_room and _differ(first, second):
+        if has_room and differ(first, second):
             yield f"distinct({first.name}, {second.name})"
 
 
@@ -165,7 +165,7 @@ def _room(column: Column) -> int:
     return int(column.most - column.least + 1)
 
 
-def _differ(*columns: Column) -> bool:
+def differ(*columns: Column) -> bool:
     """Whether no two rows of one repeat have the same values in these columns."""
     repeats = zip(*(column.groups() for column in columns), strict=True)
     return all(len(set(zip(*groups, strict=True))) == len(groups[0]) for groups in repeats)

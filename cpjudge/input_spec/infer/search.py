@@ -1,9 +1,9 @@
 """The search for the simplest layout of a few inputs.
 
 A layout grows from the top, one move at a time: `moves.py` lists the moves with their costs, and
-`cost_of_values` adds a cost for what a move has read. All inputs are read in step, so a wrong count
-soon fails on one of them. The cheapest layout that has explained the most goes first, and the
-cheapest that explains everything wins.
+`cost_of_values` adds a cost for what a move has read, and `naming.py` one for any disagreement with
+the statement. All inputs are read in step, so a wrong count soon fails on one of them. The cheapest
+layout that has explained the most goes first, and the cheapest that explains everything wins.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from cpjudge.input_spec.infer.layout import (
     is_tag,
 )
 from cpjudge.input_spec.infer.moves import Cursor, State, cost_of_singles, moves_from
+from cpjudge.input_spec.infer.naming import Naming
 
 # Work is counted in lines looked at, and not in time, so that the result is always the same.
 WORK_TO_FIND = 20_000
@@ -46,12 +47,12 @@ _KINDS_OF_ONE_WIDTH = 20
 _NO_KINDS = 50
 
 
-def simplest_layout(sources: Sequence[Source]) -> tuple[Node, ...]:
+def simplest_layout(sources: Sequence[Source], naming: Naming) -> State:
     """The cheapest layout found that reads every input. Raises Mismatch where the best stopped."""
     try:
-        return _Search(CAREFUL).run(sources)
+        return _Search(CAREFUL).run(sources, naming)
     except Mismatch:
-        return _Search(HASTY).run(sources)
+        return _Search(HASTY).run(sources, naming)
 
 
 class _Search:
@@ -63,11 +64,11 @@ class _Search:
         self.queue: list[tuple[float, int, State, Node | None]] = []
         self.serial = itertools.count()
 
-    def run(self, sources: Sequence[Source]) -> tuple[Node, ...]:
+    def run(self, sources: Sequence[Source], naming: Naming) -> State:
         """Take the most promising move, over and over, until the work is used up."""
         share = 1 / len(sources)
         cursors = (Cursor(source, 0, {}, share / len(source.lines)) for source in sources)
-        furthest = State(cost=0, explained=0, nodes=(), cursors=tuple(cursors))
+        furthest = State(cost=0, explained=0, nodes=(), cursors=tuple(cursors), naming=naming)
         self.push(furthest, None)
         visits: Counter[object] = Counter()
         while self.queue and self.work < (WORK_TO_IMPROVE if self.best else WORK_TO_FIND):
@@ -78,9 +79,14 @@ class _Search:
             state = self.after(before, node) if node and self.may_win(before) else before
             if state is None or not self.may_win(state):
                 continue
+            # What the statement says of a node is known only now, and may put others before it.
+            if node and state.naming.statement and state.cost > before.cost:
+                self.push(state, None)
+                continue
             if not state.outer:
                 if not any(cursor.lines_left for cursor in state.cursors):
-                    self.best = state
+                    state = state._replace(cost=state.cost + state.naming.cost_of_rest())
+                    self.best = state if self.may_win(state) else self.best
                     continue
                 # If no layout is found, the error points to where this one stopped.
                 furthest = max(furthest, state, key=lambda s: 100 * s.explained - s.cost)
@@ -92,7 +98,7 @@ class _Search:
         if self.best is None:
             stuck = next(cursor for cursor in furthest.cursors if cursor.lines_left)
             raise Mismatch(stuck.source, stuck.at)
-        return self.best.nodes
+        return self.best
 
     def may_win(self, state: State) -> bool:
         return self.best is None or state.cost < self.best.cost
@@ -106,7 +112,7 @@ class _Search:
 
     def after(self, state: State, node: Node) -> State | None:
         """The state once every input has read the node, if every input can."""
-        table, cursors = Table(), []
+        table, cursors, latest = Table(), [], []
         for source, at, numbers, weight in state.cursors:
             reader = Reader(source, table, dict(numbers), at, skim=True)
             try:
@@ -118,10 +124,15 @@ class _Search:
             # The numbers inside a repeat are not known after it.
             known = reader.numbers if isinstance(node, Line) else numbers
             cursors.append(Cursor(source, reader.at, known, weight))
+            latest.append(reader.numbers)
         # Outside a repeat, the lines that were really read replace the move's estimate.
         explained = state.explained if state.outer else sum(c.at * c.weight for c in cursors)
+        cost, naming = state.naming.after(node, state.counts_around(), table, latest)
+        if cost or not naming.statement:  # What agrees with the statement needs no other evidence.
+            cost += cost_of_values(state, node, table)
         return state._replace(
-            cost=state.cost + cost_of_values(state, node, table),
+            cost=state.cost + cost,
+            naming=naming,
             explained=explained,
             nodes=(*state.nodes, node),
             cursors=tuple(cursors),
@@ -178,9 +189,11 @@ def _are_edges(state: State, loop: Loop, table: Table) -> bool:
     if not (isinstance(line, Line) and len(line.tokens) > 1 and line.has_one_width):
         return False
     ends = table.values[line.tokens[0]] + table.values[line.tokens[1]]
-    if not count.tokens or not all(end.isdigit() and len(end) < 9 for end in ends):
+    variables = state.variables()
+    is_counted = count.tokens and count.tokens[0] in variables
+    if not is_counted or not all(end.isdigit() and len(end) < 9 for end in ends):
         return False
-    variables, top = state.variables(), max(map(int, ends))
+    top = max(map(int, ends))
     # With `n - 1` rows, n may count the vertices. Otherwise any number before the count may.
     earlier = variables[: variables.index(count.tokens[0])]
     candidates = count.tokens if count.text == "{0} - 1" else earlier

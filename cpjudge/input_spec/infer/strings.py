@@ -37,10 +37,11 @@ def letters_of(column: Column) -> set[str]:
     return {chr(code) for code in range(33, 127) if code in joined}
 
 
-def alphabet(letters: set[str]) -> str:
+def alphabet(letters: set[str], is_complete: bool = False) -> str:
     """The letters as a spec lists them, such as `a-z0-9`.
 
-    Many letters of a class stand for all of it, unless they are consecutive, as `a-e` are.
+    Unless the set `is_complete`, many letters of a class stand for all of it, if they are not
+    consecutive, as `a-e` are.
     """
     text = ""
     for members in _CLASSES:
@@ -48,13 +49,29 @@ def alphabet(letters: set[str]) -> str:
         is_run = seen in members
         many = 5 if members.islower() else 7
         is_many = len(seen) >= many or ("a-z" in text and len(seen) > 2)
-        if is_many and not is_run:
+        if is_many and not (is_run or is_complete):
             seen = members if "0" in seen else members.removeprefix("0")  # An unseen 0 stays out.
         text += f"{seen[0]}-{seen[-1]}" if len(seen) > 2 and seen in members else seen
     others = sorted(letters.difference(*_CLASSES, ".-"))
     # Shrinking prefers the first character, and a hyphen at the end starts no range.
     first, last = "." if "." in letters else "", "-" if "-" in letters else ""
     return first + text + "".join(others) + last
+
+
+def _letters_in(text: str) -> set[str]:
+    """The characters of an alphabet such as `a-z.#`."""
+    ranges = re.findall(r"[a-z]-[a-z]|[A-Z]-[A-Z]|\d-\d|\S", text)
+    return {chr(code) for each in ranges for code in range(ord(each[0]), ord(each[-1]) + 1)}
+
+
+def joined(*alphabets: str) -> str:
+    """One alphabet for the characters of all these."""
+    return alphabet(set().union(*map(_letters_in, alphabets)), is_complete=True)
+
+
+def fits(column: Column, letters: str) -> bool:
+    """Whether this alphabet has all the column's characters."""
+    return letters_of(column) <= _letters_in(letters)
 
 
 def pattern_of(values: Sequence[bytes]) -> str | None:

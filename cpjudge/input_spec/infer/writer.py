@@ -1,4 +1,7 @@
-"""From columns to the YAML of a spec: each variable's name, type and bounds, and the size."""
+"""From columns to the YAML of a spec: each variable's name, type and bounds, and the size.
+
+What a statement says comes first. The rest is guessed from the values that were seen.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,20 @@ import itertools
 import json
 import operator
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.input_spec.infer import numbers, rules, strings
 from cpjudge.input_spec.infer.columns import Block, Column, Item, Row, items_in
 from cpjudge.input_spec.infer.numbers import shown
-from cpjudge.input_spec.infer.roles import VERTICES, Namer, assign_roles
+from cpjudge.input_spec.infer.roles import TESTS, VERTICES, Namer, assign_roles
+from cpjudge.input_spec.infer.stated import Claim, Stated, Unusable
+from cpjudge.input_spec.statement.reading import Statement
 
-GUESSED = "guessed"
+GUESSED, READ = "guessed", "read"
+_ORDERS = ("increasing", "sorted", "distinct")
+_SIMPLE = {"no loops", "no repeats"}
 
 
 class _Text(NamedTuple):
@@ -24,18 +32,13 @@ class _Text(NamedTuple):
     comment: str = ""
 
 
-def write_spec(items: list[Item], down_to_one: bool, checked: Mapping[str, tuple[int, int]]) -> str:
-    """The spec's YAML, with the comments lined up."""
-    writer = _Writer(items, down_to_one, checked)
-    lines = [_Text("input:"), *_indented(writer.body(items))]
-    if writer.conditions:
-        lines.append(_Text("require:"))
-        lines += [_Text(f"  - {_quoted(condition)}", GUESSED) for condition in writer.conditions]
-    if size := writer.size():
-        lines.append(_Text(f"size: {size}"))
-    # A long line does not push all the other comments to the right.
-    width = max((len(code) for code, comment in lines if comment and len(code) < 50), default=0)
-    return "".join(f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines)
+def quoted(unread: Sequence[str]) -> str:
+    """Comments that quote the constraints which a spec lacks."""
+    lines = ["Not understood, so an input may break these:"] if unread else []
+    for quote in unread:
+        quote = "".join(letter if letter.isprintable() else "?" for letter in quote)
+        lines += textwrap.wrap(quote, 96, initial_indent="- ", subsequent_indent="  ")
+    return "".join(f"# {line}\n" for line in lines)
 
 
 def _indented(lines: Iterable[_Text], first: str = "  ") -> Iterator[_Text]:
@@ -59,33 +62,86 @@ def _saw(least: object, most: object, what: str = "") -> str:
     return f"{GUESSED}: saw {what}{least}" + (f"..{most}" if least != most else "")
 
 
-class _Writer:
+def _comment(guess: str, parts: Mapping[str, object]) -> str:
+    """That a line is read, or which of its `parts` are not. If none is read, `guess`."""
+    guessed = [part for part, is_read in parts.items() if not is_read]
+    if len(guessed) == len(parts):
+        return guess
+    return f"{READ}, but {GUESSED} {' and '.join(guessed)}" if guessed else READ
+
+
+class Writer:
     """Its methods give the lines for a part of the input, and add to `conditions` on the way."""
 
     def __init__(
-        self, items: list[Item], down_to_one: bool, checked: Mapping[str, tuple[int, int]]
+        self,
+        items: list[Item],
+        statement: Statement | None,
+        down_to_one: bool,
+        checked: Mapping[str, tuple[int, int]],
     ) -> None:
+        self.items = items
         self.checked = checked
         self.down_to_one = down_to_one
-        self.graphs = assign_roles(items)
+        self.graphs = assign_roles(items, is_said=bool(statement and statement.speaks_of_graphs()))
         rows = (item for item in items_in(items) if isinstance(item, Row))
         self.columns = [column for row in rows for column in row.columns]
         self.names = Namer(self.columns)
-        self.conditions: list[str] = []
+        # A claim may be about any column, and so needs its name.
+        for column in (c for c in self.columns if statement and not c.is_tag):
+            choices = "s t u" if column.kind == "text" else "a b c d" if column.is_listed else "x y z"
+            self.names.name(column, choices)
+        self.first_names = set(self.names.taken)
+
+    def write(self, claims: Sequence[Claim], is_complete: bool) -> tuple[str, frozenset[str]]:
+        """The spec's YAML, and the fields whose bounds are guessed. Raises Unusable.
+
+        If the claims are all that the statement says, no rule is guessed for its variables.
+        """
+        self.stated = Stated(self.columns, claims)
+        self.is_complete = is_complete
+        self.names.taken = set(self.first_names)
+        self.conditions: dict[str, str] = {}  # With their comments.
+        self.guessed: set[str] = set()
         self.has_open_repeat = False  # Whether the input gives no count for some repeat.
         self.free_strings: list[Column] = []  # Those whose length the input does not give.
+        self.has_graph = False
+        lines = [_Text("input:"), *_indented(self.body(self.items))]
+        # Words such as "connected" are only hints, unless there are edges that they could be about.
+        is_promised = any(c.fact.kind == "graph" and not c.is_hint for c in claims)
+        if is_promised and not self.has_graph:
+            raise Unusable
+        conditions = self.conditions | dict.fromkeys(self.stated.conditions, READ)
+        if conditions:
+            lines.append(_Text("require:"))
+            lines += [_Text(f"  - {_quoted(text)}", note) for text, note in conditions.items()]
+        if size := self.size():
+            lines.append(_Text(f"size: {size}"))
+        # A long line does not push all the other comments to the right.
+        width = max((len(code) for code, note in lines if note and len(code) < 50), default=0)
+        text = "".join(f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines)
+        return text, frozenset(self.guessed)
+
+    def may_guess(self, *columns: Column) -> bool:
+        """Whether the columns may follow a rule that is not known from a statement."""
+        return not (self.is_complete and all(column.variable for column in columns))
+
+    def guess(self, conditions: Iterable[str], *columns: Column) -> None:
+        """Add conditions that these columns were seen to meet."""
+        if self.may_guess(*columns):
+            self.conditions |= dict.fromkeys(conditions, GUESSED)
 
     def size(self) -> str | None:
         """The count that is not of test cases, else a free length, else the greatest number."""
-        if counts := [column.name for column in self.columns if column.role]:
-            # `n` is the first choice, and `t`, which counts test cases, is the last.
-            return min(counts, key=lambda name: (name != "n", name == "t"))
+        if counts := [c.name for c in self.columns if c.role and c.role is not TESTS]:
+            return min(counts, key=lambda name: name.lower() != "n")
         if self.has_open_repeat:
             return "lines"  # The spec's name for the number of passes of such a repeat.
         free = [c for c in self.columns if c.is_array and c.length.until is not None]
         free += [column for column in self.free_strings if not column.is_array]
+        tests = [column for column in self.columns if column.role]
         integers = [column for column in self.columns if column.is_integer]
-        size = free[0] if free else max(integers, key=lambda column: column.most, default=None)
+        size = next(iter(free + tests), None) or max(integers, key=lambda c: c.most, default=None)
         return size.name if size else None
 
     def body(self, items: Sequence[Item]) -> Iterator[_Text]:
@@ -98,28 +154,36 @@ class _Writer:
         until = block.length.until  # None with a count, else the words of the closing line, if any.
         if until is None and (entry := self.graph(block) or self.matrix(block)):
             return [entry]
+        if block in self.graphs and not self.stated.graph & {"tree", "connected", "acyclic"}:
+            self.conditions |= dict.fromkeys(self.edge_conditions(block), READ)
         lines = self.kinds(block) if block.has_kinds else list(self.body(block.body))
-        self.conditions += rules.of_sums(block)
+        columns = [column for row in block.rows for column in row.columns if not column.is_tag]
+        self.guess(rules.of_sums(block), *columns)
         if block.row and not block.has_kinds:
-            self.conditions += rules.of_rows(block.row.columns)
-        head = [_Text(f"repeat: {block.length}", "" if until is None else GUESSED)]
+            self.guess(rules.of_rows(block.row.columns), *columns)
+        is_read = until is None and (block.scope.is_tests or any(column.variable for column in columns))
+        head = [_Text(f"repeat: {block.length}", READ if is_read else GUESSED)]
         if until:
-            head.append(_entry("until", b" ".join(until).decode(), ""))
+            head.append(_entry("until", b" ".join(until).decode()))
         if until is not None:
             self.has_open_repeat = True
+            self.guessed.add("len(lines)")
+        if block.scope in self.stated.indexed:
+            head.append(_Text("index: i", READ))
         return [*head, _Text("lines:"), *_indented(lines)]
 
     def kinds(self, block: Block) -> list[_Text]:
         """A `one_of`, with a form for each kind of line in the block."""
         lines: list[_Text] = []
         tag = self.names.free_name("type op")
-        taken, conditions = set(self.names.taken), list(self.conditions)
+        taken, conditions = set(self.names.taken), dict(self.conditions)
         columns = [column for row in block.rows for column in row.columns]
         for (first, *rest), known in block.rows:
-            word = _entry(tag, f"word {first.values[0].decode()}", "")
+            is_read = any(column.variable for column in rest or columns)
+            word = _entry(tag, f"word {first.values[0].decode()}", READ if is_read else GUESSED)
             lines += _indented([word, *self.row(Row(rest, known), numbers.has_zero(columns))], "- ")
-            # The kinds share their names, so a condition could not tell them apart.
-            self.names.taken, self.conditions = set(taken), list(conditions)
+            # The kinds share their names, so a guessed condition could not tell them apart.
+            self.names.taken, self.conditions = set(taken), dict(conditions)
         self.names.taken.update(column.name for column in columns)
         return [_Text("- one_of:"), *_indented(_indented(lines))]
 
@@ -127,38 +191,70 @@ class _Writer:
         """The block as a tree or a graph, if it is one and has at most one weight."""
         if not (graph := self.graphs.get(block)):
             return None
-        weights = block.rows[0].columns[2:]  # The first two columns are the edge's ends.
+        tails, heads, *weights = block.rows[0].columns
         if len(weights) > 1 or not all(column.is_integer for column in weights):
             return None
-        words, comment = [f"tree[{graph.vertices.name}]"], ""
-        if not graph.is_tree:
-            words = [f"graph[{graph.vertices.name}, {block.length}]", *graph.flags]
-            comment = GUESSED if graph.flags else ""
-        words += graph.numbering
-        if weights:
-            [weight] = weights
-            least, most = numbers.value_range(weight)
-            words.append(f"weights {shown(least)}..{shown(most)}")
+        said = self.stated.take_graph(graph.vertices, tails, heads, weights)
+        if said is None:
+            return None
+        self.has_graph = True
+        seen = {*graph.flags, *graph.numbering, *(["tree"] if graph.is_tree else [])}
+        # A small sample may be a forest by chance, and only `directed` lets an edge come both ways.
+        seen -= {"acyclic"} if tails.variable else set()
+        needed = {"tree", "from 0", *(["directed"] if said & {"no repeats", "simple"} else [])}
+        flags = said | (seen if self.may_guess(tails, heads) else seen & needed)
+        parts = {"its kind": tails.variable and (flags - said) <= {"from 0"} | _SIMPLE & said}
+        words = [f"tree[{graph.vertices.name}]"]
+        if "tree" in flags:
+            if not graph.is_tree:
+                raise Unusable
+            parts = {"its kind": "tree" in said}
+            flags &= {"u < v", "from 0"}
+        else:
+            words = [f"graph[{graph.vertices.name}, {block.length}]"]
+            flags = flags - _SIMPLE | {"simple"} if flags >= _SIMPLE or "simple" in flags else flags
+        words += sorted(flags)
+        name, comment = self.names.free_name("edges"), GUESSED
+        for weight in weights:
+            text, ends = self.range(weight, f"{name}.weight")
+            words += ["weights", text, *self.stated.of[weight].flags & {"distinct"}]
+            parts |= ends
             comment = _saw(weight.least, weight.most)
-        return _entry(self.names.free_name("edges"), " ".join(words), comment)
+        return _entry(name, " ".join(words), _comment(comment, parts))
+
+    def edge_conditions(self, block: Block) -> Iterator[str]:
+        """What the statement says of edges that have more to them than a graph can hold."""
+        u, v = (column.name for column in block.rows[0].columns[:2])
+        self.has_graph = True
+        if self.stated.graph & {"simple", "no loops"}:
+            yield f"{u} != {v}"
+        if self.stated.graph & {"simple", "no repeats"}:
+            is_directed = "directed" in self.stated.graph
+            yield f"distinct({u}, {v})" if is_directed else f"distinct(min({u}, {v}), max({u}, {v}))"
 
     def matrix(self, block: Block) -> _Text | None:
         """The block as a grid or a matrix, if it is one."""
-        if not block.row or len(block.row.columns) > 1:
+        column = block.row.columns[0] if block.row else None
+        if not (column and column.is_alone) or self.stated.of[column].flags:
             return None
-        [column] = block.row.columns
-        if column.letters:  # Each row is a string whose length is an earlier number.
-            name = self.names.name(column, "grid")
-            self.conditions += rules.of_grid(column)
-            letters = strings.alphabet(strings.letters_of(column))
-            return _entry(name, f"grid[{block.length}, {column.letters}] {letters}")
-        if not column.is_array or column.kind == "text":
+        if column.kind == "text" and not column.is_array and not self.stated.of[column].words:
+            low, high = (self.stated.bound(column, end) for end in ("low", "high"))
+            is_read = low and low == high and low != "1"
+            if not (width := low if is_read else None if high else column.letters):
+                return None
+            name, said = self.names.name(column, "grid"), self.stated.of[column].letters
+            self.guess(rules.of_grid(column) if column.letters else (), column)
+            letters = said or strings.alphabet(strings.letters_of(column))
+            comment = _comment(GUESSED, {"its size": column.variable, "its characters": said and self.stated.of[column].are_letters_read})
+            return _entry(name, f"grid[{block.length}, {width}] {letters}", comment)
+        if not column.is_matrix:
             return None
         name = self.names.name(column, "a b c")
         if column.kind == "int" and column.length == block.length:
-            self.conditions += rules.of_square(column)
-        text = f"{column.kind}[{block.length}, {column.length}] {self.range(column)}"
-        return _entry(name, text, _saw(column.least, column.most))
+            self.guess(rules.of_square(column), column)
+        text, ends = self.range(column)
+        text = f"{column.kind}[{block.length}, {column.length}] {text}"
+        return _entry(name, text, _comment(_saw(column.least, column.most), ends))
 
     def row(self, row: Row, from_zero: bool = False) -> list[_Text]:
         """An entry for each variable on a line."""
@@ -183,7 +279,18 @@ class _Writer:
                 self.names.name(first, "l" if is_range else "u")
                 self.names.name(second, "r" if is_range else "v")
                 if not is_ordered and second.always(operator.ne, first):
-                    self.conditions.append(f"{first.name} != {second.name}")
+                    self.guess([f"{first.name} != {second.name}"], first, second)
+
+    def stated_flags(self, column: Column) -> list[str]:
+        """The flags that the statement gives a list. An order that has no flag is a condition."""
+        said, name = self.stated.of[column].flags, column.name
+        for flag, sign, rule in (("decreasing", ">", "increasing"), ("falling", ">=", "sorted")):
+            if flag in said:
+                text = f"{name}[i] {sign} {name}[i + 1]" if column.is_array else f"{rule}(-{name})"
+                self.conditions[text] = READ
+        said = said | {"distinct"} if "permutation" in said else said
+        said = said - {"sorted", "distinct"} if "increasing" in said else said
+        return [flag for flag in (*_ORDERS, "prime") if flag in said]
 
     def number(self, column: Column) -> _Text:
         """The entry for a single number, with `prime` or its parity if that always holds."""
@@ -191,80 +298,129 @@ class _Writer:
         is_lone = not column.scope.parent or len(column.scope.counts) == len(column.values)
         may_be_k = is_lone and any(other.role for other in self.columns)
         name = self.names.name(column, "k x y z w c d" if may_be_k else "x y z w c d")
-        text = f"{column.kind} {self.range(column)}"
-        if column.kind == "int" and not column.role and numbers.are_primes(column):
-            text += " prime"
-        elif column.kind == "int" and name != "t" and (odd := numbers.parity(column)) is not None:
-            self.conditions.append(f"{name} % 2 == {odd}")
-        return _entry(name, text, _saw(column.least, column.most))
+        text, parts = self.range(column)
+        flags = self.stated_flags(column)
+        if column.kind == "int" and not flags and self.may_guess(column):
+            if not column.role and numbers.are_primes(column):
+                flags, parts["prime"] = ["prime"], False
+            elif column.role is not TESTS and (odd := numbers.parity(column)) is not None:
+                self.guess([f"{name} % 2 == {odd}"], column)
+        comment = _comment(_saw(column.least, column.most), parts)
+        return _entry(name, " ".join([column.kind, text, *flags]), comment)
 
     def array(self, column: Column, row: Row) -> _Text:
         """The entry for an array of numbers: parents, a permutation, or values in a range."""
-        length, is_int = column.length, column.kind == "int"
+        length, is_int, said = column.length, column.kind == "int", self.stated.of[column].flags
+        if length.text == "0":
+            return _entry(self.names.free_name("blank"), "int[0] 0..0")
+        may_guess = is_int and self.may_guess(column)
         numbering = " from 0" if column.least == 0 else ""
-        if is_int and length.text == "{0} - 1" and numbers.are_parents(column):
+        # In a tree, each vertex but the root has a parent.
+        is_said = "parents" in said or "tree" in self.stated.graph
+        may_be_parents = length.text == "{0} - 1" and (is_said or may_guess) and not self.graphs
+        if "parents" in said or (may_be_parents and numbers.are_parents(column)):
+            self.has_graph = True
             text = f"parents[{length.columns[0].name}]{numbering}"
-            return _entry(self.names.name(column, "p"), text)
-        if is_int and length.until is None and numbers.is_permutation(column):
-            return _entry(self.names.name(column, "p q"), f"permutation[{length}]{numbering}")
-        name, flags = self.names.name(column, "a b c d"), []
-        if any(column.scope.counts):
+            return _entry(self.names.name(column, "p"), text, READ if is_said else GUESSED)
+        is_said = "permutation" in said and not column.is_alone
+        if length.until is None and (is_said or (may_guess and numbers.is_permutation(column))):
+            text = f"permutation[{length}]{numbering}"
+            return _entry(self.names.name(column, "p q"), text, READ if is_said else GUESSED)
+        name, flags = self.names.name(column, "a b c d"), self.stated_flags(column)
+        text, parts = self.range(column)
+        if not flags and any(column.scope.counts) and self.may_guess(column):
             top = column.high.column if column.high else None
             # Values up to a count, other than the array's own length, refer to what it counts.
             are_indices = bool(top and top.role and top not in length.columns)
             flags = numbers.order_flags(column, are_indices)
+            parts |= dict.fromkeys(flags, False)
         if is_int and not flags:
-            self.conditions += rules.of_array(column, row.known)
-        text = " ".join([f"{column.kind}[{length}]", self.range(column), *flags])
-        return _entry(name, text, _saw(column.least, column.most))
+            self.guess(rules.of_array(column, row.known), column)
+        if length.until is not None:
+            self.guessed.add(f"len({name})")
+            parts["its length"] = False
+        comment = _comment(_saw(column.least, column.most), parts)
+        return _entry(name, " ".join([f"{column.kind}[{length}]", text, *flags]), comment)
 
-    def range(self, column: Column) -> str:
-        """The `LOW..HIGH` of a column of numbers."""
+    def range(self, column: Column, name: str = "") -> tuple[str, dict[str, object]]:
+        """The `LOW..HIGH` of a column of numbers, and which ends are read."""
+        name = name or column.name
+        low, high = self.stated.bound(column, "low"), self.stated.bound(column, "high")
+        if not (high or name in self.checked):
+            self.guessed.add(name)
+        ends = (low, high) if low and high else self.guessed_range(column, name)
+        text = f"{low or ends[0]}..{high or ends[1]}"
+        if column.kind == "float":
+            text += f" decimals {max(numbers.decimals(column), self.stated.of[column].decimals)}"
+        return text, {"its least": low, "its greatest": high}
+
+    def guessed_range(self, column: Column, name: str) -> tuple[str, str]:
         if column.kind == "float":
             return numbers.float_range(column)
         if column.role:
             least, most = numbers.count_range(column, column.role.least)
-            # One test case, which is what `t` counts, is allowed even if it was never seen.
-            if self.down_to_one or column.name == "t":
+            # One test case is allowed even if it was never seen.
+            if self.down_to_one or column.role is TESTS:
                 # If many graphs have two vertices and none has one, two is the rule.
                 least = min(least, 2 if column.role is VERTICES and column.least == 2 else 1)
         else:
             least, most = numbers.value_range(column)
             if self.down_to_one or column.high:
                 least = min(least, 1)
-        least, most = self.checked.get(column.name, (least, most))
+        least, most = self.checked.get(name, (least, most))
         high = str(column.high or shown(most))
         # Values that stayed far below their variable get a number as a second bound.
         if column.high and column.high.is_far:
             _, most = numbers.value_range(column)
             high = f"min({high}, {shown(most)})"
-        return f"{column.low or shown(least)}..{high}"
+        return str(column.low or shown(least)), high
 
     def text(self, column: Column) -> _Text:
         """The entry for a column of text: a line, a word, a pattern, a character or a string."""
-        letters = strings.alphabet(strings.letters_of(column))
+        said = self.stated.of[column]
+        low, high = self.stated.bound(column, "low"), self.stated.bound(column, "high")
+        letters = said.letters or strings.alphabet(strings.letters_of(column))
         count = f"[{column.length}]" if column.is_array else ""
-        least, most = min(map(len, column.values)), max(map(len, column.values))
-        comment = _saw(least, most, "length ")
+        least, most = min(map(len, column.values), default=1), max(map(len, column.values), default=1)
+        is_counted = column.variable and str(column.letters) in column.variable.counts
+        parts = {"its length": high or is_counted, "its characters": said.letters and said.are_letters_read}
+        comment = _comment(_saw(least, most, "length "), parts)
         if any(b" " in text for text in column.values):
             self.free_strings.append(column)
             name = self.names.name(column, "text")
-            return _entry(name, f"text[1..{shown(most)}] {letters}", comment)
-        if strings.are_words(column):
-            words = b" ".join(sorted(set(column.values))).decode()
-            return _entry(self.names.name(column, "word"), f"word{count} {words}")
-        if not column.letters and (pattern := strings.pattern_of(column.values)):
+            return _entry(name, f"text[{low or 1}..{high or shown(most)}] {letters}", comment)
+        is_said = high or said.letters
+        if said.words or (not is_said and strings.are_words(column)):
+            words = said.words or b" ".join(sorted(set(column.values))).decode()
+            name = self.names.name(column, "word")
+            return _entry(name, f"word{count} {words}", READ if said.words else GUESSED)
+        may_be_pattern = not (column.letters or is_said) or (most > 1 and not said.letters and self.may_guess(column))
+        if may_be_pattern and not column.letters and (pattern := strings.pattern_of(column.values)):
             return _entry(self.names.name(column, "s t u"), f"pattern{count} {pattern}")
-        if most == 1:
-            return _entry(self.names.name(column, "c"), f"char {letters}")
+        flags = [flag for flag in self.stated_flags(column) if flag == "distinct" and column.is_listed]
+        if most == 1 and high in (None, "1") and not (column.variable and column.letters):
+            name, comment = self.names.name(column, "c"), READ if said.letters else GUESSED
+            if column.is_array:
+                return _entry(name, " ".join([f"string[{column.length}, 1]", letters, *flags]), comment)
+            self.conditions |= {f"distinct({name})": READ for _ in flags}
+            return _entry(name, f"char {letters}", comment)
         name, length = self.names.name(column, "s t u"), str(column.letters or most)
-        # One length is believed only if more than two strings had it.
-        if not column.letters and (least < most or len(column.values) <= 2):
-            self.free_strings.append(column)
+        if high and (low == high or not column.letters or not self.may_guess(column)):
+            length = high if low == high else f"{low or 1}..{high}"
+        elif not column.letters and (least < most or len(column.values) <= 2):
+            # One length is believed only if more than two strings had it.
             length = "..".join(map(shown, self.checked.get(f"len({name})", (1, most))))
+            self.guessed.update({f"len({name})"}.difference(self.checked))
+        if ".." in length:
+            self.free_strings.append(column)
         if column.is_array:
-            return _entry(name, f"string[{column.length}, {length}] {letters}", comment)
+            return _entry(name, " ".join([f"string[{column.length}, {length}]", letters, *flags]), comment)
+        self.conditions |= {f"distinct({name})": READ for _ in flags}
+        if "positive" in said.flags:
+            self.conditions[f'{name}[1] != "0"'] = READ
+        elif "numeral" in said.flags:
+            self.conditions[f'len({name}) == 1 or {name}[1] != "0"'] = READ
         # A long number has no leading zero. One with only two different digits is likelier bits.
-        if "0" in letters and len(letters) > 2 and strings.are_numerals(column):
-            self.conditions.append(f'len({name}) == 1 or {name}[1] != "0"')
+        elif "0" in letters and len(letters) > 2 and strings.are_numerals(column):
+            self.guess([f'len({name}) == 1 or {name}[1] != "0"'], column)
         return _entry(name, f"string[{length}] {letters}", comment)
