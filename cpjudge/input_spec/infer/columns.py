@@ -262,7 +262,9 @@ class _Builder:
         kind = variable.kind if variable else ""
         counts = variable.counts if variable else []
         stated = [c for c in known if c.variable and c.variable.name in counts]
-        letters = self.string_length(tokens, scope, stated) or self.string_length(tokens, scope, known)
+        letters = self.string_length(tokens, scope, stated) or self.string_length(
+            tokens, scope, known
+        )
         is_string = kind == "text" or (not kind and letters and _are_digit_strings(tokens))
         joined = b" ".join([b"", *tokens, b""])  # The first token too has a space before it.
         others = joined.translate(None, b"0123456789- ")  # The characters that no integer has.

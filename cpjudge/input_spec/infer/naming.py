@@ -66,7 +66,9 @@ class Naming(NamedTuple):
 
     def count(self, text: str) -> Count | None:
         """A count as the statement writes it, such as `2n`, over the tokens that have names."""
-        tokens = {variable.name: token for token, variable in self.variables.items() if not token.length}
+        tokens = {
+            variable.name: token for token, variable in self.variables.items() if not token.length
+        }
         names, template, expression = _parsed(text, frozenset(tokens))
         if expression is None:
             return None
@@ -154,13 +156,17 @@ class Naming(NamedTuple):
             cost += _UNSURE
         if is_text:
             cost += 2 * bool(token.is_text)
-            return cost, dataclasses.replace(variable, kind="text") if variable.kind != "text" else variable
+            return cost, dataclasses.replace(
+                variable, kind="text"
+            ) if variable.kind != "text" else variable
         return cost + _WRONG_VALUES * (not _may_hold(variable, values)), variable
 
 
 def _key(count: Count) -> object:
     """What is the same for equal counts, however they are written."""
-    values = (count.function(*(seed + 5 * at for at in range(len(count.tokens)))) for seed in (4, 12))
+    values = (
+        count.function(*(seed + 5 * at for at in range(len(count.tokens)))) for seed in (4, 12)
+    )
     return (frozenset(count.tokens), *values) if count.until is None else None
 
 
@@ -185,10 +191,18 @@ def _may_hold(variable: Variable, values: list[bytes]) -> bool:
 def _parsed(text: str, known: frozenset[str]) -> tuple[list[str], str, Expression | None]:
     """A count's names, its text with {0} and {1} for them, and its expression if it has one."""
     # The count k[1] is the variable k1 if there is one, and else the k of the current row.
-    text = NAME.sub(lambda m: m[1] + m[2] if m[1] + (m[2] or "?") in known else m[1], arithmetic(text, known))
-    names = [word for word in dict.fromkeys(re.findall(r"[A-Za-z]\w*", text)) if f"{word}(" not in text]
+    text = NAME.sub(
+        lambda m: m[1] + m[2] if m[1] + (m[2] or "?") in known else m[1], arithmetic(text, known)
+    )
+    names = [
+        word for word in dict.fromkeys(re.findall(r"[A-Za-z]\w*", text)) if f"{word}(" not in text
+    ]
     with contextlib.suppress(BadSyntax):
         if known.issuperset(names):
-            template = re.sub(r"[A-Za-z]\w*", lambda m: f"{{{names.index(m[0])}}}" if m[0] in names else m[0], text)
+            template = re.sub(
+                r"[A-Za-z]\w*",
+                lambda m: f"{{{names.index(m[0])}}}" if m[0] in names else m[0],
+                text,
+            )
             return names, template, parse_expression(text, {})
     return names, "", None

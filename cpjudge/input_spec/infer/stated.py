@@ -93,13 +93,21 @@ class Stated:
                 self.add(self.claim.fact)
         for column in columns:
             # A bound that holds under every condition needs none.
-            low, high, value = self.bound(column, "low"), self.bound(column, "high"), _value_of(column)
+            low, high, value = (
+                self.bound(column, "low"),
+                self.bound(column, "high"),
+                _value_of(column),
+            )
             endings = (f") or {low} <= {value}", f") or {value} <= {high}")
             self.conditions = {k: v for k, v in self.conditions.items() if not k.endswith(endings)}
         # An alphabet may take several sentences to tell, and so is checked only now.
         for column, said in self.of.items():
             # Marks are often named in words, such as "a period", so those seen are added.
-            marks = [letter for letter in strings.letters_of(column) if not letter.isalnum()] if said.letters else []
+            marks = (
+                [letter for letter in strings.letters_of(column) if not letter.isalnum()]
+                if said.letters
+                else []
+            )
             if said.letters and not strings.fits(column, said.letters):
                 said.letters = strings.joined(said.letters, " ".join(marks))
                 said.letters *= strings.fits(column, said.letters)
@@ -121,14 +129,18 @@ class Stated:
     def bound(self, column: Column, end: End) -> str | None:
         """One end of a column's range, over the columns before it."""
         terms = list(self.bounds(column, end, column, set()))
-        numbers = sorted((t for t in terms if _constant(t) is not None), key=lambda t: _constant(t) or 0)
+        numbers = sorted(
+            (t for t in terms if _constant(t) is not None), key=lambda t: _constant(t) or 0
+        )
         tightest = numbers[-1:] if end == "low" else numbers[:1]
         others = [term for term in terms if term.columns or _constant(term) is None]
         # A number adds nothing if it also bounds a variable that bounds the column.
         for other in (term.column for term in others if term.column and tightest):
             limits = [_constant(term) for term in self.bounds(other, end, other, set())]
             sign = 1 if end == "low" else -1
-            if tightest and any(n is not None and sign * n >= sign * (_constant(tightest[0]) or 0) for n in limits):
+            if tightest and any(
+                n is not None and sign * n >= sign * (_constant(tightest[0]) or 0) for n in limits
+            ):
                 tightest = []
         texts = list(dict.fromkeys(term.text for term in others + tightest))
         if len(texts) > 1:
@@ -168,7 +180,11 @@ class Stated:
         u, v, n = tails.name, heads.name, vertices.name
         as_flags = {f"{u} != {v}": "no loops", f"{v} != {u}": "no loops"}
         as_flags |= {f"distinct({u}, {v})": "no repeats"}
-        own = [text for text, columns in self.conditions.items() if {tails, heads, *weights} & {*columns}]
+        own = [
+            text
+            for text, columns in self.conditions.items()
+            if {tails, heads, *weights} & {*columns}
+        ]
         flags = self.graph | {as_flags.get(text, "") for text in own}
         if self.bound(heads, "low") == f"{u} + 1":
             flags.add("u < v")
@@ -176,7 +192,11 @@ class Stated:
             return None
         tops = {self.bound(tails, "high"), self.bound(heads, "high")}
         is_plain = not (self.of[tails].flags or self.of[heads].flags or tails.scope in self.indexed)
-        if "" in flags or not is_plain or not tops <= {None, n, f"{n} - 1", f"{n} - 2", u, f"{u} - 1"}:
+        if (
+            "" in flags
+            or not is_plain
+            or not tops <= {None, n, f"{n} - 1", f"{n} - 2", u, f"{u} - 1"}
+        ):
             return None
         for text in own:
             del self.conditions[text]
@@ -192,7 +212,11 @@ class Stated:
         if has_index and (column.is_array or not column.scope.length):
             return False
         earlier = self.columns[: self.columns.index(column)]
-        totals = [other for other in earlier if f"sum({other.name})" in term.text and other.scope not in _scopes(column)]
+        totals = [
+            other
+            for other in earlier
+            if f"sum({other.name})" in term.text and other.scope not in _scopes(column)
+        ]
         return all(other in totals or self.is_before(other, column) for other in term.columns)
 
     def add(self, fact: Fact) -> None:
@@ -201,7 +225,9 @@ class Stated:
         elif fact.kind == "decimals":
             for column in self.columns:
                 self.of[column].decimals = int(_constant(Term(fact.right)) or 0)
-        elif fact.kind == "numeral":  # A number that a spec reads as one has no leading zero anyway.
+        elif (
+            fact.kind == "numeral"
+        ):  # A number that a spec reads as one has no leading zero anyway.
             for column in self.columns:
                 if column.kind == "text" and strings.are_numerals(column):
                     self.of[column].flags.add("numeral")
@@ -234,7 +260,9 @@ class Stated:
         names = fact.names if SUBJECT in fact.left + fact.right else [fact.left]
         named = [c for name in names if (m := NAME.fullmatch(name)) for c, _ in self.called(m)]
         suited = [column for column in self.columns if _suits(fact, column)]
-        suited = [c for c in suited if c.is_listed or not (self.claim.is_hint and fact.kind == "flag")]
+        suited = [
+            c for c in suited if c.is_listed or not (self.claim.is_hint and fact.kind == "flag")
+        ]
         if found := [column for column in suited if column in named]:
             own = [c for c in found if c.variable and c.variable.sentence == self.claim.sentence]
             return own or found
@@ -248,14 +276,26 @@ class Stated:
             if not suited:
                 raise Unusable
             return suited
-        is_about_all = fact.kind in ("<", "<=") and not all("len(" in t for t in fact[1:3] if SUBJECT in t)
+        is_about_all = fact.kind in ("<", "<=") and not all(
+            "len(" in t for t in fact[1:3] if SUBJECT in t
+        )
         if is_about_all or self.claim.is_hint:
             end: End = "high" if SUBJECT in fact.left else "low"
             is_bound = fact.kind in ("<", "<=")
             suited = [c for c in suited if not (is_bound and self.of[c].bounds[end])]
             if suited and is_about_all:
-                own = [c for c in suited if c.variable and c.variable.sentence == self.claim.sentence]
-                return own or [c for c in suited if not c.variable or c.variable.sentence <= self.claim.sentence] or suited
+                own = [
+                    c for c in suited if c.variable and c.variable.sentence == self.claim.sentence
+                ]
+                return (
+                    own
+                    or [
+                        c
+                        for c in suited
+                        if not c.variable or c.variable.sentence <= self.claim.sentence
+                    ]
+                    or suited
+                )
         if not suited:
             raise Unusable
         found = self.latest(suited)
@@ -263,7 +303,11 @@ class Stated:
         is_plural = fact.kind == "letters" or "len(" in fact.left + fact.right
         is_apart = all(c.variable and c.variable.sentence != self.claim.sentence for c in found)
         if is_plural and is_apart:
-            is_open = lambda c: not self.of[c].letters if fact.kind == "letters" else not self.of[c].bounds["high" if SUBJECT in fact.left else "low"]
+            is_open = lambda c: (
+                not self.of[c].letters
+                if fact.kind == "letters"
+                else not self.of[c].bounds["high" if SUBJECT in fact.left else "low"]
+            )
             return [c for c in suited if c in found or is_open(c)]
         return found
 
@@ -277,24 +321,43 @@ class Stated:
         """The columns that a name such as `x[i,1]` means, each with the subscripts that are left."""
         family, subscripts = match[1], split_list(match[2] or "")
         spellings = [(family + "".join(subscripts), list[str]())]
-        spellings += [(family + s, subscripts[:at] + subscripts[at + 1 :]) for at, s in enumerate(subscripts)]
+        spellings += [
+            (family + s, subscripts[:at] + subscripts[at + 1 :]) for at, s in enumerate(subscripts)
+        ]
         for name, rest in [*spellings, (family, subscripts)]:
             found = [c for c in self.columns if c.variable and c.variable.name == name]
             if found:
                 return [(column, rest) for column in self.latest(found)]
         found = [c for c in self.columns if c.variable and c.variable.family == family]
-        found = found or [c for c in self.columns if c.variable and c.variable.name.lower() == family.lower()]
+        found = found or [
+            c for c in self.columns if c.variable and c.variable.name.lower() == family.lower()
+        ]
         is_any = all(subscript.isalpha() for subscript in subscripts)
         return [(column, subscripts) for column in found if is_any]
 
     def terms(self, *texts: str) -> Iterator[list[Term]]:
         """The texts over the spec's names, once for each choice of columns that they may mean."""
-        texts = tuple(NAME.sub(lambda m: self.lengths.get(m[0], m[0]), re.sub("[‹›]", '"', text)) for text in texts)
+        texts = tuple(
+            NAME.sub(lambda m: self.lengths.get(m[0], m[0]), re.sub("[‹›]", '"', text))
+            for text in texts
+        )
         pattern = re.compile(rf'"."|\d+(?:\.\d+)?|{NAME.pattern}(?<!\d)\d*')
-        matches = {m[0]: m for text in texts for m in pattern.finditer(text) if m[1] and m[0] not in _WORDS and text[m.end() :][:1] != "("}
+        matches = {
+            m[0]: m
+            for text in texts
+            for m in pattern.finditer(text)
+            if m[1] and m[0] not in _WORDS and text[m.end() :][:1] != "("
+        }
         exact = {c.name: [(c, list[str]())] for c in self.columns if c.name}
-        meanings = {key: self.called(m) if not key[-1].isdigit() else exact.get(key, []) for key, m in matches.items()}
-        meanings = {key: found or exact.get(key, []) for key, found in meanings.items() if found or key != "i"}
+        meanings = {
+            key: self.called(m) if not key[-1].isdigit() else exact.get(key, [])
+            for key, m in matches.items()
+        }
+        meanings = {
+            key: found or exact.get(key, [])
+            for key, found in meanings.items()
+            if found or key != "i"
+        }
         if not all(meanings.values()):
             raise Unusable
         for choice in itertools.islice(itertools.product(*meanings.values()), 100):
@@ -310,12 +373,21 @@ class Stated:
                 text = f"-({right.text})" if " " in right.text else f"-{right.text}"
                 self.compare(right._replace(text=text), sign, inner)
                 return self.compare(inner, sign, right)
-        if re.fullmatch(r"\w+\[.*\]", left.text) and any(c.kind == "text" for c in left.columns) and right.text.isdigit() and "=" in sign[1:] and sign != "<=":
+        if (
+            re.fullmatch(r"\w+\[.*\]", left.text)
+            and any(c.kind == "text" for c in left.columns)
+            and right.text.isdigit()
+            and "=" in sign[1:]
+            and sign != "<="
+        ):
             right = Term(f'"{right.text}"')
         elif _is_digits(left) or _is_digits(right):
             return self.compare_digits(left, sign, right)
         step = int(sign == "<" and all(c.kind != "float" for c in left.columns + right.columns))
-        sides: list[tuple[Term, End, Term]] = [(right, "low", left.plus(step)), (left, "high", right.plus(-step))]
+        sides: list[tuple[Term, End, Term]] = [
+            (right, "low", left.plus(step)),
+            (left, "high", right.plus(-step)),
+        ]
         if sign == "==":
             sides += [(right, "high", left), (left, "low", right)]
         is_bound = False
@@ -329,7 +401,9 @@ class Stated:
                 is_bound = True
             elif column and column.is_array and _INDEX.search(limit.text) and end == "high":
                 is_bound = self.compare_with_index(column, limit)
-            elif column or (end == "high" and not re.search(r"- ?[A-Za-z(]|[/%]|abs|min|gcd", side.text)):
+            elif column or (
+                end == "high" and not re.search(r"- ?[A-Za-z(]|[/%]|abs|min|gcd", side.text)
+            ):
                 # Each part of a sum or a product is below that sum's bound too.
                 for part in side.columns:
                     self.of[part].later[end].append(limit)
@@ -347,7 +421,9 @@ class Stated:
         text = _INDEX.sub(f"({Term('i').plus(shift).text})" if shift else "i", limit.text)
         self.conditions[f"{_value_of(column)} <= {text}"] = (column, *limit.columns)
         if not re.search(r"- ?i\b", limit.text):
-            self.of[column].later["high"].append(Term(_INDEX.sub(f"({column.length})", text), limit.columns))
+            self.of[column].later["high"].append(
+                Term(_INDEX.sub(f"({column.length})", text), limit.columns)
+            )
         return True
 
     def compare_digits(self, left: Term, sign: str, right: Term) -> None:
@@ -358,7 +434,9 @@ class Stated:
         power = re.fullmatch(r"10\^\(?([\d^*]+)\)?(?: - 1)?", limit.text)
         if "[" in (left if is_high else right).text and value is not None and 0 <= value <= 9:
             first, last = said.letters.split("-") if "-" in said.letters else "09"
-            said.letters = f"{first}-{value - (sign == '<')}" if is_high else f"{value + (sign == '<')}-{last}"
+            said.letters = (
+                f"{first}-{value - (sign == '<')}" if is_high else f"{value + (sign == '<')}-{last}"
+            )
         elif is_high and power:
             digits = max(_constant(Term(power[1])) or 0, *map(len, column.values))
             said.bounds["high"].append(Term(numbers.shown(digits)))
@@ -377,15 +455,25 @@ class Stated:
         is_about_several = is_about_several and not any(column.is_array for column in columns)
         if fact.right == "same length":
             for first, second in itertools.pairwise(columns):
-                self.compare(*(Term(_value_of(first), (first,)), "==", Term(_value_of(second), (second,))))
+                self.compare(
+                    *(Term(_value_of(first), (first,)), "==", Term(_value_of(second), (second,)))
+                )
         elif fact.right == "unequal" or (is_about_several and not columns[0].is_listed):
             if not is_about_several:
                 raise Unusable
-            for pair in itertools.combinations(columns[: 2 if len(columns) == 3 and columns[0].is_listed else None], 2):
+            for pair in itertools.combinations(
+                columns[: 2 if len(columns) == 3 and columns[0].is_listed else None], 2
+            ):
                 self.conditions[f"{pair[0].name} != {pair[1].name}"] = pair
-        elif any(column.scope.is_form for column in columns) and not fact.names and fact.kind == "flag":
+        elif (
+            any(column.scope.is_form for column in columns)
+            and not fact.names
+            and fact.kind == "flag"
+        ):
             raise Unusable
-        elif is_about_several and (fact.right == "distinct rows" or not any(map(rules.differ, columns))):
+        elif is_about_several and (
+            fact.right == "distinct rows" or not any(map(rules.differ, columns))
+        ):
             self.conditions[f"distinct({names})"] = tuple(columns)
         else:
             # It is not said which of the columns differ, so all do that were seen to.
@@ -427,18 +515,30 @@ def _term(text: str, pattern: re.Pattern[str], chosen: dict[str, tuple[Column, l
 
     def written(match: re.Match[str]) -> str:
         if match[0] not in chosen or text[match.end() :].startswith("("):
-            return numbers.shown(int(match[0])) if match[0].isdigit() and len(match[0]) < 40 else match[0]
+            return (
+                numbers.shown(int(match[0]))
+                if match[0].isdigit() and len(match[0]) < 40
+                else match[0]
+            )
         column, subscripts = chosen[match[0]]
         columns.append(column)
         is_whole = re.search(r"\b(?:sum|len|count|min|max)\($", text[: match.start()])
         is_whole = is_whole and re.match(r'\)|, "', text[match.end() :])
-        if is_whole or re.search(r"\babs\($", text[: match.start()]) and column.kind == "text":
+        if is_whole or (re.search(r"\babs\($", text[: match.start()]) and column.kind == "text"):
             return column.name
         if not (column.is_array or column.kind == "text"):
-            if not all(map(str.isalpha, subscripts)) or (subscripts and column.is_listed and subscripts[-1] in "nmqNMQ"):
+            if not all(map(str.isalpha, subscripts)) or (
+                subscripts and column.is_listed and subscripts[-1] in "nmqNMQ"
+            ):
                 raise Unusable
             return column.name
-        if all(re.fullmatch("[a-z]", subscript) and subscript not in "nm" for subscript in subscripts) and len({tuple(ss) for c, ss in chosen.values() if c.is_array and ss}) < 2:
+        if (
+            all(
+                re.fullmatch("[a-z]", subscript) and subscript not in "nm"
+                for subscript in subscripts
+            )
+            and len({tuple(ss) for c, ss in chosen.values() if c.is_array and ss}) < 2
+        ):
             if column.kind == "text":
                 return column.name + "[i]" * (len(subscripts) > column.is_listed)
             return _value_of(column)
@@ -484,5 +584,9 @@ def _suits(fact: Fact, column: Column) -> bool:
         return column.kind == "text" and not column.is_tag
     if fact.kind == "flag":
         is_named = SUBJECT not in fact.left or fact.names
-        return not column.is_tag and bool(column.is_listed or fact.right == "prime" or (is_named and fact.right.startswith(("distinct", "unequal"))))
+        return not column.is_tag and bool(
+            column.is_listed
+            or fact.right == "prime"
+            or (is_named and fact.right.startswith(("distinct", "unequal")))
+        )
     return fact.kind == "words" or column.kind != "text"

@@ -89,7 +89,9 @@ class Writer:
         self.names = Namer(self.columns)
         # A claim may be about any column, and so needs its name.
         for column in (c for c in self.columns if statement and not c.is_tag):
-            choices = "s t u" if column.kind == "text" else "a b c d" if column.is_listed else "x y z"
+            choices = (
+                "s t u" if column.kind == "text" else "a b c d" if column.is_listed else "x y z"
+            )
             self.names.name(column, choices)
         self.first_names = set(self.names.taken)
 
@@ -119,7 +121,9 @@ class Writer:
             lines.append(_Text(f"size: {size}"))
         # A long line does not push all the other comments to the right.
         width = max((len(code) for code, note in lines if note and len(code) < 50), default=0)
-        text = "".join(f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines)
+        text = "".join(
+            f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines
+        )
         return text, frozenset(self.guessed)
 
     def may_guess(self, *columns: Column) -> bool:
@@ -161,7 +165,9 @@ class Writer:
         self.guess(rules.of_sums(block), *columns)
         if block.row and not block.has_kinds:
             self.guess(rules.of_rows(block.row.columns), *columns)
-        is_read = until is None and (block.scope.is_tests or any(column.variable for column in columns))
+        is_read = until is None and (
+            block.scope.is_tests or any(column.variable for column in columns)
+        )
         head = [_Text(f"repeat: {block.length}", READ if is_read else GUESSED)]
         if until:
             head.append(_entry("until", b" ".join(until).decode()))
@@ -230,7 +236,9 @@ class Writer:
             yield f"{u} != {v}"
         if self.stated.graph & {"simple", "no repeats"}:
             is_directed = "directed" in self.stated.graph
-            yield f"distinct({u}, {v})" if is_directed else f"distinct(min({u}, {v}), max({u}, {v}))"
+            yield (
+                f"distinct({u}, {v})" if is_directed else f"distinct(min({u}, {v}), max({u}, {v}))"
+            )
 
     def matrix(self, block: Block) -> _Text | None:
         """The block as a grid or a matrix, if it is one."""
@@ -245,7 +253,13 @@ class Writer:
             name, said = self.names.name(column, "grid"), self.stated.of[column].letters
             self.guess(rules.of_grid(column) if column.letters else (), column)
             letters = said or strings.alphabet(strings.letters_of(column))
-            comment = _comment(GUESSED, {"its size": column.variable, "its characters": said and self.stated.of[column].are_letters_read})
+            comment = _comment(
+                GUESSED,
+                {
+                    "its size": column.variable,
+                    "its characters": said and self.stated.of[column].are_letters_read,
+                },
+            )
             return _entry(name, f"grid[{block.length}, {width}] {letters}", comment)
         if not column.is_matrix:
             return None
@@ -381,9 +395,15 @@ class Writer:
         low, high = self.stated.bound(column, "low"), self.stated.bound(column, "high")
         letters = said.letters or strings.alphabet(strings.letters_of(column))
         count = f"[{column.length}]" if column.is_array else ""
-        least, most = min(map(len, column.values), default=1), max(map(len, column.values), default=1)
+        least, most = (
+            min(map(len, column.values), default=1),
+            max(map(len, column.values), default=1),
+        )
         is_counted = column.variable and str(column.letters) in column.variable.counts
-        parts = {"its length": high or is_counted, "its characters": said.letters and said.are_letters_read}
+        parts = {
+            "its length": high or is_counted,
+            "its characters": said.letters and said.are_letters_read,
+        }
         comment = _comment(_saw(least, most, "length "), parts)
         if any(b" " in text for text in column.values):
             self.free_strings.append(column)
@@ -394,14 +414,20 @@ class Writer:
             words = said.words or b" ".join(sorted(set(column.values))).decode()
             name = self.names.name(column, "word")
             return _entry(name, f"word{count} {words}", READ if said.words else GUESSED)
-        may_be_pattern = not (column.letters or is_said) or (most > 1 and not said.letters and self.may_guess(column))
+        may_be_pattern = not (column.letters or is_said) or (
+            most > 1 and not said.letters and self.may_guess(column)
+        )
         if may_be_pattern and not column.letters and (pattern := strings.pattern_of(column.values)):
             return _entry(self.names.name(column, "s t u"), f"pattern{count} {pattern}")
-        flags = [flag for flag in self.stated_flags(column) if flag == "distinct" and column.is_listed]
+        flags = [
+            flag for flag in self.stated_flags(column) if flag == "distinct" and column.is_listed
+        ]
         if most == 1 and high in (None, "1") and not (column.variable and column.letters):
             name, comment = self.names.name(column, "c"), READ if said.letters else GUESSED
             if column.is_array:
-                return _entry(name, " ".join([f"string[{column.length}, 1]", letters, *flags]), comment)
+                return _entry(
+                    name, " ".join([f"string[{column.length}, 1]", letters, *flags]), comment
+                )
             self.conditions |= {f"distinct({name})": READ for _ in flags}
             return _entry(name, f"char {letters}", comment)
         name, length = self.names.name(column, "s t u"), str(column.letters or most)
@@ -414,7 +440,9 @@ class Writer:
         if ".." in length:
             self.free_strings.append(column)
         if column.is_array:
-            return _entry(name, " ".join([f"string[{column.length}, {length}]", letters, *flags]), comment)
+            return _entry(
+                name, " ".join([f"string[{column.length}, {length}]", letters, *flags]), comment
+            )
         self.conditions |= {f"distinct({name})": READ for _ in flags}
         if "positive" in said.flags:
             self.conditions[f'{name}[1] != "0"'] = READ

@@ -38,13 +38,17 @@ def several_answers(sentences: Sequence[str]) -> str:
 def tolerance(sentences: Sequence[str]) -> float | None:
     """The error that an answer may have."""
     for sentence in sentences:
-        if not re.search(r"(?i)error|precision|accura|differ|decimal|digits after|within|correct", sentence):
+        if not re.search(
+            r"(?i)error|precision|accura|differ|decimal|digits after|within|correct", sentence
+        ):
             continue
         if power := re.search(r"\b(?:10\^?\(? ?|1[eE])- ?(\d\d?)\b", sentence):
             return 10.0 ** -int(power[1])
         if decimal := re.search(r"\b0\.0*1\b", sentence):
             return float(decimal[0])
-        if digits := re.search(r"(?:at least|less than|precision of) «(\d\d?)» (?:\w+ )?(?:digits|decimal)", sentence):
+        if digits := re.search(
+            r"(?:at least|less than|precision of) «(\d\d?)» (?:\w+ )?(?:digits|decimal)", sentence
+        ):
             return 10.0 ** -int(digits[1])
     return None
 

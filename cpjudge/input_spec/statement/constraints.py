@@ -6,9 +6,16 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Literal, NamedTuple
 
-from cpjudge.input_spec.statement.facts import SUBJECT, Fact, as_condition, either, facts_in, is_about_indices, names_of
+from cpjudge.input_spec.statement.facts import (
+    SUBJECT,
+    Fact,
+    as_condition,
+    either,
+    facts_in,
+    is_about_indices,
+    names_of,
+)
 from cpjudge.input_spec.statement.formulas import (
-    COMPARISON,
     DOTS,
     FORMULA,
     LITERAL,
@@ -21,7 +28,9 @@ from cpjudge.input_spec.statement.variables import NUMBER_WORDS
 
 Part = Literal["constraints", "input", "story"]
 
-_PROMISE = re.compile(r"(?i)(?<!not )(?<!are )guaranteed|guarantees? that the|(?:may|can) assume|additional constraint")
+_PROMISE = re.compile(
+    r"(?i)(?<!not )(?<!are )guaranteed|guarantees? that the|(?:may|can) assume|additional constraint"
+)
 # Words that make a constraint of a sentence that describes the input.
 _RULE = re.compile(
     r"(?i)\b(?:must (?:be|not|have)|never|always|no two|none of|at (?:least|most)|exactly(?! \S+ (?:[\w-]+ )?(?:integer|number|line|char))|distinct|unique|exceeds?"
@@ -30,20 +39,7 @@ _RULE = re.compile(
 )
 # Words that add nothing to a constraint.
 _FILLERS = frozenset(
-    """
-    a additional additionally all also always an and any are array as assume at be both can case
-    cases cell character characters condition consist consisting consists constraint constraints
-    contain containing contains data description each edge edges either element elements english
-    every following follows for form forms further given graph guaranteed guarantee has have here
-    hold holds if in inclusive inclusively input inputs integer integers is it its latin letter
-    letters line list may moreover note number numbers of on one only or other over pair pairs
-    pairwise point points problem queries query real respectively s satisfies satisfy sequence
-    sequences set single string strings symbols test testcase testcases tests that the them then
-    there these they this to type undirected value values vertices where whole will with you
-    across among first second third fourth types kind format length lengths file pair coordinates
-    rooted weighted th described above words alphabet decimal digits non-empty positive
-    such satisfying similarly version digit provided except name names means exactly order
-    """.split()
+    ["a", "additional", "additionally", "all", "also", "always", "an", "and", "any", "are", "array", "as", "assume", "at", "be", "both", "can", "case", "cases", "cell", "character", "characters", "condition", "consist", "consisting", "consists", "constraint", "constraints", "contain", "containing", "contains", "data", "description", "each", "edge", "edges", "either", "element", "elements", "english", "every", "following", "follows", "for", "form", "forms", "further", "given", "graph", "guaranteed", "guarantee", "has", "have", "here", "hold", "holds", "if", "in", "inclusive", "inclusively", "input", "inputs", "integer", "integers", "is", "it", "its", "latin", "letter", "letters", "line", "list", "may", "moreover", "note", "number", "numbers", "of", "on", "one", "only", "or", "other", "over", "pair", "pairs", "pairwise", "point", "points", "problem", "queries", "query", "real", "respectively", "s", "satisfies", "satisfy", "sequence", "sequences", "set", "single", "string", "strings", "symbols", "test", "testcase", "testcases", "tests", "that", "the", "them", "then", "there", "these", "they", "this", "to", "type", "undirected", "value", "values", "vertices", "where", "whole", "will", "with", "you", "across", "among", "first", "second", "third", "fourth", "types", "kind", "format", "length", "lengths", "file", "pair", "coordinates", "rooted", "weighted", "th", "described", "above", "words", "alphabet", "decimal", "digits", "non-empty", "positive", "such", "satisfying", "similarly", "version", "digit", "provided", "except", "name", "names", "means", "exactly", "order"]
 )
 _IF = r"(?:if|when|whenever|for (?:each|all|every) «[ij]» such that)"
 _COMPARED = r"«([^«»]*[<>=][^«»]*)»"
@@ -87,7 +83,9 @@ _GRAPH_FLAGS = {
     r"(?<!un)(?<!bi)(?<!non-)(?:directed|one-way|oriented)\b": "directed",
 }
 _ROWS = r"\b(?:points|pairs|positions|cells|coordinates|locations?|edges|segments|tuples|triples)\b|«\(\w"
-_ALLOWS = re.compile(r"\b(?:can|may|might) (?:also )?(?:be|contain|have|exist)|not (?:necessarily|guaranteed)|possibly|are allowed")
+_ALLOWS = re.compile(
+    r"\b(?:can|may|might) (?:also )?(?:be|contain|have|exist)|not (?:necessarily|guaranteed)|possibly|are allowed"
+)
 
 
 class Constraint(NamedTuple):
@@ -102,7 +100,11 @@ class Constraint(NamedTuple):
 
     def insists_on(self, fact: Fact) -> bool:
         """Whether a spec that lacks this fact misses a constraint, and not only a description."""
-        is_description = fact.right == "permutation" or fact.kind in ("letters", "words", "at least", "graph", "") or (fact.kind, fact.left) == ("==", f"len({SUBJECT})")
+        is_description = (
+            fact.right == "permutation"
+            or fact.kind in ("letters", "words", "at least", "graph", "")
+            or (fact.kind, fact.left) == ("==", f"len({SUBJECT})")
+        )
         return self.is_rule or not (self.is_hint or is_description)
 
 
@@ -168,8 +170,13 @@ class _Sentence:
 
     def beside(self, match: re.Match[str]) -> tuple[str, ...]:
         """The variables that a word such as "distinct" stands next to, or else all."""
-        before = re.search(rf"(?:«[^«»]*»(?:,| and|, and) )*{FORMULA} (?:is|are|be|forms?)\b[\w -]*$", self.text[: match.start()])
-        after = re.match(rf"[\w :-]{{0,30}}{FORMULA}(?:(?:,| and|, and) «[^«»]*»)*", self.text[match.end() :])
+        before = re.search(
+            rf"(?:«[^«»]*»(?:,| and|, and) )*{FORMULA} (?:is|are|be|forms?)\b[\w -]*$",
+            self.text[: match.start()],
+        )
+        after = re.match(
+            rf"[\w :-]{{0,30}}{FORMULA}(?:(?:,| and|, and) «[^«»]*»)*", self.text[match.end() :]
+        )
         near = before or after
         return (_names_listed(near[0]) if near else ()) or self.subjects()
 
@@ -178,7 +185,14 @@ class _Sentence:
         list(self.take(r"(?i)not (?:necessarily|guaranteed)[^.;)]*"))
         readers: list[Callable[[], Iterator[Fact]]] = [self.formulas, self.graphs, self.flags]
         if not is_hint:
-            readers[1:1] = [self.lengths, self.counts, self.choices, self.alphabets, self.ranges, self.divisors]
+            readers[1:1] = [
+                self.lengths,
+                self.counts,
+                self.choices,
+                self.alphabets,
+                self.ranges,
+                self.divisors,
+            ]
         for reader in readers + [self.alphabets] * is_hint:
             yield from reader()
 
@@ -189,7 +203,11 @@ class _Sentence:
         for match in self.take(r"«([^«»<>!,]+?) ?== ?(-?\d+(?:(?:»,? or «|», «|, ?)-?\d+)+)»"):
             yield Fact("words", match[1], " ".join(re.findall(r"-?\d+", match[2])))
         equal = re.findall(r"«([^«»<>!]+?) ?== ?(-?\d+|‹.›)»", self.rest)
-        if len({value for _, value in equal}) > 1 and len(dict(equal)) == 1 and not (self.is_rule and " or " not in self.text):
+        if (
+            len({value for _, value in equal}) > 1
+            and len(dict(equal)) == 1
+            and not (self.is_rule and " or " not in self.text)
+        ):
             list(self.take(r"«[^«»<>!]+? ?== ?(-?\d+|‹.›)»"))
             yield Fact("words", equal[0][0], " ".join(value.strip("‹›") for _, value in equal))
         for match in self.take(rf"{_COMPARED},? or {_COMPARED}"):
@@ -205,13 +223,20 @@ class _Sentence:
             later = re.match(rf",? {_IF} {_COMPARED}", self.text[match.end() :])
             if later and not is_about_indices(later[1], self.names):
                 condition = as_condition(facts_in(later[1], self.names))
-            if re.search(rf"(?i)\b(?:{_IF}|if «[^«»]*»(?:,| and))(?: and only if)?,? $", before) and not (condition and "," in before[-2:]):
+            if re.search(
+                rf"(?i)\b(?:{_IF}|if «[^«»]*»(?:,| and))(?: and only if)?,? $", before
+            ) and not (condition and "," in before[-2:]):
                 condition = as_condition(facts)
-            elif re.match(r"(?: holds)? for (?:some|at least one)", self.text[match.end() :]) or re.search(r"(?i)there (?:is|exists) [\w ]*«[ij]» (?:\(.*\) )?such that $", before):
+            elif re.match(
+                r"(?: holds)? for (?:some|at least one)", self.text[match.end() :]
+            ) or re.search(r"(?i)there (?:is|exists) [\w ]*«[ij]» (?:\(.*\) )?such that $", before):
                 list(self.take(r"\b(?:for some|at least one|exists)\b"))
                 for fact in facts:
                     yield Fact("holds", f"count({fact.left} {fact.kind} {fact.right}) >= 1")
-            elif re.search(r"\b(?:or|no|not|never|exists?|some|at least one)\b[^,.(]*$", before) and self.is_rule:
+            elif (
+                re.search(r"\b(?:or|no|not|never|exists?|some|at least one)\b[^,.(]*$", before)
+                and self.is_rule
+            ):
                 self.has_failed = True
             elif condition and not is_aside:
                 for fact in facts if not (is_equality or self.is_hint) else ():
@@ -229,8 +254,15 @@ class _Sentence:
 
     def lengths(self) -> Iterator[Fact]:
         """A string's exact length."""
-        for match in self.take(rf"lengths? of (?:\w+ ){{0,2}}{FORMULA}(?: and «[^«»]*»)? (?:is|are|equals) (?:equal to |exactly )?({_VALUE})"):
-            yield Fact("==", f"len({SUBJECT})", self.value(match[2]), _names_listed(match[0])[:-1] or (match[1],))
+        for match in self.take(
+            rf"lengths? of (?:\w+ ){{0,2}}{FORMULA}(?: and «[^«»]*»)? (?:is|are|equals) (?:equal to |exactly )?({_VALUE})"
+        ):
+            yield Fact(
+                "==",
+                f"len({SUBJECT})",
+                self.value(match[2]),
+                _names_listed(match[0])[:-1] or (match[1],),
+            )
         patterns = (
             rf"(?:length|size)(?: of| is| exactly| equal to)* (?P<n>{_VALUE})(?! (?:and|to|is|are|over|does)\b)",
             rf"(?:exactly )?(?<!\bto )(?<!and )(?<!than )(?<!most )(?<!least )(?<!exceed )(?P<n>{_VALUE})"
@@ -239,20 +271,35 @@ class _Sentence:
         for pattern in patterns:
             for match in list(re.finditer(pattern, self.rest)):
                 is_total = re.search(r"\b(?:sum|total)\b", self.rest[: match.start()])
-                is_subject = match[0].startswith("length of") and re.search(r"\b[Tt]he $", self.rest[: match.start()])
+                is_subject = match[0].startswith("length of") and re.search(
+                    r"\b[Tt]he $", self.rest[: match.start()]
+                )
                 if not (is_total or is_subject or "," in match["n"]):
                     self.blank(*match.span())
-                    yield self.about("==", f"len({SUBJECT})", self.value(match["n"])) if re.search(
-                        r"string|char|letter|symbol|digit|word|\bline", self.text) else Fact("", "")
+                    yield (
+                        self.about("==", f"len({SUBJECT})", self.value(match["n"]))
+                        if re.search(r"string|char|letter|symbol|digit|word|\bline", self.text)
+                        else Fact("", "")
+                    )
         for match in re.finditer(r"«(\w+)»(?: \([^)]*\))? (?:be|is|—|-) ?the length of", self.text):
-            yield self.about("==", f"len({SUBJECT})", match[1]) if not self.is_rule else Fact("", "")
-        for match in self.take(rf"(?:exactly|at most|more than|up to) (?P<n>{_VALUE}) (?:digits after|decimal places)[\w ]*"):
+            yield (
+                self.about("==", f"len({SUBJECT})", match[1]) if not self.is_rule else Fact("", "")
+            )
+        for match in self.take(
+            rf"(?:exactly|at most|more than|up to) (?P<n>{_VALUE}) (?:digits after|decimal places)[\w ]*"
+        ):
             yield Fact("decimals", SUBJECT, self.value(match["n"]))
-        for _ in self.take(r"(?:no|without|n[o']t (?:contain|have))(?: any| extra)* leading zero(?:e?s)?"):
+        for _ in self.take(
+            r"(?:no|without|n[o']t (?:contain|have))(?: any| extra)* leading zero(?:e?s)?"
+        ):
             yield self.about("numeral", SUBJECT)
-        for _ in self.take(r"(?:same|equal) lengths?|(?<=lengths of «.» and «.» are )(?:equal|the same)"):
+        for _ in self.take(
+            r"(?:same|equal) lengths?|(?<=lengths of «.» and «.» are )(?:equal|the same)"
+        ):
             yield self.about("flag", SUBJECT, "same length")
-        for _ in self.take(r"\bnon-? ?empty(?= (?:\w+ )?(?:string|word|line|sequence))|(?<=string is )not empty"):
+        for _ in self.take(
+            r"\bnon-? ?empty(?= (?:\w+ )?(?:string|word|line|sequence))|(?<=string is )not empty"
+        ):
             yield self.about("<=", "1", f"len({SUBJECT})")
 
         for match in self.take(r"\b(even|odd)(?=[- ]length\b(?! «))|(?<=length is )(even|odd)"):
@@ -272,7 +319,10 @@ class _Sentence:
         for match in list(_RANGE.finditer(self.rest)):
             before, after = self.rest[start : match.start()], self.rest[match.end() :]
             named = self.subjects(match.start())
-            if re.search(r"(?:numbered|indexed|enumerated|numerated|labell?ed) (?:\w+ ){0,4}$|\b(?:all|each|every) «[ij]» \(?$", before):
+            if re.search(
+                r"(?:numbered|indexed|enumerated|numerated|labell?ed) (?:\w+ ){0,4}$|\b(?:all|each|every) «[ij]» \(?$",
+                before,
+            ):
                 self.blank(*match.span())
                 continue
             if re.search(r"\w\w\w\w|«", before) or not terms:
@@ -294,28 +344,48 @@ class _Sentence:
             self.blank(*(match.span() if "sum" not in terms[0] else (start, match.end())))
             self.blank(*match.span())
             start = match.end()
-        for match in self.take(r"\b(?<!non-)(positive|non-? ?negative|natural)(?= (?:\w+ )?(?:integer|number)| and (?:do|not))"):
+        for match in self.take(
+            r"\b(?<!non-)(positive|non-? ?negative|natural)(?= (?:\w+ )?(?:integer|number)| and (?:do|not))"
+        ):
             yield Fact("at least", SUBJECT, "0" if "neg" in match[1] else "1")
 
     def bounded(self, before: str, after: str) -> list[str]:
         """The terms that a bound in words is about, given the text on each side of it."""
-        clause = re.split(r"\bthat\b|[;—]", before)[-1] if re.search("sum|total", before) else before
-        formulas = [f for f in re.findall(FORMULA, clause) if names_of(f) and not is_about_indices(f, self.names)]
+        clause = (
+            re.split(r"\bthat\b|[;—]", before)[-1] if re.search("sum|total", before) else before
+        )
+        formulas = [
+            f
+            for f in re.findall(FORMULA, clause)
+            if names_of(f) and not is_about_indices(f, self.names)
+        ]
         terms = [arithmetic(term, self.names) for f in formulas for term in split_list(f)]
         if any(DOTS in formula for formula in formulas):
             terms = [re.sub(r"\[.*", "[i]", terms[-1])]
-        is_length = re.search(r"\blengths?\b|number of (?:digits|characters|letters|symbols)", clause) or re.match(
-            r"(?: \w+){0,3} (?:characters|letters|symbols|digits)\b", after
-        )
+        is_length = re.search(
+            r"\blengths?\b|number of (?:digits|characters|letters|symbols)", clause
+        ) or re.match(r"(?: \w+){0,3} (?:characters|letters|symbols|digits)\b", after)
         if re.search(r"\b(?:sums?|total)\b", clause):
             terms = [term for term in terms if term not in ("t", "T")]
             if is_length:
                 return [f"sum(len({term}))" for term in terms or [SUBJECT]]
-            return [term if term.startswith("sum") else f"sum({term})" for term in terms or [SUBJECT] ]
+            return [
+                term if term.startswith("sum") else f"sum({term})" for term in terms or [SUBJECT]
+            ]
         if is_length:
             return [f"len({SUBJECT})"]
-        if re.search(r"(?:«[^«»]*»|\)),? +(?:(?:is|are|will be|an?|all|each|both|integers?|numbers?|real|and|\(|,) *)*$", clause) and terms:
-            terms = terms if self.is_rule or len(terms) == 1 else [self.value(t) for t in split_list(formulas[-1])]
+        if (
+            re.search(
+                r"(?:«[^«»]*»|\)),? +(?:(?:is|are|will be|an?|all|each|both|integers?|numbers?|real|and|\(|,) *)*$",
+                clause,
+            )
+            and terms
+        ):
+            terms = (
+                terms
+                if self.is_rule or len(terms) == 1
+                else [self.value(t) for t in split_list(formulas[-1])]
+            )
         elif not re.search(r"answer|result|number of|[Tt]here|contains? *$", clause):
             terms = [SUBJECT]
         else:
@@ -347,12 +417,18 @@ class _Sentence:
             divisor = "2" if word in ("even", "odd") else self.value(word)
             sign = "!=" if word == "odd" or match.groupdict().get("no") else "=="
             for name in split_list(match["name"]):
-                term, divisor = (t if re.fullmatch(r"[\w[\]]+", t) else f"({t})" for t in (self.value(name), divisor))
+                term, divisor = (
+                    t if re.fullmatch(r"[\w[\]]+", t) else f"({t})"
+                    for t in (self.value(name), divisor)
+                )
                 yield Fact("holds", f"{term} % {divisor} {sign} 0")
 
     def alphabets(self) -> Iterator[Fact]:
         """The characters of a string."""
-        if not re.search(r"(?i)char|letter|symbol|digit|string|consist|grid|\bword|\b(?:is|are) (?:either )?‹", self.text):
+        if not re.search(
+            r"(?i)char|letter|symbol|digit|string|consist|grid|\bword|\b(?:is|are) (?:either )?‹",
+            self.text,
+        ):
             return
         letters = ""
         if re.search(r"letter|alphabet|Latin|English|case char", self.rest):
@@ -361,8 +437,16 @@ class _Sentence:
         listed = self.listed_letters()
         # In "lowercase letters from a to f", the list narrows the class.
         is_narrowed = listed.isalpha() or re.fullmatch(r"\w-\w", listed)
-        letters = listed if is_narrowed and letters in ("a-z", "A-Z") and listed.islower() == letters.islower() else letters + listed
-        if list(self.take(r"\bbinary(?= (?:string|matri|sequence|char|grid|digit|notation|code))|\bzero(?:e?s)? (?:and|or) ones?\b")):
+        letters = (
+            listed
+            if is_narrowed and letters in ("a-z", "A-Z") and listed.islower() == letters.islower()
+            else letters + listed
+        )
+        if list(
+            self.take(
+                r"\bbinary(?= (?:string|matri|sequence|char|grid|digit|notation|code))|\bzero(?:e?s)? (?:and|or) ones?\b"
+            )
+        ):
             letters += "01"
         elif not re.search(r"\d", letters) and re.search(r"\bdigits\b|digit s", self.rest):
             letters += "0-9"
@@ -378,8 +462,15 @@ class _Sentence:
         letters = ""
         for match in list(re.finditer(spans, self.rest)):
             first, last = filter(None, match.groups())
-            is_of_letters = "‹" in match[0] or re.search(r"(?:letters?|digits?|characters?) (?:\w+ ){0,3}\(?$", self.text[: match.start()])
-            if first < last and first.isdigit() == last.isdigit() and is_of_letters and last not in self.names:
+            is_of_letters = "‹" in match[0] or re.search(
+                r"(?:letters?|digits?|characters?) (?:\w+ ){0,3}\(?$", self.text[: match.start()]
+            )
+            if (
+                first < last
+                and first.isdigit() == last.isdigit()
+                and is_of_letters
+                and last not in self.names
+            ):
                 self.blank(*match.span())
                 letters += f"{first}-{last}"
         digits = r"(?:(?<=of )|(?<=characters )|(?<=digits )|(?<=only )|(?<=either )|(?<=is )|(?<=either a ))«(\d)» (?:and|or) (?:a )?«(\d)»"
@@ -398,7 +489,9 @@ class _Sentence:
                 elif flag == "distinct" and re.search(_ROWS, self.text):
                     word = "distinct rows"
                 # A story uses these words of much else, unless they follow the list's count.
-                is_telling = flag == "permutation" or (flag == "distinct" and re.search(r"» (?:pairwise )?$", before))
+                is_telling = flag == "permutation" or (
+                    flag == "distinct" and re.search(r"» (?:pairwise )?$", before)
+                )
                 if (is_telling or not self.is_hint) and not _ALLOWS.search(before):
                     yield Fact("flag", SUBJECT, word, self.beside(match))
 
@@ -408,5 +501,9 @@ class _Sentence:
             for match in self.take(pattern):
                 if not _ALLOWS.search(self.text[: match.end()]):
                     yield Fact("graph", "", flag)
-                    list(self.take(r"\b(?:no|nor|not|does|do|doesn't|without|neither|connects?|between)\b"))
+                    list(
+                        self.take(
+                            r"\b(?:no|nor|not|does|do|doesn't|without|neither|connects?|between)\b"
+                        )
+                    )
         list(self.take(r"(?:can|may) (?:be|contain|have) (?:\w+ ){0,3}"))

@@ -44,7 +44,9 @@ class Fact(NamedTuple):
 
 def as_condition(facts: Iterable[Fact]) -> str:
     """A condition that holds if all these comparisons do."""
-    return " and ".join(f.left if f.kind == "holds" else f"{f.left} {f.kind} {f.right}" for f in facts)
+    return " and ".join(
+        f.left if f.kind == "holds" else f"{f.left} {f.kind} {f.right}" for f in facts
+    )
 
 
 def names_of(term: str) -> set[str]:
@@ -55,7 +57,11 @@ def names_of(term: str) -> set[str]:
 def is_about_indices(formula: str, names: Collection[str]) -> bool:
     """Whether it only says which subscripts are meant, as `1 <= i < j <= n` and `i != j` do."""
     indices = names_of(formula).difference(names)
-    return bool(indices) and indices <= set("ijk") and "[" not in re.sub(r"<=? ?\w+\[.*\]$", "", formula)
+    return (
+        bool(indices)
+        and indices <= set("ijk")
+        and "[" not in re.sub(r"<=? ?\w+\[.*\]$", "", formula)
+    )
 
 
 def facts_in(formula: str, names: Collection[str]) -> Iterator[Fact]:

@@ -38,7 +38,9 @@ _SIGNS = {
 _SIGN_OF = {word: sign for sign, words in _SIGNS.items() for word in words.split()}
 _CHARACTERS = str.maketrans({word: sign for word, sign in _SIGN_OF.items() if not word.isascii()})
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"  # Braces, three deep.
-_GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:(?: +|')\d{3}|,\d{3}(?=,\d{3})|(?:, ?|(?<!\b0)\.)000|(?<=,\d{3}),\d{3})+\b")
+_GROUPED_DIGITS = re.compile(
+    r"\b\d{1,3}(?:(?: +|')\d{3}|,\d{3}(?=,\d{3})|(?:, ?|(?<!\b0)\.)000|(?<=,\d{3}),\d{3})+\b"
+)
 _ARGUMENT = rf"\s*({_GROUP}|\w)"
 
 
@@ -64,14 +66,18 @@ def from_tex(tex: str) -> str:
     text = re.sub(r"\\lceil(.*?)\\rceil", r"(-(-(\1)//1))", text)
     text = re.sub(r"\\\{|\\lbrace", "⟨", re.sub(r"\\\}|\\rbrace", "⟩", text))
     text = re.sub(r"\\([A-Za-z]+)", lambda m: _SIGN_OF.get(m[1], f" {m[1]}"), text)
-    text = re.sub(r"\{\s*([A-Za-z]+|\d+)\s*\}(?=\s*_)|(?<![_^\s])\s*\{\s*([A-Za-z]+)\s*\}", _bare, text)
+    text = re.sub(
+        r"\{\s*([A-Za-z]+|\d+)\s*\}(?=\s*_)|(?<![_^\s])\s*\{\s*([A-Za-z]+)\s*\}", _bare, text
+    )
     text = re.sub(rf"(sum|max|min)\s*(?:[_^]{_ARGUMENT}\s*)+", r"\1 ", text)
     text = re.sub(r"\s*\^\s*(?:\{\s*(\d+|[A-Za-z])\s*\})?", r"^\1", text)
     while (subscripted := re.sub(rf"\s*_\s*(?:{_GROUP}|(\d+|\w))", _subscript, text)) != text:
         text = subscripted
     text = re.sub(r"(?<![\w^])\{\s*(\w+)\s*\}", r"\1", text)
     text = text.translate(str.maketrans("{}⟨⟩", "(){}", "\\"))
-    text = re.sub(r"(?<![<>!=])=(?!=)", "==", re.sub(r"\.\s?\.[. ]*\.|\.\.|\*\s?\*\s?\*", DOTS, text))
+    text = re.sub(
+        r"(?<![<>!=])=(?!=)", "==", re.sub(r"\.\s?\.[. ]*\.|\.\.|\*\s?\*\s?\*", DOTS, text)
+    )
     return " ".join(text.split())
 
 
@@ -135,13 +141,17 @@ def arithmetic(term: str, names: Collection[str]) -> str:
     text = re.sub(r"(\w+)\[[01]\] ?\+[^()]*\.\.\. ?\+ ?\1\[[^]]*\]", r"sum(\1)", text)
     text = re.sub(r"\|(\w+)\[[01]\]\| ?\+[^()]*\.\.\. ?\+ ?\|\1\[[^]]*\]\|", r"sum(len(\1))", text)
     text = NAME.sub(product, re.sub(r"\|([^|]+)\|", r" abs(\1)", text))
-    text = re.sub(r"\b(sum|min|max)\s+(?=[\w|])(.+)", r"\1(\2)", text.replace("{", "(").replace("}", ")"))
+    text = re.sub(
+        r"\b(sum|min|max)\s+(?=[\w|])(.+)", r"\1(\2)", text.replace("{", "(").replace("}", ")")
+    )
     # Two factors side by side are multiplied, unless the first is a function.
     text = re.sub(r"(?<=[\d)\]])\s*(?=[A-Za-z(])|(?<=[)\]])\s*(?=\d)", "*", text.strip())
     text = re.sub(r"\b([A-Za-z]+)(?:\s*(?=\()|\s+(?=\w))", _factor, text)
     text = re.sub(r"(?<![\w)])\((\w+)\)", r"\1", re.sub(r"\s+", "", text))
     # A fraction comes in brackets, which are seldom needed.
-    if (whole := re.fullmatch(r"\((.*/\w+)\)", text)) and len(split_list(whole[1].replace("/", ","))) == 2:
+    if (whole := re.fullmatch(r"\((.*/\w+)\)", text)) and len(
+        split_list(whole[1].replace("/", ","))
+    ) == 2:
         text = re.sub(r"^\(([\w*]+(?:\([^()]*\))?)\)/", r"\1/", whole[1])
     return re.sub(r"(?<=[\w)\]])([-+])", r" \1 ", text).replace(",", ", ")
 

@@ -30,7 +30,9 @@ _ATOM = (
     rf"|(?:(?<=\.\.\.)|(?<=\.\.\.[, ])|(?<=\.\.\., ))[A-Za-z][nmkqNMKQ]\b){_SCRIPT}"
 )
 _RUN = re.compile(rf"(?:{_ATOM}|\.\.\.|!=|[-+*/<>=|(), ])+")
-_ARTICLE = r"(?<![<>=,(+*] )\b[aAI](?= (?!and\b|or\b|is\b|of\b|to\b|are\b|consist|contain)[a-z\d«‹])"
+_ARTICLE = (
+    r"(?<![<>=,(+*] )\b[aAI](?= (?!and\b|or\b|is\b|of\b|to\b|are\b|consist|contain)[a-z\d«‹])"
+)
 
 
 def marked_text(text: str, suffix: str) -> str:
@@ -81,7 +83,9 @@ def with_formulas_read(text: str, has_powers: bool) -> str:
 
 def _marked(formula: str) -> str:
     """The formula with its marks. A comparison in brackets is a formula of its own."""
-    pieces = re.split(r"(\((?:[^()]|\([^()]*\))*[<>=](?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))", formula)
+    pieces = re.split(
+        r"(\((?:[^()]|\([^()]*\))*[<>=](?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))", formula
+    )
     if len(pieces) > 1:
         pieces[1::2] = [f"(«{piece[1:-1].strip()}»)" for piece in pieces[1::2]]
         pieces[::2] = [_marked(piece) for piece in pieces[::2]]
@@ -114,7 +118,9 @@ def _plain_marked(text: str, has_powers: bool) -> str:
 
     # A paste may have each formula twice, as in `nn (1≤n≤51≤n≤5)`.
     if not has_powers and (twice := re.compile(r"(?<![^\s(])([^\s(]{1,60}?) ?\1(?![^\s),.-])")):
-        text = twice.sub(lambda m: m[0] if re.fullmatch(r"[\d.]+|[a-z]{2,}(?<![ij])", m[1]) else m[1], text)
+        text = twice.sub(
+            lambda m: m[0] if re.fullmatch(r"[\d.]+|[a-z]{2,}(?<![ij])", m[1]) else m[1], text
+        )
     # The article is hidden while formulas are found.
     text = re.sub(_ARTICLE, "\\g<0>qq\ue002", text)
     return _RUN.sub(formula, text).replace("qq\ue002", "")
@@ -168,7 +174,7 @@ class _Page(HTMLParser):
             start = end = "\n\n"
         elif tag in ("sub", "sup"):
             start, end = "_{" if tag == "sub" else "^{", "}"
-        elif (is_tex or tag == "var" or "tex-span" in kind or "math" in kind.split()):
+        elif is_tex or tag == "var" or "tex-span" in kind or "math" in kind.split():
             start, end = ("", "") if self.is_in("»") else ("«", "»")
         elif (tag in ("code", "tt", "samp") or "style-tt" in kind) and not self.is_in_pre():
             start, end = ("", "") if self.is_in("›") else ("‹", "›")
@@ -202,7 +208,9 @@ def _with_macros_expanded(tex: str) -> str:
 def _from_tex(tex: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
-    heading = r"\\(?:sub)*section\*?\{([^{}]*)\}|\\(?:begin\{)?(Input|Output|Example|Note|Scoring)\w*\}?"
+    heading = (
+        r"\\(?:sub)*section\*?\{([^{}]*)\}|\\(?:begin\{)?(Input|Output|Example|Note|Scoring)\w*\}?"
+    )
     tex = re.sub(heading, r"\n\n\1\2\n\n", tex)
     tex = re.sub(r"\\(?:texttt|t)\{([^{}]*)\}|\\verb(\W)(.*?)\2", r"‹\1\3›", tex)
     tex = re.sub(r"\\item\b|\\end\{(?:itemize|enumerate)\}", "\n\n", tex)

@@ -61,7 +61,9 @@ def read_statement(text: str, suffix: str = "") -> Statement:
     text = _check_length(marked_text(text, suffix))
     has_powers = bool(re.search(r"[«^²³⁴-⁹]", text))
     parts = list(_parts(text))
-    sentences = [(part, s) for part, text in parts for s in _sentences(with_formulas_read(text, has_powers))]
+    sentences = [
+        (part, s) for part, text in parts for s in _sentences(with_formulas_read(text, has_powers))
+    ]
     # A page may show a part twice, once with no heading.
     headed = {sentence for part, sentence in sentences if part != "story"}
     sentences = [(part, s) for part, s in sentences if part != "story" or s not in headed]
@@ -72,11 +74,16 @@ def read_statement(text: str, suffix: str = "") -> Statement:
     variables = variables_in(of("input") or of("constraints"))
     if not variables and not any(re.search(r"\b(?:line|input)\b", s) for _, s in of("input")):
         raise Unreadable("it has no description of the input in English")
-    forms = forms_in(of("input") + of("story", "constraints"), {variable.name for variable in variables})
+    forms = forms_in(
+        of("input") + of("story", "constraints"), {variable.name for variable in variables}
+    )
     everything = [*variables, *(variable for form in forms.values() for variable in form)]
     names = {name for variable in everything for name in (variable.name, variable.family)}
     kinds: dict[str, Part] = {"input": "input", "constraints": "constraints"}
-    found = (constraint_in(at, s, kinds.get(part, "story"), names) for at, (part, s) in enumerate(sentences))
+    found = (
+        constraint_in(at, s, kinds.get(part, "story"), names)
+        for at, (part, s) in enumerate(sentences)
+    )
     constraints = list(filter(None, found))
     _note_bounds(everything, constraints)
     output = [sentence for _, sentence in of("output")]
@@ -133,14 +140,19 @@ def _note_bounds(variables: Sequence[Variable], constraints: Sequence[Constraint
             for variable in variables:
                 if fact.kind not in ("<", "<="):
                     continue
-                is_bound = any(_is_called(variable, a) and re.fullmatch(r"[-\d^*]+", b) for a, b in (fact[1:3], fact[2:0:-1]))
+                is_bound = any(
+                    _is_called(variable, a) and re.fullmatch(r"[-\d^*]+", b)
+                    for a, b in (fact[1:3], fact[2:0:-1])
+                )
                 if is_bound and variable.kind != "float":
                     variable.kind = "int" if variable.kind == "text" else variable.kind or "number"
                 if sum(v.name == variable.name for v in set(variables)) > 1:
                     continue
                 with contextlib.suppress(BadSyntax):
                     if _is_called(variable, fact.left):
-                        if re.fullmatch(r"10\^(?:\d{3,}|\(.*\^.*\))|10\^(?:3[7-9]|[4-9]\d)", fact.right):
+                        if re.fullmatch(
+                            r"10\^(?:\d{3,}|\(.*\^.*\))|10\^(?:3[7-9]|[4-9]\d)", fact.right
+                        ):
                             long.append(variable)
                         elif isinstance(most := parse_expression(fact.right, {}), int):
                             variable.most = most
@@ -157,7 +169,9 @@ def _note_bounds(variables: Sequence[Variable], constraints: Sequence[Constraint
                 # A number may be so long that the statement counts its digits.
                 is_long = fact.kind in ("<=", "==") and "digits" in constraint.quote
                 for variable in named or before[-1:] * is_long:
-                    if variable.most is None and ((is_long and not variable.is_listed) or not variable.kind):
+                    if variable.most is None and (
+                        (is_long and not variable.is_listed) or not variable.kind
+                    ):
                         variable.kind = "text"
 
 

@@ -20,7 +20,7 @@ from cpjudge.input_spec.statement.formulas import (
     split_list,
 )
 
-NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 
 _KIND_OF = {
     "int": r"integers?|numbers?|values|elements|digits?",
@@ -28,7 +28,9 @@ _KIND_OF = {
     "text": r"strings?|words?|characters?|letters?|symbols?|names?",
 }
 _NOUN = "|".join(f"(?P<{kind}>{words})" for kind, words in reversed(_KIND_OF.items()))
-_DESCRIBES_LINE = re.compile(r"\b(?:lines?|contains?|follows?|consists?|given|input|rows?|described)\b", re.I)
+_DESCRIBES_LINE = re.compile(
+    r"\b(?:lines?|contains?|follows?|consists?|given|input|rows?|described)\b", re.I
+)
 _NEW_LINE = re.compile(
     r"\b(?:first|second|third|fourth|fifth|last|final|next|following|only|single) (?:\w+ )?line\b"
 )
@@ -72,7 +74,9 @@ def variables_in(sentences: Sequence[tuple[int, str]]) -> list[Variable]:
     is_described = any(_NEW_LINE.search(line) for _, line in sentences)
     variables = _pictured(picture) if len(picture) > is_described else _Prose(sentences).variables
     # A picture has `case[i]` or `query[i]` in place of what it shows further down.
-    parts = [v for v in variables if re.fullmatch(r"(?i)(?:test)?(?:case)?|query|event", v.name or "-")]
+    parts = [
+        v for v in variables if re.fullmatch(r"(?i)(?:test)?(?:case)?|query|event", v.name or "-")
+    ]
     variables = [variable for variable in variables if variable not in parts]
     text = " ".join(line for _, line in sentences)
     if len(variables) > 1 and variables[0].sentence < variables[1].sentence:
@@ -88,7 +92,9 @@ def variables_in(sentences: Sequence[tuple[int, str]]) -> list[Variable]:
     return variables
 
 
-def forms_in(sentences: Sequence[tuple[int, str]], names: Collection[str]) -> dict[str, list[Variable]]:
+def forms_in(
+    sentences: Sequence[tuple[int, str]], names: Collection[str]
+) -> dict[str, list[Variable]]:
     """The variables of each kind of query, by the word that starts its line."""
     forms: dict[str, list[Variable]] = {}
     for at, sentence in sentences:
@@ -116,7 +122,9 @@ def _pictured(lines: Sequence[tuple[int, str]]) -> list[Variable]:
         if any(variable.family == family for variable in variables.values()):
             continue
         rows = [subscripts for _, name, subscripts in places if name == family]
-        if rows[0] in (["11"], ["00"]) or len(rows[0]) == 2:  # Two subscripts have no comma between them.
+        if (
+            rows[0] in (["11"], ["00"]) or len(rows[0]) == 2
+        ):  # Two subscripts have no comma between them.
             rows = [[row[0][0], row[0][1:]] if len(row) == 1 else row for row in rows]
         runs = [_run([row[p] for row in rows if len(row) > p]) for p in range(len(rows[0]))]
         counts = [count for count in runs if count]
@@ -230,7 +238,9 @@ class _Prose:
             counts = self.rows + [count] * bool(count and not is_few)
             is_sure = not self.own and bool(count or "line" in match.string)
             self.unnamed = [
-                Variable("", "", self.at, [*counts], self.kind, is_plural and not is_few, 1, is_sure)
+                Variable(
+                    "", "", self.at, [*counts], self.kind, is_plural and not is_few, 1, is_sure
+                )
                 for _ in range(int(count) if is_few else 1)
             ]
             self.variables += self.unnamed
