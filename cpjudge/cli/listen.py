@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import signal
 from pathlib import Path
 
 from cpjudge.cli.options import FOLDER, Arguments, Parser, checked
+from cpjudge.cli.replay import command_line
 from cpjudge.cli.terminal import warn
 from cpjudge.errors import JudgeError, ProblemError, shown_path
 from cpjudge.problems.companion import Task, add_template, save_task
@@ -35,7 +37,8 @@ def execute(args: Arguments) -> int:
     template = args.template.expanduser() if args.template else personal_template()
     if template and not template.is_file():
         raise JudgeError(f"there is no file {template}. Give --template a source file.")
-    with listening(args.port, lambda task: _receive(task, home, template), _report_refusal) as port:
+    receive = functools.partial(_receive, args, home, template)
+    with listening(args.port, receive, _report_refusal) as port:
         print(f"Listening on localhost:{port} for Competitive Companion. Ctrl-C stops.", flush=True)
         if port not in PORTS:
             print(f"Add {port} to the extension's custom ports.", flush=True)
@@ -43,7 +46,7 @@ def execute(args: Arguments) -> int:
             signal.pause()  # Another thread receives the posts. Ctrl-C ends this wait.
 
 
-def _receive(task: Task, home: Path, template: Path | None) -> None:
+def _receive(args: Arguments, home: Path, template: Path | None, task: Task) -> None:
     received = save_task(task, home)
     facts = ", ".join([plural(len(task.samples), "sample"), *task.limits.values()])
     print(safe(f"{shown_path(received.folder)}  ({facts})"), flush=True)
@@ -55,7 +58,9 @@ def _receive(task: Task, home: Path, template: Path | None) -> None:
     if received.kept:
         warn(f"kept what was there, though the page differs: {', '.join(received.kept)}")
     if task.interactive:
-        warn(f"{task.name} is interactive. Its samples are in samples/. Play it: judge --input -")
+        there = Arguments(home=args.home, folder=Path(shown_path(received.folder)))
+        command = command_line(there, "--input", "-")
+        warn(f"{task.name} is interactive. Its samples are in samples/. Play it: {command}")
     if task.has_other_files:
         warn(f"{task.name} uses named files on its site. Here, use standard input and output.")
 

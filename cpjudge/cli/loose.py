@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import math
 import os
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -34,6 +35,11 @@ from cpjudge.problems.solutions import (
     with_references,
 )
 from cpjudge.report.text import safe
+from cpjudge.text import read_raw_blob
+
+_READS_ARGUMENTS = re.compile(
+    rb"\b(?:argv\[|args\[|registerGen\b)"
+)  # As a generator gets its seed.
 
 
 def find_format(args: Arguments) -> Format:
@@ -157,6 +163,8 @@ def split_source_and_generator(args: Arguments) -> None:
 def _is_source(word: str, args: Arguments) -> bool:
     """Whether the word names a solution's file. In a problem, any other file is a generator."""
     if word == "spec" or not (path := _file_called(word, args)) or role_of(path) == "generator":
+        return False
+    if path.is_file() and _READS_ARGUMENTS.search(read_raw_blob(path).read()):
         return False
     if not (root := args.folder or find_problem(path.parent)):
         return _loose(path.parent, [path]).detect()

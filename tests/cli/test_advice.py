@@ -80,6 +80,8 @@ def test_gen_and_worst_need_no_set_up(tmp_path):
     write(tmp_path, OTHER | {"gen.py": "print(3)\nprint(1, 2, 4)"})
     assert "a.py and b.py. Name the one" in installed(tmp_path, "gen").stderr
     assert installed(tmp_path, "gen", "a.py", "--size", 30).stdout.startswith("30\n")
+    write(tmp_path, {"make.py": "import sys\nprint(1)\nprint(sys.argv[1])"})
+    assert installed(tmp_path, "gen", "make.py", "--seed", 7).stdout == "1\n7\n"
     refused = installed(tmp_path, "gen", "a.py", "--save")
     assert installed(tmp_path, *refused.stderr.partition(": judge ")[2].split()).returncode == 0
     assert installed(tmp_path, "gen", "a.py", "gen.py", "--save").stdout == "saved as: a2.in\n"

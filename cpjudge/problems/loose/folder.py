@@ -55,6 +55,11 @@ class SampleFolder:
         """The stem of the source that a sample's file is named after; empty if there is none."""
         return max(self._stems_in(name), key=len, default="")
 
+    @property
+    def has_named_samples(self) -> bool:
+        """Whether any sample here is named after a source."""
+        return any(self.owner(sample.input) for sample in self.every)
+
     def paths(self) -> list[Path]:
         """The files of every sample here, whichever source it is for."""
         samples = {*self.samples, *(each for each in self.every if not _is_template(each))}

@@ -35,8 +35,7 @@ class LooseFormat(NativeFormat):
         """Whether there are samples that our own format would miss, or give to the wrong source."""
         if super().cases_folder.name != DOWNLOADS:
             folder = self._samples()
-            has_named = any(folder.owner(sample.input) for sample in folder.every)
-            return bool(folder.samples or has_named or self.source)
+            return bool(folder.samples or folder.has_named_samples or self.source)
         # Our own format reads all of `test/`, which is wrong only if some are for another source.
         folder = self._samples()
         others = {*folder.every} - {*folder.samples}
@@ -61,7 +60,7 @@ class LooseFormat(NativeFormat):
         return is_beside and may_be_sample(path.name) and bool(looks_like_a_sample)
 
     def would_read(self, path: Path) -> bool:
-        is_set_up_part = NativeFormat(self.root).would_read(path)
+        is_set_up_part = NativeFormat(self.root, self.sources).would_read(path)
         return is_set_up_part or self._samples().would_read(path)
 
     @property
@@ -89,7 +88,7 @@ class LooseFormat(NativeFormat):
     def has_several_problems(self) -> bool:
         """Samples that are named after no source show that all are for one problem."""
         folder = self._samples()
-        if self._cph_file() or any(folder.owner(sample.input) for sample in folder.every):
+        if self._cph_file() or folder.has_named_samples:
             return True
         return not folder.samples and super().has_several_problems
 
