@@ -171,7 +171,7 @@ def _call(fields: Fields, problem: Problem, warnings: Warnings) -> GeneratorCall
     if call.name in problem.strategies:
         raise field.error(
             f"'{call.name}' is a Hypothesis strategy, which only `judge stress` and `judge gen` "
-            "can use. Save its inputs with `judge gen --save`, or name a program."
+            "can use. Name a program, or remove this case and keep gen's inputs with --save."
         )
     if call.takes("size") and not fields.keys() & {"size", "shape"}:
         raise field.error("a generated case needs a size for its generator. Add 'size: 100'.")

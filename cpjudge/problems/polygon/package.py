@@ -21,7 +21,7 @@ _NOT_RUN = {
     "assets/scorer": "the scorer is not run, so the points are those of the tests and groups.",
     "assets/checker/testset/tests/test": "the checker's own tests are not run.",
     "assets/validators/validator/testset/tests/test": "the validator's own tests are not run.",
-    "stresses/list/stress": "the package's stresses are not run. See: judge stress --generator",
+    "stresses/list/stress": "the package's stresses are not run. Stress takes a --generator.",
 }
 
 
