@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from cpjudge.errors import shown_path
 from cpjudge.input_spec import Guess, Spec
-from cpjudge.input_spec.nodes import InputField, fields_in
+from cpjudge.input_spec.nodes import fields_in
 from cpjudge.problems.problem import Problem
 from cpjudge.report import document as doc
 from cpjudge.report.text import shorten
 
-_MOST_BOUNDS = 6  # From each source.
+_MOST_BOUNDS = 8  # From each source.
 _MOST_QUOTES = 5
-_LONGEST_QUOTE = 150
+_LONGEST_QUOTE = 300
 
 
 class ShownGuess(NamedTuple):
@@ -30,21 +30,28 @@ class ShownGuess(NamedTuple):
         is_read = self.statement and not self.guess.guessed
         return "the statement's bounds" if is_read else "the guessed bounds"
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether a bound was guessed, or a constraint was not understood."""
+        return bool(self.guess.guessed or self.guess.unread)
+
     def bounds(self) -> Iterator[doc.Line]:
         """The bounds by their source, and the ways to improve them."""
-        known, guessed = dict[str, None](), dict[str, None]()
-        for field, used in zip(
-            *map(fields_in, (self.guess.spec.body, self.used.body)), strict=True
-        ):
-            if field.kind != "length" or used.high != field.high:  # Its string declares a length.
-                is_guessed = field.name in self.guess.guessed or used.high != field.high
-                (guessed if is_guessed else known)[_bound(field, used)] = None
-        if known:
-            sources = [shown_path(self.statement)] if self.statement else []
-            sources += ["the validator"] if self.problem.validators else []
-            yield f"Read from {' and '.join(sources)}: {_some(list(known))}."
+        sources = [shown_path(self.statement)] if self.statement else []
+        sources += ["the validator"] if self.problem.validators else []
+        fields = list(fields_in(self.guess.spec.body))
+        # A string and its length share one declaration, which is guessed if either of them is.
+        is_guessed = dict.fromkeys((field.declared for field in fields), not sources)
+        is_guessed |= {field.declared: True for field in fields if field.name in self.guess.guessed}
+        guessed = [each for each in is_guessed if is_guessed[each]]
+        if read := [each for each in is_guessed if not is_guessed[each]]:
+            yield f"Read from {' and '.join(sources)}: {_some(read)}."
         if guessed:
-            yield f"Guessed from the cases: {_some(list(guessed))}."
+            yield f"Guessed from the cases: {_some(guessed)}."
+        highs = {field.name: field.high for field in fields}
+        used = (each for each in fields_in(self.used.body) if each.high != highs.get(each.name))
+        if raised := [f"{each.name} to {each.high}" for each in used if isinstance(each.high, int)]:
+            yield f"Raised for this search: {_some(raised)}."
         if guessed and not (self.statement or self.problem.statement_file):
             yield self._how_to_give_a_statement()
         yield doc.labelled("the whole spec", self.command)
@@ -76,13 +83,8 @@ def guess_data(shown: ShownGuess | None) -> dict[str, object]:
     }
 
 
-def _bound(field: InputField, used: InputField) -> str:
-    """Such as `n: int 1..100`."""
-    if used.high != field.high:
-        return f"{field.name}: up to {used.high}"
-    return field.declared
-
-
 def _some(bounds: list[str]) -> str:
+    """The first few, as in `n 1..100; a int[n] 0..9`."""
     more = len(bounds[_MOST_BOUNDS:])
-    return "; ".join(bounds[:_MOST_BOUNDS]) + (f"; and {more} more" if more else "")
+    text = "; ".join(bounds[:_MOST_BOUNDS]).replace(": int ", " ").replace(": ", " ")
+    return f"{text}; and {more} more" if more else text

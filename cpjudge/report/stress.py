@@ -131,7 +131,7 @@ def _history(find: Finding, size_name: str) -> str:
             "randomness, a race, or a time close to the limit."
         )
     if find.may_be_invalid:
-        text += " This input follows a guessed spec and may be invalid, so it is not saved."
+        text += " The input may be invalid, so it is not saved."
     if original := find.original:
         text += " The input that it was cut from fails too"
         text += f": {shown_path(original.saved.path)}" if original.saved else "."
@@ -169,7 +169,11 @@ def _conclusion(outcome: StressOutcome, guess: ShownGuess | None) -> doc.Conclus
         reason = outcome.why_no_verdict or "the judge or one of the problem's programs failed."
         return doc.Conclusion(f"No verdict: {reason}", "magenta", complete=False)
     if outcome.counterexamples:
-        found = doc.Conclusion(f"{plural(len(outcome.counterexamples), 'failure')} found.", "red")
+        text = f"{plural(len(outcome.counterexamples), 'failure')} found"
+        is_doubtful = all(f.may_be_invalid and not f.original for f in outcome.counterexamples)
+        if guess and guess.is_partial and is_doubtful:
+            text += ", if the statement allows the input"
+        found = doc.Conclusion(f"{text}.", "red")
     elif outcome.interrupted:
         text = "Interrupted, with no counterexample so far."
         return doc.Conclusion(text, "yellow", complete=False)

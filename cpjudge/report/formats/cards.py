@@ -49,7 +49,7 @@ def line_text(line: Line, style: Style, indent: str = "") -> str:
         return indent + "".join(style.paint(safe(s.text), s.look) for s in map(as_span, line))
     span = as_span(line)
     own_indent = " " * (len(span.text) - len(span.text.lstrip(" ")))
-    return style.paint(wrapped(safe(span.text), indent, indent or f"{own_indent}  "), span.look)
+    return style.paint(wrapped(safe(span.text), indent, (indent or "  ") + own_indent), span.look)
 
 
 def _texts(texts: Sequence[Text], layout: Layout) -> list[str]:
