@@ -20,21 +20,7 @@ from cpjudge.input_spec.statement.formulas import (
     split_list,
 )
 
-NUMBER_WORDS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
+NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 
 _KIND_OF = {
     "int": r"integers?|numbers?|values|elements|digits?",
