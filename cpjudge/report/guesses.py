@@ -84,7 +84,7 @@ def guess_data(shown: ShownGuess | None) -> dict[str, object]:
 
 
 def _some(bounds: list[str]) -> str:
-    """The first few, as in `n 1..100; a int[n] 0..9`."""
+    """The first few, as in `n: 1..100; a: int[n] 0..9`."""
     more = len(bounds[_MOST_BOUNDS:])
-    text = "; ".join(bounds[:_MOST_BOUNDS]).replace(": int ", " ").replace(": ", " ")
+    text = "; ".join(bounds[:_MOST_BOUNDS]).replace(": int ", ": ")
     return f"{text}; and {more} more" if more else text

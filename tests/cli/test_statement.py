@@ -130,7 +130,7 @@ def test_an_unreadable_statement_gets_one_message(tmp_path, text, reason):
     write(tmp_path, MEAN | {"a.py": MEAN["brute.py"], "1.out": f"{7 / 3}\n", "s.md": text})
     done = installed(tmp_path, *SEARCH, "a.py", "brute.py", "--statement", "s.md")
     assert (done.returncode, done.stderr.count(reason)) == (0, 1)
-    assert "Guessed from the cases: n " in done.stdout
+    assert "Guessed from the cases: n: " in done.stdout
 
 
 def test_an_input_is_not_taken_for_a_statement(tmp_path):
@@ -146,8 +146,8 @@ def test_bounds_are_shown_by_their_source_with_what_was_not_understood(tmp_path)
     guess = guess._replace(guessed=frozenset("a"), unread=("an answer exists",))
     shown = ShownGuess(problem, guess, guess.spec, Path("a.md"), "judge spec a.py")
     read, guessed, _command = shown.bounds()
-    assert read.startswith("Read from a.md: n ")
-    assert guessed.startswith("Guessed from the cases: a int[n] ")
+    assert read.startswith("Read from a.md: n: ")
+    assert guessed.startswith("Guessed from the cases: a: int[n] ")
     assert '  "an answer exists"' in shown.unread()
 
 
