@@ -18,7 +18,7 @@ from cpjudge.input_spec.parse.layout import parse_spec
 
 _ON_USE = {
     "draw.bounds": ("Extreme", "unreached"),
-    "draw.inputs": ("draw_input", "draw_shaped", "nearest_size", "size_range"),
+    "draw.inputs": ("draw_input", "draw_shaped", "likely_size", "nearest_size", "size_range"),
     "draw.sizes": ("narrowed", "size_is_length", "sized_by_length", "widened"),
     "infer.guess": ("Guess", "NoGuess", "guess_spec", "quick_to_study"),
     "literals": ("Literals", "literals_in", "with_literals"),
@@ -29,7 +29,13 @@ _ON_USE = {
 
 if TYPE_CHECKING:
     from cpjudge.input_spec.draw.bounds import Extreme, unreached
-    from cpjudge.input_spec.draw.inputs import draw_input, draw_shaped, nearest_size, size_range
+    from cpjudge.input_spec.draw.inputs import (
+        draw_input,
+        draw_shaped,
+        likely_size,
+        nearest_size,
+        size_range,
+    )
     from cpjudge.input_spec.draw.sizes import narrowed, size_is_length, sized_by_length, widened
     from cpjudge.input_spec.infer.guess import Guess, NoGuess, guess_spec, quick_to_study
     from cpjudge.input_spec.literals import Literals, literals_in, with_literals

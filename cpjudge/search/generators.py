@@ -27,12 +27,12 @@ from cpjudge.text import clean_blob, tidied
 if TYPE_CHECKING:
     from cpjudge.input_spec import Guess, Literals, Spec
     from cpjudge.input_spec.draw.inputs import Style
+    from cpjudge.input_spec.draw.plans import Pin
     from cpjudge.input_spec.shapes import Shape
     from cpjudge.search.strategies import StrategyRun
 
 SMALL_BYTES = 2000
 _LITERALS_EVERY = 3  # One seed in so many gets some of `SpecGenerator.literals`.
-_QUICK_WORK = 20_000  # A draw that handles more values starts again where it can be killed.
 
 
 class Undrawable(ProblemError):
@@ -52,6 +52,7 @@ class InputRequest(NamedTuple):
     meets_spec: bool = False  # Its input is known to, and `case` has its size.
     start: Blob | None = None  # The spec changes this valid input a little, in place of drawing.
     shape: Shape | None = None  # What the spec is to draw, in words.
+    pin: Pin | None = None  # A bound that the spec is to reach.
     is_past_reference: bool = False  # No reference is quick enough, so none is asked.
 
     @property
@@ -124,12 +125,13 @@ class SpecGenerator(Generator):
     def make(self, worker: Worker, request: InputRequest) -> Blob:
         """Draw in this thread if that is quick, or else in a process that can be killed."""
         from cpjudge.input_spec.draw.attempt import TooMuchWork
+        from cpjudge.input_spec.draw.inputs import QUICK_WORK
 
         request = request._replace(case=None)  # A draw needs no case, so none is sent along.
         try:
             with contextlib.suppress(TooMuchWork):
                 if not request.start or request.start.size <= spec_process.LARGE_BYTES:
-                    return Blob.of_chunks([self._input(request, _QUICK_WORK)])
+                    return Blob.of_chunks([self._input(request, QUICK_WORK)])
             data = spec_process.call(worker.executor.should_stop, self._input, request, math.inf)
         except ProblemError as error:
             raise Undrawable(error.message, error.path, error.line) from None
@@ -145,8 +147,8 @@ class SpecGenerator(Generator):
             spec = widened(spec, size or 0) if style == "level" else spec
             return draw_shaped(spec, request.shape, seed, size, most_work)
         data = mutate(spec, request.start.read(), seed) if request.start else None
-        data = data or draw_input(spec, seed, size, style, most_work)
-        wants_literals = style == "varied" and seed % _LITERALS_EVERY == 0
+        data = data or draw_input(spec, seed, size, style, most_work, request.pin)
+        wants_literals = style == "varied" and not request.pin and seed % _LITERALS_EVERY == 0
         if self.literals and wants_literals and len(data) <= SMALL_BYTES:
             return with_literals(spec, data, self.literals, seed)
         return data

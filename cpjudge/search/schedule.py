@@ -15,21 +15,42 @@ from typing import NamedTuple
 
 from cpjudge.errors import JudgeError
 from cpjudge.execution.executor import OutOfTimeError
-from cpjudge.input_spec import Spec, nearest_size, size_is_length, size_range, sized_by_length
+from cpjudge.input_spec import (
+    Spec,
+    likely_size,
+    nearest_size,
+    size_is_length,
+    size_range,
+    sized_by_length,
+)
+from cpjudge.input_spec.draw.inputs import Style
+from cpjudge.input_spec.draw.plans import Pin, search_pins
+from cpjudge.model import Limits
 from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.search.accepted import AcceptedInputs
 from cpjudge.search.budget import Budget
 from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
 from cpjudge.search.inputs import is_only_unlucky
 from cpjudge.search.time_shares import SizeClass, TimeShares
-from cpjudge.search.trials import Trial
+from cpjudge.search.trials import Trial, shortened
 
 SMALL = 12
 MEDIUM = 100
 _LONGEST = 10**6  # Unless --max-size asks for more.
 # The size of each of the first rounds, as an amount above the least size.
 _OPENING = (0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9)
-_FIRST_LARGEST = (24, 41, 60, 90)  # The rounds that have the largest size, whatever it costs.
+# The first rounds that have the largest size, with their styles. Few large inputs fit in the
+# budget, and the plain random one must be among them.
+_FIRST_LARGEST: dict[int, Style] = {24: "uniform", 41: "varied", 60: "each once", 90: "varied"}
+_EACH_ONCE_CHANCE = 0.1  # For later ones.
+# From the first of these rounds on, one in so many takes the next variable to a bound.
+_PINS_FROM, _PINS_EVERY = 6, 4
+_LONG_PINS_FROM, _LONG_PINS_EVERY = 44, 8  # These make long inputs, so each has only one turn.
+_LONG_PIN_CHANCE = 0.25  # That a later large round has one.
+_PACE = 150  # With slow programs, small rounds are passed over so as to get as far as this.
+# A small round is costly if it takes so many seconds, and so many times as long as the quickest.
+_COSTLY_S, _COSTLY_FACTOR = 0.5, 4
+_USUAL_SHARE = 1 / 40  # Of the time limit: a slow reference's usual run is taken to be no less.
 _MEDIUM_CHANCE = 0.2
 # One round in so many is large: more as the greatest size grows, within these two counts.
 _SIZE_FOR_A_ROUND, _LEAST_LARGE_EVERY, _MOST_LARGE_EVERY = 2000, 16, 300
@@ -46,6 +67,7 @@ class Sizes(NamedTuple):
     most: int
     is_length: bool = True  # If not, the size is only a number in the input.
     is_free: bool = False  # The spec may choose, since any size is as cheap as any other.
+    is_limited: bool = False  # The user chose `most`.
 
     def class_of(self, size: int | None) -> SizeClass:
         if size is None or size <= self.least + SMALL:
@@ -56,14 +78,19 @@ class Sizes(NamedTuple):
 
 
 def sizes_for(
-    problem: Problem, max_size: int | None, checked_up_to: float, spec: Spec | None = None
+    problem: Problem,
+    max_size: int | None,
+    checked_up_to: float,
+    spec: Spec | None = None,
+    is_exact: bool = True,
 ) -> Sizes:
     """The sizes to search, by `spec` or else by the problem's own. Raises JudgeError.
 
     If no spec has a size, they go from 1 to `max_size`, or to the most that a case asks for.
+    `is_exact` is as for `size_range`.
     """
     spec = spec or problem.spec
-    if spec and (declared := size_range(spec)):
+    if spec and (declared := size_range(spec, is_exact)):
         (low, high), is_length = declared, size_is_length(spec)
     else:
         asked = [c.size for c in problem.cases if isinstance(c, Recipe) and c.size is not None]
@@ -76,7 +103,8 @@ def sizes_for(
         most = min(high, max_size)
     least = max(low, min(most, 0))  # Negative sizes are left out, unless there are no others.
     checked = int(max(least, min(most, checked_up_to)))
-    return Sizes(least, checked, most, is_length, is_free=not is_length and checked == high)
+    is_free = not is_length and checked == high
+    return Sizes(least, checked, most, is_length, is_free, is_limited=max_size is not None)
 
 
 class Schedule:
@@ -97,6 +125,10 @@ class Schedule:
         self._fixed = [each for each in generators if each.is_fixed]
         self._sizes = dict.fromkeys((each.name for each in generators), sizes)
         self._generators = [self._sized_by_length(each) for each in generators if not each.is_fixed]
+        specs = [each.spec for each in self._generators if isinstance(each, SpecGenerator)]
+        self._pins, self._long_pins = search_pins(specs[0]) if specs and learns else ([], [])
+        if sizes.is_limited:  # A user who limits the size wants no long inputs.
+            self._long_pins = []
         self._number = 0  # Of the next round, counted from 0.
         # The requests that have been given out, and whose trials have not been added yet.
         self._unplayed: deque[tuple[InputRequest, SizeClass]] = deque()
@@ -106,6 +138,9 @@ class Schedule:
         self._largest_answered: Counter[str] = Counter()  # By generator.
         self._lowered: set[str] = set()  # The generators whose sizes a slow reference lowered.
         self._small_values_share = 0.0  # Of the spec's draws.
+        self._quickest_s = math.inf  # Of the rounds with an answer.
+        self._has_slow_reference = False
+        self.reference_limits: Limits | None = None  # Short ones, once it has been too slow.
         self.passed_over = 0  # Rounds skipped for lack of time. A replay must count them too.
 
     def requests(self) -> Iterator[InputRequest]:
@@ -123,10 +158,12 @@ class Schedule:
             except OutOfTimeError:
                 return
             size_class = self._sizes_of(request).class_of(request.size)
+            if request.pin in self._long_pins:
+                size_class = "large"
             if self._shares.must_wait(size_class):
                 return
             self._number += 1
-            if not self._shares.start(size_class):
+            if (size_class == "small" and self._is_behind()) or not self._shares.start(size_class):
                 self.passed_over += 1
                 continue
             if self._accepted and size_class == "small":
@@ -145,12 +182,35 @@ class Schedule:
             if trial.checked:
                 name = request.generator.name
                 self._largest_answered[name] = max(self._largest_answered[name], request.size)
+        if trial.checked and size_class == "small":
+            self._quickest_s = min(self._quickest_s, trial.took_s)
+            self._shorten_reference()
+            cpu_s = sum(each.result.cpu_s or 0 for each in trial.findings)
+            if cpu_s > max(_COSTLY_S, _COSTLY_FACTOR * self._quickest_s):
+                self.prefer_small_values(trial)
+
+    def _shorten_reference(self) -> None:
+        """Give a slow reference short limits, once a round has shown how long it usually takes."""
+        if self._has_slow_reference and not self.reference_limits and self._quickest_s < math.inf:
+            limits = self._budget.context.problem.limits
+            usual_s = max(self._quickest_s, _USUAL_SHARE * limits.time_s)
+            self.reference_limits = shortened(limits, usual_s)
+
+    def _is_behind(self) -> bool:
+        """Whether rounds are so slow that the search would end before it got to large inputs."""
+        is_slow = self._budget.seconds / _PACE < self._quickest_s < math.inf
+        return is_slow and self._number < _PACE * self._budget.spent_s / self._budget.seconds
 
     def prefer_small_values(self, slow: Trial) -> bool:
-        """Draw small values more often, if a small draw was slow. Returns whether it now will."""
+        """Draw small values more often, unless this draw's size is to blame. False if it is."""
         request = slow.request
-        is_drawn = request.generator and request.generator.draws_from_spec
-        if not is_drawn or (request.size or 0) > SMALL or request.style == "small":
+        assert request.generator
+        if request.style == "small":  # They have not helped.
+            self._small_values_share = 0
+            return False
+        harmless = max(SMALL, self._largest_answered[request.generator.name])
+        is_suspected = self._small_values_share or _size_of(slow) <= harmless
+        if not (request.generator.draws_from_spec and is_suspected):
             return False
         # Each time, three quarters of the remaining draws change to small values.
         self._small_values_share = 1 - (1 - self._small_values_share) / 4
@@ -160,11 +220,11 @@ class Schedule:
         """Give the reference smaller inputs than this one, on which it was too slow."""
         request, sizes = slow.request, self._sizes_of(slow.request)
         assert request.generator and slow.case
-        if sizes.is_length and self.prefer_small_values(slow):
+        self._has_slow_reference = True
+        self._shorten_reference()
+        if self._drop_long_pin(slow) or self.prefer_small_values(slow):
             return
-        name = request.generator.name
-        size = slow.case.size if request.start or request.size is None else request.size
-        size = size or sizes.least
+        name, size = request.generator.name, _size_of(slow) or sizes.least
         # `quick` is a size that the reference has answered, and `size` one that it has not.
         quick = max(1, min(self._largest_answered[name], size - 1))
         # The true bound lies between the two, and a wrong try costs a whole time limit. So take
@@ -177,11 +237,17 @@ class Schedule:
     def spare_everyone(self, cut: Trial) -> None:
         """Keep to the sizes that have finished, since the budget had to cut this input off."""
         size = cut.request.size
-        if self.prefer_small_values(cut) or size is None:
+        if self._drop_long_pin(cut) or self.prefer_small_values(cut) or size is None:
             return
         for name, sizes in self._sizes.items():
             most = max(sizes.least, min(sizes.most, self._largest_finished, size - 1))
             self._sizes[name] = sizes._replace(checked=min(sizes.checked, most), most=most)
+
+    def _drop_long_pin(self, slow: Trial) -> bool:
+        """Give up the pin that made this input long. Returns whether there was one."""
+        others = [pin for pin in self._long_pins if pin != slow.request.pin]
+        was_long, self._long_pins = others != self._long_pins, others
+        return was_long
 
     def _sizes_of(self, request: InputRequest) -> Sizes:
         assert request.generator
@@ -192,7 +258,8 @@ class Schedule:
         if not (self._sizes[generator.name].is_free and isinstance(generator, SpecGenerator)):
             return generator
         spec = sized_by_length(generator.spec)
-        self._sizes[generator.name] = sizes_for(self._budget.context.problem, None, math.inf, spec)
+        problem = self._budget.context.problem
+        self._sizes[generator.name] = sizes_for(problem, None, math.inf, spec, is_exact=False)
         return dataclasses.replace(generator, spec=spec)
 
     def _request(self, number: int) -> InputRequest:
@@ -209,15 +276,33 @@ class Schedule:
         rng, sizes = Random(self._seed * 2**32 + number), self._sizes[generator.name]
         seed, size = rng.randrange(2**31), self._size(rng, number, generator)
         request = InputRequest(generator, seed, self._allowed(generator, size))
-        # Few large inputs fit in the budget, and the plain random one must be among them.
-        if number == _FIRST_LARGEST[0]:
-            return request._replace(style="uniform")
-        may_change = generator.draws_from_spec and number >= len(_OPENING)
-        if self._accepted and may_change and sizes.class_of(request.size) == "small":
+        if not generator.draws_from_spec:
+            return request
+        if number in _FIRST_LARGEST:
+            return request._replace(style=_FIRST_LARGEST[number])
+        size_class = sizes.class_of(request.size)
+        # A reference that cannot take the greatest size is unlikely to take another great count.
+        if sizes.checked == sizes.most and (pin := self._long_pin(rng, number, size_class)):
+            size = min(sizes.least + rng.randint(1, 5), sizes.most)
+            return request._replace(size=self._allowed(generator, size), pin=pin)
+        turn, rest = divmod(number - _PINS_FROM, _PINS_EVERY)
+        if self._pins and turn >= 0 and not rest:
+            return request._replace(pin=self._pins[turn % len(self._pins)])
+        if size_class == "largest" and rng.random() < _EACH_ONCE_CHANCE:
+            return request._replace(style="each once")
+        if self._accepted and number >= len(_OPENING) and size_class == "small":
             # The input to change must be small enough to have an answer.
             most = sizes.checked if sizes.checked < sizes.most else math.inf
             return request._replace(start=self._accepted.to_change(rng, most))
         return request
+
+    def _long_pin(self, rng: Random, number: int, size_class: SizeClass) -> Pin | None:
+        """The count that this round takes to its bound while the size is small, if any."""
+        turn, rest = divmod(number - _LONG_PINS_FROM, _LONG_PINS_EVERY)
+        if not rest and turn in range(len(self._long_pins)):
+            return self._long_pins[turn]
+        is_large = size_class in ("large", "largest") and self._long_pins
+        return rng.choice(self._long_pins) if is_large and rng.random() < _LONG_PIN_CHANCE else None
 
     def _eased(self, request: InputRequest) -> InputRequest:
         """The request, changed to spare the programs that have been too slow since it was made."""
@@ -229,7 +314,8 @@ class Schedule:
             return request._replace(is_past_reference=True)
         chance = request.seed % 1000 / 1000  # The same whenever the request is eased.
         if generator.draws_from_spec and chance < self._small_values_share:
-            return request._replace(style="small", start=None)
+            pin = request.pin if request.pin in self._long_pins else None
+            return request._replace(style="small", start=None, pin=pin)
         return request
 
     def _generator(self, number: int) -> Generator:
@@ -246,14 +332,14 @@ class Schedule:
 
     def _size(self, rng: Random, number: int, generator: Generator) -> int | None:
         """The size: mostly small, at times medium, seldom large. With None the spec picks."""
-        least, checked, most, is_length, is_free = self._sizes[generator.name]
+        least, checked, most, is_length, is_free, _ = self._sizes[generator.name]
         accepted = self._accepted if generator.draws_from_spec else None
         if number < len(_OPENING):
             return min(least + _OPENING[number], checked)
         if number in _FIRST_LARGEST:
             return most
-        if is_free and generator.draws_from_spec and rng.random() < _FREE_CHANCE:
-            return None
+        if not is_length and generator.draws_from_spec and rng.random() < _FREE_CHANCE:
+            return None if is_free else _by_magnitude(rng, least, checked)
         # A large input costs as much as hundreds of small ones, so it comes that much less often.
         large_every = _LARGE_NUMBER_EVERY
         if is_length:
@@ -263,7 +349,8 @@ class Schedule:
             # The 0.1 keeps a few longer draws coming, and none is held back if half are valid.
             chance_of_valid = min(1, 0.1 + 2 * accepted.chance_from(least + SMALL // 2))
         if rng.random() < chance_of_valid / large_every:
-            large = _by_magnitude(rng, min(most, least + MEDIUM), most)
+            top = checked if checked > least + MEDIUM else most
+            large = _by_magnitude(rng, min(most, least + MEDIUM), top)
             return rng.choice((most, most, max(least, most - 1), large, large))
         if rng.random() < chance_of_valid * _MEDIUM_CHANCE:
             return _by_magnitude(rng, min(checked, least + SMALL), min(checked, least + MEDIUM))
@@ -281,7 +368,8 @@ class Schedule:
             spec = generator.spec
         if size is None or not (spec and spec.size and sizes.is_length):
             return size
-        nearest = nearest_size(spec, size)
+        # The spec finds the nearest size again when it draws, where the budget can cut that off.
+        nearest = (likely_size if generator.draws_from_spec else nearest_size)(spec, size)
         return nearest if nearest <= sizes.most else nearest_size(spec, sizes.least)
 
     def _next_example(self, strategy: Generator) -> InputRequest:
@@ -296,6 +384,12 @@ class Schedule:
             runner = self._budget.cutting_context().runner
             self._examples[name] += strategy.requests(runner, seed, (least, most), _EXAMPLES)
         return self._examples[name].popleft()
+
+
+def _size_of(trial: Trial) -> int:
+    """The size that was asked for, or else the one that the input has."""
+    request, case = trial.request, trial.case
+    return (case.size if case and (request.start or request.size is None) else request.size) or 0
 
 
 def _by_magnitude(rng: Random, low: int, high: int) -> int:

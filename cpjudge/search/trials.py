@@ -39,6 +39,7 @@ class TrialSetup(NamedTuple):
     other_limits: Limits | None = None  # For `solutions` alone, which then get no second chance.
     # These have had a TLE. They now get a short limit, and only their other failures count.
     known_slow: frozenset[str] = frozenset()
+    reference_limits: Limits | None = None  # For references, which then get no second chance.
 
 
 class Trial(NamedTuple):
@@ -232,11 +233,13 @@ def _is_past_bound(setup: TrialSetup, solution: Solution, case: Case) -> bool:
 
 
 def _job(setup: TrialSetup, solution: Solution, case: Case, is_tested: bool) -> Job:
-    """The solution's run. The setup's special limits apply only to one that `is_tested`."""
+    """The solution's run. Which of the setup's special limits apply depends on `is_tested`."""
     limits = setup.inputs.limits
     if is_tested and setup.other_limits:
         return case.job(solution.program, setup.other_limits, second_chance=False)
     if is_tested and solution.name in setup.known_slow:
         short = shortened(limits, _SLOW_SOLUTION_USUAL * limits.time_s)
         return case.job(solution.program, short, second_chance=False)
+    if not is_tested and setup.reference_limits and solution in setup.policy.references:
+        return case.job(solution.program, setup.reference_limits, second_chance=False)
     return case.job(solution.program, limits)

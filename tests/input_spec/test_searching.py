@@ -68,7 +68,7 @@ def test_a_shortest_path_passes_half_the_greatest_distance_and_paths_multiply(na
 
 
 def test_values_gather_in_a_narrow_band_far_from_the_bounds():
-    arrays = (numbers(d)[1] for d in draws(lines("n: int 1..99", "a: int[n] 1..10^9"), 30, 300))
+    arrays = (numbers(d)[1] for d in draws(lines("n: int 1..99", "a: int[n] 1..10^9"), 30, 900))
     bands = {len(str(a[0])) for a in arrays if 0 < max(a) - min(a) <= 100}
     assert len(bands & {4, 5, 6, 7}) >= 2
 
@@ -89,6 +89,31 @@ def test_rows_that_columns_cannot_give_are_drawn_one_by_one():
     spec = rows("a: int 1..10^9, b: int 1..10^9", require="a + b == 10^9")
     for data in draws(spec, 210, 3):
         assert validate(spec, Blob(data)) == 210
+
+
+@pytest.mark.parametrize(
+    ("fields", "rule"),
+    [
+        ("u: int 1..25, v: int u..25", "distinct(u, v)"),  # Every such pair is needed.
+        ("t: int 1..325, x: int 0..4", "increasing(t)"),
+        ("a: int 1..400 distinct, b: int 1..10^9 sorted", "a != b"),
+    ],
+)
+def test_many_rows_under_a_rule_are_drawn_by_columns(monkeypatch, fields, rule):
+    spec = rows(fields, require=repr(rule))
+    nearest_size(spec, 325, math.inf)
+    passes, body = itertools.count(), Walk.body
+    monkeypatch.setattr(Walk, "body", lambda *given: (next(passes), body(*given))[1])
+    drawn = list(draws(spec, 325, 6))
+    assert next(passes) < 325
+    monkeypatch.undo()
+    assert [validate(spec, Blob(data)) for data in drawn] == [325] * 6
+
+
+def test_a_number_that_bounds_a_few_indices_is_mostly_small():
+    spec = lines("{top: int 1..10^9, n: int 1..99}", "a: int[n] 1..top")
+    tops = sorted(numbers(data)[0][0] for data in draws(spec, 5, 100))
+    assert tops[70] <= 31 < 10**8 < tops[-1]
 
 
 @pytest.mark.parametrize("limit", ["sum(x) <= 2*10^5", "sum(x) == 2*10^5"])

@@ -213,10 +213,15 @@ class _Search:
             if not failures:  # The budget cut the trial off.
                 schedule.spare_everyone(trial)
             elif all(each.verdict is Verdict.JE for each in failures):
-                coverage.judge_errors.append(failures[0])
+                error = failures[0]
+                if schedule.reference_limits and error.reference_got is Verdict.TLE:
+                    # Its own message would name a limit that the user never set.
+                    message = f"the reference {error.solution.name} was too slow"
+                    error = error._replace(result=error.result._replace(message=message))
+                coverage.judge_errors.append(error)
                 if coverage.has_too_many_errors:
                     break
-                if failures[0].reference_was_slow:
+                if error.reference_was_slow:
                     schedule.spare_reference(trial)
             else:
                 if any(each.verdict is Verdict.TLE for each in failures):
@@ -231,7 +236,9 @@ class _Search:
     def schedule(self, budget: Budget) -> Schedule:
         setup, options = self.setup, self.options
         checked_up_to = setup.policy.greatest_size(setup.solutions)
-        sizes = sizes_for(self.context.problem, options.max_size, checked_up_to, self.guess)
+        sizes = sizes_for(
+            self.context.problem, options.max_size, checked_up_to, self.guess, is_exact=False
+        )
         draws = any(each.draws_from_spec for each in self.generators)
         to_change = AcceptedInputs(self.valid_cases()) if draws else None
         generators = [self.with_literals(each) for each in self.generators]
@@ -265,7 +272,9 @@ class _Search:
             has_more = False
             wanted = last - coverage.rounds if last else None
             requests = itertools.islice(schedule.requests(), wanted)
-            with contextlib.closing(try_inputs(budget, self.setup, requests)) as trials:
+            short = schedule.reference_limits
+            setup = self.setup._replace(reference_limits=short or self.setup.inputs.limits)
+            with contextlib.closing(try_inputs(budget, setup, requests)) as trials:
                 for trial in trials:
                     has_more = True
                     schedule.add(trial)
@@ -277,6 +286,8 @@ class _Search:
                     skipped = 0 if trial.case else skipped + 1
                     if skipped == _MOST_SKIPPED_IN_A_ROW and math.isinf(budget.seconds):
                         return None
+                    if schedule.reference_limits != short:
+                        break
         return None
 
     @property

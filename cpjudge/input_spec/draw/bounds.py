@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from cpjudge.blob import Blob
@@ -13,11 +13,11 @@ from cpjudge.input_spec.check.reader import validate
 from cpjudge.input_spec.check.tokens import quoted
 from cpjudge.input_spec.draw.attempt import LARGE, DrawFailed
 from cpjudge.input_spec.draw.inputs import attempts, nearest_size, size_range
-from cpjudge.input_spec.draw.plans import Pin, Plan
+from cpjudge.input_spec.draw.plans import Pin, Plan, pins_of
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import size_is_length
 from cpjudge.input_spec.expressions import names_in, shown_expression
-from cpjudge.input_spec.nodes import InputField, Spec, fields_in, shown_number
+from cpjudge.input_spec.nodes import InputField, Spec, shown_number
 from cpjudge.input_spec.render import render
 
 _End = Literal["low", "high"]
@@ -45,7 +45,7 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
     A bound for which no input can be drawn is left out.
     """
     reaches, extremes = _reaches(spec, inputs), []
-    for field, end in _bounds(spec):
+    for field, end in pins_of(spec):
         seen = reaches.get((field.name, field.line, end))
         if (seen and seen.is_at_bound) or not (found := _furthest_input(spec, field, end)):
             continue
@@ -60,16 +60,6 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
             target = shown_number(field.value_of(reach.cell if end == "high" else -reach.cell))
         extremes.append(Extreme(field.name, end, f"{field.name} never reaches {target}", data))
     return extremes
-
-
-def _bounds(spec: Spec) -> Iterator[tuple[InputField, _End]]:
-    """Each bound that an input might miss. A permutation or a list of parents has none."""
-    for field in fields_in(spec.body):
-        measured = field.weights if field.kind == "graph" else field
-        if measured and not measured.flags & {"permutation", "parents"}:
-            yield measured, "low"
-            if measured.low != measured.high:
-                yield measured, "high"
 
 
 def _reaches(spec: Spec, inputs: Iterable[Blob]) -> dict[tuple[str, int, str], _Reach]:

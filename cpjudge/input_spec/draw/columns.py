@@ -16,7 +16,7 @@ from cpjudge.input_spec.draw.mixed import UNIFORM, Distribution
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.sizes import SumLimit
 from cpjudge.input_spec.expressions import Columns, Expression, Names, column_of, names_in
-from cpjudge.input_spec.nodes import InputField, InputLine, OneOf, Repeat, add_passes
+from cpjudge.input_spec.nodes import InputField, InputLine, OneOf, Repeat, Rule, add_passes
 from cpjudge.input_spec.render import column_lines
 
 _ROUNDS = 30  # How often the rows that break a condition are drawn again.
@@ -26,13 +26,13 @@ Form = Sequence[InputField]
 def forms_of(repeat: Repeat, barred: Container[str | None]) -> list[Form]:
     """The fields of each form of the repeat's line. Only a `one_of` has several forms.
 
-    It is empty unless the body is one line, no pass depends on its place or on the other passes,
-    and no field has a barred name.
+    It is empty unless the body is one line, no pass depends on its place, and no field has a
+    barred name.
     """
     node = repeat.body[0]
     if len(repeat.body) > 1 or isinstance(node, Repeat) or repeat.within_line:
         return []
-    if repeat.rules or repeat.index_name or repeat.counter:
+    if repeat.index_name or repeat.counter:
         return []
     lines = [node] if isinstance(node, InputLine) else node.options
     is_barred = any(field.name in barred for line in lines for field in line.fields)
@@ -46,12 +46,16 @@ def by_columns(
     times: int,
     limits: Sequence[SumLimit],
     running: Names,
+    planned: Columns,
 ) -> bytes | None:
     """The text of all the passes, or None if they cannot be drawn this way.
 
-    The passes are added to `running`, which holds the repeat's totals so far.
+    The passes are added to `running`, which holds the repeat's totals so far. `planned` has
+    the cells that would meet its rules.
     """
     if not _are_columns(repeat, [field for form in forms for field in form]):
+        return None
+    if repeat.rules and (limits or len(forms) > 1 or not _are_on_columns(repeat.rules, forms[0])):
         return None
     if not all(_is_free(limit.total.of, forms[0]) for limit in limits):
         return None
@@ -61,7 +65,10 @@ def by_columns(
             kinds = draw.cells(forms[0][0]._replace(symbols=()), times, 0, len(forms) - 1)
             lines = [_lines(draw, form, kinds.count(number)) for number, form in enumerate(forms)]
             return b"".join([next(lines[kind]) for kind in kinds])
-        columns = _valid_columns(draw, forms[0], times)
+        if repeat.rules:
+            columns = _ruled_columns(draw, forms[0], times, repeat.rules, planned)
+        else:
+            columns = _valid_columns(draw, forms[0], times)
         for limit in limits:
             _limit_sum(draw, forms[0], columns, limit)
         add_passes(repeat.totals, columns, times, draw.names, running)
@@ -79,15 +86,53 @@ def _are_columns(repeat: Repeat, fields: list[InputField]) -> bool:
     """Whether each field is one plain value, and expressions can take its cells as its values."""
     used = set(names_in(*(total.of for total in repeat.totals))).union(*map(_used_by, fields))
     for field in fields:
+        is_ruled = any(field.elements_name in rule.of for rule in repeat.rules)
+        flags = field.flags - ({"distinct", "sorted"} if is_ruled else {"any decimals"})
         is_single = not field.shape or (field.kind == "text" and field.shape == (1,))
-        if not is_single or field.kind == "length" or field.flags - {"any decimals"}:
+        if not is_single or field.kind == "length" or flags:
             return False
-        if field.totals or field.keeps_elements or any(check.indices for check in field.checks):
+        needs_elements = field.elements_name in used if is_ruled else field.keeps_elements
+        if field.totals or needs_elements or any(check.indices for check in field.checks):
             return False
         # A float's cell counts units of its last decimal, so it differs from the float's value.
         if field.decimals and (field.name in used or names_in(field.low, field.high)):
             return False
     return bool(fields) and not (repeat.totals and isinstance(repeat.body[0], OneOf))
+
+
+def _names_of(rule: Rule) -> list[str]:
+    """The field that each part of the rule names, or "" for a part that is more than a name."""
+    return [part.strip("[]") if isinstance(part, str) else "" for part in rule.of]
+
+
+def _are_on_columns(rules: Sequence[Rule], form: Form) -> bool:
+    """Whether dropping rows of integers that come twice, and one sort, can meet the rules."""
+    integers = {field.name for field in form if field.kind == "int"}
+    are_plain = all(r.kind != "disjoint" and integers.issuperset(_names_of(r)) for r in rules)
+    return are_plain and sum(rule.is_order for rule in rules) <= 1
+
+
+def _ruled_columns(
+    draw: Attempt, form: Form, count: int, rules: Sequence[Rule], planned: Columns
+) -> Columns:
+    """Draw `count` valid rows that meet the rules. Raises ArithmeticError if too few do."""
+    names = [field.name for field in form]
+    keys = {rule: operator.itemgetter(*map(names.index, _names_of(rule))) for rule in rules}
+    rows: list[tuple[int, ...]] = []
+    for retry in range(_ROUNDS):
+        # The last few rows that are left take many draws to find.
+        more = min((count - len(rows)) << retry, count)
+        drawn = _columns(draw, form, more, evenly=retry > 0, given={} if retry else planned)
+        rows += zip(*drawn.values(), strict=True)
+        for rule, key in keys.items():
+            if rule.kind != "sorted":
+                rows = list(dict(zip(map(key, rows), rows, strict=True)).values())
+        if len(rows) >= count:
+            order = next((key for rule, key in keys.items() if rule.is_order), None)
+            rows = sorted(rows[:count], key=order) if order else rows[:count]
+            return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+        draw.work.waste(more // 4)  # A row costs far less here than in a pass of its own.
+    raise ArithmeticError("too few rows differ")
 
 
 def _is_free(name: Expression, form: Form) -> bool:
@@ -126,13 +171,16 @@ def _valid_columns(draw: Attempt, form: Form, count: int) -> Columns:
             return valid
         # Each retry draws more spare rows, so that a few missing ones are likely to be found.
         # Later rounds draw evenly, since the pattern's values may be the ones that never fit.
-        for name, cells in _columns(draw, form, missing + 8 * retry, evenly=retry > 1).items():
+        for name, cells in _columns(draw, form, missing + 8 * retry, retry > 1, given={}).items():
             valid[name] += cells[:missing]
     raise ArithmeticError("too few rows meet the conditions")
 
 
-def _columns(draw: Attempt, form: Form, count: int, evenly: bool) -> Columns:
-    """Draw `count` rows, and give the columns of those that are valid."""
+def _columns(draw: Attempt, form: Form, count: int, evenly: bool, given: Columns) -> Columns:
+    """Draw `count` rows, and give the columns of those that are valid.
+
+    A field whose bounds are the same in every row takes its cells from `given`, if it is there.
+    """
     columns: Columns = {}
 
     def column(expression: Expression) -> list[int]:
@@ -149,7 +197,9 @@ def _columns(draw: Attempt, form: Form, count: int, evenly: bool) -> Columns:
 
     for field in form:
         if columns.keys().isdisjoint(names_in(field.low, field.high)):
-            columns[field.name] = _column(draw, field, count, evenly)
+            cells = given.get(field.name, [])[:count]
+            columns[field.name] = cells or _column(draw, field, count, evenly)
+            first_bounds = field.bounds(draw.names)
         else:
             lows, highs = column(field.low), column(field.high)
             if not {*map(type, lows), *map(type, highs)} <= {int}:
@@ -157,6 +207,9 @@ def _columns(draw: Attempt, form: Form, count: int, evenly: bool) -> Columns:
             count = keep_rows(list(map(operator.le, lows, highs)), lows, highs)
             distribution = UNIFORM if evenly else draw.distribution_of(field)
             columns[field.name] = _between(draw.rng, distribution, lows, highs)
+            first_bounds = (lows[0], highs[0]) if count else (0, 0)
+        if count and not evenly and (pinned := draw.pinned_cell(field, *first_bounds)) is not None:
+            columns[field.name][0] = pinned
         for check in field.checks:
             count = keep_rows(column(check.holds))
     return columns

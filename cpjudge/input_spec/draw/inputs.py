@@ -10,8 +10,8 @@ from typing import Literal
 
 from cpjudge.errors import ProblemError
 from cpjudge.input_spec.draw.arrays import draw_array, draw_graph
-from cpjudge.input_spec.draw.attempt import Attempt, DrawFailed, WorkCounter
-from cpjudge.input_spec.draw.plans import SHAPE_ATTEMPTS, Plan, everywhere, random_plan
+from cpjudge.input_spec.draw.attempt import Attempt, DrawFailed, TooMuchWork, WorkCounter
+from cpjudge.input_spec.draw.plans import SHAPE_ATTEMPTS, Pin, Plan, everywhere, random_plan
 from cpjudge.input_spec.draw.repeats import RepeatDrawer
 from cpjudge.input_spec.draw.rng import Rng
 from cpjudge.input_spec.draw.scalars import draw_scalar
@@ -22,10 +22,11 @@ from cpjudge.input_spec.render import render
 from cpjudge.input_spec.shapes import Shape, shape_text, variables_of
 from cpjudge.input_spec.walk import Walk
 
-Style = Literal["stored", "varied", "uniform", "small", "greatest", "level"]
+Style = Literal["stored", "varied", "uniform", "small", "greatest", "each once", "level"]
 
 _ATTEMPTS = 300
 _SIZE_ATTEMPTS = 24
+QUICK_WORK = 20_000  # Values. A draw that handles no more ends in a moment.
 
 
 def draw_input(
@@ -34,19 +35,22 @@ def draw_input(
     size: int | None = None,
     style: Style = "stored",
     most_work: float = math.inf,
+    pin: Pin | None = None,
 ) -> bytes:
     """A valid input, the same for the same arguments. Raises ProblemError if none is found.
 
     Its size is `size`, or the nearest that the spec allows; with None, any. Raises TooMuchWork
-    if it would handle more than `most_work` values. The styles are:
+    if it would handle more than `most_work` values. It reaches the bound `pin`, if that is easily
+    done. The styles are:
 
-    stored:   the same in every release.
-    varied:   the best for finding bugs, with patterns chosen at random.
-    uniform:  every value is equally likely.
-    small:    every value is near zero, for programs whose time grows with the values.
-    greatest: every value is at its bound, where sums and products overflow.
-    level:    uniform, for measuring growth. The size may pass its bound, there is one test case,
-              and the other counts keep level with the size.
+    stored:    the same in every release.
+    varied:    the best for finding bugs, with patterns chosen at random.
+    uniform:   every value is equally likely.
+    small:     every value is near zero, for programs whose time grows with the values.
+    greatest:  every value is at its bound, where sums and products overflow.
+    each once: every list covers as much of its range as it can, from the least value up.
+    level:     uniform, for measuring growth. The size may pass its bound, there is one test case,
+               and the other counts keep level with the size.
     """
     rng = Rng(f"{seed} {size}")
     if style == "level" and size is not None:
@@ -58,8 +62,8 @@ def draw_input(
         else:
             size = high if rng.random() < 0.1 else rng.log_uniform(low, high)
     if size is not None and spec.size:
-        size = nearest_size(spec, size)
-    plan = Plan(size, seed=seed, is_stored=style == "stored")
+        size = nearest_size(spec, size, most_work)
+    plan = Plan(size, seed=seed, pin=pin, is_stored=style == "stored")
     match style:
         case "varied":
             plan = random_plan(spec, rng, plan)
@@ -69,6 +73,8 @@ def draw_input(
             plan = plan._replace(shape=everywhere(spec, "near zero"))
         case "greatest":
             plan = plan._replace(shape=everywhere(spec, "greatest"), counts="level")
+        case "each once":
+            plan = plan._replace(shape=everywhere(spec, "each once"), counts="level")
         case "level":
             plan = plan._replace(others="random", counts="level")
     # Later attempts drop the shape, and their values would not be the greatest.
@@ -122,23 +128,24 @@ def _unsatisfied(spec: Spec, failure: DrawFailed) -> ProblemError:
     )
 
 
-def size_range(spec: Spec) -> tuple[int, int] | None:
+def size_range(spec: Spec, is_exact: bool = True) -> tuple[int, int] | None:
     """The least and greatest size that can be drawn, or None if there is no size variable.
 
-    Raises ProblemError if no input can be drawn at all.
+    Unless it `is_exact`, the greatest is a `likely_size`. Raises ProblemError if no input can be
+    drawn at all.
     """
     if spec.size is None:
         return None
     low, high = facts_of(spec).sizes
-    return nearest_size(spec, low), nearest_size(spec, high)
+    return nearest_size(spec, low), (nearest_size if is_exact else likely_size)(spec, high)
 
 
 @functools.lru_cache(maxsize=4096)
-def nearest_size(spec: Spec, size: int) -> int:
-    """The size nearest to this one that can be drawn, found by bisection."""
+def nearest_size(spec: Spec, size: int, most_work: float = math.inf) -> int:
+    """The size nearest to this one that can be drawn, found by bisection. Raises TooMuchWork."""
     low, high = facts_of(spec).sizes
     size = clamp(size, low, high)
-    best = _drawable_size(spec, size)
+    best = _drawable_size(spec, size, most_work)
     if best is None:
         best = _any_size(spec)
     far = size  # The search is between `best`, which can be drawn, and this.
@@ -147,7 +154,7 @@ def nearest_size(spec: Spec, size: int) -> int:
         if abs(far - best) <= 1:
             break
         middle = (far + best) // 2
-        found = _drawable_size(spec, middle)
+        found = _drawable_size(spec, middle, most_work)
         if found is not None and abs(found - size) < abs(best - size):
             best = found
         else:
@@ -155,12 +162,20 @@ def nearest_size(spec: Spec, size: int) -> int:
     return best
 
 
-def _drawable_size(spec: Spec, size: int) -> int | None:
+def likely_size(spec: Spec, size: int) -> int:
+    """`nearest_size` if that is quick to find, or else the nearest within the declared bounds."""
+    try:
+        return nearest_size(spec, size, QUICK_WORK)
+    except TooMuchWork:
+        return clamp(size, *facts_of(spec).sizes)
+
+
+def _drawable_size(spec: Spec, size: int, most_work: float) -> int | None:
     """The size nearest to this one among a few quick attempts at it."""
     sizes = []
     with contextlib.suppress(DrawFailed):
         plan = Plan(size, counts="least", size_only=True)
-        for _, found in attempts(spec, plan, Rng(size), _SIZE_ATTEMPTS):
+        for _, found in attempts(spec, plan, Rng(size), _SIZE_ATTEMPTS, most_work):
             if found == size:
                 return size
             sizes.append(found)

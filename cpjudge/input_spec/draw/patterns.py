@@ -68,6 +68,13 @@ def _counting(blank: Blank, start: int = 0) -> list[int]:
     return [blank.low + (start + place) % (blank.high - blank.low + 1) for place in range(blank.n)]
 
 
+def _each_once(blank: Blank) -> list[int]:
+    """Consecutive values from the least, in any order. With enough of them, none is left out."""
+    cells = _counting(blank)
+    blank.rng.shuffle(cells)
+    return cells
+
+
 def _zigzag(blank: Blank) -> list[int]:
     """The least value, the greatest, the second least, and so on."""
     ramp = _ramp(blank)
@@ -248,6 +255,7 @@ PATTERNS: dict[str, Pattern] = {
     "checkerboard": _grid(lambda row, column, width: (row + column) % 2 == 1),
     "stripes": _grid(lambda row, column, width: row % 2 == 1),
     "snake": _grid(_snake),
+    "each once": Pattern(_each_once, weight=3, is_shape=False),
     "narrow band": _for_stress(_narrow_band),
     "common factor": _for_stress(_common_factor),
     "triangular": _for_stress(_triangular, weight=3),

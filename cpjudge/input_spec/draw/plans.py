@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from cpjudge.input_spec.draw.patterns import PATTERNS
 from cpjudge.input_spec.draw.rng import Rng
-from cpjudge.input_spec.nodes import InputField, Spec
+from cpjudge.input_spec.draw.sizes import declared_ranges, facts_of
+from cpjudge.input_spec.expressions import names_in
+from cpjudge.input_spec.nodes import InputField, Spec, fields_in
 from cpjudge.input_spec.shapes import Shape, Variable, sizes_of, variables_of
 
 # How the counts other than the size are chosen, if they have no pattern.
@@ -19,6 +22,8 @@ _PATTERN_ATTEMPTS = 20  # After so many, every variable is mixed.
 _LEANINGS = {"mixed": 6, "extreme": 2, "any": 2}
 _LARGE_LEANINGS = {"mixed": 3, "extreme": 4, "any": 3}
 _LARGE = 100  # The size from which `_LARGE_LEANINGS` applies.
+_SMALL_TOP_CHANCE = 0.65
+_MOST_PINNED, _MOST_PINNED_TESTS = 10**6, 2 * 10**4  # A greater count takes seconds to draw.
 _EXTREMES = {"greatest": 5, "large": 2, "least": 1, "small": 1}
 _LONG_GRAPHS = {"path": 3, "diamonds": 1, "layers": 1, "ladder": 1, "cycle": 1}
 _PATH = ("all but the greatest", "all but the least")  # Side by side, these give a path's edges.
@@ -29,6 +34,38 @@ class Pin(NamedTuple):
 
     field: InputField
     end: Literal["low", "high"]
+
+
+def pins_of(spec: Spec) -> Iterator[Pin]:
+    """Each bound that an input might miss. A permutation or a list of parents has none."""
+    for field in fields_in(spec.body):
+        measured = field.weights if field.kind == "graph" else field
+        if measured and not measured.flags & {"permutation", "parents"}:
+            yield Pin(measured, "low")
+            if measured.low != measured.high:
+                yield Pin(measured, "high")
+
+
+def search_pins(spec: Spec) -> tuple[list[Pin], list[Pin]]:
+    """The bounds of numbers, but the size, that a search can afford to reach at a small size.
+
+    The first list keeps the input short, and the second does not.
+    """
+    facts, ranges = facts_of(spec), declared_ranges(spec.body)
+    short, long = [], []
+    # Lists go last, since chance soon takes one of their values to a bound.
+    for pin in sorted(pins_of(spec), key=lambda pin: bool(pin.field.shape)):
+        name, names = pin.field.name, names_in(pin.field.high)
+        if pin.field.symbols or name == spec.size:
+            continue
+        _, greatest = ranges.get(name, (0, 0))
+        # A count that other counts bound, as `k` in `1..n`, is small while they are.
+        is_free_count = name in facts.counts and not (names and facts.counts.issuperset(names))
+        if pin.end == "low" or not is_free_count or greatest <= _LARGE:
+            short.append(pin)
+        elif greatest <= (_MOST_PINNED_TESTS if name in facts.test_counts else _MOST_PINNED):
+            long.append(pin)
+    return short, long
 
 
 class Plan(NamedTuple):
@@ -47,22 +84,28 @@ class Plan(NamedTuple):
     def eased(self, failures: int) -> Plan:
         """The plan for another attempt. The patterns may be what keeps failing."""
         if failures >= _PATTERN_ATTEMPTS:
-            return self._replace(shape=(), others="mixed")
-        return self._replace(shape=()) if failures >= SHAPE_ATTEMPTS else self
+            return self.eased(SHAPE_ATTEMPTS)._replace(others="mixed")
+        if failures < SHAPE_ATTEMPTS:
+            return self
+        # A search would rather have an input that misses its pin than none.
+        return self._replace(shape=(), pin=self.pin if self.is_stored else None)
 
 
 def everywhere(spec: Spec, name: str) -> Shape:
-    """The shape that gives this pattern to all that can take it, but counts, sizes and forms."""
-    variables = (each for each in _values_of(spec) if each.kind != "form")
+    """The shape that gives this pattern to all that can take it, but counts, the size and forms."""
+    variables = (each for each in (*_values_of(spec), *_tops_of(spec)) if each.kind != "form")
     return tuple((each.label, name) for each in variables if name in each.patterns)
 
 
 def random_plan(spec: Spec, rng: Rng, plan: Plan) -> Plan:
     """The plan with patterns for a search: none, or extremes together, or any from the table."""
     leaning = rng.weighted(_LARGE_LEANINGS if (plan.size or 0) >= _LARGE else _LEANINGS)
+    # Among a few indices up to a great bound, none would meet. Nor is such an input cheap.
+    tops = _tops_of(spec) if (plan.size or 0) < _LARGE else []
+    words = {each.label: "near zero" for each in tops if rng.random() < _SMALL_TOP_CHANCE}
     if leaning == "mixed":
-        return plan
-    variables, words = _values_of(spec), {}
+        return plan._replace(shape=tuple(words.items()))
+    variables = _values_of(spec)
     for each in variables:
         choices = _extremes_of(each) if leaning == "extreme" else _patterns_of(each)
         # With every index at its extreme, all queries and edges would be the same.
@@ -81,6 +124,12 @@ def _values_of(spec: Spec) -> list[Variable]:
     """The variables that are neither counts nor sizes."""
     sizes = sizes_of(spec)
     return [each for each in variables_of(spec).values() if each.label not in sizes]
+
+
+def _tops_of(spec: Spec) -> list[Variable]:
+    """The numbers that bound others, as `n` in `1..n`, and are neither counts nor the size."""
+    sizes = (variables_of(spec)[label] for label in sizes_of(spec) if label != spec.size)
+    return [each for each in sizes if each.kind == "number"]
 
 
 def _extremes_of(variable: Variable) -> dict[str, int]:

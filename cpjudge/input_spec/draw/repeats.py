@@ -78,7 +78,9 @@ class RepeatDrawer:
         draw, repeat, outer = self.draw, self.repeat, self.outer
         # Only `draw_scalar` sees to the size and to the limited sums of outer repeats.
         barred = {draw.spec.size, *(name for room in outer.rooms for name in room.names)}
-        forms = forms_of(repeat, barred) if self.times else []
+        # Under rules, only a search's long repeat is drawn by columns.
+        may_be_columns = not self.rules or (self.times > _LONG and not draw.plan.is_stored)
+        forms = forms_of(repeat, barred) if self.times and may_be_columns else []
         draw.current = outer._replace(
             times=outer.times * max(self.times, 1),
             is_rendered=outer.is_rendered or repeat.counter is not None,
@@ -87,7 +89,9 @@ class RepeatDrawer:
         try:
             # Each of these three ways gives its own bytes, and users have stored cases of each.
             if forms and not (draw.plan.is_stored and draw.plan.others == "mixed"):
-                text = by_columns(draw, repeat, forms, self.times, self.limits, self.running)
+                planned = self.rules.columns if self.rules else {}
+                shared = self.times, self.limits, self.running, planned
+                text = by_columns(draw, repeat, forms, *shared)
             if not text and len(forms) == 1 and self.is_long_list_of_integers(forms[0]):
                 columns = self.by_rows(forms[0])
             elif not text:
@@ -203,7 +207,7 @@ class RepeatDrawer:
     def is_long_list_of_integers(self, form: Form) -> bool:
         """Whether `by_rows` applies: there are many rows of integers, and no sum is limited."""
         are_integers = all(field.kind == "int" and not field.shape for field in form)
-        return self.times > _LONG and are_integers and not self.limits
+        return self.times > _LONG and are_integers and not (self.limits or self.rules)
 
     def by_rows(self, form: Form) -> list[list[int]]:
         """Draw rows of integers, and give their columns. A row that fails goes to `one_pass`."""

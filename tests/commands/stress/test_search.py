@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from cpjudge import load_problem
+from cpjudge.blob import Blob
+from cpjudge.input_spec import unreached
 from tests.commands.stressing import (
     FEW_VALUES,
     GENERATOR,
@@ -153,6 +156,38 @@ def test_a_coordinate_that_comes_first_does_not_decide_the_length(problem, tmp_p
     assert stress(problem(logging, settings, "# judge: reference\npass\n"), "--rounds", 60)[0] == 0
     lengths = sorted(map(int, (tmp_path / "log").read_text().split()))
     assert (lengths[40] <= 12, lengths[-1]) == (True, 3000)
+
+
+def test_every_variable_reaches_both_bounds_early(problem, tmp_path):
+    settings = (
+        "input:\n  - {n: int 1..300, k: int 1..n, x: int -10^18..10^18, q: int 1..900}\n"
+        "  - {repeat: q, lines: [{l: int 1..n, r: int l..n, w: int 7..10^9}]}\n"
+    )
+    logging = (
+        f"import sys\nprint(sys.stdin.read(), end=';', file=open({str(tmp_path / 'log')!r}, 'a'))\n"
+    )
+    folder = problem(logging, settings, "# judge: reference\npass\n")
+    assert stress(folder, "--rounds", 50, "-j", 1)[0] == 0
+    inputs = (tmp_path / "log").read_bytes().split(b";")[:-1]
+    assert unreached(load_problem(folder).spec, map(Blob, inputs)) == []
+
+
+@pytest.mark.parametrize(
+    "is_wrong", ["sorted(a) == list(range(500))", "k == 1 and n > 3 and m > 3 and len(set(a)) > 3"]
+)
+def test_a_bug_at_one_bound_is_found(problem, is_wrong):
+    settings = "input:\n  - {n: int 1..500, m: int 1..10^9, k: int 1..10^9}\n  - a: int[n] 0..500\n"
+    source = f"n, m, k, *a = map(int, open(0).read().split())\nprint({is_wrong})\n"
+    folder = problem(source, settings, "# judge: reference\nprint(False)\n")
+    assert only_failure(folder, "--rounds", 100, *NO_SHRINKING)["verdict"] == "WA"
+
+
+def test_a_reference_that_is_slow_on_a_number_other_than_the_size_gets_small_ones(problem):
+    settings = "input:\n  - {a: int 1..10^9, b: int 1..10^9}\nlimits: {time: 0.1}\n"
+    read = "a, b = map(int, input().split())\n"
+    brute = "# judge: reference\n" + read + "while b > 100: pass\nprint(False)\n"
+    folder = problem(read + "print(a > 20 and b > 3)\n", settings, brute)
+    assert only_failure(folder, "a", "--rounds", 60, *NO_SHRINKING)["verdict"] == "WA"
 
 
 def test_a_word_that_only_the_source_knows_is_tried(problem):
