@@ -210,6 +210,15 @@ def parse_expression(text: str, totals: dict[str, Total]) -> Expression:
         raise BadSyntax(f"cannot work out {text.strip()!r}: {error}.") from None
 
 
+def constant_of(text: str) -> int | None:
+    """The whole number that some arithmetic comes to, if it has no names."""
+    try:
+        value = parse_expression(text, {})
+    except BadSyntax:
+        return None
+    return value if isinstance(value, int) else None
+
+
 def _convert(node: ast.expr, source: str, totals: dict[str, Total]) -> Expression:
     """Python's syntax tree as an expression, if all of it is allowed. Raises BadSyntax."""
 

@@ -46,6 +46,9 @@ class Scope:
     length: Length | None = None
     is_form: bool = False  # Whether it is the passes that have one kind of line.
 
+    def is_within(self, other: Scope) -> bool:
+        return self is other or bool(self.parent and self.parent.is_within(other))
+
     @property
     def is_tests(self) -> bool:
         """Whether the statement says that its passes are test cases."""

@@ -6,16 +6,14 @@
 3. Gather each variable's values from all the inputs (`columns.py`).
 4. Find what each count counts (`roles.py`), and the types, bounds and rules that the values follow
    (`numbers.py`, `strings.py`, `rules.py`).
-5. Put in their place what a statement says (`stated.py`), as far as the inputs bear it out.
+5. Put in their place what a statement says (`stated/`), as far as the inputs bear it out.
 6. Write them down (`writer.py`).
 """
 
 from __future__ import annotations
 
-import contextlib
-import functools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,14 +23,13 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError
 from cpjudge.input_spec.check.reader import validate
 from cpjudge.input_spec.check.tokens import InvalidInput
-from cpjudge.input_spec.draw.attempt import TooMuchWork
-from cpjudge.input_spec.draw.inputs import draw_input
 from cpjudge.input_spec.infer.columns import to_columns
 from cpjudge.input_spec.infer.layout import Mismatch, Reader, Source, Table
 from cpjudge.input_spec.infer.moves import State
 from cpjudge.input_spec.infer.naming import Naming
 from cpjudge.input_spec.infer.search import simplest_layout
-from cpjudge.input_spec.infer.stated import Claim, Unusable
+from cpjudge.input_spec.infer.stated.choice import can_draw, usable
+from cpjudge.input_spec.infer.stated.notes import Claim
 from cpjudge.input_spec.infer.writer import Writer, quoted
 from cpjudge.input_spec.nodes import Spec
 from cpjudge.input_spec.parse.layout import parse_spec
@@ -45,7 +42,6 @@ MOST_TOKENS = 3_000_000
 QUICK_BYTES = 1 << 21
 QUICK_INPUTS = 1000  # At most half of them are chosen for being small.
 SMALL_BYTES = 4000
-_DRAWS, _WORK_OF_A_DRAW = 3, 5000  # To show that a spec can be met.
 _TOO_LARGE = "the inputs are too large or too many to study"
 _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\n\r"
 
@@ -90,64 +86,37 @@ def guess_spec(
     writer = Writer(items, statement, down_to_one, checked or {})
     constraints = statement.constraints if statement else ()
     claims = {Claim(f, c.sentence, c.is_hint): c for c in constraints for f in c.facts}
-
-    def guess(kept: Sequence[Claim], is_complete: bool) -> Guess:
-        """The spec with these claims. Raises NoGuess if it refuses an input."""
-        text, guessed = writer.write(kept, is_complete)
-        spec = _parsed(text)
-        # What is guessed is built to accept them all, so without claims this is a safeguard.
-        for source in sources if kept else (s for s in sources[:20] if len(s.data) <= SMALL_BYTES):
-            try:
-                validate(spec, Blob(source.data))
-            except InvalidInput as error:
-                reason = f"is not explained: {error.message}"
-                raise NoGuess(reason, source.name, error.line) from None
-        return Guess(text, spec, guessed)
-
-    def holds(kept: Sequence[Claim], must_draw: bool = False) -> bool:
-        try:
-            spec = guess(kept, True).spec
-            for seed in range(_DRAWS if must_draw else 0):
-                with contextlib.suppress(TooMuchWork):
-                    draw_input(spec, seed, 2 + 3 * seed, "varied", _WORK_OF_A_DRAW)
-        except (Unusable, NoGuess, ProblemError, yaml.YAMLError):
-            return False
-        return True
-
-    kept = _those_that_hold([], sorted(claims, key=Claim.rank), holds)
-    if kept and not holds(kept, must_draw=True):
-        bounds = [claim for claim in kept if claim.fact.kind in ("<", "<=", "letters", "at least")]
-        others = [claim for claim in kept if claim not in bounds]
-        kept = _those_that_hold([], bounds + others, functools.partial(holds, must_draw=True))
-    guess(kept, True)
-    kept = [claim for claim in kept if claim not in writer.stated.unused]
-    failed = [c for claim, c in claims.items() if claim not in kept and c.insists_on(claim.fact)]
+    kept = usable(list(claims), lambda some: _checked(writer.write(some, True).text, sources))
+    unused = {*claims}.difference(kept).union(writer.write(kept, True).unused)
+    failed = [c for claim, c in claims.items() if claim in unused and c.insists_on(claim.fact)]
     unread = tuple(dict.fromkeys(c.quote for c in constraints if c in failed or not c.is_whole))
+    # What is guessed is built to accept them all, so without claims checking is only a safeguard.
+    sources = sources if kept else [s for s in sources[:20] if len(s.data) <= SMALL_BYTES]
+    written = writer.write(kept, is_complete=not unread)
     try:
-        result = guess(kept, not unread)
+        spec = _checked(written.text, sources)
+        is_usable = not (kept and unread) or can_draw(spec)
     except (NoGuess, ProblemError):
-        result = guess(kept, True)
-    return result._replace(text=result.text + quoted(unread), unread=unread)
+        is_usable = False
+    if not is_usable:  # A guessed rule is at odds with the statement.
+        written = writer.write(kept, is_complete=True)
+        spec = _checked(written.text, sources)
+    return Guess(written.text + quoted(unread), spec, written.guessed, unread)
 
 
-def _those_that_hold(
-    kept: list[Claim], claims: list[Claim], holds: Callable[[list[Claim]], bool]
-) -> list[Claim]:
-    """Those that are `kept`, and each of the claims that holds together with those before it."""
-    if not claims or holds(kept + claims):
-        return kept + claims
-    if len(claims) == 1:
-        return kept
-    half = len(claims) // 2
-    return _those_that_hold(_those_that_hold(kept, claims[:half], holds), claims[half:], holds)
-
-
-def _parsed(text: str) -> Spec:
+def _checked(text: str, sources: list[Source]) -> Spec:
+    """The spec that the YAML gives. Raises NoGuess if it refuses one of these inputs."""
     root = yaml.compose(text)
     assert root is not None  # Only an empty text has no root.
     nodes_by_key = {key.value: value for key, value in root.value}
     parts = (nodes_by_key.get(key) for key in ("require", "size"))
-    return parse_spec(Path("guessed spec"), nodes_by_key["input"], *parts)
+    spec = parse_spec(Path("guessed spec"), nodes_by_key["input"], *parts)
+    for source in sources:
+        try:
+            validate(spec, Blob(source.data))
+        except InvalidInput as error:
+            raise NoGuess(f"is not explained: {error.message}", source.name, error.line) from None
+    return spec
 
 
 def quick_to_study(inputs: Mapping[str, Blob]) -> dict[str, Blob]:

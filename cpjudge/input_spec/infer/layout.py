@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -22,7 +22,7 @@ class Count(NamedTuple):
     # Set if the input gives no count: the words of the line that ends a repeat, if there is one.
     until: tuple[bytes, ...] | None = None
 
-    def value(self, numbers: dict[Token, int]) -> int:
+    def value(self, numbers: Mapping[Token, int]) -> int:
         return self.function(*[numbers[token] for token in self.tokens])
 
 

@@ -230,9 +230,10 @@ def _entering(state: State, choice: _Choice) -> Iterator[Move]:
 def _count_choices(state: State) -> Iterator[_Choice]:
     """Each count that the statement gives, or that a formula makes of the earlier numbers."""
     stated = set()
-    for count in state.naming.counts([cursor.numbers for cursor in state.cursors]):
-        stated.add((count.text, count.tokens))
-        yield _Choice(0, count, [count.value(c.numbers) for c in state.cursors], is_stated=True)
+    for count in state.naming.next_counts():
+        if all(cursor.numbers.keys() >= set(count.tokens) for cursor in state.cursors):
+            stated.add((count.text, count.tokens))
+            yield _Choice(0, count, [count.value(c.numbers) for c in state.cursors], is_stated=True)
     variables = state.variables()
     skipped = 0.0  # The cost of passing over the unused numbers so far.
     above = state.nodes[-1].tokens if state.nodes and isinstance(state.nodes[-1], Line) else ()

@@ -9,13 +9,14 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import itertools
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from cpjudge.input_spec.expressions import BadSyntax, Expression, evaluate, parse_expression
-from cpjudge.input_spec.infer.layout import Count, Kinds, Line, Loop, Node, Table, Token
+from cpjudge.input_spec.expressions import BadSyntax, evaluate, names_in, parse_expression
+from cpjudge.input_spec.infer.layout import Count, Kinds, Line, Node, Table, Token
 from cpjudge.input_spec.statement.formulas import NAME, arithmetic
 
 if TYPE_CHECKING:
@@ -27,11 +28,18 @@ _MISSING, _MISSING_IF_UNSURE = 6, 0.3  # A variable that the layout does not hav
 _WRONG_VALUES = 9
 _COUNT_MISSING = 6
 _COUNT_UNSAID = 3
-_ON_ANOTHER_LINE = 1.5
-_UNSURE = 1.5
+_DOUBTFUL = 1.5  # Each of the lesser disagreements.
 _AHEAD = 6  # How many variables may be passed over at once.
+_KEPT = 4  # How many namings of a line's first tokens go on to the next.
+_WORD = re.compile(r"\b[A-Za-z]\w*\b(?!\()")
 
-Numbers = Sequence[Mapping[Token, int]]  # Those that each input has given so far.
+
+class Seen(NamedTuple):
+    """What the inputs gave for a node."""
+
+    table: Table
+    numbers: Sequence[Mapping[Token, int]]  # For each input, those up to the node's end.
+    around: list[Count]  # Those of the repeats that the node is in, the outermost first.
 
 
 class Naming(NamedTuple):
@@ -57,117 +65,98 @@ class Naming(NamedTuple):
         """The cost of ending the layout here."""
         return _cost_of_missing(self.rest)
 
-    def counts(self, numbers: Numbers) -> Iterator[Count]:
-        """The counts that the statement gives for the next variables, as far as they are known."""
-        for text in dict.fromkeys(t for variable in self.rest[:3] for t in variable.counts):
-            count = self.count(text)
-            if count and all(token in known for token in count.tokens for known in numbers):
-                yield count
+    def next_counts(self) -> Iterator[Count]:
+        """The counts that the statement gives for the next few variables."""
+        return self.counts(dict.fromkeys(text for each in self.rest[:3] for text in each.counts))
 
-    def count(self, text: str) -> Count | None:
-        """A count as the statement writes it, such as `2n`, over the tokens that have names."""
-        tokens = {
-            variable.name: token for token, variable in self.variables.items() if not token.length
-        }
-        names, template, expression = _parsed(text, frozenset(tokens))
-        if expression is None:
-            return None
+    def counts(self, texts: Iterable[str]) -> Iterator[Count]:
+        """Those of a statement's counts, such as `2n`, whose names have tokens."""
+        tokens = {each.name: token for token, each in self.variables.items() if not token.length}
+        for text in texts:
+            if parsed := _parsed(text, frozenset(tokens)):
+                template, function, names = parsed
+                yield Count(template, function, tuple(tokens[name] for name in names))
 
-        def function(*values: int) -> int:
-            with contextlib.suppress(ArithmeticError):
-                value = evaluate(expression, dict(zip(names, values, strict=True)))
-                return int(value) if value.denominator == 1 else -1
-            return -1
-
-        return Count(template, function, tuple(tokens[name] for name in names))
-
-    def after(
-        self, node: Node, around: list[Count], table: Table, numbers: Numbers
-    ) -> tuple[float, Naming]:
-        """The best naming of a node's tokens, with its cost. It lies in repeats with these counts."""
+    def after(self, node: Node, seen: Seen) -> tuple[float, Naming]:
+        """The best naming of a node's tokens, with its cost."""
         if not self.statement or isinstance(node, Kinds):
             return 0, self
-        if isinstance(node, Loop):
-            if len(node.body) > 1:  # Its lines were named as they were added.
-                return 0, self
-            if isinstance(node.body[0], Kinds):
-                return self.after_kinds(table.widths[node.body[0]])
-            return self.after(node.body[0], [*around, node.count], table, numbers)
-        return self.after_line(node, around, table, numbers)
+        if isinstance(node, Line):
+            return self.after_line(node, seen)
+        if len(node.body) > 1:  # Its lines were named as they were added.
+            return 0, self
+        if isinstance(first := node.body[0], Kinds):
+            return self.after_kinds(seen.table.widths[first])
+        return self.after(first, seen._replace(around=[*seen.around, node.count]))
 
-    def after_line(
-        self, line: Line, around: list[Count], table: Table, numbers: Numbers
-    ) -> tuple[float, Naming]:
-        best = {self.next: (0.0, self)}  # By the next variable.
-        for place, token in enumerate(line.tokens):
-            if token.length and token.length.text == "0":  # It is a blank line.
+    def after_line(self, line: Line, seen: Seen) -> tuple[float, Naming]:
+        best = [(0.0, self)]
+        for before, token in itertools.pairwise([None, *line.tokens]):
+            if token is None or (token.length and token.length.text == "0"):  # The line is blank.
                 continue
-            options = []
-            for cost, naming in best.values():
-                options.append((cost + _UNNAMED, naming))
-                before = naming.variables.get(line.tokens[place - 1]) if place else None
-                for skipped, variable in enumerate(naming.rest[:_AHEAD]):
-                    more, variable = naming.match(token, variable, around, table, numbers)
-                    more += _cost_of_missing(naming.rest[:skipped])
-                    more += _ON_ANOTHER_LINE * bool(before and before.sentence != variable.sentence)
-                    variables = {**naming.variables, token: variable}
-                    after = Naming(self.statement, variables, naming.next + skipped + 1)
-                    options.append((cost + more, after))
-            options.sort(key=lambda option: option[0])
-            best = {naming.next: (cost, naming) for cost, naming in reversed(options[:4])}
-        return min(best.values(), key=lambda option: option[0])
+            options = [
+                (cost + more, after)
+                for cost, naming in best
+                for more, after in naming.after_token(token, before, seen)
+            ]
+            best = sorted(options, key=lambda option: option[0])[:_KEPT]
+        return best[0]
+
+    def after_token(
+        self, token: Token, before: Token | None, seen: Seen
+    ) -> Iterator[tuple[float, Naming]]:
+        """Each way to name a token, which comes after that one on its line."""
+        yield _UNNAMED, self
+        neighbour = self.variables.get(before) if before else None
+        for skipped, variable in enumerate(self.rest[:_AHEAD]):
+            cost, variable = self.match(token, variable, seen)
+            cost += _cost_of_missing(self.rest[:skipped])
+            cost += _DOUBTFUL * bool(neighbour and neighbour.sentence != variable.sentence)
+            variables = {**self.variables, token: variable}
+            yield cost, Naming(self.statement, variables, self.next + skipped + 1)
 
     def after_kinds(self, widths: dict[bytes, int]) -> tuple[float, Naming]:
         """Kinds of line cost nothing if the statement has their forms, and use up those names."""
-        forms = self.statement.forms if self.statement else {}
-        said = [tag for tag, width in widths.items() if width == 1 or self.form(tag, width)]
-        if not any(widths[tag] > 1 for tag in said):
+        known = [variable for tag, width in widths.items() for variable in self.form(tag, width)]
+        if not known:
             return _UNNAMED * max(widths.values()), self
-        last = max(variable.sentence for tag in said for variable in self.form(tag, widths[tag]))
-        passed = sum(variable.sentence <= last for variable in self.rest)
-        names = {variable.name for form in forms.values() for variable in form}
-        while self.rest[passed:] and self.rest[passed].name in {"", "t", "type", *names}:
-            passed += 1
-        return _UNNAMED * (len(widths) - len(said)), self._replace(next=self.next + passed)
+        unknown = sum(width > 1 and not self.form(tag, width) for tag, width in widths.items())
+        last = max(variable.sentence for variable in known)
+        names = {"", "t", "type", *(variable.name for variable in known)}
+        own = itertools.takewhile(lambda v: v.sentence <= last or v.name in names, self.rest)
+        return _UNNAMED * unknown, self._replace(next=self.next + len(list(own)))
 
-    def match(
-        self, token: Token, variable: Variable, around: list[Count], table: Table, numbers: Numbers
-    ) -> tuple[float, Variable]:
+    def match(self, token: Token, variable: Variable, seen: Seen) -> tuple[float, Variable]:
         """The cost of giving a token this variable, and the variable, marked if it is a string."""
-        values = table.values[token]
-        own = [_key(count) for count in [*around, token.length] if count]
-        counts = list(filter(None, map(self.count, variable.counts)))
-        said = list(map(_key, counts))
-        cost, is_text = _UNSURE * (not variable.is_sure), variable.kind == "text"
-        for at, (key, count) in enumerate(zip(said, counts, strict=True)):
-            if said[: at + 1].count(key) <= own.count(key):
+        values = seen.table.values[token]
+        own = [_key(count) for count in [*seen.around, token.length] if count]
+        said: list[object] = []
+        cost, is_text = _DOUBTFUL * (not variable.is_sure), variable.kind == "text"
+        for count in self.counts(variable.counts):
+            said.append(key := _key(count))
+            if said.count(key) <= own.count(key):
                 continue
-            known = [n for n in numbers if all(each in n for each in count.tokens)]
+            known = (numbers for numbers in seen.numbers if numbers.keys() >= set(count.tokens))
             # A count that no repeat or array has may be the length of a string.
             if values and set(map(len, values)) <= set(map(count.value, known)):
+                cost += _DOUBTFUL * (not is_text and max(map(len, values)) < 2)
                 is_text = True
-                cost += 2 * (variable.kind != "text" and max(map(len, values)) < 2)
             elif key not in own:
-                cost += _UNSURE if count.text in ("2", "3") else _COUNT_MISSING
-        inner = token.length or (around[-1] if around else None)
-        if inner and _key(inner) not in said:
+                cost += _DOUBTFUL if count.text in ("2", "3") else _COUNT_MISSING
+        if own and own[-1] not in said:
             cost += _COUNT_UNSAID * (1 if variable.is_listed else 2 if token.length else 0.7)
-        elif not inner and variable.is_listed and not is_text:
-            cost += _UNSURE
         if is_text:
-            cost += 2 * bool(token.is_text)
-            return cost, dataclasses.replace(
-                variable, kind="text"
-            ) if variable.kind != "text" else variable
+            return cost + _DOUBTFUL * token.is_text, dataclasses.replace(variable, kind="text")
+        cost += _DOUBTFUL * (variable.is_listed and not own)
         return cost + _WRONG_VALUES * (not _may_hold(variable, values)), variable
 
 
 def _key(count: Count) -> object:
     """What is the same for equal counts, however they are written."""
-    values = (
-        count.function(*(seed + 5 * at for at in range(len(count.tokens)))) for seed in (4, 12)
-    )
-    return (frozenset(count.tokens), *values) if count.until is None else None
+    if count.until is not None:
+        return None
+    trials = (range(first, first + 5 * len(count.tokens), 5) for first in (4, 12))
+    return frozenset(count.tokens), *(count.function(*values) for values in trials)
 
 
 def _cost_of_missing(variables: Sequence[Variable]) -> float:
@@ -175,34 +164,36 @@ def _cost_of_missing(variables: Sequence[Variable]) -> float:
 
 
 def _may_hold(variable: Variable, values: list[bytes]) -> bool:
-    """Whether the values are of the variable's kind, and within its bounds."""
-    least, most = variable.least, variable.most
-    if not variable.kind and least is None and most is None:
-        return True
+    """Whether the values are numbers within the variable's bounds, if it is said to be one."""
+    low = -math.inf if variable.least is None else variable.least
+    high = math.inf if variable.most is None else variable.most
     try:
-        numbers = list(map(float, values))
+        numbers = (int(value) if value.isdigit() else float(value) for value in values)
+        return not variable.kind or all(low <= number <= high for number in numbers)
     except ValueError:
         return False
-    low, high = -math.inf if least is None else least, math.inf if most is None else most
-    return all(float(low) <= number <= float(high) for number in numbers)
 
 
 @functools.lru_cache(maxsize=256)
-def _parsed(text: str, known: frozenset[str]) -> tuple[list[str], str, Expression | None]:
-    """A count's names, its text with {0} and {1} for them, and its expression if it has one."""
-    # The count k[1] is the variable k1 if there is one, and else the k of the current row.
-    text = NAME.sub(
-        lambda m: m[1] + m[2] if m[1] + (m[2] or "?") in known else m[1], arithmetic(text, known)
-    )
-    names = [
-        word for word in dict.fromkeys(re.findall(r"[A-Za-z]\w*", text)) if f"{word}(" not in text
-    ]
-    with contextlib.suppress(BadSyntax):
-        if known.issuperset(names):
-            template = re.sub(
-                r"[A-Za-z]\w*",
-                lambda m: f"{{{names.index(m[0])}}}" if m[0] in names else m[0],
-                text,
-            )
-            return names, template, parse_expression(text, {})
-    return names, "", None
+def _parsed(text: str, known: frozenset[str]) -> tuple[str, Callable[..., int], list[str]] | None:
+    """A count's text with {0} and {1} for its names, its function of them, and those names."""
+
+    def name(match: re.Match[str]) -> str:
+        """The count k[1] is the variable k1 if there is one, and else the k of the current row."""
+        return whole if (whole := match[1] + (match[2] or "")) in known else match[1]
+
+    def function(*values: int) -> int:
+        with contextlib.suppress(ArithmeticError):
+            value = evaluate(expression, dict(zip(names, values, strict=True)))
+            return int(value) if value.denominator == 1 else -1
+        return -1
+
+    text = NAME.sub(name, arithmetic(text, known))
+    names = list(dict.fromkeys(_WORD.findall(text)))
+    try:
+        expression = parse_expression(text, {})
+    except BadSyntax:
+        return None
+    if not known.issuperset(names_in(expression)) or not known.issuperset(names):
+        return None
+    return _WORD.sub(lambda word: f"{{{names.index(word[0])}}}", text), function, names

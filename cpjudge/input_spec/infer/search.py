@@ -26,7 +26,7 @@ from cpjudge.input_spec.infer.layout import (
     is_tag,
 )
 from cpjudge.input_spec.infer.moves import Cursor, State, cost_of_singles, moves_from
-from cpjudge.input_spec.infer.naming import Naming
+from cpjudge.input_spec.infer.naming import Naming, Seen
 
 # Work is counted in lines looked at, and not in time, so that the result is always the same.
 WORK_TO_FIND = 20_000
@@ -127,7 +127,7 @@ class _Search:
             latest.append(reader.numbers)
         # Outside a repeat, the lines that were really read replace the move's estimate.
         explained = state.explained if state.outer else sum(c.at * c.weight for c in cursors)
-        cost, naming = state.naming.after(node, state.counts_around(), table, latest)
+        cost, naming = state.naming.after(node, Seen(table, latest, state.counts_around()))
         if cost or not naming.statement:  # What agrees with the statement needs no other evidence.
             cost += cost_of_values(state, node, table)
         return state._replace(

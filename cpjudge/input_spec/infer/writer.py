@@ -17,7 +17,8 @@ from cpjudge.input_spec.infer import numbers, rules, strings
 from cpjudge.input_spec.infer.columns import Block, Column, Item, Row, items_in
 from cpjudge.input_spec.infer.numbers import shown
 from cpjudge.input_spec.infer.roles import TESTS, VERTICES, Namer, assign_roles
-from cpjudge.input_spec.infer.stated import Claim, Stated, Unusable
+from cpjudge.input_spec.infer.stated.notes import Claim, Stated
+from cpjudge.input_spec.infer.stated.terms import Unusable
 from cpjudge.input_spec.statement.reading import Statement
 
 GUESSED, READ = "guessed", "read"
@@ -30,6 +31,12 @@ class _Text(NamedTuple):
 
     code: str
     comment: str = ""
+
+
+class Written(NamedTuple):
+    text: str
+    guessed: frozenset[str]  # The fields whose bounds are.
+    unused: list[Claim]
 
 
 def quoted(unread: Sequence[str]) -> str:
@@ -89,14 +96,12 @@ class Writer:
         self.names = Namer(self.columns)
         # A claim may be about any column, and so needs its name.
         for column in (c for c in self.columns if statement and not c.is_tag):
-            choices = (
-                "s t u" if column.kind == "text" else "a b c d" if column.is_listed else "x y z"
-            )
-            self.names.name(column, choices)
+            usual = "a b c d" if column.is_listed else "x y z"
+            self.names.name(column, "s t u" if column.kind == "text" else usual)
         self.first_names = set(self.names.taken)
 
-    def write(self, claims: Sequence[Claim], is_complete: bool) -> tuple[str, frozenset[str]]:
-        """The spec's YAML, and the fields whose bounds are guessed. Raises Unusable.
+    def write(self, claims: Sequence[Claim], is_complete: bool) -> Written:
+        """The spec's YAML, with the comments lined up. Raises Unusable.
 
         If the claims are all that the statement says, no rule is guessed for its variables.
         """
@@ -124,7 +129,7 @@ class Writer:
         text = "".join(
             f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines
         )
-        return text, frozenset(self.guessed)
+        return Written(text, frozenset(self.guessed), self.stated.unused)
 
     def may_guess(self, *columns: Column) -> bool:
         """Whether the columns may follow a rule that is not known from a statement."""
@@ -200,26 +205,28 @@ class Writer:
         tails, heads, *weights = block.rows[0].columns
         if len(weights) > 1 or not all(column.is_integer for column in weights):
             return None
-        said = self.stated.take_graph(graph.vertices, tails, heads, weights)
+        said = self.stated.take_graph(graph.vertices, block.rows[0].columns)
         if said is None:
             return None
+        if "tree" in said and not graph.is_tree:
+            raise Unusable
         self.has_graph = True
-        seen = {*graph.flags, *graph.numbering, *(["tree"] if graph.is_tree else [])}
-        # A small sample may be a forest by chance, and only `directed` lets an edge come both ways.
-        seen -= {"acyclic"} if tails.variable else set()
-        needed = {"tree", "from 0", *(["directed"] if said & {"no repeats", "simple"} else [])}
-        flags = said | (seen if self.may_guess(tails, heads) else seen & needed)
-        parts = {"its kind": tails.variable and (flags - said) <= {"from 0"} | _SIMPLE & said}
-        words = [f"tree[{graph.vertices.name}]"]
-        if "tree" in flags:
-            if not graph.is_tree:
-                raise Unusable
-            parts = {"its kind": "tree" in said}
+        seen = {*graph.flags, *graph.numbering}
+        if not self.may_guess(tails, heads):
+            # Only `directed` lets an edge come both ways.
+            seen &= {"from 0", "directed"} if said & {"no repeats", "simple"} else {"from 0"}
+        elif tails.variable:  # A small sample may be a forest by chance.
+            seen -= {"acyclic"}
+        flags = said | seen
+        if graph.is_tree:
+            words, is_read = [f"tree[{graph.vertices.name}]"], "tree" in said
             flags &= {"u < v", "from 0"}
         else:
             words = [f"graph[{graph.vertices.name}, {block.length}]"]
+            is_read = bool(tails.variable) and flags - said <= {"from 0"}
             flags = flags - _SIMPLE | {"simple"} if flags >= _SIMPLE or "simple" in flags else flags
         words += sorted(flags)
+        parts: dict[str, object] = {"its kind": is_read}
         name, comment = self.names.free_name("edges"), GUESSED
         for weight in weights:
             text, ends = self.range(weight, f"{name}.weight")
@@ -235,32 +242,17 @@ class Writer:
         if self.stated.graph & {"simple", "no loops"}:
             yield f"{u} != {v}"
         if self.stated.graph & {"simple", "no repeats"}:
+            ends = f"{u}, {v}"
             is_directed = "directed" in self.stated.graph
-            yield (
-                f"distinct({u}, {v})" if is_directed else f"distinct(min({u}, {v}), max({u}, {v}))"
-            )
+            yield f"distinct({ends})" if is_directed else f"distinct(min({ends}), max({ends}))"
 
     def matrix(self, block: Block) -> _Text | None:
         """The block as a grid or a matrix, if it is one."""
         column = block.row.columns[0] if block.row else None
         if not (column and column.is_alone) or self.stated.of[column].flags:
             return None
-        if column.kind == "text" and not column.is_array and not self.stated.of[column].words:
-            low, high = (self.stated.bound(column, end) for end in ("low", "high"))
-            is_read = low and low == high and low != "1"
-            if not (width := low if is_read else None if high else column.letters):
-                return None
-            name, said = self.names.name(column, "grid"), self.stated.of[column].letters
-            self.guess(rules.of_grid(column) if column.letters else (), column)
-            letters = said or strings.alphabet(strings.letters_of(column))
-            comment = _comment(
-                GUESSED,
-                {
-                    "its size": column.variable,
-                    "its characters": said and self.stated.of[column].are_letters_read,
-                },
-            )
-            return _entry(name, f"grid[{block.length}, {width}] {letters}", comment)
+        if column.kind == "text":
+            return None if column.is_array else self.grid(block, column)
         if not column.is_matrix:
             return None
         name = self.names.name(column, "a b c")
@@ -269,6 +261,18 @@ class Writer:
         text, ends = self.range(column)
         text = f"{column.kind}[{block.length}, {column.length}] {text}"
         return _entry(name, text, _comment(_saw(column.least, column.most), ends))
+
+    def grid(self, block: Block, column: Column) -> _Text | None:
+        """The block as a grid, if its strings have one length."""
+        said, (low, high) = self.stated.of[column], self.stated.range(column)
+        width = (high if low == high != "1" else None) if high else column.letters
+        if said.words or not width:
+            return None
+        name = self.names.name(column, "grid")
+        self.guess(rules.of_grid(column) if column.letters else (), column)
+        letters = said.letters or strings.alphabet(strings.letters_of(column))
+        parts = {"its size": column.variable, "its characters": said.are_letters_read}
+        return _entry(name, f"grid[{block.length}, {width}] {letters}", _comment(GUESSED, parts))
 
     def row(self, row: Row, from_zero: bool = False) -> list[_Text]:
         """An entry for each variable on a line."""
@@ -359,7 +363,7 @@ class Writer:
     def range(self, column: Column, name: str = "") -> tuple[str, dict[str, object]]:
         """The `LOW..HIGH` of a column of numbers, and which ends are read."""
         name = name or column.name
-        low, high = self.stated.bound(column, "low"), self.stated.bound(column, "high")
+        low, high = self.stated.range(column)
         if not (high or name in self.checked):
             self.guessed.add(name)
         ends = (low, high) if low and high else self.guessed_range(column, name)
@@ -391,64 +395,57 @@ class Writer:
 
     def text(self, column: Column) -> _Text:
         """The entry for a column of text: a line, a word, a pattern, a character or a string."""
-        said = self.stated.of[column]
-        low, high = self.stated.bound(column, "low"), self.stated.bound(column, "high")
+        said, (low, high) = self.stated.of[column], self.stated.range(column)
         letters = said.letters or strings.alphabet(strings.letters_of(column))
         count = f"[{column.length}]" if column.is_array else ""
-        least, most = (
-            min(map(len, column.values), default=1),
-            max(map(len, column.values), default=1),
-        )
+        lengths = set(map(len, column.values)) or {1}
         is_counted = column.variable and str(column.letters) in column.variable.counts
-        parts = {
-            "its length": high or is_counted,
-            "its characters": said.letters and said.are_letters_read,
-        }
-        comment = _comment(_saw(least, most, "length "), parts)
+        parts = {"its length": high or is_counted, "its characters": said.are_letters_read}
+        comment = _comment(_saw(min(lengths), max(lengths), "length "), parts)
         if any(b" " in text for text in column.values):
             self.free_strings.append(column)
-            name = self.names.name(column, "text")
-            return _entry(name, f"text[{low or 1}..{high or shown(most)}] {letters}", comment)
-        is_said = high or said.letters
-        if said.words or (not is_said and strings.are_words(column)):
+            text = f"text[{low or 1}..{high or shown(max(lengths))}] {letters}"
+            return _entry(self.names.name(column, "text"), text, comment)
+        if said.words or (not (high or said.letters) and strings.are_words(column)):
             words = said.words or b" ".join(sorted(set(column.values))).decode()
             name = self.names.name(column, "word")
             return _entry(name, f"word{count} {words}", READ if said.words else GUESSED)
-        may_be_pattern = not (column.letters or is_said) or (
-            most > 1 and not said.letters and self.may_guess(column)
+        may_be_pattern = not (column.letters or said.letters) and (
+            not high or self.may_guess(column)
         )
-        if may_be_pattern and not column.letters and (pattern := strings.pattern_of(column.values)):
+        if may_be_pattern and (pattern := strings.pattern_of(column.values)):
             return _entry(self.names.name(column, "s t u"), f"pattern{count} {pattern}")
-        flags = [
-            flag for flag in self.stated_flags(column) if flag == "distinct" and column.is_listed
-        ]
-        if most == 1 and high in (None, "1") and not (column.variable and column.letters):
-            name, comment = self.names.name(column, "c"), READ if said.letters else GUESSED
-            if column.is_array:
-                return _entry(
-                    name, " ".join([f"string[{column.length}, 1]", letters, *flags]), comment
-                )
-            self.conditions |= {f"distinct({name})": READ for _ in flags}
-            return _entry(name, f"char {letters}", comment)
-        name, length = self.names.name(column, "s t u"), str(column.letters or most)
-        if high and (low == high or not column.letters or not self.may_guess(column)):
-            length = high if low == high else f"{low or 1}..{high}"
-        elif not column.letters and (least < most or len(column.values) <= 2):
-            # One length is believed only if more than two strings had it.
-            length = "..".join(map(shown, self.checked.get(f"len({name})", (1, most))))
-            self.guessed.update({f"len({name})"}.difference(self.checked))
-        if ".." in length:
-            self.free_strings.append(column)
+        is_char = (
+            lengths == {1} and high in (None, "1") and not (column.variable and column.letters)
+        )
+        name = self.names.name(column, "c" if is_char else "s t u")
+        length = "1" if is_char else self.string_length(column, lengths)
+        comment = (READ if said.are_letters_read else GUESSED) if is_char else comment
+        flags = [flag for flag in self.stated_flags(column) if flag == "distinct"]
         if column.is_array:
-            return _entry(
-                name, " ".join([f"string[{column.length}, {length}]", letters, *flags]), comment
-            )
+            text = " ".join([f"string[{column.length}, {length}]", letters, *flags])
+            return _entry(name, text, comment)
         self.conditions |= {f"distinct({name})": READ for _ in flags}
-        if "positive" in said.flags:
-            self.conditions[f'{name}[1] != "0"'] = READ
-        elif "numeral" in said.flags:
-            self.conditions[f'len({name}) == 1 or {name}[1] != "0"'] = READ
+        numeral = f'len({name}) == 1 or {name}[1] != "0"'
+        if said.flags & {"positive", "numeral"}:
+            self.conditions[f'{name}[1] != "0"' if "positive" in said.flags else numeral] = READ
         # A long number has no leading zero. One with only two different digits is likelier bits.
         elif "0" in letters and len(letters) > 2 and strings.are_numerals(column):
-            self.guess([f'len({name}) == 1 or {name}[1] != "0"'], column)
-        return _entry(name, f"string[{length}] {letters}", comment)
+            self.guess([numeral], column)
+        return _entry(
+            name, f"char {letters}" if is_char else f"string[{length}] {letters}", comment
+        )
+
+    def string_length(self, column: Column, seen: set[int]) -> str:
+        """The length of a column's strings, or its range."""
+        (low, high), field = self.stated.range(column), f"len({column.name})"
+        length = str(column.letters or max(seen))
+        if high and (low == high or not (column.letters and self.may_guess(column))):
+            length = high if low == high else f"{low or 1}..{high}"
+        # One length is believed only if more than two strings had it.
+        elif not column.letters and (len(seen) > 1 or len(column.values) <= 2):
+            length = "..".join(map(shown, self.checked.get(field, (1, max(seen)))))
+            self.guessed.update({field}.difference(self.checked))
+        if ".." in length:
+            self.free_strings.append(column)
+        return length

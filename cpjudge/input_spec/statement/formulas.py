@@ -5,19 +5,20 @@ In a statement's text a formula stands between « and », and a quoted literal b
 
 from __future__ import annotations
 
-import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 FORMULA = r"«([^«»]*)»"
 LITERAL = r"‹([^‹›]*)›"
 DOTS = "..."
+PICTURE = "picture?"  # It stands for a formula that the page has only as an image.
 # A name with its subscripts, such as `a`, `a[i,j]` or `a[k[i]]`.
 NAME = re.compile(r"(?<![A-Za-z])([A-Za-z]+)(?:\[((?:[^][]|\[[^][]*\])*)\])?")
 COMPARISON = re.compile(r"(<=|>=|!=|==|<|>)")
-FUNCTIONS = ("min", "max", "abs", "sum", "len", "gcd")
+_FUNCTIONS = ("min", "max", "abs", "sum", "len", "gcd")
 
+# The TeX macros and the characters for each sign.
 _SIGNS = {
     "<=": "le leq leqq leqslant ≤ ≦ ⩽",
     ">=": "ge geq geqq geqslant ≥ ≧ ⩾",
@@ -31,63 +32,69 @@ _SIGNS = {
     "%": "bmod mod",
     " in ": "in ∈",
     " sum ": "sum Sigma ∑ Σ",
+    " ; ": "Rightarrow implies Longrightarrow to rightarrow ⟹ ⇒",
     " ": "quad qquad space enspace",
     "": "left right big Big bigl bigr displaystyle limits rm bf it tt mathrm mathit mathbf text "
-    "textrm textit textbf operatorname mbox",
+    "textrm textit textbf operatorname mbox boldsymbol mathcal hat",
 }
 _SIGN_OF = {word: sign for sign, words in _SIGNS.items() for word in words.split()}
 _CHARACTERS = str.maketrans({word: sign for word, sign in _SIGN_OF.items() if not word.isascii()})
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"  # Braces, three deep.
-_GROUPED_DIGITS = re.compile(
-    r"\b\d{1,3}(?:(?: +|')\d{3}|,\d{3}(?=,\d{3})|(?:, ?|(?<!\b0)\.)000|(?<=,\d{3}),\d{3})+\b"
-)
 _ARGUMENT = rf"\s*({_GROUP}|\w)"
+# As in 200 000 or 1,000,000. With one comma and other digits, it is a list of two numbers.
+_GROUPED_DIGITS = re.compile(
+    r"\b\d{1,3}(?:(?: +|')\d{3}|(?:, ?|(?<!\b0)\.)000|,\d{3}(?=,\d{3})|(?<=,\d{3}),\d{3})+\b"
+)
 
 
 def plain_signs(text: str) -> str:
     """The text with ASCII for mathematical signs, raised digits and italic letters."""
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^{\g<0>}", text)
     text = re.sub("[₀-₉ᵢⱼₙₘ]+", r"_{\g<0>}", text)
-    text = re.sub("[\u200b\u2061-\u2064]", "", text.replace("=\u0338", "≠"))
-    return re.sub(r"\.{2,}", DOTS, unicodedata.normalize("NFKC", text).translate(_CHARACTERS))
+    text = unicodedata.normalize("NFKC", re.sub("[\u200b\u2061-\u2064]", "", text))
+    return re.sub(r"\.{2,}", DOTS, text.translate(_CHARACTERS))
 
 
 def from_tex(tex: str) -> str:
     """A formula in one spelling, such as `1 <= a[i,j] <= 2*10^5`."""
     text = re.sub(r"\\(?:text|math)tt\s*\{([^{}]*)\}", r"‹\1›", plain_signs(tex))
-    text = re.sub(r"\\(?:color|textcolor|[hv]space)\{[^{}]*\}", " ", text)
-    text = re.sub(r"\\not\s*=", "!=", text)
-    text = re.sub(r"\\[,;:! \\]|~|\{,\}", " ", text)
+    text = re.sub(r"\\(?:color|textcolor|[hv]space)\{[^{}]*\}|\\[,;:! \\]|~|\{,\}", " ", text)
     text = _GROUPED_DIGITS.sub(lambda match: re.sub(r"\D", "", match[0]), text)
-    text = re.sub(r"(?<=[A-Za-z])(?:'|\^\{?\\prime\}?)", "p", text)
+    text = re.sub(r"(?<=[A-Za-z])(?:'|\^\{?\\prime\}?)", "p", re.sub(r"\\not\s*=", "!=", text))
     for _ in range(2):  # A fraction may hold another.
         text = re.sub(rf"\\[dt]?frac{_ARGUMENT}{_ARGUMENT}", r"(\1/\3)", text)
     text = re.sub(r"\\lfloor(.*?)\\rfloor", r"((\1)//1)", text)
     text = re.sub(r"\\lceil(.*?)\\rceil", r"(-(-(\1)//1))", text)
+    # The braces of a set are kept apart from those that only group.
     text = re.sub(r"\\\{|\\lbrace", "⟨", re.sub(r"\\\}|\\rbrace", "⟩", text))
-    text = re.sub(r"\\([A-Za-z]+)", lambda m: _SIGN_OF.get(m[1], f" {m[1]}"), text)
-    text = re.sub(
-        r"\{\s*([A-Za-z]+|\d+)\s*\}(?=\s*_)|(?<![_^\s])\s*\{\s*([A-Za-z]+)\s*\}", _bare, text
-    )
-    text = re.sub(rf"(sum|max|min)\s*(?:[_^]{_ARGUMENT}\s*)+", r"\1 ", text)
-    text = re.sub(r"\s*\^\s*(?:\{\s*(\d+|[A-Za-z])\s*\})?", r"^\1", text)
-    while (subscripted := re.sub(rf"\s*_\s*(?:{_GROUP}|(\d+|\w))", _subscript, text)) != text:
-        text = subscripted
+    text = re.sub(r"\\([A-Za-z]+)", lambda match: _SIGN_OF.get(match[1], f" {match[1]}"), text)
+    text = _with_subscripts(text)
     text = re.sub(r"(?<![\w^])\{\s*(\w+)\s*\}", r"\1", text)
     text = text.translate(str.maketrans("{}⟨⟩", "(){}", "\\"))
-    text = re.sub(
-        r"(?<![<>!=])=(?!=)", "==", re.sub(r"\.\s?\.[. ]*\.|\.\.|\*\s?\*\s?\*", DOTS, text)
-    )
-    return " ".join(text.split())
+    text = re.sub(r"\.\s?\.[. ]*\.|\*\s?\*\s?\*", DOTS, text)
+    return " ".join(re.sub(r"(?<![<>!=])=(?!=)", "==", text).split())
 
 
-def _bare(match: re.Match[str]) -> str:
-    return match[1] or f" {match[2]}"
+def _with_subscripts(text: str) -> str:
+    """The formula with `a[i,j]` for `a_{ij}`, plain exponents, and no limits on a sum."""
+
+    def subscript(match: re.Match[str]) -> str:
+        inner = re.sub(r"[\s{}]", "", match[1] or match[2] or "")
+        is_pair = re.fullmatch(r"i[ijk0-9]|j[i0-9]|[0-9][ij]", inner)
+        return f"[{','.join(inner) if is_pair else inner}]"
+
+    text = re.sub(r"\{\s*(\w+)\s*\}(?=\s*_)", r"\1", text)
+    text = re.sub(r"(?<![_^\s])\s*\{\s*([A-Za-z]+)\s*\}", r" \1", text)
+    text = re.sub(rf"(sum|max|min)\s*(?:[_^]{_ARGUMENT}\s*)+", r"\1 ", text)
+    text = re.sub(r"\s*\^\s*(?:\{\s*(\d+|[A-Za-z])\s*\})?", r"^\1", text)
+    for _ in range(3):  # A subscript may have one of its own.
+        text = re.sub(rf"\s*_\s*(?:{_GROUP}|(\d+|\w))", subscript, text)
+    return text
 
 
-def _subscript(match: re.Match[str]) -> str:
-    inner = re.sub(r"[\s{}]", "", match[1] or match[2] or "")
-    return f"[{','.join(inner) if re.fullmatch(r'i[jk0-9]|j[i0-9]|[0-9][ij]', inner) else inner}]"
+def as_quote(sentence: str) -> str:
+    """A sentence without its marks, to show to the user."""
+    return re.sub("[«»]", "", re.sub("[‹›]", "'", sentence)).replace("==", "=")
 
 
 def split_list(text: str) -> list[str]:
@@ -104,29 +111,13 @@ def split_list(text: str) -> list[str]:
 
 def is_name_list(formula: str) -> bool:
     """Whether it only lists names, as `n, m` and `a[1] ... a[n]` do."""
-    return bool(NAME.search(formula)) and not NAME.sub("", formula).strip(" ,.:")
+    rest = NAME.sub("", formula).strip(" ,.:()")
+    return bool(NAME.search(formula)) and not (rest or re.search(r"[\w\]]\(", formula))
 
 
-def chains_in(formula: str) -> Iterator[tuple[list[list[str]], list[str]]]:
-    """Each chain of comparisons: its terms, which are lists as in `1 <= n, m <= 9`, and signs."""
-    first, *rest = COMPARISON.split(formula)
-    terms, signs = [split_list(first)], list[str]()
-    for at in range(0, len(rest), 2):
-        sign, items, later = rest[at], split_list(rest[at + 1]), rest[at + 2 :: 2]
-        signs.append(sign)
-        # A comma either joins names, or ends the chain.
-        is_end = len(items) > 1 and later and DOTS not in items
-        is_end = is_end and (
-            not all(NAME.search(item) for item in items)
-            or {"==", "!="} & {sign, later[0]}
-            or (len(signs) > 1 and (len(later) > 1 or items[-1] in itertools.chain(*terms)))
-        )
-        terms.append(items[:1] if is_end else items)
-        if is_end:
-            yield terms, signs
-            terms, signs = [items[1:]], []
-    if signs:
-        yield terms, signs
+def names_of(term: str) -> set[str]:
+    """The names in a term, without their subscripts."""
+    return {match[1] for match in NAME.finditer(term)}.difference(_FUNCTIONS)
 
 
 def arithmetic(term: str, names: Collection[str]) -> str:
@@ -134,27 +125,29 @@ def arithmetic(term: str, names: Collection[str]) -> str:
 
     def product(match: re.Match[str]) -> str:
         word = match[1]
-        is_product = word not in names and word not in FUNCTIONS and set(word) <= set(names)
+        is_product = word not in (*names, *_FUNCTIONS) and set(word) <= set(names)
         return "*".join(word) + match[0][len(word) :] if is_product else match[0]
 
     text = re.sub(r"\b(\d+)e(\d+)\b", r"\1*10^\2", term.strip(" .").replace("**", "^"))
-    text = re.sub(r"(\w+)\[[01]\] ?\+[^()]*\.\.\. ?\+ ?\1\[[^]]*\]", r"sum(\1)", text)
-    text = re.sub(r"\|(\w+)\[[01]\]\| ?\+[^()]*\.\.\. ?\+ ?\|\1\[[^]]*\]\|", r"sum(len(\1))", text)
+    and_so_on = r"\[[01]\]\|? ?\+[^()]*\.\.\. ?\+ ?\|?\1\[[^]]*\]"
+    text = re.sub(rf"\|(\w+){and_so_on}\|", r"sum(len(\1))", text)
+    text = re.sub(rf"(\w+){and_so_on}", r"sum(\1)", text)
     text = NAME.sub(product, re.sub(r"\|([^|]+)\|", r" abs(\1)", text))
-    text = re.sub(
-        r"\b(sum|min|max)\s+(?=[\w|])(.+)", r"\1(\2)", text.replace("{", "(").replace("}", ")")
-    )
+    text = text.replace("{", "(").replace("}", ")").strip()
+    text = re.sub(r"\b(sum|min|max)\s+(?=\w)(.+)", r"\1(\2)", text)
+    text = re.sub(r"\)2\b", ")/2", text)  # A paste loses the line of a fraction.
     # Two factors side by side are multiplied, unless the first is a function.
-    text = re.sub(r"(?<=[\d)\]])\s*(?=[A-Za-z(])|(?<=[)\]])\s*(?=\d)", "*", text.strip())
-    text = re.sub(r"\b([A-Za-z]+)(?:\s*(?=\()|\s+(?=\w))", _factor, text)
-    text = re.sub(r"(?<![\w)])\((\w+)\)", r"\1", re.sub(r"\s+", "", text))
-    # A fraction comes in brackets, which are seldom needed.
-    if (whole := re.fullmatch(r"\((.*/\w+)\)", text)) and len(
-        split_list(whole[1].replace("/", ","))
-    ) == 2:
-        text = re.sub(r"^\(([\w*]+(?:\([^()]*\))?)\)/", r"\1/", whole[1])
+    text = re.sub(r"(?<=[\d)\]])\s*(?=[A-Za-z(])|(?<=[)\]])\s*(?=\d)", "*", text)
+    text = re.sub(
+        rf"\b(?!(?:{'|'.join(_FUNCTIONS)})\b)([A-Za-z]+)(?:\s*(?=\()|\s+(?=\w))", r"\1*", text
+    )
+    text = re.sub(r"(?<![\w)])\((\w+)\)", r"\1", "".join(text.split()))
+    text = re.sub(r"^\(\(+(\w+)/(\w+)\)+//1\)$", r"\1//\2", text)
+    text = re.sub(r"^\((\w+|\([\w*]+(?:\([^()]*\))?\))/(\w+)\)$", _without_brackets, text)
     return re.sub(r"(?<=[\w)\]])([-+])", r" \1 ", text).replace(",", ", ")
 
 
-def _factor(match: re.Match[str]) -> str:
-    return match[1] if match[1] in FUNCTIONS else f"{match[1]}*"
+def _without_brackets(fraction: re.Match[str]) -> str:
+    """A fraction such as `n*(n-1)/2`, without the brackets that `from_tex` gave it."""
+    top = fraction[1][1:-1] if fraction[1].startswith("(") else fraction[1]
+    return f"{top}/{fraction[2]}"

@@ -1,0 +1,75 @@
+"""Words about a list, such as "distinct", and about a graph, such as "connected"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from cpjudge.input_spec.statement.facts import SUBJECT, Fact
+from cpjudge.input_spec.statement.phrases.reader import Reader, names_listed
+
+_ANY = r"«[^«»]*»"
+_NOT = r"(?<!no[nt][- ])(?<!non)"
+_SORTED_IN = "(?:sorted (?:in )?(?:the )?)?"
+_FLAGS = {
+    "permutation": r"permutations?(?: of (?:the )?(?:integers |numbers )?(?:from )?"
+    rf"\(?{_ANY}\)?(?: (?:to|through) {_ANY})?)?",
+    "increasing": rf"{_SORTED_IN}strictly (?:increasing|ascending)",
+    "decreasing": rf"{_SORTED_IN}strictly (?:decreasing|descending)",
+    "falling": rf"{_SORTED_IN}(?:no[nt]-? ?increasing|{_NOT}de(?:creas|scend)ing)",
+    "sorted": rf"{_SORTED_IN}(?:no[nt]-? ?de(?:creas|scend)ing|{_NOT}increasing|ascending"
+    r"|chronological)|(?<=is )sorted|(?<=are )sorted",
+    "distinct": r"(?<!of )(?:distinct|different(?: from each other)?|unique)\b"
+    r"|[Nn]o two (?:[\w-]+ ){1,5}?(?:coincide|(?:the )?same(?: \w+)?|equal)",
+    "prime": r"(?:(?<=is )|(?<=is a )|(?<=are ))prime|prime (?=(?:numbers?|integers?) «)",
+}
+_EVERY = "(?:any|every|each)"
+_GRAPH_FLAGS = {
+    "tree": r"\btree\b",
+    "connected": r"(?<!not )(?<!be )\bconnected\b(?! (?:by|with|to|comp))"
+    rf"|(?:reach|get to|travel) .{{0,20}}\b{_EVERY} .{{0,30}}from {_EVERY}(?: \w+){{0,2}}"
+    rf"|from {_EVERY} .{{0,40}}to {_EVERY} other(?: \w+)?",
+    "simple": r"\bsimple\b(?! (?:path|cycle))",
+    "no loops": r"\b(?:self-? ?)?loops?\b|(?:to|with|and) itself",
+    "no repeats": r"\b(?:multi(?:ple|-)? ?|parallel |duplicate |repeated )(?:edges|roads)"
+    rf"|(?:at most|more than) one (?:\w+ )?(?:edge|road)(?: between {_EVERY} (?:pair of|two) \w+)?",
+    "acyclic": r"\bacyclic\b|(?:no|not (?:contain|have)(?: any)?) cycles|\bforest\b",
+    "directed": r"(?<!un)(?<!bi)(?<!non-)(?:directed|one-way|oriented)\b",
+}
+_ROWS = r"\b(?:point|pair|position|cell|coordinate|location|edge|segment|tuple|triple)s?\b|«\(\w"
+_ALLOWED = r"(?:\b(?:can|may|might) (?:also )?(?:be|contain|have|exist)|possibly).*"
+
+
+def flags(reader: Reader) -> Iterator[Fact]:
+    for flag, pattern in _FLAGS.items():
+        for match in reader.take(pattern):
+            # A story uses most of these words of much else.
+            is_counted = flag == "distinct" and reader.follows(match, "» (?:pairwise )?")
+            is_telling = flag == "permutation" or is_counted or not reader.is_hint
+            if is_telling and not reader.follows(match, _ALLOWED):
+                word = _kind_of_difference(reader, match) if flag == "distinct" else flag
+                yield Fact("flag", SUBJECT, word, _beside(reader, match))
+
+
+def _kind_of_difference(reader: Reader, match: re.Match[str]) -> str:
+    """Whether what differs is the numbers of one row, whole rows, or the values of a list."""
+    if reader.follows(match, r"(?<!no )\b(?:two|three) (?:\S+ )?"):
+        return "unequal"
+    return "distinct rows" if re.search(_ROWS, reader.text) else "distinct"
+
+
+def _beside(reader: Reader, match: re.Match[str]) -> tuple[str, ...]:
+    """The variables that a word stands next to, or else all those of its sentence."""
+    names = rf"{_ANY}(?:(?:,| and|, and) {_ANY})*"
+    before = re.search(rf"{names} (?:is|are|be|forms?)\b[\w -]*$", reader.text[: match.start()])
+    near = before or re.match(rf"[\w :-]{{0,30}}{names}", reader.text[match.end() :])
+    return (names_listed(near[0]) if near else ()) or reader.subjects()
+
+
+def graphs(reader: Reader) -> Iterator[Fact]:
+    for flag, pattern in _GRAPH_FLAGS.items():
+        for match in reader.take(pattern):
+            if not (reader.follows(match, _ALLOWED) or "are allowed" in reader.text):
+                yield Fact("graph", "", flag)
+                reader.skip(r"\b(?:no|nor|not|does|do|doesn't|without|neither|connects?|between)\b")
+    reader.skip(r"(?:can|may) (?:be|contain|have) (?:\w+ ){0,3}")
