@@ -14,7 +14,6 @@ from cpjudge.cli.options import COUNT, INTEGER, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
 from cpjudge.commands.gen import DEFAULT_SIZE, Generated, generate
 from cpjudge.errors import JudgeError, shown_path
-from cpjudge.input_spec import widened
 from cpjudge.model import Case
 from cpjudge.problems.generator_calls import read_call
 from cpjudge.problems.problem import Problem
@@ -92,15 +91,13 @@ def _generator(args: Arguments, context: Context) -> Generator:
         return generator_for(problem, read_call(args.generator, problem))
     if not can_infer or (generators_of(problem) and not args.generator):
         return choose_generators(problem)[0]
-    generator = generator_from_cases(context, keeps_bounds=True)
+    generator = generator_from_cases(context, args.size)
     if not problem.validators:
         doubt = "the spec is inferred, so its inputs may be invalid"
         if args.save:
             command = context.command("spec", "--save")
             raise JudgeError(f"{doubt}, and none is saved. First keep it and check it: {command}")
         context.warnings.add(f"{doubt}. See it with: {context.command('spec')}")
-    if args.size and generator.guess and generator.spec.size in generator.guess.guessed:
-        return dataclasses.replace(generator, spec=widened(generator.spec, args.size))
     return generator
 
 

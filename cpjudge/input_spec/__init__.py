@@ -17,7 +17,8 @@ from cpjudge.input_spec.nodes import Spec
 from cpjudge.input_spec.parse.layout import parse_spec
 
 _ON_USE = {
-    "draw.bounds": ("Extreme", "unreached"),
+    "draw.bounds": ("Extreme", "seen_ranges", "unreached"),
+    "draw.probes": ("probed_bounds",),
     "draw.inputs": ("draw_input", "draw_shaped", "likely_size", "nearest_size", "size_range"),
     "draw.sizes": ("narrowed", "size_is_length", "sized_by_length", "widened"),
     "infer.guess": ("Guess", "NoGuess", "guess_spec", "quick_to_study"),
@@ -28,7 +29,7 @@ _ON_USE = {
 }
 
 if TYPE_CHECKING:
-    from cpjudge.input_spec.draw.bounds import Extreme, unreached
+    from cpjudge.input_spec.draw.bounds import Extreme, seen_ranges, unreached
     from cpjudge.input_spec.draw.inputs import (
         draw_input,
         draw_shaped,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
         nearest_size,
         size_range,
     )
+    from cpjudge.input_spec.draw.probes import probed_bounds
     from cpjudge.input_spec.draw.sizes import narrowed, size_is_length, sized_by_length, widened
     from cpjudge.input_spec.infer.guess import Guess, NoGuess, guess_spec, quick_to_study
     from cpjudge.input_spec.literals import Literals, literals_in, with_literals

@@ -130,6 +130,11 @@ def _history(find: Finding, size_name: str) -> str:
             " It is flaky: the same input does not always fail. Look for uninitialised memory, "
             "randomness, a race, or a time close to the limit."
         )
+    if find.request.is_below_cases:
+        text += (
+            " It is doubtful: it is smaller than every sample, and no failure was found at their "
+            "sizes. Check the statement's lower bounds."
+        )
     if find.may_be_invalid:
         text += " The input may be invalid, so it is not saved."
     if original := find.original:
@@ -256,6 +261,7 @@ def _find_data(find: Finding, name: str) -> dict[str, Any]:
         "shrinking": find.shrinking,
         "saved": str(find.saved.path) if find.saved else None,
         "may_be_invalid": find.may_be_invalid,
+        "below_cases": find.request.is_below_cases,
         "original": find.original and _find_data(find.original, name),
         "too_slow_on": find.too_slow_on and _find_data(find.too_slow_on, name),
     }

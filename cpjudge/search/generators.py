@@ -53,6 +53,7 @@ class InputRequest(NamedTuple):
     start: Blob | None = None  # The spec changes this valid input a little, in place of drawing.
     shape: Shape | None = None  # What the spec is to draw, in words.
     pin: Pin | None = None  # A bound that the spec is to reach.
+    is_below_cases: bool = False  # The generator's `below_cases` draws it, so it is doubtful.
     is_past_reference: bool = False  # No reference is quick enough, so none is asked.
 
     @property
@@ -111,6 +112,7 @@ class SpecGenerator(Generator):
     spec: Spec
     guess: Guess | None = None  # What `spec` comes from, if it was inferred.
     literals: Literals | None = None  # Some short inputs get a few of these.
+    below_cases: Spec | None = None  # `spec`, with counts that go below those of every case.
     draws_from_spec = True
 
     @property
@@ -121,6 +123,9 @@ class SpecGenerator(Generator):
     @property
     def title(self) -> str:
         return "the guessed spec" if self.is_guess else "the spec"
+
+    def spec_for(self, request: InputRequest) -> Spec:
+        return self.below_cases if self.below_cases and request.is_below_cases else self.spec
 
     def make(self, worker: Worker, request: InputRequest) -> Blob:
         """Draw in this thread if that is quick, or else in a process that can be killed."""
@@ -141,7 +146,7 @@ class SpecGenerator(Generator):
         """Draw or change an input. Raises TooMuchWork if a draw handles over `most_work` values."""
         from cpjudge.input_spec import draw_input, draw_shaped, mutate, widened, with_literals
 
-        spec, seed, size, style = self.spec, request.seed, request.size, request.style
+        spec, seed, size, style = self.spec_for(request), request.seed, request.size, request.style
         if request.shape is not None:
             # The style "level" measures growth, so its size may pass the spec's bound.
             spec = widened(spec, size or 0) if style == "level" else spec

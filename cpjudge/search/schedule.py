@@ -47,6 +47,7 @@ _EACH_ONCE_CHANCE = 0.1  # For later ones.
 _PINS_FROM, _PINS_EVERY = 6, 4
 _LONG_PINS_FROM, _LONG_PINS_EVERY = 44, 8  # These make long inputs, so each has only one turn.
 _LONG_PIN_CHANCE = 0.25  # That a later large round has one.
+_BELOW_FROM, _BELOW_EVERY = 3, 8  # These rounds go below the cases, if the generator can.
 _PACE = 150  # With slow programs, small rounds are passed over so as to get as far as this.
 # A small round is costly if it takes so many seconds, and so many times as long as the quickest.
 _COSTLY_S, _COSTLY_FACTOR = 0.5, 4
@@ -141,6 +142,7 @@ class Schedule:
         self._quickest_s = math.inf  # Of the rounds with an answer.
         self._has_slow_reference = False
         self.reference_limits: Limits | None = None  # Short ones, once it has been too slow.
+        self.goes_below_cases = True  # Until such an input has failed.
         self.passed_over = 0  # Rounds skipped for lack of time. A replay must count them too.
 
     def requests(self) -> Iterator[InputRequest]:
@@ -280,6 +282,10 @@ class Schedule:
             return request
         if number in _FIRST_LARGEST:
             return request._replace(style=_FIRST_LARGEST[number])
+        may_go_below = isinstance(generator, SpecGenerator) and generator.below_cases
+        if may_go_below and number % _BELOW_EVERY == _BELOW_FROM:
+            size = rng.choice((1, 2, _by_magnitude(rng, 1, sizes.least)))
+            return request._replace(size=size, is_below_cases=True)
         size_class = sizes.class_of(request.size)
         # A reference that cannot take the greatest size is unlikely to take another great count.
         if sizes.checked == sizes.most and (pin := self._long_pin(rng, number, size_class)):
@@ -308,6 +314,8 @@ class Schedule:
         """The request, changed to spare the programs that have been too slow since it was made."""
         generator, sizes = request.generator, self._sizes_of(request)
         assert generator
+        if request.is_below_cases and not self.goes_below_cases:
+            request = request._replace(is_below_cases=False)
         if (request.size or 0) > sizes.most and not request.made:
             request = request._replace(size=self._allowed(generator, sizes.most))
         if generator.name in self._lowered and (request.size or 0) > sizes.checked:

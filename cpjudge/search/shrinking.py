@@ -20,6 +20,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
 from cpjudge.execution.executor import OutOfTimeError
 from cpjudge.input_spec import Spec
+from cpjudge.input_spec.check.reader import is_valid
 from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Limits, Verdict
 from cpjudge.search import spec_process
@@ -113,16 +114,15 @@ class Shrinker:
 
     def _shrink(self, budget: Budget, limits: Limits | None, may_redraw: bool = True) -> None:
         """Try smaller inputs by each method that applies, under `limits` if they are given."""
-        setup, drawn_by = self._setup._replace(other_limits=limits), self._request.generator
+        setup = self._setup._replace(other_limits=limits)
         spec = setup.inputs.spec
         with contextlib.suppress(OutOfTimeError):
             if self._request.strategy_run:
                 self._by_hypothesis(budget, setup)
             if spec is None and not self._may_guess:
                 self._by_smaller_sizes(budget, setup)
-            elif spec is None and isinstance(drawn_by, SpecGenerator):
-                # The problem has no spec, so this one was guessed already.
-                spec = drawn_by.spec
+            elif spec is None and (guessed := self._guessed_spec()):
+                spec = guessed
             elif spec is None:
                 # Guess a spec from the real generators, once they have given what they can.
                 self._generators = [each for each in self._generators if not each.draws_from_spec]
@@ -132,6 +132,15 @@ class Shrinker:
                 spec = spec_to_shrink_by(budget, self.best.case.input, self._generators, size)
             if spec:
                 self._by_edits(budget, setup, spec, may_redraw)
+
+    def _guessed_spec(self) -> Spec | None:
+        """The spec that the search guessed, if it drew the input or the input follows it."""
+        for generator in self._generators:
+            if isinstance(generator, SpecGenerator):
+                spec, data = generator.spec_for(self._request), self.best.case.input
+                if self._request.generator or is_valid(spec, data.read()):
+                    return spec
+        return None
 
     def _by_edits(self, budget: Budget, setup: TrialSetup, spec: Spec, may_redraw: bool) -> None:
         """Try the spec's edits of the best input. Raises OutOfTimeError."""

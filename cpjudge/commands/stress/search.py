@@ -8,6 +8,7 @@
    slow stays in, since a wrong answer tells its author more. Its TLE is shrunk last.
    An input on which the problem's own programs fail is set aside, and reported if nothing else is.
 4. If nothing failed, try the other cases that are written out.
+5. If still nothing has, report a failure on a guessed input that is smaller than every case.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from cpjudge.commands.stress.coverage import Coverage
 from cpjudge.commands.stress.outcome import StressOptions, StressOutcome
 from cpjudge.errors import JudgeError, RefereeError
 from cpjudge.input_spec import InvalidInput, literals_in
+from cpjudge.input_spec.check.reader import is_valid
 from cpjudge.judging.worker import unbuilt
 from cpjudge.model import Case, Verdict
 from cpjudge.problems.problem import Problem, Solution
@@ -42,9 +44,9 @@ from cpjudge.search.generators import (
     generators_of,
     usable_generators,
 )
-from cpjudge.search.guessing import generators_to_search_with
+from cpjudge.search.guessing import generators_to_search_with, kept_to_cases
 from cpjudge.search.inputs import InputRules, Refused, size_of
-from cpjudge.search.schedule import Schedule, sizes_for
+from cpjudge.search.schedule import MEDIUM, Schedule, sizes_for
 from cpjudge.search.shrinking import Shrinker
 from cpjudge.search.stored_answers import all_usable, with_current_answers
 from cpjudge.search.trials import Trial, TrialSetup, try_inputs
@@ -97,15 +99,20 @@ class _Search:
         self.context, self.options = context, options
         self.failures: list[Finding] = []
         self.unshrunk: list[tuple[int, TrialSetup]] = []  # Each TLE, by its place in `failures`.
+        self.doubtful: list[Finding] = []  # The failures on one input that is below the cases.
         self.not_checked = [] if options.named else mention_left_out(context)
         self.cases = [case for case in problem.cases if isinstance(case, Case)]
         if options.given:
             generators = generators_of(problem)
         else:
-            generators = generators_to_search_with(context, options.generators)
+            # Validators will refuse an input that is too large, even if they showed no bound.
+            size = options.max_size or (MEDIUM if problem.validators else None)
+            generators = generators_to_search_with(context, options.generators, size)
+            generators = [kept_to_cases(context, each) for each in generators]
         guesses = (g for g in generators if isinstance(g, SpecGenerator) and g.is_guess)
         self.guesser = next(guesses, None)
         self.guess = self.guesser.spec if self.guesser else None
+        widest = (self.guesser.below_cases if self.guesser else None) or self.guess
         # Everything is built side by side here, so the steps that follow only look builds up.
         programs = [program for generator in generators for program in generator.programs]
         context.build([*(solution.program for solution in solutions), *programs])
@@ -113,7 +120,7 @@ class _Search:
         # `setup` loses solutions as they fail. `first_setup` keeps them all, for the outcome.
         self.setup = self.first_setup = TrialSetup(
             # A generator of the user's need not keep to the guess, which then has no size for it.
-            InputRules.of(problem)._replace(guess=self.guess if len(generators) == 1 else None),
+            InputRules.of(problem)._replace(guess=widest if len(generators) == 1 else None),
             self.built(solutions),
             policy._replace(any_difference_counts=True),
             # A bounded reference that the user named alone is tried past its bound too.
@@ -150,6 +157,8 @@ class _Search:
             self.try_cases(Budget(self.context), self.options.given)
         else:
             self.try_cases_and_rounds()
+            if self.doubtful and not self.failures:
+                self.take(self.doubtful, Budget(self.context))
         for place, setup in self.unshrunk:
             name = self.failures[place].solution.name
             is_only = sum(name in failure.names for failure in self.failures) == 1
@@ -205,12 +214,20 @@ class _Search:
         schedule, coverage = self.schedule(budget), self.coverage
         while self.has_work and (trial := self.next_surprise(budget, schedule, self.last_round)):
             number = coverage.rounds
+            is_below = trial.request.is_below_cases and not self.follows_guess(trial)
+            request = trial.request._replace(is_below_cases=is_below)
             # To reach this input again, a search must also play those that there was no time for.
+            repeat = number + schedule.passed_over
             failures = [
-                each._replace(round=number, rounds_to_repeat=number + schedule.passed_over)
+                each._replace(
+                    request=request, source=request.source, round=number, rounds_to_repeat=repeat
+                )
                 for each in trial.failures
             ]
-            if not failures:  # The budget cut the trial off.
+            if is_below:
+                schedule.goes_below_cases = False
+                self.doubtful = [each for each in failures if each.verdict is not Verdict.JE]
+            elif not failures:  # The budget cut the trial off.
                 schedule.spare_everyone(trial)
             elif all(each.verdict is Verdict.JE for each in failures):
                 error = failures[0]
@@ -232,6 +249,9 @@ class _Search:
         ):
             coverage.judge_errors = []  # One is reported as a failure, so they need no warning.
             self.take([errors[0]], budget)
+
+    def follows_guess(self, trial: Trial) -> bool:
+        return bool(self.guess and trial.case and is_valid(self.guess, trial.case.input.read()))
 
     def schedule(self, budget: Budget) -> Schedule:
         setup, options = self.setup, self.options
@@ -361,7 +381,8 @@ class _Search:
 
     def outcome(self) -> StressOutcome:
         context, coverage, setup = self.context, self.coverage, self.first_setup
-        seconds, failures = self.clock.spent_s, _one_for_each_solution(self.failures)
+        seconds = self.clock.spent_s
+        failures = _one_for_each_solution(self.failures or self.doubtful)  # Ctrl-C skips step 5.
         if self.options.save:
             failures = [save_finding(context, each, "stress") for each in failures]
         context.warnings.add(*coverage.warnings(setup.inputs.size_name))

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.input_spec.check.reader import validate
-from cpjudge.input_spec.check.tokens import quoted
+from cpjudge.input_spec.check.tokens import InvalidInput, quoted
 from cpjudge.input_spec.draw.attempt import LARGE, DrawFailed
 from cpjudge.input_spec.draw.inputs import attempts, nearest_size, size_range
 from cpjudge.input_spec.draw.plans import Pin, Plan, pins_of
@@ -60,6 +60,20 @@ def unreached(spec: Spec, inputs: Iterable[Blob]) -> list[Extreme]:
             target = shown_number(field.value_of(reach.cell if end == "high" else -reach.cell))
         extremes.append(Extreme(field.name, end, f"{field.name} never reaches {target}", data))
     return extremes
+
+
+def seen_ranges(spec: Spec, inputs: Iterable[Blob]) -> dict[str, tuple[int, int]]:
+    """The least and greatest cell of each variable, in those of the inputs that follow the spec."""
+    ranges: dict[str, tuple[int, int]] = {}
+
+    def note(field: InputField, cells: Sequence[int], low: int, high: int) -> None:
+        ends = min(cells), max(cells), *ranges.get(field.name, ())
+        ranges[field.name] = min(ends), max(ends)
+
+    for data in inputs:
+        with contextlib.suppress(InvalidInput):
+            validate(spec, data, note)
+    return ranges
 
 
 def _reaches(spec: Spec, inputs: Iterable[Blob]) -> dict[tuple[str, int, str], _Reach]:

@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.input_spec.expressions import (
@@ -170,17 +170,33 @@ def sized_by_length(spec: Spec) -> Spec:
     return spec._replace(size=max(names, key=lambda name: ranges[name][1]))
 
 
-def widened(spec: Spec, size: int) -> Spec:
-    """The spec with its bounds raised to allow `size`. Other counts grow by the same factor."""
+def with_bounds(spec: Spec, bounds: Mapping[str, tuple[int, int | None]]) -> Spec:
+    """The spec with these bounds, by name. None keeps a bound, and an expression is kept too."""
+
+    def field(old: InputField) -> InputField:
+        pairs = zip((old.low, old.high), bounds.get(old.name, (None, None)), strict=True)
+        low, high = (new if new is not None and isinstance(end, int) else end for end, new in pairs)
+        return old._replace(low=low, high=high, weights=old.weights and field(old.weights))
+
+    return spec._replace(body=rewritten(spec.body, field))
+
+
+def widened(spec: Spec, size: int, only: frozenset[str] | None = None) -> Spec:
+    """The spec with its bounds raised to allow `size`. Other counts grow by the same factor.
+
+    With `only`, the other variables keep their bounds, and every requirement stays.
+    """
     _, greatest = declared_ranges(spec.body).get(spec.size or "", (size, size))
-    if size <= greatest:
+    if size <= greatest or (only is not None and spec.size not in only):
         return spec
     factor = math.ceil(size / max(greatest, 1))
     grown = facts_of(spec).counts - facts_of(spec).test_counts | {spec.size}
+    if only is not None:  # Distinct values need room too.
+        grown = only & (grown | {f.name for f in fields_in(spec.body) if "distinct" in f.flags})
 
     def kept(checks: tuple[Condition, ...]) -> tuple[Condition, ...]:
         """The checks without the constant upper limits, which the greater size might break."""
-        return tuple(check for check in checks if not _ceiling(check.holds))
+        return tuple(check for check in checks if only or not _ceiling(check.holds))
 
     def field(old: InputField) -> InputField:
         if old.name == spec.size:

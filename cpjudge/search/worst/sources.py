@@ -41,7 +41,7 @@ class Sources(NamedTuple):
 def sources_for(context: Context, asked: Sequence[str] = (), with_cases: bool = True) -> Sources:
     """Gather the sources. `asked` names generators; with none at all, a spec is guessed."""
     problem = context.problem
-    chosen = generators_to_search_with(context, asked, keeps_bounds=True)
+    chosen = generators_to_search_with(context, asked)
     generators = usable_generators(context, chosen)
     spec = next((each for each in generators if isinstance(each, SpecGenerator)), None)
     uses_cases = problem.cases and with_cases and not asked

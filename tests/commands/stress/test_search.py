@@ -97,6 +97,44 @@ def test_a_package_is_stressed_by_its_own_validators_and_left_as_it_was(tmp_path
     assert sorted(package.rglob("*")) == before
 
 
+LARGER_SAMPLE = {"cases/1.in": "4\n9 3 7 2\n", "cases/1.out": "9\n"}
+
+
+def test_a_failure_at_the_samples_sizes_is_preferred_and_stays_at_them(problem):
+    source = READ + "print(0 if n == 1 else max(a[:-1]))\n"
+    failure = only_failure(write(problem(source, ""), LARGER_SAMPLE), "a")
+    assert (failure["input"], failure["below_cases"]) == ("4\n1 1 1 2\n", False)
+
+
+def test_a_failure_below_every_sample_is_marked_as_doubtful(problem):
+    folder = write(problem(READ + "print(max(a) if n > 2 else 0)\n", ""), LARGER_SAMPLE)
+    done = judge(folder, "stress", "a", "--seed", 1, "--rounds", 30, "--json", "-")
+    document = json.loads(done.stdout)
+    [failure] = document["failures"]
+    assert (failure["input"], failure["below_cases"], document["rounds"]) == ("1\n1\n", True, 30)
+    assert "doubtful: it is smaller than every sample" in " ".join(done.stderr.split())
+
+
+@pytest.mark.parametrize(("statement", "most"), [("", 300), ("1 \\le n \\le 20", 20)])
+def test_max_size_raises_only_a_bound_that_was_guessed(problem, statement, most):
+    folder = write(problem(RIGHT, ""), SAMPLES)
+    if statement:
+        text = f"## Input\n\nThe first line has an integer $n$ (${statement}$).\n"
+        write(folder, {"statement.md": text + "The second line has $n$ integers $a_i$.\n"})
+    _, document = stress(folder, "a", "--rounds", 25, "--max-size", 300)
+    assert document["sizes"][1] == most
+
+
+def test_a_validator_shows_the_bounds(problem):
+    rule = READ + "assert 3 <= n <= 400 and -50 <= min(a) and max(a) <= 10**9\n"
+    source = READ + "print(max(a) + (n == 400))\n"
+    folder = write(problem(source, "validator: v.py\n", v=rule), LARGER_SAMPLE)
+    printed = judge(folder, "spec").stdout
+    assert "n: int 3..400" in printed and "int[n] -50..10^9" in printed
+    failure = only_failure(folder, "a", *NO_SHRINKING)
+    assert (failure["size"], failure["may_be_invalid"]) == (400, False)
+
+
 def test_the_failing_test_of_a_hundred_is_cut_out(problem):
     reference = "# judge: reference\n" + for_each_test(RIGHT)
     folder = problem(for_each_test(SKIPS_LAST), "", reference, generators__many=MANY_TESTS)
