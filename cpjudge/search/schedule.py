@@ -241,9 +241,14 @@ class Schedule:
         size = cut.request.size
         if self._drop_long_pin(cut) or self.prefer_small_values(cut) or size is None:
             return
+        # If no program had started, a draw was slow, and its time is about in step with its size.
+        is_draw = cut.request.generator and cut.request.generator.draws_from_spec and not cut.cut_in
+        safe = max(self._largest_finished, size // 10 if is_draw else 0)
         for name, sizes in self._sizes.items():
-            most = max(sizes.least, min(sizes.most, self._largest_finished, size - 1))
-            self._sizes[name] = sizes._replace(checked=min(sizes.checked, most), most=most)
+            most = max(sizes.least, min(sizes.most, safe, size - 1))
+            self._sizes[name] = sizes._replace(
+                checked=min(sizes.checked, most), most=most, is_free=False
+            )
 
     def _drop_long_pin(self, slow: Trial) -> bool:
         """Give up the pin that made this input long. Returns whether there was one."""

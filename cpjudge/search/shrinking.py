@@ -39,6 +39,8 @@ _MEMORY_MARGIN = 1.1
 _ENDLESS_LOOP_SHARE = 0.2  # Of the time, for shrinking a TLE under a short limit.
 _GENERATORS_SHARE = 0.3  # Of the time, if a guessed spec is to follow.
 _HYPOTHESIS_TURN_S = 2.0  # Ctrl-C loses no more than this.
+# Work on an input of no more bytes ends when this share of the time has brought no progress.
+_SHORT_BYTES, _PATIENCE_SHARE, _LEAST_PATIENCE_S = 200, 0.25, 5.0
 _SEEDS_FOR_A_SIZE = 30
 _SEEDS_AT_LAST = 150
 
@@ -63,6 +65,7 @@ class Shrinker:
         self._generators = [g for g in generators if g.makes_single_inputs and not g.is_fixed]
         self._may_guess = may_guess and not self._request.strategy_run
         self._tries = 0
+        self._seconds = budget.seconds
 
     def run(self) -> None:
         """Take the module's four steps, and note in `best` how far they got."""
@@ -220,6 +223,11 @@ class Shrinker:
             result = result._replace(message="")
         if failure.case.size != before.case.size:
             self._larger = before
+        # With slow programs, the last fruitless tries would take far longer than the search did.
+        is_short = failure.case.input.size <= _SHORT_BYTES and result.verdict is not Verdict.TLE
+        patience_s = max(_LEAST_PATIENCE_S, _PATIENCE_SHARE * self._seconds)
+        end_s = self._budget.spent_s + patience_s if is_short else self._seconds
+        self._budget.seconds = min(end_s, self._seconds)
         is_first_guess = failure.may_be_invalid and not before.may_be_invalid
         self.best = before._replace(
             solution=failure.solution,

@@ -110,6 +110,13 @@ def test_many_rows_under_a_rule_are_drawn_by_columns(monkeypatch, fields, rule):
     assert [validate(spec, Blob(data)) for data in drawn] == [325] * 6
 
 
+def test_a_search_draws_a_varied_symmetric_matrix():
+    spec = lines("n: int 1..99", "d: int[n, n] 0..10^9", require="'d[i][j] == d[j][i]'")
+    _, *matrix = numbers(draw_input(spec, 1, 30, "uniform"))
+    assert matrix == list(map(list, zip(*matrix, strict=True)))
+    assert len({cell for row in matrix for cell in row}) > 400
+
+
 def test_a_number_that_bounds_a_few_indices_is_mostly_small():
     spec = lines("{top: int 1..10^9, n: int 1..99}", "a: int[n] 1..top")
     tops = sorted(numbers(data)[0][0] for data in draws(spec, 5, 100))

@@ -121,6 +121,7 @@ class ElementFixer:
         counted = "distinct" in field.flags or any(total.letter for total in field.totals)
         # How many cells have each value, if that matters. It is updated only for `distinct`.
         self.uses = collections.Counter(self.cells if counted else ())
+        self.may_copy = not (draw.plan.is_stored or field.flags or counted)
         self.tries = 0  # How many changes were tested, which the caller counts as work.
 
     def sweep(self) -> bool:
@@ -145,6 +146,13 @@ class ElementFixer:
         """Meet the check at the current index, and the `alike` ones too if that can be done."""
         # The last cell is tried first, since the sweep has already passed the earlier ones.
         places = sorted(self.places(check), reverse=True)
+        match check.holds:
+            case Operation("==", _) if self.may_copy and len(places) == 2:
+                # A copy mends a symmetric matrix far sooner than a search for the value does.
+                old, self.cells[places[0]] = self.cells[places[0]], self.cells[places[1]]
+                if not first_broken(alike, self.names):
+                    return True
+                self.cells[places[0]] = old
         goals = (alike, [check._replace(indices=())])
         return any(self.fix(place, check, goal) for goal in goals for place in places)
 
