@@ -268,7 +268,7 @@ class _Builder:
         letters = self.string_length(tokens, scope, stated) or self.string_length(
             tokens, scope, known
         )
-        is_string = kind == "text" or (not kind and letters and _are_digit_strings(tokens))
+        is_string = kind == "text" or (not kind and _are_digit_strings(tokens, bool(letters)))
         joined = b" ".join([b"", *tokens, b""])  # The first token too has a space before it.
         others = joined.translate(None, b"0123456789- ")  # The characters that no integer has.
         if not others and not is_string and kind != "float":
@@ -298,9 +298,11 @@ class _Builder:
         return None
 
 
-def _are_digit_strings(tokens: list[bytes]) -> bool:
-    """Whether digits, whose count is an earlier number, are likelier a string than a number."""
+def _are_digit_strings(tokens: list[bytes], is_counted: bool) -> bool:
+    """Whether digits are likelier a string than a number. An earlier number may be their count."""
     lengths = set(map(len, tokens))
     is_binary = not b"".join(tokens).translate(None, b"01")
+    if not is_counted:  # People type 1000 and 1111 as numbers, but not 10110.
+        return is_binary and any(len(token) > 4 and b"01" in token for token in tokens[:100])
     # Long, varied or many lengths are unlikely to have matched that number by chance.
     return is_binary or max(lengths) > 4 or len(lengths) > 2 or len(tokens) > 5

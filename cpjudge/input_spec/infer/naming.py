@@ -138,7 +138,8 @@ class Naming(NamedTuple):
                 continue
             known = (numbers for numbers in seen.numbers if numbers.keys() >= set(count.tokens))
             # A count that no repeat or array has may be the length of a string.
-            if values and set(map(len, values)) <= set(map(count.value, known)):
+            may_be_length = values and not any(map(self.counts_tests, count.tokens))
+            if may_be_length and set(map(len, values)) <= set(map(count.value, known)):
                 cost += _DOUBTFUL * (not is_text and max(map(len, values)) < 2)
                 is_text = True
             elif key not in own:

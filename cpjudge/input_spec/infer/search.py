@@ -38,6 +38,7 @@ VISITS = 5  # Layouts that may go on from the same place.
 
 # The costs that show only once a move has read its values.
 _NUMBERS_AND_WORDS = 5  # In one variable.
+_LENGTHS_AND_STRINGS = 15  # Likewise.
 # A text with numbers in it, or that starts with one of a few words, has some form of its own.
 _TEXT_WITH_NUMBERS = 12
 _TEXT_WITH_FEW_STARTS = 8
@@ -150,9 +151,21 @@ def cost_of_values(state: State, node: Node, table: Table) -> float:
             cost += _cost_of_text(values)
         elif len({value[-1:].isdigit() for value in values}) > 1:
             cost += _NUMBERS_AND_WORDS
+        elif isinstance(node, Loop) and len(table.values) == 1 and _alternate(values):
+            cost += _LENGTHS_AND_STRINGS
     if isinstance(node, Loop) and len(node.body) == 1 and not _are_edges(state, node, table):
         cost += _ROWS_THAT_ARE_NO_EDGES
     return cost
+
+
+def _alternate(values: list[bytes]) -> bool:
+    """Whether they are by turns a length, and one or two strings of digits that are so long."""
+    for step, start, more in itertools.product((2, 3), (0, 1, 2), (0, 1)):
+        pairs = list(zip(values[start::step], values[start + 1 :: step], strict=False))
+        are_lengths = all(b"%d" % (len(text) + more) == length for length, text in pairs)
+        if are_lengths and len(pairs) > 1 and any(len(text) > 2 for _, text in pairs):
+            return True
+    return False
 
 
 def _cost_of_text(lines: list[bytes]) -> int:

@@ -129,6 +129,7 @@ def arithmetic(term: str, names: Collection[str]) -> str:
         return "*".join(word) + match[0][len(word) :] if is_product else match[0]
 
     text = re.sub(r"\b(\d+)e(\d+)\b", r"\1*10^\2", term.strip(" .").replace("**", "^"))
+    text = re.sub(r"(?<![\w^.])1\*(?=10\^)", "", text)
     and_so_on = r"\[[01]\]\|? ?\+[^()]*\.\.\. ?\+ ?\|?\1\[[^]]*\]"
     text = re.sub(rf"\|(\w+){and_so_on}\|", r"sum(len(\1))", text)
     text = re.sub(rf"(\w+){and_so_on}", r"sum(\1)", text)

@@ -71,7 +71,7 @@ def variables_in(sentences: Sequence[Sentence]) -> list[Variable]:
         is_shown = any(part.counts == [first.name] for part in parts)
         first.counts_tests = is_shown or _counts_tests(first, sentences)
         for variable in dict.fromkeys(rest) if first.counts_tests else ():
-            variable.counts.append(first.name)
+            variable.counts = [first.name, *(c for c in variable.counts if c != first.name)]
     return variables
 
 

@@ -17,13 +17,14 @@ from cpjudge.input_spec.expressions import constant_of
 from cpjudge.input_spec.statement import checking, paste
 from cpjudge.input_spec.statement.constraints import Constraint, constraint_in
 from cpjudge.input_spec.statement.facts import Fact
-from cpjudge.input_spec.statement.formulas import as_quote
+from cpjudge.input_spec.statement.formulas import FORMULA, as_quote
 from cpjudge.input_spec.statement.markup import is_page, marked_text
 from cpjudge.input_spec.statement.prose import variables_in
 from cpjudge.input_spec.statement.sentences import Sentence, sentences_of
 from cpjudge.input_spec.statement.variables import Variable, forms_in
 
 MOST_CHARACTERS = 50_000  # Of text. A web page's tags and scripts do not count.
+_ENGLISH = re.compile(r"(?i)\b(?:the|is|are|of|and|line|contains?|integers?)\b")
 _LONG_NUMBER = re.compile(r"10\^(?:3[7-9]|[4-9]\d|\d{3,}|\(.*\^.*\))")  # It is read as a string.
 
 
@@ -55,7 +56,9 @@ def read_statement(text: str, suffix: str = "") -> Statement:
         return [sentence for part in parts for sentence in sentences if sentence.part == part]
 
     variables = variables_in(of("input") or of("constraints"))
-    if not (variables or any(re.search(r"\b(?:line|input)\b", s.text) for s in of("input"))):
+    prose = re.sub(FORMULA, "", " ".join(sentence.text for sentence in of("input", "constraints")))
+    is_foreign = sum(map(str.isalpha, prose)) > 20 and not _ENGLISH.search(prose)
+    if is_foreign or not (variables or re.search(r"\b(?:line|input)\b", prose)):
         raise Unreadable("it has no description of the input in English")
     forms = forms_in(of("input", "story", "constraints"), {v.name for v in variables})
     everything = [*variables, *(variable for form in forms.values() for variable in form)]
