@@ -10,6 +10,7 @@ accepted `brute.py` or `brute.cpp`. If `a.py` is accepted too, any find is a fal
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import shutil
 import subprocess
@@ -21,7 +22,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from guessed_specs import draws
 from harness import ENVIRONMENT, JUDGE
 from labels import atcoder, codeforces
 from labels.reader import Input
@@ -31,7 +31,7 @@ from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError
 
 VALIDATORS = vars(atcoder) | vars(codeforces)
-DRAWS = 30
+SMALL_DRAWS = 50
 
 
 def validated(problem: Path, text: str) -> Input:
@@ -43,9 +43,17 @@ def validated(problem: Path, text: str) -> Input:
 
 
 def inputs_from(spec: input_spec.Spec) -> Iterator[Blob]:
-    """Some at random, then one for each bound that those have not reached."""
-    drawn = list(draws(spec, DRAWS))
-    yield from drawn
+    """Small ones, a few of the greatest size, and one for each bound that is still unreached."""
+    low, high = input_spec.size_range(spec) or (0, 0)
+    plans = [(min(low + seed % 10, high), "varied") for seed in range(SMALL_DRAWS)]
+    plans += [(high, "varied"), (high, "uniform"), (high, "greatest")]
+    drawn = []
+    for seed, (size, style) in enumerate(plans):
+        with contextlib.suppress(JudgeError):  # Stress too skips an input that it cannot draw.
+            drawn.append(Blob(input_spec.draw_input(spec, seed, size, style)))
+            yield drawn[-1]
+    if len(drawn) < SMALL_DRAWS / 2:
+        raise JudgeError("most inputs cannot be drawn")
     yield from (Blob(extreme.input) for extreme in input_spec.unreached(spec, drawn))
 
 

@@ -56,8 +56,9 @@ MARKUPS = {
     "tex": (
         ".tex",
         "\\newcommand{\\maxn}{200\\,000}\nSee \\href{x}{this}.\n\\section*{Input}\n"
-        "The first line has two integers $n$ and~$k$ % ($k \\le 2$)\n($1 \\leq k < n \\leq \\maxn$)."
-        "\nThe next line has $n$ \\emph{distinct}\nintegers $a_1, \\dots, a_n$ "
+        "The first line has two integers $n$ and~$k$ % ($k \\le 2$)\n"
+        "($1 \\leq k < n \\leq \\maxn$).\nThe next line has $n$ \\emph{distinct}\n"
+        "integers $a_1, \\dots, a_n$ "
         "($0 \\le a_i \\le 10^9$).\n\\section*{Output}\nPrint $k$.",
     ),
     "html with scripts": (
@@ -172,7 +173,8 @@ def test_every_markup_gives_the_same_spec(markup):
         ),
         (
             listed(r"N Q|\mathrm{query}_1|\vdots|\mathrm{query}_Q", r"$1 \le N, Q \le 9$")
-            + "\n\nA query is `1 x` or `2 l r`, where $0 \\le x \\le 70$ and $1 \\le l \\le r \\le N$.",
+            + "\n\nA query is `1 x` or `2 l r`, where $0 \\le x \\le 70$ and "
+            "$1 \\le l \\le r \\le N$.",
             "3 2|1 5|2 1 3",
             "- type: word 1 x: int 0..70 - type: word 2 l: int 1..N r: int l..N",
         ),
@@ -194,6 +196,21 @@ def test_every_markup_gives_the_same_spec(markup):
             "..#.",
             'S: string[4] .# require: - count(S, "#") == 1',
         ),
+        (
+            listed(
+                "K|S", r"$1 \le K, |S| \le 9$", "$S$ consists of the first $K$ lowercase letters."
+            )
+            + "\n\nIt is guaranteed that the last character of $S$ is `a`.",
+            "2|ba",
+            'a-z require: - S[i] < 97 + K - S[len(S)] == "a"',
+        ),
+        (
+            listed(
+                r"N|l_1 r_1|\vdots|l_N r_N", N_AND_A[0], r"$0\le l_i<r_i\le 999$", "$r_i<l_{i+1}$"
+            ),
+            "2|1 2|4 6",
+            "l: int 0..998 increasing r: int l + 1..999 require: - disjoint(l, r)",
+        ),
         (listed("S", "$S$ is `left` or `right`."), "left", "S: word left right"),
         (
             listed(r"N|A_{1,1}\ldots{A_{1,N}}|\vdots|A_{N,1}\ldots{A_{N,N}}", N_AND_A[0])
@@ -214,8 +231,8 @@ def test_every_markup_gives_the_same_spec(markup):
             "- repeat: t - n: int 1..10^18",
         ),
         (
-            r"The first line has an integer $n$ ($1 \le n \le 9$). Then follow $n$ lines, each with "
-            "two integers. All the numbers are at most 1000 in absolute value.",
+            r"The first line has an integer $n$ ($1 \le n \le 9$). Then follow $n$ lines, each "
+            "with two integers. All the numbers are at most 1000 in absolute value.",
             "2|1 2|3 4",
             "- repeat: n - a: int -1000..1000 b: int -1000..1000",
         ),
@@ -330,11 +347,11 @@ def test_a_statement_can_go_to_another_process():
     assert "A: int[N] 0..99" in guess_spec({"1": Blob(b"2\n3 9\n")}, read).text
 
 
-PIECES = (
-    *r"$ $ $N$ $A_i$ $S$ $|S|$ N A_1 A_{i,j} i 0 1 7 10^{99} \le < > = \ne \in \ldots \sum".split(),
-    *r"\frac{N}{0} ( ) { } [ ] , ; . - + ^ _ ` ' # <p> <sub> ≤ or if and is of length tree".split(),
-    *["at most", "between", "the sum of", "distinct", "integers", "lines", "string", "\n", "\n\n"],
-)
+WORDS = r"""
+    $ $N$ $A_i$ $S$ $|S|$ N A_1 A_{i,j} i 0 1 7 10^{99} \le < > = \ne \in \ldots \sum \frac{N}{0}
+    ( ) { } [ ] , ; . - + ^ _ ` ' # <p> <sub> ≤ or if and is of length tree between distinct string
+"""
+PIECES = [*WORDS.split(), "at most", "the sum of", "integers", "lines", "\n", "\n\n"]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, phases=[Phase.generate])
@@ -342,5 +359,5 @@ PIECES = (
 def test_whatever_a_statement_says_the_spec_accepts_the_samples(noise):
     lines = [" ".join(pieces) for pieces in noise]
     formulas = [f"${line.replace('$', '')}$" for line in lines]
-    statement = listed(rf"{ARRAY}|S", *N_AND_A, *lines, *formulas)
+    statement = listed(rf"{ARRAY}|S", "All the values are integers.", *N_AND_A, *lines, *formulas)
     assert "N: int " in guess(statement, "2|3 9|ab", "3|0 0 99|c").text

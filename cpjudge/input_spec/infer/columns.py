@@ -112,6 +112,12 @@ class Column:
         return self.is_array or not (self.scope.parent is None or self.scope.is_tests)
 
     @property
+    def repeat(self) -> Scope | None:
+        """The repeat whose rows it is in, unless that is of test cases."""
+        scope = self.scope.parent if self.is_array else self.scope
+        return scope if scope and scope.length and not scope.is_tests else None
+
+    @property
     def is_matrix(self) -> bool:
         return self.is_array and self.is_alone and self.kind != "text"
 

@@ -249,7 +249,10 @@ class Writer:
     def matrix(self, block: Block) -> _Text | None:
         """The block as a grid or a matrix, if it is one."""
         column = block.row.columns[0] if block.row else None
-        if not (column and column.is_alone) or self.stated.of[column].flags:
+        is_plain = column and not (
+            self.stated.of[column].flags or block.scope in self.stated.indexed
+        )
+        if not (column and column.is_alone and is_plain):
             return None
         if column.kind == "text":
             return None if column.is_array else self.grid(block, column)
@@ -423,9 +426,11 @@ class Writer:
         comment = (READ if said.are_letters_read else GUESSED) if is_char else comment
         flags = [flag for flag in self.stated_flags(column) if flag == "distinct"]
         if column.is_array:
+            flags = ["distinct"] if is_char and "distinct letters" in said.flags else flags
             text = " ".join([f"string[{column.length}, {length}]", letters, *flags])
             return _entry(name, text, comment)
         self.conditions |= {f"distinct({name})": READ for _ in flags}
+        letters += " distinct" * ("distinct letters" in said.flags and not is_char)
         numeral = f'len({name}) == 1 or {name}[1] != "0"'
         if said.flags & {"positive", "numeral"}:
             self.conditions[f'{name}[1] != "0"' if "positive" in said.flags else numeral] = READ

@@ -15,8 +15,8 @@ from cpjudge.input_spec.statement.sentences import Sentence
 # Each reads what those before it have left.
 _PHRASES = (
     *(comparisons.alternatives, comparisons.comparisons),
-    *(numbers.decimals, strings.lengths, strings.counts, numbers.choices, strings.alphabets),
-    *(numbers.ranges, numbers.divisors, lists.graphs, lists.flags),
+    *(numbers.decimals, strings.places, strings.lengths, strings.counts, numbers.choices),
+    *(strings.alphabets, numbers.ranges, numbers.divisors, lists.graphs, lists.flags),
 )
 _PHRASES_OF_STORIES = (*_PHRASES[:2], lists.graphs, lists.flags, strings.alphabets)
 
@@ -26,7 +26,7 @@ _PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|(?:may|can) assume|additiona
 _RULE_WORDS = re.compile(
     r"(?i)\b(?:must (?:be|not|have)|never|always|no two|none of|at (?:least|most)|exceeds?|cannot"
     r"|exactly(?! \S+ (?:[\w-]+ )?(?:integer|number|line|char))|valid|correct|such that|divisible"
-    r"|distinct|unique|(?:is|are|be) (?:all |pairwise )?different|clockwise|convex"
+    r"|(?<!number of )(?:distinct|unique)|(?:is|are|be) (?:all |pairwise )?different|clockwise|convex"
     r"|between «\d+"
     r"|there (?:is|are|will be) no|do(?:es)? ?n[o']t (?:contain|have|intersect|coincide|overlap))\b"
 )

@@ -72,6 +72,7 @@ def is_about_indices(formula: str, names: Collection[str]) -> bool:
 
 def facts_in(formula: str, names: Collection[str]) -> Iterator[Fact]:
     """The facts of a formula such as `1 <= l < r <= n`. `names` are the input's variables."""
+    formula = re.sub(r"([<>]=?) ?\.\.\. ?(?=\w)", r"\1 ... \1 ", formula)  # A sign was left out.
     for part in re.split(r";(?![^[]*\])", formula):
         if among := re.fullmatch(r"(.+) in ([{[(])(.*\w.*)[]})]", part.strip()):
             values = [value.strip("‹› ") for value in split_list(among[3])]
@@ -140,7 +141,10 @@ def _facts_of(chain: _Chain) -> Iterator[Fact]:
         return
     for (lefts, rights), sign in zip(itertools.pairwise(chain.terms), chain.signs, strict=True):
         for left, right in itertools.product(lefts, rights):
-            yield _compared(left, sign, right)
+            if sign in _FLIPPED and _at_any_index(left) != _at_any_index(right):
+                yield from _compared(right, _FLIPPED[sign], left)
+            else:
+                yield from _compared(left, sign, right)
 
 
 def _facts_of_run(chain: _Chain) -> Iterator[Fact]:
@@ -167,18 +171,31 @@ def _facts_of_run(chain: _Chain) -> Iterator[Fact]:
     yield from _facts_of(_Chain(terms, signs[: first + len(run) - 1] + signs[last:]))
 
 
-def _compared(left: str, sign: str, right: str) -> Fact:
-    """The fact that two terms compare so."""
-    each = _at_any_index(left)
-    if "[" in left and each == _at_any_index(right):
-        are_any_two = all(re.search(r"(?:\[|i, )[ijk]\]", term) for term in (left, right))
-        are_neighbours = re.fullmatch(r"\w+\[i( - 1)?\] \w+\[i( \+ 1)?\]", f"{left} {right}")
-        if sign == "!=" and are_any_two:
-            is_row = left.startswith("(")
-            return Fact("holds", f"distinct{each}") if is_row else Fact("flag", left, "distinct")
-        if sign in _ORDERS and (are_neighbours or left[-3:] + right[-3:] == "[i][j]"):
-            return Fact("flag", each, _ORDERS[sign])
-    if sign == "!=" and left.startswith("(") and "," in left:  # Two points differ somewhere.
-        pairs = zip(split_list(left[1:-1]), split_list(right[1:-1]), strict=False)
-        return Fact("holds", " or ".join(f"{a} != {b}" for a, b in pairs))
-    return Fact(_FLIPPED[sign], right, left) if sign in _FLIPPED else Fact(sign, left, right)
+def _compared(left: str, sign: str, right: str) -> list[Fact]:
+    """The facts of two terms that compare so."""
+    first, second = _at_any_index(left), _at_any_index(right)
+    subscripts = [re.sub(r".*(?:\[|i, )|\]\)?$", "", term) for term in (left, right)]
+    are_any_two = len({"i", "j", "k", "J"}.intersection(subscripts)) == 2
+    is_next = subscripts in (["i", "i + 1"], ["i - 1", "i"], ["i", "j"])
+    if sign == "!=" and left.startswith("(") and "," in left:
+        return [Fact("holds", _rows_differ(left, right, are_any_two))]
+    if first == second and sign == "!=" and are_any_two:
+        return [Fact("flag", left, "distinct")]
+    if first == second and sign in _ORDERS and is_next:
+        return [Fact("flag", first, _ORDERS[sign])]
+    if first == second and sign in _ORDERS and subscripts in (["i + 1", "i"], ["i", "i - 1"]):
+        return [Fact("flag", first, _ORDERS[sign.translate(str.maketrans("<>", "><"))])]
+    if "<" in sign and is_next and "j" not in subscripts:  # One interval ends before the next.
+        end = first if sign == "<" else f"{first} - 1"
+        return [Fact("holds", f"disjoint({second}, {end})"), Fact("flag", second, "increasing")]
+    return [Fact(_FLIPPED[sign], right, left) if sign in _FLIPPED else Fact(sign, left, right)]
+
+
+def _rows_differ(left: str, right: str, are_any_two: bool) -> str:
+    """The condition for `(x, y) != (0, 0)`, or for `(x[i], y[i]) != (x[j], y[j])`."""
+    own, other = (split_list(_at_any_index(row)[1:-1]) for row in (left, right))
+    row = ", ".join(own)
+    if are_any_two and sorted(own) == sorted(other):
+        return f"distinct({row})" if own == other else f"distinct(min({row}), max({row}))"
+    pairs = zip(split_list(left[1:-1]), split_list(right[1:-1]), strict=False)
+    return " or ".join(f"{a} != {b}" for a, b in pairs)

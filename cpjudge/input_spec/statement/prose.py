@@ -65,6 +65,9 @@ def variables_in(sentences: Sequence[Sentence]) -> list[Variable]:
     variables = pictured(picture) if len(picture) > is_described else _Prose(sentences).variables
     # A picture has `case[i]` or `query[i]` in place of what it shows further down.
     parts = [v for v in variables if re.fullmatch("(?i)test|(?:test)?case|query|event", v.name)]
+    for part in parts:
+        for variable in variables[variables.index(part) + 1 :]:
+            variable.counts = part.counts + variable.counts
     variables = [variable for variable in variables if variable not in parts]
     if len(variables) > 1 and variables[0].sentence < variables[1].sentence:
         first, *rest = variables
@@ -105,7 +108,7 @@ class _Prose:
         """Add what a sentence declares."""
         if rows := _ROWS.search(sentence):
             self.rows, self.unnamed = [in_digits(rows[1] or rows[2])], []
-        elif _NEW_LINE.search(sentence):
+        elif _NEW_LINE.search(re.sub("(?i)(each .*)single", r"\1", sentence)):
             self.rows, self.unnamed = [], []
         describes = is_sure = bool(_DESCRIBES.search(sentence))
         for match in _PIECE.finditer(sentence):

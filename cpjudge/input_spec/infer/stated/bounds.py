@@ -31,7 +31,7 @@ class Bounds:
     def can_use(self, column: Column, term: Term) -> bool:
         """Whether the term may stand in the column's declaration."""
         has_index = INDEX.search(term.text) and all(other.name != "i" for other in term.columns)
-        if has_index and (column.is_array or not column.scope.length):
+        if has_index and not column.repeat:
             return False
         return all(
             self.is_before(other, column) or self.is_summed(other, column, term)
@@ -54,7 +54,9 @@ class Bounds:
         numbers = {sign * term.constant: term for term in terms if term.constant is not None}
         others = [term for term in terms if term.constant is None]
         # A number adds nothing if it also bounds a variable that bounds the column.
-        implied = (t for o in others if o.column for t in self.terms(o.column, end, o.column))
+        further = r" \+ \d+$" if end == "low" else r" - \d+$"
+        plain = (term._replace(text=re.sub(further, "", term.text)).column for term in others)
+        implied = (term for each in filter(None, plain) for term in self.terms(each, end, each))
         limits = [sign * term.constant for term in implied if term.constant is not None]
         is_needed = numbers and all(limit < max(numbers) for limit in limits)
         return _joined(tightest, [*others, numbers[max(numbers)]] if is_needed else others)

@@ -12,7 +12,7 @@ from cpjudge.input_spec.infer.stated.notes import Claim
 from cpjudge.input_spec.infer.stated.terms import Unusable
 from cpjudge.input_spec.nodes import Spec
 
-_SIZES = (2, 5, 8)  # Those at which a spec must give an input.
+_SIZES = (6, 3, None, None, None)  # Those that are tried. None is any.
 _WORK_OF_A_DRAW = 5000
 _MOST_TRIALS = 80  # Any claims that are undecided by then are left out.
 
@@ -45,10 +45,9 @@ def usable(claims: list[Claim], spec_of: Callable[[list[Claim]], Spec]) -> list[
 
 
 def can_draw(spec: Spec) -> bool:
-    try:
-        for seed, size in enumerate(_SIZES):
-            with contextlib.suppress(TooMuchWork):
-                draw_input(spec, seed, size, "varied", _WORK_OF_A_DRAW)
-    except JudgeError:
-        return False
-    return True
+    """Whether some input can be drawn with little work."""
+    for seed, size in enumerate(_SIZES):
+        with contextlib.suppress(TooMuchWork, JudgeError):
+            draw_input(spec, seed, size, "varied", _WORK_OF_A_DRAW)
+            return True
+    return False

@@ -102,7 +102,7 @@ class Stated:
             for column in self.subjects(fact):
                 if kind == "holds" and any("[" in name for name in fact.names):
                     self.of[column].flags.add("in each row")
-                left, right = (side.replace(SUBJECT, column.name, 1) for side in fact[1:3])
+                left, right = (side.replace(SUBJECT, column.name) for side in fact[1:3])
                 self.add(Fact(kind, left, right))
         elif not self.names_a_length(fact):
             for terms in self.names.terms(fact.left, fact.right):
@@ -162,7 +162,8 @@ class Stated:
             return False
         if column and self.bounds.can_use(column, limit):
             self.bounds.direct[column, end].append(limit)
-            self.indexed.update([column.scope] if INDEX.search(limit.text) else [])
+            if INDEX.search(limit.text) and (repeat := column.repeat):
+                self.indexed.add(repeat)
             return True
         if column and column.is_array and INDEX.search(limit.text) and end == "high":
             self.bound_by_index(column, limit)
@@ -216,12 +217,12 @@ class Stated:
         if fact.left == SUBJECT and not fact.names and any(c.scope.is_form for c in columns):
             raise Unusable
         is_row = len(columns) > 1 and not any(column.is_array for column in columns)
-        if is_row and re.match("distinct|unequal", word):
+        if is_row and word in ("distinct", "distinct rows", "unequal"):
             columns = self.differ(word, columns)
         elif word == "unequal":
             raise Unusable
         for column in columns:
-            if not (column.is_listed or word == "prime"):
+            if not (column.is_listed or word in ("prime", "distinct letters")):
                 raise Unusable
             self.of[column].flags.add(word.removesuffix(" rows"))
 
@@ -268,7 +269,8 @@ class Stated:
         tails, heads, *_ = row
         u, v, n = tails.name, heads.name, vertices.name
         as_flags = {f"{u} != {v}": "no loops", f"{v} != {u}": "no loops"}
-        as_flags[f"distinct({u}, {v})"] = "no repeats"
+        for row_text in (f"{u}, {v}", f"min({u}, {v}), max({u}, {v})"):
+            as_flags[f"distinct({row_text})"] = "no repeats"
         own = [text for text, columns in self.conditions.items() if set(row) & set(columns)]
         (_, top), (low, high) = self.range(tails), self.range(heads)
         is_plain = not (self.of[tails].flags or self.of[heads].flags or tails.scope in self.indexed)

@@ -37,14 +37,14 @@ def _unnamed(
         return _declared_in(names, suited) or suited
     if fact.left == f"sum({SUBJECT})":  # As in "the total number of monsters in all test cases".
         return [column for column in suited if column.role and column.scope.parent]
+    before = [c for c in suited if not c.variable or c.variable.sentence <= names.sentence]
     if fact.bounds_its_subject:
         suited = list(filter(lacks_it, suited))
-        before = [c for c in suited if not c.variable or c.variable.sentence <= names.sentence]
-        return _declared_in(names, suited) or before or suited
+        return _declared_in(names, suited) or [c for c in suited if c in before] or suited
     found = names.latest(suited)
     # Strings that are declared one after the other are often described together.
     if _is_of_strings(fact) and not _declared_in(names, found):
-        return [column for column in suited if column in found or lacks_it(column)]
+        return [c for c in suited if c in found or (lacks_it(c) and c in (before or suited))]
     return found
 
 
@@ -55,7 +55,9 @@ def _declared_in(names: Names, columns: list[Column]) -> list[Column]:
 
 def _is_of_strings(fact: Fact) -> bool:
     text = fact.left + fact.right
-    return fact.kind == "letters" or bool(re.search(r"len\(|count\(|same length", text))
+    return fact.kind == "letters" or bool(
+        re.search(r"len\(|count\(|\?\[|same length|letters", text)
+    )
 
 
 def _suits(fact: Fact, column: Column, is_hint: bool) -> bool:

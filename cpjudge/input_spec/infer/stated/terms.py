@@ -95,6 +95,12 @@ class Names:
         """The texts as terms, once for each choice of columns that they may mean."""
         texts = tuple(re.sub("[‹›]", '"', text) for text in texts)
         texts = tuple(NAME.sub(lambda m: self.lengths.get(m[0], m[0]), text) for text in texts)
+        # A subscript may be a variable that has one of its own, as in `g[a[x], a[y]]`.
+        known = {column.name for column in self.columns}
+        inner = re.compile(r"(?<=\[|,)( ?)(\w+)\[(\w)\]")
+        texts = tuple(
+            inner.sub(lambda m: m[2] + m[3] if m[2] + m[3] in known else m[0], t) for t in texts
+        )
         meanings: dict[str, list[_Meaning]] = {}
         for match in (match for text in texts for match in _PIECE.finditer(text) if match[1]):
             # A fact's subject has been given the spec's name for its column.
@@ -108,6 +114,12 @@ class Names:
             elif match[0] != "i":
                 raise Unusable
         for choice in itertools.islice(itertools.product(*meanings.values()), _MOST_MEANINGS):
+            # A condition cannot relate two passes of a repeat.
+            passes = {
+                (c.scope, rest[0]) for c, rest in choice if rest and c.is_listed and not c.is_array
+            }
+            if len(passes) > len(dict(passes)):
+                raise Unusable
             if len({column.scope for column, _ in choice if column.scope.is_form}) < 2:
                 yield [_term(text, dict(zip(meanings, choice, strict=True))) for text in texts]
 
@@ -142,8 +154,9 @@ def _element(column: Column, subscripts: list[str], is_any: bool) -> str:
         if not are_indices:  # A condition cannot name one pass of a repeat.
             raise Unusable
         return column.name
-    if not (are_indices and is_any):
+    if not (are_indices and is_any) or len(set(subscripts)) < len(subscripts):
         return column.name + "".join(f"[{subscript}]" for subscript in subscripts)
     if column.kind == "text":
-        return column.name + "[i]" * (len(subscripts) > column.is_listed)
+        is_char = all(len(value) == 1 for value in column.values[:100])
+        return column.name + ("[i]" if len(subscripts) > column.is_listed else "[1]" * is_char)
     return Term.of(column).text

@@ -19,8 +19,10 @@ _FLAGS = {
     "falling": rf"{_SORTED_IN}(?:no[nt]-? ?increasing|{_NOT}de(?:creas|scend)ing)",
     "sorted": rf"{_SORTED_IN}(?:no[nt]-? ?de(?:creas|scend)ing|{_NOT}increasing|ascending"
     r"|chronological)|(?<=is )sorted|(?<=are )sorted",
-    "distinct": r"(?<!of )(?:distinct|different(?: from each other)?|unique)\b"
-    r"|[Nn]o two (?:[\w-]+ ){1,5}?(?:coincide|(?:the )?same(?: \w+)?|equal)",
+    "distinct": r"(?<!number of )(?:distinct|different(?: from each other)?|unique)\b"
+    r"|[Nn]o two (?:[\w-]+ ){1,5}?(?:coincide|(?:the )?same(?: \w+)?|equal)"
+    r"|(?:appears?|occurs?|is (?:given|listed|mentioned|present)) (?:\w+ ){0,4}"
+    r"(?:not? more than|at most|only) once",
     "prime": r"(?:(?<=is )|(?<=is a )|(?<=are ))prime|prime (?=(?:numbers?|integers?) «)",
 }
 _EVERY = "(?:any|every|each)"
@@ -52,7 +54,11 @@ def flags(reader: Reader) -> Iterator[Fact]:
 
 
 def _kind_of_difference(reader: Reader, match: re.Match[str]) -> str:
-    """Whether what differs is the numbers of one row, whole rows, or the values of a list."""
+    """Whether what differs is letters, the numbers of one row, whole rows, or a list's values."""
+    if re.match(
+        r"(?: \w+case| small| Latin| English)* (?:letters|characters)", reader.text[match.end() :]
+    ):
+        return "distinct letters"
     if reader.follows(match, r"(?<!no )\b(?:two|three) (?:\S+ )?"):
         return "unequal"
     return "distinct rows" if re.search(_ROWS, reader.text) else "distinct"
@@ -62,8 +68,10 @@ def _beside(reader: Reader, match: re.Match[str]) -> tuple[str, ...]:
     """The variables that a word stands next to, or else all those of its sentence."""
     names = rf"{_ANY}(?:(?:,| and|, and) {_ANY})*"
     before = re.search(rf"{names} (?:is|are|be|forms?)\b[\w -]*$", reader.text[: match.start()])
-    near = before or re.match(rf"[\w :-]{{0,30}}{names}", reader.text[match.end() :])
-    return (names_listed(near[0]) if near else ()) or reader.subjects()
+    between = r"(?:(?!between|from)[\w :-]){0,30}"
+    near = before or re.match(between + names, reader.text[match.end() :])
+    others = () if reader.follows(match, "» (?:pairwise )?") else reader.subjects()  # A count.
+    return (names_listed(near[0]) if near else ()) or others
 
 
 def graphs(reader: Reader) -> Iterator[Fact]:

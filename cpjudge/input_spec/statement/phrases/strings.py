@@ -14,7 +14,7 @@ _EXACT_LENGTHS = (
     rf"(?<![Tt]he )(?:length|size)(?: of| is| exactly| equal to)* ({VALUE})"
     r"(?! (?:and|to|is|are|over|does)\b)",
     rf"(?:exactly )?(?<!\bto )(?<!and )(?<!than )(?<!most )(?<!least )(?<!exceed )({VALUE})"
-    r"(?=[ -](?:(?!lines|integers|and|of)[A-Za-z]+ ){0,3}"
+    r"(?=[ -](?:(?!th |lines|integers|and|of)[A-Za-z]+ ){0,3}"
     r"(?:characters?|letters|symbols|digits?)\b)",
     rf"(?<=with the )length(?: of)? ({VALUE})",
 )
@@ -64,12 +64,33 @@ def counts(reader: Reader) -> Iterator[Fact]:
         times, letter = reader.value(match[2] or "one"), match[3] or match[4]
         sign = signs[match[1] or match[5]]
         yield reader.about("holds", f'count({SUBJECT}, "{letter}") {sign} {times}')
+    for match in reader.take(rf"an (even|odd) number of {LITERAL}"):
+        yield reader.about(
+            "holds", f'count({SUBJECT}, "{match[2]}") % 2 == {int(match[1] == "odd")}'
+        )
+
+
+def places(reader: Reader) -> Iterator[Fact]:
+    """What the characters at some places are, and a limit on all that a variable gives."""
+    which = r"(first|last|first and (?:the )?last|«i»-th) (?:character|letter|symbol)s? "
+    pattern = rf"{which}(?:of [\w ]*{FORMULA} )?(?:is|are|will be) (?:always )?(not )?‹(.)›"
+    for match in reader.take(pattern) if reader.is_rule else ():
+        ends = {"first": "[1]", "last": f"[{LENGTH}]", "«i»": "[i,i]"}
+        for place in (place for word, place in ends.items() if word in match[1]):
+            condition = f'{SUBJECT}{place} {"!=" if match[3] else "=="} "{match[4]}"'
+            yield Fact("holds", condition, "", names_listed(re.sub(r"\[i\]", "", match[0])))
+    some = r"(?:(?<=first )|(?<=to the ))«([A-Za-z])»(?:-th)?(?= (?:\w+ ){0,2}letters?\b)"
+    for match in reader.take(some):
+        first = ord("A" if re.search("upper|capital", reader.text) else "a")
+        yield reader.about("holds", f"{SUBJECT}[i] < {first} + {match[1]}")
 
 
 def alphabets(reader: Reader) -> Iterator[Fact]:
     """The characters of a string."""
     if not re.search(rf"{_OF_STRINGS}|consist|grid|\b(?:is|are) (?:either )?[‹«]", reader.text):
         return
+    if reader.is_rule and reader.rest.count("‹") == 1 and re.search("-th |first|last", reader.rest):
+        return  # It is about the character at one place.
     letters = ""
     if re.search("letter|alphabet|Latin|English|case char", reader.rest):
         for words, members in _CLASSES.items():
