@@ -13,6 +13,7 @@ import argparse
 import contextlib
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,7 @@ from cpjudge.errors import JudgeError
 
 VALIDATORS = vars(atcoder) | vars(codeforces)
 SMALL_DRAWS = 50
+DRAWING_S = 40  # For each problem.
 
 
 def validated(problem: Path, text: str) -> Input:
@@ -44,7 +46,7 @@ def validated(problem: Path, text: str) -> Input:
 
 def inputs_from(spec: input_spec.Spec) -> Iterator[Blob]:
     """Small ones, a few of the greatest size, and one for each bound that is still unreached."""
-    low, high = input_spec.size_range(spec) or (0, 0)
+    low, high = input_spec.size_range(spec, is_exact=False) or (0, 0)
     plans = [(min(low + seed % 10, high), "varied") for seed in range(SMALL_DRAWS)]
     plans += [(high, "varied"), (high, "uniform"), (high, "greatest")]
     drawn = []
@@ -61,6 +63,7 @@ def judge_spec(problem: Path, with_statement: bool) -> tuple[str, str]:
     """Whether every draw is valid, and whether together they reach the statement's bounds."""
     samples = {path.name: Blob(path.read_bytes()) for path in sorted(problem.glob("*.in"))}
     reached: Counter[tuple[str, str]] = Counter()
+    signal.alarm(DRAWING_S)
     try:
         text = (problem / "statement.md").read_text()
         statement = input_spec.read_statement(text, ".md") if with_statement else None
@@ -71,6 +74,13 @@ def judge_spec(problem: Path, with_statement: bool) -> tuple[str, str]:
                 return "draws an invalid input", f"{data.read()[:60]!r}: {error}"
     except JudgeError as error:
         return "has no spec", str(error)
+    except KeyboardInterrupt:
+        if signal.alarm(0):  # The alarm has not gone off, so this is Ctrl-C.
+            raise
+        if not reached or not all(reached.values()):
+            return "is too slow to draw at its bounds", ""
+    finally:
+        signal.alarm(0)
     missed = [" ".join(end) for end, times in reached.items() if not times]
     return ("is valid, but misses a bound" if missed else "is valid and whole"), ", ".join(missed)
 
@@ -104,6 +114,7 @@ def main() -> None:
     parser.add_argument("--without", action="store_true", help="give the judge no statement")
     parser.add_argument("-v", action="store_true", help="show each problem's result")
     args = parser.parse_args()
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
     results: Counter[str] = Counter()
     for problem in args.problems:
         judge = judge_spec if args.measure == "specs" else judge_stress

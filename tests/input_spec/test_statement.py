@@ -271,6 +271,8 @@ def test_the_statement_settles_a_layout_that_the_sample_leaves_open():
         (r"$A_i \le 5$", "A[i] <= 5"),  # The sample is against it.
         ("$A$ is a palindrome of distinct integers.", "A is a palindrome of distinct integers."),
         ("The graph is connected.", "The graph is connected."),
+        (r"$1 \le \sum_{i=0}^N 2^i \le 99$", "1 <= sum 2^i <= 99"),
+        ("There is a pair such that $A_j = 3i$.", "There is a pair such that A[j] = 3i."),
     ],
 )
 def test_a_constraint_that_the_spec_lacks_is_quoted(constraint, quote):

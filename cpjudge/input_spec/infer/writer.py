@@ -22,6 +22,7 @@ from cpjudge.input_spec.infer.stated.terms import Unusable
 from cpjudge.input_spec.statement.reading import Statement
 
 GUESSED, READ = "guessed", "read"
+_VALIDATOR = "the validator"
 _ORDERS = ("increasing", "sorted", "distinct")
 _SIMPLE = {"no loops", "no repeats"}
 
@@ -74,7 +75,8 @@ def _comment(guess: str, parts: Mapping[str, object]) -> str:
     guessed = [part for part, is_read in parts.items() if not is_read]
     if len(guessed) == len(parts):
         return guess
-    return f"{READ}, but {GUESSED} {' and '.join(guessed)}" if guessed else READ
+    read = f"{READ} from {_VALIDATOR}" if _VALIDATOR in parts.values() else READ
+    return f"{read}, but {GUESSED} {' and '.join(guessed)}" if guessed else read
 
 
 class Writer:
@@ -373,7 +375,8 @@ class Writer:
         text = f"{low or ends[0]}..{high or ends[1]}"
         if column.kind == "float":
             text += f" decimals {max(numbers.decimals(column), self.stated.of[column].decimals)}"
-        return text, {"its least": low, "its greatest": high}
+        checked = _VALIDATOR * (name in self.checked)
+        return text, {"its least": low or checked, "its greatest": high or checked}
 
     def guessed_range(self, column: Column, name: str) -> tuple[str, str]:
         if column.kind == "float":
@@ -403,7 +406,8 @@ class Writer:
         count = f"[{column.length}]" if column.is_array else ""
         lengths = set(map(len, column.values)) or {1}
         is_counted = column.variable and str(column.letters) in column.variable.counts
-        parts = {"its length": high or is_counted, "its characters": said.are_letters_read}
+        checked = _VALIDATOR * (f"len({column.name})" in self.checked)
+        parts = {"its length": high or is_counted or checked, "its characters": said.are_letters_read}
         comment = _comment(_saw(min(lengths), max(lengths), "length "), parts)
         if any(b" " in text for text in column.values):
             self.free_strings.append(column)

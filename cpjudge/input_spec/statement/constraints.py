@@ -26,8 +26,8 @@ _PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|(?:may|can) assume|additiona
 _RULE_WORDS = re.compile(
     r"(?i)\b(?:must (?:be|not|have)|never|always|no two|none of|at (?:least|most)|exceeds?|cannot"
     r"|exactly(?! \S+ (?:[\w-]+ )?(?:integer|number|line|char))|valid|correct|such that|divisible"
-    r"|(?<!number of )(?:distinct|unique)|(?:is|are|be) (?:all |pairwise )?different|clockwise|convex"
-    r"|between «\d+"
+    r"|(?<!number of )(?:distinct|unique)|(?:is|are|be) (?:all |pairwise )?different"
+    r"|clockwise|convex|between «\d+"
     r"|there (?:is|are|will be) no|do(?:es)? ?n[o']t (?:contain|have|intersect|coincide|overlap))\b"
 )
 # These add nothing to a constraint, in the plural as well.

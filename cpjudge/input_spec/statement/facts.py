@@ -66,8 +66,10 @@ def as_condition(facts: Iterable[Fact]) -> str:
 def is_about_indices(formula: str, names: Collection[str]) -> bool:
     """Whether it only says which subscripts are meant, as `1 <= i < j <= n` and `i != j` do."""
     indices = names_of(formula).difference(names)
+    terms = (term for part in COMPARISON.split(formula) for term in split_list(part))
+    is_one_alone = any(set() < names_of(term) <= indices for term in terms)
     has_elements = "[" in re.sub(r"<=? ?\w+\[[^<>=]*\]$", "", formula)  # The last may be a count.
-    return bool(indices) and indices <= set("ijk") and not has_elements
+    return is_one_alone and indices <= set("ijk") and not has_elements
 
 
 def facts_in(formula: str, names: Collection[str]) -> Iterator[Fact]:

@@ -151,7 +151,9 @@ class Stated:
         """Note a comparison: as a bound of the later side if it can be, and else as a condition."""
         columns = left.columns + right.columns
         step = int(sign == "<" and all(column.kind != "float" for column in columns))
-        are_bounds = [self.bound(*each) for each in _ends(left, sign, right, step)]
+        is_of_places = sign == "==" and INDEX.search(f"{left.text} {right.text}")
+        ends = [] if is_of_places else _ends(left, sign, right, step)
+        are_bounds = [self.bound(*each) for each in ends]
         if not (self.claim.is_hint or (any(are_bounds) and (step or sign != "<"))):
             self.conditions[f"{left.text} {sign} {right.text}"] = columns
 

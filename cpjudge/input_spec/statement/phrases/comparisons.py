@@ -17,6 +17,8 @@ from cpjudge.input_spec.statement.phrases.reader import Reader
 
 _COMPARED = r"«([^«»]*(?:[<>=]| in )[^«»]*)»"
 _IF = r"(?:[Ii]f(?: and only if)?|[Ww]hen(?:ever)?|for (?:each|all|every) «[ij]» such that)"
+# After these words, a comparison need not hold of every value.
+_NOT_OF_ALL = r"\b(?:no|not|never|exists?|some)\b[^,.(]*|\b[Tt]here (?:is|are)\b.*such that.*"
 _EQUALS = r"«([^«»<>!,]+?) ?== ?"
 
 
@@ -55,7 +57,7 @@ def comparisons(reader: Reader) -> Iterator[Fact]:
         elif is_some:
             reader.skip(r"\b(?:for some|at least one|exists)\b")
             yield from (Fact("holds", f"count({as_condition([fact])}) >= 1") for fact in facts)
-        elif reader.is_rule and reader.follows(match, r"\b(?:no|not|never|exists?|some)\b[^,.(]*"):
+        elif reader.is_rule and reader.follows(match, _NOT_OF_ALL):
             yield from [Fact("holds", DOTS)][: len(facts)]
         elif not (re.search("[<>!]| in ", formula) or reader.is_rule or is_aside):
             pass  # An equality in a description defines something.
