@@ -345,7 +345,7 @@ class Writer:
             self.has_graph = True
             text = f"parents[{length.columns[0].name}]{numbering}"
             return _entry(self.names.name(column, "p"), text, READ if is_said else GUESSED)
-        is_said = "permutation" in said and not column.is_alone
+        is_said = "permutation" in said
         if length.until is None and (is_said or (may_guess and numbers.is_permutation(column))):
             text = f"permutation[{length}]{numbering}"
             return _entry(self.names.name(column, "p q"), text, READ if is_said else GUESSED)
@@ -407,7 +407,10 @@ class Writer:
         lengths = set(map(len, column.values)) or {1}
         is_counted = column.variable and str(column.letters) in column.variable.counts
         checked = _VALIDATOR * (f"len({column.name})" in self.checked)
-        parts = {"its length": high or is_counted or checked, "its characters": said.are_letters_read}
+        parts = {
+            "its length": high or is_counted or checked,
+            "its characters": said.are_letters_read,
+        }
         comment = _comment(_saw(min(lengths), max(lengths), "length "), parts)
         if any(b" " in text for text in column.values):
             self.free_strings.append(column)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cpjudge.input_spec.statement.facts import LENGTH, Fact
+from cpjudge.input_spec.statement.facts import LENGTH, SUBJECT, Fact
 from cpjudge.input_spec.statement.formulas import FORMULA, LITERAL, as_quote, is_name_list
 from cpjudge.input_spec.statement.phrases import comparisons, lists, numbers, strings
 from cpjudge.input_spec.statement.phrases.reader import Reader
@@ -63,7 +63,7 @@ class Constraint(NamedTuple):
             or fact.right in ("permutation", LENGTH)
             or (fact.kind, fact.left) == ("==", LENGTH)
         )
-        return self.is_rule or not (self.is_hint or is_description)
+        return fact.kind != "sometimes" and (self.is_rule or not (self.is_hint or is_description))
 
 
 def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | None:
@@ -78,6 +78,8 @@ def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | No
     reader.skip(r"(?i)not (?:necessarily|guaranteed)[^.;)]*")
     phrases = _PHRASES_OF_STORIES if reader.is_hint else _PHRASES
     facts = [fact for phrase in phrases for fact in phrase(reader)]
+    if reader.is_hint:
+        facts = list(filter(_may_be_hint, facts))
     if is_rule:
         is_whole = _says_nothing(reader.rest[promise.start() if promise else 0 :])
     else:
@@ -85,6 +87,12 @@ def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | No
     if is_whole and not facts:
         return None
     return Constraint(as_quote(text), number, facts, is_whole, is_rule, reader.is_hint)
+
+
+def _may_be_hint(fact: Fact) -> bool:
+    """Whether it can fill a gap. A story's other facts are mostly about what is to be found."""
+    is_word = fact.kind == "flag" and fact.left == SUBJECT
+    return is_word or fact.kind in ("<", "<=", "graph", "letters", "words")
 
 
 def _says_nothing(rest: str) -> bool:

@@ -67,7 +67,8 @@ def is_about_indices(formula: str, names: Collection[str]) -> bool:
     """Whether it only says which subscripts are meant, as `1 <= i < j <= n` and `i != j` do."""
     indices = names_of(formula).difference(names)
     terms = (term for part in COMPARISON.split(formula) for term in split_list(part))
-    is_one_alone = any(re.fullmatch(r"\d?[ijk](?: ?[-+] ?\w)?", term) for term in terms)
+    bare = (re.fullmatch(r"\d?([ijk])(?: ?[-+] ?\w)?", term) for term in terms)
+    is_one_alone = any(match[1] in indices for match in bare if match)
     has_elements = "[" in re.sub(r"<=? ?\w+\[[^<>=]*\]$", "", formula)  # The last may be a count.
     return is_one_alone and indices <= set("ijk") and not has_elements
 

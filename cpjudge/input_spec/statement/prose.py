@@ -151,12 +151,13 @@ class _Prose:
             return
         self.kind, is_plural = match.lastgroup or "", match[0].endswith("s")
         is_new = is_sure and _VERB.search(before) and (count or not (self.own and is_plural))
-        if not is_new or any(variable.kind for variable in self.unnamed):
+        is_next = not self.own and "follow" in before
+        if not is_new or (any(variable.kind for variable in self.unnamed) and not is_next):
             return
         is_few = count and count[0] in map(str, range(_FEW + 1)) and not is_letters
         counts, is_listed = (self.rows, False) if is_few else (self.rows + count, is_plural)
         is_sure = not self.own and bool(count or "line" in match.string)
-        self.variables = [variable for variable in self.variables if variable not in self.unnamed]
+        self.variables = [v for v in self.variables if v.kind or v not in self.unnamed]
         self.unnamed = [
             Variable("", "", self.number, [*counts], self.kind, is_listed, is_sure)
             for _ in range(int(count[0]) if is_few else 1)

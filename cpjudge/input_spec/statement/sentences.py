@@ -111,6 +111,7 @@ def _with_neighbours_joined(text: str) -> str:
     text = re.sub(r"(?<=\d)» «(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<=[-+*/<>=])» ?«|» ?«(?=[+*/<>=]|!=)", " ", text)
     text = re.sub(r"\bsum «(?=[^«»]*<)", "«sum ", text)
+    text = re.sub(r"(?<==)» ?(‹.›)", r" \1»", text)
     # As in «1 <= h», «w <= 9».
     text = re.sub(r"(«-?\d+ ?<=?[^«»<>=]+)», «(?=[A-Za-z][^«»<>=]*<=?[^«»<>=]*»)", r"\1, ", text)
     listed = r"«[^«»<>=]*»"

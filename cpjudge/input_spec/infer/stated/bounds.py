@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
 
 from cpjudge.input_spec.infer.columns import Column
 from cpjudge.input_spec.infer.stated.terms import INDEX, Term
@@ -46,20 +46,20 @@ class Bounds:
 
     def text(self, column: Column, end: End) -> str | None:
         """One end of a column's range, as the spec writes it."""
-        tightest, loosest = ("max", "min") if end == "low" else ("min", "max")
-        terms = list(self.terms(column, end, column))
-        if not terms:
+        tightest, loosest = (max, min) if end == "low" else (min, max)
+        if not (terms := list(self.terms(column, end, column))):
             return _joined(loosest, self.sometimes[column, end])
-        sign = 1 if end == "low" else -1
-        numbers = {sign * term.constant: term for term in terms if term.constant is not None}
-        others = [term for term in terms if term.constant is None]
         # A number adds nothing if it also bounds a variable that bounds the column.
         further = r" \+ \d+$" if end == "low" else r" - \d+$"
-        plain = (term._replace(text=re.sub(further, "", term.text)).column for term in others)
+        plain = (term._replace(text=re.sub(further, "", term.text)).column for term in terms)
         implied = (term for each in filter(None, plain) for term in self.terms(each, end, each))
-        limits = [sign * term.constant for term in implied if term.constant is not None]
-        is_needed = numbers and all(limit < max(numbers) for limit in limits)
-        return _joined(tightest, [*others, numbers[max(numbers)]] if is_needed else others)
+        limits = [term.constant for term in implied if term.constant is not None]
+        needed = [
+            term
+            for term in terms
+            if term.constant is None or all(tightest(n, term.constant) != n for n in limits)
+        ]
+        return _joined(tightest, needed)
 
     def terms(
         self, column: Column, end: End, target: Column, seen: tuple[Column, ...] = ()
@@ -88,6 +88,9 @@ def _replaced(term: Term, part: str, limit: Term) -> Iterator[Term]:
         )
 
 
-def _joined(function: str, terms: list[Term]) -> str | None:
-    texts = list(dict.fromkeys(term.text for term in terms))
-    return f"{function}({', '.join(texts)})" if len(texts) > 1 else next(iter(texts), None)
+def _joined(function: Callable[..., Any], terms: list[Term]) -> str | None:
+    """The `min` or `max` of the terms, in which only one is a number."""
+    texts = list(dict.fromkeys(term.text for term in terms if term.constant is None))
+    if numbers := [term for term in terms if term.constant is not None]:
+        texts.append(function(numbers, key=lambda term: term.constant).text)
+    return f"{function.__name__}({', '.join(texts)})" if len(texts) > 1 else "".join(texts) or None

@@ -133,7 +133,11 @@ class Stated:
                 self.compare(right, "<=", left)
         elif kind == "sometimes":
             for side, end, limit in _ends(left, "<=", right, step=0):
-                if side.column and self.bounds.can_use(side.column, limit):
+                if (
+                    side.column
+                    and '"' not in limit.text
+                    and self.bounds.can_use(side.column, limit)
+                ):
                     self.bounds.sometimes[side.column, end].append(limit)
         elif any(map(_is_digits, (left, right))) and kind in ("<", "<="):
             self.compare_digits(left, kind, right)

@@ -42,6 +42,8 @@ def _unnamed(
         suited = list(filter(lacks_it, suited))
         return _declared_in(names, suited) or [c for c in suited if c in before] or suited
     found = names.latest(suited)
+    if fact.kind == "flag":  # It is of a list, and not of that list's count.
+        found = [column for column in found if column.is_array] or found
     # Strings that are declared one after the other are often described together.
     if _is_of_strings(fact) and not _declared_in(names, found):
         return [c for c in suited if c in found or (lacks_it(c) and c in (before or suited))]

@@ -66,10 +66,11 @@ class Names:
         self.sentence = sentence
 
     def latest(self, columns: list[Column]) -> list[Column]:
-        """Those that were declared last before the sentence; or all, if none was."""
+        """Those declared last before the sentence; else those never declared; else all."""
         places = {column: column.variable.sentence for column in columns if column.variable}
         last = max((at for at in places.values() if at <= self.sentence), default=None)
-        return [c for c in columns if last is None or places.get(c) == last or c.scope.is_form]
+        found = [column for column in columns if places.get(column) == last]
+        return [c for c in columns if c in found or c.scope.is_form] if found else columns
 
     def called(self, name: str) -> list[Column]:
         """The columns that a name such as `x[i,1]` means."""

@@ -26,6 +26,8 @@ def alternatives(reader: Reader) -> Iterator[Fact]:
     """Several values that one variable may equal, and two formulas with "or" between them."""
     for match in reader.take(rf"{_EQUALS}(-?\d+(?:(?:»,? or «|», «|, ?)-?\d+)+)»"):
         yield Fact("words", match[1], " ".join(re.findall(r"-?\d+", match[2])))
+    for match in reader.take(rf"{_EQUALS}(‹.›»(?:(?:, | or |, or )‹.›)+)"):
+        yield Fact("words", match[1], " ".join(re.findall("‹(.)›", match[2])))
     equalities = reader.find(rf"{_EQUALS}(-?\d+|‹.›)»")
     names, values = ({match[group]: None for match in equalities} for group in (1, 2))
     if len(names) == 1 < len(values) and (" or " in reader.text or not reader.is_rule):
@@ -33,7 +35,7 @@ def alternatives(reader: Reader) -> Iterator[Fact]:
             reader.blank(*match.span())
         yield Fact("words", equalities[0][1], " ".join(value.strip("‹›") for value in values))
     for match in reader.take(rf"{_COMPARED},? or {_COMPARED}"):
-        if not (reader.is_hint or reader.follows(match, f"{_IF} ")):
+        if not reader.follows(match, f"{_IF} "):
             yield from either(match[1], match[2], reader.names)
 
 
@@ -62,7 +64,7 @@ def comparisons(reader: Reader) -> Iterator[Fact]:
         elif not (re.search("[<>!]| in ", formula) or reader.is_rule or is_aside):
             pass  # An equality in a description defines something.
         elif condition and not is_aside:
-            yield from () if reader.is_hint else _conditional(condition, facts)
+            yield from _conditional(condition, facts)
         else:
             yield from facts
 
@@ -70,5 +72,7 @@ def comparisons(reader: Reader) -> Iterator[Fact]:
 def _conditional(condition: str, facts: list[Fact]) -> Iterator[Fact]:
     for fact in facts:
         yield Fact("holds", f"not ({condition}) or {as_condition([fact])}")
-        if fact.kind == "<=":
+        if fact.kind in ("<=", "=="):
             yield fact._replace(kind="sometimes")
+        if fact.kind == "==":
+            yield Fact("sometimes", fact.right, fact.left)

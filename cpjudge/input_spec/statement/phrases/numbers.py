@@ -73,7 +73,9 @@ def _bounded(reader: Reader, clause: str, after: str) -> list[str]:
     if terms and any(DOTS in formula for formula in formulas):
         terms = [re.sub(r"\[.*", "[i]", terms[-1])]
     is_length = re.search(rf"\blengths?\b|number of {_LETTERS}", clause)
-    is_length = is_length or re.match(rf"(?: and [\w ]+{VALUE})?(?: \w+){{0,3}} {_LETTERS}", after)
+    is_length = is_length or re.match(
+        rf"(?: and [\w ]+{VALUE})?(?: +\w+){{0,3}} +{_LETTERS}", after
+    )
     if is_total:
         terms = [term for term in terms if term not in ("t", "T")] or [SUBJECT]
         terms = [f"len({term})" if is_length and "(" not in term else term for term in terms]
