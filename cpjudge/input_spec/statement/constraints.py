@@ -21,7 +21,7 @@ _PHRASES = (
 _PHRASES_OF_STORIES = (*_PHRASES[:2], lists.graphs, lists.flags, strings.alphabets)
 
 _GUARANTEE = "(?<!not )(?<!are )guaranteed"
-_PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|(?:may|can) assume|additional constraint"
+_PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|(?:may|can) assume(?!.* numbered)|additional constraint"
 # These make a constraint of a sentence that describes the input.
 _RULE_WORDS = re.compile(
     r"(?i)\b(?:must (?:be|not|have)|never|always|no two|none of|at (?:least|most)|exceeds?|cannot"
@@ -42,7 +42,7 @@ _FILLERS = re.compile(
     r"|queries|query|real|respectively|rooted|s|satisfies|satisfy|satisfying|second|sequence|set"
     r"|similarly|single|string|such|symbol|test|testcase|th|that|the|them|then|there|these|they"
     r"|third|this|to|type|undirected|value|version|vertices|weighted|where|whole|will|with|word"
-    r"|you)s?"
+    r"|you|triple|tuple|position|numerical)s?"
 )
 
 
@@ -69,8 +69,8 @@ class Constraint(NamedTuple):
 def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | None:
     """What a sentence says, if anything. `names` are those of the input's variables."""
     number, part, text = sentence
-    if re.search("can be (?:shown|prove[dn])|irreducible", text):
-        return None  # It only follows from the constraints.
+    if re.search("can be (?:shown|prove[dn])|irreducible|-bit integer type", text):
+        return None  # It only follows from the constraints, or gives advice.
     is_story = part not in ("input", "constraints")
     promise = re.search(_GUARANTEE if is_story else _PROMISE, text)
     is_rule = part == "constraints" or bool(promise)

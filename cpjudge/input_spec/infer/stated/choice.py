@@ -13,7 +13,7 @@ from cpjudge.input_spec.infer.stated.terms import Unusable
 from cpjudge.input_spec.nodes import Spec
 
 _SIZES = (6, 3, None, None, None)  # Those that are tried. None is any.
-_WORK_OF_A_DRAW = 5000
+_WORK_OF_A_DRAW = 20_000
 _MOST_TRIALS = 80  # Any claims that are undecided by then are left out.
 
 

@@ -126,7 +126,12 @@ class Stated:
         return False
 
     def add_terms(self, kind: str, left: Term, right: Term) -> None:
-        if kind == "holds":
+        if kind == "holds" and not any(
+            "[" in Term.of(c).text or c.kind == "text" for c in left.columns
+        ):
+            # Over the rows of a repeat, a sum of truths counts them.
+            self.conditions[re.sub(r"^count\(", "sum(", left.text)] = left.columns
+        elif kind == "holds":
             self.conditions[left.text] = left.columns
         elif kind == "at least":
             if left.column and not self.bounds.text(left.column, "low"):

@@ -52,7 +52,7 @@ def comparisons(reader: Reader) -> Iterator[Fact]:
             condition = as_condition(facts_in(later[1], reader.names))
         is_aside = before.count("(") > before.count(")")
         is_some = re.match(r"(?: holds)? for (?:some|at least one)", after) or reader.follows(
-            match, r"[Tt]here (?:is|exists) [\w ]*«[ij]» (?:\(.*\) )?such that "
+            match, r"[Tt]here (?:is|exists) [\w ]*«[ij]» (?:\(.*\),? )?such that "
         )
         if reader.follows(match, rf"\b{_IF},? |[Ii]f «[^«»]*» and "):
             condition = as_condition(facts)

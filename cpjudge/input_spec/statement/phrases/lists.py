@@ -13,7 +13,8 @@ _NOT = r"(?<!no[nt][- ])(?<!non)"
 _SORTED_IN = "(?:sorted (?:in )?(?:the )?)?"
 _FLAGS = {
     "permutation": r"permutations?(?: of (?:the )?(?:integers |numbers )?(?:from )?"
-    rf"\(?{_ANY}\)?(?: (?:to|through) {_ANY})?)?",
+    rf"\(?{_ANY}\)?(?: (?:to|through) {_ANY})?)?"
+    rf"|(?:integer|number) from «1» to {_ANY} (?:occurs|appears) exactly once",
     "increasing": rf"{_SORTED_IN}strictly (?:increasing|ascending)",
     "decreasing": rf"{_SORTED_IN}strictly (?:decreasing|descending)",
     "falling": rf"{_SORTED_IN}(?:no[nt]-? ?increasing|{_NOT}de(?:creas|scend)ing)",

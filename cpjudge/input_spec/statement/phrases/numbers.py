@@ -90,7 +90,7 @@ def _bounded(reader: Reader, clause: str, after: str) -> list[str]:
 
 
 def choices(reader: Reader) -> Iterator[Fact]:
-    """A short list of all the values, as in "is 0 or 1"."""
+    """A short list of all the values, as in "is 0 or 1", and values that are ruled out."""
     value = rf"(?:«[-\d, ]+»|{LITERAL}|\b[A-Z]{{2,}}\b)"
     verb = r"\b(?:is|are|equals?(?: to)?|be|numbers|integers) "
     verb += "(?:either |one of (?:the following:? )?)?"
@@ -102,13 +102,15 @@ def choices(reader: Reader) -> Iterator[Fact]:
             yield Fact("words", SUBJECT, " ".join(values), reader.subjects(match.start()))
     if reader.is_rule and reader.skip(r"none of them is (?:«0»|zero)|(?<=are )non-?zero"):
         yield reader.about("!=", SUBJECT, "0")
+    for match in reader.take(r"at least one of «(\w+)\[[^«»]*» is positive"):
+        yield Fact("holds", f"max({match[1]}) > 0")
 
 
 def divisors(reader: Reader) -> Iterator[Fact]:
-    """Even and odd numbers, and multiples."""
+    """Even and odd numbers, multiples, and coprime numbers."""
     names = r"«(?P<names>[^«»]*)»"
     patterns = (
-        rf"{names} (?:is|are) (?:\w+ ){{0,2}}?(?P<by>even|odd)\b",
+        rf"{names}[ ()]+(?:is|are) (?:\w+ ){{0,2}}?(?P<by>even|odd)\b",
         rf"\b(?P<by>even|odd) (?:positive )?(?:integer|number|length) {names}",
         rf"{names} (?:is|are) (?:\w+ ){{0,2}}(?:divisible by|multiples? of) (?P<by>{VALUE})",
     )
@@ -117,6 +119,8 @@ def divisors(reader: Reader) -> Iterator[Fact]:
         sign = "!=" if (match["by"] == "odd") != (" not " in match[0]) else "=="
         for name in split_list(match["names"]):
             yield Fact("holds", f"{_bracketed(reader.value(name))} % {divisor} {sign} 0")
+    for match in reader.take(rf"{FORMULA} and {FORMULA}[ ()]+are (?:coprime|relatively prime)"):
+        yield Fact("holds", f"gcd({reader.value(match[1])}, {reader.value(match[2])}) == 1")
 
 
 def decimals(reader: Reader) -> Iterator[Fact]:
