@@ -93,11 +93,10 @@ def judge_stress(problem: Path, with_statement: bool) -> tuple[str, str]:
         programs = ["a.py", next(folder.glob("brute.*")).name]
         command = [*JUDGE, "stress", *programs, "-C", ".", "--seed", "1", "--json", "found.json"]
         run = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
-        if not (folder / "found.json").exists():
-            return "has no verdict", run.stderr.strip()[-200:]
         report = json.loads((folder / "found.json").read_text())
     if not report.get("failures"):
-        return "finds nothing" if run.returncode == 0 else "has no verdict", report["headline"]
+        last_line = (run.stdout or run.stderr).strip().rpartition("\n")[2]
+        return "finds nothing" if run.returncode == 0 else "has no verdict", last_line
     [find, *_] = report["failures"]
     note = f"{find['verdict']} on {find['input'][:60]!r}"
     try:

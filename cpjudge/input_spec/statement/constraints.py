@@ -10,7 +10,7 @@ from cpjudge.input_spec.statement.facts import LENGTH, SUBJECT, Fact
 from cpjudge.input_spec.statement.formulas import FORMULA, LITERAL, as_quote, is_name_list
 from cpjudge.input_spec.statement.phrases import comparisons, lists, numbers, strings
 from cpjudge.input_spec.statement.phrases.reader import Reader
-from cpjudge.input_spec.statement.sentences import Sentence
+from cpjudge.input_spec.statement.sentences import LONGEST_SENTENCE, Sentence
 
 # Each reads what those before it have left.
 _PHRASES = (
@@ -21,7 +21,8 @@ _PHRASES = (
 _PHRASES_OF_STORIES = (*_PHRASES[:2], lists.graphs, lists.flags, strings.alphabets)
 
 _GUARANTEE = "(?<!not )(?<!are )guaranteed"
-_PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|(?:may|can) assume(?!.* numbered)|additional constraint"
+_PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|additional constraint"
+_PROMISE += "|(?:may|can) assume(?!.* numbered)"
 # These make a constraint of a sentence that describes the input.
 _RULE_WORDS = re.compile(
     r"(?i)\b(?:must (?:be|not|have)|never|always|no two|none of|at (?:least|most)|exceeds?|cannot"
@@ -84,6 +85,7 @@ def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | No
         is_whole = _says_nothing(reader.rest[promise.start() if promise else 0 :])
     else:
         is_whole = reader.is_hint or not _RULE_WORDS.search(reader.rest)
+    is_whole &= reader.is_hint or len(text) < LONGEST_SENTENCE
     if is_whole and not facts:
         return None
     return Constraint(as_quote(text), number, facts, is_whole, is_rule, reader.is_hint)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from cpjudge.input_spec.statement.formulas import PICTURE
 
 # TeX between dollars, `\(` or `\[`. It holds no blank line, tag or backquote.
-_INSIDE = r"((?:(?!\n\s*\n|</[a-z]|<p>)[^$`]){1,500}?)"
+_INSIDE = r"((?:(?!\n\s*\n|</[a-z]|<p>|\\\()[^$`]){1,500}?)"
 _MATHS = re.compile(rf"(?<!\\)(\${{1,3}}){_INSIDE}\1|\\\({_INSIDE}\\\)|\\\[{_INSIDE}\\\]")
 _BLOCKS = {"p", "div", "li", "ul", "ol", "pre", "blockquote", "tr", "section"}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
@@ -23,14 +23,15 @@ def marked_text(text: str, suffix: str) -> str:
 
     Any kind of file but HTML and TeX is read as Markdown, which leaves plain text as it is.
     """
-    formulas: list[str] = []
+    formulas: dict[str, str] = {}  # By the mark that stands for each while the markup is read.
 
     def set_aside(match: re.Match[str]) -> str:
-        formulas.append(html.unescape(match[2] or match[3] or match[4]))
-        return f"\ue000{len(formulas) - 1}\ue001"
+        mark = f"\ue000{len(formulas)}\ue001"
+        formulas[mark] = f"«{html.unescape(match[2] or match[3] or match[4])}»"
+        return mark
 
     def put_back(match: re.Match[str]) -> str:
-        return "".join(f"«{formula}»" for formula in formulas[int(match[1]) :][:1])
+        return formulas.get(match[0], "")
 
     text = re.sub("[‹›\ue000\ue001]", "", re.sub("[«»]", '"', text))
     if suffix == ".tex":
@@ -38,7 +39,7 @@ def marked_text(text: str, suffix: str) -> str:
     else:
         text = _MATHS.sub(set_aside, text)
         text = _from_html(text if is_page(suffix) else _markdown(text))
-    text = re.sub("\ue000(\\d+)\ue001", put_back, text)
+    text = re.sub("\ue000\\d+\ue001", put_back, text)
     return re.sub(r"«\s*(«[^«»]*»)\s*»", r"\1", text)  # A page may mark a formula in two ways.
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cpjudge.input_spec.statement import paste
 from cpjudge.input_spec.statement.formulas import COMPARISON, LITERAL, from_tex, plain_signs
 
-_LONGEST_SENTENCE = 1000
+LONGEST_SENTENCE = 1000  # The rest of one is not read.
 _HEADINGS = {
     "input": r"inputs?(?: (?:format|specification|description|data))?|input and output",
     "constraints": r"(?:input )?constraints?|limits|limitations",
@@ -85,7 +85,7 @@ def _split(text: str) -> Iterator[str]:
     for line in text.splitlines():
         for sentence in re.split(r"(?<=[.!])(?<!\.\.)(?: +(?=[A-Z«])|(?=[A-Z][a-z]))", line):
             if sentence := " ".join(sentence.split()).lstrip("•·-: "):
-                yield re.sub(r"(?<=[»)]) (?=[),.;]|-th)", "", sentence[:_LONGEST_SENTENCE])
+                yield re.sub(r"(?<=[»)]) (?=[),.;]|-th)", "", sentence)[:LONGEST_SENTENCE]
 
 
 def _with_formulas_read(text: str, is_flat: bool) -> str:
@@ -137,7 +137,7 @@ def _plain_marked(text: str, is_flat: bool) -> str:
 
     def formula(match: re.Match[str]) -> str:
         run = re.sub(r"^[ ,]*(?:- )?|[ ,/-]*$", "", match[0])
-        if not re.search(r"[\w<>=]|\.\.\.", run):
+        if len(run) > LONGEST_SENTENCE or not re.search(r"[\w<>=]|\.\.\.", run):
             return match[0]
         before, _, after = match[0].partition(run)
         run = paste.unflattened(run) if is_flat else run
