@@ -99,11 +99,12 @@ def judge_stress(problem: Path, with_statement: bool) -> tuple[str, str]:
         return "finds nothing" if run.returncode == 0 else "has no verdict", last_line
     [find, *_] = report["failures"]
     note = f"{find['verdict']} on {find['input'][:60]!r}"
+    blame = "finds" if run.returncode == 1 else "has no verdict, but shows"
     try:
         validated(problem, find["input"])
     except (AssertionError, ValueError, IndexError) as error:
-        return "finds an invalid input", f"{note}: {error}"
-    return "finds a valid input", note
+        return f"{blame} an invalid input", f"{note}: {error}"
+    return f"{blame} a valid input", note
 
 
 def main() -> None:

@@ -30,11 +30,6 @@ class ShownGuess(NamedTuple):
         is_read = self.statement and not self.guess.guessed
         return "the statement's bounds" if is_read else "the guessed bounds"
 
-    @property
-    def is_partial(self) -> bool:
-        """Whether a bound was guessed, or a constraint was not understood."""
-        return bool(self.guess.guessed or self.guess.unread)
-
     def bounds(self) -> Iterator[doc.Line]:
         """The bounds by their source, and the ways to improve them."""
         sources = [shown_path(self.statement)] if self.statement else []

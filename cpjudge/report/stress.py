@@ -176,7 +176,7 @@ def _conclusion(outcome: StressOutcome, guess: ShownGuess | None) -> doc.Conclus
     if outcome.counterexamples:
         text = f"{plural(len(outcome.counterexamples), 'failure')} found"
         is_doubtful = all(f.may_be_invalid and not f.original for f in outcome.counterexamples)
-        if guess and guess.is_partial and is_doubtful:
+        if guess and guess.guess.is_partial and is_doubtful:
             text += ", if the statement allows the input"
         found = doc.Conclusion(f"{text}.", "red")
     elif outcome.interrupted:

@@ -151,6 +151,28 @@ def test_bounds_are_shown_by_their_source_with_what_was_not_understood(tmp_path)
     assert '  "an answer exists"' in shown.unread()
 
 
+@pytest.mark.parametrize(
+    ("promise", "wrong", "status", "words"),
+    [
+        ("", "", 1, "a.py: RE"),
+        ("It is guaranteed that the list is neat.", "", 2, "the only failure is a crash"),
+        ("It is guaranteed that the list is neat.", " + (n == 2)", 1, "a.py: WA"),
+    ],
+    ids=["all is read", "a promise is not", "a wrong answer comes first"],
+)
+def test_a_crash_is_not_blamed_if_its_input_may_break_the_statement(
+    tmp_path, promise, wrong, status, words
+):
+    files = {
+        "a.md": STATEMENT.replace("## Output", f"{promise}\n\n## Output"),
+        "a.py": READ + f"print(a[1] - a[1] + a[0]{wrong})\n",
+        "brute.py": READ + "print(a[0])\n",
+        **{"1.in": "3\n1 2 3\n", "1.out": "1\n"},
+    }
+    done = installed(write(tmp_path, files), *SEARCH, "a.py", "brute.py", *NO_SHRINKING)
+    assert (done.returncode, words in done.stdout) == (status, True)
+
+
 def test_with_no_brute_force_the_advised_command_finds_an_overflow(tmp_path):
     require("g++")
     source = (

@@ -8,7 +8,8 @@
    slow stays in, since a wrong answer tells its author more. Its TLE is shrunk last.
    An input on which the problem's own programs fail is set aside, and reported if nothing else is.
 4. If nothing failed, try the other cases that are written out.
-5. If still nothing has, report a failure on a guessed input that is smaller than every case.
+5. If still nothing has, report a doubtful failure: one on a guessed input that is smaller than
+   every case, or a crash on one that may break the statement.
 """
 
 from __future__ import annotations
@@ -30,6 +31,7 @@ from cpjudge.judging.worker import unbuilt
 from cpjudge.model import Case, Verdict
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import choose_solutions
+from cpjudge.problems.statements import statement_of
 from cpjudge.search.accepted import AcceptedInputs, ValidInput
 from cpjudge.search.answers import AnswerPolicy, choose_policy, warn_of_clash
 from cpjudge.search.budget import Budget
@@ -99,7 +101,7 @@ class _Search:
         self.context, self.options = context, options
         self.failures: list[Finding] = []
         self.unshrunk: list[tuple[int, TrialSetup]] = []  # Each TLE, by its place in `failures`.
-        self.doubtful: list[Finding] = []  # The failures on one input that is below the cases.
+        self.doubtful: list[Finding] = []  # The failures on one input, for step 5.
         self.not_checked = [] if options.named else mention_left_out(context)
         self.cases = [case for case in problem.cases if isinstance(case, Case)]
         if options.given:
@@ -227,6 +229,8 @@ class _Search:
             if is_below:
                 schedule.goes_below_cases = False
                 self.doubtful = [each for each in failures if each.verdict is not Verdict.JE]
+            elif failures and all(map(self.is_doubtful_crash, failures)):
+                self.doubtful = self.doubtful or failures
             elif not failures:  # The budget cut the trial off.
                 schedule.spare_everyone(trial)
             elif all(each.verdict is Verdict.JE for each in failures):
@@ -249,6 +253,17 @@ class _Search:
         ):
             coverage.judge_errors = []  # One is reported as a failure, so they need no warning.
             self.take([errors[0]], budget)
+
+    def is_doubtful_crash(self, failure: Finding) -> bool:
+        """Whether it is a crash on an input that may break a statement that was read in part.
+
+        Right programs crash on invalid inputs, so a wrong answer is worth waiting for.
+        """
+        problem, guess = self.context.problem, self.guesser.guess if self.guesser else None
+        is_crash = failure.verdict is Verdict.RE and failure.may_be_invalid
+        if not (is_crash and guess and self.first_setup.policy.references):
+            return False
+        return guess.is_partial and bool(statement_of(problem, self.context.warnings))
 
     def follows_guess(self, trial: Trial) -> bool:
         return bool(self.guess and trial.case and is_valid(self.guess, trial.case.input.read()))
@@ -388,7 +403,9 @@ class _Search:
         context.warnings.add(*coverage.warnings(setup.inputs.size_name))
         only_references = all(each.reference_up_to is not None for each in setup.solutions)
         no_evidence = ""
-        if not failures:
+        if failures and all(map(self.is_doubtful_crash, failures)):
+            no_evidence = "the only failure is a crash, on an input that may break the statement."
+        elif not failures:
             self.not_checked += coverage.not_checked(only_references)
             no_evidence = coverage.why_no_evidence(only_references)
             if only_references and coverage.has_checked_nothing:

@@ -52,6 +52,11 @@ class Guess(NamedTuple):
     guessed: frozenset[str] = frozenset()  # The spec's fields whose bounds only the inputs show.
     unread: tuple[str, ...] = ()  # The statement's constraints that the spec lacks, as quotations.
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether a bound was guessed, or a constraint was not understood."""
+        return bool(self.guessed or self.unread)
+
 
 class NoGuess(JudgeError):
     """No spec was found. `name` and `line` tell which input is not explained, if one is."""

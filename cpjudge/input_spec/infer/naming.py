@@ -146,8 +146,11 @@ class Naming(NamedTuple):
                 cost += _DOUBTFUL if count.text in ("2", "3") else _COUNT_MISSING
         if own and own[-1] not in said:
             cost += _COUNT_UNSAID * (1 if variable.is_listed else 2 if token.length else 0.7)
+        if token.is_text:  # Lines that all have as many words are likelier to be those words.
+            words, *others = {len(value.split()) for value in values}
+            cost += _DOUBTFUL + (0 if others else _UNNAMED * (words - 1))
         if is_text:
-            return cost + _DOUBTFUL * token.is_text, dataclasses.replace(variable, kind="text")
+            return cost, dataclasses.replace(variable, kind="text")
         cost += _DOUBTFUL * (variable.is_listed and not own)
         return cost + _WRONG_VALUES * (not _may_hold(variable, values)), variable
 

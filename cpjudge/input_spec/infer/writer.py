@@ -91,6 +91,7 @@ class Writer:
     ) -> None:
         self.items = items
         self.checked = checked
+        self.few_strings = 0 if statement else 2
         self.down_to_one = down_to_one
         self.graphs = assign_roles(items, is_said=bool(statement and statement.speaks_of_graphs()))
         rows = (item for item in items_in(items) if isinstance(item, Row))
@@ -454,8 +455,8 @@ class Writer:
         length = str(column.letters or max(seen))
         if high and (low == high or not (column.letters and self.may_guess(column))):
             length = high if low == high else f"{low or 1}..{high}"
-        # One length is believed only if more than two strings had it.
-        elif not column.letters and (len(seen) > 1 or len(column.values) <= 2):
+        # One length is believed if more than two strings had it, or if a statement gives none.
+        elif not column.letters and (len(seen) > 1 or len(column.values) <= self.few_strings):
             length = "..".join(map(shown, self.checked.get(field, (1, max(seen)))))
             self.guessed.update({field}.difference(self.checked))
         if ".." in length:

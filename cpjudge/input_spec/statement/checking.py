@@ -14,13 +14,18 @@ _ANY_ANSWER = re.compile(
 _SEVERAL_ANSWERS = re.compile(
     r"(?i)\b(?:several|multiple|many|more than one) (?:\w+ ){0,2}(?:answer|solution)s?\b"
     r"|(?:print|output) one (?:such|of)|\bdo(?:es)? ?n[o']t (?:have|need) to (?:be )?m..imi[sz]e"
-    r"|(?:will|would) (?:all )?be (?:accepted|considered correct|judged as correct)"
+    r"|— any\b"
+    r"|(?:will|would) (?:all )?be (?:accepted|considered correct|judged as correct)(?! if)"
 )
 # These settle which of several answers is wanted, or are about a tolerance or a spelling.
 _ONE_ANSWER = re.compile(
     r"(?i)lexicographically|error|differ|zero"
-    r"|(?:print|output|choose|find|select)(?: the)? (?:(?:one|answer) (?:with|that) )?(?:the )?"
-    r"(?:smallest|largest|least|minim|maxim|greatest|earliest|first|last|lowest|highest)"
+    r"|(?:answer|solution)s?\b.*(?:print|output|choose|find|select) (?!any).{0,50}"
+    r"(?:smallest|largest|biggest|least|minim|maxim|greatest|earliest|first|last|lowest|highest)"
+)
+# A story has many choices, but only these are about the output.
+_ASKS_FOR_ANY = re.compile(
+    r"(?i)\b(?:print|output|find) (?:them in )?any\b|n[o']t (?:have|need) to m..imi[sz]e"
 )
 _ANY_CASE = re.compile(
     r"(?i)in (?:any|arbitrary|either) (?:letter )?(?:case|register)|case[- ]insensitive"
@@ -29,9 +34,9 @@ _ANY_CASE = re.compile(
 _OF_ERRORS = re.compile("(?i)error|precision|accura|differ|decimal|digits after|within|correct")
 
 
-def several_answers(sentences: Sequence[str]) -> str:
-    """The sentence about the output that allows more than one, if there is any."""
-    for sentence in sentences:
+def several_answers(output: Sequence[str], story: Sequence[str]) -> str:
+    """The sentence that allows more than one output, if there is any."""
+    for sentence in [*output, *filter(_ASKS_FOR_ANY.search, story)]:
         is_open = _SEVERAL_ANSWERS.search(sentence) and not _ONE_ANSWER.search(sentence)
         if (is_open or _ANY_ANSWER.search(sentence)) and not _ANY_CASE.search(sentence):
             return sentence

@@ -65,9 +65,14 @@ def read_statement(text: str, suffix: str = "") -> Statement:
     names = {name for variable in everything for name in (variable.name, variable.family)}
     constraints = list(filter(None, (constraint_in(sentence, names) for sentence in sentences)))
     _note_kinds(everything, [each for each in constraints if not each.is_hint])
-    output = [sentence.text for sentence in of("output", "story")]
-    several = checking.several_answers([sentence.text for sentence in of("output")] or output)
-    tolerance, ignores_case = checking.tolerance(output), checking.ignores_case(output)
+    output, story = ([sentence.text for sentence in of(part)] for part in ("output", "story"))
+    # With no headings, all that is said of the output is among what is said of the input.
+    story = story or [sentence.text for sentence in of("input")]
+    several = checking.several_answers(output, story)
+    tolerance, ignores_case = (
+        checking.tolerance(output + story),
+        checking.ignores_case(output + story),
+    )
     return Statement(variables, forms, constraints, tolerance, as_quote(several), ignores_case)
 
 

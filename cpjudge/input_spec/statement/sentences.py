@@ -126,6 +126,8 @@ def _marked(formula: str) -> str:
             return f"{before} ({_marked(match[1].strip())}) {after}".strip()
     inner = re.sub(r"(?<!\.)\.$", "", formula.lstrip(" ,;)").rstrip(" ,;("))
     before, _, after = formula.partition(inner) if inner else (formula, "", "")
+    if re.fullmatch(rf"[^()]*\b(?:min|max)\([^(),]*,{_IN_BRACKETS}\d", inner):
+        inner += ")"  # One bracket may be meant to close both a function and an aside.
     if surplus := inner.count("(") - inner.count(")"):
         start, bracket, rest = inner.partition("(") if surplus > 0 else inner.rpartition(")")
         return f"{before}{_marked(start)}{bracket}{_marked(rest)}{after}"
