@@ -96,9 +96,9 @@ def holds_settings(path: Path, warnings: Warnings) -> bool:
     unknown = [key for key in fields if key not in _KEYS]
     if not unknown or (lines and lines.is_list and any(e.is_mapping for e in lines.entries())):
         return True
-    if (hint := did_you_mean(unknown[0], _KEYS)) or fields.keys() - {*unknown, "name"}:
-        message = f"'{unknown[0]}' is no setting, so this file is not read.{hint}"
-        warnings.add(fields[unknown[0]].warning(message))
+    hint = did_you_mean(unknown[0], _KEYS)
+    message = f"'{unknown[0]}' is no setting, so this file is not read.{hint}"
+    warnings.add(fields[unknown[0]].warning(message))
     return False
 
 

@@ -78,9 +78,14 @@ def _first_readable(
     faults = []
     for path in _statement_files(problem):
         try:
-            return path, _read(_text_of(path), path.suffix.lower())
+            text = _text_of(path)
+            statement = _read(text, path.suffix.lower())
         except input_spec.Unreadable as error:
             faults.append(f"{shown_path(path)} is not used as the statement: {error}.")
+            continue
+        if "\ufffd" in text:
+            warnings.add(f"{shown_path(path)} has signs that cannot be read. Save it as UTF-8.")
+        return path, statement
     warnings.add(*faults[:1])
     return None, None
 

@@ -60,7 +60,7 @@ class ShownGuess(NamedTuple):
                 yield f"  and {more} more, which the whole spec quotes"
 
     def _how_to_give_a_statement(self) -> str:
-        sources = self.problem.named_sources
+        sources = [each for each in self.problem.named_sources if each.parent.name != "solutions"]
         path = sources[0].with_suffix(".md") if sources else self.problem.root / "statement.md"
         way = f"save it as {shown_path(path)}"
         if self.problem.format.advice.read_only:

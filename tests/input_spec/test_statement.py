@@ -282,6 +282,32 @@ def test_a_constraint_that_the_spec_lacks_is_quoted(constraint, quote):
     assert "- N: int 1..50 - A: int[N] 0..99" in plain(found)
 
 
+PROSE = (
+    "## Input\n\nThe first line has an integer n (1 <= n <= 50). "
+    "The next line has n {}integers a_i (1 <= a_i <= 99). {}"
+)
+
+
+@pytest.mark.parametrize(
+    ("story", "kind", "remark", "expected"),
+    [
+        ("You are given a sorted list.", "", "", "1..99 sorted"),
+        ("You are given n numbers, where n is even.", "", "", "- n % 2 == 0"),
+        ("", "sorted ", "", "1..99 sorted"),
+        ("", "", "Adjacent numbers are distinct.", "1..99 require: - a[i] != a[i + 1]"),
+        ("", "", "a_1 = 3.", "- a[1] == 3"),
+        ("", "", "In 30% of the tests, n <= 10.", "n: int 1..50"),
+        ("", "", r"Also, n \le 4 \cdot 10.", "n: int 1..4*10"),
+        ("", "coprime ", "", "1..99 # Not understood"),
+        ("", "", "The greatest comes last.", "# - The greatest comes last."),
+        ("", "", "The first two numbers are distinct.", "1..99 # Not understood"),
+        ("You are given a palindrome.", "", "", "# - You are given a palindrome."),
+    ],
+)
+def test_a_constraint_needs_no_promise_to_be_read_or_quoted(story, kind, remark, expected):
+    assert expected in plain(guess(f"{story}\n\n{PROSE.format(kind, remark)}", "2|3 5"))
+
+
 def test_a_constraint_that_no_draw_meets_is_quoted():
     found = guess(
         listed("X", r"$1 \le X \le 10^{18}$", "$X$ is a multiple of $99999989$."), "99999989"
@@ -318,6 +344,8 @@ def test_a_story_only_fills_gaps():
         ("Print at least 4 digits after the point.", 1e-4, False, False),
         ("If there are several answers, print any of them.", None, True, False),
         ("Print the pairs in any order.", None, True, False),
+        ("The answer may not be unique.", None, True, False),
+        ("It will be considered correct if its error is under 1e-4.", 1e-4, False, False),
         ("If there are several answers, print the smallest.", None, False, False),
         ("Print YES or NO. You may print any letter in any case.", None, False, True),
     ],

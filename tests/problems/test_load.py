@@ -40,7 +40,8 @@ def test_an_ordinary_folder_is_not_a_problem(tmp_path, name):
 
 def test_an_empty_folder_loads_with_defaults(tmp_path):
     problem = load_problem(tmp_path, python="/opt/python")
-    assert (problem.name, problem.limits, problem.rules) == (tmp_path.name, Limits(), Rules())
+    rules = Rules(may_follow_statement=True)
+    assert (problem.name, problem.limits, problem.rules) == (tmp_path.name, Limits(), rules)
     assert problem.cases == problem.solutions == problem.warnings == ()
     assert problem.languages[0].interpreter == "/opt/python"
     assert list(tmp_path.iterdir()) == []

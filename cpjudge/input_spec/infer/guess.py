@@ -86,7 +86,12 @@ def guess_spec(
     `checked` has the bounds that a validator has shown, by the name of the spec's field.
     """
     sources = _sources(inputs)
-    layout, table = _read(sources, Naming(statement))
+    try:
+        layout, table = _read(sources, Naming(statement))
+    except NoGuess:
+        if not statement:
+            raise
+        layout, table = _read(sources, Naming())  # The statement may have misled the search.
     items = to_columns(layout.nodes, layout.naming, table, len(sources))
     writer = Writer(items, statement, down_to_one, checked or {})
     constraints = statement.constraints if statement else ()

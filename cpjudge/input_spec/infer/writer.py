@@ -24,6 +24,7 @@ from cpjudge.input_spec.statement.reading import Statement
 GUESSED, READ = "guessed", "read"
 _VALIDATOR = "the validator"
 _ORDERS = ("increasing", "sorted", "distinct")
+_OF_WHOLE_GRAPHS = {"tree", "connected", "acyclic", "path all to all"}
 _SIMPLE = {"no loops", "no repeats"}
 
 
@@ -166,7 +167,7 @@ class Writer:
         until = block.length.until  # None with a count, else the words of the closing line, if any.
         if until is None and (entry := self.graph(block) or self.matrix(block)):
             return [entry]
-        if block in self.graphs and not self.stated.graph & {"tree", "connected", "acyclic"}:
+        if block in self.graphs and not self.stated.graph & _OF_WHOLE_GRAPHS:
             self.conditions |= dict.fromkeys(self.edge_conditions(block), READ)
         lines = self.kinds(block) if block.has_kinds else list(self.body(block.body))
         columns = [column for row in block.rows for column in row.columns if not column.is_tag]
@@ -407,9 +408,10 @@ class Writer:
         count = f"[{column.length}]" if column.is_array else ""
         lengths = set(map(len, column.values)) or {1}
         is_counted = column.variable and str(column.letters) in column.variable.counts
+        is_open = low != high and column.letters and self.may_guess(column)
         checked = _VALIDATOR * (f"len({column.name})" in self.checked)
         parts = {
-            "its length": high or is_counted or checked,
+            "its length": (high and not is_open) or is_counted or checked,
             "its characters": said.are_letters_read,
         }
         comment = _comment(_saw(min(lengths), max(lengths), "length "), parts)

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 _ANY_ANSWER = re.compile(
     r"(?i)\bany (?:one )?(?:of (?:them|these|those|the (?:\w+ )?(?:answers|solutions|possible))"
     r"|order\b|(?:such|valid|suitable|correct|possible|optimal|appropriate) \w+"
-    r"|(?:solution|answer)\b(?! (?:with|whose)))|arbitrary order"
+    r"|(?:solution|answer)\b(?! (?:with|whose)))"
+    r"|arbitrary (?:order|one)|(?:broken|chosen) arbitrarily"
+    r"|(?:may|might|need) not be unique|not necessarily unique|n[o']t matter which|one example"
     r"|(?:print|output|find)(?: out)? any(?! (?:case|letter|leading|extra|spaces))\b"
 )
 _SEVERAL_ANSWERS = re.compile(

@@ -28,9 +28,25 @@ _RULE_WORDS = re.compile(
     r"(?i)\b(?:must (?:be|not|have)|never|always|no two|none of|at (?:least|most)|exceeds?|cannot"
     r"|exactly(?! \S+ (?:[\w-]+ )?(?:integer|number|line|char))|valid|correct|such that|divisible"
     r"|(?<!number of )(?:distinct|unique)|(?:is|are|be) (?:all |pairwise )?different"
-    r"|clockwise|convex|between «\d+"
+    r"|clockwise|between «\d+"
     r"|there (?:is|are|will be) no|do(?:es)? ?n[o']t (?:contain|have|intersect|coincide|overlap))\b"
 )
+# These say something of an input wherever it is described.
+_PROPERTIES = re.compile(
+    r"(?i)\b(?:palindrom(?:e|ic)|(?:regular|balanced|correct|valid) (?:bracket|parenthes\w+)"
+    r"|bipartite|symmetric|coprime|collinear|convex|non-?degenerate|power of (?:two|«\d+)"
+    r"|is a sub(?:sequence|string)|other than|(?:is|are) (?:even|odd))\b|» \? «|\ufffd"
+)
+# A sentence about the input is a constraint unless it describes, as these do.
+_DESCRIBES = re.compile(
+    r"(?i)\b(?:lines?|rows?|follow|descri|denot|mean|represent|stand|correspond|indicat|defin|format"
+    r"|numbered|indexed|numerated|separated|contain|consist|given|test|quer|operation|type|where"
+    r"|if\b|otherwise|can\b|may\b|might|could|possible|allowed|note|see\b|they are|it is"
+    r"|you|output|print|please)"
+    r"|-th\b|—| - |:$"
+)
+_GIVEN = re.compile(r"(?:(?:You|We) are|You're|You've been) given.*|Given [^,]*")
+_OF_SOME_TESTS = re.compile(r"(?i)\bsubtask|% of (?:the |all )?(?:test|point)|\d+»? points\b")
 # These add nothing to a constraint, in the plural as well.
 _FILLERS = re.compile(
     r"(?:a|above|across|additional|additionally|all|alphabet|also|always|among|an|and|any|are|array"
@@ -72,20 +88,28 @@ def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | No
     number, part, text = sentence
     if re.search("can be (?:shown|prove[dn])|irreducible|-bit integer type", text):
         return None  # It only follows from the constraints, or gives advice.
-    is_story = part not in ("input", "constraints")
+    is_story = part not in ("input", "constraints") or bool(_OF_SOME_TESTS.search(text))
     promise = re.search(_GUARANTEE if is_story else _PROMISE, text)
-    is_rule = part == "constraints" or bool(promise)
-    reader = Reader(text, names, is_rule, is_hint=is_story and not is_rule)
+    # The story may say what the input is, and go on to the task.
+    given = _GIVEN.match(text) if part == "story" and not promise else None
+    is_listed = part == "constraints" or re.fullmatch(r"«[^«»]*[<>=][^«»]*»\W*", text)
+    is_rule = bool(promise or (is_listed and not is_story))
+    reader = Reader(given[0] if given else text, names, is_rule, is_story and not is_rule)
+    reader.is_of_input = bool(given) or not reader.is_hint
     reader.skip(r"(?i)not (?:necessarily|guaranteed)[^.;)]*")
-    phrases = _PHRASES_OF_STORIES if reader.is_hint else _PHRASES
+    phrases = _PHRASES if not reader.is_hint else _PHRASES_OF_STORIES
     facts = [fact for phrase in phrases for fact in phrase(reader)]
     if reader.is_hint:
         facts = list(filter(_may_be_hint, facts))
+        facts += numbers.divisors(reader) if given else ()
     if is_rule:
         is_whole = _says_nothing(reader.rest[promise.start() if promise else 0 :])
-    else:
+    elif facts or is_story or _DESCRIBES.search(text):
         is_whole = reader.is_hint or not _RULE_WORDS.search(reader.rest)
-    is_whole &= reader.is_hint or len(text) < LONGEST_SENTENCE
+    else:
+        is_whole = _says_nothing(re.sub("«[.: ]*»", "", reader.rest))
+    if reader.is_of_input and (_PROPERTIES.search(reader.rest) or len(text) >= LONGEST_SENTENCE):
+        is_whole = False
     if is_whole and not facts:
         return None
     return Constraint(as_quote(text), number, facts, is_whole, is_rule, reader.is_hint)

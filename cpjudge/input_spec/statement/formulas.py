@@ -55,6 +55,11 @@ def plain_signs(text: str) -> str:
     return re.sub(r"\.{2,}", DOTS, text.translate(_CHARACTERS))
 
 
+def with_macros_read(text: str) -> str:
+    """Plain text, with the signs for any TeX macros that it has without dollars."""
+    return re.sub(r"\\([A-Za-z]+)", lambda match: _SIGN_OF.get(match[1]) or match[0], text)
+
+
 def from_tex(tex: str) -> str:
     """A formula in one spelling, such as `1 <= a[i,j] <= 2*10^5`."""
     text = re.sub(r"\\(?:text|math)tt\s*\{([^{}]*)\}", r"‹\1›", plain_signs(tex))

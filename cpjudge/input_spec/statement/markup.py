@@ -57,7 +57,8 @@ def _markdown(text: str) -> str:
 
 def _from_html(text: str) -> str:
     page = _Page()
-    page.feed(text)
+    # A sign that starts no tag would make the parser look for its end over and over.
+    page.feed(re.sub(r"<(?!!)(?=[^<>]*(?:<|\Z))", "&lt;", text))
     page.close()
     return "".join(page.parts)
 

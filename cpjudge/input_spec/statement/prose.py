@@ -184,7 +184,7 @@ class _Prose:
             lists = [term for term in terms if NAME.fullmatch(term) and self.unnamed]
             lists = [" ".join(lists)] if DOTS in formula else lists
         else:
-            lists = list(filter(is_name_list, [formula]))
+            lists = list(filter(is_name_list, [formula.partition(" in ")[0]]))
         found = [variable for text in lists for variable in pictured([(self.number, text)])]
         for variable in found:
             same = [other for other in self.variables if self.is_same(variable, other)]

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cpjudge.input_spec.statement import paste
-from cpjudge.input_spec.statement.formulas import COMPARISON, LITERAL, from_tex, plain_signs
+from cpjudge.input_spec.statement.formulas import (
+    COMPARISON,
+    LITERAL,
+    from_tex,
+    plain_signs,
+    with_macros_read,
+)
 
 LONGEST_SENTENCE = 1000  # The rest of one is not read.
 _HEADINGS = {
@@ -16,7 +22,7 @@ _HEADINGS = {
     "output": r"outputs?(?: (?:format|specification|description|data))?",
     "story": r"problem(?: statement)?|statement|description|task",
     "other": r"(?:sample|example)s?(?: (?:input|output|test)s?)?(?: ?#?«?\d+»?)?\s*(?:copy)?"
-    r"|notes?|scoring|subtasks?|partial scores?|hints?|explanation|interaction",
+    r"|notes?|scoring|subtasks?(?: ?\d+.{0,20})?|partial scores?|hints?|explanation|interaction",
 }
 _HEADING = re.compile(
     rf"(?im)^[ \t#]*(?:{'|'.join(f'(?P<{key}>{words})' for key, words in _HEADINGS.items())})"
@@ -36,8 +42,9 @@ _LETTER = (
 _LAST = r"(?:(?<=\.\.\.)|(?<=\.\.\.[, <=+])|(?<=\.\.\.(?:, |<=)))"
 _LAST += r"(?!or|is|in|to|of)[A-Za-z]\d?[a-zNMKQ]\b"
 _WORD = r"(?:(?<=[<=*])[A-Za-z]{2,3}\b|\b[A-Za-z]{2}(?=<)|\b[A-Za-z]+(?=_[{\w]\b|_\{))"
+_AMONG = r"(?<=\b\w) +in +(?:\[[^][]{3,30}\]|\{[^{}]{3,30}\})"
 _RUN = re.compile(
-    rf"(?:(?:{_NUMBER}|{_LAST}|{_LETTER}|{_WORD}){_SCRIPTS}|\.\.\.|!=|[-+*/<>=|(), ])+"
+    rf"(?:(?:{_NUMBER}|{_LAST}|{_LETTER}|{_WORD}){_SCRIPTS}|{_AMONG}|\.\.\.|!=|[-+*/<>=|(), ])+"
 )
 _ARTICLE = r"(?<![<>=(+*] )\b[aAI](?= (?!(?:and|or|is|of|to|are)\b|consist|contain)(?:\w\w|[\d«‹]))"
 _IN_BRACKETS = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
@@ -99,7 +106,10 @@ def _with_formulas_read(text: str, is_flat: bool) -> str:
     for at, part in enumerate(parts):
         if at % 2 == 0:
             pieces = re.split(r"(‹[^‹›]*›)", re.sub(_QUOTED, r"‹\1\2\3›", part))
-            pieces[::2] = [_plain_marked(plain_signs(piece), is_flat) for piece in pieces[::2]]
+            pieces[::2] = [
+                _plain_marked(with_macros_read(plain_signs(piece)), is_flat)
+                for piece in pieces[::2]
+            ]
             parts[at] = "".join(pieces)
         elif part.startswith("«"):
             parts[at] = _marked(from_tex(part[1:-1]))
@@ -113,7 +123,9 @@ def _with_neighbours_joined(text: str) -> str:
     text = re.sub(r"\bsum «(?=[^«»]*<)", "«sum ", text)
     text = re.sub(r"(?<==)» ?(‹.›)", r" \1»", text)
     # As in «1 <= h», «w <= 9».
-    text = re.sub(r"(«-?\d+ ?<=?[^«»<>=]+)», «(?=[A-Za-z][^«»<>=]*<=?[^«»<>=]*»)", r"\1, ", text)
+    text = re.sub(
+        r"(«-?\d[\d^* ]*<=?[^«»<>=]+)», «(?=[A-Za-z][^«»<>=]*<=?[^«»<>=]*»)", r"\1, ", text
+    )
     listed = r"«[^«»<>=]*»"
     return re.sub(rf"{listed}(?:,? ?{listed})+", lambda m: f"«{re.sub('[«»]', '', m[0])}»", text)
 
@@ -139,6 +151,8 @@ def _plain_marked(text: str, is_flat: bool) -> str:
 
     def formula(match: re.Match[str]) -> str:
         run = re.sub(r"^[ ,]*(?:- )?|[ ,/-]*$", "", match[0])
+        if COMPARISON.search(run) and re.match(" (?:is|are) ", text[match.end() - 1 :]):
+            run = re.sub(r", ?\w$", "", run)  # As in "(1 <= n <= 9, n is even)".
         if len(run) > LONGEST_SENTENCE or not re.search(r"[\w<>=]|\.\.\.", run):
             return match[0]
         before, _, after = match[0].partition(run)

@@ -72,9 +72,9 @@ class LooseFormat(NativeFormat):
         return Advice(
             no_cases=f"{others}there are no cases for {shown_path(source)}. Put 1.in with 1.out "
             f"beside it, or try one input with --input FILE. {NAME_THE_CASES}",
-            no_generators="there is nothing to make inputs from. Describe the input under 'input:' "
-            f"in {shown_path(self.settings_path)}, or name a program that prints one with "
-            "--generator FILE.",
+            no_generators="there is nothing to make inputs from. Add a sample, describe the input "
+            f"under 'input:' in {shown_path(self.settings_path)}, or name a program that prints "
+            "one with --generator FILE.",
         )
 
     @property

@@ -78,8 +78,8 @@ class NativeFormat(Format):
         return Advice(
             no_cases=f"there are no cases in {shown_path(self.cases_folder)}. Add a YAML file of "
             "cases, or NAME.in with NAME.out.",
-            no_generators="there is nothing to make inputs from. Describe the input under 'input:' "
-            f"in {shown_path(self.settings_path)}, put a generator in "
+            no_generators="there is nothing to make inputs from. Add a case, describe the input "
+            f"under 'input:' in {shown_path(self.settings_path)}, put a generator in "
             f"{shown_path(self.root / 'generators')}/, or name one with --generator FILE.",
         )
 

@@ -58,7 +58,7 @@ def _declared_in(names: Names, columns: list[Column]) -> list[Column]:
 def _is_of_strings(fact: Fact) -> bool:
     text = fact.left + fact.right
     return fact.kind == "letters" or bool(
-        re.search(r"len\(|count\(|\?\[|same length|letters", text)
+        re.search(r"len\(|count\(|\?\[(?!.*\+ 1\])|same length|letters", text)
     )
 
 
@@ -68,6 +68,8 @@ def _suits(fact: Fact, column: Column, is_hint: bool) -> bool:
         return False
     if _is_of_strings(fact):
         return column.kind == "text"
+    if fact.left.endswith("[i + 1]"):
+        return column.is_array or column.kind == "text"
     if fact.kind != "flag":
         return fact.kind == "words" or column.kind != "text"
     is_named = fact.left != SUBJECT or fact.names

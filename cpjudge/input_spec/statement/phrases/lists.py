@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from cpjudge.input_spec.statement.facts import SUBJECT, Fact
+from cpjudge.input_spec.statement.formulas import DOTS
 from cpjudge.input_spec.statement.phrases.reader import Reader, names_listed
 
 _ANY = r"«[^«»]*»"
@@ -19,16 +20,17 @@ _FLAGS = {
     "decreasing": rf"{_SORTED_IN}strictly (?:decreasing|descending)",
     "falling": rf"{_SORTED_IN}(?:no[nt]-? ?increasing|{_NOT}de(?:creas|scend)ing)",
     "sorted": rf"{_SORTED_IN}(?:no[nt]-? ?de(?:creas|scend)ing|{_NOT}increasing|ascending"
-    r"|chronological)|(?<=is )sorted|(?<=are )sorted",
+    r"|chronological)|(?<=is )sorted|(?<=are )sorted|sorted(?= (?:array|list|seq|int|num))",
     "distinct": r"(?<!number of )(?:distinct|different(?: from each other)?|unique)\b"
     r"|[Nn]o two (?:[\w-]+ ){1,5}?(?:coincide|(?:the )?same(?: \w+)?|equal)"
     r"|(?:appears?|occurs?|is (?:given|listed|mentioned|present)) (?:\w+ ){0,4}"
     r"(?:not? more than|at most|only) once",
-    "prime": r"(?:(?<=is )|(?<=is a )|(?<=are ))prime|prime (?=(?:numbers?|integers?) «)",
+    "prime": r"(?:(?<=is )|(?<=is a )|(?<=are ))prime|\bprime (?=(?:numbers?|integers?) «)",
 }
 _EVERY = "(?:any|every|each)"
 _GRAPH_FLAGS = {
     "tree": r"\btree\b",
+    "path all to all": "strongly[- ]connected",
     "connected": r"(?<!not )(?<!be )\bconnected\b(?! (?:by|with|to|comp))"
     rf"|(?:reach|get to|travel) .{{0,20}}\b{_EVERY} .{{0,30}}from {_EVERY}(?: \w+){{0,2}}"
     rf"|from {_EVERY} .{{0,40}}to {_EVERY} other(?: \w+)?",
@@ -40,6 +42,8 @@ _GRAPH_FLAGS = {
     "directed": r"(?<!un)(?<!bi)(?<!non-)(?:directed|one-way|oriented)\b",
 }
 _ROWS = r"\b(?:point|pair|position|cell|coordinate|location|edge|segment|tuple|triple)s?\b|«\(\w"
+_NEIGHBOURS = r"(?i:adjacent|consecutive|neighbou?ring) \w+ (?:\w+ ){0,4}"
+_SOME = r"\b(?:first|last) (?:two|three|«\w+») (?!lines)\w+ (?:\w+ ){0,3}"
 _ALLOWED = r"(?:\b(?:can|may|might) (?:also )?(?:be|contain|have|exist)|possibly).*"
 
 
@@ -48,8 +52,13 @@ def flags(reader: Reader) -> Iterator[Fact]:
         for match in reader.take(pattern):
             # A story uses most of these words of much else.
             is_counted = flag == "distinct" and reader.follows(match, "» (?:pairwise )?")
-            is_telling = flag == "permutation" or is_counted or not reader.is_hint
-            if is_telling and not reader.follows(match, _ALLOWED):
+            is_telling = flag == "permutation" or is_counted or reader.is_of_input
+            if flag == "distinct" and reader.follows(match, _NEIGHBOURS):
+                reader.skip("(?i)adjacent|consecutive|neighbou?ring")
+                yield reader.about("holds", f"{SUBJECT}[i] != {SUBJECT}[i + 1]")
+            elif reader.follows(match, _SOME) and not reader.is_hint:
+                yield Fact("holds", DOTS)
+            elif is_telling and not reader.follows(match, _ALLOWED):
                 word = _kind_of_difference(reader, match) if flag == "distinct" else flag
                 yield Fact("flag", SUBJECT, word, _beside(reader, match))
 

@@ -21,6 +21,7 @@ class Reader:
         self.names = names  # Those of the input's variables.
         self.is_rule = is_rule  # Whether it is a promise, or stands in a list of constraints.
         self.is_hint = is_hint  # Whether it is of the story, and so may not be about the input.
+        self.is_of_input = not is_hint  # Whether it describes the input all the same.
 
     def find(self, pattern: str) -> list[re.Match[str]]:
         return list(re.finditer(pattern, self.rest))
