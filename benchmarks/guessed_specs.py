@@ -1,9 +1,9 @@
-"""How often a spec guessed from the samples alone draws only valid inputs.
+"""How often a spec inferred from the statement and the samples draws only valid inputs.
 
     python benchmarks/guessed_specs.py [-v] CONTEST...
 
-Each CONTEST is a folder of Kattis packages. For each package, the spec is guessed from
-data/sample, and its draws go to the package's own input validators. Validators written in
+Each CONTEST is a folder of Kattis packages. For each package, the spec is inferred from its statement
+and data/sample, and its draws go to the package's own input validators. Those written in
 Checktestdata need `pyctd` on the PATH (pip install checktestdata). A package counts only if it has
 samples, and a validator that runs here and accepts them.
 """
@@ -24,10 +24,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cpjudge
 from cpjudge.blob import Blob
-from cpjudge.errors import JudgeError
+from cpjudge.errors import JudgeError, Warnings
 from cpjudge.input_spec import NoGuess, Spec, draw_input, guess_spec, size_range
 from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
+from cpjudge.problems.statements import statement_of
 from cpjudge.search.context import Context, Progress, settings_for
 from cpjudge.search.generators import InputRequest
 from cpjudge.search.inputs import InputRules, make_valid_case
@@ -83,7 +84,7 @@ def measure(package: Path, count: int, verbose: bool) -> tuple[bool, bool] | Non
             print(f"  {package.name:28}not counted: a sample is refused: {refused[0][:150]}")
             return None
         try:
-            guess = guess_spec(samples)
+            guess = guess_spec(samples, statement_of(validators.problem, Warnings()))
         except NoGuess as error:
             print(f"  {package.name:28}{error}")
             return False, False

@@ -103,7 +103,8 @@ def judge_stress(problem: Path, with_statement: bool) -> tuple[str, str]:
     try:
         validated(problem, find["input"])
     except (AssertionError, ValueError, IndexError) as error:
-        return f"{blame} an invalid input", f"{note}: {error}"
+        doubt = "with" if report["not_understood"] or report["guessed_bounds"] else "without"
+        return f"{blame} an invalid input, {doubt} a doubt shown", f"{note}: {error}"
     return f"{blame} a valid input", note
 
 

@@ -237,6 +237,17 @@ def test_every_markup_gives_the_same_spec(markup):
             "- repeat: n - a: int -1000..1000 b: int -1000..1000",
         ),
         (
+            r"The first line has integers $n$ and $m$ ($1 \le n, m \le 9$). The next line has $m$ "
+            "integers from $1$ to $n$.",
+            "2 1|2",
+            "m: int 1..9 - a: int[m] 1..n",
+        ),
+        (
+            r"There are two lines, each with an integer $x$ ($1 \le x \le 99$).",
+            "12|34",
+            "- repeat: 2 - x: int 1..99",
+        ),
+        (
             r"The only line has a word of length $n$ ($2 \le n \le 60$) of lowercase letters.",
             "abc",
             "- s: string[2..60] a-z",

@@ -139,6 +139,7 @@ class Naming(NamedTuple):
             known = (numbers for numbers in seen.numbers if numbers.keys() >= set(count.tokens))
             # A count that no repeat or array has may be the length of a string.
             may_be_length = values and not any(map(self.counts_tests, count.tokens))
+            may_be_length = may_be_length and (variable.most or 0) <= 9  # That bounds each digit.
             if may_be_length and set(map(len, values)) <= set(map(count.value, known)):
                 cost += _DOUBTFUL * (not is_text and max(map(len, values)) < 2)
                 is_text = True

@@ -27,6 +27,7 @@ def assign_roles(items: Sequence[Item], is_said: bool) -> dict[Block, Graph]:
     """
     graphs: dict[Block, Graph] = {}
     counts: list[Column] = []
+    has_tree = any(isinstance(b, Block) and b.length.text == "{0} - 1" for b in items_in(items))
 
     def assign(columns: Sequence[Column], role: Role) -> None:
         for column in columns:
@@ -46,7 +47,7 @@ def assign_roles(items: Sequence[Item], is_said: bool) -> dict[Block, Graph]:
         is_named = any(column.variable for column in item.length.columns)
         if item.scope.is_tests:
             assign(item.length.columns, TESTS)
-        elif not has_graph and (graph := graph_in(item, is_said)):
+        elif not has_graph and (graph := graph_in(item, is_said, has_tree)):
             graphs[item] = graph
             graph.vertices.role = VERTICES  # This says more than any role that it had.
             # `assign` keeps a role that is set, so the vertices do not become EDGES.
@@ -113,7 +114,7 @@ class Graph(NamedTuple):
     numbering: list[str]  # Those that a tree may have too.
 
 
-def graph_in(block: Block, is_said: bool) -> Graph | None:
+def graph_in(block: Block, is_said: bool, has_tree: bool) -> Graph | None:
     """The graph whose edges the block's rows are. Only the counts before it may have roles."""
     if not block.row or not block.length.columns or len(block.row.columns) < 2:
         return None
@@ -127,8 +128,9 @@ def graph_in(block: Block, is_said: bool) -> Graph | None:
     # With `n - 1` rows, n may count the vertices. With `m` rows, any number before m may.
     earlier = known[: known.index(count)] if block.length.variable and count in known else []
     candidates = [count] if may_be_tree else earlier
-    if is_said:  # There may be as many edges as vertices.
-        candidates = [each for each in [*candidates, count] if each.role is not TESTS]
+    if is_said and not has_tree:  # There may be as many edges as vertices.
+        candidates = [*candidates, count]
+    candidates = [each for each in candidates if not (is_said and each.role is TESTS)]
     for vertices in candidates:
         # A number that is always far above every end is unlikely to count the vertices.
         is_near = is_said or vertices.least <= 4 * max(tails.most, heads.most)

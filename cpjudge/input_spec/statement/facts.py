@@ -75,7 +75,9 @@ def is_about_indices(formula: str, names: Collection[str]) -> bool:
 
 def facts_in(formula: str, names: Collection[str]) -> Iterator[Fact]:
     """The facts of a formula such as `1 <= l < r <= n`. `names` are the input's variables."""
-    formula = re.sub(r"([<>]=?) ?\.\.\. ?(?=\w)", r"\1 ... \1 ", formula)  # A sign was left out.
+    # A sign may be left out on one side of the dots.
+    formula = re.sub(r"([<>]=?) ?\.\.\. ?(?=\w)", r"\1 ... \1 ", formula)
+    formula = re.sub(r"(?<=\]) ?\.\.\. ?([<>]=?)", r" \1 ... \1", formula)
     for part in re.split(r";(?![^[]*\])", formula):
         if among := re.fullmatch(r"(.+) in ([{[(])(.*\w.*)[]})]", part.strip()):
             values = [value.strip("‹› ") for value in split_list(among[3])]

@@ -77,6 +77,7 @@ def from_tex(tex: str) -> str:
     text = re.sub(r"(?<![\w^])\{\s*(\w+)\s*\}", r"\1", text)
     text = text.translate(str.maketrans("{}⟨⟩", "(){}", "\\"))
     text = re.sub(r"\.\s?\.[. ]*\.|\*\s?\*\s?\*", DOTS, text)
+    text = re.sub(r"(?:^|(?<=[<>=,({]))\s*-\s+(?=\d)", " -", text)
     return " ".join(re.sub(r"(?<![<>!=])=(?!=)", "==", text).split())
 
 

@@ -29,10 +29,10 @@ _DESCRIBES = re.compile(
 )
 _NEW_LINE = re.compile(
     r"(?i)\b(?:first|second|third|fourth|fifth|last|final|next|following|only|single) "
-    r"(?:\w+ )?line\b"
+    r"(?:(?:\w+ )?line|of (?:these|those) lines)\b"
 )
 _ROWS = re.compile(
-    rf"(?:{FORMULA}|(?i:next|following|then|follow) (?!one)({NUMBER_WORD}))"
+    rf"(?:{FORMULA}|(?!one)({NUMBER_WORD}))"
     r" (?:[a-z-]+ )?(?:lines|rows)\b"
 )
 # These end the text before a noun: its count, and a verb which says that it is in the input.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cpjudge.input_spec.statement.formulas import NAME, split_list
+from cpjudge.input_spec.statement.formulas import DOTS, NAME, split_list
 from cpjudge.input_spec.statement.sentences import Sentence
 
 # A line such as `2 l r`, whose first word tells what kind of query it is.
@@ -45,6 +45,9 @@ def forms_in(sentences: Iterable[Sentence], names: Collection[str]) -> dict[str,
 
 def pictured(lines: Sequence[tuple[int, str]]) -> list[Variable]:
     """The variables of lines such as `a[1] a[2] ... a[n]`, which come with their numbers."""
+    # Names with no space between them are the characters of one string.
+    joined = r"(?<=\])(?:[A-Za-z]\[[\d,]+\])+$"
+    lines = [(number, line if DOTS in line else re.sub(joined, "", line)) for number, line in lines]
     places = [(number, match) for number, line in lines for match in NAME.finditer(line)]
     found: dict[str, tuple[int, Variable]] = {}
     for family in dict.fromkeys(match[1] for _, match in places):

@@ -158,6 +158,8 @@ def _element(column: Column, subscripts: list[str], is_any: bool) -> str:
     if not (are_indices and is_any) or len(set(subscripts)) < len(subscripts):
         return column.name + "".join(f"[{subscript}]" for subscript in subscripts)
     if column.kind == "text":
+        if column.is_alone and len(subscripts) == 2:  # It is a grid.
+            return f"{column.name}[i][j]"
         is_char = all(len(value) == 1 for value in column.values[:100])
         return column.name + ("[i]" if len(subscripts) > column.is_listed else "[1]" * is_char)
     return Term.of(column).text

@@ -19,7 +19,7 @@ _COMPARED = r"«([^«»]*(?:[<>=]| in )[^«»]*)»"
 _IF = r"(?:[Ii]f(?: and only if)?|[Ww]hen(?:ever)?|for (?:each|all|every) «[ij]» such that)"
 # After these words, a comparison need not hold of every value.
 _NOT_OF_ALL = r"\b(?:no|not|never|exists?|some)\b[^,.(]*|\b[Tt]here (?:is|are)\b.*such that.*"
-_EQUALS = r"«([^«»<>!,]+?) ?== ?"
+_EQUALS = r"«(\w+(?:\[[^«»<>=]*\])?) ?== ?"
 
 
 def alternatives(reader: Reader) -> Iterator[Fact]:
@@ -52,7 +52,7 @@ def comparisons(reader: Reader) -> Iterator[Fact]:
             condition = as_condition(facts_in(later[1], reader.names))
         is_aside = before.count("(") > before.count(")")
         is_some = re.match(r"(?: holds)? for (?:some|at least one)", after) or reader.follows(
-            match, r"[Tt]here (?:is|exists) [\w ]*«[ij]» (?:\(.*\),? )?such that "
+            match, r"[Tt]here (?:is|exists) [\w ]*«(?:[ij]|\(i, ?j\))» (?:\(.*\),? )?such that "
         )
         if reader.follows(match, rf"\b{_IF},? |[Ii]f «[^«»]*» and "):
             condition = as_condition(facts)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cpjudge.input_spec.statement.facts import LENGTH, SUBJECT, Fact, is_about_indices
 from cpjudge.input_spec.statement.formulas import DOTS, FORMULA, LITERAL, names_of, split_list
-from cpjudge.input_spec.statement.phrases.reader import VALUE, Reader
+from cpjudge.input_spec.statement.phrases.reader import COUNTED, VALUE, Reader
 
 _MORE_THAN = r"(?:greater|more|larger|longer|bigger) than"
 _AT_MOST = (
@@ -66,7 +66,7 @@ def _bounded(reader: Reader, clause: str, after: str) -> list[str]:
     """The terms that a bound in words is about, given the text on each side of it."""
     is_total = re.search(r"\b(?:[Ss]ums?|total)\b", clause)
     clause = re.split(r"\bthat\b|[;—]", clause)[-1] if is_total else clause
-    formulas = [f for f in re.findall(FORMULA, clause) if names_of(f)]
+    formulas = [f for f in re.findall(rf"{FORMULA}(?!{COUNTED})", clause) if names_of(f)]
     formulas = [formula for formula in formulas if not is_about_indices(formula, reader.names)]
     formulas = formulas if reader.is_rule or is_total else formulas[-1:]
     terms = [reader.value(term) for formula in formulas for term in split_list(formula)]
@@ -91,6 +91,8 @@ def _bounded(reader: Reader, clause: str, after: str) -> list[str]:
 
 def choices(reader: Reader) -> Iterator[Fact]:
     """A short list of all the values, as in "is 0 or 1", and values that are ruled out."""
+    for match in reader.take(r"(?<=is )«(\d), \d, \.\.\.»,? or «(\w+)»"):
+        yield from (reader.about("<=", match[1], SUBJECT), reader.about("<=", SUBJECT, match[2]))
     value = rf"(?:«[-\d, ]+»|{LITERAL}|\b[A-Z]{{2,}}\b)"
     verb = r"\b(?:is|are|equals?(?: to)?|be|numbers|integers) "
     verb += "(?:either |one of (?:the following:? )?)?"

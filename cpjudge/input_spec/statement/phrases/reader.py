@@ -10,7 +10,8 @@ from cpjudge.input_spec.statement.formulas import DOTS, FORMULA, NAME, arithmeti
 from cpjudge.input_spec.statement.prose import NUMBER_WORD, in_digits
 
 VALUE = rf"(?:«[^«»<>=]*»|{NUMBER_WORD})"
-_COUNTED = r"-th| +(?:(?!are|is|and)[a-z-]+ ){0,2}(?:lines|integers|numbers|characters)\b"
+# These follow a count.
+COUNTED = r"-th| +(?:(?!are|is|and)[a-z-]+ ){0,2}(?:lines|integers|numbers|characters)\b"
 
 
 class Reader:
@@ -60,7 +61,7 @@ def names_listed(text: str) -> tuple[str, ...]:
     """The variables that some text names, but not as counts."""
     names = (
         match[1] if DOTS in formula else match[0]
-        for formula in filter(is_name_list, re.findall(rf"{FORMULA}(?!{_COUNTED})", text))
+        for formula in filter(is_name_list, re.findall(rf"{FORMULA}(?!{COUNTED})", text))
         for match in NAME.finditer(formula)
     )
     return tuple(dict.fromkeys(names))

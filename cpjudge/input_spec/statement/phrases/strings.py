@@ -34,7 +34,7 @@ _UNQUOTED = (
 def lengths(reader: Reader) -> Iterator[Fact]:
     """A string's exact length, and words such as "non-empty"."""
     of = rf"lengths? of (?:\w+ ){{0,2}}({FORMULA}(?: and «[^«»]*»)?) (?:is|are|equals) "
-    for match in reader.take(rf"{of}(?:equal to |exactly )?({VALUE})"):
+    for match in reader.take(rf"{of}(?:both |each )?(?:equal to |exactly )?({VALUE})"):
         yield Fact("==", LENGTH, reader.value(match[3]), names_listed(match[1]))
     for match in (match for pattern in _EXACT_LENGTHS for match in reader.find(pattern)):
         if not (reader.follows(match, r"\b(?:sum|total)\b.*") or "," in match[1]):
@@ -60,7 +60,9 @@ def counts(reader: Reader) -> Iterator[Fact]:
     """How often a character comes."""
     signs = {"exactly": "==", "at least": ">=", "at most": "<="}
     how, words = f"({'|'.join(signs)})", r"(?:\w+ ){0,3}?"
-    for match in reader.take(rf"{how} ({VALUE}) {words}{LITERAL}|{LITERAL} {words}{how} once"):
+    for match in reader.take(
+        rf"{how} ({VALUE}) {words}{LITERAL}(?!, ‹)|{LITERAL} {words}{how} once"
+    ):
         times, letter = reader.value(match[2] or "one"), match[3] or match[4]
         sign = signs[match[1] or match[5]]
         yield reader.about("holds", f'count({SUBJECT}, "{letter}") {sign} {times}')
