@@ -2,8 +2,8 @@
 
     python benchmarks/guessed_specs.py [-v] CONTEST...
 
-Each CONTEST is a folder of Kattis packages. For each package, the spec is inferred from its statement
-and data/sample, and its draws go to the package's own input validators. Those written in
+Each CONTEST is a folder of Kattis packages. For each package, the spec is inferred from its
+statement and data/sample, and its draws go to the package's own input validators. Those written in
 Checktestdata need `pyctd` on the PATH (pip install checktestdata). A package counts only if it has
 samples, and a validator that runs here and accepts them.
 """
