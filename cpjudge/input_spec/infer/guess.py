@@ -30,7 +30,8 @@ from cpjudge.input_spec.infer.naming import Naming
 from cpjudge.input_spec.infer.search import simplest_layout
 from cpjudge.input_spec.infer.stated.choice import can_draw, usable
 from cpjudge.input_spec.infer.stated.notes import Claim
-from cpjudge.input_spec.infer.writer import Writer, quoted
+from cpjudge.input_spec.infer.writer import Writer
+from cpjudge.input_spec.infer.yaml_lines import quotations
 from cpjudge.input_spec.nodes import Spec
 from cpjudge.input_spec.parse.layout import parse_spec
 from cpjudge.input_spec.statement.reading import Statement
@@ -111,7 +112,7 @@ def guess_spec(
     if not is_usable:  # A guessed rule is at odds with the statement.
         written = writer.write(kept, is_complete=True)
         spec = _checked(written.text, sources)
-    return Guess(written.text + quoted(unread), spec, written.guessed, unread)
+    return Guess(written.text + quotations(unread), spec, written.guessed, unread)
 
 
 def _checked(text: str, sources: list[Source]) -> Spec:

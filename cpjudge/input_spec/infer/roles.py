@@ -81,7 +81,8 @@ class Namer:
         self.taken: set[str] = set()
         for column in columns:
             if column.variable and column.variable.name:
-                name = column.variable.name + "_" * keyword.iskeyword(column.variable.name)
+                name = column.variable.name
+                name += "_" * (keyword.iskeyword(name) or name == "repeat")
                 # Kinds of line may share their names.
                 is_free = column.scope.is_form and not any(
                     other.name == name and (other.scope is column.scope or not other.scope.is_form)

@@ -6,10 +6,7 @@ What a statement says comes first. The rest is guessed from the values that were
 from __future__ import annotations
 
 import itertools
-import json
 import operator
-import re
-import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -19,65 +16,29 @@ from cpjudge.input_spec.infer.numbers import shown
 from cpjudge.input_spec.infer.roles import TESTS, VERTICES, Namer, assign_roles
 from cpjudge.input_spec.infer.stated.notes import Claim, Stated
 from cpjudge.input_spec.infer.stated.terms import Unusable
+from cpjudge.input_spec.infer.yaml_lines import (
+    GUESSED,
+    READ,
+    VALIDATOR,
+    YamlLine,
+    entry,
+    in_yaml,
+    indented,
+    lined_up,
+    read_or,
+    saw,
+)
 from cpjudge.input_spec.statement.reading import Statement
 
-GUESSED, READ = "guessed", "read"
-_VALIDATOR = "the validator"
 _ORDERS = ("increasing", "sorted", "distinct")
 _OF_WHOLE_GRAPHS = {"tree", "connected", "acyclic", "path all to all"}
 _SIMPLE = {"no loops", "no repeats"}
-
-
-class _Text(NamedTuple):
-    """A line of the YAML."""
-
-    code: str
-    comment: str = ""
 
 
 class Written(NamedTuple):
     text: str
     guessed: frozenset[str]  # The fields whose bounds are.
     unused: list[Claim]
-
-
-def quoted(unread: Sequence[str]) -> str:
-    """Comments that quote the constraints which a spec lacks."""
-    lines = ["Not understood, so an input may break these:"] if unread else []
-    for quote in unread:
-        quote = "".join(letter if letter.isprintable() else "?" for letter in quote)
-        lines += textwrap.wrap(quote, 96, initial_indent="- ", subsequent_indent="  ")
-    return "".join(f"# {line}\n" for line in lines)
-
-
-def _indented(lines: Iterable[_Text], first: str = "  ") -> Iterator[_Text]:
-    """The lines, indented by two. The first starts with `first`, such as a list's dash."""
-    for at, (code, comment) in enumerate(lines):
-        yield _Text(("  " if at else first) + code, comment)
-
-
-def _entry(name: str, declaration: str, comment: str = GUESSED) -> _Text:
-    return _Text(f"{name}: {_quoted(declaration)}", comment)
-
-
-def _quoted(text: str) -> str:
-    """The text, in quotes if YAML would misread it."""
-    # The pattern finds what starts a comment or ends a key, and a first character such as `-`.
-    return json.dumps(text) if re.search(r" #|: |:$|^[^\w]", text) else text
-
-
-def _saw(least: object, most: object, what: str = "") -> str:
-    """The comment that gives the range that the inputs showed."""
-    return f"{GUESSED}: saw {what}{least}" + (f"..{most}" if least != most else "")
-
-
-def _comment(guess: str, parts: Mapping[str, object]) -> str:
-    """That a line is read, or which of its `parts` are not. If none is read, `guess`."""
-    guessed = [part for part, is_read in parts.items() if not is_read]
-    if len(guessed) == len(parts):
-        return guess
-    read = f"{READ} from {_VALIDATOR}" if _VALIDATOR in parts.values() else READ
-    return f"{read}, but {GUESSED} {' and '.join(guessed)}" if guessed else read
 
 
 class Writer:
@@ -117,23 +78,18 @@ class Writer:
         self.has_open_repeat = False  # Whether the input gives no count for some repeat.
         self.free_strings: list[Column] = []  # Those whose length the input does not give.
         self.has_graph = False
-        lines = [_Text("input:"), *_indented(self.body(self.items))]
+        lines = [YamlLine("input:"), *indented(self.body(self.items))]
         # Words such as "connected" are only hints, unless there are edges that they could be about.
         is_promised = any(c.fact.kind == "graph" and not c.is_hint for c in claims)
         if is_promised and not self.has_graph:
             raise Unusable
         conditions = self.conditions | dict.fromkeys(self.stated.conditions, READ)
         if conditions:
-            lines.append(_Text("require:"))
-            lines += [_Text(f"  - {_quoted(text)}", note) for text, note in conditions.items()]
+            lines.append(YamlLine("require:"))
+            lines += [YamlLine(f"  - {in_yaml(text)}", note) for text, note in conditions.items()]
         if size := self.size():
-            lines.append(_Text(f"size: {size}"))
-        # A long line does not push all the other comments to the right.
-        width = max((len(code) for code, note in lines if note and len(code) < 50), default=0)
-        text = "".join(
-            f"{code:{width}}  # {note}\n" if note else f"{code}\n" for code, note in lines
-        )
-        return Written(text, frozenset(self.guessed), self.stated.unused)
+            lines.append(YamlLine(f"size: {size}"))
+        return Written(lined_up(lines), frozenset(self.guessed), self.stated.unused)
 
     def may_guess(self, *columns: Column) -> bool:
         """Whether the columns may follow a rule that is not known from a statement."""
@@ -157,16 +113,16 @@ class Writer:
         size = next(iter(free + tests), None) or max(integers, key=lambda c: c.most, default=None)
         return size.name if size else None
 
-    def body(self, items: Sequence[Item]) -> Iterator[_Text]:
+    def body(self, items: Sequence[Item]) -> Iterator[YamlLine]:
         for item in items:
             lines = self.row(item) if isinstance(item, Row) else self.block(item)
-            yield from _indented(lines, "- ")
+            yield from indented(lines, "- ")
 
-    def block(self, block: Block) -> list[_Text]:
+    def block(self, block: Block) -> list[YamlLine]:
         """A repeat: as a graph or a matrix if it is one, and otherwise with `repeat:`."""
         until = block.length.until  # None with a count, else the words of the closing line, if any.
-        if until is None and (entry := self.graph(block) or self.matrix(block)):
-            return [entry]
+        if until is None and (whole := self.graph(block) or self.matrix(block)):
+            return [whole]
         if block in self.graphs and not self.stated.graph & _OF_WHOLE_GRAPHS:
             self.conditions |= dict.fromkeys(self.edge_conditions(block), READ)
         lines = self.kinds(block) if block.has_kinds else list(self.body(block.body))
@@ -177,32 +133,32 @@ class Writer:
         is_read = until is None and (
             block.scope.is_tests or any(column.variable for column in columns)
         )
-        head = [_Text(f"repeat: {block.length}", READ if is_read else GUESSED)]
+        head = [YamlLine(f"repeat: {block.length}", READ if is_read else GUESSED)]
         if until:
-            head.append(_entry("until", b" ".join(until).decode()))
+            head.append(entry("until", b" ".join(until).decode()))
         if until is not None:
             self.has_open_repeat = True
             self.guessed.add("len(lines)")
         if block.scope in self.stated.indexed:
-            head.append(_Text("index: i", READ))
-        return [*head, _Text("lines:"), *_indented(lines)]
+            head.append(YamlLine("index: i", READ))
+        return [*head, YamlLine("lines:"), *indented(lines)]
 
-    def kinds(self, block: Block) -> list[_Text]:
+    def kinds(self, block: Block) -> list[YamlLine]:
         """A `one_of`, with a form for each kind of line in the block."""
-        lines: list[_Text] = []
+        lines: list[YamlLine] = []
         tag = self.names.free_name("type op")
         taken, conditions = set(self.names.taken), dict(self.conditions)
         columns = [column for row in block.rows for column in row.columns]
         for (first, *rest), known in block.rows:
             is_read = any(column.variable for column in rest or columns)
-            word = _entry(tag, f"word {first.values[0].decode()}", READ if is_read else GUESSED)
-            lines += _indented([word, *self.row(Row(rest, known), numbers.has_zero(columns))], "- ")
+            word = entry(tag, f"word {first.values[0].decode()}", READ if is_read else GUESSED)
+            lines += indented([word, *self.row(Row(rest, known), numbers.has_zero(columns))], "- ")
             # The kinds share their names, so a guessed condition could not tell them apart.
             self.names.taken, self.conditions = set(taken), dict(conditions)
         self.names.taken.update(column.name for column in columns)
-        return [_Text("- one_of:"), *_indented(_indented(lines))]
+        return [YamlLine("- one_of:"), *indented(indented(lines))]
 
-    def graph(self, block: Block) -> _Text | None:
+    def graph(self, block: Block) -> YamlLine | None:
         """The block as a tree or a graph, if it is one and has at most one weight."""
         if not (graph := self.graphs.get(block)):
             return None
@@ -236,8 +192,8 @@ class Writer:
             text, ends = self.range(weight, f"{name}.weight")
             words += ["weights", text, *self.stated.of[weight].flags & {"distinct"}]
             parts |= ends
-            comment = _saw(weight.least, weight.most)
-        return _entry(name, " ".join(words), _comment(comment, parts))
+            comment = saw(weight.least, weight.most)
+        return entry(name, " ".join(words), read_or(comment, parts))
 
     def edge_conditions(self, block: Block) -> Iterator[str]:
         """What the statement says of edges that have more to them than a graph can hold."""
@@ -250,7 +206,7 @@ class Writer:
             is_directed = "directed" in self.stated.graph
             yield f"distinct({ends})" if is_directed else f"distinct(min({ends}), max({ends}))"
 
-    def matrix(self, block: Block) -> _Text | None:
+    def matrix(self, block: Block) -> YamlLine | None:
         """The block as a grid or a matrix, if it is one."""
         column = block.row.columns[0] if block.row else None
         is_plain = column and not (
@@ -267,9 +223,9 @@ class Writer:
             self.guess(rules.of_square(column), column)
         text, ends = self.range(column)
         text = f"{column.kind}[{block.length}, {column.length}] {text}"
-        return _entry(name, text, _comment(_saw(column.least, column.most), ends))
+        return entry(name, text, read_or(saw(column.least, column.most), ends))
 
-    def grid(self, block: Block, column: Column) -> _Text | None:
+    def grid(self, block: Block, column: Column) -> YamlLine | None:
         """The block as a grid, if its strings have one length."""
         said, (low, high) = self.stated.of[column], self.stated.range(column)
         width = (high if low == high != "1" else None) if high else column.letters
@@ -279,9 +235,9 @@ class Writer:
         self.guess(rules.of_grid(column) if column.letters else (), column)
         letters = said.letters or strings.alphabet(strings.letters_of(column))
         parts = {"its size": column.variable, "its characters": said.are_letters_read}
-        return _entry(name, f"grid[{block.length}, {width}] {letters}", _comment(GUESSED, parts))
+        return entry(name, f"grid[{block.length}, {width}] {letters}", read_or(GUESSED, parts))
 
-    def row(self, row: Row, from_zero: bool = False) -> list[_Text]:
+    def row(self, row: Row, from_zero: bool = False) -> list[YamlLine]:
         """An entry for each variable on a line."""
         numbers.find_bounds(row, from_zero)  # This sets `low` and `high` on the columns.
         self.name_pairs([column for column in row.columns if column.is_integer])
@@ -317,7 +273,7 @@ class Writer:
         said = said - {"sorted", "distinct"} if "increasing" in said else said
         return [flag for flag in (*_ORDERS, "prime") if flag in said]
 
-    def number(self, column: Column) -> _Text:
+    def number(self, column: Column) -> YamlLine:
         """The entry for a single number, with `prime` or its parity if that always holds."""
         # A number that comes once in each input or test case is named k, if there is a count.
         is_lone = not column.scope.parent or len(column.scope.counts) == len(column.values)
@@ -330,14 +286,14 @@ class Writer:
                 flags, parts["prime"] = ["prime"], False
             elif column.role is not TESTS and (odd := numbers.parity(column)) is not None:
                 self.guess([f"{name} % 2 == {odd}"], column)
-        comment = _comment(_saw(column.least, column.most), parts)
-        return _entry(name, " ".join([column.kind, text, *flags]), comment)
+        comment = read_or(saw(column.least, column.most), parts)
+        return entry(name, " ".join([column.kind, text, *flags]), comment)
 
-    def array(self, column: Column, row: Row) -> _Text:
+    def array(self, column: Column, row: Row) -> YamlLine:
         """The entry for an array of numbers: parents, a permutation, or values in a range."""
         length, is_int, said = column.length, column.kind == "int", self.stated.of[column].flags
         if length.text == "0":
-            return _entry(self.names.free_name("blank"), "int[0] 0..0")
+            return entry(self.names.free_name("blank"), "int[0] 0..0")
         may_guess = is_int and self.may_guess(column)
         numbering = " from 0" if column.least == 0 else ""
         # In a tree, each vertex but the root has a parent.
@@ -346,11 +302,11 @@ class Writer:
         if "parents" in said or (may_be_parents and numbers.are_parents(column)):
             self.has_graph = True
             text = f"parents[{length.columns[0].name}]{numbering}"
-            return _entry(self.names.name(column, "p"), text, READ if is_said else GUESSED)
+            return entry(self.names.name(column, "p"), text, READ if is_said else GUESSED)
         is_said = "permutation" in said
         if length.until is None and (is_said or (may_guess and numbers.is_permutation(column))):
             text = f"permutation[{length}]{numbering}"
-            return _entry(self.names.name(column, "p q"), text, READ if is_said else GUESSED)
+            return entry(self.names.name(column, "p q"), text, READ if is_said else GUESSED)
         name, flags = self.names.name(column, "a b c d"), self.stated_flags(column)
         text, parts = self.range(column)
         if not flags and any(column.scope.counts) and self.may_guess(column):
@@ -364,8 +320,8 @@ class Writer:
         if length.until is not None:
             self.guessed.add(f"len({name})")
             parts["its length"] = False
-        comment = _comment(_saw(column.least, column.most), parts)
-        return _entry(name, " ".join([f"{column.kind}[{length}]", text, *flags]), comment)
+        comment = read_or(saw(column.least, column.most), parts)
+        return entry(name, " ".join([f"{column.kind}[{length}]", text, *flags]), comment)
 
     def range(self, column: Column, name: str = "") -> tuple[str, dict[str, object]]:
         """The `LOW..HIGH` of a column of numbers, and which ends are read."""
@@ -377,7 +333,7 @@ class Writer:
         text = f"{low or ends[0]}..{high or ends[1]}"
         if column.kind == "float":
             text += f" decimals {max(numbers.decimals(column), self.stated.of[column].decimals)}"
-        checked = _VALIDATOR * (name in self.checked)
+        checked = VALIDATOR * (name in self.checked)
         return text, {"its least": low or checked, "its greatest": high or checked}
 
     def guessed_range(self, column: Column, name: str) -> tuple[str, str]:
@@ -401,7 +357,7 @@ class Writer:
             high = f"min({high}, {shown(most)})"
         return str(column.low or shown(least)), high
 
-    def text(self, column: Column) -> _Text:
+    def text(self, column: Column) -> YamlLine:
         """The entry for a column of text: a line, a word, a pattern, a character or a string."""
         said, (low, high) = self.stated.of[column], self.stated.range(column)
         letters = said.letters or strings.alphabet(strings.letters_of(column))
@@ -409,25 +365,25 @@ class Writer:
         lengths = set(map(len, column.values)) or {1}
         is_counted = column.variable and str(column.letters) in column.variable.counts
         is_open = low != high and column.letters and self.may_guess(column)
-        checked = _VALIDATOR * (f"len({column.name})" in self.checked)
+        checked = VALIDATOR * (f"len({column.name})" in self.checked)
         parts = {
             "its length": (high and not is_open) or is_counted or checked,
             "its characters": said.are_letters_read,
         }
-        comment = _comment(_saw(min(lengths), max(lengths), "length "), parts)
+        comment = read_or(saw(min(lengths), max(lengths), "length "), parts)
         if any(b" " in text for text in column.values):
             self.free_strings.append(column)
             text = f"text[{low or 1}..{high or shown(max(lengths))}] {letters}"
-            return _entry(self.names.name(column, "text"), text, comment)
+            return entry(self.names.name(column, "text"), text, comment)
         if said.words or (not (high or said.letters) and strings.are_words(column)):
             words = said.words or b" ".join(sorted(set(column.values))).decode()
             name = self.names.name(column, "word")
-            return _entry(name, f"word{count} {words}", READ if said.words else GUESSED)
+            return entry(name, f"word{count} {words}", READ if said.words else GUESSED)
         may_be_pattern = not (column.letters or said.letters) and (
             not high or self.may_guess(column)
         )
         if may_be_pattern and (pattern := strings.pattern_of(column.values)):
-            return _entry(self.names.name(column, "s t u"), f"pattern{count} {pattern}")
+            return entry(self.names.name(column, "s t u"), f"pattern{count} {pattern}")
         is_char = (
             lengths == {1} and high in (None, "1") and not (column.variable and column.letters)
         )
@@ -438,7 +394,7 @@ class Writer:
         if column.is_array:
             flags = ["distinct"] if is_char and "distinct letters" in said.flags else flags
             text = " ".join([f"string[{column.length}, {length}]", letters, *flags])
-            return _entry(name, text, comment)
+            return entry(name, text, comment)
         self.conditions |= {f"distinct({name})": READ for _ in flags}
         letters += " distinct" * ("distinct letters" in said.flags and not is_char)
         numeral = f'len({name}) == 1 or {name}[1] != "0"'
@@ -447,9 +403,7 @@ class Writer:
         # A long number has no leading zero. One with only two different digits is likelier bits.
         elif "0" in letters and len(letters) > 2 and strings.are_numerals(column):
             self.guess([numeral], column)
-        return _entry(
-            name, f"char {letters}" if is_char else f"string[{length}] {letters}", comment
-        )
+        return entry(name, f"char {letters}" if is_char else f"string[{length}] {letters}", comment)
 
     def string_length(self, column: Column, seen: set[int]) -> str:
         """The length of a column's strings, or its range."""

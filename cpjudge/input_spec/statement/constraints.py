@@ -46,7 +46,9 @@ _DESCRIBES = re.compile(
     r"|-th\b|—| - |:$"
 )
 _GIVEN = re.compile(r"(?:(?:You|We) are|You're|You've been) given.*|Given [^,]*")
-_OF_SOME_TESTS = re.compile(r"(?i)\bsubtask|% of (?:the |all )?(?:test|point)|\d+»? points\b")
+_OF_SOME_TESTS = re.compile(
+    r"(?i)\bsubtask|% of (?:the |all )?(?:test|point)|(?:\(|getting |worth )«\d+» points\b"
+)
 # These add nothing to a constraint, in the plural as well.
 _FILLERS = re.compile(
     r"(?:a|above|across|additional|additionally|all|alphabet|also|always|among|an|and|any|are|array"
