@@ -213,6 +213,32 @@ def test_every_markup_gives_the_same_spec(markup):
         ),
         (listed("S", "$S$ is `left` or `right`."), "left", "S: word left right"),
         (
+            listed("S", "$S$ is a length-$4$ string of letters between `a` and `f`."),
+            "abca",
+            "S: string[4] a-f",
+        ),
+        (
+            listed("S", r"$1 \le |S| \le 9$", "$S$ consists of distinct lowercase letters."),
+            "abc",
+            "distinct",
+        ),
+        (
+            listed(r"H W|C_{1,1}\ldots{C_{1,W}}|\vdots|C_{H,1}\ldots{C_{H,W}}", r"$1\le H,W\le 9$")
+            + "\n\n$C_{i,j}$ is `.` or `#`. It is guaranteed that $C_{1,1}$ is `.`.",
+            "2 2|.#|#.",
+            'C[1][1] == "."',
+        ),
+        (
+            listed("N K", r"$1 \le N \le 99$", r"$1 \le K \le \lceil N/2 \rceil$"),
+            "5 3",
+            "K: int 1..(N + 1)//2",
+        ),
+        (
+            listed(r"N|A_1|\vdots|A_N|B_1|\vdots|B_N", r"$1 \le N, A_i, B_i \le 9$"),
+            "2|1|2|3|4",
+            "- repeat: N - A: int 1..9 - repeat: N - B: int 1..9",
+        ),
+        (
             listed(r"N|A_{1,1}\ldots{A_{1,N}}|\vdots|A_{N,1}\ldots{A_{N,N}}", N_AND_A[0])
             + "\n\n$1 \\le A_{i,j} \\le 7$",
             "2|12|31",
@@ -279,6 +305,7 @@ def test_the_statement_settles_a_layout_that_the_sample_leaves_open():
         ("An answer exists.", "An answer exists."),
         (r"$A_i \oplus N \le 40$", "A[i] oplus N <= 40"),
         (r"$2 \mid N$", "2 mid N"),
+        (r"$A_1 \perp A_2$", "A[1] perp A[2]"),
         (r"$A_i \le 5$", "A[i] <= 5"),  # The sample is against it.
         ("$A$ is a palindrome of distinct integers.", "A is a palindrome of distinct integers."),
         ("The graph is connected.", "The graph is connected."),

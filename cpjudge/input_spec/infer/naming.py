@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cpjudge.input_spec.expressions import BadSyntax, evaluate, names_in, parse_expression
-from cpjudge.input_spec.infer.layout import Count, Kinds, Line, Node, Table, Token
+from cpjudge.input_spec.infer.layout import Count, Kinds, Line, Loop, Node, Table, Token
 from cpjudge.input_spec.statement.formulas import NAME, arithmetic
 
 if TYPE_CHECKING:
@@ -84,10 +84,17 @@ class Naming(NamedTuple):
         if isinstance(node, Line):
             return self.after_line(node, seen)
         if len(node.body) > 1:  # Its lines were named as they were added.
-            return 0, self
+            return self.cost_of_joining(node), self
         if isinstance(first := node.body[0], Kinds):
             return self.after_kinds(seen.table.widths[first])
         return self.after(first, seen._replace(around=[*seen.around, node.count]))
+
+    def cost_of_joining(self, loop: Loop) -> float:
+        """The cost of having rows in one repeat that the statement lists apart."""
+        lines = (node for node in loop.body[1:] if isinstance(node, Line))
+        firsts = filter(None, (self.variables.get(line.tokens[0]) for line in lines))
+        are_tests = any(map(self.counts_tests, loop.count.tokens))
+        return 0 if are_tests else _COUNT_MISSING * sum(each.starts_rows for each in firsts)
 
     def after_line(self, line: Line, seen: Seen) -> tuple[float, Naming]:
         best = [(0.0, self)]
@@ -121,9 +128,11 @@ class Naming(NamedTuple):
         if not known:
             return _UNNAMED * max(widths.values()), self
         unknown = sum(width > 1 and not self.form(tag, width) for tag, width in widths.items())
-        last = max(variable.sentence for variable in known)
+        first, *_, last = sorted([variable.sentence for variable in known] * 2)
         names = {"", "t", "type", *(variable.name for variable in known)}
-        own = itertools.takewhile(lambda v: v.sentence <= last or v.name in names, self.rest)
+        own = itertools.takewhile(
+            lambda v: first <= v.sentence <= last or v.name in names, self.rest
+        )
         return _UNNAMED * unknown, self._replace(next=self.next + len(list(own)))
 
     def match(self, token: Token, variable: Variable, seen: Seen) -> tuple[float, Variable]:
@@ -139,7 +148,7 @@ class Naming(NamedTuple):
             known = (numbers for numbers in seen.numbers if numbers.keys() >= set(count.tokens))
             # A count that no repeat or array has may be the length of a string.
             may_be_length = values and not any(map(self.counts_tests, count.tokens))
-            may_be_length = may_be_length and (variable.most or 0) <= 9  # That bounds each digit.
+            may_be_length = may_be_length and _may_be_digits(variable)
             if may_be_length and set(map(len, values)) <= set(map(count.value, known)):
                 cost += _DOUBTFUL * (not is_text and max(map(len, values)) < 2)
                 is_text = True
@@ -166,6 +175,11 @@ def _key(count: Count) -> object:
 
 def _cost_of_missing(variables: Sequence[Variable]) -> float:
     return sum(_MISSING if variable.is_sure else _MISSING_IF_UNSURE for variable in variables)
+
+
+def _may_be_digits(variable: Variable) -> bool:
+    """Whether what is called a number may be a string, with its bounds on each digit."""
+    return (variable.most or 0) <= 9 and (variable.is_listed or variable.least is None)
 
 
 def _may_hold(variable: Variable, values: list[bytes]) -> bool:

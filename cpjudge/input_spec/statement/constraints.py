@@ -20,7 +20,7 @@ _PHRASES = (
 )
 _PHRASES_OF_STORIES = (*_PHRASES[:2], lists.graphs, lists.flags, strings.alphabets)
 
-_GUARANTEE = "(?<!not )(?<!are )guaranteed"
+_GUARANTEE = "(?<!not )(?<!are )(?<!whether it is )(?<![Ii]f it is )guaranteed"
 _PROMISE = rf"(?i){_GUARANTEE}|guarantees? that the|additional constraint"
 _PROMISE += "|(?:may|can) assume(?!.* numbered)"
 # These make a constraint of a sentence that describes the input.
@@ -45,6 +45,8 @@ _DESCRIBES = re.compile(
     r"|you|output|print|please)"
     r"|-th\b|—| - |:$"
 )
+# An unknown sign, as in «a mid b», looks like a name between two others.
+_OPERATOR_IN_WORDS = re.compile(r"«[^«»,]*[\w\]] [a-z]{2,} \w[^«»,]*»")
 _GIVEN = re.compile(r"(?:(?:You|We) are|You're|You've been) given.*|Given [^,]*")
 _OF_SOME_TESTS = re.compile(
     r"(?i)\bsubtask|% of (?:the |all )?(?:test|point)|(?:\(|getting |worth )«\d+» points\b"
@@ -105,11 +107,12 @@ def constraint_in(sentence: Sentence, names: Collection[str]) -> Constraint | No
         facts = list(filter(_may_be_hint, facts))
         facts += numbers.divisors(reader) if given else ()
     if is_rule:
-        is_whole = _says_nothing(reader.rest[promise.start() if promise else 0 :])
+        rest = reader.rest[promise.start() if promise else 0 :]
+        is_whole = _says_nothing(rest) and not _OPERATOR_IN_WORDS.search(rest)
     elif facts or is_story or _DESCRIBES.search(text):
         is_whole = reader.is_hint or not _RULE_WORDS.search(reader.rest)
     else:
-        is_whole = _says_nothing(re.sub("«[.: ]*»", "", reader.rest))
+        is_whole = _says_nothing(re.sub(r"^«[\w.:][\w.: [\]]*»$", "", reader.rest))  # A picture.
     if reader.is_of_input and (_PROPERTIES.search(reader.rest) or len(text) >= LONGEST_SENTENCE):
         is_whole = False
     if is_whole and not facts:

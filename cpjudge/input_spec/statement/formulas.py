@@ -149,6 +149,7 @@ def arithmetic(term: str, names: Collection[str]) -> str:
         rf"\b(?!(?:{'|'.join(_FUNCTIONS)})\b)([A-Za-z]+)(?:\s*(?=\()|\s+(?=\w))", r"\1*", text
     )
     text = re.sub(r"(?<![\w)])\((\w+)\)", r"\1", "".join(text.split()))
+    text = re.sub(r"^\(-\(-\(+(\w+)/2\)+//1\)\)$", r"(\1+1)//2", text)
     text = re.sub(r"^\(\(+(\w+)/(\w+)\)+//1\)$", r"\1//\2", text)
     text = re.sub(r"^\((\w+|\([\w*]+(?:\([^()]*\))?\))/(\w+)\)$", _without_brackets, text)
     return re.sub(r"(?<=[\w)\]])([-+])", r" \1 ", text).replace(",", ", ")

@@ -29,7 +29,7 @@ _DESCRIBES = re.compile(
 )
 _NEW_LINE = re.compile(
     r"(?i)\b(?:first|second|third|fourth|fifth|last|final|next|following|only|single) "
-    r"(?:(?:\w+ )?line|of (?:these|those) lines)\b"
+    r"(?:(?:\w+ )?line|of (?:these|those) lines)\b|«[^«»ijk]*»-(?:th|nd|st) line"
 )
 _ROWS = re.compile(
     rf"(?:{FORMULA}|(?!one)({NUMBER_WORD}))"
@@ -96,6 +96,7 @@ class _Prose:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.variables: list[Variable] = []
         self.rows: list[str] = []  # The count of the lines that are being described, if any.
+        self.are_rows_new = False  # Whether those lines have no named variable yet.
         self.unnamed: list[Variable] = []
         for number, _, text in sentences:
             self.number = number
@@ -108,8 +109,9 @@ class _Prose:
         """Add what a sentence declares."""
         if rows := _ROWS.search(sentence):
             self.rows, self.unnamed = [in_digits(rows[1] or rows[2])], []
+            self.are_rows_new = True
         elif _NEW_LINE.search(re.sub("(?i)(each .*)single", r"\1", sentence)):
-            self.rows, self.unnamed = [], []
+            self.rows, self.unnamed, self.are_rows_new = [], [], False
         describes = is_sure = bool(_DESCRIBES.search(sentence))
         for match in _PIECE.finditer(sentence):
             before, after = sentence[: match.start()], sentence[match.end() :]
@@ -201,6 +203,7 @@ class _Prose:
     def add(self, variable: Variable, is_sure: bool, is_alone: bool) -> None:
         """Add a named variable, in place of an unnamed one if there is any."""
         variable.kind, variable.is_sure = self.kind, is_sure
+        variable.starts_rows, self.are_rows_new = self.are_rows_new, False
         self.own.append(variable)
         if not self.unnamed:
             variable.counts += self.rows

@@ -23,6 +23,7 @@ class Variable:
     is_listed: bool = False  # Whether it has a subscript that runs.
     is_sure: bool = True  # Whether it is said to be in the input, and not only mentioned.
     first: int = 1  # Where its last subscript starts.
+    starts_rows: bool = False  # Whether its rows come only after all those of the one before.
     counts_tests: bool = False
     least: int | None = None
     most: int | None = None
@@ -55,6 +56,8 @@ def pictured(lines: Sequence[tuple[int, str]]) -> list[Variable]:
         rows = [split_list(places[at][1][2] or "") for at in own]
         for at, variable in zip(own, _family(family, rows), strict=True):
             variable.sentence = places[at][0]
+            before = places[at - 1][1][1] if at else family
+            variable.starts_rows = all(match[1] != before for _, match in places[at:])
             found.setdefault(variable.name, (at, variable))
     return [variable for _, variable in sorted(found.values(), key=lambda each: each[0])]
 

@@ -144,6 +144,8 @@ class Stated:
                     and self.bounds.can_use(side.column, limit)
                 ):
                     self.bounds.sometimes[side.column, end].append(limit)
+        elif _is_digits(left) and "[" in left.text and right.text.startswith('"'):
+            self.conditions[f"{left.text} {kind} {right.text}"] = left.columns
         elif any(map(_is_digits, (left, right))) and kind in ("<", "<="):
             self.compare_digits(left, kind, right)
         elif _is_digits(left) and "[" in left.text and right.text.isdigit():
@@ -233,6 +235,8 @@ class Stated:
         elif word == "unequal":
             raise Unusable
         for column in columns:
+            if column.kind == "text" and len(columns) == 1 and not column.is_listed:
+                word = "distinct letters" if word == "distinct" else word
             if not (column.is_listed or word in ("prime", "distinct letters")):
                 raise Unusable
             self.of[column].flags.add(word.removesuffix(" rows"))

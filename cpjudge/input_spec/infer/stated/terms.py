@@ -81,7 +81,7 @@ class Names:
         family, subscripts = match[1], split_list(match[2] or "")
         variables = {column: column.variable for column in self.columns if column.variable}
         # All the subscripts may be a part of the name, or one, or none.
-        spellings = [(family + "".join(subscripts), list[str]())]
+        spellings = [(family + re.sub(r"\W", "", "".join(subscripts)), list[str]())]
         for at, subscript in enumerate(subscripts):
             spellings.append((family + subscript, subscripts[:at] + subscripts[at + 1 :]))
         for name, rest in [*spellings, (family, subscripts)]:

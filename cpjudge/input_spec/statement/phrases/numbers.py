@@ -51,6 +51,9 @@ def ranges(reader: Reader) -> Iterator[Fact]:
         ):
             continue
         named = reader.subjects(match.start())
+        if low == "1" and reader.skip("(?<=inclusive\\) )or «-1»"):
+            yield Fact("holds", f"{terms[0]} != 0", "", named)
+            low = "-1"
         signs = {"high": "<=", "end": "<=", "most": "<=", "below": "<", "exactly": "=="}
         for term in terms:
             yield from [Fact("<=", low, term, named)] if low else ()

@@ -11,7 +11,7 @@ from cpjudge.input_spec.statement.phrases.reader import VALUE, Reader, names_lis
 
 _OF_STRINGS = r"(?i)char|letter|symbol|digit|string|\bword"
 _EXACT_LENGTHS = (
-    rf"(?<![Tt]he )(?:length|size)(?: of| is| exactly| equal to)* ({VALUE})"
+    rf"(?<![Tt]he )(?:length|size)(?: of| is| exactly| equal to)*[ -]({VALUE})"
     r"(?! (?:and|to|is|are|over|does)\b)",
     rf"(?:exactly )?(?<!\bto )(?<!and )(?<!than )(?<!most )(?<!least )(?<!exceed )({VALUE})"
     r"(?=[ -](?:(?!th |lines|integers|and|of)[A-Za-z]+ ){0,3}"
@@ -21,7 +21,8 @@ _EXACT_LENGTHS = (
 _CLASSES = {"lower|small": "a-z", "upper|capital|big|large": "A-Z"}
 _ONE = r"[‹«](\w)[›»]"
 _SPAN = (
-    rf"{_ONE}(?: ?(?:to|through|-|«-») ?|,? (?:{_ONE}, )*«\.\.\.»,? (?:or |and )?){_ONE}"
+    rf"(?:between )?{_ONE}(?: ?(?:to|through|-|«-»|(?<=between ... )and) ?"
+    rf"|,? (?:{_ONE}, )*«\.\.\.»,? (?:or |and )?){_ONE}"
     r"|[‹«(](\w)-(\w)[›»)]"
 )
 # Characters with no quotes, as a paste has them.
@@ -58,6 +59,10 @@ def lengths(reader: Reader) -> Iterator[Fact]:
 
 def counts(reader: Reader) -> Iterator[Fact]:
     """How often a character comes."""
+    if re.search("each of (?:them|‹)", reader.text) and reader.skip(
+        "(?:appears |occurs )?exactly once"
+    ):
+        yield reader.about("flag", SUBJECT, "distinct letters")
     signs = {"exactly": "==", "at least": ">=", "at most": "<="}
     how, words = f"({'|'.join(signs)})", r"(?:\w+ ){0,3}?"
     for match in reader.take(
@@ -81,6 +86,9 @@ def places(reader: Reader) -> Iterator[Fact]:
         for place in (place for word, place in ends.items() if word in match[1]):
             condition = f'{SUBJECT}{place} {"!=" if match[3] else "=="} "{match[4]}"'
             yield Fact("holds", condition, "", names_listed(re.sub(r"\[i\]", "", match[0])))
+    cell = r"«\w+\[[^«»ijk.]*\]»"
+    for match in reader.take(rf"({cell}(?: and {cell})?) (?:is|are) (‹.›)(?!,? or|, ‹)"):
+        yield from (Fact("==", each, match[2]) for each in re.findall(FORMULA, match[1]))
     some = r"(?:(?<=first )|(?<=to the ))«([A-Za-z])»(?:-th)?(?= (?:\w+ ){0,2}letters?\b)"
     for match in reader.take(some):
         first = ord("A" if re.search("upper|capital", reader.text) else "a")
