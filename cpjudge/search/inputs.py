@@ -144,8 +144,10 @@ def _checked_size(
 ) -> int | None:
     """Check the input against the spec, and return its size. Raises ProblemError."""
     if rules.spec is None:
-        size = spec_objection(worker, rules.guess, data)[0] if rules.guess else None
-        return size_of(None, data) if size is None else size
+        if rules.guess is None:
+            return size_of(None, data)
+        size, objection, _ = spec_objection(worker, rules.guess, data)
+        return size_of(None, data) if objection else size
     size, objection, line = spec_objection(worker, rules.spec, data)
     generator = request.generator
     if objection and rules.whole_spec and generator and not generator.draws_from_spec:

@@ -186,3 +186,16 @@ def test_with_no_brute_force_the_advised_command_finds_an_overflow(tmp_path):
     second = installed(tmp_path, *advised(first.stdout, "to find overflows"), *NO_SHRINKING)
     assert second.returncode == 1
     assert "a.cpp:5: signed integer overflow" in second.stdout
+
+
+def test_a_string_of_digits_is_not_taken_for_the_size(tmp_path):
+    files = {
+        "statement.md": "## Input\n\nThe only line has a string $s$ of $6$ digits.\n",
+        "brute.py": "print(input()[0])\n",
+        "a.py": "print(input()[-1])\n",
+        **{"1.in": "123451\n", "1.out": "1\n"},
+    }
+    write(tmp_path, files)
+    found = installed(tmp_path, *SEARCH[:5], "a.py", "brute.py")
+    assert found.returncode == 1
+    assert "size" not in found.stdout.replace(str(tmp_path), "")
