@@ -37,9 +37,8 @@ from cpjudge.problems.solutions import (
 from cpjudge.report.text import safe
 from cpjudge.text import read_raw_blob
 
-_READS_ARGUMENTS = re.compile(
-    rb"\b(?:argv\[|args\[|registerGen\b)"
-)  # As a generator gets its seed.
+# This is how a generator gets its seed.
+_READS_ARGUMENTS = re.compile(rb"\b(?:argv\[|args\[|registerGen\b)")
 
 
 def find_format(args: Arguments) -> Format:

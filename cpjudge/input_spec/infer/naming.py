@@ -128,7 +128,8 @@ class Naming(NamedTuple):
         if not known:
             return _UNNAMED * max(widths.values()), self
         unknown = sum(width > 1 and not self.form(tag, width) for tag, width in widths.items())
-        first, *_, last = sorted([variable.sentence for variable in known] * 2)
+        sentences = [variable.sentence for variable in known]
+        first, last = min(sentences), max(sentences)
         names = {"", "t", "type", *(variable.name for variable in known)}
         own = itertools.takewhile(
             lambda v: first <= v.sentence <= last or v.name in names, self.rest
