@@ -8,6 +8,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import math
 import os
 import re
@@ -46,10 +47,9 @@ def find_format(args: Arguments) -> Format:
     else the nearest at or above the first named file, else that file's own folder.
     """
     sources = named_files(args)
-    tests = args.tests
     root = args.folder or find_problem(Path.cwd())
     if not root and args.home and not (sources and _brings_its_own_problem(args)):
-        return _with_tests(format_of(args.home), tests)
+        return _with_options(format_of(args.home), args)
     if not root and args.input and not _brings_its_own_problem(args):
         root = Path.cwd()  # One input needs no problem.
     root = root or (find_problem(sources[0].parent) if sources else None)
@@ -65,15 +65,15 @@ def find_format(args: Arguments) -> Format:
     if args.home and not (args.folder or find_problem(Path.cwd())):
         args.implied_folder = found.root
     if not isinstance(found, NativeFormat):
-        return _with_tests(found, tests)
+        return _with_options(found, args)
     # A new sample is named after the first source, so files such as gen.py go last.
     found = NativeFormat(found.root, tuple(sorted(sources, key=lambda path: bool(role_of(path)))))
     # With no cases in the usual place, the samples beside the named files may be the cases.
-    if not tests and not (root and found.is_set_up):
+    if not args.tests and not (root and found.is_set_up):
         loose = _loose(found.root, found.sources)
         # A problem's folder keeps its format, unless that would miss or misplace samples.
         found = loose if not root or loose.detect() else found
-    return _with_tests(found, tests)
+    return _with_options(found, args)
 
 
 def guess_roles(args: Arguments, problem: Problem) -> None:
@@ -199,12 +199,17 @@ def _own_brute_force(problem: Problem, args: Arguments) -> str:
     return own[0].name if any(each != own[0] for each in tested) else ""
 
 
-def _with_tests(base: Format, tests: Path | None) -> Format:
-    if tests is None:
+def _with_options(base: Format, args: Arguments) -> Format:
+    """The format with the header folders of `-I`, and the cases of `--tests`."""
+    for name in args.include:
+        if not os.path.isdir(args.path_of(name)):
+            raise JudgeError(f"there is no folder '{name}'. Give -I a folder of headers.")
+    base = dataclasses.replace(base, include=tuple(str(args.path_of(n)) for n in args.include))
+    if args.tests is None:
         return base
     from cpjudge.problems.loose.format import TestsFormat
 
-    return TestsFormat(base.root, base, Path(os.path.abspath(tests)))
+    return TestsFormat(base.root, base, Path(os.path.abspath(args.tests)))
 
 
 def _brings_its_own_problem(args: Arguments) -> bool:

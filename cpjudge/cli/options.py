@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -22,6 +23,7 @@ class Arguments(argparse.Namespace):
     folders: Sequence[Path] = ()
     solutions: Sequence[str] = ()
     tests: Path | None = None
+    include: Sequence[Path] = ()
     reference: str | None = None
     generator: Any = None  # A name, or a list of them.
     group: str | None = None
@@ -35,6 +37,12 @@ class Arguments(argparse.Namespace):
     implied_folder: Path | None = None  # The problem, if it took the place of judge.py's own.
     is_watched = False
     is_search = False  # The command makes inputs, and holds one program's output against another's.
+
+    def path_of(self, name: Path) -> Path:
+        """What an option names. Like a solution, it is looked for here and then in `-C DIR`."""
+        folders = filter(None, [Path(), self.folder])
+        places = [Path(os.path.abspath(each / os.path.expanduser(name))) for each in folders]
+        return next(filter(os.path.exists, places), places[0])
 
     @property
     def report_files(self) -> dict[str, str]:

@@ -8,17 +8,18 @@ import re
 import sys
 from pathlib import Path
 
-from cpjudge.cli.options import FILE, Arguments, Parser, add_statement, checked
+from cpjudge.cli.options import FILE, FOLDER, Arguments, Parser, add_statement, checked
 from cpjudge.errors import JudgeError, Warnings, listed, shown_path
 from cpjudge.execution.defines import Define, with_defines
-from cpjudge.model import Referee, Rules
+from cpjudge.model import NamedFiles, Protocol, Referee, Rules
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.programs import no_program, read_program
 from cpjudge.problems.settings import COMPARE_MODES, PROTOCOLS
 from cpjudge.problems.units import parse_number
 from cpjudge.report.text import safe
 
-_VALUED = ("compare", "tolerance", "checker", "checker_protocol")  # Each is None unless given.
+# Each is None unless given.
+_VALUED = ("compare", "tolerance", "checker", "interactor", "checker_protocol")
 
 
 def add_arguments(parser: Parser) -> None:
@@ -28,10 +29,13 @@ def add_arguments(parser: Parser) -> None:
         ("-U", _removal, "undefine NAME, such as ONLINE_JUDGE"),
     ):
         add(flag, dest="defines", action="append", type=checked(parse), metavar="NAME", help=job)
+    job = "look for C and C++ headers here; may repeat"
+    add("-I", **FOLDER, dest="include", action="append", default=[], help=job)
     add("--tolerance", type=checked(parse_number), metavar="E", help="absolute or relative error")
     add("--ignore-case", action="store_true", help="take YES and yes for the same")
     add("--compare", choices=COMPARE_MODES, metavar="MODE", help=", ".join(COMPARE_MODES))
     add("--checker", **FILE, type=Path, help="this program decides if an output is right")
+    add("--interactor", **FILE, type=Path, help="this program talks with the solution")
     protocols = "testlib (the default), kattis or cms"
     add("--checker-protocol", choices=PROTOCOLS, metavar="NAME", help=protocols)
     add_statement(parser)
@@ -46,15 +50,6 @@ def with_overrides(problem: Problem, args: Arguments) -> Problem:
     if args.is_search or args.statement or args.reference or problem.has_kept_finds:
         problem = _with_stated_checking(problem)
     return _with_defines(problem, args.defines) if args.defines else problem
-
-
-def checker_path(args: Arguments) -> Path | None:
-    """The file of `--checker`. Like a solution, it is looked for here and then in `-C DIR`."""
-    if args.checker is None:
-        return None
-    folders = filter(None, [Path(), args.folder])
-    places = [Path(os.path.abspath(folder / args.checker)) for folder in folders]
-    return next(filter(os.path.exists, places), places[0])
 
 
 def _definition(text: str) -> Define:
@@ -89,7 +84,13 @@ def _with_defines(problem: Problem, defines: list[Define]) -> Problem:
 
 def _with_checking(problem: Problem, args: Arguments) -> Problem:
     """Apply the options about checking to the problem's rules, and to each case's own."""
-    checker = _checker(problem, args)
+    if args.checker_protocol and not (args.checker or args.interactor):
+        raise JudgeError(
+            "--checker-protocol describes a checker or an interactor. Name one: --checker FILE"
+        )
+    checker = _referee(problem, args, "checker", args.checker_protocol)
+    # Only a testlib interactor leaves anything for a checker to read.
+    interactor = _referee(problem, args, "interactor", None if checker else args.checker_protocol)
     changes = {"mode": args.compare} if args.compare else {}
     if args.tolerance is not None:
         changes |= dict.fromkeys(("absolute_tolerance", "relative_tolerance"), args.tolerance)
@@ -100,6 +101,8 @@ def _with_checking(problem: Problem, args: Arguments) -> Problem:
     def changed(rules: Rules) -> Rules:
         comparison = rules.comparison._replace(**changes)
         rules = rules._replace(comparison=comparison, checker=checker or rules.checker)
+        if interactor:
+            rules = rules._replace(interactor=interactor, files=NamedFiles())
         if args.compare:
             rules = rules._replace(may_follow_statement=False)
         if comparison.mode == "exact" and comparison.is_tolerant:
@@ -131,14 +134,15 @@ def _with_stated_checking(problem: Problem) -> Problem:
     return stated
 
 
-def _checker(problem: Problem, args: Arguments) -> Referee | None:
-    if (path := checker_path(args)) is None:
-        if args.checker_protocol:
-            raise JudgeError("--checker-protocol describes a checker. Name one: --checker FILE")
+def _referee(
+    problem: Problem, args: Arguments, role: str, protocol: Protocol | None
+) -> Referee | None:
+    """The program that `--checker` or `--interactor` names, if that option is given."""
+    if (name := getattr(args, role)) is None:
         return None
-    if not os.path.exists(path):
-        raise JudgeError(f"there is no checker '{args.checker}'. Give --checker a source file.")
+    if not os.path.exists(path := args.path_of(name)):
+        raise JudgeError(f"there is no {role} '{name}'. Give --{role} a source file.")
     if not (found := read_program(path, problem.languages)):
         raise no_program(path)
     program, _directives = found
-    return Referee(program, args.checker_protocol or "testlib")
+    return Referee(program, protocol or "testlib")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _CONDITIONS = (
     *("time_limit", "memory_limit", "tests", "reference", "group", "cluster", "cold", "debug"),
     *("sandbox", "no_sandbox", "compare", "tolerance", "checker", "checker_protocol"),
-    *("ignore_case", "statement"),
+    *("interactor", "ignore_case", "statement"),
 )
 
 
@@ -38,6 +38,7 @@ def command_line(args: Arguments, *words: str, **options: object) -> str:
     root = args.folder or (None if is_implied else args.implied_folder)
     folder = ["-C", str(root) if args.folder else shown_path(root)] if root else []
     line = [*start, *words, *_flags(options), *folder, *_flags(conditions)]
+    line += [f"-I{folder}" for folder in args.include]
     for name, value, is_removal in vars(args).get("defines") or ():
         line.append(f"-{'U' if is_removal else 'D'}{name}{'' if value is None else f'={value}'}")
     return " ".join(map(_quoted, line))

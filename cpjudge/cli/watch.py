@@ -22,7 +22,6 @@ from cpjudge.cli import run
 from cpjudge.cli.loose import find_format, other_named_paths
 from cpjudge.cli.options import Arguments, Parser
 from cpjudge.cli.output import text_stream
-from cpjudge.cli.overrides import checker_path
 from cpjudge.cli.report_files import check_report_files
 from cpjudge.cli.terminal import is_lively, style_for
 from cpjudge.errors import JudgeError, shown_path
@@ -77,7 +76,8 @@ def _run_until_changed(args: Arguments, format: Format) -> Path | None:
     import watchfiles
 
     others = other_named_paths(args) + ([Path(args.input)] if args.input else [])
-    others += filter(None, [checker_path(args), config_file() if config_file().exists() else None])
+    others += map(args.path_of, filter(None, [args.checker, args.interactor]))
+    others += filter(Path.exists, [config_file()])
     watched = watchlist(format, args.solutions, others)
     reports = {os.path.realpath(name) for name in args.report_files.values()}
     batches = watchfiles.watch(

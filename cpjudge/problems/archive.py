@@ -110,6 +110,7 @@ def _paths_outside(top: Path, problem: Problem, python: str) -> tuple[str, ...]:
         return paths
 
     named = paths_in(problem.languages) - paths_in(personal_languages(python))
+    named -= set(problem.format.include)
     named |= {str(each.path) for each in problem.solutions if each.path}
     return tuple(sorted(path for path in named if not Path(path).resolve().is_relative_to(top)))
 

@@ -185,6 +185,8 @@ class Format(ABC):
     """The files at `root`, read in one layout. A loaded problem has this as `problem.format`."""
 
     root: Path
+    # Header folders that the command adds. Reading a program finds its headers, so they come first.
+    include: tuple[str, ...] = field(default=(), kw_only=True)
 
     @abstractmethod
     def detect(self) -> bool:
@@ -309,8 +311,14 @@ class Problem:
     def with_rules(self, change: Callable[[Rules], Rules]) -> Problem:
         """The problem with a change to its rules, and to each case's own."""
         new = functools.cache(change)  # Cases that shared their rules still do.
-        cases = [c._replace(rules=new(c.rules)) if isinstance(c, Case) else c for c in self.cases]
-        return replace(self, rules=new(self.rules), cases=tuple(cases))
+
+        def changed(case: Case | Recipe) -> Case | Recipe:
+            if isinstance(case, Case):
+                return case._replace(rules=new(case.rules))
+            own = case.template
+            return case._replace(template=own._replace(rules=new(own.rules))) if own else case
+
+        return replace(self, rules=new(self.rules), cases=tuple(map(changed, self.cases)))
 
     @property
     def has_kept_finds(self) -> bool:

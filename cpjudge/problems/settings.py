@@ -117,7 +117,12 @@ def new_problem(
     format: Format, name: str, languages: tuple[Language, ...], fields: Fields, warnings: Warnings
 ) -> Problem:
     """The problem that a judge.yaml describes, as yet with no solutions, cases or limits."""
-    languages = with_languages_setting(languages, fields)
+    languages = tuple(
+        each._replace(include=(*format.include, *each.include))
+        if "{include}" in each.build
+        else each
+        for each in with_languages_setting(languages, fields)
+    )
     if "name" in fields and not fields["name"].is_empty:
         name = " ".join(fields["name"].text().split())
     graders = [_path_in(entry, "grader") for entry in fields.entries("grader")]

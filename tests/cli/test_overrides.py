@@ -5,7 +5,17 @@ import shlex
 
 import pytest
 
-from tests.support import SUM, SUM_CASES, judge, judge_json, require, verdicts, write
+from tests.support import (
+    SUM,
+    SUM_CASES,
+    installed,
+    installed_json,
+    judge,
+    judge_json,
+    require,
+    verdicts,
+    write,
+)
 
 
 def printing(folder, answer, output):
@@ -46,11 +56,47 @@ def test_an_option_changes_the_check_for_one_run(tmp_path, answer, output, optio
         (["--checker", "gone.py"], "there is no checker 'gone.py'"),
         (["--checker-protocol", "kattis"], "Name one"),
         (["--checker", "solutions/a.py", "--ignore-case"], "not used: the checker decides"),
+        (["--interactor", "gone.py"], "there is no interactor 'gone.py'"),
+        (["-I", "gone"], "there is no folder 'gone'"),
         (["-D", "a b"], "not a name such as LOCAL"),
     ],
 )
 def test_an_option_that_cannot_work(tmp_path, options, message):
     assert message in judge(printing(tmp_path, "1", "1"), *options).stderr
+
+
+def replayed(folder, done):
+    """The run of the first command that a report advises."""
+    words = shlex.split(re.search("replay: (.*)", done.stdout)[1])
+    return installed(folder, *words[1:])
+
+
+@pytest.mark.parametrize("flags", [[], ["--sandbox"]])
+def test_headers_are_found_in_the_folders_of_the_command(tmp_path, flags):
+    require("gcc", *["bwrap"] * bool(flags))
+    source = '#include <stdio.h>\n#include <n.h>\n#include "m.h"\nint main() { printf("%d", N+M); }'
+    files = {"p/solutions/a.c": source, "p/cases/a.yaml": "- {input: 1, output: 3}"}
+    files |= {"p/judge.yaml": "languages: {c: {include: [own]}}", "p/own/m.h": "#define M 1"}
+    write(tmp_path, files | {"right/n.h": "#define N 2", "wrong one/n.h": "#define N 5"})
+    assert installed(tmp_path, "-Cp", "-Iright", "-I", "wrong one", *flags).returncode == 0
+    done = installed(tmp_path, "-Cp", "-I", "wrong one", "-Iright", *flags)
+    assert "got '6'" in done.stdout and "got '6'" in replayed(tmp_path, done).stdout
+    write(tmp_path, {"right/n.h": "#define N 7"})
+    assert "got '8'" in installed(tmp_path, "-Cp", "-Iright", *flags).stdout
+
+
+@pytest.mark.parametrize(("protocol", "codes"), [("testlib", (0, 1)), ("kattis", (42, 43))])
+def test_an_interactor_for_one_run(tmp_path, protocol, codes):
+    play = "n = int(open(__import__('sys').argv[1]).read()); print(n, flush=True)\n"
+    play += "raise SystemExit({} if int(input()) == 2 * n else {})".format(*codes)
+    files = {"1.in": "4", "a.py": "print(2 * int(input()))", "b.py": "print(input())"}
+    write(tmp_path, files | {"play.py": play})
+    options = ["--interactor", "play.py", "--checker-protocol", protocol]
+    assert verdicts(installed_json(tmp_path, "a.py", *options)[1]) == {"a.py": "AC"}
+    done = installed(tmp_path, "b.py", *options)
+    assert (done.returncode, replayed(tmp_path, done).returncode) == (1, 1)
+    write(tmp_path, {"play.py": play.replace("2 * n", "n")})
+    assert verdicts(installed_json(tmp_path, "a.py", *options)[1]) == {"a.py": "WA"}
 
 
 DEFINED = {

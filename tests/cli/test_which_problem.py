@@ -137,6 +137,12 @@ class TestArchives:
         done = installed(self.pack(tmp_path, setting.format(tmp_path)), "-C", "k.zip")
         assert (done.returncode, f"names {tmp_path}" in done.stderr) == (2, True)
 
+    def test_the_user_may_name_a_folder_of_headers(self, tmp_path):
+        require("bwrap", "gcc")
+        write(self.pack(tmp_path, ""), {"lib/x.h": "int main() {}", "mine.c": "#include <x.h>"})
+        _, document = installed_json(tmp_path, "-C", "k.zip", "mine.c", "-Ilib")
+        assert verdicts(document) == {"mine.c": "WA"}
+
     def test_it_may_name_its_own(self, tmp_path):
         self.pack(tmp_path, "languages: {cpp: {include: [submissions]}}")
         assert cpjudge.load_problem(tmp_path / "k.zip").sandbox
