@@ -19,6 +19,7 @@ from cpjudge.problems import load
 from cpjudge.problems.problem import Problem
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.units import MAX_MIB, MAX_SECONDS
+from cpjudge.search.cached_judge import MOST_SKIPPING, NO_SKIPPING
 from cpjudge.search.context import Context, Progress, settings_for
 
 if TYPE_CHECKING:
@@ -43,17 +44,21 @@ def judge(
     cases: Names = (),
     jobs: int | None = None,
     use_cache: bool = True,
+    all_cases: bool = False,
     limits: Limits | None = None,
     sandbox: bool = False,
 ) -> RunOutcome:
-    """Do what `judge run SOLUTION... --case GLOB...` does, and print nothing."""
+    """Do what `judge run SOLUTION... --case GLOB...` does, and print nothing.
+
+    `all_cases` is as `--all`.
+    """
     names = _as_list(solutions)
     if problem.has_kept_finds:
         problem = _with_statement(problem, names, sandbox)
     with _opened(problem, jobs, use_cache, limits, sandbox) as context:
-        return run(
-            context, choose_solutions(context.problem, names), _as_list(cases), named=bool(names)
-        )
+        chosen = choose_solutions(context.problem, names)
+        options = NO_SKIPPING if all_cases else MOST_SKIPPING
+        return run(context, chosen, _as_list(cases), bool(names), options)
 
 
 def stress(

@@ -44,6 +44,7 @@ def add_arguments(parser: Parser) -> None:
     add("--input", **FILE, help="show each output for this input; - reads stdin")
     add("--grid", action="store_true", help="show every solution's result on every case")
     add("--fail-fast", action="store_true", help="stop each solution at its first failure")
+    add("--all", action="store_true", help="skip no large cases after a solution's TLEs")
     job = "show each case's output and stderr, and all warnings"
     add("-v", "--verbose", action="store_true", help=job)
     add("--no-cache", action="store_true", help="run everything again; builds stay cached")
@@ -75,7 +76,7 @@ def judge_and_print(args: Arguments) -> Document:
         if is_played:
             outcome = playing.play_on_terminal(context, solutions[0], named=bool(args.solutions))
         elif given is None:
-            wanted = JudgeOptions(keep_outputs=args.verbose, fail_fast=args.fail_fast)
+            wanted = JudgeOptions(args.verbose, args.fail_fast, "none" if args.all else "any")
             outcome = run(context, solutions, args.case, bool(args.solutions), wanted)
         else:
             outcome = run_on_input(context, solutions, given, named=bool(args.solutions))

@@ -36,6 +36,7 @@ class RunOutcome(NamedTuple):
     solutions: tuple[SolutionOutcome, ...]
     disputes: dict[str, Dispute]  # By case.
     warnings: tuple[str, ...] = ()
+    fail_fast: bool = False
 
     @property
     def ok(self) -> bool:
@@ -102,7 +103,7 @@ def run_prepared(
         if builds[solution.program].state == "ready":
             done |= {name: failure for name, failure in failures.items() if name not in done}
         work.append((solution, [case for case in cases if case.name not in done]))
-    for name, found in judge.judge(work, "judging", options.fail_fast).items():
+    for name, found in judge.judge(work, "judging", options).items():
         results[name] |= found
 
     unanswered = [case for case in cases if case.needs_answer and case.name not in failures]
@@ -134,6 +135,7 @@ def run_prepared(
         outcomes,
         {name: agreement.dispute for name, agreement in agreements.items() if agreement.dispute},
         tuple(context.warnings),
+        options.fail_fast,
     )
 
 

@@ -63,12 +63,15 @@ class LocalRunner:
         self._local.worker = Worker(executor, self._gate)
 
 
+def batch_size(items_left: int, slots: int) -> int:
+    """How many items the next batch takes. Batches shrink, so that every core finishes at once."""
+    return max(1, min(_LARGEST_BATCH, items_left // (_BATCHES_PER_SLOT * slots)))
+
+
 def _batches(items: Sequence[T], slots: int) -> Iterator[Sequence[T]]:
-    """Consecutive slices that shrink toward the end, so that every core finishes at once."""
     start = 0
     while start < len(items):
-        even_size = (len(items) - start) // (_BATCHES_PER_SLOT * slots)
-        size = max(1, min(_LARGEST_BATCH, even_size))
+        size = batch_size(len(items) - start, slots)
         yield items[start : start + size]
         start += size
 

@@ -134,13 +134,12 @@ def _summary(outcome: RunOutcome, debug: bool) -> list[doc.Section]:
 
 def _row(judged: SolutionOutcome, limits: Limits, debug: bool) -> dict[str, doc.Cell]:
     passed = f"{judged.passed}/{len(judged.results)}"
-    skipped = sum(result.verdict is Verdict.SKIPPED for result in judged.results)
     is_cached = any(result.cached for result in judged.results)
     row: dict[str, doc.Cell] = {
         "solution": f"{judged.name} *" if is_cached else judged.name,
         "verdict": doc.verdict_span(judged.verdict, judged.as_expected),
         # Cases that were skipped after a TLE must not look like failures.
-        "passed": f"{passed}, {skipped} skipped" if 0 < skipped < len(judged.results) else passed,
+        "passed": f"{passed}, {judged.skipped} skipped" if judged.skipped else passed,
     }
     if not judged.as_expected:
         row["expected"] = doc.Span("NO", "red")
@@ -167,6 +166,11 @@ def _notes(outcome: RunOutcome) -> list[doc.Line]:
     results = [result for judged in outcome.solutions for result in judged.results]
     if agreed := {result.case for result in results if result.cross_checked}:
         lines.append(f"{plural(len(agreed), 'case')} had no answer; solutions were cross-checked.")
+    if skipped := sum(judged.skipped for judged in outcome.solutions):
+        if outcome.fail_fast:
+            lines.append(f"{plural(skipped, 'case')} skipped; --all without --fail-fast runs them.")
+        else:
+            lines.append(f"{plural(skipped, 'large case')} skipped after a TLE; --all runs them.")
     if any(result.cached for result in results):
         lines.append(doc.Span("* has cached results; --no-cache runs everything again.", "dim"))
     return lines

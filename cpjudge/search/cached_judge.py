@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import functools
-import math
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, NamedTuple
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpjudge.blob import CHUNK_BYTES
 from cpjudge.execution.builds import Build
 from cpjudge.execution.launcher import system
 from cpjudge.judging.cache import CacheFile
 from cpjudge.judging.reuse import Reuse
-from cpjudge.judging.runner import map_items
+from cpjudge.judging.runner import batch_size
 from cpjudge.judging.worker import Worker, unbuilt
 from cpjudge.model import Case, Job, Program, Result, Verdict
 from cpjudge.problems.problem import Solution
@@ -22,6 +20,7 @@ from cpjudge.search.expectations import expects_to_be_too_slow, is_permitted
 
 if TYPE_CHECKING:
     from cpjudge.groups import Group
+    from cpjudge.search.skipping import Skipping
 
 # Results by solution name, then by case name.
 Results = dict[str, dict[str, Result]]
@@ -30,10 +29,13 @@ Results = dict[str, dict[str, Result]]
 class JudgeOptions(NamedTuple):
     keep_outputs: bool = False  # Of accepted runs too. The cache has none, so everything runs.
     fail_fast: bool = False  # A solution skips the cases after its first unexpected failure.
+    # Which solutions skip large cases once they are too slow. See `skipping.py`.
+    skip_after_tle: Literal["none", "expected", "any"] = "expected"
 
 
 AS_USUAL = JudgeOptions()
-_JUDGE = Worker.judge_with_own_hash_seed
+NO_SKIPPING = JudgeOptions(skip_after_tle="none")
+MOST_SKIPPING = JudgeOptions(skip_after_tle="any")
 
 
 class CachedJudge:
@@ -52,63 +54,72 @@ class CachedJudge:
         return self._builds
 
     def judge(
-        self, work: Sequence[tuple[Solution, Sequence[Case]]], label: str, fail_fast: bool = False
+        self,
+        work: Sequence[tuple[Solution, Sequence[Case]]],
+        label: str,
+        options: JudgeOptions = NO_SKIPPING,
     ) -> Results:
-        """Judge each solution on its cases, as one stage of the progress bar.
-
-        With `fail_fast`, a solution skips the cases after its first unexpected failure.
-        """
-        runner, progress = self._context.runner, self._context.progress
+        """Judge each solution on its cases, as one stage of the progress bar."""
         all_rules = {id(case.rules): case.rules for _, cases in work for case in cases}.values()
         referees = [program for rules in all_rules for program in rules.programs]
         self.build([*(solution.program for solution, _ in work), *referees])
-        groups = self._context.problem.groups
-        results: Results = {}
-        todo: list[tuple[Solution, Job]] = []
-        in_order = []  # For solutions whose later cases may be skipped after a TLE.
         _digest_large_files(case for _, cases in work for case in cases)
+        results: Results = {}
+        queues = []
         for solution, cases in work:
-            known = results[solution.name] = self._known(solution, cases)
-            if expects_to_be_too_slow(solution) and self._builds[solution.program].state == "ready":
-                # All of its cases are one long task, so that starts before the other jobs.
-                steps = [(self._job(solution, case), known.get(case.name)) for case in cases]
-                in_order.append((solution, cases, runner.submit(_until_too_slow, steps, groups)))
+            if (build := self._builds[solution.program]).state == "ready":
+                known = self._cached(solution, cases)
+                queues.append(_Queue(solution, cases, known, self._context.problem.groups, options))
             else:
-                unknown = (case for case in cases if case.name not in known)
-                todo += [(solution, self._job(solution, case)) for case in unknown]
-        progress.begin(label, len(todo) + sum(len(cases) for _, cases, _ in in_order))
-        jobs = [job for _, job in todo]
-        if fail_fast:
-            fresh = _until_each_fails(self._context, todo)
-        else:
-            fresh = map_items(runner, _JUDGE, jobs, advance=progress.advance)
-        for (solution, job), outcome in zip(todo, fresh, strict=True):
-            results[solution.name][job.case.name] = self._record(solution, job.case, outcome)
-        for solution, cases, future in in_order:
-            for case, outcome in zip(cases, future.result(), strict=True):
-                results[solution.name][case.name] = self._record(solution, case, outcome)
-            progress.advance(len(cases))
+                results[solution.name] = {case.name: unbuilt(case.name, build) for case in cases}
+        self._context.progress.begin(label, sum(len(queue.waiting) for queue in queues))
+        self._run(queues, options.fail_fast)
+        for queue in queues:
+            results[queue.solution.name] = {
+                case.name: self._record(queue.solution, case, result)
+                for case, result in zip(queue.cases, queue.results, strict=True)
+            }
         return results
 
     def forget(self, solution: Solution, case: Case) -> None:
         """Drop a result that turned out to be an unexpected failure."""
         self._cache_file(solution, case).drop(_key(case))
 
+    def _run(self, queues: Sequence[_Queue], fail_fast: bool) -> None:
+        """Hand out batches until each queue has its results.
+
+        A batch is made only when a core is free, so it leaves out what is by then known to be
+        skipped. One that is still running at the end has only skipped cases, and is not waited for.
+        """
+        runner = self._context.runner
+        running: dict[Future[list[Result]], tuple[_Queue, list[int]]] = {}
+        # A solution that should be too slow is likely to take longest, so it starts first.
+        queues = sorted(queues, key=lambda queue: not queue.is_slow)
+        while queues := [queue for queue in queues if len(queue.results) < len(queue.cases)]:
+            ready = [queue for queue in queues if queue.waiting]
+            if ready and len(running) < runner.slots:
+                # A slow solution gets a second core last, since that work may turn out skipped.
+                busy = [queue for queue, _ in running.values() if queue.is_slow]
+                queue = min(ready, key=busy.count)
+                left = sum(len(each.waiting) for each in ready)
+                places = queue.take(batch_size(left, runner.slots))
+                jobs = [self._job(queue.solution, queue.cases[at]) for at in places]
+                running[runner.submit(_judge_batch, jobs, fail_fast)] = queue, places
+                continue
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                queue, places = running.pop(future)
+                self._context.progress.advance(queue.add(places, future.result()))
+
     def _job(self, solution: Solution, case: Case) -> Job:
         job = case.job(solution.program, self._context.problem.limits)
         return job._replace(keep_output=True) if self._keep_outputs else job
 
-    def _known(self, solution: Solution, cases: Sequence[Case]) -> dict[str, Result]:
-        """The results that need no run, by case: from the cache, or from a failed build."""
-        build = self._builds[solution.program]
-        if build.state != "ready":
-            return {case.name: unbuilt(case.name, build) for case in cases}
+    def _cached(self, solution: Solution, cases: Sequence[Case]) -> dict[int, Result]:
+        """The results that the cache has, by their places in `cases`."""
         if self._keep_outputs:  # The cache has no outputs of accepted runs.
             return {}
         found = (self._cache_file(solution, case).result(_key(case), case.name) for case in cases)
-        return {
-            result.case: result for result in found if result and is_permitted(solution, result)
-        }
+        return {at: each for at, each in enumerate(found) if each and is_permitted(solution, each)}
 
     def _record(self, solution: Solution, case: Case, result: Result) -> Result:
         """Keep a new result in the cache if it is as expected, and drop the old one if not."""
@@ -137,6 +148,85 @@ class CachedJudge:
         return cache_file
 
 
+class _Queue:
+    """One solution's cases, each known by its place in `cases`.
+
+    Results arrive in any order, but are taken in case order. So which cases are skipped depends
+    neither on the number of cores nor on the cache: a skipped case's result is dropped.
+    """
+
+    def __init__(
+        self,
+        solution: Solution,
+        cases: Sequence[Case],
+        known: dict[int, Result],
+        groups: Sequence[Group],
+        options: JudgeOptions,
+    ) -> None:
+        self.solution, self.cases = solution, cases
+        self.results: list[Result] = []  # Of the first cases. These are final.
+        self.waiting = [at for at in range(len(cases)) if at not in known]  # In order.
+        self.is_slow = expects_to_be_too_slow(solution)  # Also set by a TLE.
+        self._arrived, self._groups, self._fail_fast = known, groups, options.fail_fast
+        skips = options.skip_after_tle
+        self._skips_after_tle = skips == "any" or (skips == "expected" and self.is_slow)
+        self._skipping: Skipping | None = None  # Most solutions never fail, and so need none.
+        self._just_timed_out = False
+        self._settle()
+
+    def take(self, most: int) -> list[int]:
+        """The next cases to run. After a TLE it is only one, so that cores share the slow cases."""
+        count = 1 if self._just_timed_out else most
+        places, self.waiting = self.waiting[:count], self.waiting[count:]
+        return places
+
+    def add(self, places: list[int], results: list[Result]) -> int:
+        """Take in a batch, which may have ended early. Returns how many cases that disposed of."""
+        self._arrived.update(zip(places, results, strict=False))
+        self._just_timed_out = results[-1].verdict is Verdict.TLE
+        self.is_slow |= self._just_timed_out
+        if not_run := places[len(results) :]:
+            self.waiting = sorted(not_run + self.waiting)
+        before = len(self.waiting)
+        self._settle()
+        return len(results) + before - len(self.waiting)
+
+    def _settle(self) -> None:
+        """Extend `results` as far as they are known, and stop waiting for cases to be skipped."""
+        for at in range(len(self.results), len(self.cases)):
+            case = self.cases[at]
+            if self._skipping and (reason := self._skipping.reason_to_skip(case)):
+                self.results.append(Result(case.name, Verdict.SKIPPED, reason))
+            elif result := self._arrived.get(at):
+                self.results.append(result)
+                if self._skipping:
+                    self._skipping.add(case, result)
+                elif result.verdict.failed and (self._skips_after_tle or self._fail_fast):
+                    self._skipping = self._new_skipping()
+            else:
+                break
+        if skipping := self._skipping:
+            self.waiting = [a for a in self.waiting if not skipping.reason_to_skip(self.cases[a])]
+
+    def _new_skipping(self) -> Skipping:
+        from cpjudge.search.skipping import Skipping
+
+        skipping = Skipping(self.solution, self._groups, self._skips_after_tle, self._fail_fast)
+        for case, result in zip(self.cases, self.results, strict=False):
+            skipping.add(case, result)
+        return skipping
+
+
+def _judge_batch(worker: Worker, jobs: Sequence[Job], fail_fast: bool) -> list[Result]:
+    """Judge in order, up to the first result that may have later cases skipped."""
+    results = []
+    for job in jobs:
+        results.append(result := worker.judge_with_own_hash_seed(job))
+        if result.verdict is Verdict.TLE or (fail_fast and result.verdict.failed):
+            break
+    return results
+
+
 def _digest_large_files(cases: Iterable[Case]) -> None:
     """Hash the large inputs and answers on every core, ahead of `_key`. Hashing frees the GIL."""
     blobs = (blob for case in cases for blob in (case.input, case.answer))
@@ -149,59 +239,3 @@ def _key(case: Case) -> str:
     """What a case's result is cached under: its input, its answer and its arguments."""
     answer = "" if case.answer is None else case.answer.digest
     return case.input.digest + answer + (ascii(case.args) if case.args else "")
-
-
-def _until_each_fails(context: Context, todo: Sequence[tuple[Solution, Job]]) -> list[Result]:
-    """Run the jobs. Those after a solution's first failure are skipped, even if they had begun."""
-    futures = [context.runner.submit(_JUDGE, job) for _, job in todo]
-
-    def cancel_later_ones(at: int, done: Future[Result]) -> None:
-        solution = todo[at][0]
-        if not (done.cancelled() or done.exception() or is_permitted(solution, done.result())):
-            for (owner, _), future in zip(todo[at:], futures[at:], strict=True):
-                if owner is solution:
-                    future.cancel()
-
-    for at, future in enumerate(futures):
-        future.add_done_callback(functools.partial(cancel_later_ones, at))
-    outcomes: list[Result] = []
-    reasons: dict[str, str] = {}  # By solution, why its remaining jobs are skipped.
-    for (solution, job), future in zip(todo, futures, strict=True):
-        if reason := reasons.get(solution.name):
-            outcomes.append(Result(job.case.name, Verdict.SKIPPED, reason))
-        else:
-            outcomes.append(future.result())
-            if not is_permitted(solution, outcomes[-1]):
-                reasons[solution.name] = f"--fail-fast stopped at {job.case.name}"
-        context.progress.advance()
-    return outcomes
-
-
-def _until_too_slow(
-    worker: Worker, steps: Sequence[tuple[Job, Result | None]], groups: Sequence[Group]
-) -> list[Result]:
-    """Judge in order, skipping any case at least as large as one that got a TLE.
-
-    Each step is a job, and its result if that is known already. A case still runs while it could
-    change the score of any of its groups.
-    """
-    # The groups in which a case earned nothing, and those whose score no later case can change.
-    failed_in, lost = set[str](), set[str]()
-    outcomes: list[Result] = []
-    too_large, reason = math.inf, ""
-    for job, known in steps:
-        size = job.case.size
-        if size is not None and size >= too_large and lost.issuperset(job.case.groups):
-            outcomes.append(Result(job.case.name, Verdict.SKIPPED, reason))
-            continue
-        outcomes.append(known or _JUDGE(worker, job))
-        result = outcomes[-1]
-        # A failure with a `share` still earned a part of the case's points.
-        if result.verdict.failed and not (result.share or failed_in.issuperset(job.case.groups)):
-            from cpjudge.scoring import lost_with
-
-            failed_in.update(job.case.groups)
-            lost = lost_with(groups, failed_in)
-        if result.verdict is Verdict.TLE and size is not None and size < too_large:
-            too_large, reason = size, f"already too slow on {job.case.name}, of size {size}"
-    return outcomes

@@ -51,6 +51,13 @@ class SolutionOutcome(NamedTuple):
         return sum(result.verdict is Verdict.AC for result in self.results)
 
     @property
+    def skipped(self) -> int:
+        """How many cases it skipped after a failure."""
+        if self.verdict is Verdict.SKIPPED:
+            return 0
+        return sum(result.verdict is Verdict.SKIPPED for result in self.results)
+
+    @property
     def slowest_s(self) -> float:
         return max((result.cpu_s or 0 for result in self.results), default=0)
 
@@ -116,7 +123,7 @@ def is_permitted(solution: Solution, result: Result) -> bool:
     if result.verdict in (Verdict.SKIPPED, Verdict.UNCHECKED):
         return True
     return all(
-        result.verdict in rule.permitted or not _covers(rule, result)
+        result.verdict in rule.permitted or not covers(rule, result)
         for rule in solution.expectations
     )
 
@@ -140,7 +147,7 @@ def _after_deciding_failure(solution: Solution, results: Sequence[Result]) -> fr
 def _missing_verdict(solution: Solution, results: Sequence[Result]) -> str:
     """What was expected of some case and came from none. Empty if nothing was."""
     for rule in solution.expectations:
-        covered = [result for result in results if _covers(rule, result)]
+        covered = [result for result in results if covers(rule, result)]
         if rule.required and not any(result.verdict in rule.required for result in covered):
             where = " that the rule covers" if rule.cases else ""
             return f"expected {describe(rule.required)}, but no case{where} gave it"
@@ -151,7 +158,7 @@ def _missing_verdict(solution: Solution, results: Sequence[Result]) -> str:
 
 
 def expects_to_be_too_slow(solution: Solution) -> bool:
-    """Whether larger cases need not be run after one TLE.
+    """Whether one TLE is enough to skip larger cases.
 
     That is so if it should get a TLE or only some points, unless a rule forbids a TLE, names
     cases or looks for a message.
@@ -167,5 +174,5 @@ def describe(verdicts: frozenset[Verdict]) -> str:
     return "|".join(verdict for verdict in Verdict if verdict in verdicts)
 
 
-def _covers(rule: Expectation, result: Result) -> bool:
+def covers(rule: Expectation, result: Result) -> bool:
     return not rule.cases or any(re.fullmatch(pattern, result.case) for pattern in rule.cases)

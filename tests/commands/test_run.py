@@ -63,7 +63,7 @@ def test_an_expected_tle_skips_cases_at_least_as_large(tmp_path):
     for _ in ("fresh", "cached"):
         _, document = run(tmp_path, solutions, "--time-limit", "0.15", cases=cases)
         assert by_case(document, "expected") == ["AC", "TLE", "SKIPPED", "AC", "SKIPPED"]
-        assert by_case(document, "surprise") == ["AC", "TLE", "TLE", "AC", "TLE"]
+        assert by_case(document, "surprise") == ["AC", "TLE", "TLE", "AC", "SKIPPED"]
     assert "a/2" in results_of(document, "expected.py")[2]["message"]
 
 
