@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 from cpjudge.commands.bench import BenchOutcome, Entry, Speed
 from cpjudge.commands.bench.growth import Curve, Fit
 from cpjudge.commands.bench.ranking import CONFIDENCE
+from cpjudge.commands.run import RunOutcome
 from cpjudge.errors import listed
 from cpjudge.model import Verdict
 from cpjudge.report import document as doc
 from cpjudge.report.failures import Replay
+from cpjudge.report.formats.cards import Layout
+from cpjudge.report.formats.terminal import render, rows_of
 from cpjudge.report.growth import LEAST_DRAWN_S, at_size, growth_blocks, memory_text, time_tick
 from cpjudge.report.run import limits_text, run_conclusion, what_went_unchecked
 from cpjudge.report.run_cards import RunCards
 from cpjudge.report.run_data import run_suites
-from cpjudge.report.text import ALMOST_A_SECOND, plural
+from cpjudge.report.text import ALMOST_A_SECOND, Style, plural
+from cpjudge.search.expectations import SolutionOutcome
 
-_HEADERS = ("#", "solution", "own work", "interval", "ratio", "start-up", "limit", "memory")
+_HEADERS = ("#", "solution", "CPU time", "+/-", "vs best", "start-up", "slowest case", "memory")
+_MOST_REMINDERS = 4
+_LEAST_ROWS = 3  # Of a table that is repeated for the last screen.
 
 
-def describe_bench(outcome: BenchOutcome, replay: Replay) -> doc.Document:
+def describe_bench(outcome: BenchOutcome, replay: Replay, further: str) -> doc.Document:
+    """`further` is the command that grows the inputs past the size at which they ended."""
     checks = outcome.checks
     cards = RunCards(checks, replay)
     unexpected = tuple(judged for judged in checks.solutions if not judged.as_expected)
@@ -36,40 +44,110 @@ def describe_bench(outcome: BenchOutcome, replay: Replay) -> doc.Document:
         [
             doc.Section(failures, "Failures"),
             doc.Section([table, _intervals(outcome), doc.Notes(_notes(outcome))], "Ranking"),
-            doc.Section(growth_blocks(outcome), "Growth"),
+            doc.Section(growth_blocks(outcome, further), "Growth"),
         ],
         lambda: _data(outcome),
         outcome.problem,
         f"{scope}, {limits_text(outcome.problem.limits)}",
         _conclusion(outcome),
         warnings=checks.warnings,
-        appendix=lambda: [doc.Section(cards.others(), "Other failures")],
+        appendix=lambda: [doc.Section(_other_failures(outcome, replay), "Other failures")],
         suites=lambda: run_suites(checks, cards),
     )
 
 
+def for_one_screen(
+    document: doc.Document, checks: RunOutcome, replay: Replay, rows: int
+) -> doc.Document:
+    """The document, with what matters most said again at its end if it would leave the screen."""
+
+    def fits(*blocks: doc.Block) -> bool:
+        part = document._replace(sections=[doc.Section(blocks)], problem=None)
+        # With colour, the conclusion is wrapped as it is on a terminal.
+        return rows_of(render(part, Layout(Style(colour=True)))) <= rows
+
+    blocks = [block for section in document.sections for block in section.blocks]
+    if fits(*blocks):
+        return document
+    document = document._replace(caveats=_reminders(checks, replay))
+    at, table = [pair for pair in enumerate(blocks) if isinstance(pair[1], doc.Table)][-1]
+    assert isinstance(table, doc.Table)
+    if fits(*blocks[at:]):
+        return document
+    for count in range(min(len(table.rows) - 1, rows), _LEAST_ROWS - 1, -1):
+        label = doc.Notes([f"The first {count} of those {len(table.rows)} again:"])
+        top = doc.Together([label, table._replace(rows=table.rows[:count])])
+        if fits(top, *blocks[at + 1 :]):
+            blocks.insert(at + 1, top)
+            return document._replace(sections=[doc.Section(blocks)])
+    # The notes leave no room, so they go above the top of the table.
+    top = doc.Together(
+        [doc.Notes(["The first again:"]), table._replace(rows=table.rows[:_LEAST_ROWS])]
+    )
+    return document._replace(sections=[doc.Section([*blocks, top])])
+
+
+def _reminders(checks: RunOutcome, replay: Replay) -> list[doc.Line]:
+    """A line for each solution that was not as expected, with the command that shows why."""
+    failed = [judged for judged in checks.solutions if not judged.as_expected]
+    named = failed if len(failed) <= _MOST_REMINDERS else failed[: _MOST_REMINDERS - 1]
+    lines: list[doc.Line] = []
+    for judged in named:
+        if judged.complaint or not (result := next(iter(judged.surprises), None)):
+            lines.append(f"{judged.name}: {judged.complaint}.")
+            continue
+        # A dispute shows only among all the solutions.
+        command = replay(None if result.case in checks.disputes else judged.solution, result.case)
+        verdict = doc.verdict_span(result.verdict)
+        lines.append([f"{judged.name}: ", verdict, ". See: ", doc.Span(command, "code")])
+    if rest := failed[len(named) :]:
+        lines.append(f"Also failing, as shown above: {_with_verdicts(rest)}.")
+    return lines
+
+
+def _with_verdicts(solutions: Sequence[SolutionOutcome]) -> str:
+    return listed([f"{judged.name} ({judged.verdict})" for judged in solutions])
+
+
+def _other_failures(outcome: BenchOutcome, replay: Replay) -> list[doc.Card]:
+    """A closed card for each failure that is no fault: one that was expected, or past the bound."""
+    checks = outcome.checks
+    cards = RunCards(checks, replay).others()
+    cases = {case.name: case for case in checks.cases}
+    for entry in outcome.entries:
+        judged = entry.checked
+        excused = [(cases[r.case], r) for r in judged.surprises if judged.as_expected]
+        if entry.failure and entry.failure[1] not in judged.results:
+            excused.append(entry.failure)
+        for case, result in excused:
+            card = RunCards(checks._replace(cases=(case,)), replay).card(judged, result)
+            cards.append(card._replace(is_open=False))
+    return cards
+
+
 def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
-    """A row under `_HEADERS` for each solution. Its `pen` gives it its colour in the charts."""
+    """A row under `_HEADERS` for each solution that is ranked, or that failed unexpectedly.
+
+    Its `pen` gives it its colour in the charts.
+    """
     speeds = [entry.speed for entry in outcome.entries if entry.speed]
     rows: list[list[doc.Cell]] = []
     for pen, entry in enumerate(outcome.entries):
         if (speed := entry.speed) is None:
-            verdict = doc.verdict_span(entry.checked.verdict, entry.checked.as_expected)
-            rows.append(["-", entry.name, verdict, "", "", "", "", ""])
+            if not entry.checked.as_expected:
+                rows.append(["-", entry.name, doc.verdict_span(entry.checked.verdict), *[""] * 5])
             continue
-        # The interval is in the unit that `_duration` chooses for its own work.
-        scale = 1000 if speed.own_s < ALMOST_A_SECOND else 1
-        share = speed.limit_share
+        low_s, high_s = speed.interval_s
+        margin = max(speed.own_s - low_s, high_s - speed.own_s) / speed.own_s
         rows.append(
             [
                 str(speed.rank),
                 doc.Span(entry.name, pen=pen),
                 ("~" if speed.is_only_startup else "") + _duration(speed.own_s),
-                "..".join(_digits(end * scale) for end in speed.interval_s),
+                "-" if speed.is_only_startup else f"{margin:.0%}",
                 _ratio(speed, speeds),
                 "?" if speed.startup_s is None else _duration(speed.startup_s),
-                # A decimal is shown only for a share that rounds to less than 10%.
-                f"{share:.0%}" if share > 0.0995 else f"{share:.1%}",
+                doc.Span(_duration(speed.slowest_s), share=speed.limit_share),
                 memory_text(speed.memory_mib, speed.memory_is_upper_bound),
             ]
         )
@@ -108,82 +186,74 @@ def _intervals(outcome: BenchOutcome) -> doc.Chart:
         if speed := entry.speed:
             times = sorted(max(t, LEAST_DRAWN_S) for t in (speed.own_s, *speed.interval_s))
             series.append(doc.Series(entry.name, pen, times))
-    return doc.Chart(series, doc.Axis("own work, with its interval", time_tick))
+    return doc.Chart(series, doc.Axis("CPU time, with its interval", time_tick))
 
 
 def _conclusion(outcome: BenchOutcome) -> doc.Conclusion:
-    if not outcome.ok:
-        return run_conclusion(outcome.checks)
     fastest = [entry.name for entry in outcome.entries if entry.speed and entry.speed.rank == 1]
+    tie = ", too close to tell apart" if len(fastest) > 1 else ""
+    winners = f"Fastest: {listed(fastest)}{tie}."
+    if not outcome.ok:
+        found = run_conclusion(outcome.checks)
+        return found._replace(text=f"{found.text} {winners}") if fastest else found
     if not fastest:
         return doc.Conclusion("No solution could be ranked.", "yellow", complete=False)
-    tie = ", too close to tell apart" if len(fastest) > 1 else ""
-    found = doc.Conclusion(f"Fastest: {listed(fastest)}{tie}.", "green")
-    return found.despite(what_went_unchecked(outcome.checks))
+    return doc.Conclusion(winners, "green").despite(what_went_unchecked(outcome.checks))
 
 
 def _notes(outcome: BenchOutcome) -> list[str]:
-    """The lines below the ranking: what limits it, and how it was measured."""
-    notes = [note for entry in outcome.entries if (note := _caveat(entry))]
+    """The lines below the ranking: how it was measured, what limits it, and who has no rank."""
     ranked = {entry.name: entry.speed for entry in outcome.entries if entry.speed}
-    if not ranked:
-        return notes
-    if idle := [name for name, speed in ranked.items() if speed.is_only_startup]:
-        notes.append(
-            f"~ Start-up is all that was measured for {listed(idle)}. "
-            "A larger --size would show more."
-        )
+    notes = [_method(outcome, list(ranked.values()))] if ranked else []
+    if any(speed.is_only_startup for speed in ranked.values()):
+        notes.append("~ is too little to measure. A larger input would show more.")
     if unknown := [name for name, speed in ranked.items() if speed.startup_s is None]:
         notes.append(
-            f"Start-up is part of own work for {listed(unknown)}. To set it apart, give the "
+            f"Start-up is part of the time of {listed(unknown)}. To set it apart, give the "
             "language an 'empty_program' in judge.yaml."
         )
-    if unchecked := [e.name for e in outcome.entries if e.checked.verdict is Verdict.UNCHECKED]:
-        is_past = outcome.bound is not None and (outcome.size or 0) > outcome.bound
-        reason = f"the bound is {outcome.bound:,}" if is_past else "no answer is known"
-        notes.append(f"Answers are unchecked for {listed(unchecked)}: {reason}.")
-    if outcome.cold_startup_s is not None:
-        cold = _duration(outcome.cold_startup_s)
-        notes.append(f"Python started as a warm fork; a real interpreter (--cold) takes {cold}.")
-    # A small overrun of the time that was asked for needs no note.
-    if outcome.asked_s and outcome.seconds > 1.3 * outcome.asked_s + 1:
+    if outcome.bound is not None and (outcome.size or 0) > outcome.bound:
+        notes.append(f"Past {at_size(outcome, outcome.bound)}, answers are unchecked.")
+    # A small overrun needs no note.
+    if outcome.seconds > 1.2 * outcome.asked_s + 1:
         notes.append(
-            f"This took {outcome.seconds:.0f} s, not {outcome.asked_s:g}, since each solution "
-            "needs a check on every case and three rounds."
+            f"This took {outcome.seconds:.0f} s, not {outcome.asked_s:g}: "
+            f"{outcome.checking_s:.0f} s to check every case, and then 3 runs or more of each."
         )
-    return [*notes, _method(outcome, list(ranked.values()))]
+    by_remark: dict[str, list[SolutionOutcome]] = {}
+    for entry in outcome.entries:
+        if remark := _remark(outcome, entry):
+            by_remark.setdefault(remark, []).append(entry.checked)
+    return notes + [f"{remark}: {_with_verdicts(own)}." for remark, own in by_remark.items()]
 
 
 def _method(outcome: BenchOutcome, speeds: Sequence[Speed]) -> str:
     """The note on how the times were measured."""
-    where = ""
-    if (count := len(outcome.timed)) < len(outcome.cases):
-        cases = f"case, {outcome.timed[0]}" if count == 1 else f"{count} cases"
-        where = f" on the heaviest {cases}"
-    confidence = min(CONFIDENCE, *(speed.confidence for speed in speeds))
-    advice = " More --seconds would tell more apart." if confidence < CONFIDENCE else ""
-    return (
-        f"Own work is CPU time for a case, less start-up: the median of "
-        f"{max(speed.rounds for speed in speeds)} rounds{where}, with a {confidence:.0%} "
-        f"interval. Solutions that cannot be told apart share a rank.{advice}"
-    )
+    least, most = min(speed.rounds for speed in speeds), max(speed.rounds for speed in speeds)
+    rounds = f"{least} to {most}" if least < most else most
+    where = outcome.timed[0] if len(outcome.timed) == 1 else f"{len(outcome.timed)} cases"
+    note = f"CPU time is without start-up: the median of {rounds} runs on {where}."
+    if any(a.rank == b.rank for a, b in itertools.pairwise(speeds)):
+        note += " The same # is a tie."
+    if min(speed.confidence for speed in speeds) < CONFIDENCE:
+        note += " So few runs give only a rough +/-; more --seconds would help."
+    return note
 
 
-def _caveat(entry: Entry) -> str:
+def _remark(outcome: BenchOutcome, entry: Entry) -> str:
     """Why it has no rank, unless its failure is shown in full; or why its rank says less."""
     checked = entry.checked
     if not checked.as_expected:
         return ""
     if checked.verdict is Verdict.SKIPPED:
-        return f"{entry.name}: skipped: {checked.reason}"
-    if failure := checked.first_failure:
-        # A failure that its rules forbid is excused only on an input past the problem's sizes.
-        why = "past the bound" if checked.surprises else "as expected"
-        return f"{entry.name}: {failure.verdict} on {failure.case}, {why}."
-    if checked.solution.should_pass:
-        return ""
-    ending = "but did not fail here" if entry.speed else "so it has no rank"
-    return f"{entry.name}: it is marked as failing, {ending}."
+        return f"Not run ({checked.reason})"
+    if checked.surprises:  # Such a failure is excused only on an input past the problem's sizes.
+        return "Not ranked, for failing past the bound"
+    if not entry.speed:
+        return "Expected to fail" + ("" if checked.first_failure else ", so not ranked")
+    if not checked.solution.should_pass:
+        return "Marked as failing, but did not fail here"
+    return ""
 
 
 def _data(outcome: BenchOutcome) -> dict[str, Any]:

@@ -6,56 +6,74 @@ from cpjudge.commands.bench import BenchOutcome
 from cpjudge.commands.bench.growth import Curve
 from cpjudge.errors import listed
 from cpjudge.model import Result, Verdict
-from cpjudge.report.document import Axis, Block, Cell, Chart, Notes, Series, Span, Table
-from cpjudge.report.text import mebibytes
+from cpjudge.report.document import Axis, Block, Cell, Chart, Line, Notes, Series, Span, Table
+from cpjudge.report.text import mebibytes, plural
 from cpjudge.search.inputs import size_text
 
 LEAST_DRAWN_S = 1e-5  # A logarithmic axis has no zero.
-_HEADERS = ("solution", "time", "exponent", "memory", "max size", "is", "limit")
+_REACH_WORDS = {"measured": "", "extrapolated": "about ", "at least": "at least "}
 
 
-def growth_blocks(outcome: BenchOutcome) -> list[Block]:
+def growth_blocks(outcome: BenchOutcome, further: str) -> list[Block]:
     if not (rows := growth_rows(outcome)):
         return []
-    return [*_charts(outcome), Table(_HEADERS, rows, "llrlrll"), Notes(growth_notes(outcome))]
+    largest = f"largest {outcome.size_name} that fits"
+    table = Table(("solution", "time growth", "best fit", "memory growth", largest), rows)
+    return [*_charts(outcome), table, Notes(growth_notes(outcome, further))]
 
 
 def growth_rows(outcome: BenchOutcome) -> list[list[Cell]]:
-    """A row under `_HEADERS` for each curve. Its `pen` gives it its colour in the charts."""
+    """A row for each curve. Its `pen` gives it its colour in the charts."""
     rows: list[list[Cell]] = []
     for pen, entry in enumerate(outcome.entries):
         if (curve := entry.curve) is None:
             continue
-        time, reach = curve.time, curve.reach  # `reach` is the largest size that it can handle.
-        has_exponent = time.exponent is not None and time.complexity != "exponential"
+        time, largest = curve.time, ""
+        if reach := curve.reach:
+            cause = f" ({reach.limited_by})" if reach.limited_by else ""
+            largest = f"{_REACH_WORDS[reach.kind]}{_count(reach.size)}{cause}"
+        has_exponent = time.predicts and time.complexity != "exponential"
         rows.append(
             [
                 Span(entry.name, pen=pen),
                 time.complexity or "unclear",
-                f"{time.exponent:.2f}" if has_exponent else "",
+                f"n^{time.exponent:.2f}" if has_exponent else "",
                 _memory_growth(curve),
-                *([_count(reach.size), reach.kind, reach.limited_by] if reach else ["", "", ""]),
+                largest,
             ]
         )
     return rows
 
 
-def growth_notes(outcome: BenchOutcome) -> list[str]:
-    """The lines below the table: doubts about each curve, and where the inputs came from."""
+def growth_notes(outcome: BenchOutcome, further: str) -> list[Line]:
+    """The lines below the table: where the inputs came from, and doubts about the curves."""
     curves = {entry.name: entry.curve for entry in outcome.entries if entry.curve}
-    notes = [f"{name}: {note}" for name in curves for note in _remarks(outcome, curves[name])]
-    if steep := [name for name, curve in curves.items() if curve.time.may_hide_a_log]:
-        notes.append(f"For {listed(steep)}, n log n is possible but not a clearly better fit.")
-    if outcome.obstacle:
-        notes.append(f"Sizes were held back, since {outcome.obstacle}.")
-    elif any(curve.time.complexity is None and not curve.end for curve in curves.values()):
-        notes.append("More --seconds, or fewer solutions, may settle what is unclear.")
     unchecked = _unchecked_sizes(outcome)
     sources = {entry.name: entry.source for entry in outcome.entries if entry.source}
+    notes: list[Line]
     if len(distinct := set(sources.values())) == 1:
-        return [*notes, f"Inputs came from {distinct.pop()}. {unchecked}".rstrip()]
-    notes += [f"{name}: inputs came from {source}." for name, source in sources.items()]
-    return [*notes, unchecked] if unchecked else notes
+        notes = [f"Inputs came from {distinct.pop()}. {unchecked}".rstrip()]
+    else:
+        notes = [f"{name}: inputs came from {source}." for name, source in sources.items()]
+        notes += [unchecked] if unchecked else []
+    names_by_remark: dict[str, list[str]] = {}
+    for name, curve in curves.items():
+        for remark in _remarks(outcome, curve):
+            names_by_remark.setdefault(remark, []).append(name)
+    notes += [f"{listed(names)}: {remark}" for remark, names in names_by_remark.items()]
+    unclear = [curve for curve in curves.values() if not (curve.time.complexity or curve.end)]
+    if outcome.obstacle:
+        notes.append(f"Sizes were held back, since {outcome.obstacle}.")
+    elif sizes := [curve.points[-1].size for curve in unclear if curve.is_capped]:
+        notes.append(
+            f"{at_size(outcome, max(sizes))} is too small to tell the growth of "
+            f"{plural(len(sizes), 'solution')}. To go further, where answers are unchecked and "
+            "fixed arrays may overflow:"
+        )
+        notes.append(["  ", Span(further, "code")])
+    elif unclear:
+        notes.append("More --seconds, or fewer solutions, may settle what is unclear.")
+    return notes
 
 
 def at_size(outcome: BenchOutcome, size: int) -> str:
@@ -96,8 +114,10 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
         remarks.append(
             f"its curve ends at {at_size(outcome, size)}, with {result.verdict}: {result.message}"
         )
-    if curve.points and time.complexity is None:
-        remarks.append(f"inconclusive, since {time.doubt}")
+    if time.may_hide_a_log:
+        remarks.append("n log n is possible, but not a clearly better fit")
+    elif curve.points and time.complexity is None and not curve.is_capped:
+        remarks.append(f"unclear, since {time.doubt}")
     elif time.complexity == "1":  # This is constant time.
         remarks.append("no growth was seen; log n could look the same")
     return [remark if remark.endswith((".", "?")) else f"{remark}." for remark in remarks]
@@ -113,7 +133,7 @@ def _exceeds_a_limit(outcome: BenchOutcome, result: Result) -> bool:
 def _memory_growth(curve: Curve) -> str:
     if curve.points and (top := curve.points[-1]).memory_is_upper_bound:
         return memory_text(top.memory_mib, is_upper_bound=True)  # Growth below it cannot be seen.
-    return curve.memory.complexity or ("flat" if curve.memory.doubt == "flat" else "unclear")
+    return curve.memory.complexity or ("none seen" if curve.memory.doubt == "flat" else "unclear")
 
 
 def _unchecked_sizes(outcome: BenchOutcome) -> str:

@@ -12,6 +12,7 @@ from cpjudge.model import Limits, Result, Verdict
 
 LEAST_POINTS = 4
 _NOISE_S = 0.002
+_LEAST_CAPPED_RISE = 6  # Times the noise.
 _QUICK_STEP_S = 1e-8  # About the least that reading one number takes.
 _NOISE_MIB = 1.0
 _WINDOW = 60  # Lower-order terms matter little within this factor of the largest figure.
@@ -81,6 +82,7 @@ class Curve(NamedTuple):
     memory: Fit
     reach: Reach | None
     end: tuple[int, Result] | None  # The smallest size that failed.
+    is_capped: bool = False  # It reached the greatest size that it was allowed.
 
 
 def base_time_s(points: Sequence[Point]) -> float:
@@ -172,10 +174,16 @@ def curve_of(
     limits: Limits,
     went_all_the_way: bool = False,
     passed_size: int = 0,
+    is_capped: bool = False,
 ) -> Curve:
     """Fit time and memory. `passed_size` is that of the problem's cases, if it passed them."""
     time, memory = fit_time(points, went_all_the_way), fit_memory(points)
     time = _no_slower_than(time, memory)
+    if is_capped and points:
+        # So near the noise, a runtime that is warming up draws as good a curve as the work does.
+        own_s = points[-1].cpu_s - base_time_s(points)
+        if own_s < _LEAST_CAPPED_RISE * time_noise_s(points):
+            time = Fit(doubt=_TOO_FEW)
     if time.complexity == "n sqrt n" and memory.pairs:  # A large tree set looks just the same.
         time = time._replace(complexity=None, doubt=_ambiguity(time.exponent or 0))
     if time.complexity is None and not memory.pairs:
@@ -185,7 +193,7 @@ def curve_of(
     reach = _reach(points, own_end, limits, time, memory) if points else None
     if reach and reach.size < passed_size and not own_end:
         reach = Reach(passed_size, "at least")
-    return Curve(tuple(points), time, memory, reach, end)
+    return Curve(tuple(points), time, memory, reach, end, is_capped)
 
 
 def is_settled(curve: Curve, sweeps: int) -> bool:

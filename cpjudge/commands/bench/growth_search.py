@@ -33,13 +33,13 @@ _CLOSE_ENOUGH = 1.02  # The factor between a size that passes and one that fails
 
 
 def search_growth(
-    budget: Budget, work: Sequence[tuple[SizedInputs, Solution, int]], debug: bool
+    budget: Budget, work: Sequence[tuple[SizedInputs, Solution, int]], max_size: int, debug: bool
 ) -> list[GrowthSearch]:
-    """Run each solution at growing sizes: first to name its curve, then to find its limit.
+    """Run each at sizes up to `max_size`: first to name its curve, then to find its limit.
 
     `work` has each solution with its inputs, and the size that it is known to pass, or 0.
     """
-    searches = [GrowthSearch(budget, *entry, debug) for entry in work]
+    searches = [GrowthSearch(budget, *entry, max_size, debug) for entry in work]
     # Taking turns spreads each one's runs over busy and quiet spells. It also leaves the time that
     # quick ones do not need to those that start slowly, which must go much further.
     waiting = list(searches)
@@ -64,14 +64,20 @@ class GrowthSearch:
     """
 
     def __init__(
-        self, budget: Budget, inputs: SizedInputs, solution: Solution, passed_size: int, debug: bool
+        self,
+        budget: Budget,
+        inputs: SizedInputs,
+        solution: Solution,
+        passed_size: int,
+        max_size: int,
+        debug: bool,
     ) -> None:
         """`passed_size` is one that the solution is known to pass, or 0."""
         self.solution = solution
         self.failure: tuple[Case, Result] | None = None  # The smallest.
         self._sweeps = 0
         self._spent_s = 0.0  # The CPU time of its runs.
-        self._passed_size = passed_size
+        self._passed_size, self._max_size = passed_size, max_size
         self._budget, self._inputs = budget, inputs
         self._limits = limits_for(solution.program.language, budget.context.problem.limits, debug)
         self._points: dict[int, Point] = {}
@@ -104,8 +110,15 @@ class GrowthSearch:
         if self.failure:
             case, result = self.failure
             end = case.size or 0, result
+        # Nothing but the greatest size that is allowed has kept it from going on.
+        is_capped = self._max_size in self._tried and not end and self._given_up_at == math.inf
         return growth.curve_of(
-            self.points, end, self._limits, self._went_all_the_way, self._passed_size
+            self.points,
+            end,
+            self._limits,
+            self._went_all_the_way,
+            self._passed_size,
+            is_capped and self._max_size < LARGEST_SIZE,
         )
 
     def largest_size(self) -> int:
@@ -116,8 +129,7 @@ class GrowthSearch:
     def step(self) -> bool:
         """One run toward naming the growth, if any would help. Returns whether it ran."""
         if not self._tried:
-            inputs = self._inputs
-            self._try(max(inputs.least, min(_FIRST_SIZE, inputs.bound or _FIRST_SIZE)))
+            self._try(max(self._inputs.least, min(_FIRST_SIZE, self._max_size)))
             return True
         while self._points and self._budget.left_s > 0 and self._sweeps < _MOST_SWEEPS:
             if self._is_between_sweeps and growth.is_settled(self.curve(), self._sweeps):
@@ -151,7 +163,7 @@ class GrowthSearch:
         else:
             return False
         # Set aside twice the run's cost. Making the input may take a quarter of the rest.
-        left_s -= 2 * cost_s
+        size, left_s = min(size, self._max_size), left_s - 2 * cost_s
         if size in self._tried or left_s < 0 or not self._inputs.can_make(size, left_s / 4):
             return False
         self._try(size)
@@ -178,6 +190,7 @@ class GrowthSearch:
         """An untried size above the top one and below any that failed, if one can be made."""
         top = self.points[-1]
         size = max(top.size + 1, standard_size(top.size * self._stride(goal_s)))
+        size = min(size, self._max_size)
         failed = min(self._given_up_at, (self.failure and self.failure[0].size) or math.inf)
         if size >= failed:
             is_close = growth.is_narrow(top.size, int(failed))
@@ -185,14 +198,18 @@ class GrowthSearch:
             return None if is_close or size in self._tried else size
         while size in self._tried and size < 2 * top.size:  # The spec may skip some sizes.
             size = max(size + 1, standard_size(size * 1.1))
+        size = min(size, self._max_size)
         if size in self._tried:
+            self._went_all_the_way |= size == LARGEST_SIZE
             return None
         for_input_s = self._budget.left_s * _INPUT_SHARE
         # If that input would cost too much to make, a shorter stride may still do.
         for choice in (size, min(size, standard_size(top.size * _SHORT_STRIDE))):
-            is_new = top.size < choice <= LARGEST_SIZE and choice not in self._tried
+            is_new = top.size < choice and choice not in self._tried
             if is_new and self._inputs.can_make(choice, for_input_s):
-                return self._inputs.made_near(choice, top.size)
+                is_last = choice == self._max_size
+                near = choice if is_last else self._inputs.made_near(choice, top.size)
+                return min(near, self._max_size)
         self._went_all_the_way = True
         return None
 

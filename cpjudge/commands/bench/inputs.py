@@ -71,8 +71,11 @@ class SizedInputs:
         self._starts_with_size = (
             not sizes and size_of(spec=None, data=self._make(_ECHO_SIZE)) == _ECHO_SIZE
         )
-        if self._starts_with_size and (seen := [c.size for c in known if c.size is not None]):
-            sizes = 1, max(seen)
+        if not sizes:  # The bound is then the largest case's size, or the most that one asks for.
+            recipes = [case for case in problem.cases if isinstance(case, Recipe)]
+            seen = [case.size for case in (known if self._starts_with_size else recipes)]
+            if largest := max(filter(None, seen), default=0):
+                sizes = 1, largest
         self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
         self.bound = sizes[1] if sizes else None
 

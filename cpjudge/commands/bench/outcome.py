@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from cpjudge.commands.bench.growth import Curve
 from cpjudge.commands.run import RunOutcome
+from cpjudge.model import Case, Result
 from cpjudge.problems.problem import Problem
 from cpjudge.search.expectations import SolutionOutcome
 from cpjudge.search.generators import Generator
 
 
 class BenchOptions(NamedTuple):
-    seconds: float | None = None  # Builds and finding answers come on top.
+    seconds: float | None = None  # For the whole bench, but for the search of `worst`.
     patterns: tuple[str, ...] = ()
     size: int | None = None
     generator: str | None = None
@@ -21,6 +23,7 @@ class BenchOptions(NamedTuple):
     debug: bool = False
     shape: str | None = None
     worst: bool = False  # Rank on every solution's worst input too, and grow each on its own.
+    max_size: int | None = None  # Where growing ends. By default, at the bound or at `size`.
 
 
 class Speed(NamedTuple):
@@ -35,7 +38,8 @@ class Speed(NamedTuple):
     is_only_startup: bool
     blur_s: float  # Less work than this cannot be seen.
     rounds: int
-    limit_share: float  # On its slowest case, with start-up.
+    slowest_s: float  # On its slowest case, with start-up.
+    limit_share: float  # That, over its language's time limit.
     memory_mib: float
     memory_is_upper_bound: bool
 
@@ -45,6 +49,7 @@ class Entry(NamedTuple):
     speed: Speed | None  # None for a solution that failed.
     curve: Curve | None = None
     source: str = ""  # What made the curve's inputs, in words.
+    failure: tuple[Case, Result] | None = None  # What ended the curve.
 
     @property
     def name(self) -> str:
@@ -59,11 +64,11 @@ class BenchOutcome(NamedTuple):
     size: int | None  # If the cases share one.
     size_name: str
     seconds: float
-    cold_startup_s: float | None = None  # Of a real interpreter, if any solution was a warm fork.
     generator: Generator | None = None  # What made the inputs that are not the problem's own cases.
     bound: int | None = None  # The problem's largest size, where inputs were made.
     obstacle: str = ""  # Why some size of input could not be made.
-    asked_s: float | None = None
+    asked_s: float = math.inf  # What `seconds` should have been at most.
+    checking_s: float = 0  # The part of `seconds` that went to builds and checks.
 
     @property
     def problem(self) -> Problem:

@@ -1,8 +1,8 @@
 """A whole bench.
 
-1. Choose the cases to time. Unless the user chose them, judge the other cases first, as a run does.
-2. Check every solution on each chosen case. One that fails anywhere gets no rank.
-3. Time the others in interleaved rounds.
+1. Choose the cases to time. Unless the user chose them, the other cases must be passed too.
+2. Judge the solutions as a run does: on every core, through the cache. A failure costs the rank.
+3. Time the others in interleaved rounds, one program at a time.
 4. With `--scale`, run each at growing sizes.
 """
 
@@ -14,11 +14,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cpjudge.commands.bench import ranking, timing
-from cpjudge.commands.bench.growth import Curve
-from cpjudge.commands.bench.growth_search import search_growth
-from cpjudge.commands.bench.inputs import SizedInputs
+from cpjudge.commands.bench.growth_search import GrowthSearch, search_growth
+from cpjudge.commands.bench.inputs import LARGEST_SIZE, SizedInputs
 from cpjudge.commands.bench.outcome import BenchOptions, BenchOutcome, Entry, Speed
-from cpjudge.commands.bench.startup import baselines_for, cold_startup_s
+from cpjudge.commands.bench.startup import baselines_for
 from cpjudge.commands.bench.worst_inputs import cases_of, find_worst, inputs_like
 from cpjudge.commands.run import RunOutcome, mention_left_out, require_solutions, run_prepared
 from cpjudge.errors import JudgeError
@@ -27,17 +26,19 @@ from cpjudge.model import Case, Result, Verdict
 from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import AnswerPolicy, answer_cases, choose_policy, warn_of_clashes
 from cpjudge.search.budget import Budget, Stopwatch
-from cpjudge.search.cached_judge import CachedJudge
+from cpjudge.search.cached_judge import CachedJudge, JudgeOptions
 from cpjudge.search.cases import Prepared, usable_cases
 from cpjudge.search.context import Context
+from cpjudge.search.cross_check import Dispute
 from cpjudge.search.expectations import SolutionOutcome, outcomes_of, overall_verdict
 from cpjudge.search.findings import Finding
 from cpjudge.search.generators import choose_generators, shape_for
 from cpjudge.search.stored_answers import all_usable, cases_to_judge
 
-_RANKING_S = 10.0
-_RANKING_BEFORE_GROWING_S = 6.0
-_RANKING_SHARE = 0.2  # Of --seconds, with --scale.
+_RANKING_S = 12.0  # With the builds and the checks.
+_RANKING_BEFORE_GROWING_S = 8.0
+_RANKING_SHARE = 0.3  # Of --seconds, with --scale.
+_LEAST_TIMING_SHARE = 1 / 3  # Of the ranking's time, however long the checks took.
 _GROWING_S = 3.5  # For each solution.
 _GROWING_RANGE_S = (12.0, 30.0)
 _SIZE_IF_UNKNOWN = 10
@@ -57,19 +58,26 @@ def bench(context: Context, solutions: Sequence[Solution], options: BenchOptions
     """Rank the solutions by speed. They run one at a time, on a runner that must be local."""
     require_solutions(context.problem, solutions)
     work = _Bench(context, solutions, options)
-    work.rank()
-    if options.scale and work.inputs.sized:
-        work.grow(work.inputs.sized)
+    work.check()
+    with timing.one_worker(context.runner):
+        work.rank()
+        if options.scale and work.inputs.sized:
+            work.grow(work.inputs.sized)
     return work.outcome()
 
 
 class _Bench:
-    """A bench's stages. Making one chooses the cases, and judges those that are not timed."""
+    """A bench's stages. Making one chooses the cases."""
 
     def __init__(
         self, context: Context, solutions: Sequence[Solution], options: BenchOptions
     ) -> None:
         self.context, self.solutions, self.options = context, solutions, options
+        self.stopwatch = Stopwatch()
+        self.asked_s = self.ranking_s = options.seconds or _RANKING_S
+        if options.scale:
+            seconds = options.seconds
+            self.ranking_s = _RANKING_SHARE * seconds if seconds else _RANKING_BEFORE_GROWING_S
         self.contenders = [solution for solution in solutions if _may_be_right(solution)]
         makes_inputs = options.worst or options.scale
         self.policy = policy = choose_policy(context, solutions, must_be_trusted=makes_inputs)
@@ -77,46 +85,63 @@ class _Bench:
         self.cases = list(self.inputs.ranked_on)
         self.worst: dict[str, Finding] = {}
         if options.worst:
+            spent_s = self.stopwatch.spent_s
             self.worst = find_worst(context, policy, self.contenders, options.seconds)
+            self.stopwatch = Stopwatch(spent_s)  # The search has a budget of its own.
             self.cases += cases_of(context, solutions, list(self.worst.values()))
-        others = Prepared(tuple(self.inputs.others), failures={})
-        # The results on the cases that are not ranked on. A failure there costs the rank too.
-        self.earlier = run_prepared(context, solutions, others, every_case=False)
         if not options.named:
             mention_left_out(context)
-        self.prepared = Prepared(tuple(self.cases), failures={})
-        if self.inputs.are_valid:  # An input past the bound gets no answer.
-            self.prepared, _ = answer_cases(context, CachedJudge(context), policy, self.prepared)
-            context.cache.save()
-        self.baselines = baselines_for(context, solutions)
-        warm = next((each for each in self.baselines.values() if each.is_warm), None)
-        self.cold_startup_s = cold_startup_s(context, warm) if warm else None
-        self.curves: dict[str, tuple[Curve, str]] = {}  # Each with what made its inputs.
-        self.stopwatch = Stopwatch()
+        self.runs: timing.Runs = {}
+        self.disputes: dict[str, Dispute] = {}
+        self.growth: dict[str, tuple[GrowthSearch, str]] = {}  # Each with what made its inputs.
 
-    def rank(self) -> None:
-        """Check the solutions on the chosen cases, and time those that pass."""
-        options, earlier = self.options, self.earlier
-        seconds = options.seconds or _RANKING_S
-        if options.scale:
-            seconds = _RANKING_SHARE * seconds if options.seconds else _RANKING_BEFORE_GROWING_S
-        budget = Budget(self.context, seconds)
-        budget.begin("timing")
+    def check(self) -> None:
+        """Judge the other cases and then the chosen ones. Nothing is ranked on less than that."""
+        context = self.context
+        earlier = self.judge(self.solutions, Prepared(tuple(self.inputs.others), failures={}))
         failed = {each.name: each.first_failure for each in earlier.solutions if each.first_failure}
         unfailed = [solution for solution in self.solutions if solution.name not in failed]
         if unfailed and not self.cases:  # Only --worst can leave none.
             raise JudgeError(
                 "there is no input to time: no case was chosen, and no worst input was found for "
-                f"a solution that should pass. `{self.context.command('worst')}` shows why."
+                f"a solution that should pass. `{context.command('worst')}` shows why."
             )
-        checked = timing.check(budget, unfailed, self.prepared, self.inputs.are_valid)
-        self.runs = checked.runs | {name: {each.case: [each]} for name, each in failed.items()}
-        self.disputes = earlier.disputes | checked.disputes
+        self.answered: Sequence[Case] = self.cases
+        if self.inputs.are_valid:
+            chosen = Prepared(tuple(self.cases), failures={})
+            chosen, _ = answer_cases(context, CachedJudge(context), self.policy, chosen)
+            checked = self.judge(unfailed, chosen)
+            self.answered = checked.cases
+            results = {each.name: each.results for each in checked.solutions}
+        else:  # An input past the bound gets no answer, not even by cross-checking.
+            found = CachedJudge(context).judge([(each, self.cases) for each in unfailed], "judging")
+            results = {name: tuple(by_case.values()) for name, by_case in found.items()}
+        for name, own in (results | {name: (each,) for name, each in failed.items()}).items():
+            last = next((at for at, result in enumerate(own) if result.verdict.failed), len(own))
+            self.runs[name] = {result.case: [timing.slim(result)] for result in own[: last + 1]}
         failed_on = {result.case for result in failed.values()}
         # The report has the chosen cases, and any other on which a solution first failed.
-        self.shown = [*(case for case in earlier.cases if case.name in failed_on), *checked.cases]
-        sound = [each for each in self.contenders if timing.is_sound(self.runs[each.name])]
-        self.timed = timing.cases_to_time(self.runs, checked.cases, budget.left_s)
+        self.shown = [*(case for case in earlier.cases if case.name in failed_on), *self.answered]
+        self.sound = [each for each in self.contenders if timing.is_sound(self.runs[each.name])]
+        self.baselines = baselines_for(context, self.sound)
+        self.checking_s = self.stopwatch.spent_s
+
+    def judge(self, solutions: Sequence[Solution], prepared: Prepared) -> RunOutcome:
+        """Judge each solution until it fails unexpectedly, and note the disputes."""
+        options = JudgeOptions(fail_fast=True)
+        outcome = run_prepared(self.context, solutions, prepared, every_case=False, options=options)
+        self.disputes |= outcome.disputes
+        return outcome
+
+    def rank(self) -> None:
+        """Time the solutions that passed, in what is left of the ranking's time."""
+        seconds = max(self.ranking_s - self.checking_s, _LEAST_TIMING_SHARE * self.ranking_s)
+        budget = Budget(self.context, seconds)
+        budget.begin("timing")
+        for solution in self.sound:
+            timing.warm_up(budget, solution, self.answered, self.runs)
+        sound = [each for each in self.sound if timing.is_sound(self.runs[each.name])]
+        self.timed = timing.cases_to_time(self.runs, self.answered, budget.left_s)
         self.samples = timing.time_rounds(budget, sound, self.timed, self.baselines, self.runs)
 
     def grow(self, sized: SizedInputs) -> None:
@@ -135,11 +160,15 @@ class _Bench:
         seconds = max(least_s, min(len(work) * _GROWING_S, most_s))
         if asked_s := self.options.seconds:  # Even if the ranking overran, half is left for this.
             seconds = max(asked_s - self.stopwatch.spent_s, asked_s / 2)
+        else:
+            self.asked_s = self.ranking_s + seconds
         budget = Budget(self.context, seconds)
         budget.begin("growing")
-        searches = search_growth(budget, work, self.options.debug)
+        usual_size = max(sized.bound or LARGEST_SIZE, self.options.size or 0)
+        max_size = min(self.options.max_size or usual_size, LARGEST_SIZE)
+        searches = search_growth(budget, work, max_size, self.options.debug)
         for (inputs, solution, _), search in zip(work, searches, strict=True):
-            self.curves[solution.name] = search.curve(), inputs.source
+            self.growth[solution.name] = search, inputs.source
             # Only solutions with samples are ranked, so taking those away removes the rank.
             if search.fault and self.samples.pop(solution.name, None):
                 case, result = search.fault
@@ -154,10 +183,13 @@ class _Bench:
         own_s, speeds = ranking.medians_s(self.samples), {}
         for name, rank in ranking.ranks(self.samples).items():
             speeds[name] = self.speed(judged[name].solution, rank, own_s[name])
-        entries = (
-            Entry(judged[name], speeds.get(name), *self.curves.get(name, (None, "")))
-            for name in dict.fromkeys([*speeds, *judged])  # The ranked ones first.
-        )
+        entries = []
+        for name in dict.fromkeys([*speeds, *judged]):  # The ranked ones first.
+            entry = Entry(judged[name], speeds.get(name))
+            if name in self.growth:
+                search, source = self.growth[name]
+                entry = entry._replace(curve=search.curve(), source=source, failure=search.failure)
+            entries.append(entry)
         sizes, warnings = {case.size for case in self.cases}, tuple(self.context.warnings)
         return BenchOutcome(
             checks=RunOutcome(
@@ -169,11 +201,11 @@ class _Bench:
             size=sizes.pop() if len(sizes) == 1 else None,
             size_name=problem.spec.size if problem.spec and problem.spec.size else "size",
             seconds=self.stopwatch.spent_s,
-            cold_startup_s=self.cold_startup_s,
             generator=sized.generator if sized else None,
             bound=sized.bound if sized else None,
             obstacle=sized.obstacle if sized else "",
-            asked_s=self.options.seconds,
+            asked_s=self.asked_s,
+            checking_s=self.checking_s,
         )
 
     def judged(self) -> Iterator[SolutionOutcome]:
@@ -197,7 +229,10 @@ class _Bench:
         baseline = self.baselines.get(solution.name)
         limits, language = self.context.problem.limits, solution.program.language
         low_s, high_s, confidence = ranking.median_interval(samples.own_s)
-        slowest_s = max(statistics.median(run.cpu_s or 0 for run in runs) for runs in by_case)
+        fresh = ([run.cpu_s or 0 for run in runs if not run.cached] for runs in by_case)
+        slowest_s = max(statistics.median(times_s) for times_s in fresh if times_s)
+        startup_s = statistics.median(samples.startup_s)
+        slowest_s = max(slowest_s, own_s + startup_s)  # Only `own_s` is corrected for drift.
         largest = max((run for runs in by_case for run in runs), key=lambda r: r.memory_mib or 0)
         return Speed(
             rank,
@@ -206,10 +241,11 @@ class _Bench:
             interval_s=(max(min(low_s, own_s), _LEAST_TIME_S), max(high_s, own_s, _LEAST_TIME_S)),
             confidence=confidence,
             total_s=statistics.median(samples.total_s),
-            startup_s=statistics.median(samples.startup_s) if baseline else None,
+            startup_s=startup_s if baseline else None,
             is_only_startup=bool(baseline) and ranking.is_only_startup(samples),
             blur_s=samples.blur_s,
             rounds=len(samples.total_s),
+            slowest_s=slowest_s,
             limit_share=slowest_s / limits_for(language, limits, self.options.debug).time_s,
             memory_mib=largest.memory_mib or 0,
             memory_is_upper_bound=largest.memory_is_upper_bound,
@@ -244,6 +280,10 @@ def _inputs(
     # The problem's bound may come from its largest case, which --case may have left out.
     every_case = usable_cases(context, patterns=()) if patterns else known
     sized = SizedInputs(context, policy, options.generator, every_case, shape)
+    if options.max_size and options.max_size < sized.least:
+        raise JudgeError(
+            f"--max-size {options.max_size} is below the least size, which is {sized.least}."
+        )
     if chosen:
         return _Inputs(chosen, others, sized)
     case = sized.asked_case(size or sized.bound or _SIZE_IF_UNKNOWN)

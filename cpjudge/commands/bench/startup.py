@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-import statistics
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.execution.builds import Build, self_test_program
@@ -17,18 +15,10 @@ from cpjudge.search.context import Context
 
 _CASE = Case("start-up", Blob(b"20 22\n"))  # For a language with only a self-test.
 _ROOMY_TIME_S = 10.0
-_COLD_RUNS = 3
 
 
-class StartupBaseline(NamedTuple):
-    """An empty program that starts exactly as some solution does."""
-
-    job: Job
-    is_warm: bool
-
-
-def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, StartupBaseline]:
-    """Each solution's empty program, by name, where its language has one that runs."""
+def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, Job]:
+    """By name, the run of an empty program that starts as the solution does, if one works."""
     builds = context.build(solution.program for solution in solutions)
     programs = {
         solution.name: program
@@ -36,24 +26,15 @@ def baselines_for(context: Context, solutions: Sequence[Solution]) -> dict[str, 
         if builds[solution.program].state == "ready"
         and (program := _empty_like(solution.program.language, builds[solution.program]))
     }
-    builds = context.build(programs.values())
     jobs = {program: _job(program, context.problem.limits) for program in programs.values()}
+    results = context.map("building", Worker.judge, list(jobs.values()))
     # The case has no answer, so a run that ends well is UNCHECKED.
     working = {
-        program: StartupBaseline(job, builds[program].preload is not None)
-        for program, job in jobs.items()
-        if context.runner.submit(Worker.judge, job).result().verdict is Verdict.UNCHECKED
+        program: job
+        for (program, job), result in zip(jobs.items(), results, strict=True)
+        if result.verdict is Verdict.UNCHECKED
     }
     return {name: working[program] for name, program in programs.items() if program in working}
-
-
-def cold_startup_s(context: Context, baseline: StartupBaseline) -> float:
-    """What a real interpreter takes to start, for a language that runs as a warm fork."""
-    language = baseline.job.program.language
-    program = _never_forked(_program(language, language.empty_program))
-    job = baseline.job._replace(program=program)
-    runs = [context.runner.submit(Worker.judge, job).result() for _ in range(_COLD_RUNS)]
-    return statistics.median(run.cpu_s or 0 for run in runs)
 
 
 def _empty_like(language: Language, build: Build) -> Program | None:

@@ -1,6 +1,8 @@
 """`judge bench` with real programs. What depends on their times is tested on made-up samples."""
 
 import json
+import re
+import textwrap
 
 import pytest
 
@@ -15,6 +17,7 @@ ROWS = {
     ),
     "solutions/good.py": f"# judge: reference\n{TOTAL}",
 }
+FIXED = {"solutions/fixed.py": f"assert int(input()) <= 100\n{SUM}"}
 QUICK = ("--seconds", "0.2")
 
 
@@ -91,9 +94,71 @@ def test_without_answers_outputs_are_cross_checked(tmp_path):
         assert (found[0], found[2]["a.py"]["verdict"]) == (status, verdict)
 
 
-def test_scale_passes_the_bound_and_a_fixed_array_ends_its_curve(tmp_path):
-    write(tmp_path, ROWS | {"solutions/fixed.py": f"assert int(input()) <= 100\n{SUM}"})
-    status, _, found = bench(tmp_path, "fixed", "--scale", "--seconds", "20")
+def test_scale_keeps_to_the_bound_and_gives_the_command_that_goes_further(tmp_path):
+    write(tmp_path, ROWS | FIXED)
+    done = judge(tmp_path, "bench", "fixed", "--scale", "--seconds", 20, "--json", "-")
+    (fixed,) = json.loads(done.stdout)["solutions"]
+    assert (done.returncode, fixed["rank"], fixed["limited_by"]) == (0, 1, None)
+    assert (fixed["points"][-1]["size"], fixed["max_size"], fixed["max_size_is"]) == (
+        40,
+        40,
+        "at least",
+    )
+    assert (fixed["complexity"], "n = 40 is too small to tell" in done.stderr) == (None, True)
+    assert " bench fixed --scale --max-size 10000000" in done.stderr
+
+
+def test_without_a_spec_scale_keeps_to_the_size_that_the_cases_ask_for(tmp_path):
+    files = {
+        "generators/g.py": "import sys\nprint('x' * int(sys.argv[2]))\n",
+        "cases/c.yaml": "- {generator: g, size: 70}\n",
+        "solutions/a.py": "# judge: reference\nprint(len(input()))\n",
+    }
+    status, _, found = bench(write(tmp_path, files), "--scale", "--seconds", 20)
+    assert (status, found["a.py"]["points"][-1]["size"]) == (0, 70)
+
+
+@pytest.mark.parametrize("asked", [["--size", 1000], ["--scale", "--max-size", 1000]])
+def test_a_failure_past_the_bound_has_a_card_on_the_page(tmp_path, asked):
+    write(tmp_path, ROWS | FIXED)
+    done = judge(tmp_path, "bench", "fixed", *asked, "--seconds", 20, "--html", "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert (done.returncode, page.count("<details"), "bench fixed.py --size " in page) == (
+        0,
+        1,
+        True,
+    )
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(2, 1), (30, 0), (22, 8)])
+def test_the_last_screen_has_the_winner_and_each_failure(tmp_path, right, wrong):
+    files = {f"solutions/right{number}.py": SUM for number in range(right)}
+    files |= {f"solutions/wrong{number}.py": "print(0)" for number in range(wrong)}
+    done = judge(write(tmp_path, {"cases/c.yaml": SUM_CASES, **files}), "bench", *QUICK)
+    lines = done.stdout.splitlines()
+    screen = "\n".join([row for line in lines for row in textwrap.wrap(line, 80) or [""]][-23:])
+    assert re.search(r"(?m)^ *1  right\d+\.py ", screen), screen
+    assert ("CPU time  " in screen, "Fastest: right" in lines[-1]) == (True, True)
+    assert all(f"wrong{number}.py" in screen for number in range(wrong))
+    assert not wrong or " wrong0.py --case" in screen
+    assert all(f" {name.removeprefix('solutions/')} " in done.stdout for name in files)
+
+
+def test_a_solution_that_is_too_slow_is_not_run_on_every_case(tmp_path):
+    tally = tmp_path / "tally"
+    files = {
+        "cases/c.yaml": "".join(f"- {{input: 9 {b}, output: {9 + b}}}\n" for b in range(20)),
+        "solutions/a.py": SUM,
+        "solutions/slow.py": f"open({str(tally)!r}, 'a').write('x')\nwhile True: pass\n",
+    }
+    status, _, found = bench(write(tmp_path / "p", files), "--time-limit", 0.3, "-j", 2)
+    assert (status, found["a.py"]["rank"], found["slow.py"]["verdict"]) == (1, 1, "TLE")
+    assert len(tally.read_text()) <= 4
+
+
+def test_asked_to_scale_passes_the_bound_and_a_fixed_array_ends_its_curve(tmp_path):
+    write(tmp_path, ROWS | FIXED)
+    status, _, found = bench(tmp_path, "fixed", "--scale", "--max-size", 5000, "--seconds", 20)
     fixed = found["fixed.py"]
     assert (status, fixed["rank"], fixed["limited_by"]) == (0, 1, "RE")
     assert (fixed["max_size_is"], 97 <= fixed["max_size"] <= 100) == ("measured", True)
@@ -160,6 +225,7 @@ def test_markdown_keeps_a_name_as_text(tmp_path):
         (["--scale"], "nothing to make inputs from"),
         (["--case", "small", "--size", "7"], "has size 7"),
         (["--generator", "g"], "needs --size or --scale"),
+        (["--max-size", "9"], "needs --scale"),
     ],
 )
 def test_refusals_give_the_reason(tmp_path, args, advice):

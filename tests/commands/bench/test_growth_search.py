@@ -7,6 +7,7 @@ import pytest
 
 from cpjudge.blob import Blob
 from cpjudge.commands.bench.growth_search import search_growth
+from cpjudge.commands.bench.inputs import LARGEST_SIZE
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.model import Case, Limits, Program, Result, Rules, Verdict
 from cpjudge.problems.problem import Solution
@@ -31,9 +32,11 @@ class Machine:
 
     def __init__(self, seconds, seed=0, crash_above=float("inf")):
         self.seconds = self.left_s = seconds
+        self.sizes = set()
         self._rng, self._crash_above = random.Random(seed), crash_above
 
     def case(self, size):
+        self.sizes.add(size)
         return Case(str(size), Blob(), size=size)
 
     def made_near(self, size, above):
@@ -55,10 +58,10 @@ class Machine:
         return Result(job.case.name, verdict, "", cpu_s, cpu_s, 8.0)
 
 
-def grow(machine, *names):
+def grow(machine, *names, max_size=LARGEST_SIZE):
     python = built_in_languages()[0]
     work = [(machine, Solution(Program(name, python, (), ())), 0) for name in names]
-    return search_growth(machine, work, debug=False)
+    return search_growth(machine, work, max_size, debug=False)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -90,3 +93,17 @@ def test_a_crash_ends_the_curve_and_counts_only_within_the_bound(room, is_at_fau
     assert (curve.time.complexity, *curve.reach[1:]) == ("n^2", "measured", "RE")
     assert room * 0.97 < curve.reach.size <= room
     assert bool(search.fault) == is_at_fault
+
+
+@pytest.mark.parametrize("max_size", [1, 3, 30, 500, 505, 2000, 100_000])
+@pytest.mark.parametrize("seed", range(5))
+def test_no_size_is_past_the_greatest_and_too_few_sizes_name_no_growth(max_size, seed):
+    machine = Machine(24, seed)
+    for search in grow(machine, *COSTS_S, max_size=max_size):
+        name, curve = search.solution.name, search.curve()
+        assert curve.time.complexity in (None, name.split()[0])
+        if name == "1":  # Up to any bound, a quick enough loop would look the same.
+            assert (curve.time.complexity, curve.is_capped) == (None, True)
+        if name == "n^2" and max_size >= 500:
+            assert curve.time.complexity == "n^2"
+    assert max(machine.sizes) == max_size

@@ -19,10 +19,12 @@ SLOW_TO_BUILD = ("kotlin", "go", "rust")
 
 
 def baseline(language):
+    """The empty program's text, and whether it runs as a warm fork."""
     solution = Solution(self_test_program(language))
     with contextlib.closing(LocalRunner(Settings(), 1)) as runner:
         context = Context(SimpleNamespace(limits=Limits()), runner, None, Progress())
-        return baselines_for(context, [solution]).get(solution.name)
+        program = baselines_for(context, [solution])[solution.name].program
+        return program.text, context.build([program])[program].preload is not None
 
 
 @pytest.mark.parametrize(
@@ -31,7 +33,7 @@ def baseline(language):
 def test_the_empty_program_runs(name):
     language = LANGUAGES[name]
     require(*filter(None, (language.compiler, language.interpreter)))
-    assert baseline(language).job.program.text != language.self_test.encode()
+    assert baseline(language)[0] != language.self_test.encode()
 
 
 @pytest.mark.parametrize(
@@ -40,4 +42,4 @@ def test_the_empty_program_runs(name):
 )
 def test_python_is_forked_exactly_when_the_solution_is(text, is_warm, empty):
     found = baseline(LANGUAGES["python"]._replace(self_test=text))
-    assert (found.is_warm, found.job.program.text) == (is_warm, empty)
+    assert found == (empty, is_warm)
