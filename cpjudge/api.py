@@ -17,6 +17,7 @@ from cpjudge.judging.runner import LocalRunner
 from cpjudge.model import Limits
 from cpjudge.problems import load
 from cpjudge.problems.problem import Problem
+from cpjudge.problems.samples import with_sample_files
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.problems.units import MAX_MIB, MAX_SECONDS
 from cpjudge.search.cached_judge import MOST_SKIPPING, NO_SKIPPING
@@ -55,6 +56,7 @@ def judge(
     names = _as_list(solutions)
     if problem.has_kept_finds:
         problem = _with_statement(problem, names, sandbox)
+    problem = with_sample_files(problem, map(Path, names))
     with _opened(problem, jobs, use_cache, limits, sandbox) as context:
         chosen = choose_solutions(context.problem, names)
         options = NO_SKIPPING if all_cases else MOST_SKIPPING
@@ -90,7 +92,7 @@ def stress(
         named=bool(names),
         save=save,
     )
-    problem = _with_statement(problem, names, sandbox)
+    problem = with_sample_files(_with_statement(problem, names, sandbox), map(Path, names))
     with _opened(problem, jobs, True, limits, sandbox) as context:
         outcome = command.stress(
             context, command.solutions_to_stress(context.problem, names), options

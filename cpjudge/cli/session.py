@@ -20,6 +20,7 @@ from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner, Runner
 from cpjudge.problems.load import load_problem
 from cpjudge.problems.problem import Problem
+from cpjudge.problems.samples import with_sample_files
 from cpjudge.report.text import safe
 from cpjudge.search.context import Context, Progress, settings_for
 
@@ -46,6 +47,7 @@ def open_problem(args: Arguments) -> Problem:
 
         problem = with_named_statement(problem, args, args.statement)
     problem = with_overrides(with_named_programs(problem, args), args)
+    problem = with_sample_files(problem, problem.named_sources)
     if args.group is not None:
         from cpjudge.problems.groups import group_named, narrowed
 

@@ -269,6 +269,7 @@ class Problem:
     environment: tuple[str, ...] = ()  # The variables that programs get, beyond the usual few.
     outside_paths: tuple[str, ...] = ()  # The user's own files that an archive's settings name.
     has_named_reference: bool = False  # The user chose it, so no directive makes another.
+    may_infer_files: bool = False  # Neither `files:` nor a package says what solutions open.
     time_rule: TimeRule | None = None  # Set when the time limit follows from the solutions.
     warnings: tuple[str, ...] = ()
     left_out: tuple[tuple[str, str], ...] = ()  # What else `solutions/` holds: a name, and why.

@@ -3,10 +3,13 @@
 An input finds its answer in one of two ways:
 1. by its stem, as `1.in` finds `1.ans` and `01` finds `01.a`;
 2. by a word in its path, as `input1.txt` finds `output1.txt` and `in/1.txt` finds `out/1.txt`.
+
+Their names also say which files a solution may open, in place of stdin and stdout.
 """
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Iterable
@@ -15,10 +18,11 @@ from typing import NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import ProblemError
-from cpjudge.model import Case, Origin
+from cpjudge.model import Case, NamedFiles, Origin, Program
 from cpjudge.problems import case_notes
 from cpjudge.problems.listing import natural_key
 from cpjudge.problems.problem import Problem
+from cpjudge.problems.programs import read_program
 from cpjudge.problems.yaml_file import read_fields
 from cpjudge.text import read_raw_blob, read_text_blob, with_plain_spaces
 
@@ -29,6 +33,9 @@ _WORDS = r"(?P<input>inputs?|inp|in)|expected[-_]output|expected|exp|answers?|an
 ROLE_WORD = re.compile(rf"(?<![a-z])(?:{_WORDS})(?![a-z])", re.IGNORECASE)
 # No extension, or one such as `.txt`, `.a`, `.in`, `.out2` or `.3`.
 _DATA_EXTENSION = re.compile(rf"|\.(?:txt|dat|a|(?:{_WORDS})?\d*)", re.IGNORECASE)
+# In a source: the end of "gate.in" or `TASK ".in"`, and the start of "gate.in" or `setIO("gate")`.
+_QUOTED_EXTENSION = rb"""(?i)["'`.](inp?|out)["'`]"""
+_QUOTED_STEM = rb"""["'`/]([\w\x80-\xff][\w\x80-\xff-]*)["'`.]"""
 
 
 class Sample(NamedTuple):
@@ -109,6 +116,40 @@ def read_sample(folder: Path, sample: Sample, problem: Problem) -> Case:
     if not (answers or notes) and os.path.isfile(old := case_notes.file_beside(path, "disputed")):
         return case._replace(disputed=case_notes.outputs_in(read_fields(Path(old))))
     return case_notes.with_notes(case, notes)
+
+
+def with_sample_files(problem: Problem, sources: Iterable[Path]) -> Problem:
+    """The problem with `files:`, if a solution or one of `sources` opens files named as a case is.
+
+    The streams still work then, so the name may well be in a comment or behind an `#ifdef`.
+    """
+    if not problem.may_infer_files or problem.rules.interactor:
+        return problem
+    answerers = (c.answered_by.path for c in problem.cases if isinstance(c, Case) and c.answered_by)
+    programs = []
+    for path in dict.fromkeys([*sources, *filter(None, answerers)]):
+        with contextlib.suppress(ProblemError):  # Running it will say what is wrong.
+            if found := read_program(path, problem.languages):
+                programs.append(found[0])
+    programs += [solution.program for solution in problem.solutions]
+    files = next(filter(None, (_files_named_in(program, problem) for program in programs)), None)
+    return problem.with_rules(lambda rules: rules._replace(files=files)) if files else problem
+
+
+def _files_named_in(program: Program, problem: Problem) -> NamedFiles | None:
+    """`gate.in` and `gate.out`, if the program quotes `gate` and a case is named after that."""
+    text = b"\n".join(content for _, content in program.files)
+    if not (extensions := re.findall(_QUOTED_EXTENSION, text)):
+        return None
+    given = next((each.decode() for each in extensions if each.lower() != b"out"), "in")
+    cases = "\n".join(case.name for case in problem.cases)
+    stems = dict.fromkeys(map(os.fsdecode, re.findall(_QUOTED_STEM, text)))
+    for stem in sorted(stems, key=len, reverse=True):
+        # `gate2`, `gate.in.1` and `tests/gate/1` are named after `gate`, and `gates` is not.
+        is_a_case = re.search(rf"(?im)(^|/){re.escape(stem)}(?![a-z])", cases)
+        if is_a_case and not (stem.isdigit() or ROLE_WORD.fullmatch(stem)):
+            return NamedFiles(f"{stem}.{given}", f"{stem}.{'OUT' if given.isupper() else 'out'}")
+    return None
 
 
 def _without_numbers(name: str) -> str:

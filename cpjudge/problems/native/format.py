@@ -57,6 +57,7 @@ class NativeFormat(Format):
         calls = tuple(call_in(line, problem, warnings) for line in settings.entries("generators"))
         folders = root / "statement", root / "problem_statement", root
         problem = replace(problem, generator_calls=calls, statement_folders=folders)
+        problem = replace(problem, may_infer_files="files" not in settings)
         problem = with_limits(self.with_cases(problem, warnings), shared, warnings)
         return with_limits(problem, own, warnings)
 
