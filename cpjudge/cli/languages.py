@@ -23,6 +23,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("names", nargs="*", metavar="LANGUAGE", help="which to test (default: all)")
     options.add_problem_options(parser)
     options.add_report_options(parser)
+    parser.set_defaults(needs_problem=False)
 
 
 def execute(args: Arguments) -> int:

@@ -1,6 +1,7 @@
 """What the files on a command line say about the problem.
 
-1. `find_format` chooses the problem, and where its cases come from.
+1. `find_format` chooses the problem, and where its cases come from, unless `find_contest` finds
+   that the folder holds several.
 2. `guess_roles` tells `judge stress` which of its files are the generator and the reference.
 3. `with_named_programs` adds `--reference` and `--generator` to the problem.
 """
@@ -16,12 +17,13 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpjudge.cli import COMMANDS
 from cpjudge.cli.options import Arguments
-from cpjudge.errors import JudgeError, Warnings, did_you_mean, listed, shown_path
+from cpjudge.errors import JudgeError, ProblemError, Warnings, did_you_mean, listed, shown_path
 from cpjudge.problems.directives import seems_a_reference
-from cpjudge.problems.load import find_problem, format_of
+from cpjudge.problems.load import find_problem, format_of, is_problem
 from cpjudge.problems.native.format import NativeFormat, with_generator_at
 from cpjudge.problems.personal import personal_languages
 from cpjudge.problems.problem import Format, Problem
@@ -38,6 +40,9 @@ from cpjudge.problems.solutions import (
 from cpjudge.report.text import safe
 from cpjudge.text import read_raw_blob
 
+if TYPE_CHECKING:
+    from cpjudge.problems.contest import Contest
+
 # This is how a generator gets its seed.
 _READS_ARGUMENTS = re.compile(rb"\b(?:argv\[|args\[|registerGen\b)")
 
@@ -46,8 +51,13 @@ def find_format(args: Arguments) -> Format:
     """The problem is `-C DIR`, else the nearest at or above the current folder, else judge.py's,
     else the nearest at or above the first named file, else that file's own folder.
     """
+    _require_one_problem(args)
     sources = named_files(args)
     root = args.folder or find_problem(Path.cwd())
+    # A source in a `solutions/` of folders may have a problem of its own there.
+    is_inside = root and sources and sources[0].parent.is_relative_to(root / "solutions")
+    if is_inside and not args.folder and root == Path.cwd() and not is_problem(root):
+        root = find_problem(sources[0].parent)
     if not root and args.home and not (sources and _brings_its_own_problem(args)):
         return _with_options(format_of(args.home), args)
     if not root and args.input and not _brings_its_own_problem(args):
@@ -59,7 +69,8 @@ def find_format(args: Arguments) -> Format:
     if not (root or sources):
         raise JudgeError(
             "there is no problem in this folder or above it. Judge a file on the samples beside "
-            "it with: judge FILE. Or name a problem with -C DIR, or start one with: judge init DIR"
+            "it with: judge FILE. Or name a problem, or a folder of them, with -C DIR. Or start "
+            "one with: judge init DIR"
         )
     found = format_of(root or sources[0].parent)
     if args.home and not (args.folder or find_problem(Path.cwd())):
@@ -74,6 +85,51 @@ def find_format(args: Arguments) -> Format:
         # A problem's folder keeps its format, unless that would miss or misplace samples.
         found = loose if not root or loose.detect() else found
     return _with_options(found, args)
+
+
+def find_contest(args: Arguments) -> Contest | None:
+    """The problems in `-C DIR` or in the current folder, if the command is about no other."""
+    try:
+        return _find_contest(args, args.folder or Path())
+    except ProblemError:  # If the fault matters, `find_format` reports it.
+        return None
+
+
+def _find_contest(args: Arguments, folder: Path) -> Contest | None:
+    if args.tests or not all(path.is_dir() and is_problem(path) for path in named_files(args)):
+        return None
+    if not os.path.isdir(folder) or is_problem(folder):
+        return None
+    here = Path(os.path.abspath(folder))
+    above = None if args.folder else find_problem(here)
+    outer = format_of(above) if above and above != here else None
+    if outer and (not isinstance(outer, NativeFormat) or outer.would_read(here)):
+        return None  # This folder is a part of that problem.
+    from cpjudge.problems.contest import contest_at
+
+    if not (contest := contest_at(folder, is_named=bool(args.folder))):
+        return None
+    if not args.folder and args.home in {each.folder.resolve() for each in contest.members}:
+        return None  # `python checkout/judge.py` means the checkout's problem.
+    if isinstance(outer, NativeFormat) and not outer.is_set_up:
+        # Loose sources follow the settings above, as they do when judged in their own folders.
+        members = [
+            each._replace(root=find_problem(each.folder)) if each.sources else each
+            for each in contest.members
+        ]
+        return contest._replace(members=members)
+    return contest
+
+
+def _require_one_problem(args: Arguments) -> None:
+    if not args.needs_problem or not (contest := find_contest(args)):
+        return
+    folders = [*dict.fromkeys(str(member.folder) for member in contest.members)]
+    named = [name for name in args.solutions if os.path.normpath(name) in folders]
+    raise JudgeError(
+        f"this is a folder of problems ({listed(folders, 4)}). Name one, as with "
+        f"-C {shlex.quote([*named, *folders][0])}. Only a plain `judge` takes them all."
+    )
 
 
 def guess_roles(args: Arguments, problem: Problem) -> None:
@@ -128,6 +184,7 @@ def only_source(args: Arguments, any_will_do: bool = True) -> list[str]:
 
     With `any_will_do`, sources that share their samples and settings count as one.
     """
+    _require_one_problem(args)
     root = args.folder or find_problem(Path.cwd())
     if args.home and not (root or args.tests or args.statement):  # The problem is judge.py's own.
         return []

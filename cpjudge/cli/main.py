@@ -120,13 +120,18 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
     if args.folders:
         args.folder = args.folders[0]
     try:
-        if len(args.folders) < 2:
+        contest = None
+        if name == "run" and len(args.folders) < 2 and not args.solutions:
+            from cpjudge.cli.loose import find_contest
+
+            contest = find_contest(args)
+        if len(args.folders) < 2 and not contest:
             return int(command.execute(args))
         if name != "run":
             raise JudgeError(f"`judge {name}` takes one problem. Give -C once.")
         from cpjudge.cli.several import run_each
 
-        return run_each(args)
+        return run_each(args, contest)
     except JudgeError as error:
         if "json" in args.report_files:
             from cpjudge.cli.report_files import write_error_document

@@ -36,6 +36,7 @@ class Arguments(argparse.Namespace):
     is_about_source = False  # A named file's folder is the problem, even under `python judge.py`.
     implied_folder: Path | None = None  # The problem, if it took the place of judge.py's own.
     is_watched = False
+    needs_problem = True  # If not, a folder of several problems will do as well as any other.
     is_search = False  # The command makes inputs, and holds one program's output against another's.
 
     def path_of(self, name: Path) -> Path:

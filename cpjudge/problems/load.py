@@ -9,15 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from cpjudge.errors import ProblemError, Warnings
+from cpjudge.execution.languages import built_in_languages, language_of
 from cpjudge.problems.formats import formats_at
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.native.format import NativeFormat
 from cpjudge.problems.problem import SETTINGS_FILES, Format, Problem
+from cpjudge.problems.programs import program_paths
 from cpjudge.problems.samples import find_samples
 
 
 def is_problem(folder: Path) -> bool:
     return any(candidate.detect() for candidate in formats_at(folder))
+
+
+def holds_solution_folders(root: Path) -> bool:
+    """Whether its `solutions/` has a folder with a source in it, at any depth."""
+    levels = (level for path in program_paths(root / "solutions") for level in os.walk(path))
+    names = (name for _, _, files in levels for name in files)
+    return any(language_of(Path(name), built_in_languages()) for name in names)
 
 
 def find_problem(start: Path) -> Path | None:
@@ -29,6 +38,8 @@ def find_problem(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         try:
             found = next((each for each in formats_at(folder) if each.detect()), None)
+            if found is None and _has_only_solution_folders(folder, is_above=folder != start):
+                found = NativeFormat(folder)
         except ProblemError:  # A folder that we may not list is somebody else's.
             continue
         if found is None:
@@ -40,6 +51,18 @@ def find_problem(start: Path) -> Path | None:
             _require_own(found)
             return folder
     return None
+
+
+def _has_only_solution_folders(root: Path, is_above: bool) -> bool:
+    """Whether such folders make `root` a problem, though nothing else does.
+
+    People also keep a folder for each problem in `solutions/`. So from below, it takes samples too.
+    """
+    if is_above and os.path.isdir(root / "solutions"):
+        from cpjudge.problems.loose.folder import has_samples
+
+        return has_samples(root) and holds_solution_folders(root)
+    return holds_solution_folders(root)
 
 
 def _holds(problem: NativeFormat, folder: Path) -> bool:

@@ -35,6 +35,11 @@ def is_sample_folder(path: Path) -> bool:
     return not _without_common_words(path.name)
 
 
+def has_samples(folder: Path) -> bool:
+    """Whether an input with its answer lies there, or in a subfolder such as `tests/`."""
+    return bool(SamplesBeside(folder, ()).answered)
+
+
 class SampleFolder:
     """The samples among some files of `folder`."""
 
@@ -59,6 +64,11 @@ class SampleFolder:
     def has_named_samples(self) -> bool:
         """Whether any sample here is named after a source."""
         return any(self.owner(sample.input) for sample in self.every)
+
+    @property
+    def answered(self) -> list[Sample]:
+        """Every sample with an answer that is more than a program's own `output.txt`."""
+        return [s for s in self.every if s.answers and not _OWN_OUTPUT.fullmatch(s.answers[0])]
 
     def paths(self) -> list[Path]:
         """The files of every sample here, whichever source it is for."""
