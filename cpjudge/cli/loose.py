@@ -105,6 +105,10 @@ def _find_contest(args: Arguments, folder: Path) -> Contest | None:
     outer = format_of(above) if above and above != here else None
     if outer and (not isinstance(outer, NativeFormat) or outer.would_read(here)):
         return None  # This folder is a part of that problem.
+    if args.solutions and not args.folder and (usual := above or args.home):
+        path = format_of(usual).solution_path(args.solutions[0])
+        if os.path.exists(path) or sources_called(path, personal_languages()):
+            return None  # The command names one of that problem's solutions.
     from cpjudge.problems.contest import contest_at
 
     if not (contest := contest_at(folder, is_named=bool(args.folder))):

@@ -93,7 +93,7 @@ def _result(document: Document, data: dict[str, Any]) -> Span:
         return Span(f"JE: {failed['message']}", "magenta")
     surprises = [each for each in data["solutions"] if not each["as_expected"]]
     if document.status == 1 and surprises:
-        verdicts = [f"{each['name']} {each['verdict']}" for each in surprises]
+        verdicts = [f"{os.path.basename(each['name'])} {each['verdict']}" for each in surprises]
         return Span(f"Not as expected: {listed(verdicts)}.", "red")
     return Span(document.conclusion.text, document.conclusion.look)
 

@@ -29,7 +29,7 @@ def test_a_problem_is_found_from_below(tmp_path, names):
     "name",
     [
         *("test/test_a.py", "test/Makefile.in", "test/config.h.in", "test/requirements-3.11.in"),
-        *("solutions/week1.pdf", "solutions/abc100/a.py", "cases/smith.docx", "generators/a.py"),
+        *("solutions/week1.pdf", "solutions/week1/a.pdf", "cases/smith.docx", "generators/a.py"),
         *("problem.yaml", "data/secret/keys", "test"),
     ],
 )
