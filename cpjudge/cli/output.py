@@ -79,7 +79,7 @@ def screen_for(args: Arguments, rows_used: int = 0, even_in_a_pipe: bool = False
         return None
     # The next prompt takes a row, and `watch` takes another to say that it waits.
     rows = size_of(stream)[1] - (2 if args.is_watched else 1)
-    return Screen(rows, rows_used, failure_comes_last=args.is_watched)
+    return Screen(rows, rows_used)
 
 
 def show_compiler_warnings(args: Arguments, context: Context, solutions: Sequence[Solution]) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cpjudge.blob import Blob
@@ -122,7 +122,8 @@ class KeptInView(NamedTuple):
 
     blocks: Sequence[Block]
     fewer: Sequence[Block]  # Shown in their place, with shorter texts, if they do not fit.
-    may_come_last: bool  # Whether they may push what follows them off the screen.
+    # Ever shorter lists of them, of which one ends the report if `fewer` are still too long.
+    recaps: Callable[[], Iterable[Notes]]
 
 
 Block = Card | Notes | Table | Chart | Together | KeptInView

@@ -30,6 +30,7 @@ _CRASH_REPORT = (
     rb"|^(Type|Range|Reference)?Error(?: \[\w+\])?: |^FATAL ERROR: "
 )
 _COMPILER_ERROR = rb"^(\S.*: (fatal )?)?error\b|: undefined reference"
+_EXCEPTION = rb"[\w.]*(Error|Exception)\b"
 
 
 def evidence(case: Case, result: Result) -> list[Part]:
@@ -81,6 +82,18 @@ def logs(result: Result) -> list[Log]:
         return [Log("compiler", result.stderr, _first_error(rows), starts_at_cause=True)]
     reports = (at for at, row in enumerate(rows) if re.search(_CRASH_REPORT, row))
     return [*found, Log("stderr", result.stderr, next(reports, None))]
+
+
+def line_with_cause(result: Result) -> str:
+    """The compiler's first error, or the line of stderr that names a crash; else nothing."""
+    if result.verdict not in (Verdict.CE, Verdict.RE):
+        return ""
+    pattern = _COMPILER_ERROR if result.verdict is Verdict.CE else _CRASH_REPORT
+    rows = result.stderr.splitlines()
+    # In a chain of Python's exceptions, the last is the one that ended the program.
+    found = [row for row in rows if re.search(pattern, row)][:1]
+    found = found or [row for row in rows if re.match(_EXCEPTION, row)][-1:]
+    return found[0].decode(errors="replace").strip() if found else ""
 
 
 def saved_line(saved: Saved) -> Line:

@@ -17,6 +17,8 @@ from cpjudge.search.expectations import SolutionOutcome
 if TYPE_CHECKING:
     from cpjudge.report.checks import Suite
 
+_FEW_SOLUTIONS = 5  # Up to here, the table shows at a glance how many passed.
+
 
 def describe_run(
     outcome: RunOutcome,
@@ -26,10 +28,8 @@ def describe_run(
     debug: bool = False,
 ) -> doc.Document:
     cards = RunCards(outcome, replay)
-    # If just one solution fails, its cards may push the table off the screen.
-    is_one_failing = sum(not judged.as_expected for judged in outcome.solutions) == 1
     failures = doc.KeptInView(
-        cards.unexpected(every_case=verbose), cards.unexpected(most_cases=1), is_one_failing
+        cards.unexpected(every_case=verbose), cards.unexpected(most_cases=1), cards.recaps
     )
     sections = [
         doc.Section([] if verbose else cards.unchecked(), "Outputs with no answer"),
@@ -58,10 +58,13 @@ def run_conclusion(outcome: RunOutcome) -> doc.Conclusion:
     if outcome.judge_failed:
         text = "The judge could not finish (JE), which is no solution's fault."
         return doc.Conclusion(text, "red", complete=False)
-    found = doc.Conclusion("All as expected.", "green")
-    if surprises := sum(not judged.as_expected for judged in outcome.solutions):
-        total = plural(len(outcome.solutions), "solution")
-        found = doc.Conclusion(f"Not as expected: {surprises} of {total}.", "red")
+    surprises = sum(not judged.as_expected for judged in outcome.solutions)
+    total = plural(len(outcome.solutions), "solution")
+    text = f"Not as expected: {surprises} of {total}." if surprises else "All as expected."
+    if len(outcome.solutions) > _FEW_SOLUTIONS:
+        passed = sum(judged.verdict is Verdict.AC for judged in outcome.solutions)
+        text += f" {passed} passed." if surprises else f" {passed} of {total} passed."
+    found = doc.Conclusion(text, "red" if surprises else "green")
     return found.despite(what_went_unchecked(outcome))
 
 
@@ -109,10 +112,22 @@ def _document(
         outcome.problem,
         f"{counts}, {limits_text(outcome.problem.limits)}",
         run_conclusion(outcome),
+        caveats=_skipped(outcome),
         warnings=outcome.warnings,
         suites=suites,
         sheet=sheet,
     )
+
+
+def _skipped(outcome: RunOutcome) -> list[str]:
+    """A line on the cases that solutions skipped after failing, if there are any."""
+    if not (counts := {each.name: each.skipped for each in outcome.solutions if each.skipped}):
+        return []
+    who = next(iter(counts)) if len(counts) == 1 else plural(len(counts), "solution")
+    skipped = f"{who} skipped {plural(sum(counts.values()), 'case')}"
+    if outcome.fail_fast:
+        return [f"{skipped}; --all without --fail-fast runs every case."]
+    return [f"{skipped} after a TLE; --all runs every case."]
 
 
 def _summary(outcome: RunOutcome, debug: bool) -> list[doc.Section]:
@@ -124,11 +139,15 @@ def _summary(outcome: RunOutcome, debug: bool) -> list[doc.Section]:
 
         headers = ["solution", "score", "verdict", "expected", "time/limit", "memory"]
         sections.append(doc.Section(group_tables(outcome), "Points by group"))
+    solutions = (judged.solution for judged in outcome.solutions)
+    if all(each.should_pass and not each.expected_scores for each in solutions):
+        headers.remove("expected")
     rows = [_row(judged, outcome.problem.limits, debug) for judged in outcome.solutions]
     for name, _ in outcome.left_out:
         rows.append({"solution": name, "verdict": doc.verdict_span(Verdict.SKIPPED)})
     cells = [[row.get(header, "-") for header in headers] for row in rows]
-    table = doc.Table(headers, cells, "lrllrr" if "score" in headers else "lllrrr")
+    align = "".join("l" if each in ("solution", "verdict", "expected") else "r" for each in headers)
+    table = doc.Table(headers, cells, align)
     return [*sections, doc.Section([table, doc.Notes(_notes(outcome))])]
 
 
@@ -166,11 +185,6 @@ def _notes(outcome: RunOutcome) -> list[doc.Line]:
     results = [result for judged in outcome.solutions for result in judged.results]
     if agreed := {result.case for result in results if result.cross_checked}:
         lines.append(f"{plural(len(agreed), 'case')} had no answer; solutions were cross-checked.")
-    if skipped := sum(judged.skipped for judged in outcome.solutions):
-        if outcome.fail_fast:
-            lines.append(f"{plural(skipped, 'case')} skipped; --all without --fail-fast runs them.")
-        else:
-            lines.append(f"{plural(skipped, 'large case')} skipped after a TLE; --all runs them.")
     if any(result.cached for result in results):
         lines.append(doc.Span("* has cached results; --no-cache runs everything again.", "dim"))
     return lines

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from cpjudge.commands.run import RunOutcome
+from cpjudge.errors import listed
 from cpjudge.model import Result, Verdict
 from cpjudge.problems.problem import Problem
 from cpjudge.problems.units import MAX_SECONDS
@@ -33,17 +34,46 @@ class RunCards:
         if more := len(disputed) - len(blocks):
             note = f"{plural(more, 'more case')} in dispute; --grid lists them."
             blocks.append(doc.Notes([note]))
+        failing = sum(not judged.as_expected for judged in self._outcome.solutions)
         for judged, surprises in self._surprises():
             if judged.complaint:
                 blocks.append(doc.Notes([f"{judged.name}: {judged.complaint}."]))
             shown = self._shown(judged, surprises, most_cases, every_case)
+            rest = Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown)
+            tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
+            if tally and most_cases == 1 and failing > 1:  # Each row counts here.
+                blocks.append(self.card(judged, shown[0], f" (also {tally})"))
+                continue
             blocks += [self.card(judged, result) for result in shown]
-            if rest := Counter(r.verdict for r in surprises) - Counter(r.verdict for r in shown):
-                tally = ", ".join(f"{count} {verdict}" for verdict, count in rest.items())
+            if tally:
                 note = f"{judged.name} also has {tally}; -v shows them."
                 # The note is joined to the last card, with no blank line between them.
                 blocks.append(doc.Together([blocks.pop(), doc.Notes([note])]))
         return blocks
+
+    def recaps(self) -> Iterator[doc.Notes]:
+        """Ever shorter lists with the first dispute, and one failure of each solution."""
+        from cpjudge.report.recap import Recap, recap_forms
+
+        recaps = []
+        for name, sides in list(self._outcome.disputes.items())[:1]:
+            result = Result(name, Verdict.DISPUTED, "no answer is known, and the outputs differ")
+            who = listed([each for side in sides for each in side.names])
+            replay = doc.labelled("replay", self._replay(None, name))
+            recaps.append(Recap(who, result, self._cases[name], f" on {name}", [replay]))
+        for judged, surprises in self._surprises():
+            if surprises and judged.verdict is not Verdict.CE:
+                (result,) = self._most_telling(surprises, 1)
+                if judged.complaint:
+                    result = result._replace(message=judged.complaint, stderr=b"")
+                case, where = self._cases[result.case], f" on {result.case}"
+                replay = doc.labelled("replay", self._replay(judged.solution, case.name))
+                recaps.append(Recap(judged.name, result, case, where, [replay]))
+            elif judged.complaint:
+                recaps.append(Recap(judged.name, Result("", judged.verdict, judged.complaint)))
+            elif surprises:
+                recaps.append(Recap(judged.name, surprises[0]))
+        return recap_forms(recaps)
 
     def unchecked(self) -> list[doc.Block]:
         """The outputs that nothing could check, so that a person can."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from cpjudge.commands.stress import StressOutcome
-from cpjudge.errors import shown_path
+from cpjudge.errors import listed, shown_path
 from cpjudge.model import Verdict
 from cpjudge.report import document as doc
 from cpjudge.report import failures
 from cpjudge.report.checks import Check, Suite, failed_check
 from cpjudge.report.guesses import ShownGuess, guess_data
+from cpjudge.report.recap import Recap, recap_forms
 from cpjudge.report.text import plural
 from cpjudge.search.findings import Finding
 from cpjudge.search.inputs import size_text
@@ -33,27 +35,24 @@ def describe_stress(
 ) -> doc.Document:
     unread = list(guess.unread()) if guess else []
 
-    def card(find: Finding) -> doc.Card:
+    def card(find: Finding, unread: Sequence[doc.Line] = unread) -> doc.Card:
         return _card(find, outcome.size_name, unread, replay_command, add_command)
 
     caveats: list[doc.Line] = [_coverage(outcome)]
     if guess:
-        is_on_a_card = any(find.may_be_invalid for find in outcome.counterexamples)
-        caveats += [*([] if is_on_a_card else unread), *guess.bounds()]
+        caveats += [*unread, *guess.bounds()]
     if debug_command:
         caveats.append(doc.labelled("to find overflows, with no answers needed", debug_command))
 
     # Each solution's failure is followed by its TLE, if it has that too.
     pairs = ((find, find.too_slow_on) for find in outcome.counterexamples)
-    blocks: list[doc.Block] = [card(find) for pair in pairs for find in pair if find]
-    if blocks:
-        # The last card must still be on the terminal's screen when the command ends.
-        last = [blocks.pop()]
-        blocks.append(doc.KeptInView(last, fewer=last, may_come_last=True))
+    finds = [find for pair in pairs for find in pair if find]
+    cards = [card(find, unread=()) for find in finds]  # The caveats say that once for all.
+    recaps = functools.partial(_recaps, finds, replay_command, add_command)
     return doc.Document(
         "stress",
         doc.exit_status(outcome.ok, outcome.judge_failed, outcome.interrupted),
-        [doc.Section(blocks)],
+        [doc.Section([doc.KeptInView(cards, cards, recaps)])],
         lambda: _data(outcome) | guess_data(guess),
         outcome.problem,
         _scope(outcome),
@@ -110,6 +109,23 @@ def _card(
         parts.append(failures.saved_line(find.saved))
     parts += failures.keep_lines(find, add_command)
     return doc.Card(title, [*parts, doc.labelled("replay", replay_command(find))])
+
+
+def _recaps(
+    finds: Sequence[Finding],
+    replay_command: Callable[[Finding], str],
+    add_command: Callable[[Finding], str],
+) -> Iterator[doc.Notes]:
+    """Each find with the one command to run next: that which keeps it, or else its replay."""
+    recaps = []
+    for find in finds:
+        recap = Recap(listed(find.names), find.result, where=" (flaky)" if find.flaky else "")
+        if find.verdict is not Verdict.CE:
+            replay = doc.labelled("replay", replay_command(find))
+            commands = failures.keep_lines(find, add_command) or [replay]
+            recap = recap._replace(case=find.case, commands=commands)
+        recaps.append(recap)
+    return recap_forms(recaps)
 
 
 def _history(find: Finding, size_name: str) -> str:

@@ -105,7 +105,7 @@ def _needs_evidence(result: Result, limits: Limits) -> bool:
 
 def _caveats(outcome: WorstOutcome, guess: ShownGuess) -> list[doc.Line]:
     is_doubtful = any(worst.find.may_be_invalid for worst in outcome.inputs)
-    doubt = ["An input from a guessed spec may be invalid, so it is not saved."]
+    doubt = ["An input from an inferred spec may be invalid, so it is not saved."]
     return [*(doubt if is_doubtful else []), *guess.unread(), *guess.bounds()]
 
 

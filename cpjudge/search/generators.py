@@ -122,7 +122,7 @@ class SpecGenerator(Generator):
 
     @property
     def title(self) -> str:
-        return "the guessed spec" if self.is_guess else "the spec"
+        return "the inferred spec" if self.is_guess else "the spec"
 
     def spec_for(self, request: InputRequest) -> Spec:
         return self.below_cases if self.below_cases and request.is_below_cases else self.spec

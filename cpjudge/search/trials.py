@@ -100,7 +100,7 @@ def try_input(worker: Worker, request: InputRequest, setup: TrialSetup) -> Trial
     trial = try_case(worker, case, setup)
     is_guess = request.generator and case.input_from == "guess"
     if is_guess and (crashed := _trusted_program_that_crashed(trial, setup)):
-        message = f"{crashed} crashed on an input from the guessed spec."
+        message = f"{crashed} crashed on an input from the inferred spec."
         return Trial(request, bad_input=Refused(message))
     findings = tuple(each._replace(request=request) for each in trial.findings)
     return trial._replace(request=request, findings=findings)

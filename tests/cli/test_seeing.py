@@ -153,6 +153,66 @@ def test_a_long_failure_stays_in_view(tmp_path, padding, others):
         assert_failure_in_view(terminal.screen())
 
 
+FAILING = [
+    ("py", "print(0)", "WA on 1"),
+    ("py", "print([][0])", "IndexError"),
+    ("py", "print(", "SyntaxError"),
+    ("py", "for n in range(2000): print(n, 'x' * 100)", "WA on 1"),
+    ("c", "int main() { int unused; x; }", "undeclared"),
+]
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 15, 30])
+def test_every_failing_solution_is_on_the_last_screen(tmp_path, count):
+    require("gcc")
+    failing = {f"bad_{n}.{FAILING[n % 5][0]}": FAILING[n % 5][1:] for n in range(count)}
+    write(one_case(tmp_path, SUM) / "solutions", {name: s for name, (s, _) in failing.items()})
+    write(tmp_path, {f"solutions/meant_{n}.py": "# judge: expect WA\nprint(1)" for n in range(9)})
+    with Terminal(tmp_path) as terminal:
+        assert terminal.status() == 1
+        *rows, last = terminal.screen()
+    assert last == f"Not as expected: {count} of {count + 10} solutions. 1 passed."
+    below_table = "\n".join(rows).rpartition("as expected")[2]
+    for name, (_, cause) in failing.items():
+        assert name in below_table
+        assert count == 30 or cause in below_table.partition(f"{name}: ")[2].partition("\nbad")[0]
+    assert count > 5 or "bad_1.py --case 1" in below_table.replace("\n", "")
+
+
+def test_more_failures_than_a_screen_can_name_are_counted(tmp_path):
+    write(one_case(tmp_path, SUM), {f"solutions/{n}{'x' * 60}.py": "print(0)" for n in range(30)})
+    with Terminal(tmp_path) as terminal:
+        assert terminal.status() == 1
+        screen = " ".join(" ".join(terminal.screen()).split())
+    named, more = re.search(r"In short.* WA: (.*), and (\d+) more", screen).groups()
+    assert named.count(".py") + int(more) == 30
+
+
+def test_the_expected_column_needs_an_expectation(tmp_path):
+    write(one_case(tmp_path, SUM), {"solutions/b.py": "print(0)"})
+    assert re.search(r"solution +verdict +passed", judge(tmp_path).stdout)
+    write(tmp_path, {"solutions/b.py": "# judge: expect WA\nprint(0)"})
+    assert re.search(r"solution +verdict +expected +passed", judge(tmp_path).stdout)
+    write(tmp_path, {f"solutions/{n}.py": SUM for n in range(4)})
+    assert judge(tmp_path).stdout.endswith("All as expected. 5 of 6 solutions passed.\n")
+
+
+@pytest.mark.parametrize("unread", [0, 5])
+def test_every_find_of_a_stress_search_is_on_the_last_screen(tmp_path, unread):
+    odd = "It is guaranteed that the %d medians are coprime" + " and lucky in a way" * 12 + ".\n\n"
+    statement = "## Input\nThe only line contains an integer n (1 <= n <= 100).\n\n"
+    statement += "".join(odd % n for n in range(unread))
+    files = {"statement.md": statement, "1.in": "7", "1.out": "7", "brute.py": "print(input())"}
+    wrong = {f"bad_{n}.py": f"print(min(int(input()), {20 + n}))" for n in range(4)}
+    options = "--seed", "1", "--rounds", "40"
+    with Terminal(write(tmp_path, files | wrong), "stress", *wrong, "brute.py", *options) as shown:
+        assert shown.status() == 1
+        screen, whole = "\n".join(shown.screen()), shown.text()
+    assert all(f"{name}: WA" in screen for name in wrong), screen
+    assert whole.count("Not understood") == bool(unread)
+    assert "guessed" not in whole
+
+
 def test_watch_shows_each_save_on_a_screen_of_its_own(tmp_path):
     source = (long_failure(tmp_path, 1) / "solutions/a.py").read_text()
     with Terminal(write(tmp_path, {"solutions/a.py": "oops"}), "watch") as terminal:

@@ -105,7 +105,7 @@ def test_a_solution_that_hangs_on_everything_is_run_twice(tmp_path):
     hangs = f"with open({str(log)!r}, 'a') as log: log.write('x')\nwhile True: pass\n"
     done = judge(problem(tmp_path, range(1, 201), {"slow.py": hangs}), *QUICK, "-j", 1)
     assert log.read_text() == "xx"
-    assert "0/200, 198 skipped" in done.stdout and "--all runs them" in done.stdout
+    assert "0/200, 198 skipped" in done.stdout and "--all runs every case" in done.stdout
 
 
 def test_every_report_shows_the_skipped_case(tmp_path):

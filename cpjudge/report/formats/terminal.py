@@ -23,7 +23,6 @@ _ENOUGH_LINES = 5  # Texts are cut no shorter than this merely to keep the repor
 class Screen(NamedTuple):
     rows: int  # Those that the report may take.
     rows_used: int = 0  # By compiler warnings, just above it.
-    failure_comes_last: bool = False  # Where the table and the failures cannot both be in view.
 
 
 def render(document: Document, layout: Layout, screen: Screen | None = None) -> str:
@@ -33,9 +32,12 @@ def render(document: Document, layout: Layout, screen: Screen | None = None) -> 
     if layout.style.table_format != "simple":  # That is the default, for a terminal.
         return _in_markup(title, blocks, ending, layout)
     for at, block in enumerate(blocks):
-        if screen and isinstance(block, KeptInView):
+        if screen and isinstance(block, KeptInView) and block.blocks:
             before = _joined(title, _blocks_text(blocks[:at], layout))
             after = _blocks_text(blocks[at + 1 :], layout)
+            if rows_of(ending) > screen.rows // 2:  # The caveats would crowd out the failures.
+                after = _joined(after, _caveats(document, layout.style))
+                ending = _ending(document._replace(caveats=()), layout.style)
             return _fitted(before, block, after, ending, layout, screen)
     return _joined(title, _blocks_text(blocks, layout), ending)
 
@@ -61,17 +63,23 @@ def _fitted(
 
     def longest(rows: int, others: str, least_lines: int = 0) -> str:
         """The longest form of `kept` that fits in `rows` along with `others`; empty if none."""
+        if len(kept.fewer) > rows:  # A class's worth of cards takes long to lay out.
+            return ""
         forms = (cut_to(lines) for lines in _LINES_TRIED if lines is None or lines >= least_lines)
         return next((text for text in forms if rows_of(_joined(text, others)) <= rows), "")
 
     # What stands above stays in view too, if that costs little.
     text = longest(screen.rows - screen.rows_used, _joined(before, after, ending), _ENOUGH_LINES)
-    text = text or longest(screen.rows, _joined(after, ending))
-    if not text and (kept.may_come_last or screen.failure_comes_last):
-        # It does not fit above what follows it, so it moves below that.
-        text = longest(screen.rows, ending) or cut_to(_LINES_TRIED[-1])
+    if text := text or longest(screen.rows, _joined(after, ending)):
+        return _joined(before, text, after, ending)
+    # It does not fit above what follows it, so it moves below that.
+    if text := longest(screen.rows, ending):
         return _joined(before, after, text, ending)
-    return _joined(before, text or cut_to(None), after, ending)
+    for recap in kept.recaps():
+        text = _block_text(recap, layout)
+        if rows_of(_joined(text, ending)) <= screen.rows:
+            break
+    return _joined(before, cut_to(None), after, text, ending)
 
 
 def _title(document: Document, style: Style) -> str:
@@ -89,7 +97,11 @@ def _ending(document: Document, style: Style) -> str:
     last = safe(conclusion.text)
     if style.colour:  # In a pipe it stays one line, so that `tail -1` has all of it.
         last = style.paint(wrapped(last), conclusion.look)
-    return "\n".join([*(line_text(caveat, style) for caveat in document.caveats), last])
+    return f"{_caveats(document, style)}\n{last}" if document.caveats else last
+
+
+def _caveats(document: Document, style: Style) -> str:
+    return "\n".join(line_text(caveat, style) for caveat in document.caveats)
 
 
 def _in_markup(title: str, blocks: Sequence[Block], ending: str, layout: Layout) -> str:
