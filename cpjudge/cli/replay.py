@@ -36,12 +36,17 @@ def command_line(args: Arguments, *words: str, **options: object) -> str:
     # Without one of these, `python judge.py` would go back to the checkout's own problem.
     is_implied = conditions["tests"] or conditions["reference"] or options.get("generator")
     root = args.folder or (None if is_implied else args.implied_folder)
-    folder = ["-C", str(root) if args.folder else shown_path(root)] if root else []
+    folder = ["-C", as_path(root if args.folder else shown_path(root))] if root else []
     line = [*start, *words, *_flags(options), *folder, *_flags(conditions)]
     line += [f"-I{folder}" for folder in args.include]
     for name, value, is_removal in vars(args).get("defines") or ():
         line.append(f"-{'U' if is_removal else 'D'}{name}{'' if value is None else f'={value}'}")
     return " ".join(map(_quoted, line))
+
+
+def as_path(path: Path | str) -> str:
+    """The path as a word that no command would take for an option."""
+    return os.path.join(os.curdir, path) if str(path).startswith("-") else str(path)
 
 
 class Commands(NamedTuple):

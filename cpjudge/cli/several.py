@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cpjudge.cli.loose import find_contest
 from cpjudge.cli.options import Arguments
 from cpjudge.cli.output import screen_for, show, text_stream
-from cpjudge.cli.replay import command_line
+from cpjudge.cli.replay import as_path, command_line
 from cpjudge.cli.report_files import check_report_files, error_document
 from cpjudge.cli.run import judge_and_print
 from cpjudge.cli.terminal import complain
@@ -70,7 +70,7 @@ def _named(args: Arguments, folder: Path) -> Contest:
 
 
 def _judge(args: Arguments, member: Member) -> _Row:
-    solutions = [os.path.join(os.curdir, s) if str(s)[0] == "-" else str(s) for s in member.sources]
+    solutions = [as_path(source) for source in member.sources]
     own = {"folder": member.root or member.folder, "solutions": solutions or args.solutions}
     args, place = Arguments(**vars(args) | own), {"folder": str(member.folder)}
     try:

@@ -48,11 +48,11 @@ def test_each_kind_of_problem_gets_a_row(tmp_path, way):
     assert re.search("Left out.*notes", done.stdout)
 
 
-def test_the_advised_commands_work(tmp_path):
-    write(tmp_path, tree(problems=tree(a=LOOSE, b=SAMPLE | {"b.py": "print(0)"})))
-    done = installed(tmp_path.parent, "-C", tmp_path.name)
+@pytest.mark.parametrize(("folder", "words"), [("c/problems/b", ["-C", "c"]), ("-b 1", [])])
+def test_the_advised_commands_work(tmp_path, folder, words):
+    done = installed(write(tmp_path, tree(**{folder: SAMPLE | {"b.py": "print(0)"}})), *words)
     commands = re.findall("(?:replay|again): judge (.*)", done.stdout)
-    statuses = [installed(tmp_path.parent, *shlex.split(each)).returncode for each in commands]
+    statuses = [installed(tmp_path, *shlex.split(each)).returncode for each in commands]
     assert (done.returncode, statuses) == (1, [1, 1])
 
 
