@@ -15,6 +15,7 @@ from cpjudge.errors import JudgeError
 from cpjudge.problems.problem import Solution
 from cpjudge.problems.solutions import choose_solutions
 from cpjudge.report.bench import describe_bench, for_one_screen
+from cpjudge.search.budget import Stopwatch
 
 _FAR_SIZE = 10**7
 
@@ -63,7 +64,7 @@ def execute(args: Arguments) -> int:
         raise JudgeError("--max-size needs --scale. To rank on inputs of one size, give --size.")
     if args.debug:
         warn("sanitizers slow C and C++ down, so --debug distorts the ranking.")
-    problem = open_problem(args)
+    stopwatch, problem = Stopwatch(), open_problem(args)
     solutions = choose_solutions(problem, args.solutions)
     wanted = BenchOptions(
         args.seconds,
@@ -78,7 +79,7 @@ def execute(args: Arguments) -> int:
         max_size=args.max_size,
     )
     with open_session(args, problem) as context:
-        outcome = bench(context, solutions, wanted)
+        outcome = bench(context, solutions, wanted, stopwatch)
     replay = functools.partial(_replay, Commands(args, outcome.problem), outcome)
     document = shown = describe_bench(outcome, replay, _further(args, outcome))
     if args.format in (None, "simple") and (screen := screen_for(args, even_in_a_pipe=True)):
@@ -103,5 +104,5 @@ def _replay(commands: Commands, outcome: BenchOutcome, solution: Solution | None
         return command_line(args, "worst", *names)
     ends = [entry.failure[0] for entry in outcome.entries if entry.failure]
     size = next(made.size for made in (*outcome.checks.cases, *ends) if made.name == case)
-    generator = None if args.shape else outcome.generator.name
+    generator = None if args.shape or outcome.is_guessed else outcome.generator.name
     return command_line(args, "bench", *names, size=size, shape=args.shape, generator=generator)

@@ -11,6 +11,7 @@ from cpjudge.commands.bench.growth import Curve, Fit
 from cpjudge.commands.bench.ranking import CONFIDENCE
 from cpjudge.commands.run import RunOutcome
 from cpjudge.errors import listed
+from cpjudge.input_spec import size_range
 from cpjudge.model import Verdict
 from cpjudge.report import document as doc
 from cpjudge.report.failures import Replay
@@ -101,12 +102,12 @@ def _reminders(checks: RunOutcome, replay: Replay) -> list[doc.Line]:
         verdict = doc.verdict_span(result.verdict)
         lines.append([f"{judged.name}: ", verdict, ". See: ", doc.Span(command, "code")])
     if rest := failed[len(named) :]:
-        lines.append(f"Also failing, as shown above: {_with_verdicts(rest)}.")
+        lines.append(f"Also failing, as shown above: {_with_verdicts(rest, most=6)}.")
     return lines
 
 
-def _with_verdicts(solutions: Sequence[SolutionOutcome]) -> str:
-    return listed([f"{judged.name} ({judged.verdict})" for judged in solutions])
+def _with_verdicts(solutions: Sequence[SolutionOutcome], most: int) -> str:
+    return listed([f"{judged.name} ({judged.verdict})" for judged in solutions], most)
 
 
 def _other_failures(outcome: BenchOutcome, replay: Replay) -> list[doc.Card]:
@@ -191,8 +192,11 @@ def _intervals(outcome: BenchOutcome) -> doc.Chart:
 
 def _conclusion(outcome: BenchOutcome) -> doc.Conclusion:
     fastest = [entry.name for entry in outcome.entries if entry.speed and entry.speed.rank == 1]
-    tie = ", too close to tell apart" if len(fastest) > 1 else ""
-    winners = f"Fastest: {listed(fastest)}{tie}."
+    doubt = ", too close to tell apart" if len(fastest) > 1 else ""
+    speeds = [entry.speed for entry in outcome.entries if entry.speed]
+    if len(speeds) > 1 and all(speed.is_only_startup for speed in speeds):
+        doubt = ", but the inputs are too small to tell much"
+    winners = f"Fastest: {listed(fastest)}{doubt}."
     if not outcome.ok:
         found = run_conclusion(outcome.checks)
         return found._replace(text=f"{found.text} {winners}") if fastest else found
@@ -206,13 +210,19 @@ def _notes(outcome: BenchOutcome) -> list[str]:
     ranked = {entry.name: entry.speed for entry in outcome.entries if entry.speed}
     notes = [_method(outcome, list(ranked.values()))] if ranked else []
     if any(speed.is_only_startup for speed in ranked.values()):
-        notes.append("~ is too little to measure. A larger input would show more.")
+        sizes = size_range(outcome.problem.spec) if outcome.problem.spec else None
+        bound = sizes[1] if sizes else outcome.bound or 0
+        larger = bound if bound > (outcome.size or bound) else "N"
+        notes.append(f"~ is too little to measure. For a larger input, give --size {larger}.")
     if unknown := [name for name, speed in ranked.items() if speed.startup_s is None]:
         notes.append(
             f"Start-up is part of the time of {listed(unknown)}. To set it apart, give the "
             "language an 'empty_program' in judge.yaml."
         )
-    if outcome.bound is not None and (outcome.size or 0) > outcome.bound:
+    if outcome.is_guessed:
+        if not any(entry.curve for entry in outcome.entries):  # Those have a note of their own.
+            notes.append("The input follows a guessed spec, so it may be invalid.")
+    elif outcome.bound is not None and (outcome.size or 0) > outcome.bound:
         notes.append(f"Past {at_size(outcome, outcome.bound)}, answers are unchecked.")
     # A small overrun needs no note.
     if outcome.seconds > 1.2 * outcome.asked_s + 1:
@@ -224,17 +234,19 @@ def _notes(outcome: BenchOutcome) -> list[str]:
     for entry in outcome.entries:
         if remark := _remark(outcome, entry):
             by_remark.setdefault(remark, []).append(entry.checked)
-    return notes + [f"{remark}: {_with_verdicts(own)}." for remark, own in by_remark.items()]
+    return notes + [
+        f"{remark}: {_with_verdicts(own, most=3)}." for remark, own in by_remark.items()
+    ]
 
 
 def _method(outcome: BenchOutcome, speeds: Sequence[Speed]) -> str:
     """The note on how the times were measured."""
     least, most = min(speed.rounds for speed in speeds), max(speed.rounds for speed in speeds)
     rounds = f"{least} to {most}" if least < most else most
-    where = outcome.timed[0] if len(outcome.timed) == 1 else f"{len(outcome.timed)} cases"
-    note = f"CPU time is without start-up: the median of {rounds} runs on {where}."
+    where = f"case {outcome.timed[0]}" if len(outcome.timed) == 1 else f"{len(outcome.timed)} cases"
+    note = f"CPU time leaves out start-up, and is the median of {rounds} runs on {where}."
     if any(a.rank == b.rank for a, b in itertools.pairwise(speeds)):
-        note += " The same # is a tie."
+        note += " Equal ranks are ties."
     if min(speed.confidence for speed in speeds) < CONFIDENCE:
         note += " So few runs give only a rough +/-; more --seconds would help."
     return note
@@ -247,8 +259,9 @@ def _remark(outcome: BenchOutcome, entry: Entry) -> str:
         return ""
     if checked.verdict is Verdict.SKIPPED:
         return f"Not run ({checked.reason})"
-    if checked.surprises:  # Such a failure is excused only on an input past the problem's sizes.
-        return "Not ranked, for failing past the bound"
+    if checked.surprises:  # Such a failure is excused only on an input that may be invalid.
+        where = "a guessed input" if outcome.is_guessed else "past the bound"
+        return f"Not ranked, for failing {where}"
     if not entry.speed:
         return "Expected to fail" + ("" if checked.first_failure else ", so not ranked")
     if not checked.solution.should_pass:

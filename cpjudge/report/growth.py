@@ -66,7 +66,7 @@ def growth_notes(outcome: BenchOutcome, further: str) -> list[Line]:
         notes.append(f"Sizes were held back, since {outcome.obstacle}.")
     elif sizes := [curve.points[-1].size for curve in unclear if curve.is_capped]:
         notes.append(
-            f"{at_size(outcome, max(sizes))} is too small to tell the growth of "
+            f"Sizes up to {max(sizes):,} are too small to tell the growth of "
             f"{plural(len(sizes), 'solution')}. To go further, where answers are unchecked and "
             "fixed arrays may overflow:"
         )
@@ -111,12 +111,13 @@ def _remarks(outcome: BenchOutcome, curve: Curve) -> list[str]:
     # limit (`predicts`) needs no words; one that jumps there does.
     if curve.end and not (time.predicts and _exceeds_a_limit(outcome, curve.end[1])):
         size, result = curve.end
-        remarks.append(
-            f"its curve ends at {at_size(outcome, size)}, with {result.verdict}: {result.message}"
-        )
+        where = at_size(outcome, size)
+        if size > (outcome.bound or size):
+            where += ", past the bound"
+        remarks.append(f"its curve ends at {where}, with {result.verdict}: {result.message}")
     if time.may_hide_a_log:
         remarks.append("n log n is possible, but not a clearly better fit")
-    elif curve.points and time.complexity is None and not curve.is_capped:
+    elif curve.points and time.complexity is None and not (curve.is_capped or remarks):
         remarks.append(f"unclear, since {time.doubt}")
     elif time.complexity == "1":  # This is constant time.
         remarks.append("no growth was seen; log n could look the same")

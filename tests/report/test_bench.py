@@ -51,7 +51,7 @@ def test_the_note_says_which_answers_went_unchecked(checked_up_to, words):
 
 def test_a_jump_to_the_time_limit_is_reported_but_a_rise_to_it_is_not():
     end = 1000, Result("case", Verdict.TLE, "too slow")
-    assert "ends at n = 1,000, with TLE" in notes(grown(Fit(doubt="noise"), end))[1]
+    assert "ends at n = 1,000, past the bound, with TLE" in notes(grown(Fit(doubt="noise"), end))[1]
     assert len(notes(grown(SQUARE, end))) == 1
 
 
@@ -60,7 +60,7 @@ def test_an_unclear_curve_comes_with_its_remedy():
     held_back = notes(grown(Fit(doubt="noise"), obstacle="the generator failed"))
     assert held_back[-1] == "Sizes were held back, since the generator failed."
     *_, why, (_, command) = notes(grown(Fit(doubt="noise"), is_capped=True))
-    assert why.startswith("n = 900 is too small to tell the growth of 1 solution.")
+    assert why.startswith("Sizes up to 900 are too small to tell the growth of 1 solution.")
     assert command.text == "judge bench --scale --max-size 9999"
 
 

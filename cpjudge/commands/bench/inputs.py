@@ -13,11 +13,12 @@ from cpjudge.input_spec import InvalidInput, nearest_size, size_range, widened
 from cpjudge.input_spec.shapes import Shape, shape_text
 from cpjudge.judging.worker import Worker
 from cpjudge.model import MIB, Case, Result
-from cpjudge.problems.problem import Problem, Recipe
+from cpjudge.problems.problem import Recipe
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Stopwatch
 from cpjudge.search.context import Context
-from cpjudge.search.generators import Generator, InputRequest, choose_generators
+from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
+from cpjudge.search.guessing import generators_to_search_with
 from cpjudge.search.inputs import InputRules, size_of
 from cpjudge.search.trials import TrialSetup, try_input
 
@@ -56,7 +57,10 @@ class SizedInputs:
         problem = context.problem
         self._context = context.quiet()
         self._setup = TrialSetup(InputRules.of(problem), policy=policy, draws=_MOST_DRAWS)
-        self.generator = _generator(problem, "spec" if shape else generator)
+        self.generator = _generator(context, "spec" if shape else generator)
+        self._spec = (
+            self.generator.spec if isinstance(self.generator, SpecGenerator) else problem.spec
+        )
         self._shape = shape or None
         self.failures: dict[str, Result] = {}  # By case, the JE of a reference that failed on it.
         self.obstacle = ""  # Why some size could not be had.
@@ -65,7 +69,7 @@ class SizedInputs:
         self._largest = (0, 0, 0.0)  # Its size, its bytes, and the seconds that it took to make.
         self._valid: set[str] = set()  # The names of the cases that the problem allows.
         self._has_warned = False  # That some inputs are timed without a check.
-        sizes = size_range(problem.spec) if problem.spec else None
+        sizes = size_range(self._spec) if self._spec else None
         self.least = max(1, sizes[0]) if sizes else 1
         # With no spec, the first integer tells the true size only if it is what was asked for.
         self._starts_with_size = (
@@ -76,7 +80,9 @@ class SizedInputs:
             seen = [case.size for case in (known if self._starts_with_size else recipes)]
             if largest := max(filter(None, seen), default=0):
                 sizes = 1, largest
-        self._allowed = range(sizes[0], sizes[1] + 1) if sizes else range(0)
+        # An input that follows only a guessed spec may be invalid, like one past the bound.
+        is_guessed = self._spec is not problem.spec
+        self._allowed = range(sizes[0], sizes[1] + 1) if sizes and not is_guessed else range(0)
         self.bound = sizes[1] if sizes else None
 
     @property
@@ -154,7 +160,7 @@ class SizedInputs:
 
     def _size_of(self, data: Blob, asked: int) -> int:
         """The input's true size. A generator may clamp it, and a spec may allow only some."""
-        spec = self._context.problem.spec
+        spec = self._spec
         if spec is None or spec.size is None:
             return (size_of(spec=None, data=data) if self._starts_with_size else None) or asked
         # `widened` is the spec with its bounds raised to allow the size.
@@ -194,14 +200,18 @@ def _generate(worker: Worker, request: InputRequest) -> Blob:
     return request.generator.make(worker, request)
 
 
-def _generator(problem: Problem, asked: str | None) -> Generator:
-    """Choose what makes the inputs: the spec, unless a validator has rules that it lacks."""
+def _generator(context: Context, asked: str | None) -> Generator:
+    """Choose what makes the inputs: the spec, unless a validator has rules that it lacks.
+
+    With no spec and no generator, a spec is guessed.
+    """
+    problem = context.problem
     generators = [
         generator
-        for generator in choose_generators(problem, [asked] if asked else ())
+        for generator in generators_to_search_with(context, [asked] if asked else ())
         if generator.makes_single_inputs
         and generator.takes("size")
-        and not (generator.draws_from_spec and problem.spec and problem.spec.size is None)
+        and not (isinstance(generator, SpecGenerator) and generator.spec.size is None)
     ]
     if not generators:
         raise JudgeError(

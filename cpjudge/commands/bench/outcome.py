@@ -10,7 +10,7 @@ from cpjudge.commands.run import RunOutcome
 from cpjudge.model import Case, Result
 from cpjudge.problems.problem import Problem
 from cpjudge.search.expectations import SolutionOutcome
-from cpjudge.search.generators import Generator
+from cpjudge.search.generators import Generator, SpecGenerator
 
 
 class BenchOptions(NamedTuple):
@@ -73,6 +73,11 @@ class BenchOutcome(NamedTuple):
     @property
     def problem(self) -> Problem:
         return self.checks.problem
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the inputs that were made follow a guessed spec, and so may be invalid."""
+        return isinstance(self.generator, SpecGenerator) and self.generator.is_guess
 
     @property
     def ok(self) -> bool:

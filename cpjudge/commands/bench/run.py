@@ -51,13 +51,18 @@ class _Inputs(NamedTuple):
     ranked_on: Sequence[Case]
     others: Sequence[Case]  # A solution must pass these too.
     sized: SizedInputs | None = None  # Makes more.
-    are_valid: bool = True  # False if those to rank on are past the problem's bound.
+    are_valid: bool = True  # False if those to rank on are past the bound, or guessed.
 
 
-def bench(context: Context, solutions: Sequence[Solution], options: BenchOptions) -> BenchOutcome:
-    """Rank the solutions by speed. They run one at a time, on a runner that must be local."""
+def bench(
+    context: Context, solutions: Sequence[Solution], options: BenchOptions, stopwatch: Stopwatch
+) -> BenchOutcome:
+    """Rank the solutions by speed. The runner must be local.
+
+    `stopwatch` began with the command, since settling a package's time limit counts too.
+    """
     require_solutions(context.problem, solutions)
-    work = _Bench(context, solutions, options)
+    work = _Bench(context, solutions, options, stopwatch)
     work.check()
     with timing.one_worker(context.runner):
         work.rank()
@@ -70,10 +75,14 @@ class _Bench:
     """A bench's stages. Making one chooses the cases."""
 
     def __init__(
-        self, context: Context, solutions: Sequence[Solution], options: BenchOptions
+        self,
+        context: Context,
+        solutions: Sequence[Solution],
+        options: BenchOptions,
+        stopwatch: Stopwatch,
     ) -> None:
         self.context, self.solutions, self.options = context, solutions, options
-        self.stopwatch = Stopwatch()
+        self.stopwatch = stopwatch
         self.asked_s = self.ranking_s = options.seconds or _RANKING_S
         if options.scale:
             seconds = options.seconds
@@ -113,7 +122,7 @@ class _Bench:
             checked = self.judge(unfailed, chosen)
             self.answered = checked.cases
             results = {each.name: each.results for each in checked.solutions}
-        else:  # An input past the bound gets no answer, not even by cross-checking.
+        else:  # An input that may be invalid gets no answer, not even by cross-checking.
             found = CachedJudge(context).judge([(each, self.cases) for each in unfailed], "judging")
             results = {name: tuple(by_case.values()) for name, by_case in found.items()}
         for name, own in (results | {name: (each,) for name, each in failed.items()}).items():
@@ -219,7 +228,7 @@ class _Bench:
         for outcome in outcomes_of(
             self.solutions, results, named=options.named, must_be_checked=must_be_checked
         ):
-            # No one promised that a solution would survive an input past the bound.
+            # No one promised that a solution would survive such an input.
             counts = are_valid or outcome.complaint or outcome.verdict in (Verdict.CE, Verdict.JE)
             yield outcome if counts else outcome._replace(as_expected=True)
 
@@ -229,8 +238,7 @@ class _Bench:
         baseline = self.baselines.get(solution.name)
         limits, language = self.context.problem.limits, solution.program.language
         low_s, high_s, confidence = ranking.median_interval(samples.own_s)
-        fresh = ([run.cpu_s or 0 for run in runs if not run.cached] for runs in by_case)
-        slowest_s = max(statistics.median(times_s) for times_s in fresh if times_s)
+        slowest_s = max(statistics.median(run.cpu_s or 0 for run in runs) for runs in by_case)
         startup_s = statistics.median(samples.startup_s)
         slowest_s = max(slowest_s, own_s + startup_s)  # Only `own_s` is corrected for drift.
         largest = max((run for runs in by_case for run in runs), key=lambda r: r.memory_mib or 0)

@@ -51,11 +51,10 @@ def one_worker(runner: Runner) -> Iterator[None]:
 
 
 def warm_up(budget: Budget, solution: Solution, cases: Sequence[Case], runs: Runs) -> None:
-    """Repeat the check on its slowest case, if that was cached or is short enough to be cold."""
+    """Repeat the check on its slowest case, if that is short enough for a first start to show."""
     by_case = runs[solution.name]
     case = max(cases, key=lambda case: _cpu_s(by_case[case.name][0]))
-    (first,) = by_case[case.name]
-    if first.cached or _cpu_s(first) < _WARM_UP_UNDER_S:
+    if _cpu_s(by_case[case.name][0]) < _WARM_UP_UNDER_S:
         job = case.job(solution.program, budget.context.problem.limits)
         by_case[case.name] = [slim(budget.judge_in_full(job))]
 

@@ -104,7 +104,7 @@ def test_scale_keeps_to_the_bound_and_gives_the_command_that_goes_further(tmp_pa
         40,
         "at least",
     )
-    assert (fixed["complexity"], "n = 40 is too small to tell" in done.stderr) == (None, True)
+    assert (fixed["complexity"], "up to 40 are too small" in done.stderr) == (None, True)
     assert " bench fixed --scale --max-size 10000000" in done.stderr
 
 
@@ -116,6 +116,16 @@ def test_without_a_spec_scale_keeps_to_the_size_that_the_cases_ask_for(tmp_path)
     }
     status, _, found = bench(write(tmp_path, files), "--scale", "--seconds", 20)
     assert (status, found["a.py"]["points"][-1]["size"]) == (0, 70)
+
+
+def test_with_only_a_sample_inputs_follow_a_guessed_spec_and_blame_no_one(tmp_path):
+    sample = {"cases/1.in": "3\n4 5 6\n", "cases/1.out": "15\n", "solutions/good.py": TOTAL}
+    write(tmp_path, sample | FIXED | {"statement.md": "The first line has n (1 <= n <= 90)."})
+    status, document, found = bench(tmp_path, "--size", 500)
+    assert (status, document["size"], document["complete"]) == (0, 500, False)
+    assert (found["good.py"]["rank"], found["fixed.py"]["rank"]) == (1, None)
+    _, _, found = bench(tmp_path, "fixed", "--scale", "--seconds", 20)
+    assert found["fixed.py"]["points"][-1]["size"] == 90
 
 
 @pytest.mark.parametrize("asked", [["--size", 1000], ["--scale", "--max-size", 1000]])
@@ -222,7 +232,6 @@ def test_markdown_keeps_a_name_as_text(tmp_path):
     ("args", "advice"),
     [
         (["--cluster", "tcp://127.0.0.1:1"], "cannot be compared"),
-        (["--scale"], "nothing to make inputs from"),
         (["--case", "small", "--size", "7"], "has size 7"),
         (["--generator", "g"], "needs --size or --scale"),
         (["--max-size", "9"], "needs --scale"),
@@ -232,6 +241,11 @@ def test_refusals_give_the_reason(tmp_path, args, advice):
     write(tmp_path, {"cases/c.yaml": SUM_CASES, "solutions/a.py": SUM})
     done = judge(tmp_path, "bench", *args)
     assert (done.returncode, advice in done.stderr) == (2, True), done.stderr
+
+
+def test_scale_needs_something_to_make_inputs_from(tmp_path):
+    done = judge(write(tmp_path, {"solutions/a.py": SUM}), "bench", "--scale")
+    assert (done.returncode, "nothing to make inputs from" in done.stderr) == (2, True), done.stderr
 
 
 def test_a_language_of_your_own_needs_an_empty_program_for_its_start_up(tmp_path):
