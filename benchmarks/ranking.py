@@ -1,7 +1,7 @@
 """How often `judge bench` ties two copies of one file, and ranks 30% more work lower.
 
-Each run benches three programs: a loop, its copy, and the same loop 1.3 times as long. At the
-default budget of 10 s, 20 runs take under four minutes for each language.
+Each run benches three programs: a loop, its copy, and the same loop 1.3 times as long. At a
+budget of 10 s, 20 runs take under four minutes for each language.
 """
 
 from __future__ import annotations
