@@ -22,10 +22,8 @@ from cpjudge.report.run import limits_text, run_conclusion, what_went_unchecked
 from cpjudge.report.run_cards import RunCards
 from cpjudge.report.run_data import run_suites
 from cpjudge.report.text import ALMOST_A_SECOND, Style, plural
-from cpjudge.search.expectations import SolutionOutcome
 
 _HEADERS = ("#", "solution", "CPU time", "+/-", "vs best", "start-up", "slowest case", "memory")
-_MOST_REMINDERS = 4
 _LEAST_ROWS = 3  # Of a table that is repeated for the last screen.
 
 
@@ -33,8 +31,7 @@ def describe_bench(outcome: BenchOutcome, replay: Replay, further: str) -> doc.D
     """`further` is the command that grows the inputs past the size at which they ended."""
     checks = outcome.checks
     cards = RunCards(checks, replay)
-    unexpected = tuple(judged for judged in checks.solutions if not judged.as_expected)
-    failures = RunCards(checks._replace(solutions=unexpected), replay).unexpected()
+    failures = _unexpected_cards(checks, replay).unexpected()
     table = doc.Table(_HEADERS, speed_rows(outcome), "rlrrrrrr", names_at=1)
     scope = f"{plural(len(outcome.entries), 'solution')}, {plural(len(outcome.cases), 'case')}"
     if outcome.size is not None:
@@ -62,52 +59,38 @@ def for_one_screen(
 ) -> doc.Document:
     """The document, with what matters most said again at its end if it would leave the screen."""
 
-    def fits(*blocks: doc.Block) -> bool:
+    def height(*blocks: doc.Block) -> int:
         part = document._replace(sections=[doc.Section(blocks)], problem=None)
         # With colour, the conclusion is wrapped as it is on a terminal.
-        return rows_of(render(part, Layout(Style(colour=True)))) <= rows
+        return rows_of(render(part, Layout(Style(colour=True))))
 
     blocks = [block for section in document.sections for block in section.blocks]
-    if fits(*blocks):
+    if height(*blocks) <= rows:
         return document
-    document = document._replace(caveats=_reminders(checks, replay))
-    at, table = [pair for pair in enumerate(blocks) if isinstance(pair[1], doc.Table)][-1]
-    assert isinstance(table, doc.Table)
-    if fits(*blocks[at:]):
+    if not checks.ok:
+        recaps = list(_unexpected_cards(checks, replay).recaps())
+        recap = next((each for each in recaps if height(each) <= rows // 2), recaps[-1])
+        document = document._replace(caveats=recap.lines)
+    at, table = [(at, each) for at, each in enumerate(blocks) if isinstance(each, doc.Table)][-1]
+    notes = blocks[at + 1 :]
+    if height(table, *notes) <= rows:
         return document
     for count in range(min(len(table.rows) - 1, rows), _LEAST_ROWS - 1, -1):
-        label = doc.Notes([f"The first {count} of those {len(table.rows)} again:"])
-        top = doc.Together([label, table._replace(rows=table.rows[:count])])
-        if fits(top, *blocks[at + 1 :]):
-            blocks.insert(at + 1, top)
-            return document._replace(sections=[doc.Section(blocks)])
-    # The notes leave no room, so they go above the top of the table.
-    top = doc.Together(
-        [doc.Notes(["The first again:"]), table._replace(rows=table.rows[:_LEAST_ROWS])]
-    )
-    return document._replace(sections=[doc.Section([*blocks, top])])
+        if height(top := _first_rows(table, count), *notes) <= rows:
+            return document._replace(sections=[doc.Section([*blocks[: at + 1], top, *notes])])
+    # The notes leave no room, so they stay above.
+    return document._replace(sections=[doc.Section([*blocks, _first_rows(table, _LEAST_ROWS)])])
 
 
-def _reminders(checks: RunOutcome, replay: Replay) -> list[doc.Line]:
-    """A line for each solution that was not as expected, with the command that shows why."""
-    failed = [judged for judged in checks.solutions if not judged.as_expected]
-    named = failed if len(failed) <= _MOST_REMINDERS else failed[: _MOST_REMINDERS - 1]
-    lines: list[doc.Line] = []
-    for judged in named:
-        if judged.complaint or not (result := next(iter(judged.surprises), None)):
-            lines.append(f"{judged.name}: {judged.complaint}.")
-            continue
-        # A dispute shows only among all the solutions.
-        command = replay(None if result.case in checks.disputes else judged.solution, result.case)
-        verdict = doc.verdict_span(result.verdict)
-        lines.append([f"{judged.name}: ", verdict, ". See: ", doc.Span(command, "code")])
-    if rest := failed[len(named) :]:
-        lines.append(f"Also failing, as shown above: {_with_verdicts(rest, most=6)}.")
-    return lines
+def _first_rows(table: doc.Table, count: int) -> doc.Together:
+    label = doc.Notes(["The top of that table again:"] if table.rows else [])
+    return doc.Together([label, table._replace(rows=table.rows[:count])])
 
 
-def _with_verdicts(solutions: Sequence[SolutionOutcome], most: int) -> str:
-    return listed([f"{judged.name} ({judged.verdict})" for judged in solutions], most)
+def _unexpected_cards(checks: RunOutcome, replay: Replay) -> RunCards:
+    """The cards of the solutions that are not as expected. A failure past the bound has none."""
+    unexpected = tuple(judged for judged in checks.solutions if not judged.as_expected)
+    return RunCards(checks._replace(solutions=unexpected), replay)
 
 
 def _other_failures(outcome: BenchOutcome, replay: Replay) -> list[doc.Card]:
@@ -127,16 +110,11 @@ def _other_failures(outcome: BenchOutcome, replay: Replay) -> list[doc.Card]:
 
 
 def speed_rows(outcome: BenchOutcome) -> list[list[doc.Cell]]:
-    """A row under `_HEADERS` for each solution that is ranked, or that failed unexpectedly.
-
-    Its `pen` gives it its colour in the charts.
-    """
+    """A row under `_HEADERS` for each ranked solution. Its `pen` is its colour in the charts."""
     speeds = [entry.speed for entry in outcome.entries if entry.speed]
     rows: list[list[doc.Cell]] = []
     for pen, entry in enumerate(outcome.entries):
         if (speed := entry.speed) is None:
-            if not entry.checked.as_expected:
-                rows.append(["-", entry.name, doc.verdict_span(entry.checked.verdict), *[""] * 5])
             continue
         low_s, high_s = speed.interval_s
         margin = max(speed.own_s - low_s, high_s - speed.own_s) / speed.own_s
@@ -230,13 +208,11 @@ def _notes(outcome: BenchOutcome) -> list[str]:
             f"This took {outcome.seconds:.0f} s, not {outcome.asked_s:g}: "
             f"{outcome.checking_s:.0f} s to check every case, and then 3 runs or more of each."
         )
-    by_remark: dict[str, list[SolutionOutcome]] = {}
+    names_by_remark: dict[str, list[str]] = {}
     for entry in outcome.entries:
         if remark := _remark(outcome, entry):
-            by_remark.setdefault(remark, []).append(entry.checked)
-    return notes + [
-        f"{remark}: {_with_verdicts(own, most=3)}." for remark, own in by_remark.items()
-    ]
+            names_by_remark.setdefault(remark, []).append(f"{entry.name} ({entry.checked.verdict})")
+    return notes + [f"{remark}: {listed(own, most=3)}." for remark, own in names_by_remark.items()]
 
 
 def _method(outcome: BenchOutcome, speeds: Sequence[Speed]) -> str:

@@ -148,6 +148,9 @@ def ranks(samples: Mapping[str, Samples]) -> dict[str, int]:
         proven = next(((a, b) for a, b in pairs if a < b and doubt(a, b) <= SIGNIFICANCE), None)
         if proven:
             cut = min(range(proven[0] + 1, proven[1] + 1), key=lambda at: doubt(at - 1, at))
+            # No one loses first place until it is proven slower than one who keeps it.
+            while not group.start and all(doubt(at, cut) > SIGNIFICANCE for at in range(cut)):
+                cut += 1
             groups += [range(group.start, cut), range(cut, group.stop)]
             rank_at[cut : group.stop] = [cut + 1] * (group.stop - cut)
     return dict(zip(names, rank_at, strict=True))

@@ -133,7 +133,6 @@ class _Bench:
         self.shown = [*(case for case in earlier.cases if case.name in failed_on), *self.answered]
         self.sound = [each for each in self.contenders if timing.is_sound(self.runs[each.name])]
         self.baselines = baselines_for(context, self.sound)
-        self.checking_s = self.stopwatch.spent_s
 
     def judge(self, solutions: Sequence[Solution], prepared: Prepared) -> RunOutcome:
         """Judge each solution until it fails unexpectedly, and note the disputes."""
@@ -144,6 +143,7 @@ class _Bench:
 
     def rank(self) -> None:
         """Time the solutions that passed, in what is left of the ranking's time."""
+        self.checking_s = self.stopwatch.spent_s
         seconds = max(self.ranking_s - self.checking_s, _LEAST_TIMING_SHARE * self.ranking_s)
         budget = Budget(self.context, seconds)
         budget.begin("timing")

@@ -45,6 +45,7 @@ def one_worker(runner: Runner) -> Iterator[None]:
     try:
         for _ in range(runner.slots - 1):
             runner.submit(lambda _: ended.wait())
+        runner.submit(lambda _: None).result()  # A check that was abandoned may still be running.
         yield
     finally:
         ended.set()

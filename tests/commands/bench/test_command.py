@@ -150,8 +150,8 @@ def test_the_last_screen_has_the_winner_and_each_failure(tmp_path, right, wrong)
     assert re.search(r"(?m)^ *1  right\d+\.py ", screen), screen
     assert ("CPU time  " in screen, "Fastest: right" in lines[-1]) == (True, True)
     assert all(f"wrong{number}.py" in screen for number in range(wrong))
-    assert not wrong or " wrong0.py --case" in screen
-    assert all(f" {name.removeprefix('solutions/')} " in done.stdout for name in files)
+    assert wrong != 1 or " wrong0.py --case" in screen
+    assert all(name.removeprefix("solutions/") in done.stdout for name in files)
 
 
 def test_a_solution_that_is_too_slow_is_not_run_on_every_case(tmp_path):

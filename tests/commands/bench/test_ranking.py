@@ -5,7 +5,9 @@ import random
 import pytest
 
 from cpjudge.commands.bench.ranking import (
+    SIGNIFICANCE,
     Samples,
+    doubt_that_slower,
     is_only_startup,
     median_interval,
     medians_s,
@@ -94,6 +96,17 @@ def test_a_noisy_solution_neither_joins_unequals_nor_parts_equals():
     wild = Samples([0.002, 0.08, 0.02, 0.004, 0.1, 0.022, 0.003, 0.05, 0.02, 0.021], [0.001] * 10)
     found = ranks({"a": steady(0.01), "wild": wild, "b": steady(0.03), "copy": steady(0.03)})
     assert found["a"] < found["b"] == found["copy"]
+
+
+def test_no_one_wins_alone_without_proof_against_the_next():
+    rng = random.Random(1)
+    for _ in range(300):
+        samples = {str(k): noisy(rng, 0.01 * 1.2**k, rounds=4, busy=0.5) for k in range(5)}
+        found = ranks(samples)
+        winners = [name for name, rank in found.items() if rank == 1]
+        for following in list(found)[len(winners) :][:1]:
+            doubts = (doubt_that_slower(samples[following], samples[name]) for name in winners)
+            assert min(doubts) <= SIGNIFICANCE
 
 
 def test_it_says_when_start_up_is_all():
