@@ -205,7 +205,7 @@ class Builder:
                 run, listed = self._compile(inputs, draft, run_compiler)
                 log = compiler_log(run, draft)
                 if run.status or run.stopped:
-                    return _failure(run, log, self.settings.compile_limits)
+                    return _failure(run, log, self.settings.compile_limits, inputs.program)
             listed = self._if_complete(listed, inputs)
             if listed is None:
                 # No other command can use it, so it must not replace a build that one is using.
@@ -279,7 +279,7 @@ def _answers_among_files(program: Program, settings: Settings) -> list[str]:
     return [name for name, path in program.real_paths if settings.is_answer(path)]
 
 
-def _failure(run: Execution, log: bytes, limits: Limits) -> Build:
+def _failure(run: Execution, log: bytes, limits: Limits, program: Program) -> Build:
     """Why a compiler's run failed. The build is `broken` if the machine was at fault."""
     if re.search(rb"No space left on device|Disk quota exceeded", log):
         return Build("broken", "the disk is full; free some space and run again", log)
@@ -293,4 +293,7 @@ def _failure(run: Execution, log: bytes, limits: Limits) -> Build:
         "memory": f"the compiler used more than {limits.memory_mib:g} MiB",
         "output": "the compiler printed too much",
     }
-    return Build("failed", overruns.get(run.stopped, "does not compile"), log)
+    from cpjudge.execution.hints import for_missing_code
+
+    message = overruns.get(run.stopped, "does not compile")
+    return Build("failed", f"{message}\n{for_missing_code(program.language, log)}".strip(), log)

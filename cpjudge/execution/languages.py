@@ -37,6 +37,9 @@ class Family(NamedTuple):
     reads_only_sources: str = ""
     adds_sources: tuple[str, ...] = ()
     unlisted: str = ""
+    missing_code: tuple[str, ...] = ()
+    remedy: str = ""
+    remedy_needs: str = ""
     closed: tuple[tuple[str, list[str]], ...] = ()
 
 

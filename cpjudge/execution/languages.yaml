@@ -25,6 +25,9 @@
 #   reads_only_sources         the compiler reads only what it is given, so it needs no {depfile}...
 #   adds_sources               ...unless one of these variables is passed
 #   unlisted                   a pattern for source that takes in what no list of files shows
+#   missing_code, remedy       patterns for a compiler's or runtime's message, whose group is the
+#                              NAME of a missing header or module; and what cures that
+#   remedy_needs               a placeholder that `build` must have, for the remedy to work
 #   closed                     what a program may use, if its results are to be reused:
 #     harmless                 patterns that are taken out of the code first
 #     doubtful                 patterns that must not be left in it
@@ -57,6 +60,8 @@ python:
   family_rules:
     variables: [PYTHONPATH, PYTHONHOME, PYTHONUSERBASE, PYTHONNOUSERSITE]
     plain_words: ['-[OBESIsu]+']
+    missing_code: ['^ModuleNotFoundError: No module named .(\w+).$']
+    remedy: Put NAME.py beside the source, add its folder to PYTHONPATH, or install NAME.
     reads_only_sources: yes
     closed:  # Its names are read from its syntax, by dependencies/closed_python.py.
       allowed:
@@ -118,6 +123,11 @@ c:
       - [CPATH, C_INCLUDE_PATH, CPLUS_INCLUDE_PATH]
     define: -D
     undefine: -U
+    missing_code: ['fatal error: (.+): No such file', 'fatal error: .(.+). file not found']
+    remedy: |-
+      If you have NAME, name its folder with -I DIR, or in judge.yaml:
+      languages: {LANGUAGE: {include: [DIR]}}
+    remedy_needs: "{include}"
     plain_words:
       - '-[DUOgm].*|-(W|f(?!(auto-)?profile|plugin|module|.*list))[\w+-]*(=[\w,-]+)?|-std(lib)?=.*'
       - '-Wl,(--stack|-z,stack-size|-stack_size)[,=]\w+|-(pedantic.*|pipe|l?pthread|static.*|s|w)'
@@ -212,6 +222,11 @@ java:
     }
   family_rules:
     variables: [JAVA_HOME]
+    missing_code:
+      - 'package (?!javax?\.)([\w.]+) does not exist\n\s*import'
+      - 'symbol: +(?:class|variable) ([A-Z][a-z]\w*)'
+    remedy: &one_folder >-
+      If NAME is in other sources, put them in one folder with this one, and judge that folder.
     define_at_start: -D
     plain_words: &jvm_words
       - '-D.*|-g|-(J-)?X(ss|m[xsn]|lint|X:[+-]).*|[\d.]+'
@@ -263,6 +278,9 @@ javascript:
     console.log(a + b);
   family_rules:
     variables: [NODE_PATH]
+    missing_code: ['^Error.*: Cannot find (?:module|package) .([^'']+)']
+    remedy: >-
+      Node looks for NAME from the source's folder. Put it there, or run npm install there.
     plain_words: ['--(stack|max-old-space)-size=.*']
     reads_only_sources: yes
     closed:
@@ -310,6 +328,10 @@ csharp:
   family_rules:
     variables: [MONO_PATH, MONO_GAC_PREFIX, DOTNET_ROOT]
     define: "-define:"
+    missing_code:
+      - 'CS0246: .* name .(\w+). could not be found. Are you missing an assembly'
+      - 'CS0103: The name .([A-Z][a-z]\w*)'
+    remedy: *one_folder
     plain_words:
       - '-(define|langversion|nowarn|warn):.*|-(optimize|unsafe|checked|debug)[+-]?|-r:System[\w.]*'
     reads_only_sources: yes
@@ -355,6 +377,10 @@ rust:
   family_rules:
     variables: [*linker_variables, RUSTUP_TOOLCHAIN]
     define: --cfg=
+    missing_code:
+      - '(?:file not found for module|find crate for) `(\w+)`'
+      - '^error\[E043[23]\].*\n.*\n.*\n.*\| *use (?!(?:std|core|crate|self|super)\b)(\w+)'
+    remedy: Cargo is not used. Put NAME.rs beside the source, and declare it with `mod NAME;`
     plain_words:
       - '-[OCg]|-D.*|--cfg=.*|--edition(=\d+)?|\d+'
       - '(-C)?(opt-level|target-cpu|overflow-checks|debug-assertions|debuginfo|panic|lto)=.*'
@@ -402,6 +428,12 @@ go:
     }
   family_rules:
     variables: [GOROOT, GOPATH]
+    missing_code:
+      - 'package (?:\S+/)?(\S+) is not in (?:GOROOT|std)'
+      - '(?:provides|providing) package (?:\S+/)?([^\s;:]+)|"\S*/(\S+)" is relative'
+    remedy: >-
+      Nothing is downloaded. Judge a folder that holds this source and the subfolder NAME, and
+      import that as "solution/NAME".
     reads_only_sources: yes
     adds_sources: [GOFLAGS]
     unlisted: '(?m)^\s*(replace|require)\b'
@@ -438,6 +470,8 @@ kotlin:
     fun main() = println(readLine()!!.trim().split(" ").sumOf { it.toInt() })
   family_rules:
     variables: [JAVA_HOME, KOTLIN_HOME]
+    missing_code: ['unresolved reference:? .?\b(\w+).*\n\s*import (?!java|kotlin)']
+    remedy: *one_folder
     define_at_start: -D
     plain_words: *jvm_words
     reads_only_sources: yes

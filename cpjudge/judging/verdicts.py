@@ -81,17 +81,25 @@ def fault_of(run: Execution, limits: Limits, language: Language) -> Ruling | Non
 
 def with_likely_cause(wrong: Ruling, run: Execution, limits: Limits, job: Job) -> Ruling:
     """A WA with its likely cause. A thread can die, even of memory, and the program exit with 0."""
-    program, output_name = job.program, job.rules.files.output
-    if ruling := _refused_allocation(run, limits, program.language):
+    if ruling := _refused_allocation(run, limits, job.program.language):
         return ruling
-    if run.stderr and mentions(run.stderr, program.language.uncaught):
+    if run.stderr and mentions(run.stderr, job.program.language.uncaught):
         return wrong._replace(message=f"{wrong.message}; stderr shows an exception")
-    if not run.stdout_bytes and re.search(rb"\b(?:freopen|ofstream|FileWriter)\b", program.text):
-        cause = "only stdout is judged, not files, unless judge.yaml names them in 'files:'"
-        if output_name:
-            cause = f"nothing was written to {output_name} or to stdout"
-        return wrong._replace(message=f"{wrong.message}; {cause}")
     return wrong
+
+
+def with_remedy(ruling: Ruling, run: Execution, job: Job) -> Ruling:
+    """A failure, with last lines on the module or the files that the solution lacks, if any."""
+    if not ruling.verdict.failed or ruling.verdict is Verdict.JE:
+        return ruling
+    from cpjudge.execution import hints
+
+    remedy = ""
+    if ruling.verdict is Verdict.RE:
+        remedy = hints.for_missing_code(job.program.language, run.stderr)
+    if not (remedy or job.rules.interactor):  # An interactive problem cannot have `files:`.
+        remedy = hints.for_missing_file(job.program, job.rules.files, run)
+    return ruling._replace(message=f"{ruling.message}\n{remedy}") if remedy else ruling
 
 
 def crash_site(stderr: bytes, program: Program) -> str:

@@ -15,7 +15,7 @@ from cpjudge.execution.executor import PLAIN, Executor, RunOptions
 from cpjudge.execution.launchers import LaunchError
 from cpjudge.judging import referees
 from cpjudge.judging.one_run import check_output, judge_run
-from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, crash_site, fault_of
+from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, crash_site, fault_of, with_remedy
 from cpjudge.model import Case, Execution, Job, Limits, Program, Referee, Result, Rules, Verdict
 
 GENERATOR_LIMITS = Limits(time_s=30, memory_mib=2048, output_mib=1024)
@@ -201,6 +201,7 @@ def _result(job: Job, judged: Judged, build: Build) -> Result:
     stderr = without_copy_path(run.stderr, build.folder) if keep else b""
     if stderr and ruling.verdict is Verdict.RE and job.program.language.family == "c":
         ruling = ruling._replace(message=crash_site(stderr, job.program) or ruling.message)
+    ruling = with_remedy(ruling, run._replace(stderr=stderr), job)
     return Result(
         case=job.case.name,
         verdict=ruling.verdict,

@@ -72,6 +72,6 @@ def _plain(cells: Sequence[doc.Cell]) -> str:
 
 
 def _causes(result: Result) -> list[str]:
-    """The line that says most of why it failed, and the message's second line, if it has one."""
+    """The line that says most of why it failed, and the message's end, which may be a remedy."""
     first, *rest = failures.message_lines(result) or [""]
-    return [failures.line_with_cause(result) or first, *rest[:1]]
+    return [failures.line_with_cause(result) or first, *rest[-2:]]
