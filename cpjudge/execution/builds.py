@@ -25,6 +25,7 @@ from cpjudge.execution.compiler import (
     build_command,
     compile_program,
     compiler_log,
+    is_sound_python,
     placeholders,
 )
 from cpjudge.execution.dependencies import build_inputs
@@ -201,7 +202,7 @@ class Builder:
                 write_copy(inputs.layout, draft / "src")
             listed: Stamps | None = NO_STAMPS  # The files that the compiler read; None if unknown.
             log = b""
-            if program.language.build:
+            if program.language.build and (self.settings.sandbox or not is_sound_python(inputs)):
                 run, listed = self._compile(inputs, draft, run_compiler)
                 log = compiler_log(run, draft)
                 if run.status or run.stopped:

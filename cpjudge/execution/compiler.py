@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import sys
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +16,7 @@ from cpjudge.blob import Blob
 from cpjudge.execution.commands import Values, expand, expand_env, limit_values
 from cpjudge.execution.dependencies import build_inputs
 from cpjudge.execution.environment import Variables
-from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP, family_of
+from cpjudge.execution.languages import CPP_20, CPP_23, UNSTATED_CPP, built_in_languages, family_of
 from cpjudge.execution.launcher import system
 from cpjudge.execution.staging import Layout
 from cpjudge.execution.stamps import Stamps
@@ -24,6 +26,8 @@ from cpjudge.model import Execution, Limits, Program
 
 BINARY, DEPFILE = "program", "program.d"  # In a build's folder.
 _LOG_BYTES = 1 << 16
+_LARGEST_CHECKED_BYTES = 1 << 16  # Compiling more would leave the judge large.
+_CHECKED_NAME = "<checked>"
 _LINKER_FAILED = rb"ld returned|linker command failed|cannot specify -static"
 
 
@@ -106,6 +110,26 @@ def build_command(inputs: Inputs, draft: Path, debug: bool, limits: Limits) -> C
             (user_cache().parent / "go-build").mkdir(parents=True, exist_ok=True)
     folder, env = inputs.root(draft) / start, expand_env(language, values)
     return CompilerRun(arguments, folder, draft, tuple(tools.values()), sources[0], env)
+
+
+def is_sound_python(inputs: Inputs) -> bool:
+    """Whether the build is only a check of syntax, which the judge's own Python passes in silence.
+
+    That spares two processes after each edit.
+    """
+    program = inputs.program
+    is_same_python = inputs.toolchain.cpython == sys.version_info.minor
+    if not is_same_python or len(program.text) > _LARGEST_CHECKED_BYTES:
+        return False
+    python = next(each for each in built_in_languages() if each.name == "python")
+    if program.language.build != python.build:
+        return False
+    warnings.filterwarnings("error", module=_CHECKED_NAME)
+    try:
+        compile(program.text, _CHECKED_NAME, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def compile_program(

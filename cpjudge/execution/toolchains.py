@@ -16,14 +16,20 @@ from cpjudge.model import Language
 
 _ASK_PYTHON = (
     "import sys; print(sys.executable); "
-    "print(sys.version_info >= (3, 11) and sys.implementation.name == 'cpython')"
+    "print(sys.version_info[1] if sys.implementation.name == 'cpython' else 0)"
 )
+_OLDEST_FORKING_CPYTHON = 11
 
 
 class Toolchain(NamedTuple):
     paths: dict[str, str]  # By the name that the language uses.
     identity: tuple[object, ...]  # Differs whenever a tool does.
-    can_fork: bool  # The interpreter is a CPython that can host a launcher.
+    cpython: int  # If the interpreter is CPython, its minor version, as 12 for 3.12. Otherwise 0.
+
+    @property
+    def can_fork(self) -> bool:
+        """Whether the interpreter can host a launcher."""
+        return self.cpython >= _OLDEST_FORKING_CPYTHON
 
 
 class MissingToolError(Exception):
@@ -40,7 +46,7 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
     identity: list[object] = [toolchain_variables(language.family)]
     if language.family == "python":
         identity += _replaced_standard_modules()
-    can_fork = False
+    cpython = 0
     # A word with a brace is a template's placeholder, such as `{binary}`, and names no tool.
     for name in dict.fromkeys(name for name in named if name and "{" not in name):
         remedy = f"; try: {language.install}" if language.install else ""
@@ -50,7 +56,7 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
         path = os.path.abspath(path)
         may_ask = trusted or os.sep not in name  # A path may lead to a file of the problem's.
         if language.family == "python" and name == language.interpreter:
-            path, can_fork = _real_python(path, may_ask, trusted)
+            path, cpython = _real_python(path, may_ask, trusted)
         elif may_ask and os.path.basename(path) == "rustc":
             # rustup's proxy stays the same file when the compiler behind it changes.
             sysroot = _ask([path, "--print", "sysroot"], trusted)
@@ -65,7 +71,7 @@ def find_toolchain(language: Language, trusted: bool = True) -> Toolchain:
         status = os.stat(path)
         identity += [path, os.path.realpath(path), status.st_size, status.st_ctime_ns]
         paths[name] = path
-    return Toolchain(paths, tuple(identity), can_fork)
+    return Toolchain(paths, tuple(identity), cpython)
 
 
 def is_script(path: str) -> bool:
@@ -85,17 +91,31 @@ def _replaced_standard_modules() -> list[str]:
     return stamps
 
 
-def _real_python(path: str, may_ask: bool, trusted: bool) -> tuple[str, bool]:
-    """The interpreter behind `path`, and whether it can host a launcher. `may_ask` lets it run."""
+def _real_python(path: str, may_ask: bool, trusted: bool) -> tuple[str, int]:
+    """The interpreter behind `path`, and its `Toolchain.cpython`. `may_ask` lets it run."""
     if path == sys.executable:
-        return path, sys.implementation.name == "cpython"
+        return path, sys.version_info.minor if sys.implementation.name == "cpython" else 0
+    if trusted and is_shim(path):
+        from cpjudge.execution.pyenv import tool_behind
+
+        path = tool_behind(path) or path
+    # An installed CPython has its version in its name, and its library in a folder of that name.
+    folder, name = os.path.split(os.path.realpath(path))
+    found = re.fullmatch(r"python3\.(\d+)", name)
+    if (
+        may_ask
+        and found
+        and os.path.isfile(f"{folder}/../lib/{name}/os.py")
+        and not is_script(path)
+    ):
+        return path, int(found[1])
     # Any script but a shim may do more than start Python.
     is_python = re.fullmatch(r"(python|pypy)[\d.]*", os.path.basename(path))
     if may_ask and is_python and (is_shim(path) or not is_script(path)):
-        real, _, can_fork = (_ask([path, "-Ic", _ASK_PYTHON], trusted) or "").rpartition("\n")
-        if os.path.isfile(real):
-            return real, can_fork == "True"
-    return path, False
+        real, _, minor = (_ask([path, "-Ic", _ASK_PYTHON], trusted) or "").rpartition("\n")
+        if os.path.isfile(real) and minor.isdecimal():
+            return real, int(minor)
+    return path, 0
 
 
 def is_shim(path: str) -> bool:

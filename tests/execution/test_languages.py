@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import yaml
 from cpjudge.execution import languages
 from cpjudge.execution.languages import built_in_languages
 from cpjudge.execution.sources import load_program
-from cpjudge.execution.toolchains import find_toolchain
+from cpjudge.execution.toolchains import MissingToolError, find_toolchain
 from tests.execution.breadth import quick_only
 from tests.support import (
     SUM,
@@ -311,3 +312,29 @@ def test_a_go_module_above_the_problem_is_not_obeyed(tmp_path):
     )
     problem(tmp_path, {"go.mod": "junk", "go.work": "junk", "solutions/a.go": source})
     assert verdicts(judge_json(tmp_path)[1]) == {"a.go": "AC"}
+
+
+@pytest.mark.parametrize(
+    ("variable", "local", "chosen"),
+    [("", None, "3.11.2"), ("", "3.12\n", "3.12.10"), ("3.12.9:3.11.2", "3.11\n", "3.12.9")],
+)
+def test_a_pyenv_shim_is_not_started(tmp_path, monkeypatch, variable, local, chosen):
+    shim = tmp_path / "pyenv/shims/python3"
+    files = {"pyenv/shims/python3": "#!/bin/sh\nPYENV_ROOT=here\nexit 127\n", "a/b/keep": ""}
+    problem(tmp_path, files | {"pyenv/version": "3.11.2\n"})
+    shim.chmod(0o755)
+    for version in ("3.11.2", "3.12.9", "3.12.10", "3.12-dev", "3.120.1"):
+        (tmp_path / "pyenv/versions" / version / "bin").mkdir(parents=True)
+        (tmp_path / "pyenv/versions" / version / "bin/python3").symlink_to(sys.executable)
+    if local:
+        (tmp_path / "a/.python-version").write_text(local)
+    monkeypatch.chdir(tmp_path / "a/b")
+    monkeypatch.setenv("PATH", str(shim.parent))
+    monkeypatch.setenv("PYENV_VERSION", variable)
+    monkeypatch.delenv("PYENV_DIR", raising=False)
+    toolchain = find_toolchain(built_in_languages()[0])
+    assert toolchain.paths == {"python3": f"{tmp_path}/pyenv/versions/{chosen}/bin/python3"}
+    assert toolchain.can_fork
+    monkeypatch.setenv("PYENV_VERSION", "3.9")  # It is not installed, so the shim is asked.
+    with pytest.raises(MissingToolError):
+        find_toolchain(built_in_languages()[0])
