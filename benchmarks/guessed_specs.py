@@ -30,8 +30,7 @@ from cpjudge.judging.cache import Cache
 from cpjudge.judging.runner import LocalRunner
 from cpjudge.problems.statements import statement_of
 from cpjudge.search.context import Context, Progress, settings_for
-from cpjudge.search.generators import InputRequest
-from cpjudge.search.inputs import InputRules, make_valid_case
+from cpjudge.search.inputs import InputRequest, InputRules, make_valid_case
 
 
 def draws(spec: Spec, count: int) -> Iterator[Blob]:

@@ -34,8 +34,8 @@ from cpjudge.problems.load import load_problem
 from cpjudge.search.answers import choose_policy
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context, Progress, settings_for
-from cpjudge.search.generators import InputRequest, generators_of
-from cpjudge.search.inputs import InputRules
+from cpjudge.search.generators import generators_of
+from cpjudge.search.inputs import InputRequest, InputRules
 from cpjudge.search.schedule import sizes_for
 from cpjudge.search.trials import TrialSetup, try_inputs
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import NoSuchSolutionError, choose_solutions
 from cpjudge.report.document import Document
-from cpjudge.report.run import describe_outputs, describe_run
 from cpjudge.search.cached_judge import JudgeOptions
 from cpjudge.text import clean_blob, read_text_blob, with_plain_spaces
 
@@ -71,8 +69,13 @@ def judge_and_print(args: Arguments) -> Document:
         is_played = playing.can_play(args, problem, solutions)
     given = read_input(args.input, _prompt(problem)) if args.input and not is_played else None
     with open_session(args, problem) as context:
-        # The table's library takes 15 ms to load, which the wait for a compiler can hide.
-        threading.Thread(target=importlib.import_module, args=["tabulate"]).start()
+        context.start_early(
+            [each.program for each in solutions], 1 if args.input else len(problem.cases)
+        )
+        # These load on this core, while the build and the launchers start on another.
+        importlib.import_module("tabulate")
+        from cpjudge.report.run import describe_outputs, describe_run
+
         if is_played:
             outcome = playing.play_on_terminal(context, solutions[0], named=bool(args.solutions))
         elif given is None:

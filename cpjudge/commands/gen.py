@@ -13,8 +13,8 @@ from cpjudge.judging.worker import Worker
 from cpjudge.model import Case
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
-from cpjudge.search.generators import Generator, InputRequest
-from cpjudge.search.inputs import InputRules, make_valid_case
+from cpjudge.search.generators import Generator
+from cpjudge.search.inputs import InputRequest, InputRules, make_valid_case
 
 DEFAULT_SIZE = 10
 _SPARE_EXAMPLES = 30  # Hypothesis starts with its simplest examples, whatever the seed.

@@ -55,7 +55,6 @@ class Settings(NamedTuple):
     own_programs: frozenset[str] = frozenset()  # The digests of the problem's own programs.
     environment: Variables = ()  # What programs get beyond the usual variables.
     in_place: bool = True  # Use a program's files where they lie, and not a copy.
-    usual_limits: Limits | None = None  # Those of most runs, if they are known ahead.
     compile_limits: Limits = Limits(time_s=60, memory_mib=2048, output_mib=16)
 
     def is_own(self, program: Program) -> bool:

@@ -25,8 +25,6 @@ from cpjudge.execution.launchers import (
     file_holding,
 )
 from cpjudge.execution.machine import CancelledError, Machine
-from cpjudge.execution.sandbox import Mounts
-from cpjudge.execution.shared_classes import archive_flags, class_archive
 from cpjudge.execution.staging import WORKING_FILES
 from cpjudge.execution.toolchains import is_shim
 from cpjudge.files import remove_folder, working_folder
@@ -95,6 +93,17 @@ class Executor:
 
     def build(self, program: Program) -> Build:
         return self.machine.builder.build(program, self._compile)
+
+    def start_spares(self, program: Program, limits: Limits, count: int) -> None:
+        """Build a solution, and start `count` launchers that any thread may then run it on."""
+        if self.machine.sandbox:  # A sandbox costs too much to start in vain.
+            return
+        # Only a Python program's launcher depends on its build, so no other need wait for that.
+        if program.language.family != "python":
+            self.machine.start_spares(Profile(stack_mib(limits), view=View()), count)
+        if self.build(program).state == "ready":
+            plan = self.plan(program, limits, RunOptions(own_hash_seed=True))
+            self.machine.start_spares(plan.profile, count)
 
     def discard(self, program: Program) -> None:
         """Free what a disposable program holds. No other thread may be running it."""
@@ -204,10 +213,7 @@ class Executor:
         if self._exchange:
             remove_folder(self._exchange)
 
-    def _run(
-        self, plan: Plan, stdin: Blob, meanwhile: Callable[[], None] | None = None
-    ) -> tuple[Execution, dict[str, Blob]]:
-        """Run once, calling `meanwhile` while the program runs. Returns any collected files too."""
+    def _run(self, plan: Plan, stdin: Blob) -> tuple[Execution, dict[str, Blob]]:
         launcher = self.launcher(plan.profile)
         files = [file_holding(stdin)]
         try:
@@ -215,8 +221,6 @@ class Executor:
                 files.append(system.anonymous_file())
             _, stdout, *sinks = files
             launcher.start(plan.request, files)
-            if meanwhile:
-                meanwhile()
             execution = launcher.receive(stdout, plan.request.bounds.output_bytes)
             assert execution is not None  # None is a report of idleness, which was not asked for.
             if execution.stopped == "wall" and self.should_stop():
@@ -232,12 +236,15 @@ class Executor:
     def _plan(self, program: Program, limits: Limits, options: RunOptions) -> Plan:
         """Work out the command, what it may see, and whether it can be a warm Python's fork."""
         language, build = program.language, self.build(program)
+        values = {**build.values, **limit_values(limits, options.small_heap)}
         archive = None
         if "{shared_classes}" in language.run:
+            from cpjudge.execution.shared_classes import archive_flags, class_archive
+
             toolchain = self.machine.builder.toolchain(language)
             archive = class_archive(toolchain, language.interpreter, self._compile)
-        values = {**build.values, **limit_values(limits, options.small_heap)}
-        arguments = expand(language.run, values | {"shared_classes": archive_flags(archive)})
+            values["shared_classes"] = archive_flags(archive)
+        arguments = expand(language.run, values)
         arguments[0] = build.tools.get(arguments[0], arguments[0])
         env = expand_env(language, values)
         is_solution = not (options.referee or options.generator)
@@ -245,6 +252,8 @@ class Executor:
             env = (*env, ("PYTHONHASHSEED", "0"))
         profile = Profile(stack_mib(limits), role="referee" if options.referee else "")
         if self.machine.sandbox:
+            from cpjudge.execution.sandbox import Mounts
+
             extra = [archive, self.exchange_folder() if options.referee else None]
             readable = (build.folder, *(str(path) for path in extra if path))
             mounts = Mounts(program.digest, tuple(build.tools.values()), readable)
@@ -280,6 +289,8 @@ class Executor:
         request = Request(arguments, bounds, step.env, str(step.folder))
         with contextlib.ExitStack() as afterwards:
             if self.machine.sandbox:
+                from cpjudge.execution.sandbox import Mounts
+
                 mounts = Mounts("build", step.tools, step.readable, (str(step.draft),))
                 profile = profile._replace(mounts=mounts)
                 # Its mounts are for this draft alone, so no other build can use the launcher.
@@ -288,10 +299,7 @@ class Executor:
                 folders = (os.path.dirname(path) for path in (str(step.draft), *step.readable))
                 shown = tuple(sorted(set(map(os.path.realpath, folders))))
                 profile = profile._replace(view=View(shown))
-            plan = Plan(profile, request)
-            # Source on stdin means a precompiled preamble, so the build is short and a run is near.
-            meanwhile = self.machine.start_spares if step.stdin.size else None
-            return self.retrying(lambda: self._run(plan, step.stdin, meanwhile))[0]
+            return self.run(Plan(profile, request), step.stdin)
 
 
 def _can_confine(tools: Iterable[str]) -> bool:

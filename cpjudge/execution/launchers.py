@@ -12,14 +12,16 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from cpjudge.blob import CHUNK_BYTES, Blob
 from cpjudge.execution.environment import Variables, usual_environment
-from cpjudge.execution.launcher import supervise, system, wire
-from cpjudge.execution.sandbox import SCRATCH_FOLDER, Mounts, Sandbox
+from cpjudge.execution.launcher import system, wire
 from cpjudge.files import remove_folder, temporary_folders, working_folder
 from cpjudge.model import MIB, Execution, StopReason
+
+if TYPE_CHECKING:
+    from cpjudge.execution.sandbox import Mounts, Sandbox
 
 START_SCRIPT = str(Path(__file__).with_name("launcher") / "start.py")
 # An argument that starts so names a path in the scratch folder, if the request collects files.
@@ -93,6 +95,8 @@ class Launcher:
         self._socket, theirs = _socket.socketpair()
         interpreter = [profile.python] if profile.python else [sys.executable, "-I", "-S"]
         if sandbox and profile.mounts:
+            from cpjudge.execution.sandbox import SCRATCH_FOLDER
+
             self.scratch = SCRATCH_FOLDER
             prefix, environment = self._release.enter_context(sandbox.confining(profile.mounts))
         else:
@@ -191,6 +195,8 @@ class Launcher:
         """Hang up, and wait until nothing that the launcher started is left."""
         self.hang_up()
         if self.spent:
+            from cpjudge.execution.launcher import supervise
+
             # The watchdog may have died too. Until it is reaped, its id can name no other session.
             self._wait_for_exit()
             supervise.kill(*system.session_members(self._process.pid))

@@ -7,10 +7,8 @@ import resource
 import threading
 
 from cpjudge.execution.builds import Builder, Settings
-from cpjudge.execution.commands import stack_mib
 from cpjudge.execution.launcher import system
-from cpjudge.execution.launchers import Launcher, Profile, View
-from cpjudge.execution.sandbox import open_sandbox
+from cpjudge.execution.launchers import Launcher, Profile
 from cpjudge.files import remove_leftovers
 from cpjudge.model import Execution, Language, Limits
 
@@ -28,7 +26,11 @@ class Machine:
         remove_leftovers()
         self.settings = settings
         self.builder = builder or Builder(settings)
-        self.sandbox = open_sandbox(settings.hidden) if settings.sandbox else None
+        self.sandbox = None
+        if settings.sandbox:
+            from cpjudge.execution.sandbox import open_sandbox
+
+            self.sandbox = open_sandbox(settings.hidden)
         self.warnings = self.sandbox.warnings if self.sandbox else ()
         self.cancelled = False
         self.hung: set[tuple[str, str]] = set()  # Referees not to run again: digest and role.
@@ -38,14 +40,12 @@ class Machine:
         self._spares: dict[Profile, list[Launcher]] = {}
         self._lock = threading.Lock()
 
-    def start_spares(self) -> None:
-        """Start the launchers that a compiled program will need, once, during its short build."""
-        if (limits := self.settings.usual_limits) and not self.sandbox:
-            profile, spares = Profile(stack_mib(limits), view=View()), list[Launcher]()
-            # Only the first caller, in any thread, gets its own list back.
-            if self._spares.setdefault(profile, spares) is spares:
-                count = min(system.usable_cores(), _MOST_SPARES)
-                spares += [self.start_launcher(profile) for _ in range(count)]
+    def start_spares(self, profile: Profile, count: int) -> None:
+        """Start launchers ahead of their first runs, once for each profile."""
+        spares: list[Launcher] = []
+        # Only the first caller, in any thread, gets its own list back.
+        if self._spares.setdefault(profile, spares) is spares:
+            spares += [self.start_launcher(profile) for _ in range(min(count, _MOST_SPARES))]
 
     def start_launcher(self, profile: Profile) -> Launcher:
         """A launcher for the profile: a spare one if there is any, or else a new one."""

@@ -10,7 +10,6 @@ import re
 from cpjudge.blob import Blob
 from cpjudge.errors import RefereeError
 from cpjudge.execution.executor import Executor, Plan, RunOptions
-from cpjudge.judging import referees
 from cpjudge.judging.compare import Difference, compare
 from cpjudge.judging.mismatch import token_around
 from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, fault_of, with_likely_cause
@@ -68,6 +67,8 @@ def check_output(
 ) -> Ruling:
     """Rule on an output, by checker or comparison. Raises RefereeError if neither can decide."""
     if rules.checker:
+        from cpjudge.judging import referees
+
         return referees.check(executor, rules.checker, case, output, limits)
     assert case.answer is not None
     if rules.comparison.is_unordered and case.answer.size > _LARGEST_UNORDERED_MIB * MIB:

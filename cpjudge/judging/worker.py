@@ -13,7 +13,6 @@ from cpjudge.execution.commands import limits_for
 from cpjudge.execution.compiler import without_copy_path
 from cpjudge.execution.executor import PLAIN, Executor, RunOptions
 from cpjudge.execution.launchers import LaunchError
-from cpjudge.judging import referees
 from cpjudge.judging.one_run import check_output, judge_run
 from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, crash_site, fault_of, with_remedy
 from cpjudge.model import Case, Execution, Job, Limits, Program, Referee, Result, Rules, Verdict
@@ -76,6 +75,12 @@ class Worker:
         except LaunchError as error:
             return Build("broken", str(error))
 
+    def start_spares(self, program: Program, limits: Limits, count: int) -> None:
+        """Get ready to judge a solution on `count` cores. Any fault shows when it is judged."""
+        limits = limits_for(program.language, limits, self.executor.machine.settings.debug)
+        with self._gate:
+            self.executor.start_spares(program, limits, count)
+
     def discard(self, program: Program) -> None:
         """Free the build of a disposable program that no worker will run again."""
         self.executor.discard(program)
@@ -137,6 +142,8 @@ class Worker:
 
     def objection(self, validator: Referee, given: Blob, limits: Limits) -> str | None:
         """Why the validator rejects the input, if it does. Raises RefereeError if it fails."""
+        from cpjudge.judging import referees
+
         try:
             with self._gate:
                 return referees.objection(self.executor, validator, given, limits)

@@ -9,12 +9,11 @@ from __future__ import annotations
 import os
 from abc import abstractmethod
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from cpjudge.errors import Warnings, shown_path
 from cpjudge.execution.languages import CPP_20, CPP_23
 from cpjudge.problems.native.format import NativeFormat
-from cpjudge.problems.package import PYTHON_2, Package, with_standard
 from cpjudge.problems.personal import personal_languages
 from cpjudge.problems.problem import SETTINGS_FILES, Advice, Format, Problem
 from cpjudge.problems.settings import (
@@ -24,6 +23,9 @@ from cpjudge.problems.settings import (
     with_limits,
 )
 from cpjudge.problems.solutions import with_reference_setting
+
+if TYPE_CHECKING:
+    from cpjudge.problems.package import Package
 
 
 def formats_at(root: Path) -> tuple[Format, ...]:
@@ -54,6 +56,8 @@ class PackageFormat(Format):
 
     def load_folder(self, folder: Path, python: str, warnings: Warnings) -> Problem:
         """Read the package in `folder`, which is `root` or where that has been unpacked."""
+        from cpjudge.problems.package import PYTHON_2, Package, with_standard
+
         settings = read_settings_file(folder, warnings, PACKAGE_KEYS)
         languages = [with_standard(each, self.cpp_standard) for each in personal_languages(python)]
         problem = new_problem(self, folder.name, (*languages, PYTHON_2), settings, warnings)

@@ -12,7 +12,7 @@ from cpjudge.groups import Group
 from cpjudge.model import Case
 from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.problems.units import parse_number
-from cpjudge.problems.yaml_file import Field, Fields
+from cpjudge.problems.yaml_file import Field
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Spec
@@ -23,10 +23,8 @@ MOST_GROUPS = 200
 _MOST_POINTS = 1e9
 
 
-def read_groups(settings: Fields, spec_with: Callable[[Field], Spec | None]) -> tuple[Group, ...]:
+def read_groups(section: Field, spec_with: Callable[[Field], Spec | None]) -> tuple[Group, ...]:
     """The groups of a judge.yaml. `spec_with` gives its input spec with further conditions."""
-    if (section := settings.get("groups")) is None or section.is_empty:
-        return ()
     if not section.is_mapping:
         raise section.error("'groups' takes a line for each group, such as 'small: {points: 20}'.")
     named = section.fields()

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import Warnings
-from cpjudge.groups import Group
 from cpjudge.model import (
     Answerer,
     Case,
@@ -30,6 +29,7 @@ from cpjudge.model import (
 )
 
 if TYPE_CHECKING:
+    from cpjudge.groups import Group
     from cpjudge.input_spec import Spec
     from cpjudge.input_spec.shapes import Shape
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Final
 from cpjudge.errors import ProblemError, Warnings, did_you_mean, shown_path
 from cpjudge.model import Comparison, Language, Limits, NamedFiles, Protocol, Referee, Rules
 from cpjudge.problems.graders import read_graders
-from cpjudge.problems.groups import read_groups
 from cpjudge.problems.listing import entries_of
 from cpjudge.problems.personal import personal_environment, variable_names, with_languages_setting
 from cpjudge.problems.problem import SETTINGS_FILES, Format, Problem
@@ -21,6 +20,7 @@ from cpjudge.problems.yaml_file import Field, Fields, read_fields
 from cpjudge.text import read_raw_blob
 
 if TYPE_CHECKING:
+    from cpjudge.groups import Group
     from cpjudge.input_spec import Spec
 
 COMPARE_MODES: Final = ("tokens", "lines", "exact", "unordered-tokens", "unordered-lines")
@@ -136,7 +136,7 @@ def new_problem(
         languages=languages,
         format=format,
         spec=_spec(fields),
-        groups=read_groups(fields, lambda conditions: _spec(fields, conditions)),
+        groups=_groups(fields),
         included=read_graders(graders, languages),
         validators=tuple(_referee(entry, languages) for entry in fields.entries("validator")),
         sandbox=fields.flag("sandbox"),  # False does not overrule `--sandbox`.
@@ -232,6 +232,14 @@ def _referee(field: Field, languages: tuple[Language, ...]) -> Referee:
     if not (found := read_program(path, languages)):
         raise no_program(path)
     return Referee(found[0], options.choice("protocol", protocols), args, out_of=out_of)
+
+
+def _groups(fields: Fields) -> tuple[Group, ...]:
+    if (section := fields.get("groups")) is None or section.is_empty:
+        return ()
+    from cpjudge.problems.groups import read_groups
+
+    return read_groups(section, lambda conditions: _spec(fields, conditions))
 
 
 def _spec(fields: Fields, conditions: Field | None = None) -> Spec | None:

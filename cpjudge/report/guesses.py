@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpjudge.errors import shown_path
-from cpjudge.input_spec import Guess, Spec
 from cpjudge.input_spec.nodes import fields_in
 from cpjudge.problems.problem import Problem
 from cpjudge.report import document as doc
 from cpjudge.report.text import shorten
+
+if TYPE_CHECKING:
+    from cpjudge.input_spec import Guess, Spec
 
 _MOST_BOUNDS = 8  # From each source.
 _MOST_QUOTES = 5

@@ -7,7 +7,7 @@ import dataclasses
 import json
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, RefereeError, did_you_mean
@@ -17,8 +17,10 @@ from cpjudge.judging.worker import Worker
 from cpjudge.model import Case, Referee, Result, Verdict
 from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.search.context import Context
-from cpjudge.search.generators import Generator, InputRequest, ProgramGenerator, generator_for
-from cpjudge.search.inputs import InputRules, make_valid_case
+from cpjudge.search.inputs import InputRequest, InputRules, make_valid_case
+
+if TYPE_CHECKING:
+    from cpjudge.search.generators import Generator
 
 # Checking so small an input costs less than remembering that it passed.
 _QUICKLY_CHECKED_BYTES = 256
@@ -73,14 +75,16 @@ def _with_shared_runs(
     context: Context, cache: _InputCache, requests: list[InputRequest]
 ) -> list[InputRequest]:
     """Run each generator that writes many inputs once, and put its inputs in their requests."""
+    if all(request.made or not request.generator for request in requests):
+        return requests
+    from cpjudge.search.generators import ProgramGenerator
+
     # By command line, the requests that take a file from its run, each under its index.
     by_command: dict[object, dict[int, InputRequest]] = {}
     for at, request in enumerate(requests):
         generator = request.generator
         if isinstance(generator, ProgramGenerator) and generator.call.file and not request.made:
             by_command.setdefault((generator.program, generator.call.arguments), {})[at] = request
-    if not by_command:
-        return requests
     for made in context.map("generating", _make_together, list(by_command.values())):
         for at, data in made.items():
             cache.keep_input(requests[at], data)
@@ -90,6 +94,8 @@ def _with_shared_runs(
 
 def _make_together(worker: Worker, requests: dict[int, InputRequest]) -> dict[int, Blob]:
     """The inputs from one run. If that fails, each case tries again and reports its own error."""
+    from cpjudge.search.generators import ProgramGenerator
+
     made, files = {}, None
     with contextlib.suppress(ProblemError):
         for at, request in requests.items():
@@ -130,6 +136,8 @@ def _request(problem: Problem, case: Case | Recipe) -> InputRequest:
     """The request that checks a written case, or makes a generated one. Raises ProblemError."""
     if isinstance(case, Case):
         return InputRequest(case=case)
+    from cpjudge.search.generators import generator_for
+
     generator = generator_for(problem, case.call)
     if generator.draws_from_spec and problem.spec and case.size is not None:
         from cpjudge.input_spec import size_range
@@ -158,9 +166,7 @@ class _InputCache:
         reuse = Reuse(context.cache, context.problem)
         # Inputs by `_key_of` their request. Each file is keyed by all that its content depends on.
         self._made: dict[Generator, CacheFile] = {
-            g: reuse.file(builds, [(g.program, g.call.arguments)], ("generator", g.name))
-            for g in generators
-            if isinstance(g, ProgramGenerator)
+            g: reuse.file(builds, g.calls, ("generator", g.name)) for g in generators if g.calls
         }
         # An empty entry for each accepted input's digest. `v[1:]` is every field but the program.
         self._accepted: dict[Referee, CacheFile] = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,8 @@ from cpjudge.problems.personal import personal_environment
 from cpjudge.problems.problem import Problem
 
 T = TypeVar("T")
+
+_HEAD_START_S = 0.01
 
 
 class Progress:
@@ -55,6 +58,16 @@ class Context:
         self.progress.begin(label, len(items))
         return map_items(self.runner, task, items, *shared, advance=self.progress.advance)
 
+    def start_early(self, programs: Sequence[Program], runs: int) -> None:
+        """Have the first solution's build and launchers start, while this thread does other work.
+
+        It waits a moment, since a thread that is busy in Python would hold up the worker's.
+        """
+        if programs and self.runner.slots > 1:
+            count = min(runs, self.runner.slots)
+            ready = self.runner.submit(Worker.start_spares, programs[0], self.problem.limits, count)
+            wait([ready], _HEAD_START_S)
+
     def build(self, programs: Iterable[Program]) -> dict[Program, Build]:
         """Build in parallel. Workers remember their builds, so asking again is cheap."""
         distinct = list(dict.fromkeys(programs))
@@ -76,7 +89,6 @@ def settings_for(problem: Problem, cached: bool = True) -> Settings:
         answers=with_link_targets([*problem.format.case_paths(), *answer_sections(problem.root)]),
         own_programs=frozenset(program.digest for program in _own_programs(problem)),
         environment=values_of(personal_environment() if is_untrusted else problem.environment),
-        usual_limits=problem.limits,
     )
 
 

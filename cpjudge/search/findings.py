@@ -11,7 +11,7 @@ from cpjudge.problems.problem import Solution
 from cpjudge.problems.saving import NewCase, Saved, save_cases
 from cpjudge.search.context import Context
 from cpjudge.search.cross_check import Dispute, sides_of
-from cpjudge.search.generators import InputRequest
+from cpjudge.search.inputs import InputRequest
 
 Shrinking = Literal["finished", "out of time", "interrupted", "not tried"]
 

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from cpjudge.blob import Blob
 from cpjudge.errors import JudgeError, ProblemError, RefereeError
@@ -17,53 +17,20 @@ from cpjudge.execution.launchers import file_among
 from cpjudge.judging.runner import Runner
 from cpjudge.judging.verdicts import fault_of
 from cpjudge.judging.worker import GENERATOR_LIMITS, Worker
-from cpjudge.model import Case, Program
+from cpjudge.model import Program
 from cpjudge.problems.generator_calls import read_call
 from cpjudge.problems.problem import GeneratorCall, Problem, Recipe
 from cpjudge.search import spec_process
 from cpjudge.search.context import Context
+from cpjudge.search.inputs import InputRequest, Undrawable
 from cpjudge.text import clean_blob, tidied
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Guess, Literals, Spec
-    from cpjudge.input_spec.draw.inputs import Style
-    from cpjudge.input_spec.draw.plans import Pin
     from cpjudge.input_spec.shapes import Shape
-    from cpjudge.search.strategies import StrategyRun
 
 SMALL_BYTES = 2000
 _LITERALS_EVERY = 3  # One seed in so many gets some of `SpecGenerator.literals`.
-
-
-class Undrawable(ProblemError):
-    """No input of this size that meets the spec's requirements was found."""
-
-
-class InputRequest(NamedTuple):
-    """An input to make with `generator`; or, with none, a case's own input to check."""
-
-    generator: Generator | None = None
-    seed: int = 0
-    size: int | None = None
-    style: Style = "varied"  # Only the spec heeds this. `draw_input` explains it.
-    case: Case | None = None  # Gives the name, answer and rules. By default, the problem's rules.
-    made: Blob | None = None  # What the generator gave, if it has run already.
-    strategy_run: StrategyRun | None = None  # Replaying this lets Hypothesis shrink `made`.
-    meets_spec: bool = False  # Its input is known to, and `case` has its size.
-    start: Blob | None = None  # The spec changes this valid input a little, in place of drawing.
-    shape: Shape | None = None  # What the spec is to draw, in words.
-    pin: Pin | None = None  # A bound that the spec is to reach.
-    is_below_cases: bool = False  # The generator's `below_cases` draws it, so it is doubtful.
-    is_past_reference: bool = False  # No reference is quick enough, so none is asked.
-
-    @property
-    def source(self) -> str:
-        """Such as `the spec`, `generator uniform` or `case edges/1`."""
-        if self.generator:
-            title = self.generator.title
-            return f"{title}, by changing a valid input" if self.start else title
-        assert self.case
-        return f"case {self.case.name}" if self.case.origin else self.case.name
 
 
 @dataclass(frozen=True)
@@ -78,6 +45,11 @@ class Generator:
     def title(self) -> str:
         return f"generator {self.name}"
 
+    @property
+    def is_guess(self) -> bool:
+        """Whether it draws from an inferred spec, which may allow more than the problem does."""
+        return False
+
     def takes(self, placeholder: Literal["seed", "size"]) -> bool:
         """Whether a request's seed, or its size, reaches the generator."""
         return True
@@ -91,9 +63,14 @@ class Generator:
         return f"{self.title} (seed {request.seed}, size {request.size})"
 
     @property
+    def calls(self) -> list[tuple[Program, tuple[str, ...]]]:
+        """The program that it runs, if any, with its arguments as they are written."""
+        return []
+
+    @property
     def programs(self) -> tuple[Program, ...]:
         """The programs to build before it is used."""
-        return ()
+        return tuple(program for program, _ in self.calls)
 
     def requests(
         self, runner: Runner, seed: int, sizes: tuple[int, int], count: int
@@ -117,7 +94,6 @@ class SpecGenerator(Generator):
 
     @property
     def is_guess(self) -> bool:
-        """Whether the spec was inferred, and so may allow inputs that the problem does not."""
         return self.guess is not None
 
     @property
@@ -166,8 +142,8 @@ class ProgramGenerator(Generator):
     tidies: bool = False  # Its inputs lose their spare spaces and blank lines.
 
     @property
-    def programs(self) -> tuple[Program, ...]:
-        return (self.program,)
+    def calls(self) -> list[tuple[Program, tuple[str, ...]]]:
+        return [(self.program, self.call.arguments)]
 
     def takes(self, placeholder: Literal["seed", "size"]) -> bool:
         return self.call.takes(placeholder)

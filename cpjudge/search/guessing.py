@@ -23,14 +23,8 @@ from cpjudge.problems.statements import statement_of
 from cpjudge.search import spec_process
 from cpjudge.search.budget import Budget
 from cpjudge.search.context import Context
-from cpjudge.search.generators import (
-    Generator,
-    InputRequest,
-    SpecGenerator,
-    choose_generators,
-    generators_of,
-)
-from cpjudge.search.inputs import InputRules
+from cpjudge.search.generators import Generator, SpecGenerator, choose_generators, generators_of
+from cpjudge.search.inputs import InputRequest, InputRules
 from cpjudge.search.trials import TrialSetup, try_inputs
 
 if TYPE_CHECKING:

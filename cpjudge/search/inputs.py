@@ -12,11 +12,14 @@ from cpjudge.errors import ProblemError
 from cpjudge.judging.worker import Worker
 from cpjudge.model import MIB, Case, Limits
 from cpjudge.problems.problem import Problem
-from cpjudge.search import spec_process
-from cpjudge.search.generators import InputRequest, SpecGenerator, Undrawable
 
 if TYPE_CHECKING:
     from cpjudge.input_spec import Spec
+    from cpjudge.input_spec.draw.inputs import Style
+    from cpjudge.input_spec.draw.plans import Pin
+    from cpjudge.input_spec.shapes import Shape
+    from cpjudge.search.generators import Generator
+    from cpjudge.search.strategies import StrategyRun
 
 # Counts and not times, so that a seed gives the same input on a busy machine.
 _MOST_DRAWS = 1500
@@ -26,6 +29,37 @@ _DRAWS_AT_THE_FIRST_SIZE = 200
 _START_BYTES = 1 << 16  # How far into an input its first integer is looked for.
 # A whole token that is an integer of at most 18 digits.
 _FIRST_INTEGER = re.compile(rb"(?<!\S)[-+]?\d{1,18}(?!\S)")
+
+
+class Undrawable(ProblemError):
+    """No input of this size that meets the spec's requirements was found."""
+
+
+class InputRequest(NamedTuple):
+    """An input to make with `generator`; or, with none, a case's own input to check."""
+
+    generator: Generator | None = None
+    seed: int = 0
+    size: int | None = None
+    style: Style = "varied"  # Only the spec heeds this. `draw_input` explains it.
+    case: Case | None = None  # Gives the name, answer and rules. By default, the problem's rules.
+    made: Blob | None = None  # What the generator gave, if it has run already.
+    strategy_run: StrategyRun | None = None  # Replaying this lets Hypothesis shrink `made`.
+    meets_spec: bool = False  # Its input is known to, and `case` has its size.
+    start: Blob | None = None  # The spec changes this valid input a little, in place of drawing.
+    shape: Shape | None = None  # What the spec is to draw, in words.
+    pin: Pin | None = None  # A bound that the spec is to reach.
+    is_below_cases: bool = False  # The generator's `below_cases` draws it, so it is doubtful.
+    is_past_reference: bool = False  # No reference is quick enough, so none is asked.
+
+    @property
+    def source(self) -> str:
+        """Such as `the spec`, `generator uniform` or `case edges/1`."""
+        if self.generator:
+            title = self.generator.title
+            return f"{title}, by changing a valid input" if self.start else title
+        assert self.case
+        return f"case {self.case.name}" if self.case.origin else self.case.name
 
 
 class Refused(ProblemError):
@@ -112,6 +146,7 @@ def size_text(name: str, size: int) -> str:
 def spec_objection(worker: Worker, spec: Spec, data: Blob) -> tuple[int | None, str, int]:
     """The input's size; or else why it breaks the spec, and the line where it does."""
     from cpjudge.input_spec import InvalidInput, validate
+    from cpjudge.search import spec_process
 
     try:
         return spec_process.call_for(data, worker.executor.should_stop, validate, spec, data), "", 0
@@ -125,7 +160,7 @@ def _make_once(worker: Worker, request: InputRequest, rules: InputRules) -> Case
     try:
         if generator := request.generator:
             case = case._replace(input=request.made or generator.make(worker, request))
-            case = marked_as_made(case, isinstance(generator, SpecGenerator) and generator.is_guess)
+            case = marked_as_made(case, generator.is_guess)
         if not request.meets_spec:
             case = case._replace(size=_checked_size(worker, request, rules, case.input))
         for validator in case.validators:

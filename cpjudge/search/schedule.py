@@ -29,8 +29,8 @@ from cpjudge.model import Limits
 from cpjudge.problems.problem import Problem, Recipe
 from cpjudge.search.accepted import AcceptedInputs
 from cpjudge.search.budget import Budget
-from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
-from cpjudge.search.inputs import is_only_unlucky
+from cpjudge.search.generators import Generator, SpecGenerator
+from cpjudge.search.inputs import InputRequest, is_only_unlucky
 from cpjudge.search.time_shares import SizeClass, TimeShares
 from cpjudge.search.trials import Trial, shortened
 

@@ -27,9 +27,9 @@ from cpjudge.search import spec_process
 from cpjudge.search.budget import Budget, Stopwatch
 from cpjudge.search.cross_check import NEEDED_TO_AGREE, can_cross_check
 from cpjudge.search.findings import Finding
-from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
+from cpjudge.search.generators import Generator, SpecGenerator
 from cpjudge.search.guessing import spec_to_shrink_by
-from cpjudge.search.inputs import marked_as_made, size_text
+from cpjudge.search.inputs import InputRequest, marked_as_made, size_text
 from cpjudge.search.schedule import SMALL
 from cpjudge.search.trials import TrialSetup, confirm, shortened, try_input, try_inputs
 

@@ -17,8 +17,7 @@ from cpjudge.search.answers import AnswerPolicy, as_answer, no_answer
 from cpjudge.search.budget import Budget
 from cpjudge.search.cross_check import Outputs, Side, cross_check, with_ruling
 from cpjudge.search.findings import Finding
-from cpjudge.search.generators import InputRequest
-from cpjudge.search.inputs import InputRules, Refused, make_valid_case
+from cpjudge.search.inputs import InputRequest, InputRules, Refused, make_valid_case
 
 _REPEATS = 3
 _SLOWER_FACTOR = 4  # A short limit lets a run take this many times as long as usual.

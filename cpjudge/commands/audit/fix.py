@@ -24,8 +24,7 @@ from cpjudge.search.cases import Prepared
 from cpjudge.search.context import Context
 from cpjudge.search.cross_check import Outputs, claims_to_be_right
 from cpjudge.search.findings import Finding
-from cpjudge.search.generators import InputRequest
-from cpjudge.search.inputs import InputRules, make_valid_case
+from cpjudge.search.inputs import InputRequest, InputRules, make_valid_case
 from cpjudge.search.trials import confirm
 from cpjudge.search.trust import objections_to
 

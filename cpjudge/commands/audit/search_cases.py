@@ -17,8 +17,8 @@ from cpjudge.model import Case
 from cpjudge.problems.problem import Problem
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Budget
-from cpjudge.search.generators import Generator, InputRequest, generators_of, usable_generators
-from cpjudge.search.inputs import InputRules, is_only_unlucky
+from cpjudge.search.generators import Generator, generators_of, usable_generators
+from cpjudge.search.inputs import InputRequest, InputRules, is_only_unlucky
 from cpjudge.search.schedule import MEDIUM, Schedule, Sizes, sizes_for
 from cpjudge.search.spec_process import LARGE_BYTES
 from cpjudge.search.trials import TrialSetup, try_inputs

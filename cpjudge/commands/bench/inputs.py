@@ -17,9 +17,9 @@ from cpjudge.problems.problem import Recipe
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Stopwatch
 from cpjudge.search.context import Context
-from cpjudge.search.generators import Generator, InputRequest, SpecGenerator
+from cpjudge.search.generators import Generator, SpecGenerator
 from cpjudge.search.guessing import generators_to_search_with
-from cpjudge.search.inputs import InputRules, size_of
+from cpjudge.search.inputs import InputRequest, InputRules, size_of
 from cpjudge.search.trials import TrialSetup, try_input
 
 LARGEST_SIZE = 10**18

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from cpjudge.model import SeveralAnswers
 from cpjudge.search.findings import Finding
-from cpjudge.search.generators import Generator, Undrawable
-from cpjudge.search.inputs import Refused, size_text
+from cpjudge.search.generators import Generator
+from cpjudge.search.inputs import Refused, Undrawable, size_text
 from cpjudge.search.trials import Trial
 
 _REPEATS_TO_SUSPECT = 10

@@ -40,14 +40,12 @@ from cpjudge.search.findings import Finding, save_finding
 from cpjudge.search.generators import (
     SMALL_BYTES,
     Generator,
-    InputRequest,
     SpecGenerator,
-    Undrawable,
     generators_of,
     usable_generators,
 )
 from cpjudge.search.guessing import generators_to_search_with, kept_to_cases
-from cpjudge.search.inputs import InputRules, Refused, size_of
+from cpjudge.search.inputs import InputRequest, InputRules, Refused, Undrawable, size_of
 from cpjudge.search.schedule import MEDIUM, Schedule, sizes_for
 from cpjudge.search.shrinking import Shrinker
 from cpjudge.search.stored_answers import all_usable, with_current_answers

@@ -27,8 +27,7 @@ from cpjudge.problems.problem import Solution
 from cpjudge.search.answers import AnswerPolicy
 from cpjudge.search.budget import Budget, Stopwatch
 from cpjudge.search.findings import Finding
-from cpjudge.search.generators import InputRequest
-from cpjudge.search.inputs import InputRules, is_only_unlucky
+from cpjudge.search.inputs import InputRequest, InputRules, is_only_unlucky
 from cpjudge.search.trials import TrialSetup, confirm, shortened, try_case, try_inputs
 from cpjudge.search.worst import shapes
 from cpjudge.search.worst.sources import Sources

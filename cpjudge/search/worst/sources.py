@@ -10,8 +10,9 @@ from cpjudge.input_spec import narrowed
 from cpjudge.input_spec.shapes import shape_text, with_values_of
 from cpjudge.model import Case
 from cpjudge.search.context import Context
-from cpjudge.search.generators import Generator, InputRequest, SpecGenerator, usable_generators
+from cpjudge.search.generators import Generator, SpecGenerator, usable_generators
 from cpjudge.search.guessing import generators_to_search_with
+from cpjudge.search.inputs import InputRequest
 from cpjudge.search.schedule import sizes_for
 from cpjudge.search.stored_answers import all_usable, cases_to_judge
 
