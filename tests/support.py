@@ -21,7 +21,8 @@ JUDGE = [sys.executable, str(ROOT / "judge.py")]
 INSTALLED = [
     sys.executable,
     "-c",
-    f"import sys; sys.path[0] = {str(ROOT)!r}; from cpjudge.cli.main import main; sys.exit(main())",
+    f"import sys; sys.path[0] = {str(ROOT)!r}; "
+    "from cpjudge.cli.main import main_and_exit; main_and_exit()",
 ]
 _FORKABLE = [JUDGE.copy(), INSTALLED]  # The tests of clusters point JUDGE at a copy of the code.
 

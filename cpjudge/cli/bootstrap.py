@@ -22,19 +22,19 @@ _PIP_INSTALL = ["-m", "pip", "install", "--no-input", "--no-user", "--disable-pi
 
 
 def start(home: str) -> int:
-    """Run the command of the checkout in `home`, and return its exit status."""
+    """Run the command of the checkout in `home`. Returns an exit status only if it cannot."""
     try:
         # Python cannot keep bytecode in a read-only checkout, and would compile at every start.
         if not os.access(os.path.join(home, "cpjudge"), os.W_OK) and not sys.pycache_prefix:
             sys.pycache_prefix = str(user_cache() / "bytecode")
         provide_dependencies(Path(home))
-        from cpjudge.cli.main import main
+        from cpjudge.cli.main import main_and_exit
     except JudgeError as error:
         print(f"judge: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    return main(home=Path(home), python=sys.executable)
+    main_and_exit(Path(home), sys.executable)
 
 
 def provide_dependencies(home: Path) -> None:

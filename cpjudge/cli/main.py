@@ -23,6 +23,18 @@ class _Terminated(BaseException):
     """SIGTERM or SIGHUP arrived. Its argument is the signal's number."""
 
 
+def main_and_exit(home: Path | None = None, python: str = "python3") -> NoReturn:
+    """Run the command, and end the process without freeing its objects one by one."""
+    import atexit
+
+    status = main(None, home, python)
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    os._exit(status)
+
+
 def main(
     arguments: Sequence[str] | None = None, home: Path | None = None, python: str = "python3"
 ) -> int:
@@ -37,7 +49,6 @@ def main(
         _prepare_process()
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments), home, python)
         sys.stdout.flush()
-        gc.freeze()  # The process is about to end, so a last collection would be wasted.
     except KeyboardInterrupt:
         complain("interrupted")
         return 130
@@ -112,6 +123,7 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
     parser = Parser(
         prog=f"judge {name}" if is_named else "judge",
         description=f"{COMMANDS[name].capitalize()}." if is_named else overview,
+        usage=None if {"-h", "--help"} & {*arguments} else "",  # It takes a while to lay out.
         epilog=f"examples:\n{command.EXAMPLES}",
     )
     parser.add_argument("--version", action="version", version=f"cpjudge {VERSION}")

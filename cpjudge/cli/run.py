@@ -7,18 +7,19 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpjudge.blob import CHUNK_BYTES, Blob
-from cpjudge.cli import COMMANDS, options, output, overrides
+from cpjudge.cli import COMMANDS, options, overrides
 from cpjudge.cli.options import FILE, GLOBS, Arguments, Parser
 from cpjudge.cli.session import open_problem, open_session
-from cpjudge.commands.run import run, run_on_input
 from cpjudge.errors import JudgeError, did_you_mean
 from cpjudge.problems.problem import Problem, Solution
 from cpjudge.problems.solutions import NoSuchSolutionError, choose_solutions
-from cpjudge.report.document import Document
-from cpjudge.search.cached_judge import JudgeOptions
 from cpjudge.text import clean_blob, read_text_blob, with_plain_spaces
+
+if TYPE_CHECKING:
+    from cpjudge.report.document import Document
 
 EXAMPLES = """\
   judge                           every solution on every case
@@ -52,7 +53,10 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(args: Arguments) -> int:
-    return output.finish(args, judge_and_print(args))
+    document = judge_and_print(args)
+    from cpjudge.cli.output import finish
+
+    return finish(args, document)
 
 
 def judge_and_print(args: Arguments) -> Document:
@@ -69,12 +73,14 @@ def judge_and_print(args: Arguments) -> Document:
         is_played = playing.can_play(args, problem, solutions)
     given = read_input(args.input, _prompt(problem)) if args.input and not is_played else None
     with open_session(args, problem) as context:
-        context.start_early(
-            [each.program for each in solutions], 1 if args.input else len(problem.cases)
-        )
+        runs = 1 if args.input else len(problem.cases)
+        context.start_early([each.program for each in solutions], runs)
         # These load on this core, while the build and the launchers start on another.
         importlib.import_module("tabulate")
+        from cpjudge.cli import output
+        from cpjudge.commands.run import run, run_on_input
         from cpjudge.report.run import describe_outputs, describe_run
+        from cpjudge.search.cached_judge import JudgeOptions
 
         if is_played:
             outcome = playing.play_on_terminal(context, solutions[0], named=bool(args.solutions))

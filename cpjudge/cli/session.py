@@ -12,7 +12,6 @@ from cpjudge.cli.loose import find_format, guess_roles, named_files, with_named_
 from cpjudge.cli.options import Arguments
 from cpjudge.cli.overrides import with_overrides
 from cpjudge.cli.terminal import is_lively, size_of, warn
-from cpjudge.commands.run import with_measured_time_limit
 from cpjudge.errors import JudgeError, Warnings
 from cpjudge.execution.builds import Settings
 from cpjudge.execution.commands import stack_mib, wanted_stack_mib
@@ -83,7 +82,11 @@ def open_session(
         warn(*early)
         try:
             context = Context(problem, runner, cache, progress, warnings, command)
-            yield with_measured_time_limit(context)
+            if problem.time_rule:
+                from cpjudge.commands.run import with_measured_time_limit
+
+                context = with_measured_time_limit(context)
+            yield context
         finally:
             progress.clear()
         warn(*runner.warnings[len(early) :])  # A cluster learns of some only as it works.
