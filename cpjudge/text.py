@@ -24,8 +24,8 @@ _READ_BYTES = 1 << 16
 _LONGEST_PASTE_BYTES = 1 << 16
 _PLAIN_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
 _PLAIN_SPACES |= dict.fromkeys([0x200B, 0x2060, 0xFEFF], "")
-_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
-_PLAIN_TEXT = re.compile(r"[\t\n\r -~]{2,}")
+_NOT_TEXT = "[\0-\x08\x0e-\x1f\ufffd]"
+_PLAIN_TEXT = r"[\t\n\r -~]{2,}"
 
 
 def encoding_of(data: bytes) -> str:
@@ -33,7 +33,7 @@ def encoding_of(data: bytes) -> str:
     start = data[:_START_BYTES]
     encoding = json.detect_encoding(start)
     is_guess = encoding.endswith(("-le", "-be"))  # There is no mark, only a NUL near the start.
-    if is_guess and not _PLAIN_TEXT.fullmatch(start.decode(encoding, "replace")):
+    if is_guess and not re.fullmatch(_PLAIN_TEXT, start.decode(encoding, "replace")):
         return "utf-8"
     return encoding
 
@@ -106,7 +106,7 @@ def is_binary(blob: Blob) -> bool:
     text = start.decode(encoding, "replace")
     if len(start) < blob.size:  # The last character may be cut in two.
         text = text[:-1]
-    return bool(_NOT_TEXT.search(text)) or not (encoding.startswith("utf-8") or text.isascii())
+    return bool(re.search(_NOT_TEXT, text)) or not (encoding.startswith("utf-8") or text.isascii())
 
 
 def read_text_blob(path: Path | str) -> Blob:

@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from cpjudge.problems.contest import Contest
 
 # This is how a generator gets its seed.
-_READS_ARGUMENTS = re.compile(rb"\b(?:argv\[|args\[|registerGen\b)")
+_READS_ARGUMENTS = rb"\b(?:argv\[|args\[|registerGen\b)"
 
 
 def find_format(args: Arguments) -> Format:
@@ -224,7 +224,7 @@ def _is_source(word: str, args: Arguments) -> bool:
     """Whether the word names a solution's file. In a problem, any other file is a generator."""
     if word == "spec" or not (path := _file_called(word, args)) or role_of(path) == "generator":
         return False
-    if path.is_file() and _READS_ARGUMENTS.search(read_raw_blob(path).read()):
+    if path.is_file() and re.search(_READS_ARGUMENTS, read_raw_blob(path).read()):
         return False
     if not (root := args.folder or find_problem(path.parent)):
         return _loose(path.parent, [path]).detect()

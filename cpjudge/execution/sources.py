@@ -15,7 +15,7 @@ from cpjudge.text import as_utf8, reading
 MAX_PROGRAM_BYTES = 32 * MIB
 MAX_PROGRAM_FILES = 2000
 
-_MAIN = re.compile(rb"\b[mM]ain\s*\(|__name__\s*==")  # A sign that a file starts a program.
+_MAIN = rb"\b[mM]ain\s*\(|__name__\s*=="  # A sign that a file starts a program.
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc")
 
 
@@ -100,7 +100,7 @@ def _with_c_and_cpp(
     if language.name not in ("c", "cpp") or len(contents) == 1:
         return language, set()
     # Another file with a `main` is a program of its own, and has no say in the language.
-    parts = (file for file, data in contents.items() if file == main or not _MAIN.search(data))
+    parts = (file for file, data in contents.items() if file == main or not re.search(_MAIN, data))
     found = {file: each for file in parts if (each := language_of(file, languages))}
     cpp = next((each for each in (language, *found.values()) if each.name == "cpp"), None)
     if cpp is None:
@@ -178,7 +178,7 @@ def _entry_of(
     top = [file for file in sources if file.parent == folder]
     named = ({"__main__"}, {"main"}, {folder.name.lower()}, {"index", "solution", "sol"})
     guesses = [[file for file in top if file.stem.lower() in names] for names in named]
-    with_main = [file for file in sources if _MAIN.search(contents[file])]
+    with_main = [file for file in sources if re.search(_MAIN, contents[file])]
     guesses.append(with_main)
     # If both C and C++ files define main, the C++ one is preferred.
     if {file.suffix for file in with_main} in ({".c", ".cc"}, {".c", ".cpp"}):

@@ -18,7 +18,7 @@ from cpjudge.text import is_clean, with_plain_spaces
 MAX_YAML_CASE_BYTES = 4096
 
 # `Case #1: 5` and `. # .` are data. `22 # the larger half` is a comment.
-_DATA_AFTER_HASH = re.compile(r"#\d|[\W_]*$")
+_DATA_AFTER_HASH = r"#\d|[\W_]*$"
 
 
 def typed_text(field: Field) -> Blob:
@@ -57,7 +57,7 @@ def fits_yaml(blob: Blob) -> bool:
     if blob.size > MAX_YAML_CASE_BYTES or not reads_back(blob):
         return False
     try:
-        return not UNWRITABLE.search(blob.read().decode())
+        return not re.search(UNWRITABLE, blob.read().decode())
     except UnicodeDecodeError:
         return False
 
@@ -93,7 +93,7 @@ def _unquoted(field: Field) -> str:
         )
     rest = lines[last][node.end_mark.column :].strip()  # What follows the text on its last line.
     if rest.startswith("#"):
-        if first < last or _DATA_AFTER_HASH.match(rest):
+        if first < last or re.match(_DATA_AFTER_HASH, rest):
             raise field.error(
                 f"YAML would drop '{rest[:20]}' from '{field.name}' as a comment. {QUOTE_IT}"
             )

@@ -24,11 +24,11 @@ _FORMS = "'expect WA', 'expect 20 points', 'reference', 'reference size <= 20' a
 _BLOCKS = {"/*": "*/", "(*": "*)", "{-": "-}"}
 
 # The prefix, its colon, the word and the rest, as in `judge: expect WA`.
-_DIRECTIVE = re.compile(r"(\w+)\s*(:?)\s*(\w*)(.*)")
+_DIRECTIVE = r"(\w+)\s*(:?)\s*(\w*)(.*)"
 # `20 points` or `20..50 pts`.
-_POINTS = re.compile(r"([-+]?[\d.]+?)(?:\s*\.\.\s*([-+]?[\d.]+))?\s*(?:points?|pts)", re.IGNORECASE)
+_POINTS = r"(?i)([-+]?[\d.]+?)(?:\s*\.\.\s*([-+]?[\d.]+))?\s*(?:points?|pts)"
 # A remark after a directive, which starts with `#`, `(`, `//` or a dash.
-_REMARK = re.compile(r"\s(?:[#(]|//|--?\s|[\u2013\u2014]).*")
+_REMARK = r"\s(?:[#(]|//|--?\s|[\u2013\u2014]).*"
 _TRIPLE = r'"""(?:\\.|.)*?(?:"""|\Z)'
 _DOUBLE = r'"(?:\\.|[^"\\\n])*"'
 _SINGLE = r"'(?:\\.|[^'\\\n])*'"
@@ -137,11 +137,11 @@ def _comments(head: str, language: Language) -> Iterator[tuple[int, str]]:
 
 def _split(comment: str) -> tuple[str, str]:
     """A directive's word and the rest of it; two empty strings for an ordinary comment."""
-    found = _DIRECTIVE.match(comment)
+    found = re.match(_DIRECTIVE, comment)
     if found is None:
         return "", ""
     prefix, colon, typed_word, typed_rest = found.groups()
-    word, rest = typed_word.lower(), _REMARK.sub("", typed_rest).strip(" \t\xa0:=.")
+    word, rest = typed_word.lower(), re.sub(_REMARK, "", typed_rest).strip(" \t\xa0:=.")
     if prefix.lower() == "judge" and colon:
         if word in _WORDS:
             return word, rest
@@ -159,7 +159,7 @@ def _split(comment: str) -> tuple[str, str]:
 def _is_complete(word: str, rest: str) -> bool:
     """Whether the words would make a directive, if `judge:` stood before them."""
     if word == "expect":
-        return rest.partition("|")[0].strip() in _VERDICTS or bool(_POINTS.fullmatch(rest))
+        return rest.partition("|")[0].strip() in _VERDICTS or bool(re.fullmatch(_POINTS, rest))
     return word == "reference" and (not rest or rest.startswith("size"))
 
 
@@ -176,7 +176,7 @@ def _expectation(text: str) -> Expectation:
 
 
 def _expected_score(text: str) -> ExpectedScore:
-    if (found := _POINTS.fullmatch(text)) is None:
+    if (found := re.fullmatch(_POINTS, text)) is None:
         raise ValueError(
             f"'expect {text}' is not a directive. Write 'expect 20 points' or "
             "'expect 20..50 points'."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def read_call(text: str, problem: Problem, origin: Origin | None = None) -> Gene
         reason = str(error).lower()
         raise ProblemError(f"cannot split `{text}` ({reason}). Check its quotes.", *place) from None
     # PLACEHOLDER matches `{name}`, and also the escaped `{{name}}`, which has no "name" group.
-    for found in (found for word in arguments for found in PLACEHOLDER.finditer(word)):
+    for found in (found for word in arguments for found in re.finditer(PLACEHOLDER, word)):
         if found["name"] and found[0] not in _PLACEHOLDERS:
             hint = did_you_mean(found[0].lower(), _PLACEHOLDERS) or " There are {seed} and {size}."
             raise ProblemError(

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 SETTINGS_FILES = ("judge.yaml", "judge.yml")
 # In a generator's arguments. Doubled braces keep a name as text.
-PLACEHOLDER = re.compile(r"\{(?P<text>\{[A-Za-z_]\w*\})\}|\{(?P<name>[A-Za-z_]\w*)\}")
+PLACEHOLDER = r"\{(?P<text>\{[A-Za-z_]\w*\})\}|\{(?P<name>[A-Za-z_]\w*)\}"
 
 
 class Expectation(NamedTuple):
@@ -127,7 +127,9 @@ class GeneratorCall(NamedTuple):
 
     def takes(self, placeholder: Literal["seed", "size"]) -> bool:
         """Whether the generator is given this value."""
-        names = (found["name"] for word in self.arguments for found in PLACEHOLDER.finditer(word))
+        names = (
+            found["name"] for word in self.arguments for found in re.finditer(PLACEHOLDER, word)
+        )
         return self.is_bare or (placeholder in names and not self.is_exact)
 
     def filled(self, seed: int, size: int) -> list[str]:
@@ -136,7 +138,7 @@ class GeneratorCall(NamedTuple):
             return list(self.arguments)
         values = {"seed": str(seed), "size": str(size)}
         return [
-            PLACEHOLDER.sub(lambda found: found["text"] or values[found["name"]], word)
+            re.sub(PLACEHOLDER, lambda found: found["text"] or values[found["name"]], word)
             for word in self.arguments or ("{seed}", "{size}")
         ]
 
@@ -180,7 +182,7 @@ class CasePlace(NamedTuple):
     source: str = ""  # The stem of the source file whose samples lie there.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Format(ABC):
     """The files at `root`, read in one layout. A loaded problem has this as `problem.format`."""
 
@@ -253,6 +255,8 @@ class Format(ABC):
 
 @dataclass(frozen=True)
 class Problem:
+    """All that was read from a problem's folder or package."""
+
     name: str
     root: Path
     limits: Limits

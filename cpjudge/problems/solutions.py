@@ -38,7 +38,7 @@ from cpjudge.problems.units import parse_integer
 from cpjudge.problems.yaml_file import Field, Fields
 
 _ANY_RUN = ending_in(["AC", "WA", "TLE", "MLE", "OLE", "RE"])
-_HEADER_OR_README = re.compile(r"(?i)readme(\.(md|txt|rst|org))?|.*\.(h|hh|hpp|hxx|inc)")
+_HEADER_OR_README = r"(?i)readme(\.(md|txt|rst|org))?|.*\.(h|hh|hpp|hxx|inc)"
 
 
 class NoSuchSolutionError(JudgeError):
@@ -83,7 +83,7 @@ def with_solutions(problem: Problem, folder: Path, warnings: Warnings) -> Proble
 def _belongs_to_a_solution(path: Path, stems: set[str]) -> bool:
     """Whether a file is a header, a README, or named after a solution as `a.exe` after `a.cpp`."""
     is_named_after = path.stem in stems or _stem(path.stem) in stems
-    return (is_named_after or bool(_HEADER_OR_README.fullmatch(path.name))) and path.is_file()
+    return (is_named_after or bool(re.fullmatch(_HEADER_OR_README, path.name))) and path.is_file()
 
 
 def _solution(problem: Problem, path: Path, program: Program, directives: Directives) -> Solution:

@@ -8,12 +8,12 @@ MAX_SECONDS = 86_400
 MAX_MIB = 1 << 20
 
 # A number and its unit, as in `1.5 s` or `1e3ms`.
-_QUANTITY = re.compile(r"\+?((?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)", re.ASCII)
+_QUANTITY = r"(?a)\+?((?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)"
 # An optional factor, a base and an exponent, as in `2*10^5` or `2**20`.
-_POWER = re.compile(r"(?:(\d{1,19})\s*\*\s*)?(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,2})", re.ASCII)
+_POWER = r"(?a)(?:(\d{1,19})\s*\*\s*)?(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,2})"
 # A whole part, a fraction and an exponent, as in `2.5e5`.
-_SCIENTIFIC = re.compile(r"(\d{1,19})(?:\.(\d{1,19}))?e\+?(\d{1,2})", re.ASCII)
-_INTEGER = re.compile(r"[-+]?\d(?:_?\d){0,39}", re.ASCII)
+_SCIENTIFIC = r"(?a)(\d{1,19})(?:\.(\d{1,19}))?e\+?(\d{1,2})"
+_INTEGER = r"(?a)[-+]?\d(?:_?\d){0,39}"
 
 _PER_SECOND = {
     **dict.fromkeys(["", "s", "sec", "secs", "second", "seconds"], 1.0),
@@ -62,11 +62,11 @@ def parse_number(text: str) -> float:
 def parse_integer(text: str) -> int:
     """A whole number, such as `500`, `100_000`, `2e5` or `2*10^5`."""
     plain = text.strip().lower()
-    if _INTEGER.fullmatch(plain):
+    if re.fullmatch(_INTEGER, plain):
         return int(plain)
-    if power := _POWER.fullmatch(plain):
+    if power := re.fullmatch(_POWER, plain):
         return int(int(power[1] or 1) * int(power[2]) ** int(power[3]))
-    if found := _SCIENTIFIC.fullmatch(plain):
+    if found := re.fullmatch(_SCIENTIFIC, plain):
         whole, fraction, exponent = found.groups("")
         if len(fraction) <= int(exponent):  # Otherwise digits would remain after the point.
             return int(whole + fraction.ljust(int(exponent), "0"))
@@ -75,7 +75,7 @@ def parse_integer(text: str) -> int:
 
 def _quantity(text: str, per_unit: dict[str, float]) -> float:
     """The amount in the base unit; negative if the text is not one."""
-    found = _QUANTITY.fullmatch(" ".join(text.lower().split()))
+    found = re.fullmatch(_QUANTITY, " ".join(text.lower().split()))
     if found is None or found[2] not in per_unit:
         return -1.0
     return float(found[1]) / per_unit[found[2]]

@@ -28,7 +28,7 @@ MAX_EXPANDED_CHARACTERS = 2 * MAX_YAML_BYTES
 BINARY_TAG = "tag:yaml.org,2002:binary"
 QUOTE_IT = "Put the text in quotes, or on indented lines below a '|'."
 # Control characters, and the line breaks that YAML knows but editors do not show.
-UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+UNWRITABLE = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 _TAGS = {BINARY_TAG, *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool"))}
 _TOO_DEEP = f"YAML may nest at most {MAX_DEPTH} levels deep."
@@ -199,7 +199,7 @@ def read_documents(path: Path, rewrite: Callable[[bytes], bytes] = bytes) -> lis
     except UnicodeDecodeError:  # This is harmless in a comment, so it is refused only in a value.
         text, is_damaged = data.decode(errors="replace"), True
     text = text.replace("\n\ufeff", "\n")  # YAML allows the mark where `cat` has joined files.
-    if found := UNWRITABLE.search(text):
+    if found := re.search(UNWRITABLE, text):
         code = f"{ord(found[0]):04X}"
         remedy = f"Remove it, or write it as \\u{code} inside double quotes."
         line = text.count("\n", 0, found.start()) + 1

@@ -37,8 +37,10 @@ class Progress:
         """`note` replaces the usual count, as in `1,200 rounds`."""
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Context:
+    """A problem, and the means to run its programs."""
+
     problem: Problem
     runner: Runner
     cache: Cache

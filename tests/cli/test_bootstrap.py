@@ -17,11 +17,11 @@ from tests.support import ROOT, wait_until, write
 
 REPORTING_MAIN = """
 import json, os, sys
-def main(home, python):
+def main_and_exit(home, python):
     import alpha, beta
     print(json.dumps({"home": str(home), "python": python, "env": dict(os.environ),
                       "alpha": alpha.VERSION, "file": beta.__file__, "stdin": sys.stdin.read()}))
-    return 7
+    sys.exit(7)
 """
 
 

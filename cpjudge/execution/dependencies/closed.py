@@ -15,9 +15,7 @@ from cpjudge.execution.languages import family_of
 from cpjudge.execution.launcher import system
 from cpjudge.model import Program
 
-_COMMENT_OR_STRING = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.\w*|[^'\\\n])'""", re.DOTALL
-)
+_COMMENT_OR_STRING = r"""(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.\w*|[^'\\\n])'"""
 _RAW_STRING = r'R"|\br#*"|@\$?"|"""|`'  # The pattern above would misread these.
 _INCLUDE_REACH = 20  # How many characters before a string are searched for `include`.
 # A line that is all `//` comment, with nothing in it that could end a string or a longer comment.
@@ -98,7 +96,7 @@ def _without_comments(text: str, family: str) -> str:
     # JavaScript's regular expressions, like raw strings, may hold quotes and slashes.
     if family == "javascript" or re.search(_RAW_STRING, text):
         return re.sub(_PLAIN_COMMENT_LINE, "", text)
-    return _COMMENT_OR_STRING.sub(replacement, text)
+    return re.sub(_COMMENT_OR_STRING, replacement, text)
 
 
 def _shows_an_address(code: str) -> bool:

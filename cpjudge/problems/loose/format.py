@@ -27,7 +27,6 @@ from cpjudge.problems.settings import own_settings
 _SETTINGS_STEMS = ("judge", "problem", "testdata", "test_group")
 
 
-@dataclass(frozen=True)
 class LooseFormat(NativeFormat):
     """The cases are the samples beside `sources`. `root` may still have a judge.yaml."""
 
@@ -108,7 +107,7 @@ class LooseFormat(NativeFormat):
         return next(filter(None, map(cph_file, self.sources)), None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TestsFormat(Format):
     """The problem that `base` reads, with the cases of the folder or zip file `tests` instead."""
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 DOWNLOADS = "test"  # Where `oj download` leaves samples.
 
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
+_CONTROL = "[\0-\x1f\x7f-\x9f]"
 _GENERATOR_KEYS = ("generator", "size", "count", "seed", "shape")
 _CASE_KEYS = ("name", "input", "output", *_GENERATOR_KEYS, *case_notes.KEYS)
 
@@ -119,7 +119,7 @@ def _cases_in(
     for position, entry in enumerate(entries, 1):
         entry = entry._replace(key=entry.node)  # Errors are to name the case's own line.
         fields = _case_fields(entry)
-        if _CONTROL.search(name := fields.parsed("name", str, str(position))):
+        if re.search(_CONTROL, name := fields.parsed("name", str, str(position))):
             raise fields["name"].error("a case's name is one line of printable text.")
         answer = typed_text(fields["output"]) if "output" in fields else None
         if given := fields.get("input"):

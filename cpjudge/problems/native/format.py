@@ -30,8 +30,10 @@ from cpjudge.problems.yaml_file import Fields
 _FOLDERS = ("solutions", "cases", "generators")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class NativeFormat(Format):
+    """Our own layout: judge.yaml, `cases/`, `solutions/` and `generators/`."""
+
     sources: tuple[Path, ...] = ()  # The files that the command names, likely solutions first.
 
     def detect(self) -> bool:
