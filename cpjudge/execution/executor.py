@@ -13,7 +13,7 @@ from cpjudge.execution.builds import Build, self_test_program
 from cpjudge.execution.commands import bounds_for, expand, expand_env, limit_values, stack_mib
 from cpjudge.execution.compiler import CompilerRun
 from cpjudge.execution.forking import may_depend_on_hash_seed
-from cpjudge.execution.launcher import system
+from cpjudge.execution.launcher import system, wire
 from cpjudge.execution.launchers import (
     Launcher,
     LauncherDiedError,
@@ -57,7 +57,7 @@ class RunOptions(NamedTuple):
     own_hash_seed: bool = False  # Otherwise many runs of a Python solution may share one.
 
 
-PLAIN = RunOptions()
+PLAIN, OWN_HASH_SEED = RunOptions(), RunOptions(own_hash_seed=True)
 
 
 class Plan(NamedTuple):
@@ -102,7 +102,7 @@ class Executor:
         if program.language.family != "python":
             self.machine.start_spares(Profile(stack_mib(limits), view=View()), count)
         if self.build(program).state == "ready":
-            plan = self.plan(program, limits, RunOptions(own_hash_seed=True))
+            plan = self.plan(program, limits, OWN_HASH_SEED)
             self.machine.start_spares(plan.profile, count)
 
     def discard(self, program: Program) -> None:
@@ -141,7 +141,18 @@ class Executor:
 
     def run_collecting(self, plan: Plan, stdin: Blob) -> tuple[Execution, dict[str, Blob]]:
         """Run once, and fetch the files that the plan names."""
-        return self.retrying(lambda: self._run(plan, stdin))
+        return self.retrying(lambda: self._run(plan, [stdin]))[0]
+
+    def run_while_quick(self, plan: Plan, inputs: Sequence[Blob]) -> list[Execution]:
+        """Run on the inputs in turn, up to the first run that is slow or prints much.
+
+        One exchange with the launcher serves them all, which is much of a quick run's cost.
+        """
+        try:
+            return [run for run, _ in self._run(plan, inputs[: wire.MOST_RUNS])]
+        except LaunchError:  # Running them one by one will show which input this belongs to.
+            self.retire(plan.profile)
+            return []
 
     def require_runtime(self, program: Program, limits: Limits, run: Execution) -> None:
         """Raise LaunchError if `run` failed just as a program that does nothing fails.
@@ -213,19 +224,23 @@ class Executor:
         if self._exchange:
             remove_folder(self._exchange)
 
-    def _run(self, plan: Plan, stdin: Blob) -> tuple[Execution, dict[str, Blob]]:
-        launcher = self.launcher(plan.profile)
-        files = [file_holding(stdin)]
+    def _run(self, plan: Plan, inputs: Sequence[Blob]) -> list[tuple[Execution, dict[str, Blob]]]:
+        """Each run that the launcher made, with any collected files. It always makes the first."""
+        launcher, request = self.launcher(plan.profile), plan.request
+        files, outputs, runs = [], [], []
         try:
-            for _ in ("stdout", *plan.request.collect):  # Each gets an empty file to fill.
-                files.append(system.anonymous_file())
-            _, stdout, *sinks = files
-            launcher.start(plan.request, files)
-            execution = launcher.receive(stdout, plan.request.bounds.output_bytes)
-            assert execution is not None  # None is a report of idleness, which was not asked for.
-            if execution.stopped == "wall" and self.should_stop():
+            for stdin in inputs:
+                files.append(file_holding(stdin))
+                for _ in ("stdout", *request.collect):  # Each gets an empty file to fill.
+                    files.append(system.anonymous_file())
+                outputs.append(files[-1 - len(request.collect) :])
+            launcher.start(request, files)
+            for stdout, *sinks in outputs:
+                if run := launcher.receive(stdout, request.bounds.output_bytes):
+                    runs.append((run, collected_files(request, sinks)))
+            if runs[-1][0].stopped == "wall" and self.should_stop():
                 raise OutOfTimeError
-            return execution, collected_files(plan.request, sinks)
+            return runs
         except LauncherDiedError:
             self.retire(plan.profile)
             raise

@@ -137,7 +137,10 @@ class Launcher:
         return self._socket.fileno()
 
     def start(self, request: Request, files: Sequence[int]) -> None:
-        """Start a program. `files` are its stdin, its stdout, and one for each name to collect."""
+        """Start a program. `files` are its stdin, its stdout, and one for each name to collect.
+
+        With such files for several runs, it goes on to the next while they end quickly.
+        """
         self.runs += 1
         arguments = list(request.arguments)
         if request.collect:
@@ -161,7 +164,8 @@ class Launcher:
     def receive(self, stdout: int | None = None, most_bytes: float = 0) -> Execution | None:
         """The program's report, with the content of the file `stdout` if that is given.
 
-        A file longer than `most_bytes` is cut to one chunk. None answers `ask_when_idle`.
+        A file longer than `most_bytes` is cut to one chunk. None answers `ask_when_idle`, or
+        stands for a further run that was left out.
         """
         try:
             kind, body = wire.receive(self.fileno(), most_bytes=2 * wire.STDERR_BYTES)
@@ -170,7 +174,7 @@ class Launcher:
             said = self._wait_for_exit().decode(errors="replace").strip().splitlines()
             reason = said[-1] if said else "it was killed"
             raise LauncherDiedError(f"the launcher died ({reason})") from None
-        if kind == wire.IDLE:
+        if kind in (wire.IDLE, wire.NOT_RUN):
             return None
         if kind == wire.FAILED:
             raise LaunchError(f"the system could not start {os.fsdecode(body)}")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import errno
+import itertools
 import math
 import os
 import re
+from collections.abc import Sequence
 
 from cpjudge.blob import Blob
 from cpjudge.errors import RefereeError
@@ -26,6 +28,7 @@ from cpjudge.model import (
 )
 
 _LARGEST_UNORDERED_MIB = 16  # Its items take many times that in memory.
+_SMALL_INPUT_BYTES = 1 << 16  # Copying one for a run that is then left out costs little.
 _FULL_DISK_BYTES = 64 * MIB
 _SCRATCH_STEP_MIB = 64  # Each size of scratch folder takes a sandbox of its own.
 _TOLERANCES = ("1e-6", "1e-5", "1e-4", "1e-3")  # A larger error is a wrong result.
@@ -34,20 +37,20 @@ _TOKEN_BYTES = 400
 _HAS_DECIMALS = rb"\d\.\d|\d[eE][-+]?\d"
 
 
-def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Judged:
-    """Run the solution once, and rule on it. `limits` include its language's allowance."""
+def judge_run(
+    executor: Executor, job: Job, limits: Limits, options: RunOptions, run: Execution | None = None
+) -> Judged:
+    """Run the solution once, unless `run` is that run, and rule on it.
+
+    `limits` include its language's allowance.
+    """
     if job.rules.interactor:
         from cpjudge.judging.interaction import interact
 
         return interact(
             executor, job, limits, options, lambda run: _check_file(executor, job, run, limits)
         )
-    plan = executor.plan(job.program, limits, options)
-    if job.case.args:
-        plan = plan.with_arguments(job.case.args)
-    if any(job.rules.files):
-        plan = _with_named_files(plan, job, limits)
-    run = executor.run(plan, job.case.input)
+    run = run or executor.run(_plan_for(executor, job, limits, options), job.case.input)
     fault = fault_of(run, limits, job.program.language)
     if fault is None or fault.verdict is Verdict.RE:
         # This raises if the language's runtime cannot start, which would look like a crash.
@@ -60,6 +63,31 @@ def judge_run(executor: Executor, job: Job, limits: Limits, options: RunOptions)
     if checked.ruling.verdict is Verdict.WA:
         return Judged(run, with_likely_cause(checked.ruling, run, limits, job))
     return checked
+
+
+def run_together(
+    executor: Executor, jobs: Sequence[Job], limits: Limits, options: RunOptions
+) -> list[Execution]:
+    """The runs of one solution's first jobs, as far as they are small, alike and quick."""
+    first = jobs[0]
+    if first.rules.interactor or first.rules.passes > 1:
+        return []
+
+    def is_like_first(job: Job) -> bool:
+        is_alike = (job.rules, job.case.args) == (first.rules, first.case.args)
+        return is_alike and job.case.input.size <= _SMALL_INPUT_BYTES
+
+    inputs = [job.case.input for job in itertools.takewhile(is_like_first, jobs)]
+    if len(inputs) < 2:
+        return []
+    return executor.run_while_quick(_plan_for(executor, first, limits, options), inputs)
+
+
+def _plan_for(executor: Executor, job: Job, limits: Limits, options: RunOptions) -> Plan:
+    plan = executor.plan(job.program, limits, options)
+    if job.case.args:
+        plan = plan.with_arguments(job.case.args)
+    return _with_named_files(plan, job, limits) if any(job.rules.files) else plan
 
 
 def check_output(

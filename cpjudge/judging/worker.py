@@ -11,9 +11,9 @@ from cpjudge.errors import RefereeError
 from cpjudge.execution.builds import Build
 from cpjudge.execution.commands import limits_for
 from cpjudge.execution.compiler import without_copy_path
-from cpjudge.execution.executor import PLAIN, Executor, RunOptions
+from cpjudge.execution.executor import OWN_HASH_SEED, PLAIN, Executor, RunOptions
 from cpjudge.execution.launchers import LaunchError
-from cpjudge.judging.one_run import check_output, judge_run
+from cpjudge.judging.one_run import check_output, judge_run, run_together
 from cpjudge.judging.verdicts import NO_ANSWER, Judged, Ruling, crash_site, fault_of, with_remedy
 from cpjudge.model import Case, Execution, Job, Limits, Program, Referee, Result, Rules, Verdict
 
@@ -77,21 +77,29 @@ class Worker:
 
     def start_spares(self, program: Program, limits: Limits, count: int) -> None:
         """Get ready to judge a solution on `count` cores. Any fault shows when it is judged."""
-        limits = limits_for(program.language, limits, self.executor.machine.settings.debug)
         with self._gate:
-            self.executor.start_spares(program, limits, count)
+            self.executor.start_spares(program, self._limits(program, limits), count)
 
     def discard(self, program: Program) -> None:
         """Free the build of a disposable program that no worker will run again."""
         self.executor.discard(program)
 
-    def judge(self, job: Job, options: RunOptions = PLAIN) -> Result:
-        """Build the job's solution, run it on its case, and give the verdict."""
-        return self._result_of(job, lambda limits: self._run_and_confirm(job, limits, options))
+    def judge(self, job: Job, options: RunOptions = PLAIN, run: Execution | None = None) -> Result:
+        """Build the job's solution, run it unless `run` is that run, and give the verdict."""
+        return self._result_of(job, lambda limits: self._run_and_confirm(job, limits, options, run))
 
-    def judge_with_own_hash_seed(self, job: Job) -> Result:
-        """As `judge`, but a Python program that may show the order of a set is not forked."""
-        return self.judge(job, RunOptions(own_hash_seed=True))
+    def judge_each(self, jobs: Sequence[Job]) -> Iterator[Result]:
+        """Judge one solution's jobs, which have the same limits, in order.
+
+        A Python program that may show the order of a set gets a new hash seed for each.
+        """
+        runs: list[Execution] = []
+        for at, job in enumerate(jobs):
+            if not runs and self.build(job.program).state == "ready":
+                limits = self._limits(job.program, job.limits)
+                with self._gate, contextlib.suppress(LaunchError):  # `judge` will report it.
+                    runs = run_together(self.executor, jobs[at:], limits, OWN_HASH_SEED)
+            yield self.judge(job, OWN_HASH_SEED, runs.pop(0) if runs else None)
 
     def play(self, job: Job, keyboard: int, show: Callable[[bytes], None]) -> Result:
         """Run on what a person types. Its output goes to `show`, and is not kept."""
@@ -155,26 +163,32 @@ class Worker:
         build = self.build(job.program)
         if build.state != "ready":
             return unbuilt(job.case.name, build)
-        limits = limits_for(job.program.language, job.limits, self.executor.machine.settings.debug)
         try:
-            return _result(job, run(limits), build)
+            return _result(job, run(self._limits(job.program, job.limits)), build)
         except RefereeError as error:
             return Result(job.case.name, Verdict.JE, error.message, stderr=error.stderr)
         except LaunchError as error:
             return Result(job.case.name, Verdict.JE, str(error))
 
-    def _attempt(self, job: Job, limits: Limits, options: RunOptions) -> Judged:
+    def _limits(self, program: Program, limits: Limits) -> Limits:
+        return limits_for(program.language, limits, self.executor.machine.settings.debug)
+
+    def _attempt(
+        self, job: Job, limits: Limits, options: RunOptions, run: Execution | None = None
+    ) -> Judged:
         """Judge the job once, with all of its passes, and with the machine to itself if it asks."""
         with self._gate.alone() if job.alone else self._gate:
             if job.rules.passes == 1:
-                return judge_run(self.executor, job, limits, options)
+                return judge_run(self.executor, job, limits, options, run)
             from cpjudge.judging.passes import judge_passes
 
             return judge_passes(self.executor, job, limits, options)
 
-    def _run_and_confirm(self, job: Job, limits: Limits, options: RunOptions) -> Judged:
+    def _run_and_confirm(
+        self, job: Job, limits: Limits, options: RunOptions, run: Execution | None
+    ) -> Judged:
         """Judge the job, and once more if a failure may be the machine's or the runtime's."""
-        first = self._attempt(job, limits, options)
+        first = self._attempt(job, limits, options, run)
         run, verdict = first.run, first.ruling.verdict
         # A run that was far over its time limit would have been stopped for its CPU time.
         is_just_too_slow = not run.stopped and run.cpu_s > limits.time_s

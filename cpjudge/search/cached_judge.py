@@ -220,8 +220,8 @@ class _Queue:
 def _judge_batch(worker: Worker, jobs: Sequence[Job], fail_fast: bool) -> list[Result]:
     """Judge in order, up to the first result that may have later cases skipped."""
     results = []
-    for job in jobs:
-        results.append(result := worker.judge_with_own_hash_seed(job))
+    for result in worker.judge_each(jobs):
+        results.append(result)
         if result.verdict is Verdict.TLE or (fail_fast and result.verdict.failed):
             break
     return results

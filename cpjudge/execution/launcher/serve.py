@@ -15,12 +15,16 @@ from . import confine, scratch, supervise, system, warm, wire
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 _IGNORED_BY_PYTHON = (_signal.SIGPIPE, _signal.SIGXFSZ)
 _FILE_SLACK_BYTES = 256 << 20  # Scratch files may exceed the output limit by this much.
 _BUILD_FILE_BYTES = 1 << 30  # An array with initial values is stored whole in its program.
 _FLOOR_SLACK_BYTES = 1 << 20  # The kernel's counts of resident pages are approximate.
-_MOST_FILES = 16  # That come with one request.
+_MOST_FILES = 2 * wire.MOST_RUNS  # That come with one request.
+# A request's later runs are left out once it has taken this long, or a run has written this much.
+_LONGEST_REQUEST_S = 0.05
+_SMALL_OUTPUT_BYTES = 1 << 16
 _FD_SPACE = _socket.CMSG_SPACE(4 * _MOST_FILES)  # A descriptor is a C int, of 4 bytes.
 
 
@@ -103,7 +107,9 @@ class Server:
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # A warm child closes the descriptors below this: the launcher's, and those of a request.
-        self.last_fd = wake + _MOST_FILES
+        self.last_fd = wake + _MOST_FILES + 3
+        self.replies: list[bytes] = []  # To the request's runs so far. They are sent together.
+        self.go_on_until = 0.0  # By `time.monotonic`. No further run of the request starts later.
 
     def serve_one(self) -> "Callable[[], object] | None":
         """Handle one message. In a warm child, returns the code to run."""
@@ -115,13 +121,33 @@ class Server:
         if kind != wire.RUN:  # Any other is meant for a run that has ended since.
             return None
         request = marshal.loads(body)  # The fields of the judge's `Request`.
-        arguments, output_bytes = request["arguments"], request["bounds"]["output_bytes"]
-        # The open files come beside the message: stdin, stdout, and one for each file to collect.
+        # Each run's open files come beside the message: stdin, stdout, and one for each to collect.
         _level, _type, descriptors = ancillary[0]
-        stdin, stdout, *sinks = memoryview(descriptors).cast("i")
-        for sink in sinks:
-            os.set_inheritable(sink, False)
+        files, count = memoryview(descriptors).cast("i"), 2 + len(request["collect"])
+        for fd in files:
+            os.set_inheritable(fd, False)
         loaded = warm.load(request["script"]) if request["script"] else None
+        self.replies, self.go_on_until = [], time.monotonic() + _LONGEST_REQUEST_S
+        for at in range(0, len(files), count):
+            if at and time.monotonic() > self.go_on_until:
+                self.replies.append(wire.frame(wire.NOT_RUN))
+                for fd in files[at : at + count]:
+                    os.close(fd)
+            elif program := self._run(request, loaded, *files[at : at + count]):
+                return program
+        wire.send(self.control, b"".join(self.replies))
+        return None
+
+    def _run(
+        self,
+        request: "dict[str, Any]",
+        loaded: "warm.Loaded | None",
+        stdin: int,
+        stdout: int,
+        *sinks: int,
+    ) -> "Callable[[], object] | None":
+        """Run the program once, and add its reply. In a warm child, returns the code to run."""
+        arguments, output_bytes = request["arguments"], request["bounds"]["output_bytes"]
         stderr, stderr_sink = os.pipe()
         for target, fd in enumerate((stdin, stdout, stderr_sink)):
             os.dup2(fd, target)
@@ -144,6 +170,7 @@ class Server:
                     return warm.become(loaded, arguments)
         except OSError as error:
             reply = wire.frame(wire.FAILED, os.fsencode(f"{arguments[0]}: {error.strerror}"))
+            self.go_on_until = 0
         else:
             if piped:  # Then the reader sees the end of file as soon as the program closes it.
                 os.dup2(self.null, 1)
@@ -163,7 +190,7 @@ class Server:
             os.dup2(self.null, target)
         for fd in (stderr, *sinks):
             os.close(fd)
-        wire.send(self.control, reply)
+        self.replies.append(reply)
         return None
 
     def _spawn(self, arguments: list[str], extra: tuple[tuple[str, str], ...], folder: str) -> int:
@@ -210,6 +237,8 @@ class Server:
         waiting_for_core_s = max(0.0, run.runnable_s - cpu_s)
         is_upper_bound = spawned and peak_bytes <= own_bytes + _FLOOR_SLACK_BYTES
         must_be_replaced = not self._empty_scratch()
+        if stopped or must_be_replaced or os.fstat(1).st_size > _SMALL_OUTPUT_BYTES:
+            self.go_on_until = 0
         report = wire.REPORT.pack(
             run.status,
             wire.STOPS.index(stopped),

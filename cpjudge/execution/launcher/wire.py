@@ -3,11 +3,11 @@
 import os
 from _struct import Struct
 
-# From the judge. RUN's body is marshalled, and comes with the program's stdin and stdout.
+# From the judge. RUN's body is marshalled, and comes with each run's stdin and stdout.
 # CONFINE's has the arguments of `confine`, and comes before any RUN.
 RUN, STOP, REPORT_IDLE, CONFINE = range(4)
 # From the launcher. These bodies are plain, so the judge never unmarshals what a sandbox sent.
-DONE, FAILED, IDLE = range(4, 7)
+DONE, FAILED, IDLE, NOT_RUN = range(4, 8)
 
 HEADER = Struct("=BI")
 # Status, index in STOPS, seconds of CPU, in all and waiting for a core, bytes written anywhere (if
@@ -16,6 +16,7 @@ HEADER = Struct("=BI")
 REPORT = Struct("=iBdddqq??")
 STOPS = ("", "cpu", "idle", "wall", "memory", "output", "asked")
 MARSHAL_VERSION = 2  # The two ends may be different versions of Python.
+MOST_RUNS = 32  # In one request.
 STDERR_BYTES = 1 << 16
 EVERY_FILE = "*"  # Collecting this gives each plain file, after a line with its size and name.
 WHOLE_FOLDER = "."  # Collecting this packs the scratch folder, for a later run to start from.
