@@ -20,6 +20,11 @@ import yaml
 from harness import ENVIRONMENT, JUDGE, ROOT, coins_problem, oj, peak_memory_mib, race, run_once
 
 FRESH = ["-j", "2", "--no-cache"]
+# What the installed `judge` command does.
+INSTALLED = (
+    f"import sys; sys.path[0] = {str(ROOT)!r}; "
+    "from cpjudge.cli.main import main_and_exit; main_and_exit()"
+)
 ECHO = (
     "#include <unistd.h>\n"
     "int main() { static char b[1 << 16]; for (long n; (n = read(0, b, sizeof b)) > 0;)"
@@ -93,6 +98,26 @@ def compile_both_ways(folder: Path, name: str) -> tuple[list[str], list[str]]:
         command = ["g++", "-O2", *flags, f"solutions/{name}", "-o", output]
         subprocess.run(command, cwd=folder, check=True)
     return ["./plain"], ["./static"]
+
+
+def start(folder: Path) -> None:
+    """One Python line on one sample, beside a Python that only imports the judge's libraries."""
+    files = {"a.py": "print(sum(map(int, input().split())))\n", "1.in": "1 2\n", "1.out": "3\n"}
+    write_files(folder / "loose", files)
+    write_files(folder / "set-up", {"judge.yaml": "limits: {time: 1}\n"})
+    for name, text in files.items():
+        write_files(folder / "set-up" / ("solutions" if name == "a.py" else "cases"), {name: text})
+    installed = [sys.executable, "-c", INSTALLED, "-C", "loose", "a.py", "--no-cache"]
+    on_path = {"the judge's own Python": os.path.dirname(sys.executable)}
+    if os.path.isdir(shims := os.path.expanduser("~/.pyenv/shims")):
+        on_path["a pyenv shim"] = shims
+    commands = {"imports alone": ["env", sys.executable, "-c", "import argparse, yaml, tabulate"]}
+    for title, first in on_path.items():
+        commands[f"loose files, {title}"] = ["env", f"PATH={first}:/usr/bin:/bin", *installed]
+    commands["judge.py and judge.yaml"] = ["env", *JUDGE, "-C", "set-up", "--no-cache"]
+    times = race(commands, folder, 41)
+    for name, time in times.items():
+        print(f"{name:40} {time}, ratio {time.seconds / times['imports alone'].seconds:.2f}")
 
 
 def python(folder: Path) -> None:
@@ -241,7 +266,7 @@ def classroom(folder: Path) -> None:
         print(f"200 solutions on 50 cases, {name}: {first_s:.1f} s; {again_s:.1f} s once built")
 
 
-PARTS = (python, cpp, edit, java, java_peak, large, huge)
+PARTS = (start, python, cpp, edit, java, java_peak, large, huge)
 PARTS += (interactive, scaling, rerun, sandbox, classroom)
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in PARTS}

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
-from cpjudge.model import Language
+from cpjudge.files import signed, user_cache, write_atomically
+from cpjudge.model import Language, digest_of
 
 # The standards' provisional names, which old and new compilers both know.
 CPP_20, CPP_23 = "-std=gnu++2a", "-std=gnu++2b"
@@ -73,14 +74,27 @@ def language_of(path: Path, languages: Iterable[Language]) -> Language | None:
 @functools.cache
 def _read_table() -> tuple[list[Language], dict[str, Family]]:
     """The languages in `languages.yaml`, and the rules of each family by its name."""
-    text = Path(__file__).with_suffix(".yaml").read_bytes()
     languages, by_name = [], {}
-    # The loader in C is faster, but not every PyYAML has it. Both give every scalar as a string.
-    for name, fields in yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)).items():
+    for name, fields in _parsed(Path(__file__).with_suffix(".yaml").read_bytes()).items():
         if rules := fields.pop("family_rules", None):
             by_name[name] = Family(**{key: _frozen(value) for key, value in rules.items()})
         languages.append(Language(name, **{key: _frozen(value) for key, value in fields.items()}))
     return languages, by_name
+
+
+def _parsed(text: bytes) -> Any:
+    """The YAML text's value. It is kept as JSON, so that a run on loose files needs no PyYAML."""
+    kept = user_cache() / "languages" / signed(digest_of(text))
+    with contextlib.suppress(OSError, ValueError):
+        return json.loads(kept.read_bytes())
+    import yaml
+
+    # The loader in C is faster, but not every PyYAML has it. Both give every scalar as a string.
+    table = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    with contextlib.suppress(OSError):
+        if kept.is_absolute():  # It is not, if the user has no home folder.
+            write_atomically(kept, json.dumps(table).encode())
+    return table
 
 
 def _frozen(value: Any) -> Any:

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from cpjudge.blob import Blob
 from cpjudge.model import Answerer, Case
-from cpjudge.problems.case_text import block, fits_yaml, typed_text
 from cpjudge.problems.yaml_file import Fields, read_fields
 from cpjudge.text import clean_blob, read_text_blob
 
@@ -54,6 +53,8 @@ def with_notes(case: Case, fields: Fields) -> Case:
 
 def outputs_in(fields: Fields) -> tuple[tuple[str, Blob], ...]:
     """The outputs under `disputed`, each with the name of its solution."""
+    from cpjudge.problems.case_text import typed_text
+
     return tuple((name, typed_text(field)) for name, field in fields.items())
 
 
@@ -96,6 +97,8 @@ def _quoted(text: str) -> str:
 
 def _value(output: Blob) -> str:
     """An output as a YAML value: a block of text if it can be one, or else base64."""
+    from cpjudge.problems.case_text import block, fits_yaml
+
     if fits_yaml(output):
         return block(output)
     return f"!!binary {base64.b64encode(output.read()).decode()}\n"

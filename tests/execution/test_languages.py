@@ -91,9 +91,13 @@ def test_the_languages_command_tests_each_toolchain(tmp_path):
     assert all(any(map(str.isdigit, language["version"])) for language in document["languages"])
 
 
-def test_the_table_reads_the_same_on_a_pyyaml_without_libyaml(monkeypatch):
+def test_the_table_reads_the_same_from_the_cache_and_without_libyaml(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     read_table = languages._read_table.__wrapped__
     as_installed = read_table()
+    assert read_table() == as_installed
+    (kept,) = tmp_path.glob("cpjudge/languages/*")
+    kept.write_bytes(kept.read_bytes()[:-9])
     monkeypatch.delattr(yaml, "CBaseLoader", raising=False)
     assert read_table() == as_installed
 

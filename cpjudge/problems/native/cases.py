@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 from cpjudge.errors import ProblemError, Warnings, shown_path
 from cpjudge.model import Case, Origin
 from cpjudge.problems import case_notes
-from cpjudge.problems.case_text import first_line, typed_text
 from cpjudge.problems.generator_calls import call_in
 from cpjudge.problems.listing import MAX_CASES, entries_of, files_below, natural_key, too_many_cases
 from cpjudge.problems.problem import GeneratorCall, Problem, Recipe
@@ -115,6 +114,8 @@ def _cases_in(
     path: Path, prefix: str, stem: str, problem: Problem, warnings: Warnings
 ) -> Iterator[Case | Recipe]:
     """The cases of one file. Their names start with `prefix`, and their seeds depend on `stem`."""
+    from cpjudge.problems.case_text import first_line, typed_text
+
     entries = (entry for document in read_documents(path) for entry in document.entries())
     for position, entry in enumerate(entries, 1):
         entry = entry._replace(key=entry.node)  # Errors are to name the case's own line.
