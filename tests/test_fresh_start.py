@@ -3,9 +3,11 @@
 Other tests run commands as forks, which would hide a fault in the order of imports.
 """
 
+import sys
+
 import pytest
 
-from tests.support import SUM, SUM_CASES, judge, write
+from tests.support import INSTALLED, SUM, SUM_CASES, judge, write
 
 FILES = {
     "judge.yaml": "input:\n  - a: int 1..50\n    b: int 1..50\n",
@@ -32,6 +34,18 @@ FILES = {
 def test_the_command_succeeds(tmp_path, command):
     done = judge(write(tmp_path, FILES), *command.split(), stdin="5 6\n", fresh=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_run_on_loose_files_imports_nothing_that_it_does_not_need(tmp_path):
+    write(tmp_path, {"a.py": SUM, "1.in": "1 2\n", "1.out": "3\n"})
+    command = [sys.executable, "-X", "importtime", *INSTALLED[1:]]
+    for _ in range(2):  # The first fills the cache.
+        done = judge(tmp_path, "a.py", "--no-cache", command=command)
+    assert done.returncode == 0, done.stdout
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert "cpjudge.judging.worker" in imported
+    ours = ("input_spec", "groups", "search.generators", "judging.referees", "execution.sandbox")
+    assert imported.isdisjoint(["yaml", "pickle", *(f"cpjudge.{name}" for name in ours)])
 
 
 def test_an_audit_finds_holes(tmp_path):

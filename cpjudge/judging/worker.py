@@ -94,11 +94,13 @@ class Worker:
         A Python program that may show the order of a set gets a new hash seed for each.
         """
         runs: list[Execution] = []
+        most = len(jobs)
         for at, job in enumerate(jobs):
             if not runs and self.build(job.program).state == "ready":
                 limits = self._limits(job.program, job.limits)
                 with self._gate, contextlib.suppress(LaunchError):  # `judge` will report it.
-                    runs = run_together(self.executor, jobs[at:], limits, OWN_HASH_SEED)
+                    runs = run_together(self.executor, jobs[at : at + most], limits, OWN_HASH_SEED)
+                most = 2 * max(len(runs), 1)  # Inputs that are sent but not run are wasted work.
             yield self.judge(job, OWN_HASH_SEED, runs.pop(0) if runs else None)
 
     def play(self, job: Job, keyboard: int, show: Callable[[bytes], None]) -> Result:

@@ -22,9 +22,9 @@ _FILE_SLACK_BYTES = 256 << 20  # Scratch files may exceed the output limit by th
 _BUILD_FILE_BYTES = 1 << 30  # An array with initial values is stored whole in its program.
 _FLOOR_SLACK_BYTES = 1 << 20  # The kernel's counts of resident pages are approximate.
 _MOST_FILES = 2 * wire.MOST_RUNS  # That come with one request.
-# A request's later runs are left out once it has taken this long, or a run has written this much.
+# A request's later runs are left out once it has taken this long, or a run has printed this much.
 _LONGEST_REQUEST_S = 0.05
-_SMALL_OUTPUT_BYTES = 1 << 16
+_SMALL_OUTPUT_BYTES = 1 << 13
 _FD_SPACE = _socket.CMSG_SPACE(4 * _MOST_FILES)  # A descriptor is a C int, of 4 bytes.
 
 
@@ -237,7 +237,8 @@ class Server:
         waiting_for_core_s = max(0.0, run.runnable_s - cpu_s)
         is_upper_bound = spawned and peak_bytes <= own_bytes + _FLOOR_SLACK_BYTES
         must_be_replaced = not self._empty_scratch()
-        if stopped or must_be_replaced or os.fstat(1).st_size > _SMALL_OUTPUT_BYTES:
+        printed_bytes = os.fstat(1).st_size + len(run.stderr_kept)
+        if stopped or must_be_replaced or printed_bytes > _SMALL_OUTPUT_BYTES:
             self.go_on_until = 0
         report = wire.REPORT.pack(
             run.status,
