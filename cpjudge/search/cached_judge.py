@@ -76,8 +76,8 @@ class CachedJudge:
         self._run(queues, options.fail_fast)
         for queue in queues:
             results[queue.solution.name] = {
-                case.name: self._record(queue.solution, case, result)
-                for case, result in zip(queue.cases, queue.results, strict=True)
+                case.name: self._record(queue.solution, case, queue.results[at])
+                for at, case in enumerate(queue.cases)
             }
         return results
 
@@ -151,8 +151,9 @@ class CachedJudge:
 class _Queue:
     """One solution's cases, each known by its place in `cases`.
 
-    Results arrive in any order, but are taken in case order. So which cases are skipped depends
-    neither on the number of cores nor on the cache: a skipped case's result is dropped.
+    Results arrive in any order, but are taken in case order, and smallest first once skipping for
+    TLE begins. So which cases are skipped depends neither on the number of cores nor on the cache:
+    a skipped case's result is dropped.
     """
 
     def __init__(
@@ -164,7 +165,8 @@ class _Queue:
         options: JudgeOptions,
     ) -> None:
         self.solution, self.cases = solution, cases
-        self.results: list[Result] = []  # Of the first cases. These are final.
+        self.results: dict[int, Result] = {}  # Of the first places in `_order`. These are final.
+        self._order = list(range(len(cases)))
         self.waiting = [at for at in range(len(cases)) if at not in known]  # In order.
         self.is_slow = expects_to_be_too_slow(solution)  # Also set by a TLE.
         self._arrived, self._groups, self._fail_fast = known, groups, options.fail_fast
@@ -186,33 +188,42 @@ class _Queue:
         self._just_timed_out = results[-1].verdict is Verdict.TLE
         self.is_slow |= self._just_timed_out
         if not_run := places[len(results) :]:
-            self.waiting = sorted(not_run + self.waiting)
+            self.waiting = self._in_order(not_run + self.waiting)
         before = len(self.waiting)
         self._settle()
         return len(results) + before - len(self.waiting)
 
     def _settle(self) -> None:
         """Extend `results` as far as they are known, and stop waiting for cases to be skipped."""
-        for at in range(len(self.results), len(self.cases)):
-            case = self.cases[at]
+        while (done := len(self.results)) < len(self.cases):
+            case = self.cases[at := self._order[done]]
             if self._skipping and (reason := self._skipping.reason_to_skip(case)):
-                self.results.append(Result(case.name, Verdict.SKIPPED, reason))
+                self.results[at] = Result(case.name, Verdict.SKIPPED, reason)
             elif result := self._arrived.get(at):
-                self.results.append(result)
+                self.results[at] = result
                 if self._skipping:
                     self._skipping.add(case, result)
                 elif result.verdict.failed and (self._skips_after_tle or self._fail_fast):
                     self._skipping = self._new_skipping()
+                if result.verdict is Verdict.TLE and self._skipping and self._skipping.by_size:
+                    self._order[done + 1 :] = sorted(self._order[done + 1 :], key=self._size_at)
+                    self.waiting = self._in_order(self.waiting)
             else:
                 break
         if skipping := self._skipping:
             self.waiting = [a for a in self.waiting if not skipping.reason_to_skip(self.cases[a])]
 
+    def _size_at(self, at: int) -> tuple[int, int]:
+        return self.cases[at].size or 0, self.cases[at].input.size
+
+    def _in_order(self, places: list[int]) -> list[int]:
+        return list(filter(set(places).__contains__, self._order))
+
     def _new_skipping(self) -> Skipping:
         from cpjudge.search.skipping import Skipping
 
         skipping = Skipping(self.solution, self._groups, self._skips_after_tle, self._fail_fast)
-        for case, result in zip(self.cases, self.results, strict=False):
+        for case, result in zip(self.cases, self.results.values(), strict=False):
             skipping.add(case, result)
         return skipping
 

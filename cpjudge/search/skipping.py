@@ -16,7 +16,7 @@ _FAR_SHORTER = 10
 
 
 class Skipping:
-    """Is told one solution's results in case order, and says which later cases to skip.
+    """Is told one solution's results one by one, and says which later cases to skip.
 
     A case that it would skip stays so, whatever results follow.
     """
@@ -70,6 +70,14 @@ class Skipping:
             if _is_as_large(case, slow) and not self._is_needed(case):
                 return f"already too slow on {slow.name}, which is no larger; --all runs it"
         return ""
+
+    @property
+    def by_size(self) -> bool:
+        """Whether the later cases should go smallest first, so that one more TLE skips the rest.
+
+        Groups keep their order, since a group's verdict is that of its first failure.
+        """
+        return len(self._too_slow_on) > self._tles_ignored and not self._groups
 
     def _is_needed(self, case: Case) -> bool:
         """Whether points depend on the case, or an expectation that one more TLE would not meet."""

@@ -132,3 +132,10 @@ def test_from_python(tmp_path, all_cases, last):
     loaded = cpjudge.load_problem(problem(tmp_path, [20, 20, 30], {"slow.py": SLOW}))
     (slow,) = cpjudge.judge(loaded, all_cases=all_cases, limits=cpjudge.Limits(0.1)).solutions
     assert [result.verdict for result in slow.results] == ["TLE", "TLE", last]
+
+
+@pytest.mark.parametrize("cores", [1, 4])
+def test_cases_in_falling_order_cost_three_tles(tmp_path, cores):
+    problem(tmp_path, [90, 80, 70, 60, 50, 40, 5], {"slow.py": SLOW})
+    _, document = judge_json(tmp_path, *QUICK, "-j", cores)
+    assert marks(document) == "TLE TLE SKIPPED SKIPPED SKIPPED TLE AC"
