@@ -68,7 +68,8 @@ class AnswerPolicy(NamedTuple):
         """Raise JudgeError if a reference fails a written case."""
         if self.objections:
             _, objection = self.objections[0]
-            raise JudgeError(f"{objection}.")
+            # A remedy on lines of its own may be a setting to copy, so it gets no full stop.
+            raise JudgeError(objection if "\n" in objection else f"{objection}.")
 
     def for_one_of(self, chosen: Iterable[Solution], solution: Solution) -> AnswerPolicy:
         """The policy for judging one of the chosen solutions, with the others to compare."""
@@ -161,9 +162,8 @@ def no_answer(reference: Solution, case: Case, failure: Result) -> Result:
     """The JE of a case whose reference failed."""
     if failure.verdict is Verdict.JE:
         return failure
-    message = (
-        f"the reference {reference.name} gave no answer ({failure.verdict}): {failure.message}"
-    )
+    cause, newline, remedy = failure.message.partition("\n")
+    message = f"the reference {reference.name} gave no answer ({failure.verdict}): {cause}"
     if reference.reference_up_to != math.inf and reference.answers_for(case.size):
         message += (
             f". This input counts as size {case.size}, which is within its bound. The size is the "
@@ -172,7 +172,7 @@ def no_answer(reference: Solution, case: Case, failure: Result) -> Result:
         )
     elif failure.verdict is Verdict.TLE:
         message += ". Give it a bound: `judge: reference size <= N`"
-    return failure._replace(verdict=Verdict.JE, message=message)
+    return failure._replace(verdict=Verdict.JE, message=message + newline + remedy)
 
 
 def warn_of_clash(context: Context, solution: Solution, result: Result, answerer: str) -> None:

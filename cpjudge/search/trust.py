@@ -81,7 +81,12 @@ def _objection(solution: Solution, case: Case, result: Result) -> str:
     message = result.message.rstrip(".")
     if result.verdict is Verdict.JE:
         return f"{who} cannot be checked, since it gets JE on case '{case.name}': {message}"
-    text = f"{who} fails case '{case.name}' ({result.verdict}: {message}), so it gives no answers."
+    cause, _, remedy = message.partition("\n")
+    text = f"{who} fails case '{case.name}' ({result.verdict}: {cause}), so it gives no answers."
+    if remedy and not (
+        result.verdict is Verdict.WA and case.rules.decider
+    ):  # Not a checker's text.
+        return f"{text}\n{remedy}"
     if solution.reference_up_to is None:
         return f"{text} Mend it"
     if result.verdict is not Verdict.WA:

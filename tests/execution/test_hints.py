@@ -238,3 +238,10 @@ def test_pythonpath_supplies_a_module(tmp_path):
     write(tmp_path, SAMPLE | {"solutions/a.py": "import lib", "own/lib.py": "print(3)"})
     assert "PYTHONPATH" in message_of(tmp_path)
     assert judge(tmp_path, env={"PYTHONPATH": str(tmp_path / "own")}).returncode == 0
+
+
+def test_a_references_remedy_follows_its_error(tmp_path):
+    write(tmp_path, {"1.in": "1", "1.out": "1", "a.py": "print(1)", "b.py": "open('input.txt')"})
+    error, *remedy = judge(tmp_path, "stress", "a.py", "--reference", "b.py").stderr.splitlines()
+    assert error.endswith("(RE: exit code 1), so it gives no answers.")
+    assert remedy[-1] == "files: {input: input.txt}"
