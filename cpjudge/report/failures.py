@@ -93,6 +93,8 @@ def line_with_cause(result: Result) -> str:
     # In a chain of Python's exceptions, the last is the one that ended the program.
     found = [row for row in rows if re.search(pattern, row)][:1]
     found = found or [row for row in rows if re.match(_EXCEPTION, row)][-1:]
+    if found and found[0].endswith(b":"):  # Rust and Mono give the cause on the next line.
+        found = rows[rows.index(found[0]) + 1 :] or found
     return found[0].decode(errors="replace").strip() if found else ""
 
 

@@ -26,6 +26,7 @@ def recap_forms(recaps: Sequence[Recap]) -> Iterator[doc.Notes]:
     heading = doc.Span("In short (the evidence is above):", "bold")
     for with_input in (True, False):
         yield doc.Notes([heading, *(line for r in recaps for line in _in_brief(r, with_input))])
+    yield doc.Notes([heading, *_with_each_remedy_once(recaps)])
     yield doc.Notes([heading, *map(_in_one_row, recaps)])
     names: dict[Verdict, list[str]] = {}
     for each in recaps:
@@ -50,6 +51,15 @@ def _in_brief(recap: Recap, with_input: bool) -> Iterator[doc.Line]:
         if columns(line) <= WIDTH:
             yield [line]
     yield from (["  ", *line] if isinstance(line, list) else line for line in recap.commands)
+
+
+def _with_each_remedy_once(recaps: Sequence[Recap]) -> Iterator[doc.Line]:
+    shown = []
+    for recap in recaps:
+        yield _in_one_row(recap)
+        if (remedy := _causes(recap.result)[1:]) not in shown:
+            shown.append(remedy)
+            yield from (f"  {line}" for line in remedy)
 
 
 def _in_one_row(recap: Recap) -> doc.Line:

@@ -179,6 +179,13 @@ def test_every_failing_solution_is_on_the_last_screen(tmp_path, count):
     assert count > 5 or "bad_1.py --case 1" in below_table.replace("\n", "")
 
 
+def test_a_remedy_that_many_need_is_on_the_last_screen_once(tmp_path):
+    write(one_case(tmp_path, SUM), {f"solutions/{n}.py": "open('input.txt')" for n in range(8)})
+    with Terminal(tmp_path) as terminal:
+        assert terminal.status() == 1
+        assert "\n".join(terminal.screen()).count("files: {input: input.txt}") == 1
+
+
 def test_more_failures_than_a_screen_can_name_are_counted(tmp_path):
     write(one_case(tmp_path, SUM), {f"solutions/{n}{'x' * 60}.py": "print(0)" for n in range(30)})
     with Terminal(tmp_path) as terminal:
