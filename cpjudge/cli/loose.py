@@ -41,7 +41,7 @@ from cpjudge.report.text import safe
 from cpjudge.text import read_raw_blob
 
 if TYPE_CHECKING:
-    from cpjudge.problems.contest import Contest
+    from cpjudge.problems.contest import Contest, Member
 
 # This is how a generator gets its seed.
 _READS_ARGUMENTS = rb"\b(?:argv\[|args\[|registerGen\b)"
@@ -123,6 +123,20 @@ def _find_contest(args: Arguments, folder: Path) -> Contest | None:
         ]
         return contest._replace(members=members)
     return contest
+
+
+def loose_members(args: Arguments) -> list[Member]:
+    """The sources that a run which names none must be about, if they lie beside their samples."""
+    folder = args.folder or Path()
+    if args.tests or os.path.isdir(folder / "solutions") or not os.path.isdir(folder):
+        return []
+    if not args.folder and (usual := find_problem(folder) or args.home) and usual != Path.cwd():
+        return []
+    from cpjudge.problems.contest import is_home, members_at
+
+    # Not every script in the home folder is a solution.
+    members = members_at(folder) if args.folder or not is_home(folder) else []
+    return [member for member in members if member.sources]
 
 
 def _require_one_problem(args: Arguments) -> None:
@@ -278,7 +292,7 @@ def _brings_its_own_problem(args: Arguments) -> bool:
 
     A file that lies in judge.py's own checkout does not count.
     """
-    if any(getattr(args, key) for key in ("tests", "reference", "statement", "is_about_source")):
+    if args.tests or args.reference or args.statement or args.interactor or args.is_about_source:
         return True
 
     def from_elsewhere(paths: list[Path]) -> list[Path]:

@@ -134,9 +134,16 @@ def _dispatch(arguments: list[str], home: Path | None, python: str) -> int:
     try:
         contest = None
         if name == "run" and len(args.folders) < 2 and not args.solutions:
-            from cpjudge.cli.loose import find_contest
+            from cpjudge.cli.loose import find_contest, loose_members
 
-            contest = find_contest(args)
+            if not (contest := find_contest(args)) and (members := loose_members(args)):
+                from cpjudge.cli.replay import as_path
+                from cpjudge.problems.contest import Contest
+
+                if len(members) > 1:
+                    contest = Contest(members, [])
+                else:
+                    args.solutions = [as_path(source) for source in members[0].sources]
         if len(args.folders) < 2 and not contest:
             return int(command.execute(args))
         if name != "run":

@@ -24,6 +24,7 @@ class Arguments(argparse.Namespace):
     solutions: Sequence[str] = ()
     tests: Path | None = None
     include: Sequence[Path] = ()
+    interactor: Path | None = None
     reference: str | None = None
     generator: Any = None  # A name, or a list of them.
     group: str | None = None

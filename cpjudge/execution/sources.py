@@ -188,6 +188,7 @@ def _entry_of(
             return guess[0]
     raise ProblemError(
         f"cannot tell which file starts this program. Call that file main{sources[0].suffix}, "
-        "or start the folder's name with '_' if it is not a program.",
+        "or move the files out of the folder if each is a program. A folder whose name starts "
+        "with '_' is left out.",
         folder,
     )

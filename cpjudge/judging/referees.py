@@ -207,6 +207,8 @@ def ruling_of(
         ending = how_it_ended(run.status)
         if not message.startswith("FAIL"):  # With that word, testlib fails on purpose.
             ending += f"; by the {referee.protocol} protocol {_EXIT_CODE_RULES[referee.protocol]}"
+        if is_testlib and run.status in _VERDICT_BY_EXIT_CODE["kattis"]:
+            ending += "; for Kattis's, set `protocol: kattis`, or give --checker-protocol kattis"
         raise RefereeError(f"{who} failed ({ending}){quoted}", run.stderr)
     is_cut = not is_testlib and len(whole) > _MESSAGE_BYTES
     ruling = Ruling(verdict, message, long_message=_decoded(whole) if is_cut else "")

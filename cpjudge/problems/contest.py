@@ -45,7 +45,7 @@ def contest_at(folder: Path, is_named: bool) -> Contest | None:
 
     Judging runs programs. So unless the user has named it, the folder must be plainly a contest.
     """
-    if not is_named and os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~")):
+    if not is_named and is_home(folder):
         return None
     for parent in (folder, folder / "problems"):  # Polygon keeps a contest's problems in the last.
         names = [e.name for e in entries_of(parent) if os.path.isdir(e) and e.name[0] != "_"]
@@ -63,6 +63,10 @@ def contest_at(folder: Path, is_named: bool) -> Contest | None:
         if members and (is_named or len(others) <= _OTHERS_PER_PROBLEM * problems):
             return None if members_at(folder) else Contest(members, others)
     return None
+
+
+def is_home(folder: Path) -> bool:
+    return os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~"))
 
 
 def members_at(folder: Path) -> list[Member]:

@@ -93,6 +93,9 @@ def test_an_interactor_for_one_run(tmp_path, protocol, codes):
     write(tmp_path, files | {"play.py": play})
     options = ["--interactor", "play.py", "--checker-protocol", protocol]
     assert verdicts(installed_json(tmp_path, "a.py", *options)[1]) == {"a.py": "AC"}
+    assert "1/1" in judge(tmp_path, "a.py", *options).stdout  # Not on the checkout's own problem.
+    unstated = " ".join(installed(tmp_path, "a.py", *options[:2]).stdout.split())
+    assert ("--checker-protocol kattis" in unstated) == (protocol == "kattis")
     done = installed(tmp_path, "b.py", *options)
     assert (done.returncode, replayed(tmp_path, done).returncode) == (1, 1)
     write(tmp_path, {"play.py": play.replace("2 * n", "n")})

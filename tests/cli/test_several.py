@@ -56,6 +56,23 @@ def test_the_advised_commands_work(tmp_path, folder, words):
     assert (done.returncode, statuses) == (1, [1, 1])
 
 
+@pytest.mark.parametrize("settings", [{}, {"judge.yaml": "tolerance: 0.1"}])
+@pytest.mark.parametrize(("start", "words"), [("p", []), (".", ["-C", "p"])])
+def test_a_row_is_a_problem_in_its_own_folder_too(tmp_path, start, words, settings):
+    write(tmp_path, tree(p=LOOSE | settings | {"b.py": "print(0)", "gen.py": "1 / 0"}))
+    assert verdicts(installed_json(tmp_path / start, *words)[1]) == {"a.py": "AC", "b.py": "WA"}
+
+
+def test_scripts_in_the_home_folder_are_not_run_unasked(tmp_path):
+    assert "no problem in" in installed(write(tmp_path, LOOSE), env={"HOME": str(tmp_path)}).stderr
+
+
+def test_sources_with_their_own_samples_get_a_row_each(tmp_path):
+    files = {"a.py": SUM, "a.in": "1 2", "a.out": "3", "b.py": SUM, "b.in": "1 1", "b.out": "2"}
+    done = installed(write(tmp_path, files))
+    assert (done.returncode, [*rows(done)]) == (0, ["a.py", "b.py"])
+
+
 def test_failures_come_last_if_the_rows_do_not_fit(tmp_path):
     blank = {"solutions/a.py": "print(0)"}
     write(tmp_path, tree(a={"judge.yaml": "["}, b=NATIVE | blank))
@@ -124,6 +141,18 @@ class TestSolutionsThatAreFolders:
     def test_they_make_a_problem(self, tmp_path, start, samples):
         _, document = installed_json(write(tmp_path, self.FILES | samples) / start)
         assert verdicts(document) == {"ann": "AC", "bob": "WA"}
+
+    @pytest.mark.parametrize(
+        ("start", "name"),
+        [(".", "solutions/bob"), (".", "solutions/bob/src/x.py"), ("solutions/bob/src", "x.py")],
+    )
+    def test_one_named_by_its_path_gets_the_samples(self, tmp_path, start, name):
+        _, document = installed_json(write(tmp_path, self.FILES | SAMPLE) / start, name)
+        assert [*verdicts(document).values()] == ["WA"]
+
+    def test_a_folder_of_separate_programs_is_told_the_remedy(self, tmp_path):
+        write(tmp_path, SAMPLE | tree(solutions=tree(accepted={"a.py": SUM, "b.py": SUM})))
+        assert "if each is a program" in " ".join(installed(tmp_path).stdout.split())
 
     def test_with_cases_from_elsewhere(self, tmp_path):
         write(tmp_path, tree(p=self.FILES, data=SAMPLE))

@@ -15,6 +15,7 @@ from cpjudge.problems.loose.folder import (
     NAME_THE_CASES,
     SampleFolder,
     SamplesBeside,
+    has_samples,
     is_sample_folder,
 )
 from cpjudge.problems.native.cases import DOWNLOADS, yaml_cases
@@ -93,9 +94,14 @@ class LooseFormat(NativeFormat):
 
     @property
     def cases_folder(self) -> Path:
-        """The folder of the first source that lies within `root`; else `root` itself."""
+        """The folder of the first source that lies within `root`; else `root` itself.
+
+        A source in `solutions/` with no samples beside it has those of `root`, as when not named.
+        """
         folders = (source.parent for source in self.sources)
-        return next((each for each in folders if each.is_relative_to(self.root)), self.root)
+        folder = next((each for each in folders if each.is_relative_to(self.root)), self.root)
+        is_bare = folder.is_relative_to(self.root / "solutions") and not has_samples(folder)
+        return self.root if is_bare and has_samples(self.root) else folder
 
     def sample_places(self) -> Iterator[CasePlace]:
         return self._samples().free_places()
