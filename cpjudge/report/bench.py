@@ -199,7 +199,7 @@ def _notes(outcome: BenchOutcome) -> list[str]:
         )
     if outcome.is_guessed:
         if not any(entry.curve for entry in outcome.entries):  # Those have a note of their own.
-            notes.append("The input follows a guessed spec, so it may be invalid.")
+            notes.append("The input follows an inferred spec, so it may be invalid.")
     elif outcome.bound is not None and (outcome.size or 0) > outcome.bound:
         notes.append(f"Past {at_size(outcome, outcome.bound)}, answers are unchecked.")
     # A small overrun needs no note.
