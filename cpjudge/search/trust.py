@@ -83,9 +83,8 @@ def _objection(solution: Solution, case: Case, result: Result) -> str:
         return f"{who} cannot be checked, since it gets JE on case '{case.name}': {message}"
     cause, _, remedy = message.partition("\n")
     text = f"{who} fails case '{case.name}' ({result.verdict}: {cause}), so it gives no answers."
-    if remedy and not (
-        result.verdict is Verdict.WA and case.rules.decider
-    ):  # Not a checker's text.
+    is_checkers_text = result.verdict is Verdict.WA and case.rules.decider
+    if remedy and not is_checkers_text:
         return f"{text}\n{remedy}"
     if solution.reference_up_to is None:
         return f"{text} Mend it"
