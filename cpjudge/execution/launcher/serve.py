@@ -27,6 +27,8 @@ _LONGEST_REQUEST_S = 0.05
 _SMALL_OUTPUT_BYTES = 1 << 13
 _FD_SPACE = _socket.CMSG_SPACE(4 * _MOST_FILES)  # A descriptor is a C int, of 4 bytes.
 
+server: "Server"
+
 
 def serve() -> "Callable[[], object]":
     """Serve until the judge hangs up. Returns only in a warm child, with the code to run."""
@@ -38,6 +40,7 @@ def serve() -> "Callable[[], object]":
     else:
         _fork_below_watchdog(int(socket_fd), folder)
     system.adopt_orphans()
+    global server  # A fork that freed it would copy its pages.
     server = Server(int(socket_fd), folder)
     if mode == "warm":
         warm.prepare(preload)
@@ -120,54 +123,52 @@ class Server:
             os.chdir(self.scratch)  # Or `..` would lead under a cover.
         if kind != wire.RUN:  # Any other is meant for a run that has ended since.
             return None
-        request = marshal.loads(body)  # The fields of the judge's `Request`.
+        # The fields of the judge's `Request`. A fork that freed them would copy their pages.
+        self.request = request = marshal.loads(body)
         # Each run's open files come beside the message: stdin, stdout, and one for each to collect.
         _level, _type, descriptors = ancillary[0]
         files, count = memoryview(descriptors).cast("i"), 2 + len(request["collect"])
         for fd in files:
             os.set_inheritable(fd, False)
         loaded = warm.load(request["script"]) if request["script"] else None
+        program = warm.become(loaded, request["arguments"]) if loaded else None
+        file_bytes = int(request["bounds"]["output_bytes"]) + _FILE_SLACK_BYTES
+        if request["folder"]:  # Only a compiler runs outside the scratch folder.
+            file_bytes = _BUILD_FILE_BYTES
+        system.set_soft_limit(resource.RLIMIT_FSIZE, file_bytes)
         self.replies, self.go_on_until = [], time.monotonic() + _LONGEST_REQUEST_S
         for at in range(0, len(files), count):
             if at and time.monotonic() > self.go_on_until:
                 self.replies.append(wire.frame(wire.NOT_RUN))
                 for fd in files[at : at + count]:
                     os.close(fd)
-            elif program := self._run(request, loaded, *files[at : at + count]):
+            elif self._run(request, program is None, *files[at : at + count]):
                 return program
         wire.send(self.control, b"".join(self.replies))
         return None
 
     def _run(
-        self,
-        request: "dict[str, Any]",
-        loaded: "warm.Loaded | None",
-        stdin: int,
-        stdout: int,
-        *sinks: int,
-    ) -> "Callable[[], object] | None":
-        """Run the program once, and add its reply. In a warm child, returns the code to run."""
+        self, request: "dict[str, Any]", spawned: bool, stdin: int, stdout: int, *sinks: int
+    ) -> bool:
+        """Spawn or fork for one run, and add its reply. Returns True only in the fork."""
         arguments, output_bytes = request["arguments"], request["bounds"]["output_bytes"]
         stderr, stderr_sink = os.pipe()
         for target, fd in enumerate((stdin, stdout, stderr_sink)):
             os.dup2(fd, target)
             os.close(fd)
-        is_build = bool(request["folder"])  # Only a compiler runs outside the scratch folder.
-        file_bytes = _BUILD_FILE_BYTES if is_build else int(output_bytes) + _FILE_SLACK_BYTES
-        system.set_soft_limit(resource.RLIMIT_FSIZE, file_bytes)
         scratch.fill(request["link_from"], request["unpack_from"], request["input_name"])
         # A pipe has no size, so its output is measured by the system's count of bytes written.
         piped = stat.S_ISFIFO(os.fstat(1).st_mode)
         written_before = self._bytes_written() if piped else 0
         started = time.monotonic()
         try:
-            if loaded is None:
+            if spawned:
                 pid = self._spawn(arguments, request["env"], request["folder"])
             else:
                 gc.freeze()  # The child's garbage collector then skips the launcher's objects.
                 if not (pid := os.fork()):
                     self._leave()
-                    return warm.become(loaded, arguments)
+                    return True
         except OSError as error:
             reply = wire.frame(wire.FAILED, os.fsencode(f"{arguments[0]}: {error.strerror}"))
             self.go_on_until = 0
@@ -184,14 +185,14 @@ class Server:
                 scratch.collect(name, sink)
             if request["output_name"]:
                 scratch.replace_stdout(request["output_name"], output_bytes)
-            reply = self._report(run, stopped, written, spawned=loaded is None)
+            reply = self._report(run, stopped, written, spawned)
         # Let go of the run's files.
         for target in (0, 1, 2):
             os.dup2(self.null, target)
         for fd in (stderr, *sinks):
             os.close(fd)
         self.replies.append(reply)
-        return None
+        return False
 
     def _spawn(self, arguments: list[str], extra: tuple[tuple[str, str], ...], folder: str) -> int:
         """Start a program in a new process group, with `extra` variables. Returns its id."""

@@ -38,6 +38,11 @@ def prepare(preload: list[str]) -> None:
             __import__(name)
         except ImportError:
             continue
+    if threading := sys.modules.get("threading"):  # In older Pythons, a fork leaves the old id.
+        thread = vars(threading.main_thread())
+        os.register_at_fork(
+            after_in_child=lambda: thread.update(_native_id=_thread.get_native_id())
+        )
     sys.path.insert(0, "")  # `become` puts the program's folder in this place.
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
@@ -56,12 +61,10 @@ def load(script: tuple[str, bytes]) -> "Loaded | None":
 
 
 def become(loaded: "Loaded", arguments: list[str]) -> "Callable[[], object]":
-    """In the child: take on the program's identity, and return its code as a function."""
+    """Take on the program's identity for the next forks, and return its code as a function."""
     program, sys.modules["__main__"], sys.path[0] = loaded
     sys.argv = arguments[1:]
     sys.orig_argv = arguments
-    if threading := sys.modules.get("threading"):  # Before 3.13, a fork leaves the old id.
-        threading.main_thread()._native_id = _thread.get_native_id()
     return program
 
 
