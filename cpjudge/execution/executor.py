@@ -13,7 +13,7 @@ from cpjudge.execution.builds import Build, self_test_program
 from cpjudge.execution.commands import bounds_for, expand, expand_env, limit_values, stack_mib
 from cpjudge.execution.compiler import CompilerRun
 from cpjudge.execution.forking import may_depend_on_hash_seed
-from cpjudge.execution.launcher import system, wire
+from cpjudge.execution.launcher import system
 from cpjudge.execution.launchers import (
     Launcher,
     LauncherDiedError,
@@ -149,7 +149,7 @@ class Executor:
         One exchange with the launcher serves them all, which is much of a quick run's cost.
         """
         try:
-            return [run for run, _ in self._run(plan, inputs[: wire.MOST_RUNS])]
+            return [run for run, _ in self._run(plan, inputs[: self.machine.runs_per_request])]
         except LaunchError:  # Running them one by one will show which input this belongs to.
             self.retire(plan.profile)
             return []

@@ -7,7 +7,7 @@ import resource
 import threading
 
 from cpjudge.execution.builds import Builder, Settings
-from cpjudge.execution.launcher import system
+from cpjudge.execution.launcher import system, wire
 from cpjudge.execution.launchers import Launcher, Profile
 from cpjudge.files import remove_leftovers
 from cpjudge.model import Execution, Language, Limits
@@ -22,7 +22,8 @@ class CancelledError(Exception):
 
 class Machine:
     def __init__(self, settings: Settings, builder: Builder | None = None) -> None:
-        _allow_more_open_files()
+        # Each run in a request holds two files open, so a low limit allows fewer of them.
+        self.runs_per_request = max(1, wire.MOST_RUNS * _allow_more_open_files() // _OPEN_FILES)
         remove_leftovers()
         self.settings = settings
         self.builder = builder or Builder(settings)
@@ -80,8 +81,11 @@ class Machine:
         self.builder.close()
 
 
-def _allow_more_open_files() -> None:
+def _allow_more_open_files() -> int:
+    """Raise the limit towards _OPEN_FILES. Returns how many of those are now allowed."""
     soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft != resource.RLIM_INFINITY and soft < _OPEN_FILES:
         with contextlib.suppress(ValueError, OSError):
             system.set_soft_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return _OPEN_FILES if soft == resource.RLIM_INFINITY else min(soft, _OPEN_FILES)

@@ -1,5 +1,7 @@
 """Small cases go to a launcher many at once. Each is still judged as if it had gone alone."""
 
+import resource
+
 import pytest
 
 from tests.support import judge, judge_json, require, results_of, write
@@ -46,6 +48,17 @@ def test_a_run_gets_no_file_of_another(tmp_path, options):
         "print(input())\n"
     )
     assert failures(tmp_path, "a.py", source, *options) == {}
+
+
+def test_a_low_limit_on_open_files_is_enough(tmp_path):
+    cases = "".join(f"- {{input: {n}, output: {n}}}\n" for n in range(600))
+    write(tmp_path, {"cases/a.yaml": cases, "solutions/a.py": "print(input())\n"})
+
+    def lower_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+
+    done = judge(tmp_path, "-j", 4, preexec_fn=lower_limit)
+    assert (done.returncode, "600/600" in done.stdout) == (0, True), done.stderr
 
 
 def test_a_warning_about_python_syntax_is_shown(tmp_path):
