@@ -202,7 +202,9 @@ def test_a_failure_after_a_long_dialogue_shows_its_end(worker):
 def test_a_failure_that_does_not_repeat_stands_without_a_transcript(worker, tmp_path):
     mark = f"import os; again = os.path.exists(mark := {str(tmp_path / 'mark')!r}); open(mark, 'w')"
     solution = f"{LONG_SOLUTION}{mark}; print('!', 37 if again else 1)"
-    result = played(worker, solution, LONG_INTERACTOR + GUESSING)
+    # The first try must be stopped before it leaves the mark, even on a busy machine.
+    sides = (side.replace("1100", "5000") for side in (solution, LONG_INTERACTOR + GUESSING))
+    result = played(worker, *sides)
     assert (result.verdict, result.message, result.transcript) == ("WA", "guessed 1", ())
 
 
