@@ -6,6 +6,7 @@ are alike in all languages, and so serve a user's own too.
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 
@@ -104,6 +105,7 @@ def _first_match(patterns: tuple[str, ...], log: bytes) -> str | None:
     return None
 
 
+@functools.lru_cache(maxsize=16)  # A solution often fails many times in a row.
 def _compiled_part(program: Program) -> str:
     """The entry file, roughly less its comments and what the preprocessor leaves out."""
     language, code = program.language, program.text.decode(errors="replace")
